@@ -1,0 +1,1 @@
+"""Timon in the terminal."""

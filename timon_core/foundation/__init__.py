@@ -1,0 +1,1 @@
+"""What every operation stands on: the decorator, transactions, callers, events, settings."""

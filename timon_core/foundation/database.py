@@ -1,0 +1,47 @@
+"""Opening the SQLite file and keeping its schema current."""
+
+import os
+from pathlib import Path
+
+import peewee
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.locks import locked
+from timon_core.rules.errors import NewerDatabase
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+SCHEMA_VERSION = 1
+
+
+def open_database(home: Home) -> peewee.SqliteDatabase:
+    home.create()
+    database = peewee.SqliteDatabase(
+        str(home.database), timeout=30, pragmas={"synchronous": "full", "foreign_keys": 1}
+    )
+    if checked_version(database) < SCHEMA_VERSION:
+        # Racing first switches to WAL fail in spite of the busy timeout.
+        with locked(home.lock("migration")):
+            _migrate(database)
+    return database
+
+
+def checked_version(database: peewee.SqliteDatabase) -> int:
+    version: int = database.user_version
+    if version > SCHEMA_VERSION:
+        raise NewerDatabase(
+            f"{database.database} has format {version}; this release reads up to {SCHEMA_VERSION}.",
+            "Upgrade Timon. The file has not been touched.",
+        )
+    return version
+
+
+def _migrate(database: peewee.SqliteDatabase) -> None:
+    version = checked_version(database)
+    os.chmod(database.database, 0o600)  # noqa: PTH101
+    database.journal_mode = "wal"
+    connection = database.connection()
+    for number, script in enumerate(sorted(MIGRATIONS.glob("*.sql"))[version:], version + 1):
+        with connection:  # Rolls a failed script back.
+            connection.executescript(
+                f"BEGIN IMMEDIATE; {script.read_text('utf-8')}; PRAGMA user_version = {number};"
+            )

@@ -1,0 +1,61 @@
+"""The one folder that holds Timon's state."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from timon_core.rules.errors import Unavailable
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        chosen = path or os.environ.get("TIMON_HOME") or "~/.timon"
+        self.path = Path(chosen).expanduser().resolve()
+        self.database = self.path / "timon.db"
+        self.bin = self.path / "bin"
+        # A FIFO, not a socket: its path may be any length, and it shows whether anyone listens.
+        self.bell = self.path / "engine.bell"
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.path / "locks").mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise Unavailable(
+                f"{self.path} cannot be Timon's home: {error.strerror}.",
+                "Set TIMON_HOME to a folder that you can write.",
+            ) from error
+
+    def lock(self, name: str) -> Path:
+        return self.path / "locks" / name
+
+    def runs(self, task_id: int) -> Path:
+        return self.path / "runs" / str(task_id)
+
+    def run(self, task_id: int, run_id: int) -> Path:
+        return self.runs(task_id) / str(run_id)
+
+    def worktree(self, project: str, task_id: int) -> Path:
+        return self.path / "worktrees" / project / str(task_id)
+
+    def gate(self, project: str) -> Path:
+        return self.path / "gates" / project
+
+    def scratch(self, name: str) -> Path:
+        return self.path / "scratch" / name
+
+    def wake_engine(self) -> None:
+        """Never blocks. With no engine, or one that is already awake, it does nothing."""
+        with contextlib.suppress(OSError):
+            bell = os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK)
+            try:
+                os.write(bell, b".")
+            finally:
+                os.close(bell)
+
+    def engine_is_running(self) -> bool:
+        try:
+            os.close(os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK))
+        except OSError:
+            return False
+        return True

@@ -1,0 +1,58 @@
+"""Sends operations to a Timon server."""
+
+import http.client
+import json
+from contextlib import closing
+from typing import Any
+from urllib.parse import urlsplit
+
+from timon_core.foundation.operation import Arguments, Operation
+from timon_core.foundation.wire import read_result, to_json
+from timon_core.rules.errors import InvalidInput, Unauthenticated, Unavailable, error_from, show
+
+_CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
+_TIMEOUT = 120  # Seconds. Staged operations run checks, and get no limit.
+
+
+class Remote:
+    def __init__(self, url: str, token: str) -> None:
+        try:
+            self._address = urlsplit(url.strip())
+            self._connection = _CONNECTIONS[self._address.scheme]
+            valid = self._address.hostname and self._address.port != 0
+        except (KeyError, ValueError):
+            valid = False
+        if not valid:
+            raise InvalidInput(
+                f"{show(url)} is not a server's address.", "Give one like http://127.0.0.1:3010."
+            )
+        self.url = url
+        self._token = token.strip()
+        if not (self._token.isascii() and self._token.isprintable()):
+            raise Unauthenticated("That is not a token.", "Make one with `timon token create`.")
+
+    def acting_as(self, token: str) -> "Remote":
+        return Remote(self.url, token)
+
+    def close(self) -> None:
+        """Nothing stays open between calls."""
+
+    def invoke(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
+        body = json.dumps(to_json(operation.validate(arguments)))
+        path = f"{self._address.path.rstrip('/')}/api/operations/{operation.name}"
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        timeout = None if operation.kind == "staged" else _TIMEOUT
+        try:
+            with closing(self._connection(self._address.netloc, timeout=timeout)) as connection:
+                connection.request("POST", path, body, headers)
+                response = connection.getresponse()
+                reply = json.load(response)
+            if response.status < 300:
+                return read_result(reply, operation.result)
+            refusal = error_from(reply["code"], reply["detail"], reply["hint"])
+        except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError) as error:
+            raise Unavailable(
+                f"No Timon server answered at {self.url}: {error}.",
+                "Start `timon serve` there, or correct the address.",
+            ) from error
+        raise refusal

@@ -1,0 +1,82 @@
+"""JSON Schema from annotations. Plain and inline: some MCP clients load no tool otherwise."""
+
+import inspect
+from collections.abc import Sequence
+from datetime import datetime
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import attrs
+
+from timon_core.foundation.operation import Operation, Parameter
+from timon_core.foundation.wire import to_json
+from timon_core.rules.values import AtMost, Between, Text
+
+Schema = dict[str, Any]
+
+_SCALARS: dict[Any, Schema] = {
+    str: {"type": "string"},
+    int: {"type": "integer"},
+    float: {"type": "number"},
+    bool: {"type": "boolean"},
+    datetime: {"type": "string", "format": "date-time"},
+    NoneType: {"type": "null"},
+}
+
+
+def arguments_schema(operation: Operation) -> Schema:
+    parameters = operation.parameters.values()
+    return {
+        "type": "object",
+        "properties": {parameter.name: parameter_schema(parameter) for parameter in parameters},
+        "required": [parameter.name for parameter in parameters if parameter.required],
+        "additionalProperties": False,
+    }
+
+
+def parameter_schema(parameter: Parameter) -> Schema:
+    """Null is offered only where it means something: to clear a field."""
+    schema = schema_of(parameter.hint | None if parameter.clearable else parameter.hint)
+    if parameter.default not in (None, ()):
+        schema["default"] = to_json(parameter.default)
+    return schema | {"description": parameter.doc}
+
+
+def schema_of(hint: Any) -> Schema:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return schema_of(arguments[0]) | _limits(arguments[1])
+    if origin is Literal:
+        return {"type": "string", "enum": list(arguments)}
+    if origin in (Union, UnionType):
+        return {"anyOf": [schema_of(argument) for argument in arguments]}
+    if origin in (Sequence, tuple):
+        return {"type": "array", "items": schema_of(arguments[0])}
+    if origin is dict:
+        return {"type": "object"}
+    if attrs.has(origin or hint):
+        return _record(origin or hint, arguments)
+    return dict(_SCALARS[hint])
+
+
+def _limits(limit: Between | Text | AtMost) -> Schema:
+    if isinstance(limit, Between):
+        return {"minimum": limit.low, "maximum": limit.high}
+    if isinstance(limit, AtMost):
+        return {"maxItems": limit.items}
+    return {"maxLength": limit.longest}
+
+
+def _record(record: Any, arguments: tuple[Any, ...]) -> Schema:
+    hints = get_type_hints(record, include_extras=True)
+    properties = {
+        name: schema_of(hint[arguments] if getattr(hint, "__parameters__", ()) else hint)
+        for name, hint in hints.items()
+    }
+    return {
+        "type": "object",
+        "title": "".join(cls.__name__ for cls in (*arguments, record)),
+        "description": inspect.getdoc(record) or "",
+        "properties": properties,
+        "required": list(properties),
+    }

@@ -1,0 +1,138 @@
+"""One caller's way into a local home: validates, authorises and transacts every operation."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, Self
+
+import peewee
+
+from timon_core.foundation.callers import Credential, Local, identify
+from timon_core.foundation.database import checked_version, open_database
+from timon_core.foundation.home import Home
+from timon_core.foundation.idempotency import once
+from timon_core.foundation.operation import Arguments, Operation, Port
+from timon_core.foundation.rows import current_database
+from timon_core.foundation.transaction import Transaction
+from timon_core.rules import access
+from timon_core.rules.errors import StorageFailed
+
+Clock = Callable[[], datetime]
+
+
+class _Open(NamedTuple):
+    tx: Transaction
+    writable: bool
+
+
+_open: ContextVar[_Open | None] = ContextVar("transaction", default=None)
+
+
+class Session:
+    def __init__(
+        self, home: Home, database: peewee.SqliteDatabase, clock: Clock, credential: Credential
+    ) -> None:
+        self.home = home
+        self.clock = clock
+        self._database = database
+        self._credential = credential
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str] | None, clock: Clock | None) -> Self:
+        home = Home(path)
+        with _storage_errors(home):
+            database = open_database(home)
+        return cls(home, database, clock or (lambda: datetime.now(UTC)), Local.OWNER)
+
+    def acting_as(self, credential: Credential) -> "Session":
+        return Session(self.home, self._database, self.clock, credential)
+
+    def close(self) -> None:
+        """Close this thread's connection. The next call opens another."""
+        self._database.close()
+
+    def invoke(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
+        if operation.kind == "staged":
+            if _open.get() is not None:
+                raise RuntimeError(f"{operation.name} is staged: it cannot join a transaction.")
+            with self.reading() as tx:
+                valid = _admit(tx, operation, arguments)
+            return operation.function(area, **valid)
+        with self._transaction(writable=operation.kind == "write") as tx:
+            valid = _admit(tx, operation, arguments)
+            return once(tx, operation, valid, lambda: operation.function(area, **valid))
+
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self._transaction(writable=False)
+
+    def writing(self) -> AbstractContextManager[Transaction]:
+        return self._transaction(writable=True)
+
+    @contextmanager
+    def _transaction(self, *, writable: bool) -> Iterator[Transaction]:
+        database = self._database
+        outer = _open.get() if current_database.get() is database else None
+        if outer is not None and writable and not outer.writable:
+            raise RuntimeError("A write cannot happen inside a read.")
+        binding = current_database.set(database)
+        try:
+            # A deferred transaction that later writes fails at once under contention.
+            with _storage_errors(self.home), database.atomic("IMMEDIATE" if writable else None):
+                if outer is None:
+                    checked_version(database)
+                # Asked in every transaction, so a revoked token cannot finish a staged call.
+                tx = Transaction(identify(self._credential), self.clock().astimezone(UTC))
+                opening = _open.set(_Open(tx, writable))
+                try:
+                    yield tx
+                finally:
+                    _open.reset(opening)
+        finally:
+            current_database.reset(binding)
+        if writable and outer is None:
+            self.home.wake_engine()
+
+
+def _admit(tx: Transaction, operation: Operation, arguments: Arguments) -> dict[str, Any]:
+    access.require(tx.caller, operation.permission)
+    if operation.people_only:
+        access.require_person(tx.caller, f"call {operation.name}")
+    valid = operation.validate(arguments)
+    if operation.project is not None:
+        for project_id in operation.project(valid):
+            access.require_project(tx.caller, project_id)
+    return valid
+
+
+@contextmanager
+def _storage_errors(home: Home) -> Iterator[None]:
+    try:
+        yield
+    except (peewee.IntegrityError, peewee.ProgrammingError):
+        raise  # Our bug, not the storage's.
+    except (peewee.DatabaseError, sqlite3.DatabaseError) as error:
+        raise StorageFailed(
+            f"The database {home.database} cannot be used: {error}.",
+            "Check that the disk has room, and that the file is Timon's and can be written.",
+        ) from error
+
+
+class Area:
+    """A group of operations, named after its class."""
+
+    def __init__(self, port: Port) -> None:
+        self._port = port
+
+    @property
+    def _session(self) -> Session:
+        assert isinstance(self._port, Session), "An operation's body runs only on a local home."
+        return self._port
+
+    @property
+    def _tx(self) -> Transaction:
+        opened = _open.get()
+        assert opened is not None, "A staged operation opens its own transactions."
+        return opened.tx

@@ -1,0 +1,68 @@
+"""What an operation knows while its transaction is open."""
+
+import os
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import peewee
+
+from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules import settings
+from timon_core.rules.access import Caller
+from timon_core.rules.settings import Setting, Settings
+
+
+class EventRow(Row):
+    at = TimeField[datetime]()
+    kind = peewee.TextField()
+    actor = peewee.TextField()
+    message = peewee.TextField()
+    project_id = peewee.IntegerField(null=True)
+    task_id = peewee.IntegerField(null=True)
+    data = JsonField[dict[str, Any]]()
+
+
+class SettingRow(Row):
+    key = peewee.TextField()
+    value = JsonField[int | str]()
+
+
+class Transaction:
+    def __init__(self, caller: Caller, now: datetime) -> None:
+        self.caller = caller
+        self.now = now
+
+    @cached_property
+    def settings(self) -> Settings:
+        values: dict[str, Any] = {setting.key: setting.value for setting in read_settings()}
+        return Settings(**values)
+
+    def record(
+        self,
+        kind: str,
+        message: str,
+        *,
+        project_id: int | None = None,
+        task_id: int | None = None,
+        **data: object,
+    ) -> None:
+        """Add an event, which commits with the change that it tells of."""
+        EventRow.insert(
+            at=self.now,
+            kind=kind,
+            actor=self.caller.name,
+            message=message,
+            project_id=project_id,
+            task_id=task_id,
+            data=data,
+        ).execute()
+
+
+def read_settings() -> list[Setting]:
+    stored = {row.key: row.value for row in SettingRow.where()}
+    return [settings.resolve(key, stored, os.environ) for key in settings.KEYS]
+
+
+def last_event_id() -> int:
+    return EventRow.select(peewee.fn.MAX(EventRow.id)).scalar() or 0

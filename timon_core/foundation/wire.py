@@ -1,0 +1,129 @@
+"""Values to and from JSON: strict with arguments, lenient with results."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+import cattrs
+
+from timon_core.rules.errors import InvalidInput, show
+
+T = TypeVar("T")
+_Hook = Callable[[Any, Any], Any]
+
+
+class _Rejected(Exception):
+    def __init__(self, value: object, expects: str) -> None:
+        self.value = value
+        self.expects = expects
+
+
+def _text(value: object, _: object) -> str:
+    if isinstance(value, PurePath):
+        value = str(value)
+    if not isinstance(value, str):
+        raise _Rejected(value, "text")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise _Rejected(value, "text in valid UTF-8") from None
+    if "\0" in value:
+        raise _Rejected(value, "text without NUL characters")
+    return value
+
+
+def _whole(value: object, _: object) -> int:
+    if type(value) is not int or abs(value) > 2**53:
+        raise _Rejected(value, "a whole number")
+    return value
+
+
+def _flag(value: object, _: object) -> bool:
+    if not isinstance(value, bool):
+        raise _Rejected(value, "true or false")
+    return value
+
+
+def _time(value: Any, _: object) -> datetime:
+    try:
+        moment = value if isinstance(value, datetime) else datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        moment = None
+    if moment is None or not 1970 < moment.year < 9999:
+        raise _Rejected(value, "an ISO 8601 time, such as 2030-01-31T09:00+01:00")
+    return moment
+
+
+def _choice(value: object, choices: Any) -> str:
+    options: tuple[str, ...] = get_args(choices)
+    for option in options:
+        if isinstance(value, str) and value.strip().casefold() == option.casefold():
+            return option
+    raise _Rejected(value, f"one of {', '.join(options)}")
+
+
+def _several(value: object, sequence: Any) -> tuple[Any, ...]:
+    if not isinstance(value, list | tuple):
+        raise _Rejected(value, "a list")
+    return tuple(_strict.structure(item, get_args(sequence)[0]) for item in value)
+
+
+def _limited(value: object, annotated: Any) -> Any:
+    base, limit = get_args(annotated)
+    if isinstance(value, list | tuple) and get_origin(base) is Sequence and not limit.admits(value):
+        raise _Rejected(value, limit.expects)
+    try:
+        read = _strict.structure(value, base)
+    except _Rejected as rejected:
+        raise _Rejected(value, limit.expects) if base is int else rejected from None
+    if not limit.admits(read):
+        raise _Rejected(value, limit.expects)
+    return read
+
+
+def _whole_or_text(value: object, _: object) -> int | str:
+    return _whole(value, int) if isinstance(value, int) else _text(value, str)
+
+
+def _converter(classes: dict[Any, _Hook], origins: dict[Any, _Hook]) -> cattrs.Converter:
+    converter = cattrs.Converter(
+        detailed_validation=False, unstruct_collection_overrides={tuple: list}
+    )
+    for cls, hook in classes.items():
+        converter.register_structure_hook(cls, hook)
+    converter.register_structure_hook_factory(
+        lambda hint: get_origin(hint) in origins, lambda hint: origins[get_origin(hint)]
+    )
+    converter.register_unstructure_hook(datetime, datetime.isoformat)
+    return converter
+
+
+# cattrs alone would turn None into "None" and "false" into True.
+_strict = _converter(
+    {str: _text, int: _whole, bool: _flag, datetime: _time, int | str: _whole_or_text},
+    {Literal: _choice, Sequence: _several, Annotated: _limited, dict: lambda value, _: value},
+)
+# A later server may add fields and values; an earlier client must still read its results.
+_lenient = _converter(
+    {datetime: lambda text, _: datetime.fromisoformat(text), int | str: lambda value, _: value},
+    {Literal: lambda value, _: value},
+)
+
+
+def read_argument(name: str, value: object, hint: Any) -> Any:
+    try:
+        return _strict.structure(value, hint)
+    except _Rejected as rejected:
+        raise InvalidInput(
+            f"{show(rejected.value)} is not a valid {name}.", f"Give {rejected.expects}."
+        ) from None
+
+
+def read_result(data: object, hint: type[T]) -> T:
+    return _lenient.structure(data, hint)
+
+
+def to_json(value: object) -> Any:
+    """A record as plain dicts, lists and scalars."""
+    return _lenient.unstructure(value)

@@ -1,0 +1,86 @@
+"""What an agent is told about its task. How to work is in the skills."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from timon_core.rules.tasks import Task
+from timon_core.rules.values import clip
+
+# Every supported CLI takes a prompt of this size.
+LONGEST_OUTPUT = 250_000
+
+
+@frozen(kw_only=True)
+class Brief:
+    task: Task
+    head: Task  # The task itself, unless it is a step of a chain.
+    folder: str
+    base: str | None
+    check: str | None
+    setback: str | None = None
+    conflicts: Sequence[str] = ()
+    earlier_findings: Sequence[str] = ()
+
+
+def prompt(brief: Brief) -> str:
+    task, head = brief.task, brief.head
+    parts = [f"# Task #{task.id} ({task.type}): {task.title}", task.description]
+    if head.id != task.id:
+        parts += [f"## The original task, #{head.id}: {head.title}", head.description]
+        if report := head.comment or head.summary:
+            parts += ["## Its author's report", clip(report, 20_000)]
+    if brief.earlier_findings:
+        parts += ["## What earlier rounds had to repair"]
+        parts += [clip(findings, 10_000) for findings in brief.earlier_findings]
+    if brief.setback:
+        parts += ["## This task has been tried before", brief.setback]
+        parts += ["What that attempt left is still in the folder. Look at it before you start."]
+    parts += ["## Where you are", "\n".join(f"- {fact}" for fact in _facts(brief))]
+    parts += ["## When you have finished", _closing(task)]
+    return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
+
+
+def reminder(task: Task) -> str:
+    return (
+        f"Your turn ended, but task #{task.id} ({task.title}) is still open. If work is left, "
+        f"finish it. {_closing(task)} Ending this turn with the task open counts as a failure.\n"
+    )
+
+
+def _facts(brief: Brief) -> list[str]:
+    task, base = brief.task, brief.base
+    facts = [f"Folder: {brief.folder}"]
+    if task.branch:
+        facts += [f"Branch: {task.branch}, which Timon will merge into {base}"]
+    if task.type == "review" and task.commit:
+        facts += [f"Under review: `git diff {base}...{task.commit}`"]
+    if brief.conflicts:
+        facts += [f"A merge of {base} into this branch is in progress. In conflict:"]
+        facts[-1] += "".join(f"\n  - {path}" for path in brief.conflicts)
+    if brief.check:
+        facts += [f"The project's check: `{brief.check}`"]
+    return facts
+
+
+def _closing(task: Task) -> str:
+    if task.type == "review":
+        fields, flags = "a verdict and a comment", '--verdict VERDICT --comment "…"'
+    else:
+        fields, flags = "a summary and a comment", '--summary "…" --comment "…"'
+    return (
+        f"Call the tool kanban_mark_as_done with id {task.id}, {fields} "
+        f"(or run `timon task done {task.id} {flags}`). If you cannot finish, call "
+        f'kanban_mark_as_failed with a reason (or run `timon task block {task.id} --reason "…"`).'
+    )
+
+
+def with_output(sentence: str, output: str) -> str:
+    """A sentence, then a program's output in a fence that the output cannot close."""
+    if not output.strip():
+        return sentence
+    output = clip(output.replace("\0", "\ufffd").rstrip(), LONGEST_OUTPUT)
+    fence = "```"
+    while fence in output:
+        fence *= 2
+    return f"{sentence}\n\n{fence}\n{output}\n{fence}"

@@ -1,0 +1,127 @@
+"""From a branch to the base: the steps of a chain, and why a merge holds back."""
+
+import shlex
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Literal, get_args
+
+from attrs import frozen
+
+from timon_core.rules.errors import some
+from timon_core.rules.values import clip
+
+CODE_ROUNDS = 3
+RESOLUTIONS = 3
+# A hold ends as soon as its cause is seen to change. This is for causes that git cannot show.
+LOOK_AGAIN_AFTER = timedelta(minutes=10)
+
+WorktreeState = Literal["planned", "made", "ready", "detached", "spent", "removed", "kept"]
+HoldKind = Literal["base_fails", "checkout_busy", "files_in_the_way", "torn", "base_locked"]
+HOLD_KINDS = get_args(HoldKind)
+
+
+@frozen(kw_only=True)
+class Worktree:
+    """The checkout and branch that a code task shares with its reviews, repairs and merge."""
+
+    task_id: int
+    branch: str
+    base: str
+    path: str | None
+    head: str | None
+    changes: tuple[str, ...]
+    problem: str | None
+
+
+@frozen(kw_only=True)
+class Hold:
+    """Why a merge waits. `files` are watched, so that it goes on once they change."""
+
+    kind: HoldKind
+    reason: str
+    hint: str
+    files: tuple[str, ...] = ()
+
+
+def branch_of(task_id: int) -> str:
+    return f"timon/{task_id}/work"
+
+
+def first_step(task_type: str) -> Literal["review", "merge"]:
+    """Code is reviewed. Documentation goes straight to the gate."""
+    return "merge" if task_type == "doc" else "review"
+
+
+def after_setback(rounds: int) -> Literal["repair", "block"]:
+    """A review, a hook and a check all draw on the same three rounds."""
+    return "repair" if rounds < CODE_ROUNDS else "block"
+
+
+def after_conflict(resolutions: int) -> Literal["resolve", "block"]:
+    return "resolve" if resolutions < RESOLUTIONS else "block"
+
+
+def merge_message(task_id: int, title: str, summary: str | None) -> str:
+    body = f"{clip(summary.strip(), 2000)}\n\n" if summary and summary.strip() else ""
+    return f"{title}\n\n{body}Timon-Task: {task_id}\n"
+
+
+def base_rewritten(base: str, fork: str) -> str:
+    """Merging such a branch would bring back commits that the user has dropped."""
+    return (
+        f"The history of {base} was rewritten, and this branch still holds commits that are no "
+        f"longer part of it. Run `git rebase --onto {base} {fork}`, and resolve any conflict."
+    )
+
+
+_BY_ITSELF = "The merge then goes on by itself."
+
+
+def base_fails(base: str, project: str, failure: str) -> Hold:
+    return Hold(
+        kind="base_fails",
+        reason=f"{base} fails by itself, without this task's work: {failure}.",
+        hint=f"Mend {base}; `timon project verify {project}` shows the failure. {_BY_ITSELF}",
+    )
+
+
+def checkout_busy(folder: str, base: str, activity: str) -> Hold:
+    return Hold(
+        kind="checkout_busy",
+        reason=f"{folder} is in the middle of {activity} on {base}.",
+        hint=f"Finish or abort it. {_BY_ITSELF}",
+    )
+
+
+def files_in_the_way(folder: str, files: Sequence[str]) -> Hold:
+    return Hold(
+        kind="files_in_the_way",
+        reason=f"The merge would overwrite files of yours in {folder}: {some(files)}.",
+        hint=f"Commit, move or discard them, or switch to another branch. {_BY_ITSELF}",
+        files=tuple(files),
+    )
+
+
+def base_locked(base: str, complaint: str) -> Hold:
+    return Hold(
+        kind="base_locked",
+        reason=f"git would not move {base}: {complaint}",
+        hint=f"Do as git says. {_BY_ITSELF}",
+    )
+
+
+def torn(folder: str, lock: str, candidate: str, files: Sequence[str]) -> Hold:
+    git = f"git -C {shlex.quote(folder)}"
+    return Hold(
+        kind="torn",
+        reason=(
+            f"Timon's own landing was cut off while it updated {folder}. "
+            f"Changes there to {some(files)} are Timon's, unless you have edited them since."
+        ),
+        hint=(
+            f"Complete it with `rm -f {shlex.quote(lock)} && {git} diff-tree -r -z --name-only "
+            f"HEAD {candidate} | {git} --literal-pathspecs restore --source={candidate} --staged "
+            f"--worktree --pathspec-from-file=- --pathspec-file-nul`. {_BY_ITSELF}"
+        ),
+        files=tuple(files),
+    )

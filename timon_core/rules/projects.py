@@ -1,0 +1,61 @@
+"""A project is a folder, usually in a git repository, and how to work in it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+
+from attrs import frozen
+
+from timon_core.rules.values import AtMost, Grant, Text
+
+Branch = Annotated[str, Text(255, r"[^\s-]\S*", "a branch's name")]
+_Glob = Annotated[
+    str,
+    Text(
+        500,
+        r"(?![/~])(?!(.*/)?\.\.(/|$)).+",
+        "a path or pattern inside the project's folder, such as .env or config/*.local",
+    ),
+]
+_Variable = Annotated[
+    str, Text(200, r"[A-Za-z_][A-Za-z0-9_]*", "a variable's name without its value")
+]
+Globs = Annotated[Sequence[_Glob], AtMost(100)]
+Variables = Annotated[Sequence[_Variable], AtMost(100)]
+Grants = Annotated[Sequence[Grant], AtMost(200)]
+
+
+@frozen(kw_only=True)
+class Project:
+    """A registered folder. `base` is null when it is not in a git repository."""
+
+    id: int
+    slug: str
+    cwd: str
+    base: str | None
+    check: str | None
+    setup: str | None
+    copy: tuple[str, ...]
+    pass_env: tuple[str, ...]
+    allow: tuple[str, ...]
+    created_at: datetime
+
+
+@frozen(kw_only=True)
+class Trial:
+    """One step of verifying a project."""
+
+    name: str
+    ok: bool
+    detail: str
+    hint: str | None = None
+    output: str = ""
+
+
+@frozen(kw_only=True)
+class Verification:
+    """Whether a task could be set up, checked and committed in this project."""
+
+    project: str
+    ok: bool
+    steps: tuple[Trial, ...]

@@ -1,0 +1,172 @@
+"""Whether a task may start. Dispatch and `task why` ask the same function."""
+
+from datetime import datetime
+from typing import Literal
+
+from attrs import frozen
+
+from timon_core.rules.delivery import Hold, HoldKind
+from timon_core.rules.errors import some
+
+WhyKind = Literal[
+    HoldKind,
+    "ready",
+    "running",
+    "done",
+    "landed",
+    "blocked",
+    "no_changes",
+    "paused",
+    "dependency",
+    "approval",
+    "scheduled",
+    "retry",
+    "winding_down",
+    "capacity",
+]
+
+
+@frozen
+class Wait:
+    kind: WhyKind
+    reason: str
+    hint: str
+    until: datetime | None = None
+    needs_person: bool = False
+
+
+@frozen(kw_only=True)
+class Why:
+    """Where a task stands, and what would move it on."""
+
+    task_id: int
+    title: str
+    kind: WhyKind
+    reason: str
+    hint: str
+    until: datetime | None
+    needs_person: bool
+
+
+@frozen(kw_only=True)
+class Standing:
+    """All that decides whether a pending task starts."""
+
+    task_id: int
+    now: datetime
+    board_paused: bool = False
+    paused_project: str | None = None
+    unmet: tuple[int, ...] = ()
+    awaits_approval: bool = False
+    hold: Hold | None = None
+    start_at: datetime | None = None
+    not_before: datetime | None = None
+    setback: str | None = None
+    winding_down: bool = False
+    landing_ahead: int | None = None
+    no_agent_slot: bool = False
+    no_landing_slot: bool = False
+
+
+def wait_of(task: Standing) -> Wait | None:
+    """The first thing that keeps the task from starting, or None when it is ready."""
+    id = task.task_id
+    if task.board_paused:
+        return Wait("paused", "The board is paused.", "Run `timon resume`.", needs_person=True)
+    if project := task.paused_project:
+        hint = f"Run `timon resume --project {project}`."
+        return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
+    if task.unmet:
+        return Wait(
+            "dependency",
+            f"It waits for {some(f'#{each}' for each in task.unmet)}.",
+            f"To start without waiting, run `timon task update {id} --clear depends_on`.",
+        )
+    if task.awaits_approval:
+        return Wait("approval", "It waits for a repair to be approved.", _NOTHING)
+    if task.hold:
+        return Wait(task.hold.kind, task.hold.reason, task.hold.hint, needs_person=True)
+    if task.start_at and task.start_at > task.now:
+        return Wait(
+            "scheduled",
+            f"It is scheduled for {task.start_at.isoformat(timespec='seconds')}.",
+            f"To start it now, run `timon task update {id} --clear start_at`.",
+            until=task.start_at,
+        )
+    if task.not_before and task.not_before > task.now:
+        cause = f" {headline(task.setback)}" if task.setback else ""
+        return Wait(
+            "retry",
+            f"It will be tried again at {task.not_before.isoformat(timespec='seconds')}.{cause}",
+            f"To try it now, run `timon task update {id} --status PENDING`.",
+            until=task.not_before,
+        )
+    if task.winding_down:
+        return Wait("winding_down", "An earlier process in its worktree is ending.", _NOTHING)
+    if task.landing_ahead:
+        reason = f"The merge #{task.landing_ahead} is landing in the same repository."
+        return Wait("capacity", reason, _NOTHING)
+    if task.no_agent_slot:
+        return Wait("capacity", "As many agents run as max_running allows.", _raise("max_running"))
+    if task.no_landing_slot:
+        return Wait("capacity", "As many checks run as max_checks allows.", _raise("max_checks"))
+    return None
+
+
+_NOTHING = "It goes on by itself while `timon run` or `timon serve` is running."
+
+
+def _raise(setting: str) -> str:
+    return f"Wait, or raise the limit with `timon config set {setting} NUMBER`."
+
+
+def headline(text: str) -> str:
+    """The first line of a longer text, cut to fit in a sentence."""
+    line = text.strip().partition("\n")[0]
+    return line if len(line) <= 300 else f"{line[:300]}…"
+
+
+def ready(*, engine_running: bool) -> Wait:
+    if engine_running:
+        return Wait("ready", "It is about to start.", _NOTHING)
+    return Wait("ready", "It is ready, and no engine is running.", "Run `timon run --until-idle`.")
+
+
+def running(task_id: int, activity: str, *, engine_running: bool) -> Wait:
+    if engine_running:
+        return Wait("running", f"{activity}.", f"Watch with `timon task log {task_id} --follow`.")
+    reason = f"{activity}, and no engine is running to take it further."
+    return Wait("running", reason, "Run `timon run --until-idle`.")
+
+
+def blocked(task_id: int, reason: str) -> Wait:
+    hint = f"Mend the cause, then run `timon task update {task_id} --status PENDING`."
+    return Wait("blocked", f"Blocked: {reason}", hint, needs_person=True)
+
+
+def no_changes(task_id: int) -> Wait:
+    return Wait(
+        "no_changes",
+        "It was closed without changing anything, so there is nothing to land.",
+        f"To let the tasks that depend on it start, run `timon task release {task_id}`.",
+        needs_person=True,
+    )
+
+
+def not_landed() -> Wait:
+    return Wait("running", "It is written, and has not landed.", _NOTHING)
+
+
+def finished() -> Wait:
+    return Wait("done", "It is done.", "Nothing is left to do.")
+
+
+def landed(sha: str, base: str, *, checked: bool, verified: bool) -> Wait:
+    return Wait("landed", f"It {landing(sha, base, checked, verified)}.", "Nothing is left to do.")
+
+
+def landing(sha: str, base: str, checked: bool, verified: bool) -> str:
+    """Says no more than is known."""
+    if not verified:
+        return f"was marked as merged in {sha[:10]} (not verified, not checked)"
+    return f"landed on {base} as {sha[:10]}{'' if checked else ' (not checked)'}"

@@ -1,0 +1,123 @@
+"""The settings, their defaults, and how a typed value is read."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Literal
+
+from attrs import Attribute, field, fields_dict, frozen
+
+from timon_core.rules.errors import InvalidInput, NotFound, show, some
+from timon_core.rules.values import Between
+
+_MINUTE = 60_000
+_WEEK = 7 * 24 * 60 * _MINUTE
+
+
+def _setting(default: int | str, doc: str, within: Between | None = None) -> Any:
+    return field(default=default, metadata={"doc": doc, "within": within})
+
+
+@frozen(kw_only=True)
+class Settings:
+    default_backend: str = _setting("claude", "The backend of agents that name none.")
+    max_running: int = _setting(4, "Tasks whose agents may work at once.", Between(1, 1000))
+    max_checks: int = _setting(
+        2, "Landings that may run at once, across repositories.", Between(1, 100)
+    )
+    retry_delay_ms: int = _setting(
+        3 * _MINUTE, "The wait before a failed task is tried again.", Between(0, _WEEK)
+    )
+    turn_timeout_ms: int = _setting(
+        120 * _MINUTE, "The longest that one agent process may run.", Between(1, _WEEK)
+    )
+    check_timeout_ms: int = _setting(
+        60 * _MINUTE, "The longest that a set-up, check or commit hook may run.", Between(1, _WEEK)
+    )
+    timezone: str = _setting(
+        "local", "The zone of times given without an offset, such as Europe/Paris."
+    )
+
+    def zoned(self, moment: datetime) -> datetime:
+        """A time with no offset means the user's zone."""
+        if moment.tzinfo is not None:
+            return moment
+        if self.timezone == "local":
+            return moment.astimezone()
+        from zoneinfo import ZoneInfo
+
+        return moment.replace(tzinfo=ZoneInfo(self.timezone))
+
+
+@frozen(kw_only=True)
+class Setting:
+    """A setting's value in force, and where that value comes from."""
+
+    key: str
+    value: int | str
+    default: int | str
+    source: Literal["default", "stored", "environment"]
+    variable: str
+    description: str
+
+
+KEYS: Mapping[str, "Attribute[Any]"] = fields_dict(Settings)
+
+
+def variable_of(key: str) -> str:
+    return f"TIMON_{key.upper()}"
+
+
+def known_key(key: str) -> str:
+    if key not in KEYS:
+        raise NotFound(f"There is no setting {show(key)}.", f"Use one of {some(KEYS, 50)}.")
+    return key
+
+
+def read_value(key: str, given: int | str, *, called: str) -> int | str:
+    """The value that `given` stands for. `called` is the key or variable that the user typed."""
+    text = str(given).strip()
+    within: Between | None = KEYS[key].metadata["within"]
+    if within is not None:
+        if text.isdecimal() and len(text) < 20 and within.admits(int(text)):
+            return int(text)
+        expects = within.expects
+    elif key == "timezone":
+        if text == "local" or _is_zone(text):
+            return text
+        expects = "'local' or a zone such as Europe/Paris"
+    elif text:
+        return text
+    else:
+        expects = "text that is not empty"
+    raise InvalidInput(f"{show(given)} is not a valid {called}.", f"Give {expects}.")
+
+
+def _is_zone(name: str) -> bool:
+    from zoneinfo import ZoneInfo
+
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True
+
+
+def resolve(key: str, stored: Mapping[str, int | str], environ: Mapping[str, str]) -> Setting:
+    """The variable wins over the stored value, and that over the default."""
+    variable = variable_of(key)
+    default: Any = KEYS[key].default
+    source: Literal["default", "stored", "environment"]
+    if environ.get(variable):
+        value, source = read_value(key, environ[variable], called=variable), "environment"
+    elif key in stored:
+        value, source = stored[key], "stored"
+    else:
+        value, source = default, "default"
+    return Setting(
+        key=key,
+        value=value,
+        default=default,
+        source=source,
+        variable=variable,
+        description=KEYS[key].metadata["doc"],
+    )

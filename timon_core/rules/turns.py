@@ -1,0 +1,54 @@
+"""A mission is a conversation with an agent; a turn is one process of it."""
+
+from datetime import datetime
+from typing import Literal
+
+from attrs import frozen
+
+EntryKind = Literal["run", "text", "tool", "result", "refused", "error"]
+
+
+@frozen(kw_only=True)
+class Mission:
+    """One attempt of an agent at a task. `outcome` is null while it runs."""
+
+    id: int
+    task_id: int | None
+    agent: str
+    backend: str
+    model: str | None
+    outcome: Literal["completed", "failed", "deferred", "stopped"] | None
+    error: str | None
+    started_at: datetime
+    ended_at: datetime | None
+
+
+@frozen
+class Ending:
+    """How a turn ended. It is read from exit codes and structured events, never from prose."""
+
+    kind: Literal["finished", "crashed", "usage_limit"]
+    error: str | None = None
+    retry_after: int | None = None  # Seconds until the backend reopens, where it says.
+    answer: str = ""
+
+
+@frozen
+class Entry:
+    """A line of a log. The kind `run` opens the output of the next process."""
+
+    kind: EntryKind
+    text: str
+
+
+@frozen(kw_only=True)
+class Log:
+    """A page of what a task's processes printed.
+
+    `next_cursor` is set when there is more to read now. `follow_cursor` is set while more may
+    come: pass it as `cursor` later.
+    """
+
+    items: tuple[Entry, ...]
+    next_cursor: str | None
+    follow_cursor: str | None

@@ -1,0 +1,1 @@
+"""Timon over HTTP."""

@@ -1,0 +1,1 @@
+"""Timon as MCP tools."""
