@@ -1,0 +1,41 @@
+"""Any program as an agent: the prompt on its standard input, its answer on its output."""
+
+import re
+import shlex
+from collections import deque
+from collections.abc import Iterable
+
+from timon_core.backends.driver import Invocation, Output, Turn, crashed, write_mcp_config
+from timon_core.rules.turns import Ending, Entry
+
+_USAGE_LIMIT = 75  # EX_TEMPFAIL
+
+
+class CommandDriver:
+    variables = ()
+
+    def __init__(self, command: str) -> None:
+        self._command = command
+
+    def invocation(self, turn: Turn) -> Invocation:
+        config = write_mcp_config(turn.folder, turn.mcp_servers)
+        # A program keeps no session, so a reminder comes with the whole brief again.
+        parts = (turn.reminder, turn.brief, turn.instructions)
+        return Invocation(
+            argv=shlex.split(self._command),
+            env={**turn.env, "TIMON_MCP_CONFIG": str(config)},
+            stdin="\n".join(filter(None, parts)),
+        )
+
+    def entries(self, line: str) -> Iterable[Entry]:
+        return [Entry("text", line)]
+
+    def ending(self, output: Output) -> Ending:
+        if output.exit_code == 0:
+            last_lines = deque((line[-2000:] for line in output.lines), maxlen=500)
+            return Ending("finished", answer="\n".join(last_lines).strip())
+        if output.exit_code == _USAGE_LIMIT:
+            reset = re.search(r"(?im)^retry-after:\s*(\d{1,12})\s*\Z", output.stderr_tail)
+            seconds = int(reset[1]) if reset else None
+            return Ending("usage_limit", "The backend reported a usage limit.", seconds)
+        return crashed(output)

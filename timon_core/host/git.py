@@ -1,0 +1,170 @@
+"""Running git, and the questions that Timon asks of a repository."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from timon_core.foundation.locks import locked
+from timon_core.rules.errors import GitFailed, InvalidInput, Unavailable, show, some
+
+OLDEST = (2, 38)  # For `merge-tree --write-tree`.
+
+# Nothing of the user's configuration may start a program or a daemon behind a plumbing command.
+QUIET = [
+    word
+    for setting in (
+        "core.hooksPath=/dev/null",
+        "core.fsmonitor=false",
+        "gc.auto=0",
+        "maintenance.auto=false",
+        "rerere.enabled=false",
+        "submodule.recurse=false",
+        "protocol.file.allow=always",
+    )
+    for word in ("-c", setting)
+]
+# Set when Timon itself is started from a git hook. They would redirect every command.
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_NAMELESS = {
+    "GIT_AUTHOR_NAME": "Timon",
+    "GIT_AUTHOR_EMAIL": "timon@localhost",
+    "GIT_COMMITTER_NAME": "Timon",
+    "GIT_COMMITTER_EMAIL": "timon@localhost",
+}
+
+
+class Reply(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class Git:
+    """Git in one folder. Safe to use from any thread."""
+
+    def __init__(self, folder: Path, lock: int | None = None) -> None:
+        self.folder = folder
+        self._lock = lock
+
+    def at(self, folder: Path) -> "Git":
+        return Git(folder, self._lock)
+
+    def attempt(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> Reply:
+        if shutil.which("git") is None:
+            raise Unavailable("git not found on this host.", "Install git 2.38 or later.")
+        import git  # Slow to import, and it raises where git is missing.
+
+        unset = [word for name in _REDIRECTING for word in ("-u", name)]
+        variables = [f"{name}={value}" for name, value in (env or {}).items()]
+        # `-C`, because GitPython falls back to the current folder when its own is gone.
+        command = ["env", *unset, *variables, "git", "-C", self.folder, *QUIET, *arguments]
+        execute: Any = git.Git().execute
+        code, out, err = execute(
+            [os.fspath(word) for word in command],
+            with_extended_output=True,
+            with_exceptions=False,
+            stdout_as_string=False,
+            env={"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"},
+            # If the engine dies, git finishes, and keeps the repository's lock until it has.
+            start_new_session=True,
+            pass_fds=[] if self._lock is None else [self._lock],
+        )
+        return Reply(code, os.fsdecode(out), printable(err))
+
+    def __call__(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> str:
+        reply = self.attempt(*arguments, env=env)
+        if reply.code != 0:
+            raise self.failure(str(arguments[0]), reply)
+        return reply.out
+
+    def failure(self, command: str, reply: Reply) -> GitFailed:
+        said = printable(reply.err or reply.out).strip()
+        return GitFailed(
+            f"`git {command}` failed in {self.folder}: {said}", "Mend what git reports."
+        )
+
+    def paths(self, command: str, *arguments: str | Path) -> list[str]:
+        return self(command, "-z", *arguments).split("\0")[:-1]
+
+    def commit(self, name: str) -> str | None:
+        """The full id of the commit that `name` stands for, if the repository has it."""
+        reply = self.attempt(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"
+        )
+        if reply.code > 1:
+            raise self.failure("rev-parse", reply)
+        return reply.out or None
+
+    def tip(self, branch: str) -> str:
+        if commit := self.commit(f"refs/heads/{branch}"):
+            return commit
+        raise GitFailed(
+            f"The repository at {self.folder} has no branch {branch}.",
+            "Restore the branch. If the base has a new name, use `timon project update --base`.",
+        )
+
+    def holds(self, descendant: str, ancestor: str) -> bool:
+        """Whether `ancestor` is part of the history of `descendant`."""
+        reply = self.attempt("merge-base", "--is-ancestor", ancestor, descendant)
+        if reply.code > 1 and self.commit(ancestor):
+            raise self.failure("merge-base", reply)
+        return reply.code == 0
+
+    def branch(self) -> str | None:
+        return self.attempt("symbolic-ref", "-q", "HEAD").out.removeprefix("refs/heads/") or None
+
+    def changed(self, *range: str) -> list[str]:
+        return self.paths("diff", "--name-only", "--no-renames", "--no-relative", *range, "--")
+
+    def git_dir(self) -> Path:
+        return Path(self("rev-parse", "--absolute-git-dir"))
+
+    def identity(self) -> dict[str, str]:
+        """The variables that let a commit be made where the user has set no name."""
+        known = self.attempt("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
+        return {} if known.code == 0 else _NAMELESS
+
+    @contextmanager
+    def exclusive(self, lock: Path) -> Iterator["Git"]:
+        """Git does not expect worktrees to be added and removed at the same time."""
+        with locked(lock) as descriptor:
+            yield Git(self.folder, descriptor)
+
+
+def printable(text: str) -> str:
+    """A file's name may be any bytes; a message has to be UTF-8."""
+    return os.fsencode(text).decode(errors="replace")
+
+
+class Location(NamedTuple):
+    git_dir: str
+    prefix: str
+    base: str
+
+
+def locate(folder: Path, base: str | None) -> Location | None:
+    """Where `folder` lies in its repository, and the base branch. None outside a repository."""
+    if not any((each / ".git").exists() for each in (folder, *folder.parents)):
+        return None
+    git = Git(folder)
+    version = git("version").split()[2]
+    if tuple(int(part) for part in version.split(".")[:2]) < OLDEST:
+        raise Unavailable(f"git {version} is too old for Timon.", "Install git 2.38 or later.")
+    git_dir = git("rev-parse", "--path-format=absolute", "--git-common-dir")
+    branches = git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
+    if not branches:
+        raise InvalidInput(
+            f"The repository at {folder} has no commit yet.",
+            "Make one there, for instance with `git commit --allow-empty -m Start`.",
+        )
+    chosen = base or git.branch()
+    if chosen not in branches:
+        problem = f"has no branch {show(chosen)}" if chosen else "is not on a branch"
+        raise InvalidInput(
+            f"The repository at {folder} {problem}.",
+            f"Name the base branch with --base: one of {some(branches)}.",
+        )
+    return Location(git_dir, git("rev-parse", "--show-prefix"), chosen)

@@ -1,0 +1,155 @@
+"""A job is one command under a keeper. Its folder tells any engine how it stands."""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from attrs import frozen
+
+from timon_core.foundation.locks import is_locked, locked
+from timon_core.rules.errors import Unavailable
+
+_KEEPER = Path(__file__).with_name("keeper.py")
+_LONGEST_LINE = 32 << 20
+
+
+@frozen(kw_only=True)
+class Command:
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]
+    timeout: float  # Seconds.
+    stdin: str = ""
+    one_stream: bool = True
+
+
+@frozen
+class Exit:
+    code: int
+    cause: Literal["exited", "stopped", "timeout", "flood", "lost"] = "exited"
+
+    @property
+    def ok(self) -> bool:
+        return self.code == 0 and self.cause == "exited"
+
+    def __str__(self) -> str:
+        """The end of a sentence about the command."""
+        return {
+            "exited": f"exited with code {self.code}",
+            "stopped": "was stopped",
+            "timeout": "ran past its time limit",
+            "flood": "printed more than 1 GiB",
+            "lost": "was cut off, as by a restart of the machine",
+        }[self.cause]
+
+
+class Job:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def state(self) -> Literal["new", "running", "ended", "lost"]:
+        # The order matters: the keeper may write `exit` and let go between any two looks.
+        if (self.folder / "exit").exists():
+            return "ended"
+        if is_locked(self.folder / "lock"):
+            return "running"
+        if not (self.folder / "started").exists():
+            return "new"
+        return "ended" if (self.folder / "exit").exists() else "lost"
+
+    def make_folder(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def start(self, command: Command, bell: Path) -> None:
+        """Start the command, unless it has ever been started."""
+        import subprocess
+
+        self.make_folder()
+        with locked(self.folder / "lock") as lock:
+            if (self.folder / "started").exists():
+                return
+            (self.folder / "stdin").write_text(command.stdin, "utf-8", errors="replace")
+            job = {
+                "argv": list(command.argv),
+                "cwd": str(command.cwd),
+                "env": dict(command.env),
+                "timeout": command.timeout,
+                "one_stream": command.one_stream,
+                "bell": str(bell),
+            }
+            # The job goes through a pipe, since its environment holds secrets.
+            with (self.folder / "keeper.log").open("ab") as log:
+                keeper = subprocess.run(
+                    [sys.executable, "-I", "-S", "-X", "utf8", _KEEPER, self.folder, str(lock)],
+                    input=json.dumps(job).encode(),
+                    stdout=log,
+                    stderr=log,
+                    env={},
+                    pass_fds=[lock],
+                    start_new_session=True,
+                )
+        if keeper.returncode != 0:
+            raise Unavailable(
+                f"Timon's keeper process did not start: {self.tail('keeper.log')}",
+                f"Check that {sys.executable} runs and that the disk has room.",
+            )
+
+    def stop(self) -> None:
+        """Ask for the end of the command, which may not have started yet. Does not wait."""
+        self.make_folder()
+        (self.folder / "stop").touch()
+        if self.state() == "running":
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                os.kill(int((self.folder / "started").read_text()), signal.SIGTERM)
+
+    def wait(self) -> None:
+        while self.state() == "running":
+            time.sleep(0.02)
+
+    def exit(self) -> Exit:
+        """How a job that is not running ended. A lost one has its survivors ended first."""
+        with contextlib.suppress(FileNotFoundError):
+            return Exit(**json.loads((self.folder / "exit").read_text()))
+        while survivors := list(self._marked_processes()):
+            for pid in survivors:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+        return Exit(-signal.SIGKILL, "lost")
+
+    def _marked_processes(self) -> Iterator[int]:
+        marker = b"TIMON_RUN=" + os.fsencode(self.folder)
+        for environ in Path("/proc").glob("[0-9]*/environ"):
+            with contextlib.suppress(OSError):
+                if marker in environ.read_bytes().split(b"\0"):
+                    yield int(environ.parent.name)
+
+    def lines(self, offset: int = 0, *, whole: bool = False) -> Iterator[tuple[str, int]]:
+        """Each line of standard output, with the offset after it.
+
+        `whole` leaves out a last line that is still being written. A huge line comes in pieces.
+        """
+        with contextlib.suppress(FileNotFoundError), (self.folder / "stdout").open("rb") as spool:
+            spool.seek(offset)
+            while line := spool.readline(_LONGEST_LINE):
+                if whole and not line.endswith(b"\n") and len(line) < _LONGEST_LINE:
+                    return
+                yield line.decode(errors="replace").rstrip("\r\n"), spool.tell()
+
+    def tail(self, stream: str = "stderr", most: int = 2000) -> str:
+        with contextlib.suppress(FileNotFoundError), (self.folder / stream).open("rb") as spool:
+            spool.seek(max(0, spool.seek(0, os.SEEK_END) - most))
+            return spool.read().decode(errors="replace")
+        return ""
+
+    def output(self, most: int = 1 << 20) -> str:
+        """Standard output; past `most` bytes, its start and its end."""
+        with contextlib.suppress(FileNotFoundError), (self.folder / "stdout").open("rb") as spool:
+            start = spool.read(most).decode(errors="replace")
+            return f"{start}\n[…]\n{self.tail('stdout', most)}" if spool.read(1) else start
+        return ""

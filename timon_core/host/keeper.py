@@ -1,0 +1,154 @@
+"""Runs one command to its end, whatever becomes of the engine that asked for it.
+
+This file is a script for `python -I -S`: it uses the standard library alone. It reads the job as
+JSON on its standard input, and inherits the job's lock, which it holds until it exits.
+"""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+import time
+from typing import Any
+
+GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
+MAX_OUTPUT = 1 << 30
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def main(folder: str, lock: int) -> None:
+    job = json.load(sys.stdin)
+    if os.fork():  # The parent exits, so that no zombie is left to the program that hosts Timon.
+        return
+    os.set_inheritable(lock, False)
+    os.chdir(folder)
+    signals = listen()
+    write("started", str(os.getpid()))
+    code, cause = keep(job, folder, signals)
+    write("exit", json.dumps({"code": code, "cause": cause}))
+    with contextlib.suppress(OSError):
+        os.write(os.open(job["bell"], os.O_WRONLY | os.O_NONBLOCK), b".")
+
+
+def listen() -> int:
+    """A descriptor that becomes readable when a child ends or a stop is asked for."""
+    readable, writable = os.pipe()
+    os.set_blocking(writable, False)
+    signal.set_wakeup_fd(writable)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGTERM, lambda *_: write("stop", ""))
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    return readable
+
+
+def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
+    import select
+
+    if os.path.exists("stop"):
+        return -signal.SIGTERM, "stopped"
+    if sys.platform == "linux":
+        import ctypes
+
+        # Orphans come to us, not to init: this finds daemons that groups and markers miss.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    child = os.fork()
+    if child == 0:
+        become(job, folder)
+    # This clock stands still while the machine sleeps.
+    deadline = time.monotonic() + job["timeout"]
+    codes: dict[int, int] = {}
+    cause = "exited"
+    while reap(codes) and child not in codes:
+        if os.path.exists("stop"):
+            cause = "stopped"
+        elif time.monotonic() > deadline:
+            cause = "timeout"
+        elif sum(map(size, ("stdout", "stderr"))) > MAX_OUTPUT:
+            cause = "flood"
+        else:
+            if select.select([signals], [], [], min(1.0, job["timeout"]))[0]:
+                os.read(signals, 4096)
+            continue
+        break
+    end_descendants(child, codes)
+    return codes[child], cause
+
+
+def become(job: dict[str, Any], folder: str) -> None:
+    try:
+        os.setsid()
+        spool = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+        os.dup2(os.open("stdout", spool, 0o600), 1)
+        os.dup2(1 if job["one_stream"] else os.open("stderr", spool, 0o600), 2)
+        os.dup2(os.open("stdin", os.O_RDONLY), 0)
+        for ignored in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP):
+            signal.signal(ignored, signal.SIG_DFL)
+        os.chdir(job["cwd"])
+        os.execvpe(job["argv"][0], job["argv"], {**job["env"], "TIMON_RUN": folder})
+    except (OSError, ValueError) as error:
+        os.write(2, f"Cannot start {job['argv'][0]}: {error}\n".encode(errors="replace"))
+    finally:
+        os._exit(127)
+
+
+def reap(codes: dict[int, int]) -> bool:
+    """Collect ended children, and say whether any is left."""
+    try:
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            codes.setdefault(ended[0], os.waitstatus_to_exitcode(ended[1]))
+    except ChildProcessError:
+        return False
+    return True
+
+
+def end_descendants(child: int, codes: dict[int, int]) -> None:
+    patience = time.monotonic() + GRACE
+    asked: set[int] = set()
+    if sys.platform != "linux":
+        send(-child, signal.SIGTERM)
+    while reap(codes):
+        found = descendants() if sys.platform == "linux" else {-child}
+        if time.monotonic() < patience:
+            for pid in found - asked:
+                send(pid, signal.SIGTERM)
+            asked |= found
+        elif not [pid for pid in found if send(pid, signal.SIGKILL)] and child in codes:
+            return  # What is left belongs to another user.
+        time.sleep(0.01)
+
+
+def descendants() -> set[int]:
+    children: dict[int, list[int]] = {}
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError, IndexError), open(f"/proc/{pid}/stat", "rb") as stat:
+            parent = int(stat.read().rpartition(b")")[2].split()[1])
+            children.setdefault(parent, []).append(int(pid))
+    found = children.pop(os.getpid(), [])
+    for each in found:
+        found += children.pop(each, [])
+    return set(found)
+
+
+def send(pid: int, number: int) -> bool:
+    try:
+        os.kill(pid, number)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
+
+
+def size(name: str) -> int:
+    return os.path.getsize(name) if os.path.exists(name) else 0
+
+
+def write(name: str, text: str) -> None:
+    with open(f"{name}.new", "w") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(f"{name}.new", name)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

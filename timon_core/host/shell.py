@@ -1,0 +1,42 @@
+"""The environment and commands of a project's own scripts, and of its agents."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from timon_core.foundation.home import Home
+from timon_core.host.jobs import Command
+from timon_core.rules import environment
+
+
+def child_environment(home: Home, passed: Iterable[str]) -> dict[str, str]:
+    env = environment.allowed(os.environ, passed)
+    return env | {"PATH": os.pathsep.join([str(home.bin), env.get("PATH", os.defpath)])}
+
+
+def install_launcher(home: Home) -> Path:
+    """Put this installation's `timon` alone on the PATH: its Python could hide the project's."""
+    launcher = home.bin / "timon"
+    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m timon_cli "$@"\n'
+    home.bin.mkdir(exist_ok=True)
+    draft = launcher.with_name(f".timon-{os.getpid()}")
+    draft.write_bytes(os.fsencode(script))
+    draft.chmod(0o755)
+    return draft.replace(launcher)
+
+
+def script_command(script: str, cwd: Path, env: Mapping[str, str], timeout_ms: int) -> Command:
+    return Command(argv=["/bin/sh", "-c", script], cwd=cwd, env=env, timeout=timeout_ms / 1000)
+
+
+def commit_command(message: str, cwd: Path, env: Mapping[str, str], timeout_ms: int) -> Command:
+    """A commit as the user would make it: with their hooks, identity and signature."""
+    return Command(
+        argv=["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "-F", "-"],
+        cwd=cwd,
+        env=env,
+        timeout=timeout_ms / 1000,
+        stdin=message,
+    )

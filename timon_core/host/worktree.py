@@ -1,0 +1,213 @@
+"""An agent's worktree: collecting its work, and taking it down without losing any."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from timon_core.host.git import Git, printable
+from timon_core.host.repository import Repository, update_submodules
+from timon_core.rules.errors import Conflict, some
+
+_MARKER = re.compile(rb"^(<{7,}|>{7,}) ", re.MULTILINE)
+_UNFINISHED = {"rebase-merge": "a rebase", "rebase-apply": "a rebase", "BISECT_START": "a bisect"}
+
+
+class WorkFolder:
+    def __init__(
+        self, repository: Repository, folder: Path, branch: str, copied: Sequence[str]
+    ) -> None:
+        self.repository = repository
+        self.folder = folder
+        self.branch = branch
+        self.git = Git(folder)
+        self._copied = copied
+
+    @property
+    def cwd(self) -> Path:
+        return self.folder / self.repository.prefix
+
+    def exists(self) -> bool:
+        return (self.folder / ".git").exists()
+
+    def check_intact(self) -> None:
+        if self.folder.exists() and not self.exists():
+            raise Conflict(
+                f"{self.folder} is no longer a git checkout.",
+                "Take what you need from it, then delete the folder.",
+            )
+
+    def tip(self) -> str:
+        return self.repository.git.tip(self.branch)
+
+    def changes(self) -> list[str]:
+        """Uncommitted paths, apart from the files that Timon copied in."""
+        if not self.exists():
+            return []
+        flags = ("--porcelain", "--no-renames", "--untracked-files=all")
+        changed = (line[3:] for line in self.git.paths("status", *flags))
+        return [printable(path) for path in changed if path not in self._copied]
+
+    def unlock(self) -> None:
+        """Remove the lock that a killed git left. Only for when no process works here."""
+        (self.git.git_dir() / "index.lock").unlink(missing_ok=True)
+
+    def return_to_branch(self) -> str | None:
+        """Bring the agent's commits onto the branch, wherever HEAD is. Gives what prevents it."""
+        git_dir = self.git.git_dir()
+        for name, activity in _UNFINISHED.items():
+            if (git_dir / name).exists():
+                return f"The worktree was left in the middle of {activity}. Finish or abort it."
+        if self.git.branch() == self.branch:
+            return None
+        head, tip = self.git("rev-parse", "HEAD"), self.git.commit(f"refs/heads/{self.branch}")
+        if tip is not None and not self.git.holds(head, tip):
+            return (
+                f"The worktree was left at {head[:10]}, which lacks commits of {self.branch}. "
+                "Switch back to that branch and bring all of the work onto it."
+            )
+        self.git("update-ref", f"refs/heads/{self.branch}", head)
+        self.git("symbolic-ref", "HEAD", f"refs/heads/{self.branch}")
+        return None
+
+    def unresolved(self, conflicts: Sequence[str] = ()) -> list[str]:
+        """Paths that still have markers, or a conflict without markers that nobody has decided."""
+        unmerged = self.unmerged()
+        marked = {path for path in {*unmerged, *conflicts} if self._has_markers(path)}
+        # Editing the markers away decides a conflict, even where a sandbox forbids `git add`.
+        decided = {path for path in unmerged if self._began_with_markers(path)}
+        return sorted(marked | (set(unmerged) - decided))
+
+    def unmerged(self) -> list[str]:
+        return sorted(
+            {line.partition("\t")[2] for line in self.git.paths("ls-files", "--unmerged")}
+        )
+
+    def _has_markers(self, path: str) -> bool:
+        file = self.folder / path
+        return file.is_file() and _MARKER.search(file.read_bytes()) is not None
+
+    def _began_with_markers(self, path: str) -> bool:
+        original = self.git.attempt("cat-file", "blob", f"AUTO_MERGE:{path}").out
+        return _MARKER.search(original.encode(errors="replace")) is not None
+
+    def stage(self) -> bool:
+        """Stage all that is uncommitted, and say whether there is something to commit."""
+        self._add_all({})
+        staged = self.git.attempt("diff", "--cached", "--quiet").code != 0
+        return staged or self.git.commit("MERGE_HEAD") is not None
+
+    def _add_all(self, env: dict[str, str]) -> None:
+        self._unstage_copied(env)
+        # `git add` fails when told to leave out a file that it ignores anyway.
+        others = self.git.paths("ls-files", "--others", "--exclude-standard")
+        left_out = [f":(exclude,literal){path}" for path in others if path in self._copied]
+        self.git("add", "--all", "--", ".", *left_out, env=env)
+
+    def _unstage_copied(self, env: dict[str, str]) -> None:
+        if self._copied:
+            self.git("update-index", "--force-remove", "--", *self._copied, env=env)
+
+    def leaked(self, commit: str) -> list[str]:
+        """Copied files that are in a commit which the base does not have yet."""
+        if not self._copied:
+            return []
+        span = f"refs/heads/{self.repository.base}..{commit}"
+        flags = ("--format=", "--name-only", "--full-history", "-m", "--diff-filter=d")
+        paths = [f":(literal){path}" for path in self._copied]
+        found = self.repository.git.paths("log", *flags, "--no-show-signature", span, "--", *paths)
+        return sorted({printable(path) for path in found})
+
+    def merge_in(self, commit: str, *, conclude: bool) -> list[str]:
+        """Merge `commit` into the branch. Gives the conflicts, and leaves them in progress."""
+        reply = self.git.attempt(
+            *("-c", f"branch.{self.branch}.mergeOptions=", "merge"),
+            *(("--ff", "--commit") if conclude else ("--no-ff", "--no-commit")),
+            *("--no-autostash", "--no-verify-signatures", "--no-log"),
+            *("-m", f"Merge {self.repository.base} into {self.branch}", commit),
+            env=self.git.identity(),
+        )
+        conflicts = self.unmerged()
+        if reply.code != 0 and not conflicts:
+            raise self.git.failure("merge", reply)
+        update_submodules(self.git, self.repository.top)
+        return conflicts
+
+    def reset_to(self, commit: str, task_id: int) -> str | None:
+        """Return to an approved commit. Whatever else is here is rescued first."""
+        rescued = self.rescue(task_id, safe=commit)
+        self.git("checkout", "--quiet", "--force", "-B", self.branch, commit)
+        self.git("clean", "--quiet", "-fd", *(f"--exclude=/{path}" for path in self._copied))
+        return rescued
+
+    def rescue(self, task_id: int, *, safe: str) -> str | None:
+        """Save all that git would track and `safe` lacks. Gives the ref, if one was needed."""
+        git = self.repository.git
+        commits = [git.commit(f"refs/heads/{self.branch}")]
+        if self.exists():
+            commits += [self._snapshot()]
+        unsaved = [each for each in dict.fromkeys(commits) if each and not git.holds(safe, each)]
+        if not unsaved:
+            return None
+        saved = unsaved[-1]
+        if not git.holds(saved, unsaved[0]):
+            saved = self._commit(f"{saved}^{{tree}}", saved, unsaved[0])
+        ref = f"refs/timon/rescue/{task_id}/{saved[:10]}"
+        git("update-ref", ref, saved)
+        return ref
+
+    def _snapshot(self) -> str:
+        """A commit of the folder as it stands, on top of HEAD and of what is only staged."""
+        head = self.git("rev-parse", "HEAD")
+        if not self.changes():
+            return head
+        with tempfile.TemporaryDirectory(dir=self.git.git_dir()) as scratch:
+            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            Path(env["GIT_INDEX_FILE"]).write_bytes((self.git.git_dir() / "index").read_bytes())
+            self._unstage_copied(env)
+            staged = self.git.attempt("write-tree", env=env).out
+            self._add_all(env)
+            tree = self.git("write-tree", env=env)
+        if staged and staged not in (tree, self.git("rev-parse", "HEAD^{tree}")):
+            head = self._commit(staged, head)
+        return self._commit(tree, head)
+
+    def _commit(self, tree: str, *parents: str) -> str:
+        flags = [word for parent in parents for word in ("-p", parent)]
+        message = f"Rescue what was left on {self.branch}"
+        git = self.repository.git
+        return git("commit-tree", *flags, "-m", message, tree, env=git.identity())
+
+    def remove(self, task_id: int, *, with_branch: bool) -> str | None:
+        """Take the folder down, having rescued what would be lost. Gives the rescue's ref."""
+        self.check_intact()
+        if self.exists() and (inner := _unsaved_repositories(self.git, self.repository.top)):
+            raise Conflict(
+                f"{self.folder} holds repositories with work of their own: {some(inner)}.",
+                "Save that work elsewhere, then delete those folders.",
+            )
+        kept = self.repository.base if with_branch else self.branch
+        rescued = self.rescue(task_id, safe=f"refs/heads/{kept}")
+        with self.repository.exclusive() as git:
+            self.repository.drop_worktree(git, self.folder)
+            if with_branch and git.commit(f"refs/heads/{self.branch}"):
+                git("branch", "--quiet", "-D", self.branch)
+        return rescued
+
+
+def _unsaved_repositories(git: Git, source: Path) -> list[str]:
+    """Submodules and nested repositories, whose files and commits no ref of ours can hold."""
+    links = [
+        e.partition("\t")[2] for e in git.paths("ls-files", "--stage") if e.startswith("160000")
+    ]
+    nested = [p for p in git.paths("ls-files", "--others", "--exclude-standard") if p.endswith("/")]
+    unsaved = []
+    for path in links + nested:
+        inner, original = git.at(git.folder / path), git.at(source / path)
+        if (inner.folder / ".git").exists() and (
+            not (original.folder / ".git").exists()
+            or inner("status", "--porcelain")
+            or not all(map(original.commit, inner("rev-parse", "HEAD", "--branches").split()))
+        ):
+            unsaved.append(printable(path))
+    return unsaved

@@ -1,0 +1,1 @@
+"""Tables and queries, a module per noun. Use them inside a transaction."""

@@ -1,0 +1,51 @@
+"""A chain's worktree, and the progress of its merge."""
+
+from typing import Any
+
+import peewee
+
+from timon_core.foundation.rows import JsonField, Row
+from timon_core.foundation.wire import read_result
+from timon_core.rules.delivery import Hold
+
+
+class WorktreeRow(Row):
+    """Its `state` runs: planned, made (checked out), ready (set up), spent (landed), removed.
+
+    `detached` has a branch and no folder; `kept` could not be removed safely.
+    """
+
+    task_id = peewee.IntegerField()  # The head of the chain.
+    branch = peewee.TextField()
+    fork = peewee.TextField()  # The newest commit of the base that Timon put on the branch.
+    state = peewee.TextField(default="planned")
+    copied = JsonField[list[str]](default=list)
+    problem = peewee.TextField(null=True)
+
+
+class LandingRow(Row):
+    task_id = peewee.IntegerField()  # The merge task.
+    base_tip = peewee.TextField(null=True)
+    candidate = peewee.TextField(null=True)  # The merge built on `base_tip`.
+    passed = peewee.TextField(null=True)  # The check command that the candidate has passed.
+    conflicts = JsonField[list[str]](default=list)
+    resolutions = peewee.IntegerField(default=0)
+    torn = peewee.BooleanField(default=False)  # A move of the base began and was not seen to end.
+    hold = JsonField[dict[str, Any] | None]()
+
+    @property
+    def held_by(self) -> Hold | None:
+        return read_result(self.hold, Hold) if self.hold else None
+
+
+def worktree_of(head_id: int) -> WorktreeRow | None:
+    return WorktreeRow.first(WorktreeRow.task_id == head_id)
+
+
+def landing_of(merge_id: int) -> LandingRow:
+    row: LandingRow = LandingRow.get(LandingRow.task_id == merge_id)
+    return row
+
+
+def held_landings() -> list[LandingRow]:
+    return list(LandingRow.select().where(LandingRow.hold.is_null(False)))
