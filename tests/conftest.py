@@ -1,0 +1,85 @@
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.kit.clock import Clock
+from tests.kit.repository import Repo
+from tests.kit.stage import Stage
+from timon_core import Timon
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# For the one test that installs packages. Nothing else may use it.
+OUTER_ENVIRONMENT = pytest.StashKey[dict]()
+
+_AGENT_CLIS = ("claude", "copilot", "codex", "opencode")
+
+
+def pytest_configure(config):
+    """Scrub the environment, so that no test can reach an agent CLI that is signed in."""
+    if "PYTEST_XDIST_WORKER" not in os.environ and getattr(config.option, "numprocesses", None):
+        return  # This process only hands out tests. Each worker scrubs its own environment.
+    config.stash[OUTER_ENVIRONMENT] = dict(os.environ)
+    shield = Path(tempfile.mkdtemp(prefix="timon-tests-"))
+    config.add_cleanup(lambda: shutil.rmtree(shield, ignore_errors=True))
+    for name in _AGENT_CLIS:
+        (shield / name).write_text(f"#!/bin/sh\necho 'tests may not run your {name}' >&2\nexit 1\n")
+        (shield / name).chmod(0o755)
+    path = [
+        shield,
+        Path(sys.executable).parent,
+        Path(shutil.which("git")).parent,
+        "/usr/bin",
+        "/bin",
+    ]
+    kept = {k: v for k, v in os.environ.items() if k.startswith(("PYTEST_", "TESTS_")) or k == "CI"}
+    os.environ.clear()
+    os.environ.update(
+        kept,
+        PATH=os.pathsep.join(map(str, path)),
+        HOME=str(shield),
+        LANG="C.UTF-8",
+        GIT_CONFIG_NOSYSTEM="1",
+    )
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path, monkeypatch):
+    (tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("TIMON_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def timon(home, clock):
+    with Timon.open(home, clock=clock) as handle:
+        yield handle
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def stage(timon, repo, home, tmp_path):
+    """The project `acme`, with a coder that adds a file and a reviewer that approves."""
+    stage = Stage(timon, repo, home, tmp_path / "stage")
+    yield stage
+    stage.close()

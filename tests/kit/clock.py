@@ -1,0 +1,24 @@
+import time
+from datetime import UTC, datetime, timedelta
+
+
+class Clock:
+    """The time of day, which a test can put forward."""
+
+    def __init__(self):
+        self._ahead = timedelta()
+
+    def __call__(self):
+        return datetime.now(UTC) + self._ahead
+
+    def advance(self, **span):
+        self._ahead += timedelta(**span)
+
+
+def wait_for(condition, seconds=60):
+    """Give the first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Waited {seconds} s for {condition}"
+        time.sleep(0.02)
+    return value

@@ -1,0 +1,87 @@
+import shlex
+import sys
+
+from tests.kit.clock import wait_for
+
+# Every scripted agent starts with this. `call` uses the public API with the mission's own token.
+_PRELUDE = """set -e
+STAGE={folder}
+PROMPT=$STAGE/prompt-$TIMON_TASK_ID
+cat > "$PROMPT"
+echo "$TIMON_TASK_TYPE $TIMON_TASK_ID" >> "$STAGE/runs"
+call() {{ {python} -P -c '
+import sys
+from timon_core import Timon, TimonError
+arguments = dict(word.split("=", 1) for word in sys.argv[3:]) | {{"id": int(sys.argv[2])}}
+try:
+    Timon.from_environment().call(sys.argv[1], arguments)
+except TimonError as error:
+    sys.exit(f"{{error.code}}: {{error}}")
+' "$@"; }}
+close() {{ call tasks.done "$TIMON_TASK_ID" "$@"; }}
+signal() {{ touch "$STAGE/$1"; }}
+await() {{ until [ -e "$STAGE/$1" ]; do sleep 0.02; done; }}
+first() {{ mkdir "$STAGE/$1" 2>/dev/null; }}
+"""
+
+
+class Stage:
+    """A project whose agents are shell scripts standing in for the model."""
+
+    def __init__(self, timon, repo, home, folder):
+        self.timon, self.repo, self.home, self.folder = timon, repo, home, folder
+        folder.mkdir()
+        timon.projects.create("acme", cwd=str(repo.path))
+        timon.config.set("retry_delay_ms", 0)
+        self.cast("coder", 'echo work > "task-$TIMON_TASK_ID.txt"')
+        self.cast("reviewer", "close verdict=approved")
+
+    def cast(self, role, script, *, closes_on_exit=True, project="acme"):
+        path = self.folder / f"{project}.{role}.sh"
+        quoted = {"folder": shlex.quote(str(self.folder)), "python": shlex.quote(sys.executable)}
+        path.write_text(_PRELUDE.format(**quoted) + script + "\n")
+        name = f"{project}.{role}"
+        command = shlex.join(["sh", str(path)])
+        self.timon.backends.add(name, command=command, closes_on_exit=closes_on_exit)
+        self.timon.agents.create(name, project=project, backend=name)
+
+    def configure(self, **fields):
+        self.timon.projects.update("acme", **fields)
+
+    def add(self, title="Add a file", **fields):
+        return self.timon.tasks.create(title=title, **{"project": "acme", **fields}).id
+
+    def run(self, **options):
+        return self.timon.engine.run(until_idle=True, **options)
+
+    def tick_until(self, condition):
+        return wait_for(lambda: self.timon.engine.tick() or condition())
+
+    def task(self, id):
+        return self.timon.tasks.get(id)
+
+    def why(self, id):
+        return self.timon.tasks.why(id)
+
+    def steps(self, id):
+        return sorted(self.timon.tasks.list(chain_id=id).items, key=lambda step: step.id)
+
+    def events(self, kind=""):
+        return [e for e in self.timon.events.list(limit=1000).items if e.kind.startswith(kind)]
+
+    def runs(self):
+        """The type of task of each agent process that has started."""
+        path = self.folder / "runs"
+        return [line.split()[0] for line in path.read_text().splitlines()] if path.exists() else []
+
+    def prompt(self, id):
+        return (self.folder / f"prompt-{id}").read_text()
+
+    def signal(self, name):
+        (self.folder / name).touch()
+
+    def signalled(self, name):
+        return (self.folder / name).exists()
+
+    def close(self):
+        self.timon.queue.stop()

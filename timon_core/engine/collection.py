@@ -1,0 +1,86 @@
+"""After an agent has closed its task: commit what it left, and open the chain's next step."""
+
+from collections.abc import Sequence
+
+from timon_core.engine.step import Step
+from timon_core.host.git import printable
+from timon_core.host.shell import commit_command
+from timon_core.host.worktree import WorkFolder
+from timon_core.operations.board import lifecycle
+from timon_core.operations.delivery import chains
+from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.rules.briefs import with_output
+from timon_core.rules.errors import some
+from timon_core.store.worktrees import worktree_of
+
+
+def follow_up(step: Step) -> None:
+    with step.reading() as (_, task):
+        head, worked = task.head(), worktree_of(task.head_id) is not None
+    if task.type == "review":
+        _act_on_verdict(step)
+    elif worked:
+        _collect(step, open_worktree(step.session, head.id), task.title)
+    else:
+        with step.writing() as (tx, task):
+            task.change(follow_up=False)
+            chains.close_unchanged(tx, task.head())
+
+
+def _act_on_verdict(step: Step) -> None:
+    with step.writing() as (tx, review):
+        review.change(follow_up=False)
+        if review.verdict == "approved" and review.commit:
+            chains.approve(tx, review.head(), review.commit)
+        else:
+            findings = review.comment or review.summary or "It gave no reasons."
+            chains.send_back(tx, review.head(), f"The review asks for changes:\n\n{findings}")
+
+
+def _collect(step: Step, work: WorkFolder, title: str) -> None:
+    problem = commit_leftovers(step, work, title)
+    repository = work.repository
+    tip = "" if problem else work.tip()
+    in_base = bool(tip) and repository.in_base(tip)
+    merged_already = in_base and repository.has_own_commit(work.branch)
+    has_changes = bool(tip) and not in_base and repository.adds_to_base(tip)
+    by_timon = step.begun("commit") is not None
+    with step.writing() as (tx, task):
+        task.change(follow_up=False)
+        if problem:
+            chains.send_back(tx, task.head(), problem)
+        elif merged_already:
+            lifecycle.land(tx, task, tip, checked=False)
+        elif has_changes:
+            chains.submit(tx, task.head(), tip, committed_by_timon=by_timon)
+        else:
+            chains.close_unchanged(tx, task.head())
+
+
+def commit_leftovers(
+    step: Step, work: WorkFolder, message: str, conflicts: Sequence[str] = ()
+) -> str | None:
+    """Put all of the agent's work on the branch. Gives what the agent must mend first, if any."""
+    with step.reading() as (tx, task):
+        project, timeout_ms = task.project(), tx.settings.check_timeout_ms
+    if not step.begun("commit"):
+        work.unlock()
+        if problem := work.return_to_branch():
+            return problem
+        if unresolved := work.unresolved(conflicts):
+            return f"Conflicts are not resolved in {some(map(printable, unresolved))}."
+    if step.begun("commit") or work.stage():
+        job, ended = step.script(
+            "commit",
+            "commit of what was left uncommitted",
+            lambda _: commit_command(message, work.folder, step.environment(project), timeout_ms),
+        )
+        if not ended.ok and work.stage():
+            said = f"Committing the work {ended}. Mend what the hook reports; do not bypass it."
+            return with_output(said, job.output())
+    if leaked := work.leaked(work.tip()):
+        return (
+            f"{some(leaked)} is private to this machine and must be in no commit. Take it out of "
+            f"the history of {work.branch}: deleting it in a later commit is not enough."
+        )
+    return None

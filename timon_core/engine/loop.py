@@ -1,0 +1,171 @@
+"""The engine that holds a home's lock."""
+
+import contextlib
+import os
+import select
+from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
+
+import schedule
+
+from timon_core.engine import holds, housekeeping
+from timon_core.engine.collection import follow_up
+from timon_core.engine.dispatch import dispatch
+from timon_core.engine.landing import Landing
+from timon_core.engine.missions import conduct
+from timon_core.engine.step import Overtaken, Step, StillRunning
+from timon_core.engine.workers import Workers, log
+from timon_core.foundation.callers import Local
+from timon_core.foundation.locks import locked
+from timon_core.foundation.session import Session
+from timon_core.host.shell import install_launcher
+from timon_core.operations.board import lifecycle
+from timon_core.operations.board.floor import Floor
+from timon_core.operations.missions.runs import ask_to_stop, end_run, job_of
+from timon_core.rules.errors import StorageFailed, TimonError
+from timon_core.store.missions import live_mission
+from timon_core.store.worktrees import held_landings
+
+# Commits and keepers ring the bell. This catches what cannot: a keeper that was killed.
+_POLL = 2.0  # Seconds.
+
+
+class Loop:
+    def __init__(self, session: Session, url: str | None, bell: int, workers: Workers) -> None:
+        self._session = session
+        self._url = url
+        self._bell = bell
+        self._workers = workers
+        self._next_due: datetime | None = None
+        self._chores = schedule.Scheduler()
+        self._chores.every(3).seconds.do(self._watch_holds)
+        self._chores.every().hour.do(
+            workers.submit, "receipts", partial(housekeeping.forget_old_receipts, session)
+        )
+
+    @classmethod
+    @contextlib.contextmanager
+    def take(cls, session: Session, url: str | None) -> Iterator["Loop"]:
+        """Become the home's one engine. Raises `BlockingIOError` if it has one."""
+        home, session = session.home, session.acting_as(Local.ENGINE)
+        with locked(home.lock("engine"), wait=False), contextlib.ExitStack() as stack:
+            home.bell.unlink(missing_ok=True)  # A copied home may hold a plain file here.
+            os.mkfifo(home.bell, 0o600)
+            bell = os.open(home.bell, os.O_RDWR | os.O_NONBLOCK)
+            stack.callback(os.close, bell)
+            install_launcher(home)
+            yield cls(session, url, bell, stack.enter_context(contextlib.closing(Workers(session))))
+
+    def tick(self) -> bool:
+        """Reconcile, then dispatch. Says whether any work is under way."""
+        self._chores.run_pending()
+        # Taken before the snapshot, so that a worker that ends in between is not taken for idle.
+        busy = self._workers.busy()
+        floor, ready = self._look()
+        if self._collect_ended(floor, busy):
+            floor, ready = self._look()
+        if ready:
+            dispatch(self._session)
+            floor, _ = self._look()
+
+        occupied = set(busy) | {
+            floor.tasks[run.task_id].head_id
+            for run in floor.runs.values()
+            if self._is_void(floor, run.task_id) or job_of(self._session.home, run).state() != "new"
+        }
+        for task in floor.tasks.values():
+            if task.head_id not in occupied and floor.is_owed_a_step(task):
+                step = Step(self._session, task.id, task.attempt, self._url)
+                self._workers.submit(task.head_id, partial(_advance, step))
+        for head_id in {*floor.spent} - occupied - {t.head_id for t in floor.tasks.values()}:
+            self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
+        return bool(floor.tasks or floor.spent)
+
+    def settle(self) -> None:
+        """Tick until all that is left is to wait for processes or for time."""
+        holds.look_again(self._session)
+        while True:
+            self._drain_bell()
+            self.tick()
+            self._workers.drain()
+            if not self._drain_bell():
+                return
+
+    def release_holds(self) -> None:
+        holds.look_again(self._session)
+
+    def sleep(self) -> None:
+        seconds = _POLL
+        if self._next_due is not None:
+            seconds = min(seconds, (self._next_due - self._session.clock()).total_seconds())
+        poller = select.poll()
+        poller.register(self._bell, select.POLLIN)
+        poller.poll(max(seconds, 0.001) * 1000)
+        self._drain_bell()
+
+    def _drain_bell(self) -> bool:
+        try:
+            return bool(os.read(self._bell, 1 << 16))
+        except BlockingIOError:
+            return False
+
+    def _look(self) -> tuple[Floor, bool]:
+        with self._session.reading() as tx:
+            floor = Floor(tx)
+            self._next_due = floor.next_due()
+            return floor, floor.next_to_start() is not None
+
+    def _watch_holds(self) -> None:
+        with self._session.reading():
+            if held_landings():
+                self._workers.submit("holds", self.release_holds)
+
+    @staticmethod
+    def _is_void(floor: Floor, task_id: int) -> bool:
+        task = floor.tasks[task_id]
+        return floor.runs[task_id].attempt != task.attempt or not floor.is_owed_a_step(task)
+
+    def _collect_ended(self, floor: Floor, busy: set[object]) -> bool:
+        """Stop the processes of void attempts, and record those that have ended."""
+        ended = []
+        for run in floor.runs.values():
+            job, void = job_of(self._session.home, run), self._is_void(floor, run.task_id)
+            if void:
+                ask_to_stop(self._session.home, [run])
+            state = job.state()
+            never_starts = state == "new" and void and floor.tasks[run.task_id].head_id not in busy
+            if state == "lost":
+                job.exit()  # Ends its survivors.
+            if state in ("ended", "lost") or never_starts:
+                ended.append(run)
+        if ended:
+            with self._session.writing() as tx:
+                for run in ended:
+                    end_run(tx, run)
+        return bool(ended)
+
+
+def _advance(step: Step) -> None:
+    """Whatever goes wrong blocks this one task with the reason, and the rest go on."""
+    try:
+        with step.reading() as (_, task):
+            mission = live_mission(task.id)
+        if mission is not None:
+            conduct(step, mission)
+        elif task.follow_up:
+            follow_up(step)
+        elif task.type == "merge" and task.status == "IN_PROGRESS":
+            Landing(step).advance()
+    except (StillRunning, Overtaken):
+        pass
+    except StorageFailed:
+        raise
+    except Exception as error:  # noqa: BLE001
+        if not isinstance(error, TimonError | OSError):
+            log.exception("Task #%s met an unexpected error.", step.task_id)
+        with contextlib.suppress(Overtaken), step.writing() as (tx, task):
+            if task.head().merged_sha is None:
+                lifecycle.block(tx, task, str(error) or repr(error))
+            else:
+                lifecycle.take_over(tx, task)

@@ -1,0 +1,117 @@
+"""Getting a worktree ready for the agent that is about to work in it."""
+
+import contextlib
+
+from timon_core.engine.step import Step
+from timon_core.host.shell import script_command
+from timon_core.host.worktree import WorkFolder
+from timon_core.operations.board import lifecycle
+from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.rules.briefs import with_output
+from timon_core.rules.errors import Conflict, GitFailed
+from timon_core.rules.values import clip
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import needed_by
+from timon_core.store.worktrees import WorktreeRow, landing_of
+
+
+def prepare(step: Step) -> bool:
+    """Says whether the agent may start. If not, the task has been blocked."""
+    with step.reading() as (_, task):
+        if not task.in_chain:
+            return True
+    work = open_worktree(step.session, task.head_id)
+    if not step.begun("setup"):
+        work.unlock()
+        if task.type == "merge":
+            _begin_merge(step, work)
+        elif task.type != "review":
+            _catch_up(step, work)
+    return _set_up(step, work)
+
+
+def _worktree(head_id: int) -> WorktreeRow:
+    row: WorktreeRow = WorktreeRow.get(WorktreeRow.task_id == head_id)
+    return row
+
+
+def _catch_up(step: Step, work: WorkFolder) -> None:
+    """A coder starts from its dependencies' work, and repairs the tree that failed at the gate."""
+    with step.reading() as (_, task):
+        needs = [
+            (needed.id, needed.merged_sha)
+            for needed in needed_by(task.head_id)
+            if needed.merged_sha and needed.verified and needed.project_id == task.project_id
+        ]
+        failed_at_gate, fork = task.merge() is not None, _worktree(task.head_id).fork
+    repository, tip = work.repository, work.tip()
+    lacking = [(id, sha) for id, sha in needs if not work.git.holds(tip, sha)]
+    for id, sha in lacking:
+        if not repository.in_base(sha):
+            raise Conflict(
+                f"Its dependency #{id} landed as {sha[:10]}, which {repository.base} now lacks.",
+                f"Restore it, or run `timon task update {task.head_id} --clear depends_on`.",
+            )
+    if not lacking and not (failed_at_gate and repository.in_base(fork)):
+        return
+    base_tip = repository.base_tip()
+    # Leftovers in the worktree can prevent this. Only missing dependencies make that fatal.
+    with contextlib.suppress(*(() if lacking else (GitFailed,))):
+        if work.git.commit("MERGE_HEAD") is None and not work.git.holds(tip, base_tip):
+            conflicts = work.merge_in(base_tip, conclude=True)
+            with step.writing():
+                _worktree(task.head_id).change(
+                    fork=base_tip, state="ready" if conflicts else "made"
+                )
+
+
+def _begin_merge(step: Step, work: WorkFolder) -> None:
+    """Leave the base half merged into the approved commit, unless an earlier attempt has."""
+    with step.reading() as (_, task):
+        landing = landing_of(task.id)
+    assert task.commit is not None
+    assert landing.base_tip is not None
+    head = work.git("rev-parse", "HEAD")
+    merging = work.git.commit("MERGE_HEAD") == landing.base_tip and head == task.commit
+    merged = work.git.holds(head, landing.base_tip) and work.git.holds(head, task.commit)
+    if task.setback and (merging or merged):
+        return
+    base_tip = work.repository.base_tip()
+    rescued = work.reset_to(task.commit, task.head_id)
+    conflicts = work.merge_in(base_tip, conclude=False)
+    with step.writing() as (tx, task):
+        landing.change(base_tip=base_tip, conflicts=conflicts or landing.conflicts)
+        _worktree(task.head_id).change(fork=base_tip)
+        if rescued:
+            news = f"found work beyond the approved commit; it is saved as {rescued}"
+            lifecycle.announce(tx, task, "worktree.rescued", news, ref=rescued)
+
+
+def _set_up(step: Step, work: WorkFolder) -> bool:
+    with step.reading() as (tx, task):
+        project, row = ProjectRow.by_id(task.project_id), _worktree(task.head_id)
+        timeout_ms = tx.settings.check_timeout_ms
+    if row.state == "ready":
+        return True
+    # Again, since a set-up that failed may have been mended with a new --copy.
+    copied = (
+        [] if step.begun("setup") else work.repository.copy_files(work.folder, project.copy_globs)
+    )
+    with step.writing():
+        row.change(copied=sorted({*row.copied, *copied}))
+    if script := project.setup:
+        job, ended = step.script(
+            "setup",
+            f"set-up `{script}`",
+            lambda _: script_command(script, work.cwd, step.environment(project), timeout_ms),
+        )
+        if not ended.ok:
+            said = (
+                f"The set-up `{script}` {ended}. Try it with `timon project verify {project.slug}`."
+            )
+            with step.writing() as (tx, task):
+                lifecycle.block(tx, task, with_output(said, clip(job.output(), 5000)))
+            return False
+    with step.writing():
+        row.change(state="ready")
+    return True

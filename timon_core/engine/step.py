@@ -1,0 +1,111 @@
+"""One go at a task, on a worker thread.
+
+A step reads like a script, yet never waits for a process: `run` raises `StillRunning`, and the
+step is played again from its top when the process has ended, by this engine or the next. So a step
+takes its decisions from stored facts, and a process is started once under its key.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
+from timon_core.host.git import Git
+from timon_core.host.jobs import Command, Exit, Job
+from timon_core.host.shell import child_environment
+from timon_core.operations.board import lifecycle
+from timon_core.operations.missions.runs import end_run, job_of
+from timon_core.store.missions import RunRow, live_run
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow
+
+
+class StillRunning(Exception):
+    """The step goes on when its process has ended."""
+
+
+class Overtaken(Exception):
+    """Someone has stopped, closed or restarted the task. The step may write nothing more."""
+
+
+class Ran(NamedTuple):
+    job: Job
+    exit: Exit
+
+
+class Step:
+    def __init__(self, session: Session, task_id: int, attempt: int, url: str | None) -> None:
+        self.session = session
+        self.home = session.home
+        self.task_id = task_id
+        self.url = url
+        self._attempt = attempt
+
+    @contextmanager
+    def reading(self) -> Iterator[tuple[Transaction, TaskRow]]:
+        with self.session.reading() as tx:
+            yield tx, self._task()
+
+    @contextmanager
+    def writing(self) -> Iterator[tuple[Transaction, TaskRow]]:
+        with self.session.writing() as tx:
+            yield tx, self._task()
+
+    def _task(self) -> TaskRow:
+        task = TaskRow.first(TaskRow.id == self.task_id, TaskRow.attempt == self._attempt)
+        if task is None:
+            raise Overtaken
+        return task
+
+    def environment(self, project: ProjectRow | None, *extra: str) -> dict[str, str]:
+        if project is None:
+            return child_environment(self.home, extra)
+        env = child_environment(self.home, [*project.pass_env, *extra])
+        return (Git(self.home.path / project.cwd).identity() if project.git_dir else {}) | env
+
+    def begun(self, key: str) -> RunRow | None:
+        with self.reading():
+            own = RunRow.task_id == self.task_id, RunRow.attempt == self._attempt
+            return RunRow.first(*own, RunRow.key == key)
+
+    def run(
+        self,
+        key: str,
+        label: str,
+        command: Callable[[Job], Command],
+        *,
+        mission_id: int | None = None,
+    ) -> Ran:
+        """The result of the process named `key`, whose first word is its kind.
+
+        `command` is called only if the process has yet to start: preparations belong in it.
+        """
+        row = self.begun(key)
+        if row is None:
+            with self.writing() as (tx, task):
+                if unstarted := live_run(task.id):
+                    end_run(tx, unstarted)
+                row = RunRow.create(
+                    task_id=task.id,
+                    attempt=self._attempt,
+                    key=key,
+                    kind=key.split()[0],
+                    label=label,
+                    mission_id=mission_id,
+                    started_at=tx.now,
+                )
+                if row.kind in ("setup", "check"):
+                    lifecycle.announce(tx, task, f"{row.kind}.started", f"runs the {label}")
+        job = job_of(self.home, row)
+        if row.ended_at is not None:
+            return Ran(job, job.exit())
+        if job.state() == "new":
+            job.make_folder()
+            job.start(command(job), self.home.bell)
+        raise StillRunning
+
+    def script(self, key: str, label: str, command: Callable[[Job], Command]) -> Ran:
+        """As `run`, but a restart of the machine is not held against the script."""
+        ran = self.run(key, label, command)
+        return self.run(f"{key} again", label, command) if ran.exit.cause == "lost" else ran

@@ -1,0 +1,142 @@
+"""The handle through which a program uses Timon."""
+
+import importlib
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from timon_core.foundation.operation import Operation, operations_of
+from timon_core.rules.errors import NotFound, Unauthenticated, show
+
+if TYPE_CHECKING:
+    from timon_core.engine.engine import Engine
+    from timon_core.foundation.remote import Remote
+    from timon_core.foundation.session import Clock, Session
+    from timon_core.operations.access.config import Config
+    from timon_core.operations.access.events import Events
+    from timon_core.operations.access.tokens import Tokens
+    from timon_core.operations.access.users import Users
+    from timon_core.operations.board.queue import Queue
+    from timon_core.operations.board.tasks import Tasks
+    from timon_core.operations.delivery.worktrees import Worktrees
+    from timon_core.operations.missions.missions import Missions
+    from timon_core.operations.team.agents import Agents
+    from timon_core.operations.team.backends import Backends
+    from timon_core.operations.team.projects import Projects
+
+A = TypeVar("A")
+
+
+class _Area(Generic[A]):
+    """Imports its area on first use, so that a command pays only for its own."""
+
+    def __init__(self, layer: str) -> None:
+        self._layer = layer
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+        _AREAS[name] = self
+
+    @cached_property
+    def cls(self) -> Any:
+        module = importlib.import_module(f"timon_core.operations.{self._layer}.{self._name}")
+        return getattr(module, self._name.title())
+
+    def __get__(self, timon: "Timon | None", owner: type) -> A:
+        area: A = self.cls if timon is None else self.cls(timon._port)
+        return area
+
+
+_AREAS: dict[str, _Area[Any]] = {}
+
+
+class Timon:
+    """Timon's whole API, for one caller. A handle may be shared between threads."""
+
+    tasks: "_Area[Tasks]" = _Area("board")
+    queue: "_Area[Queue]" = _Area("board")
+    worktrees: "_Area[Worktrees]" = _Area("delivery")
+    projects: "_Area[Projects]" = _Area("team")
+    agents: "_Area[Agents]" = _Area("team")
+    backends: "_Area[Backends]" = _Area("team")
+    missions: "_Area[Missions]" = _Area("missions")
+    events: "_Area[Events]" = _Area("access")
+    config: "_Area[Config]" = _Area("access")
+    users: "_Area[Users]" = _Area("access")
+    tokens: "_Area[Tokens]" = _Area("access")
+
+    def __init__(self, port: "Session | Remote") -> None:
+        self._port = port
+
+    @classmethod
+    def open(
+        cls, home: str | os.PathLike[str] | None = None, *, clock: "Clock | None" = None
+    ) -> Self:
+        """Work on a local home as its owner. It is `TIMON_HOME` or `~/.timon` unless given.
+
+        The home is created on first use. `clock` stands in for the time of day.
+        """
+        from timon_core.foundation.session import Session
+
+        return cls(Session.open(home, clock))
+
+    @classmethod
+    def connect(cls, url: str, token: str) -> Self:
+        """Work on a server, as the token's account."""
+        from timon_core.foundation.remote import Remote
+
+        return cls(Remote(url, token))
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """Follow `TIMON_URL`, `TIMON_HOME` and `TIMON_TOKEN`, as the command line does."""
+        token = os.environ.get("TIMON_TOKEN", "")
+        if url := os.environ.get("TIMON_URL"):
+            return cls.connect(url, token)
+        if token:
+            return cls.open().acting_as(token)
+        if os.environ.get("TIMON_MISSION_ID"):
+            raise Unauthenticated(
+                "This is a mission's environment, and TIMON_TOKEN is not set.",
+                "Keep the TIMON_TOKEN that the mission was started with.",
+            )
+        return cls.open()
+
+    def acting_as(self, token: str) -> Self:
+        """A handle for the token's caller. The token is checked at each call."""
+        return type(self)(self._port.acting_as(token))
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from timon_core.engine.engine import Engine
+
+        return Engine(self._port)
+
+    @staticmethod
+    def catalog() -> list[Operation]:
+        """Every operation. This imports them all."""
+        return [each for area in _AREAS.values() for each in operations_of(area.cls)]
+
+    @staticmethod
+    def operation(name: str) -> Operation:
+        """The operation with a name such as `tasks.create`."""
+        area = _AREAS.get(name.partition(".")[0])
+        for each in operations_of(area.cls) if area else ():
+            if each.name == name:
+                return each
+        raise NotFound(f"There is no operation {show(name)}.", "See GET /api/openapi.json.")
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
+        """Call an operation by name, with arguments as JSON gives them."""
+        operation = self.operation(name)
+        return self._port.invoke(operation, getattr(self, name.partition(".")[0]), arguments)
+
+    def close(self) -> None:
+        self._port.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

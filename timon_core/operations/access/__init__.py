@@ -1,0 +1,1 @@
+"""Who may call, what they did, and how Timon is set."""

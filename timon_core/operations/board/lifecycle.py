@@ -1,0 +1,148 @@
+"""Every change of a task's status. People, agents and the engine all come through here."""
+
+from datetime import datetime, timedelta
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.missions.runs import end_mission
+from timon_core.rules import readiness, retries
+from timon_core.rules.readiness import headline
+from timon_core.rules.tasks import OPEN
+from timon_core.store.missions import RunRow, live_mission, live_runs
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow
+from timon_core.store.worktrees import LandingRow, landing_of, worktree_of
+
+
+def change(tx: Transaction, task: TaskRow, **values: object) -> None:
+    task.change(updated_at=tx.now, **values)
+
+
+def announce(tx: Transaction, task: TaskRow, kind: str, news: str, **data: object) -> None:
+    tx.record(kind, f"#{task.id} {news}", project_id=task.project_id, task_id=task.id, **data)
+
+
+def take_over(tx: Transaction, task: TaskRow) -> None:
+    """Void the attempt under way: its token dies, and the engine stops its process.
+
+    An agent that closes its own task is left to finish its turn.
+    """
+    mission = live_mission(task.id)
+    if mission is not None and mission.id == tx.caller.mission_id:
+        mission.change(closed_task=True)
+        return
+    if mission is not None:
+        end_mission(tx, mission, "stopped")
+    task.change(attempt=task.attempt + 1)
+
+
+def void_runs() -> list[RunRow]:
+    """Processes that still run for an attempt that has been taken over."""
+    return [run for run in live_runs() if run.attempt != TaskRow.by_id(run.task_id).attempt]
+
+
+def start(tx: Transaction, task: TaskRow, news: str) -> None:
+    change(tx, task, status="IN_PROGRESS", attempt=task.attempt + 1, not_before=None)
+    announce(tx, task, "task.started", news)
+
+
+def finish(
+    tx: Transaction,
+    task: TaskRow,
+    *,
+    comment: str | None,
+    summary: str | None = None,
+    verdict: str | None = None,
+) -> None:
+    """Record a result. The engine opens the chain's next step once the turn has ended."""
+    change(tx, task, comment=comment, summary=summary, verdict=verdict)
+    if task.type == "merge":  # It is done when it has landed, whatever its agent says.
+        announce(tx, task, "merge.resolved", "has its conflicts resolved")
+        return
+    change(
+        tx,
+        task,
+        status="DONE",
+        blocked_reason=None,
+        setback=None,
+        not_before=None,
+        follow_up=task.in_chain,
+        released=not task.lands,
+    )
+    news = {"approved": "approves", "changes_requested": "asks for changes"}.get(verdict or "")
+    said = headline(summary or comment or task.title)
+    announce(tx, task, "task.done", f"{news or 'done'}: {said}", verdict=verdict)
+
+
+def block(tx: Transaction, task: TaskRow, reason: str) -> None:
+    take_over(tx, task)
+    change(tx, task, status="BLOCKED", blocked_reason=reason, follow_up=False, not_before=None)
+    if task.type == "merge":
+        landing_of(task.id).change(hold=None)
+    announce(tx, task, "task.blocked", f"blocked: {headline(reason)}")
+
+
+def requeue(
+    tx: Transaction, task: TaskRow, *, not_before: datetime | None = None, **values: object
+) -> None:
+    take_over(tx, task)
+    change(tx, task, status="PENDING", blocked_reason=None, not_before=not_before, **values)
+
+
+def fail(tx: Transaction, task: TaskRow, error: str) -> None:
+    change(tx, task, failures=task.failures + 1)
+    if retries.after_failure(task.failures) == "block":
+        block(tx, task, f"It failed {task.failures} times. {error}")
+        return
+    when = after_retry_delay(tx)
+    requeue(tx, task, not_before=when, setback=error)
+    news = f"failed, and is tried again at {clock_time(when)}: {headline(error)}"
+    announce(tx, task, "task.failed", news, retry_at=when.isoformat())
+
+
+def after_retry_delay(tx: Transaction) -> datetime:
+    return tx.now + timedelta(milliseconds=tx.settings.retry_delay_ms)
+
+
+def clock_time(moment: datetime) -> str:
+    return moment.astimezone().isoformat(timespec="seconds")
+
+
+def restart(tx: Transaction, task: TaskRow, *, changed: bool) -> None:
+    """A person's restart begins at once and afresh. An agent's needs a change, and waits."""
+    setback = task.blocked_reason or task.setback
+    if tx.caller.is_mission:
+        retries.check_agent_restart(
+            task.id, failures=task.failures, restarts=task.restarts, changed=changed
+        )
+        requeue(
+            tx, task, not_before=after_retry_delay(tx), setback=setback, restarts=task.restarts + 1
+        )
+    else:
+        requeue(tx, task, setback=setback, failures=0, restarts=0, rounds=1, no_changes=False)
+        LandingRow.update(resolutions=0, hold=None).where(LandingRow.task_id == task.id).execute()
+    announce(tx, task, "task.restarted", "is pending again")
+
+
+def land(tx: Transaction, task: TaskRow, sha: str, *, checked: bool, verified: bool = True) -> None:
+    """Record that a chain's work is in the base. The caller has made sure that it is."""
+    head = task.head()
+    landed = {"merged_sha": sha, "checked": checked, "verified": verified}
+    for each in (head, *head.steps()):
+        if each.status in OPEN or each.follow_up:
+            take_over(tx, each)
+        closed = {"status": "DONE", "blocked_reason": None, "follow_up": False, "released": True}
+        change(tx, each, **closed, **(landed if each is head or each.type == "merge" else {}))
+        if each.type == "merge":
+            landing_of(each.id).change(hold=None)
+    head.change(no_changes=False)
+    retire_worktree(head)
+    base = ProjectRow.by_id(head.project_id).base or ""
+    news = f"{readiness.landing(sha, base, checked, verified)}: {head.title}"
+    announce(tx, head, "task.landed", news, **landed)
+
+
+def retire_worktree(head: TaskRow) -> None:
+    """The engine takes it down once nothing runs there."""
+    worktree = worktree_of(head.id)
+    if worktree is not None and worktree.state != "removed":
+        worktree.change(state="spent")

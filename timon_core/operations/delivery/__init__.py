@@ -1,0 +1,1 @@
+"""Worktrees and the way from a branch to the base."""

@@ -1,0 +1,84 @@
+"""Making and taking down a chain's worktree, so that a crash at any point can be picked up."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from timon_core.foundation.locks import locked
+from timon_core.foundation.session import Session
+from timon_core.host.worktree import WorkFolder
+from timon_core.operations.board import lifecycle
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.delivery import branch_of
+from timon_core.rules.errors import Conflict
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow
+from timon_core.store.worktrees import WorktreeRow, worktree_of
+
+
+def work_folder(session: Session, head_id: int) -> WorkFolder:
+    """Where the chain's worktree is, or would be."""
+    with session.reading():
+        project = ProjectRow.by_id(TaskRow.by_id(head_id).project_id)
+        row = worktree_of(head_id)
+    return WorkFolder(
+        repository_of(session.home, project),
+        session.home.worktree(project.slug, head_id),
+        branch_of(head_id),
+        row.copied if row else (),
+    )
+
+
+@contextmanager
+def sole_use(session: Session, head_id: int) -> Iterator[None]:
+    """Keeps a person's `worktree create` or `dispose` from crossing the engine's."""
+    folder = session.home.runs(head_id)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder / "worktree.lock"):
+        yield
+
+
+def open_worktree(session: Session, head_id: int) -> WorkFolder:
+    """The chain's worktree, made now if it has none or its folder has gone."""
+    with sole_use(session, head_id):
+        work = work_folder(session, head_id)
+        with session.reading():
+            row = worktree_of(head_id)
+            project = ProjectRow.by_id(TaskRow.by_id(head_id).project_id)
+        if row is not None and row.state != "planned" and work.folder.exists():
+            work.check_intact()
+            return work
+
+        repository = work.repository
+        tip = repository.base_tip()
+        has_branch = repository.git.commit(f"refs/heads/{work.branch}") is not None
+        if row is None and (has_branch or work.folder.exists()):
+            raise Conflict(
+                f"{work.branch if has_branch else work.folder} exists, and is not this board's.",
+                f"Rename it, for instance with `git branch -m {work.branch} old/{work.branch}`.",
+            )
+        with session.writing():
+            row = row or WorktreeRow.create(task_id=head_id, branch=work.branch, fork=tip)
+            row.change(state="planned", problem=None, fork=row.fork if has_branch else tip)
+        repository.add_worktree(work.folder, work.branch, tip)
+        copied = repository.copy_files(work.folder, project.copy_globs)
+        with session.writing() as tx:
+            row.change(state="made", copied=sorted({*row.copied, *copied}))
+            news = f"has a worktree on {work.branch}"
+            lifecycle.announce(tx, TaskRow.by_id(head_id), "worktree.created", news)
+        return work_folder(session, head_id)
+
+
+def close_worktree(session: Session, head_id: int, *, with_branch: bool) -> None:
+    """The caller holds `sole_use`, and knows that no process works there."""
+    rescued = work_folder(session, head_id).remove(head_id, with_branch=with_branch)
+    with session.writing() as tx:
+        head = TaskRow.by_id(head_id)
+        state = "removed" if with_branch else "detached"
+        WorktreeRow.update(state=state, problem=None).where(
+            WorktreeRow.task_id == head_id
+        ).execute()
+        if rescued:
+            news = f"left work that is not in the base; it is saved as {rescued}"
+            lifecycle.announce(tx, head, "worktree.rescued", news, ref=rescued)
+        gone = "worktree and branch" if with_branch else "worktree"
+        lifecycle.announce(tx, head, "worktree.removed", f"had its {gone} removed")

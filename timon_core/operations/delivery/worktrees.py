@@ -1,0 +1,124 @@
+"""A task's worktree, as people and agents ask about it."""
+
+from timon_core.foundation.operation import staged, write
+from timon_core.foundation.session import Area
+from timon_core.operations.board import lifecycle
+from timon_core.operations.board.floor import Floor
+from timon_core.operations.delivery.checkouts import (
+    close_worktree,
+    open_worktree,
+    sole_use,
+    work_folder,
+)
+from timon_core.rules import tasks as rules
+from timon_core.rules.delivery import Worktree
+from timon_core.rules.errors import Conflict, NotFound, some
+from timon_core.rules.readiness import Why
+from timon_core.rules.values import Id
+from timon_core.store.tasks import TaskRow, of_task, task_numbered
+from timon_core.store.worktrees import WorktreeRow, landing_of, worktree_of
+
+
+class Worktrees(Area):
+    """The checkout and branch of a code or doc task, which its whole chain shares."""
+
+    @staged("kanban:read", project=of_task)
+    def info(self, id: Id) -> Worktree:
+        """Show a task's branch, folder and uncommitted changes.
+
+        Args:
+            id: The task's id.
+        """
+        with self._session.reading():
+            row = _worktree(_head(id))
+        work = work_folder(self._session, row.task_id)
+        return Worktree(
+            task_id=row.task_id,
+            branch=row.branch,
+            base=work.repository.base,
+            path=str(work.folder) if work.exists() else None,
+            head=work.repository.git.commit(f"refs/heads/{row.branch}"),
+            changes=tuple(work.changes()),
+            problem=row.problem,
+        )
+
+    @staged("kanban:change", project=of_task)
+    def create(self, id: Id) -> Worktree:
+        """Make a task's worktree now. Without this, it is made when the task starts.
+
+        Args:
+            id: The task's id.
+        """
+        with self._session.reading() as tx:
+            head = _head(id)
+            rules.check_owned(tx.caller, id, head.launched_by, "make a worktree for")
+            rules.check_not_landed(id, head.merged_sha)
+        open_worktree(self._session, head.id)
+        return self.info(id)
+
+    @staged("kanban:change", project=of_task)
+    def dispose(self, id: Id) -> Worktree:
+        """Remove a task's folder and keep its branch. The next run gets a new folder on it.
+
+        Args:
+            id: The task's id.
+        """
+        with self._session.reading() as tx:
+            head = _head(id)
+            rules.check_owned(tx.caller, id, head.launched_by, "remove the worktree of")
+        with sole_use(self._session, head.id):
+            with self._session.reading() as tx:
+                spent = _worktree(head).state in ("spent", "kept", "removed")
+                for task in Floor(tx).tasks.values():
+                    if task.head_id == head.id:
+                        raise Conflict(
+                            f"Task #{task.id} is running in that worktree.",
+                            f"Wait, or stop it with `timon task block {task.id} --reason TEXT`.",
+                        )
+            work = work_folder(self._session, head.id)
+            if changes := work.changes():
+                raise Conflict(
+                    f"{work.folder} has uncommitted changes: {some(changes)}.",
+                    "Commit or discard them first.",
+                )
+            close_worktree(self._session, head.id, with_branch=spent)
+        return self.info(id)
+
+    @write("kanban:change", project=of_task)
+    def land(self, id: Id) -> Why:
+        """Have a merge that is holding back tried again now, and say how it stands.
+
+        Args:
+            id: The id of the code task, or of its merge.
+        """
+        tx, head = self._tx, _head(id)
+        merge = head.merge()
+        if merge is None and head.merged_sha is None:
+            raise Conflict(
+                f"Task #{head.id} has no approved work to land.",
+                f"It lands by itself after its review. See `timon task why {head.id}`.",
+            )
+        if merge is not None and (landing := landing_of(merge.id)).hold:
+            rules.check_owned(tx.caller, id, head.launched_by, "land")
+            landing.change(hold=None)
+            lifecycle.announce(tx, merge, "merge.requested", "is tried again")
+        return Floor(tx).why(head, engine_running=self._session.home.engine_is_running())
+
+
+def _head(id: int) -> TaskRow:
+    head = task_numbered(id).head()
+    if not head.lands:
+        raise Conflict(
+            f"Task #{id} runs in its project's folder, not in a worktree.",
+            "Only the code and doc tasks of a git repository have one.",
+        )
+    return head
+
+
+def _worktree(head: TaskRow) -> WorktreeRow:
+    if row := worktree_of(head.id):
+        return row
+    raise NotFound(
+        f"Task #{head.id} has no worktree yet.",
+        f"It gets one when it starts, or with `timon worktree create {head.id}`.",
+    )

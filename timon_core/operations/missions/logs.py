@@ -1,0 +1,61 @@
+"""What a task's processes printed, read from their spools."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, NamedTuple
+
+from timon_core.backends import driver_for
+from timon_core.foundation.home import Home
+from timon_core.operations.missions.runs import job_of
+from timon_core.rules.agents import Backend
+from timon_core.rules.turns import Entry, Log
+from timon_core.rules.values import Text, clip
+from timon_core.store.missions import RunRow
+
+LogCursor = Annotated[str, Text(40, r"[0-9]{1,18}-[0-9]{1,18}", "a cursor that the log gave")]
+_LONGEST_ENTRY = 20_000
+_PAGE_CHARACTERS = 1_000_000
+
+
+class Source(NamedTuple):
+    run: RunRow
+    backend: Backend | None  # None for a script.
+
+
+def read_log(
+    home: Home, sources: Sequence[Source], *, cursor: str | None, limit: int, live: bool
+) -> Log:
+    entries: list[Entry] = []
+    cursor, room = cursor or "0-0", _PAGE_CHARACTERS
+    for batch, after in _batches(home, sources, cursor):
+        if batch and (len(entries) >= limit or room <= 0):
+            return Log(items=tuple(entries), next_cursor=cursor, follow_cursor=cursor)
+        entries += [Entry(entry.kind, clip(entry.text, _LONGEST_ENTRY)) for entry in batch]
+        room -= sum(min(len(entry.text), _LONGEST_ENTRY) for entry in batch)
+        cursor = after
+    return Log(items=tuple(entries), next_cursor=None, follow_cursor=cursor if live else None)
+
+
+def _batches(
+    home: Home, sources: Sequence[Source], cursor: str
+) -> Iterator[tuple[list[Entry], str]]:
+    """Entries with the cursor after them: a run's id, and 1 + the bytes read of its output."""
+    first_run, position = map(int, cursor.split("-"))
+    for run, backend in sources:
+        if run.id < first_run:
+            continue
+        if run.id > first_run or position == 0:
+            position = 1
+            yield [Entry("run", f"#{run.task_id} {run.label}")], f"{run.id}-1"
+        job = job_of(home, run)
+        running = run.ended_at is None and job.state() in ("new", "running")
+        driver = backend and driver_for(backend)
+        for line, offset in job.lines(position - 1, whole=running):
+            found = list(driver.entries(line)) if driver else [Entry("text", line)]
+            yield found, f"{run.id}-{offset + 1}"
+        if running:
+            return
+        said = job.tail("stderr", _LONGEST_ENTRY).strip()
+        ending = [Entry("error", said)] if said else []
+        if job.state() == "ended" and not job.exit().ok:
+            ending += [Entry("error", f"It {job.exit()}.")]
+        yield ending, f"{run.id + 1}-0"

@@ -1,0 +1,1 @@
+"""Projects, their agents, and the backends that agents run on."""

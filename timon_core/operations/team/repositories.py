@@ -1,0 +1,17 @@
+"""From a project's row to its repository on this machine."""
+
+from timon_core.foundation.home import Home
+from timon_core.host.repository import Repository
+from timon_core.rules.errors import Conflict
+from timon_core.store.projects import ProjectRow
+
+
+def repository_of(home: Home, project: ProjectRow | None) -> Repository:
+    if project is None or project.git_dir is None or project.base is None:
+        raise Conflict(
+            f"{project.cwd if project else 'This task'} was not registered as a git repository.",
+            "Branches, worktrees and merges exist only in a project that is one.",
+        )
+    return Repository(
+        home, cwd=project.cwd, git_dir=project.git_dir, prefix=project.prefix, base=project.base
+    )
