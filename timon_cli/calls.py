@@ -1,0 +1,61 @@
+"""Calling an operation, and printing its result."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from timon_cli.errors import UsageError
+from timon_cli.flags import arguments_from
+from timon_cli.here import project_here, project_parameter
+from timon_cli.parser import Options
+from timon_cli.terminal import note, say_json
+from timon_core import Timon
+from timon_core.foundation.operation import Operation
+from timon_core.foundation.wire import to_json
+
+_FOLLOW_EVERY = 0.25  # Seconds.
+
+
+def execute(name: str, operation: Operation, options: Options, *, as_json: bool) -> int:
+    arguments = arguments_from(options, operation)
+    with Timon.from_environment() as timon:
+        assumed = None
+        parameter = project_parameter(operation)
+        if parameter and parameter.name not in arguments and "anywhere" not in options:
+            if assumed := project_here(timon, arguments):
+                arguments[parameter.name] = assumed
+            elif parameter.required:
+                raise UsageError(
+                    f"`timon {name}` names no project, and this folder is in none.",
+                    "Give one of those that `timon project list` shows.",
+                )
+
+        # A person reads a log to its end. A script, or a limit, asks for one page.
+        whole = hasattr(operation.result, "follow_cursor") and not (as_json or "limit" in options)
+        for result in _pages(timon, operation, arguments, whole=whole, follow="follow" in options):
+            if as_json:
+                say_json(to_json(result))
+            else:
+                from timon_cli.views import show
+
+                show(timon, operation, result)
+
+    if not as_json:
+        if assumed and hasattr(result, "next_cursor"):
+            note(f"This is the project {assumed} only. For all, add --all-projects.")
+        if cursor := getattr(result, "next_cursor", None):
+            note(f"For what follows, add --cursor {cursor}.")
+    return 0 if getattr(result, "ok", True) else 1
+
+
+def _pages(
+    timon: Timon, operation: Operation, arguments: dict[str, Any], *, whole: bool, follow: bool
+) -> Iterator[Any]:
+    page = timon.call(operation.name, arguments)
+    yield page
+    while cursor := page.follow_cursor if follow else whole and page.next_cursor:
+        if page.next_cursor is None:
+            time.sleep(_FOLLOW_EVERY)
+        page = timon.call(operation.name, {**arguments, "cursor": cursor})
+        if page.items or page.follow_cursor is None:
+            yield page

@@ -1,0 +1,71 @@
+"""From the words typed to the one command that they name."""
+
+import importlib
+from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
+
+from timon_cli import calls, usage
+from timon_cli.commands import COMMANDS, PROGRAMS
+from timon_cli.flags import add_flags
+from timon_cli.parser import Parser
+from timon_cli.terminal import say, say_json
+from timon_core import Timon
+
+_HELP = {"-h", "--help"}
+
+
+def prepare(words: list[str], *, as_json: bool) -> Callable[[], int]:
+    """Import and parse all that the command needs, and nothing else. Nothing acts yet."""
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
+    if words == ["--version"]:
+        return partial(_version, as_json=as_json)
+    name, rest = _split(words or ["status"])
+    wants_help = not _HELP.isdisjoint(takewhile("--".__ne__, rest))
+
+    if name in COMMANDS:
+        operation = Timon.operation(COMMANDS[name])
+        parser = Parser(name, operation.description)
+        add_flags(parser, operation)
+        execute = partial(calls.execute, name, operation)
+    elif name in PROGRAMS:
+        program = importlib.import_module(f"timon_cli.{PROGRAMS[name].module}")
+        parser = Parser(name, PROGRAMS[name].summary)
+        program.add_flags(parser)
+        execute = program.execute
+    elif rest and rest[0] in _HELP:
+        return partial(_print, usage.overview(name))
+    else:
+        raise usage.unknown(name, rest)
+
+    if wants_help:
+        return partial(_print, parser.format_help())
+    return partial(execute, parser.read(rest), as_json=as_json)
+
+
+def _split(words: list[str]) -> tuple[str, list[str]]:
+    """The longest command or group of commands that the words start with, and the rest."""
+    names = [f"{name} " for name in (*COMMANDS, *PROGRAMS)]
+    taken = 0
+    while taken < len(words):
+        start = " ".join(words[: taken + 1]) + " "
+        if not any(name.startswith(start) for name in names):
+            break
+        taken += 1
+    return " ".join(words[:taken]), words[taken:]
+
+
+def _print(text: str) -> int:
+    say(text.rstrip())
+    return 0
+
+
+def _version(*, as_json: bool) -> int:
+    from importlib.metadata import version
+
+    if as_json:
+        say_json({"version": version("timon")})
+    else:
+        say(f"timon {version('timon')}")
+    return 0

@@ -1,0 +1,53 @@
+"""argparse, made to raise errors like any other of Timon's."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from timon_cli.errors import UsageError
+from timon_core.rules.errors import show
+
+Options = dict[str, Any]
+
+
+class Parser(argparse.ArgumentParser):
+    """Reads one command. An option that was not typed is left out, so the core's default holds."""
+
+    def __init__(self, name: str, description: str) -> None:
+        super().__init__(
+            prog=f"timon {name}",
+            description=description,
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+            add_help=False,
+            epilog="--json prints the result as JSON, and nothing else.",
+        )
+
+    def read(self, words: list[str]) -> Options:
+        options, unknown = self.parse_known_args(self._attach_values(words))
+        if unknown:
+            self.error(f"it does not take {show(unknown[0])}", unknown[0].partition("=")[0])
+        return vars(options)
+
+    def error(self, message: str, word: str = "") -> NoReturn:
+        flag = word.startswith("-") and nearest(word, self._option_string_actions)
+        hint = f"Did you mean {flag}?" if flag else f"See `{self.prog} --help`."
+        raise UsageError(f"`{self.prog}`: {message}.", hint)
+
+    def _attach_values(self, words: list[str]) -> list[str]:
+        """argparse would take the value in `--title "-v is broken"` for a flag."""
+        flags = self._option_string_actions
+        attached: list[str] = []
+        for word in words:
+            before = flags.get(attached[-1]) if attached else None
+            if before and before.nargs != 0 and word not in flags and word != "--":
+                attached[-1] += f"={word}"
+            else:
+                attached.append(word)
+        return attached
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word[:100].lower(), list(known), n=1, cutoff=0.7)), None)

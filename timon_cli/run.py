@@ -1,0 +1,47 @@
+"""`timon run`."""
+
+from timon_cli.errors import UsageError
+from timon_cli.layout import paragraph
+from timon_cli.parser import Options, Parser
+from timon_cli.progress import watch
+from timon_cli.terminal import say, say_json
+from timon_cli.views import board
+from timon_core import Timon
+from timon_core.foundation.wire import to_json
+
+
+def add_flags(parser: Parser) -> None:
+    ending = parser.add_mutually_exclusive_group()
+    ending.add_argument(
+        "--until-idle",
+        action="store_true",
+        help="Return when all that is left needs a person. Exit 1 if anything is left.",
+    )
+    ending.add_argument(
+        "--once", action="store_true", help="Do what can be done now, and wait for no agent."
+    )
+    parser.add_argument(
+        "--max-wait",
+        type=float,
+        metavar="SECONDS",
+        help="With --until-idle, do not wait for a retry or start time that is further away.",
+    )
+
+
+def execute(options: Options, *, as_json: bool) -> int:
+    until_idle = "until_idle" in options
+    if "max_wait" in options and not until_idle:
+        raise UsageError("--max-wait works only with --until-idle.", "Add --until-idle.")
+    with Timon.from_environment() as timon:
+        summary = watch(timon, quiet=as_json, **options)
+    if as_json:
+        say_json(to_json(summary))
+    else:
+        board.summary(summary)
+        if summary.working:
+            say()
+            paragraph(
+                "Agents and checks go on in the background. `timon run` picks up their work, "
+                "and `timon stop` ends them."
+            )
+    return 1 if until_idle and (summary.left or summary.working) else 0

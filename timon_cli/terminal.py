@@ -1,0 +1,57 @@
+"""All output goes through here, so that nobody's text can steer the terminal."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from typing import Literal, NamedTuple, TextIO
+
+Style = Literal["plain", "bold", "dim", "red", "green", "yellow", "cyan"]
+
+_CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+# Programs' colours and line ends say nothing, and are dropped. Other controls are spelled out.
+_DROPPED = re.compile(r"\x1b\[[0-9;]*m|\r(?=\n|\Z)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class Styled(NamedTuple):
+    text: str
+    style: Style = "plain"
+
+
+def harmless(text: str) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], _DROPPED.sub("", text))
+
+
+def width() -> int | None:
+    """The terminal's columns. A pipe or a file has no limit."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def say(*parts: str | Styled, to: TextIO | None = None) -> None:
+    """Print one line, at once."""
+    stream = to or sys.stdout
+    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    line = ""
+    for part in parts:
+        text, style = Styled(part) if isinstance(part, str) else part
+        text = harmless(text)
+        line += f"\x1b[{_CODES[style]}m{text}\x1b[0m" if colour and style != "plain" else text
+    _write(line, stream)
+
+
+def note(text: str) -> None:
+    """A remark about the output, which stays out of a pipe."""
+    say(Styled(text, "dim"), to=sys.stderr)
+
+
+def say_json(value: object, to: TextIO | None = None) -> None:
+    stream = to or sys.stdout
+    _write(json.dumps(value, indent=2 if stream.isatty() else None), stream)
+
+
+def _write(line: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    stream.write(line.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+    stream.flush()

@@ -1,0 +1,50 @@
+"""Finding one's way: the lists of commands, and the nearest one to a slip."""
+
+from timon_cli.commands import COMMANDS, PROGRAMS
+from timon_cli.errors import UsageError
+from timon_cli.parser import nearest
+from timon_core import Timon
+from timon_core.rules.errors import show
+
+_ABOUT = "Timon runs coding agents from a Kanban and lands their work."
+_EVERYWHERE = """\
+`timon` alone shows how things stand, and `timon --version` the release.
+Every command takes --help, and --json for scripts."""
+
+
+def overview(group: str) -> str:
+    """The help of a group of commands. The empty group holds them all."""
+    rows = {word: _summary(f"{group} {word}".strip()) for word in _words_after(group)}
+    width = max(map(len, rows))
+    table = "\n".join(f"  {word:{width}}  {summary}" for word, summary in rows.items())
+    if group:
+        return f"usage: timon {group} COMMAND ...\n\n{table}"
+    return f"usage: timon COMMAND ...\n\n{_ABOUT}\n\n{table}\n\n{_EVERYWHERE}"
+
+
+def unknown(group: str, rest: list[str]) -> UsageError:
+    prefix = f"timon {group}".strip()
+    choices = f"Use one of {', '.join(_words_after(group))}. See `{prefix} --help`."
+    if not rest:
+        return UsageError(f"`{prefix}` needs a command.", choices)
+    message = f"`{prefix}` has no command {show(rest[0])}."
+    if word := nearest(rest[0], _words_after(group)):
+        return UsageError(message, f"Did you mean `{prefix} {word}`?")
+    if name := next((name for name in COMMANDS if name.endswith(f" {rest[0]}") and not group), ""):
+        return UsageError(message, f"Did you mean `timon {name}`?")
+    return UsageError(message, choices)
+
+
+def _words_after(group: str) -> list[str]:
+    start = group.split()
+    names = (name.split() for name in (*PROGRAMS, *COMMANDS))
+    following = (words[len(start)] for words in names if words[:-1][: len(start)] == start)
+    return list(dict.fromkeys(following))
+
+
+def _summary(name: str) -> str:
+    if name in COMMANDS:
+        return Timon.operation(COMMANDS[name]).summary
+    if name in PROGRAMS:
+        return PROGRAMS[name].summary
+    return ", ".join(_words_after(name))

@@ -1,0 +1,146 @@
+"""The board at a glance, and what came of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from timon_cli import layout
+from timon_cli.terminal import Styled, say
+from timon_cli.views.tasks import numbers
+
+if TYPE_CHECKING:
+    from timon_core import Timon
+    from timon_core.records import QueueStatus, RunSummary, Stopped, Task, Why
+
+_GLANCE = 8  # Tasks under one heading, where nobody has to act on them.
+
+
+def status(timon: Timon, board: QueueStatus) -> None:
+    counts = board.counts
+    if not (counts.pending or counts.in_progress or counts.blocked or counts.done or board.paused):
+        _first_steps(timon)
+        return
+    engine = "The engine is running." if board.engine_running else "No engine is running."
+    layout.paragraph(
+        f"{counts.pending} pending, {counts.in_progress} in progress, {counts.blocked} blocked, "
+        f"{counts.done} done. {engine} {_pauses(board)}".rstrip()
+    )
+    waiting = [why for why in board.waiting if why.kind != "paused"]
+    yours = [why for why in waiting if why.needs_person]
+    _reasons("Working", board.working)
+    _reasons("Waiting", [why for why in waiting if not why.needs_person])
+    _cures("Waiting for you", yours)
+    if step := _next_step(board):
+        say()
+        layout.paragraph(step)
+
+
+def _first_steps(timon: Timon) -> None:
+    if projects := timon.projects.list(limit=2).items:
+        slug = projects[0].slug if len(projects) == 1 else "SLUG"
+        say("There are no tasks yet.")
+        steps = {"Add one": f'timon task create --project {slug} --title "What to do"'}
+    else:
+        say("Timon runs coding agents from a Kanban and lands their work.")
+        say("There is no project yet.")
+        steps = {
+            "See it work": "timon demo",
+            "Use your repository": "timon project create SLUG --cwd . --check 'TEST COMMAND'",
+        }
+    suggest(steps | {"All commands": "timon --help"})
+
+
+def _next_step(board: QueueStatus) -> str | None:
+    if board.paused or board.paused_projects:
+        return "Go on with `timon resume`."
+    if board.busy or board.next_at:
+        if board.engine_running:
+            return "Watch it with `timon run`."
+        return "Start the work with `timon run --until-idle`."
+    return None if board.waiting else 'Add a task with `timon task create --title "What to do"`.'
+
+
+def switched(_: Timon, board: QueueStatus) -> None:
+    if pauses := _pauses(board):
+        layout.paragraph(f"{pauses} What runs there now finishes. Go on with `timon resume`.")
+    else:
+        layout.paragraph(f"Nothing is paused. {_next_step(board) or ''}".rstrip())
+
+
+def _pauses(board: QueueStatus) -> str:
+    if board.paused:
+        return "The board is paused."
+    return f"Paused: {', '.join(board.paused_projects)}." if board.paused_projects else ""
+
+
+def stopped(_: Timon, result: Stopped) -> None:
+    ids = result.task_ids
+    say(f"Stopped {numbers(ids)}. Their work is kept." if ids else "Nothing was running.")
+    layout.paragraph("The board is paused. Go on with `timon resume`.")
+
+
+def summary(run: RunSummary) -> None:
+    if run.landed:
+        layout.heading("Landed")
+        layout.table([_landed(task) for task in run.landed], indent="  ", head=False)
+    if run.finished:
+        layout.heading("Finished, with nothing to land")
+        layout.table([_finished(task) for task in run.finished], indent="  ", head=False)
+    _reasons("Still running", run.working, most=len(run.working))
+    _cures("Left", run.left)
+    if not (run.working or run.left):
+        say()
+        say("Nothing is left to do.")
+
+
+def _landed(task: Task) -> dict[str, object]:
+    return {
+        "id": Styled(f"#{task.id}", "bold"),
+        "commit": Styled((task.merged_sha or "")[:10], "green"),
+        "title": task.title,
+        "checked": Styled("" if task.checked else "not checked", "yellow"),
+    }
+
+
+def _finished(task: Task) -> dict[str, object]:
+    result = "changed nothing" if task.delivery == "no_changes" else task.summary
+    return {"id": Styled(f"#{task.id}", "bold"), "title": task.title, "result": result}
+
+
+def _reasons(title: str, tasks: Sequence[Why], most: int = _GLANCE) -> None:
+    if tasks:
+        layout.heading(title)
+    for why in tasks[:most]:
+        _task(why)
+        layout.paragraph(why.reason, lead="    ", style="dim")
+    if len(tasks) > most:
+        layout.paragraph("For the others, see `timon task list`.", lead="  ")
+
+
+def _cures(title: str, tasks: Sequence[Why]) -> None:
+    """Tasks that are held by the same thing are explained once."""
+    alike: dict[tuple[str, str], list[Why]] = {}
+    for why in tasks:
+        alike.setdefault((why.reason, why.hint), []).append(why)
+    if alike:
+        layout.heading(title)
+    for (reason, hint), held in alike.items():
+        for why in held:
+            _task(why)
+        first, more, _ = reason.partition("\n")
+        rest = f" The rest is in `timon task why {held[0].task_id}`." if more else ""
+        layout.paragraph(first + rest, lead="    ", style="yellow")
+        layout.paragraph(hint, lead="    ")
+
+
+def _task(why: Why) -> None:
+    layout.paragraph(why.title, lead=Styled(f"  #{why.task_id} ", "bold"))
+
+
+def suggest(steps: dict[str, str]) -> None:
+    """Commands to type next, each on a line of its own and never cut."""
+    say()
+    width = max(map(len, steps)) + 1
+    for purpose, command in steps.items():
+        say(f"{purpose + ':':{width}}  ", Styled(command, "cyan"))

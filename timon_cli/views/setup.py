@@ -1,0 +1,52 @@
+"""Projects, tokens and settings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from timon_cli import layout
+from timon_cli.terminal import Styled, note, say
+from timon_cli.views.board import suggest
+
+if TYPE_CHECKING:
+    from timon_core import Timon
+    from timon_core.records import Project, Setting, Token, Verification
+
+
+def project_created(_: Timon, project: Project) -> None:
+    slug = project.slug
+    say("Registered ", Styled(slug, "bold"), f" at {project.cwd}.")
+    if project.base is None:
+        layout.paragraph("It is not in a git repository: agents work in the folder itself.")
+        steps = {}
+    elif project.check:
+        layout.paragraph(f"Work lands on {project.base} once `{project.check}` passes.")
+        steps = {"Try the check": f"timon project verify {slug}"}
+    else:
+        layout.paragraph(f"Work lands on {project.base}, and no check guards it.")
+        steps = {"Set a check": f"timon project update {slug} --check 'TEST COMMAND'"}
+    suggest(steps | {"Add a task": f'timon task create --project {slug} --title "What to do"'})
+
+
+def verification(_: Timon, result: Verification) -> None:
+    width = max(len(step.name) for step in result.steps)
+    margin = " " * (width + 10)
+    for step in result.steps:
+        mark = f"{'ok' if step.ok else 'FAILED':6}  {step.name:{width}}  "
+        layout.paragraph(step.detail, lead=Styled(mark, "green" if step.ok else "red"))
+        if step.output.strip():
+            layout.quoted(step.output, "  | ")
+        if step.hint:
+            layout.paragraph(step.hint, lead=margin)
+
+
+def token_created(_: Timon, token: Token) -> None:
+    """Only the secret goes to standard output, for `TIMON_TOKEN=$(timon token create)`."""
+    say(token.token or "")
+    note(f"This is token {token.id}, for {token.user}. It is not shown again.")
+
+
+def setting_changed(_: Timon, setting: Setting) -> None:
+    say(f"{setting.key} is {setting.value}.")
+    if setting.source == "environment":
+        layout.paragraph(f"That comes from {setting.variable}, which wins over the stored value.")
