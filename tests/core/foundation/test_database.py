@@ -1,0 +1,99 @@
+import sqlite3
+import stat
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from timon_core import NewerDatabase, StorageFailed, Timon, Unavailable
+from timon_core.foundation.database import MIGRATIONS, SCHEMA_VERSION
+from timon_core.foundation.rows import Row
+
+
+def sql(home, statement):
+    with closing(sqlite3.connect(home / "timon.db")) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def test_home_is_private_and_uses_wal(timon, home):
+    assert stat.S_IMODE(home.stat().st_mode) == 0o700
+    assert sql(home, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_migrations_make_the_tables_that_the_models_describe(timon, home):
+    Timon.catalog()
+    models = {m._meta.table_name: set(m._meta.columns) for m in Row.__subclasses__()}
+
+    names = sql(
+        home, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'sqlite_sequence'"
+    )
+    tables = {name: {c[1] for c in sql(home, f"PRAGMA table_info({name})")} for (name,) in names}
+
+    assert tables == models
+    assert len(list(MIGRATIONS.glob("*.sql"))) == SCHEMA_VERSION
+
+
+def test_database_of_a_newer_release_is_refused_untouched(timon, home):
+    timon.close()
+    sql(home, f"PRAGMA user_version = {SCHEMA_VERSION + 1}")
+    before = (home / "timon.db").read_bytes()
+
+    with pytest.raises(NewerDatabase):
+        Timon.open(home)
+    with pytest.raises(NewerDatabase):  # A handle that was open before the upgrade.
+        timon.config.set("max_running", 1)
+
+    assert (home / "timon.db").read_bytes() == before
+
+
+def test_file_that_is_no_database_is_named(home):
+    home.mkdir()
+    (home / "timon.db").write_text("Not a database. " * 100)
+
+    with pytest.raises(StorageFailed, match=r"timon\.db"):
+        Timon.open(home)
+
+
+def test_home_that_is_a_file_is_named(home):
+    home.touch()
+
+    with pytest.raises(Unavailable, match="TIMON_HOME"):
+        Timon.open(home)
+
+
+def test_processes_may_race_to_create_a_home(home):
+    script = "import os; from timon_core import Timon; Timon.open().users.create(f'u{os.getpid()}')"
+
+    racers = [subprocess.Popen([sys.executable, "-c", script]) for _ in range(6)]
+
+    assert [racer.wait() for racer in racers] == [0] * 6
+    assert len(Timon.open(home).users.list().items) == 7
+
+
+def test_two_handles_never_mix_across_threads(tmp_path):
+    handles = {name: Timon.open(tmp_path / name) for name in "ab"}
+    names = [f"{home}{number}" for number in range(100) for home in handles]
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda name: handles[name[0]].users.create(name), names))
+
+    for home, handle in handles.items():
+        made = [user.name[0] for user in handle.users.list(limit=1000).items[1:]]
+        assert made == [home] * 100
+
+
+def test_database_itself_refuses_a_merge_that_is_done_without_a_commit(stage, home):
+    stage.add()
+
+    with pytest.raises(sqlite3.IntegrityError):
+        sql(home, "UPDATE task SET type = 'merge', status = 'DONE'")
+
+
+def test_importing_the_core_touches_no_file_and_no_heavy_package(home):
+    script = "import sys, timon_core; print({'peewee', 'git', 'mcp', 'falcon'} & set(sys.modules))"
+
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+
+    assert (printed, home.exists()) == ("set()\n", False)

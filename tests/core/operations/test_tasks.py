@@ -1,0 +1,118 @@
+import pytest
+
+from timon_core import Conflict, DependencyCycle, InvalidInput, NotFound, NotMerged
+
+
+def test_defaults(stage):
+    task = stage.task(stage.add("  Trim me\n"))
+
+    assert (task.title, task.type, task.pipeline, task.priority) == ("Trim me", "code", "full", 3)
+    assert (task.status, task.chain_id, task.merged_sha) == ("PENDING", None, None)
+
+
+def test_project_is_the_one_named_or_the_agents(stage, timon):
+    assert timon.tasks.create(title="T", agent="acme.coder").project == "acme"
+    with pytest.raises(InvalidInput, match="Use one of acme"):
+        timon.tasks.create(title="T")
+    with pytest.raises(NotFound, match=r"no project 'acne'\. Use one of acme"):
+        timon.tasks.create(title="T", project="acne")
+
+
+def test_unknown_dependency_creates_nothing(stage, timon):
+    with pytest.raises(NotFound, match="#99"):
+        stage.add(depends_on=[99])
+
+    assert timon.tasks.list().items == ()
+
+
+def test_cycle_is_refused_and_named(stage, timon):
+    a = stage.add()
+    b = stage.add(depends_on=[a])
+    c = stage.add(depends_on=[b])
+
+    with pytest.raises(DependencyCycle, match="#1 → #3 → #2 → #1"):
+        timon.tasks.update(a, depends_on=[c], title="Changed")
+    with pytest.raises(DependencyCycle, match="#1 → #1"):
+        timon.tasks.update(a, depends_on=[a])
+
+    assert (stage.task(a).depends_on, stage.task(a).title) == ((), "Add a file")
+
+
+def test_list_pages_in_board_order(stage, timon):
+    low, done, high, plain = (stage.add(priority=p, type="chore") for p in (1, 5, 5, 3))
+    timon.tasks.done(done)
+
+    first = timon.tasks.list(limit=3)
+    rest = timon.tasks.list(limit=3, cursor=first.next_cursor)
+
+    assert [task.id for task in first.items + rest.items] == [high, plain, low, done]
+    assert rest.next_cursor is None
+
+
+def test_start_time_without_an_offset_is_in_the_users_zone(stage, timon):
+    timon.config.set("timezone", "Asia/Tokyo")
+
+    id = stage.add(start_at="2030-01-31 09:00")
+
+    assert stage.task(id).start_at.isoformat() == "2030-01-31T09:00:00+09:00"
+
+
+def test_done_task_cannot_be_closed_blocked_or_restarted(stage, timon):
+    id = stage.add(type="chore")
+    timon.tasks.done(id, comment="Did it by hand.")
+
+    for again in ("done", {}), ("block", {"reason": "x"}), ("update", {"status": "PENDING"}):
+        with pytest.raises(Conflict, match="already DONE"):
+            getattr(timon.tasks, again[0])(id, **again[1])
+
+
+def test_update_cannot_declare_a_task_done(stage, timon):
+    with pytest.raises(InvalidInput, match="timon task done"):
+        timon.tasks.update(stage.add(), status="DONE")
+
+
+def test_nobody_closes_a_merge_that_has_not_landed(stage, timon):
+    stage.configure(check="false")
+    id = stage.add()
+    stage.run()
+
+    with pytest.raises(NotMerged):
+        timon.tasks.done(stage.steps(id)[-1].id)
+
+
+def test_why_follows_a_wait_to_its_cause(stage, timon):
+    a = stage.add()
+    c = stage.add(depends_on=[stage.add(depends_on=[a])])
+    timon.tasks.block(a, reason="No key.")
+
+    why = stage.why(c)
+
+    assert (why.kind, why.needs_person) == ("dependency", True)
+    assert why.reason == "It waits for #2. #1 (code): Blocked: No key."
+    assert "timon task update 1 --status PENDING" in why.hint
+
+
+def test_paused_project_starts_nothing_while_others_go_on(stage, timon, tmp_path):
+    timon.projects.create("notes", cwd=tmp_path / "user")
+    stage.cast("worker", "true", project="notes")
+    held, free = stage.add(), stage.add(project="notes", type="chore")
+    timon.queue.pause(project="acme")
+
+    summary = stage.run()
+
+    assert [task.id for task in summary.finished] == [free]
+    assert [(why.task_id, why.kind) for why in summary.left] == [(held, "paused")]
+    timon.queue.resume()
+    assert stage.run().landed
+
+
+def test_role_that_nobody_holds_gets_an_agent_on_the_default_backend(stage, timon):
+    timon.backends.add("echo", command="echo Found it.", closes_on_exit=True)
+    timon.config.set("default_backend", "echo")
+    id = stage.add(type="research", agent="acme.coder")
+
+    stage.run()
+
+    task = stage.task(id)
+    assert (task.agent, task.run_by, task.comment) == ("acme.coder", "acme.researcher", "Found it.")
+    assert task.run_by_reason == "acme.coder holds the coder role"
