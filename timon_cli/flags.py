@@ -136,7 +136,7 @@ def _read_text(path: str) -> str:
     source = "Standard input" if path == "-" else f"The file {show(path)}"
     try:
         file = sys.stdin.fileno() if path == "-" else path
-        with open(file, encoding="utf-8-sig", closefd=path != "-") as stream:  # noqa: PTH123
+        with open(file, encoding="utf-8-sig", closefd=path != "-") as stream:
             return stream.read(_LONG_TEXT + 1)  # Enough for the core to refuse an endless one.
     except OSError as error:
         cure = "Give the path of a text file, or - for standard input."

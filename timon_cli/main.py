@@ -43,7 +43,7 @@ def _run(words: list[str], loading: contextlib.AbstractContextManager[None]) -> 
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Imports make many objects and no garbage. Looking for some takes a fifth of a command."""
+    """Imports make many objects and little garbage, so looking for it only slows the start."""
     gc.disable()
     try:
         yield

@@ -43,16 +43,15 @@ def watch(
     with contextlib.ExitStack() as stack:
         stack.enter_context(_leaving_on_signals(timon))
         stack.enter_context(_warnings_as_lines())
-        progress = None
+        tell = None
         if not quiet:
             board = timon.queue.status()
             _introduce(board, endless=not (until_idle or once))
             progress = _Progress(timon, max_wait)
+            tell = progress.tell
             if not once:
                 stack.enter_context(progress.telling_waits(board))
-        return timon.engine.run(
-            until_idle=until_idle, once=once, max_wait=max_wait, on_event=progress and progress.tell
-        )
+        return timon.engine.run(until_idle=until_idle, once=once, max_wait=max_wait, on_event=tell)
 
 
 def _introduce(board: QueueStatus, *, endless: bool) -> None:

@@ -68,7 +68,7 @@ def created(timon: Timon, task: Task) -> None:
 
 
 def changed(_: Timon, task: Task) -> None:
-    delivery = [", ", _delivery(task)] if task.delivery else []
+    delivery: list[str | Styled] = [", ", _delivery(task)] if task.delivery else []
     say(Styled(f"#{task.id}", "bold"), " is ", _status(task), *delivery, f": {task.title}")
 
 

@@ -1,0 +1,1 @@
+"""`timon demo`: a sample repository, three tasks, and a scripted agent to do them."""
