@@ -65,7 +65,7 @@ def fields(values: Mapping[str, object]) -> None:
 
 def section(name: str, text: str) -> None:
     heading(name.capitalize())
-    quoted(text)
+    paragraph(text.strip("\r\n"), lead=_GAP)
 
 
 def heading(text: str) -> None:
@@ -74,7 +74,7 @@ def heading(text: str) -> None:
 
 
 def quoted(text: str, indent: str = _GAP) -> None:
-    """Someone's own text, with its lines as they were."""
+    """A program's output, with its lines as they were."""
     for line in text.strip("\r\n").split("\n"):
         say(f"{indent}{line}".rstrip())
 
@@ -92,7 +92,7 @@ def paragraph(text: str, *, lead: str | Styled = "", style: Style = "plain") -> 
 
 def _wrap(text: str, room: int) -> list[str]:
     lines, used = [""], 0
-    for word in re.findall(r"\s*(?:`[^`]+`|\S)+", text):
+    for word in re.findall(r"\s*(?:`[^`]+`|\S)+", text.rstrip()):
         if used and used + _length(word) > room:
             word, used = word.lstrip(), 0
             lines.append("")

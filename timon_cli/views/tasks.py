@@ -32,7 +32,7 @@ def details(timon: Timon, task: Task) -> None:
     layout.fields(
         {
             "status": _status(task),
-            "delivery": _delivery(task),
+            "delivery": task.delivery and _delivery(task),
             "merged_sha": task.merged_sha,
             "checked": task.checked,
             "verdict": task.verdict,
@@ -63,7 +63,7 @@ def details(timon: Timon, task: Task) -> None:
 
 def created(timon: Timon, task: Task) -> None:
     where = f" in {task.project}" if task.project else ""
-    say("Created ", Styled(f"#{task.id}", "bold"), f"{where}: {task.title}")
+    layout.paragraph(f"Created #{task.id}{where}: {task.title}", style="bold")
     _standing(timon.tasks.why(task.id))
 
 
@@ -111,4 +111,6 @@ def _status(task: Task) -> Styled:
 
 def _delivery(task: Task) -> Styled:
     """Only what has landed is green: DONE alone says that an agent has finished."""
-    return Styled(task.delivery or "", "green" if task.delivery == "landed" else "yellow")
+    if task.delivery is None:
+        return Styled(f"step of #{task.chain_id}" if task.chain_id else "", "dim")
+    return Styled(task.delivery, "green" if task.delivery == "landed" else "yellow")

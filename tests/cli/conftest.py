@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+from typing import NamedTuple
+
+import pytest
+
+from timon_cli.main import main
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class Cli:
+    """`timon`, in this process."""
+
+    def __init__(self, capsys):
+        self._capsys = capsys
+
+    def __call__(self, *words):
+        code = main([str(word) for word in words])
+        return Result(code, *self._capsys.readouterr())
+
+    def text(self, *words):
+        result = self(*words)
+        assert result.code == 0, result.err
+        return result.out
+
+    def json(self, *words):
+        result = self("--json", *words)
+        assert (result.code, result.err) == (0, "")
+        return json.loads(result.out)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Cli(capsys)
+
+
+@pytest.fixture
+def acme(cli, repo, monkeypatch):
+    """A project, whose folder is the current one."""
+    cli.text("project", "create", "acme", "--cwd", repo.path)
+    monkeypatch.chdir(repo.path)
+    return repo
+
+
+@pytest.fixture
+def spawn():
+    """Starts `timon` as a process of its own."""
+    started = []
+
+    def spawn(*words, **options):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = [sys.executable, "-m", "timon_cli", *map(str, words)]
+        started.append(subprocess.Popen(command, **streams | options))
+        return started[-1]
+
+    yield spawn
+    for process in started:
+        with process:
+            process.kill()
