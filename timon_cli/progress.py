@@ -110,8 +110,10 @@ class _Progress:
             return
         if self._max_wait is None or (due - board.at).total_seconds() <= self._max_wait:
             first = [why for why in board.waiting if why.until == due and why.kind != "dependency"]
-            what = f" for #{first[0].task_id}: {first[0].title}" if first else "."
-            _line(board.at, f"Waiting until {text_of(due)}{what}", "plain")
+            who, title = (
+                (f"#{first[0].task_id}", f": {first[0].title}") if first else ("A task", "")
+            )
+            _line(board.at, f"{who} waits until {text_of(due)}{title}", "plain")
 
 
 def _line(at: datetime, message: str, style: Style) -> None:

@@ -87,21 +87,21 @@ def test_it_says_until_when_it_waits_for_a_start_time(cli, stage, spawn):
     first = stage.add("Now")
     stage.add("Later", depends_on=[first], start_at="2040-01-31T09:00")
     process = spawn("run", "--until-idle")
-    assert "#1 landed" in read_until(process, "Waiting until 2040-01-31 09:00:00 for #2: Later")
+    assert "#1 landed" in read_until(process, "#2 waits until 2040-01-31 09:00:00: Later")
 
     process.terminate()
     assert "--clear start_at" in process.communicate()[0]
     assert process.returncode == 1
     impatient = cli("run", "--until-idle", "--max-wait", "60")
     assert impatient.code == 1
-    assert "Waiting until" not in impatient.out
+    assert "waits until" not in impatient.out
 
 
 def test_it_says_until_when_it_waits_for_a_retry(stage, spawn):
     stage.timon.config.set("retry_delay_ms", 3_600_000)
     stage.cast("coder", "exit 3")
     stage.add()
-    assert "#1 failed" in read_until(spawn("run", "--until-idle"), "Waiting until")
+    assert "#1 failed" in read_until(spawn("run", "--until-idle"), "waits until")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
