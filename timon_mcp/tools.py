@@ -1,0 +1,77 @@
+"""Operations as tools, in the protocol's own JSON. Both transports serve exactly this."""
+
+import functools
+import json
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from timon_core import NotFound, Timon, TimonError
+from timon_core.foundation.operation import Arguments, Operation
+from timon_core.foundation.schema import arguments_schema
+from timon_core.foundation.wire import to_json
+from timon_core.rules.errors import show
+from timon_mcp.names import TOOLS
+
+Json = dict[str, Any]
+Call = Callable[[str, Arguments], object]  # As `Timon.call`.
+
+# Any other verb that writes is marked destructive, which is the safe mistake.
+_ADDITIVE_VERBS = {"create", "add", "done", "land"}
+
+log = logging.getLogger("timon")
+
+
+@functools.cache
+def list_tools() -> list[Json]:
+    return [_tool(name, Timon.operation(operation)) for name, operation in TOOLS.items()]
+
+
+def call_tool(call: Call, name: str, arguments: Arguments) -> Json:
+    """Never raises: a model can act only on an error that reaches it as a result."""
+    try:
+        if name not in TOOLS:
+            raise NotFound(f"There is no tool {show(name)}.", "Use one that tools/list names.")
+        return _result(to_json(call(TOOLS[name], arguments)), failed=False)
+    except TimonError as error:
+        return _result(error.as_json(), failed=True)
+    except Exception:
+        log.exception("The tool %s failed.", name)
+        bug = TimonError(
+            f"{name} met an error that Timon did not expect.",
+            "This is a bug. The server's log has the details.",
+        )
+        return _result(bug.as_json(), failed=True)
+
+
+def _result(data: Json, *, failed: bool) -> Json:
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return {
+        "content": [{"type": "text", "text": text}],
+        "structuredContent": data,
+        "isError": failed,
+    }
+
+
+def _tool(name: str, operation: Operation) -> Json:
+    hints = {"readOnlyHint": operation.kind != "write" and operation.permission.endswith(":read")}
+    if not hints["readOnlyHint"]:
+        hints["destructiveHint"] = operation.function.__name__ not in _ADDITIVE_VERBS
+    return {
+        "name": name,
+        "description": operation.description,
+        "inputSchema": _trimmed(arguments_schema(operation)),
+        "annotations": hints,
+    }
+
+
+def _trimmed(schema: Any) -> Any:
+    """Drop the limits that a model never meets: it pays for the list in every turn."""
+    if isinstance(schema, list):
+        return [_trimmed(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    dropped = {"maxLength", "maxItems"}
+    if schema.get("maximum") == 2**53:
+        dropped |= {"minimum", "maximum"}
+    return {key: _trimmed(value) for key, value in schema.items() if key not in dropped}
