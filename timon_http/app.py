@@ -1,0 +1,65 @@
+"""The WSGI application: who may come in, and which resource answers."""
+
+import contextlib
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
+
+from falcon import App, Request, Response
+
+from timon_core import Forbidden, Timon, Unauthenticated
+from timon_http import problems
+from timon_http.openapi import document
+from timon_http.resources import EventStream, Fixed, Mcp, Operations
+from timon_http.routes import routes
+from timon_http.waits import Waiters
+
+_HEALTH = "/api/health"
+
+
+def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Response]:
+    """The API of a home, which is `TIMON_HOME` or `~/.timon` unless given. It runs no engine."""
+    owner = Timon.open(home)
+    owner.close()  # A connection must not cross gunicorn's fork. Each thread opens its own.
+    waiters = Waiters()
+    operations = Operations(waiters)
+
+    app: App[Request, Response] = App(middleware=_Door(owner))
+    app.req_options.strip_url_path_trailing_slash = True
+    problems.install(app)
+    app.add_route(_HEALTH, Fixed({"status": "ok"}))
+    app.add_route("/api/openapi.json", Fixed(document()))
+    app.add_route("/api/events", EventStream(waiters))
+    app.add_route("/api/operations/{name}", operations)
+    app.add_route("/mcp/{server}", Mcp(waiters))
+
+    responders: dict[str, dict[str, Callable[..., None]]] = defaultdict(dict)
+    for route in routes():
+        responders[route.path][f"on_{route.method.lower()}"] = partial(operations.on_route, route)
+    for path, methods in responders.items():
+        app.add_route(path, SimpleNamespace(**methods))
+    return app
+
+
+class _Door:
+    """Gives each request a handle for its token. No resource ever sees the owner's."""
+
+    def __init__(self, owner: Timon) -> None:
+        self._owner = owner
+
+    def process_request(self, req: Request, resp: Response) -> None:
+        resp.set_headers({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
+        if req.path == _HEALTH:
+            return
+        scheme, _, token = (req.auth or "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise Unauthenticated(
+                "The request has no bearer token.",
+                "Send `Authorization: Bearer TOKEN`, with a token from `timon token create`.",
+            )
+        req.context.timon = timon = self._owner.acting_as(token.strip())
+        # Asked here, because not every request reaches an operation.
+        with contextlib.suppress(Forbidden):  # A mission's token is good, and names no person.
+            timon.users.me()

@@ -1,0 +1,76 @@
+"""A request's path, query, body and headers as an operation's arguments."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from falcon import Request
+
+from timon_core import InvalidInput
+from timon_core.foundation.operation import Operation
+from timon_core.foundation.schema import Schema, schema_of
+from timon_core.rules.errors import show
+
+BODY_LIMIT = 16 * 2**20  # Bytes. The longest text fits, even with every character escaped.
+
+
+class TooLarge(InvalidInput):
+    """The body is past the limit."""
+
+
+class NotJson(InvalidInput):
+    """The body cannot be parsed."""
+
+
+def arguments_of(req: Request, operation: Operation, fields: Mapping[str, str]) -> dict[str, Any]:
+    arguments = read_json(req)
+    if not isinstance(arguments, dict):
+        raise InvalidInput(
+            f"The body {show(arguments)} is not a JSON object.",
+            'Send the arguments by name, as in {"title": "Add --version"}.',
+        )
+    texts: list[tuple[str, str | list[str]]] = [*fields.items(), *req.params.items()]
+    if (key := req.get_header("Idempotency-Key")) and "idempotency_key" in operation.parameters:
+        texts += [("idempotency_key", key)]
+    for name, text in texts:
+        parameter = operation.parameters.get(name)
+        value = _typed(text, schema_of(parameter.hint)) if parameter else text
+        if arguments.setdefault(name, value) != value:
+            raise InvalidInput(
+                f"{show(name)} is given twice: as {show(value)} and as {show(arguments[name])}.",
+                "Leave one of the two out.",
+            )
+    return arguments
+
+
+def read_json(req: Request) -> object:
+    """The body, whatever its Content-Type says: `curl -d` calls everything a form."""
+    declared = req.content_length or 0  # A chunked body declares nothing.
+    if (
+        declared > BODY_LIMIT
+        or len(body := req.stream.read(declared or BODY_LIMIT + 1)) > BODY_LIMIT
+    ):
+        raise TooLarge(
+            f"The body is larger than {BODY_LIMIT // 2**20} MiB.",
+            "Send less: put a long text in a file of the project, and name that file.",
+        )
+    try:
+        return json.loads(body or b"{}")
+    except ValueError as error:
+        raise NotJson(f"The body is not JSON: {error}.", "Send a JSON object in UTF-8.") from None
+    except RecursionError:
+        raise NotJson("The body is nested too deeply.", "Send a flatter JSON object.") from None
+
+
+def _typed(text: str | list[str], schema: Schema) -> object:
+    """What does not look like its type goes on as it is, for the core to refuse."""
+    match schema.get("type"), text:
+        case "array", _:
+            items = text if isinstance(text, list) else [text]
+            return [_typed(item, schema["items"]) for item in items]
+        case "integer", str(digits) if re.fullmatch(r"-?[0-9]{1,30}", digits):
+            return int(digits)
+        case "boolean", str(word):
+            return {"true": True, "false": False}.get(word.lower(), word)
+    return text

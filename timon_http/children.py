@@ -1,0 +1,65 @@
+"""The two processes of `timon serve`: `web DESCRIPTOR...` and `engine URL`."""
+
+import os
+import signal
+import sys
+import threading
+
+from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped]
+
+from timon_core import Timon, TimonError
+from timon_http.app import create_app
+
+_GUNICORN = {
+    "worker_class": "gthread",
+    "workers": 2,
+    "threads": 32,
+    "preload_app": True,
+    "keepalive": 30,
+    "graceful_timeout": 20,
+    "control_socket_disable": True,
+    "loglevel": "warning",
+}
+
+
+class _Web(BaseApplication):  # type: ignore[misc]
+    """Unlike the gunicorn command, this runs no gunicorn.conf.py from the current folder."""
+
+    def __init__(self, *descriptors: str) -> None:
+        self._settings = _GUNICORN | {"bind": [f"fd://{each}" for each in descriptors]}
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._settings.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> object:
+        return create_app()
+
+
+def _run_engine(url: str) -> None:
+    with Timon.open() as timon:
+        engine = timon.engine
+        signal.signal(signal.SIGTERM, lambda *_: engine.shutdown())
+        engine.run(url=url)
+
+
+def _stop_at_end_of_input() -> None:
+    """The parent holds the other end, so not even `kill -9` on it leaves this process behind."""
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _main(role: str, *arguments: str) -> None:
+    threading.Thread(target=_stop_at_end_of_input, daemon=True).start()
+    try:
+        if role == "web":
+            _Web(*arguments).run()
+        else:
+            _run_engine(*arguments)
+    except TimonError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

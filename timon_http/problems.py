@@ -1,0 +1,84 @@
+"""Every error as an RFC 9457 problem document."""
+
+import json
+import logging
+from http import HTTPStatus
+
+from falcon import App, HTTPError, HTTPMethodNotAllowed, HTTPRouteNotFound, Request, Response
+
+from timon_core import (
+    Conflict,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+    TimonError,
+    Unauthenticated,
+    Unavailable,
+)
+from timon_core.rules.errors import show
+from timon_http.arguments import TooLarge
+
+MEDIA_TYPE = "application/problem+json"
+
+# An error takes the status of its nearest class.
+_STATUSES: dict[type, int] = {
+    InvalidInput: 400,
+    Unauthenticated: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    TooLarge: 413,
+    TimonError: 500,
+    Unavailable: 503,
+}
+_SEE_ROUTES = "GET /api/openapi.json describes every route."
+
+log = logging.getLogger("timon")
+
+
+def install(app: App[Request, Response]) -> None:
+    app.add_error_handler(Exception, _unexpected)
+    app.add_error_handler(HTTPError, _falcons_own)
+    app.add_error_handler(TimonError, _refused)
+
+
+def _refused(req: Request, resp: Response, error: TimonError, params: object) -> None:
+    _write(resp, next(_STATUSES[cls] for cls in type(error).mro() if cls in _STATUSES), error)
+
+
+def _falcons_own(req: Request, resp: Response, error: HTTPError, params: object) -> None:
+    resp.set_headers(error.headers or {})
+    told: TimonError
+    if isinstance(error, HTTPRouteNotFound):
+        told = NotFound(f"There is nothing at {show(req.path)}.", _SEE_ROUTES)
+    elif isinstance(error, HTTPMethodNotAllowed):
+        allowed = resp.get_header("Allow")
+        told = InvalidInput(f"{show(req.path)} takes no {req.method}.", f"Use one of {allowed}.")
+    else:
+        told = InvalidInput(error.description or error.title, _SEE_ROUTES)
+    _write(resp, error.status_code, told)
+
+
+def _unexpected(req: Request, resp: Response, error: Exception, params: object) -> None:
+    log.error("%s %s failed.", req.method, show(req.path), exc_info=error)
+    bug = TimonError(
+        "Timon met an error that it did not expect.",
+        "This is a bug. The server's log has the details.",
+    )
+    _write(resp, 500, bug)
+
+
+def _write(resp: Response, status: int, error: TimonError) -> None:
+    if status == HTTPStatus.UNAUTHORIZED:
+        resp.set_header("WWW-Authenticate", "Bearer")
+    resp.status, resp.content_type = status, MEDIA_TYPE
+    resp.text = json.dumps(
+        {
+            "type": "about:blank",
+            "title": HTTPStatus(status).phrase,
+            "status": status,
+            "detail": error.message,
+            "code": error.code,
+            "hint": error.hint,
+        }
+    )

@@ -1,0 +1,62 @@
+"""What answers a request once its caller is known."""
+
+from functools import partial
+
+from falcon import Request, Response
+
+from timon_core import Timon
+from timon_core.foundation.wire import to_json
+from timon_http.arguments import NotJson, arguments_of, read_json
+from timon_http.routes import Route
+from timon_http.stream import open_stream
+from timon_http.waits import Waiters
+from timon_mcp import stateless
+from timon_mcp.names import check_server
+
+
+class Fixed:
+    def __init__(self, document: object) -> None:
+        self._document = document
+
+    def on_get(self, req: Request, resp: Response) -> None:
+        resp.media = self._document
+
+
+class Operations:
+    def __init__(self, waiters: Waiters) -> None:
+        self._waiters = waiters
+
+    def on_route(self, route: Route, req: Request, resp: Response, /, **fields: str) -> None:
+        arguments = arguments_of(req, route.operation, fields)
+        resp.media = to_json(self._waiters.call(req.context.timon, route.operation.name, arguments))
+        resp.status = route.status
+
+    def on_post(self, req: Request, resp: Response, name: str) -> None:
+        """Any operation by its name, as `Timon.connect` calls it."""
+        self.on_route(Route(req.method, req.path, Timon.operation(name)), req, resp)
+
+
+class EventStream:
+    def __init__(self, waiters: Waiters) -> None:
+        self._waiters = waiters
+
+    def on_get(self, req: Request, resp: Response) -> None:
+        # A client that reconnects repeats its first URL, so the header wins.
+        cursor = req.get_header("Last-Event-ID") or req.get_param("cursor")
+        resp.stream = open_stream(req.context.timon, self._waiters, cursor)
+        resp.content_type = "text/event-stream"
+        resp.set_header("X-Accel-Buffering", "no")  # Or nginx holds the events back.
+
+
+class Mcp:
+    def __init__(self, waiters: Waiters) -> None:
+        self._waiters = waiters
+
+    def on_post(self, req: Request, resp: Response, server: str) -> None:
+        check_server(server)
+        call = partial(self._waiters.call, req.context.timon)
+        try:
+            reply = stateless.answer(call, read_json(req), req.headers_lower)
+        except NotJson as error:
+            reply = stateless.unreadable(str(error))
+        resp.status, resp.media = reply
