@@ -103,7 +103,7 @@ class Git:
             return commit
         raise GitFailed(
             f"The repository at {self.folder} has no branch {branch}.",
-            "Restore the branch. If the base has a new name, use `timon project update --base`.",
+            "Restore it. If the base has a new name, run `timon project update SLUG --base NEW`.",
         )
 
     def holds(self, descendant: str, ancestor: str) -> bool:
