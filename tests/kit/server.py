@@ -13,8 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-import pytest
-
 from tests.kit.clock import wait_for
 from timon_core import Timon
 
@@ -75,13 +73,6 @@ def timon_serve(home, bind="127.0.0.1:0"):
         url = re.search(r"http://\S+", output.read_text())
         assert url, output.read_text()
         yield _once_up(Server(process, url[0], home, output))
-
-
-@pytest.fixture
-def server(home):
-    """Import this into a test module or a conftest to use it."""
-    with gunicorn(home) as running:
-        yield running
 
 
 def _once_up(server):

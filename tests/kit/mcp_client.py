@@ -1,0 +1,44 @@
+"""The official SDK's client, for tests that are not async."""
+
+import contextlib
+import os
+import sys
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+from mcp.client.oauth import BearerAuth
+
+
+class McpClient:
+    def __init__(self, portal, client):
+        self._portal, self._client = portal, client
+        self.protocol_version = client.session.protocol_version
+
+    def tools(self):
+        return self._portal.call(self._client.list_tools).tools
+
+    def call(self, tool, /, **arguments):
+        return self.start(tool, **arguments).result()
+
+    def start(self, tool, /, **arguments):
+        """The call's future."""
+        return self._portal.start_task_soon(self._client.call_tool, tool, arguments)
+
+
+def over_stdio(*, mode="auto", **variables):
+    command = StdioServerParameters(
+        command=sys.executable,
+        args=["-P", "-m", "timon_cli", "mcp", "serve"],
+        env={**os.environ, **{name: str(value) for name, value in variables.items()}},
+    )
+    return _connected(Client(command, mode=mode))
+
+
+def over_http(url, token, *, mode="auto"):
+    return _connected(Client(f"{url}/mcp/timon", auth=BearerAuth(token), mode=mode))
+
+
+@contextlib.contextmanager
+def _connected(client):
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+        yield McpClient(portal, client)

@@ -1,0 +1,126 @@
+"""Every way to call an operation, behind one signature.
+
+A surface is a context manager of a server and a token. It gives a function of an operation and its
+arguments, whose answer is `{"result": ...}` or `{"error": {"code", "message", "hint"}}`.
+"""
+
+import contextlib
+import io
+import json
+import os
+from unittest import mock
+from urllib.parse import quote, urlencode
+
+from tests.kit.mcp_client import over_http, over_stdio
+from timon_cli.commands import COMMANDS
+from timon_cli.main import main
+from timon_core import Timon, TimonError
+from timon_core.foundation.wire import to_json
+from timon_http.routes import routes
+from timon_mcp.names import TOOLS
+
+
+@contextlib.contextmanager
+def python(server, token):
+    with Timon.open(server.home) as timon:
+        yield _methods(timon.acting_as(token))
+
+
+@contextlib.contextmanager
+def python_connected(server, token):
+    yield _methods(Timon.connect(server.url, token))
+
+
+@contextlib.contextmanager
+def rest(server, token):
+    def call(operation, arguments):
+        route = next(route for route in routes() if route.operation is operation)
+        path = route.path.format_map({name: quote(str(v)) for name, v in arguments.items()})
+        body = {name: v for name, v in arguments.items() if f"{{{name}}}" not in route.path}
+        if not route.has_body:
+            path, body = f"{path}?{urlencode(body, doseq=True)}", None
+        status, _, data = server.request(route.method, path, body, {"Authorization": bearer})
+        if status < 300:
+            return {"result": data}
+        return {"error": {"code": data["code"], "message": data["detail"], "hint": data["hint"]}}
+
+    bearer = f"Bearer {token}"
+    yield call
+
+
+@contextlib.contextmanager
+def cli(server, token):
+    yield _commands(TIMON_HOME=str(server.home), TIMON_TOKEN=token)
+
+
+@contextlib.contextmanager
+def cli_connected(server, token):
+    yield _commands(TIMON_URL=server.url, TIMON_TOKEN=token)
+
+
+@contextlib.contextmanager
+def mcp_stdio(server, token):
+    with over_stdio(TIMON_HOME=server.home, TIMON_TOKEN=token) as client:
+        yield _tools(client)
+
+
+@contextlib.contextmanager
+def mcp_http(server, token):
+    with over_http(server.url, token) as client:
+        yield _tools(client)
+
+
+def offers(surface, operation):
+    return not (operation.people_only and surface in (mcp_stdio, mcp_http))
+
+
+def _methods(timon):
+    def call(operation, arguments):
+        area, method = operation.name.split(".")
+        try:
+            return {"result": to_json(getattr(getattr(timon, area), method)(**arguments))}
+        except TimonError as error:
+            return {"error": error.as_json()}
+
+    return call
+
+
+def _commands(**variables):
+    def call(operation, arguments):
+        words = _name_in(COMMANDS, operation).split()
+        for name, value in arguments.items():
+            words += _words(operation.parameters.get(name), name.replace("_", "-"), value)
+        with (
+            mock.patch.dict(os.environ, variables),
+            contextlib.redirect_stdout(io.StringIO()) as out,
+            contextlib.redirect_stderr(io.StringIO()) as err,
+        ):
+            code = main([*words, "--json"])
+        if code == 0:
+            return {"result": json.loads(out.getvalue())}
+        # Wrong usage is told in the command line's own terms, such as flags.
+        own_words = {"message": mock.ANY, "hint": mock.ANY} if code == 2 else {}
+        return {"error": json.loads(err.getvalue()) | own_words}
+
+    return call
+
+
+def _words(parameter, flag, value):
+    if value is None:
+        return ["--clear", flag]
+    if isinstance(value, bool):
+        return [f"--{flag}" if value else f"--no-{flag}"]
+    prefix = "" if parameter and parameter.positional else f"--{flag}="
+    return [f"{prefix}{each}" for each in (value if isinstance(value, list) else [value])]
+
+
+def _tools(client):
+    def call(operation, arguments):
+        result = client.call(_name_in(TOOLS, operation), **arguments)
+        return {"error" if result.is_error else "result": result.structured_content}
+
+    return call
+
+
+def _name_in(table, operation):
+    return next(name for name, target in table.items() if target == operation.name)
