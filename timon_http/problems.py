@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Iterator
 from http import HTTPStatus
 
 from falcon import App, HTTPError, HTTPMethodNotAllowed, HTTPRouteNotFound, Request, Response
@@ -32,6 +33,7 @@ _STATUSES: dict[type, int] = {
     Unavailable: 503,
 }
 _SEE_ROUTES = "GET /api/openapi.json describes every route."
+_MOST_DRAINED = 256  # MiB.
 
 log = logging.getLogger("timon")
 
@@ -44,6 +46,17 @@ def install(app: App[Request, Response]) -> None:
 
 def _refused(req: Request, resp: Response, error: TimonError, params: object) -> None:
     _write(resp, next(_STATUSES[cls] for cls in type(error).mro() if cls in _STATUSES), error)
+    if isinstance(error, TooLarge):
+        problem, resp.data = resp.data or b"", None
+        resp.content_length, resp.stream = len(problem), _then_drain(problem, req)
+
+
+def _then_drain(problem: bytes, req: Request) -> Iterator[bytes]:
+    """Many clients send all before they read, and would see a broken pipe, not the refusal."""
+    yield problem
+    for _ in range(_MOST_DRAINED):
+        if not req.stream.read(2**20):
+            break
 
 
 def _falcons_own(req: Request, resp: Response, error: HTTPError, params: object) -> None:
@@ -72,13 +85,12 @@ def _write(resp: Response, status: int, error: TimonError) -> None:
     if status == HTTPStatus.UNAUTHORIZED:
         resp.set_header("WWW-Authenticate", "Bearer")
     resp.status, resp.content_type = status, MEDIA_TYPE
-    resp.text = json.dumps(
-        {
-            "type": "about:blank",
-            "title": HTTPStatus(status).phrase,
-            "status": status,
-            "detail": error.message,
-            "code": error.code,
-            "hint": error.hint,
-        }
-    )
+    problem = {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": error.message,
+        "code": error.code,
+        "hint": error.hint,
+    }
+    resp.data = json.dumps(problem).encode()
