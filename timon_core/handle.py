@@ -15,15 +15,22 @@ if TYPE_CHECKING:
     from timon_core.foundation.session import Clock, Session
     from timon_core.operations.access.config import Config
     from timon_core.operations.access.events import Events
+    from timon_core.operations.access.plugins import Plugins
     from timon_core.operations.access.tokens import Tokens
     from timon_core.operations.access.users import Users
+    from timon_core.operations.board.attachments import Attachments
+    from timon_core.operations.board.ideas import Ideas
+    from timon_core.operations.board.presets import Presets
     from timon_core.operations.board.queue import Queue
+    from timon_core.operations.board.series import Series
     from timon_core.operations.board.tasks import Tasks
     from timon_core.operations.delivery.worktrees import Worktrees
     from timon_core.operations.missions.missions import Missions
     from timon_core.operations.team.agents import Agents
     from timon_core.operations.team.backends import Backends
     from timon_core.operations.team.projects import Projects
+    from timon_core.operations.team.roles import Roles
+    from timon_core.operations.team.workspaces import Workspaces
 
 A = TypeVar("A")
 
@@ -56,13 +63,20 @@ class Timon:
 
     tasks: "_Area[Tasks]" = _Area("board")
     queue: "_Area[Queue]" = _Area("board")
+    ideas: "_Area[Ideas]" = _Area("board")
+    attachments: "_Area[Attachments]" = _Area("board")
+    series: "_Area[Series]" = _Area("board")
+    presets: "_Area[Presets]" = _Area("board")
     worktrees: "_Area[Worktrees]" = _Area("delivery")
     projects: "_Area[Projects]" = _Area("team")
+    workspaces: "_Area[Workspaces]" = _Area("team")
+    roles: "_Area[Roles]" = _Area("team")
     agents: "_Area[Agents]" = _Area("team")
     backends: "_Area[Backends]" = _Area("team")
     missions: "_Area[Missions]" = _Area("missions")
     events: "_Area[Events]" = _Area("access")
     config: "_Area[Config]" = _Area("access")
+    plugins: "_Area[Plugins]" = _Area("access")
     users: "_Area[Users]" = _Area("access")
     tokens: "_Area[Tokens]" = _Area("access")
 

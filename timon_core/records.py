@@ -2,11 +2,17 @@
 
 from timon_core.rules.access import Token, User
 from timon_core.rules.agents import Agent, Backend
-from timon_core.rules.delivery import Worktree
+from timon_core.rules.attachments import Attachment, File
+from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.events import Event
-from timon_core.rules.projects import Project, Trial, Verification
+from timon_core.rules.ideas import Idea
+from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
+from timon_core.rules.plugins import Plugin
+from timon_core.rules.presets import Preset, PresetApplied, RoleModel, Skipped
+from timon_core.rules.projects import Project, Trial, Verification, Workspace
 from timon_core.rules.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.readiness import Why
+from timon_core.rules.report import DiffSize, ReportRow
 from timon_core.rules.settings import Setting
 from timon_core.rules.tasks import Deleted, Task
 from timon_core.rules.turns import Entry, Log, Mission
@@ -14,18 +20,33 @@ from timon_core.rules.values import Page
 
 __all__ = [
     "Agent",
+    "Attachment",
     "Backend",
     "Counts",
     "Deleted",
+    "DiffSize",
     "Entry",
     "Event",
+    "File",
+    "Idea",
+    "Landing",
     "Log",
     "Mission",
     "Page",
+    "Pick",
+    "Plan",
+    "Plugin",
+    "Preset",
+    "PresetApplied",
     "Project",
+    "ProjectRole",
     "QueueStatus",
+    "ReportRow",
+    "RoleModel",
     "RunSummary",
+    "SeriesChoice",
     "Setting",
+    "Skipped",
     "Stopped",
     "Task",
     "Token",
@@ -33,5 +54,6 @@ __all__ = [
     "User",
     "Verification",
     "Why",
+    "Workspace",
     "Worktree",
 ]

@@ -26,6 +26,8 @@ from timon_core.rules.errors import (
 from timon_core.rules.events import Event
 from timon_core.rules.queue import QueueStatus, RunSummary, is_idle
 
+_ENDINGS = ("task.done", "task.landed", "task.no_changes", "task.approved")
+
 
 class Engine:
     """One engine runs for each home. Agents outlive it, and the next one adopts them."""
@@ -110,7 +112,7 @@ class Engine:
 
     def _is_idle(self, loop: Loop | None, max_wait: float | None) -> bool:
         if loop:
-            loop.release_holds()
+            loop.look_outside()
         status = self._queue.status()
         if status.busy and not status.engine_running and not isinstance(self._port, Session):
             raise Unavailable(
@@ -122,7 +124,7 @@ class Engine:
         for why in status.waiting:
             if why.kind in HOLD_KINDS:
                 with contextlib.suppress(Forbidden):  # A viewer may follow, and no more.
-                    Worktrees(self._port).land(why.task_id)
+                    Worktrees(self._port).land(why.task_id, wait=0)
 
 
 class _Progress:
@@ -136,7 +138,7 @@ class _Progress:
         while (page := self._events.wait(cursor=self._cursor, seconds=wait)).items:
             self._cursor, wait = page.next_cursor, 0
             for event in page.items:
-                if event.task_id and event.kind in ("task.done", "task.landed", "task.no_changes"):
+                if event.task_id and event.kind in _ENDINGS:
                     self._ended[event.task_id] = None
                 if self._on_event:
                     self._on_event(event)
@@ -149,7 +151,10 @@ class _Progress:
         heads = [task for task in tasks if task.chain_id is None and task.status == "DONE"]
         return RunSummary(
             landed=tuple(task for task in heads if task.delivery == "landed"),
-            finished=tuple(task for task in heads if task.delivery in (None, "no_changes")),
+            finished=tuple(
+                task for task in heads if task.delivery in (None, "no_changes", "approved")
+            ),
             working=status.working,
             left=status.waiting,
+            unlisted=status.unlisted,
         )

@@ -4,15 +4,22 @@ from timon_core.engine import holds
 from timon_core.engine.collection import commit_leftovers
 from timon_core.engine.gate import try_commit
 from timon_core.engine.step import Step
+from timon_core.foundation.transaction import Transaction
 from timon_core.host import base
+from timon_core.host.history import bringer, find_squash, span_of
 from timon_core.operations.board import lifecycle
+from timon_core.operations.board.landed import close_merge, record_landing
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.checkouts import open_worktree
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import delivery
 from timon_core.rules.briefs import with_output
+from timon_core.rules.delivery import Arrival, branch_of
 from timon_core.rules.errors import some
+from timon_core.store.groups import members_of
+from timon_core.store.missions import live_mission
 from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow
 from timon_core.store.worktrees import landing_of, worktree_of
 
 # A lock of the user's editor, or a switch of branch at the wrong instant, passes by itself.
@@ -25,68 +32,130 @@ class Landing:
     def __init__(self, step: Step) -> None:
         self._step = step
         with step.reading() as (_, task):
-            assert task.commit is not None
             self._commit = task.commit
             self._head = task.head()
             self._row = landing_of(task.id)
             self._project = ProjectRow.by_id(task.project_id)
             self._worktree = worktree_of(task.head_id)
+            self._members = members_of(task) if task.chain_id is None else []
         self._repository = repository_of(step.home, self._project)
 
     def advance(self) -> None:
-        row, repository = self._row, self._repository
-        if row.candidate and repository.in_base(row.candidate):
-            self._landed(row.candidate, checked=row.passed is not None)
-        elif repository.in_base(self._commit):
-            self._landed(self._commit, checked=False)
-        elif row.conflicts:
-            self._accept_resolution()
+        row, repository, commit = self._row, self._repository, self._commit
+        if row.candidate and row.base_tip and repository.in_base(row.candidate):
+            span = row.base_tip, row.candidate
+            self._landed(Arrival(row.candidate, checked=row.passed is not None, span=span))
+        elif commit and row.conflicts:
+            self._accept_resolution(commit)
+        elif (member := self._next_member()) or commit is None:
+            self._gather(member)
+        elif repository.in_base(commit):
+            self._found(bringer(repository, commit))
         elif (tip := repository.base_tip()) != row.base_tip or not row.candidate:
-            self._build(tip)
+            self._build(commit, tip)
         elif self._project.check and row.passed != self._project.check:
             self._check(row.candidate, tip)
         else:
             self._move(row.candidate, tip)
 
-    def _landed(self, sha: str, *, checked: bool) -> None:
+    def _landed(self, arrival: Arrival, *, by_timon: bool = True) -> None:
         with self._step.writing() as (tx, task):
-            lifecycle.land(tx, task, sha, checked=checked)
+            head = task.head()
+            if task.pipeline == "code-self" and (live_mission(head.id) or head.follow_up):
+                close_merge(tx, task, arrival)
+            else:
+                record_landing(tx, task, arrival, docs=by_timon)
 
-    def _build(self, tip: str) -> None:
+    def _found(self, sha: str) -> None:
+        """Someone else has merged it."""
+        span = span_of(self._repository, branch_of(self._head.id), squash=sha)
+        self._landed(Arrival(sha, span=span), by_timon=False)
+
+    def _next_member(self) -> TaskRow | None:
+        git, gathered = self._repository.git, self._commit
+        for member in self._members:
+            due = member.commit and not member.released and not member.merged_sha
+            if due and not (gathered and git.holds(gathered, str(member.commit))):
+                return member
+        return None
+
+    def _gather(self, member: TaskRow | None) -> None:
+        """Add one more branch of the group to the commit that will be landed."""
+        if member is None:
+            if landed := [each.merged_sha for each in self._members if each.merged_sha]:
+                self._landed(
+                    Arrival(
+                        landed[-1], verified=all(m.verified for m in self._members if m.merged_sha)
+                    ),
+                    by_timon=False,
+                )
+                return
+            with self._step.writing() as (tx, task):
+                chains.close_unchanged(tx, task)
+            return
+        assert member.commit is not None
+        built: str | list[str] = member.commit
+        if self._commit and not self._repository.git.holds(member.commit, self._commit):
+            message = f"Merge {branch_of(member.id)}: {member.title}"
+            built = base.build_merge(self._repository, self._commit, member.commit, message)
+        with self._step.writing() as (tx, task):
+            if isinstance(built, str):
+                task.change(commit=built)
+            else:
+                self._row.change(incoming=member.commit, base_tip=member.commit, candidate=None)
+                self._call_merger(tx, task, built, f"#{member.id}")
+
+    def _build(self, commit: str, tip: str) -> None:
         repository, head = self._repository, self._head
-        fork = self._worktree and self._worktree.fork
-        if fork and not repository.in_base(fork) and repository.git.holds(self._commit, fork):
+        if squash := find_squash(repository, commit):
+            if squash.certain:
+                self._found(squash.sha)
+                return
+            if not self._row.asked:
+                with self._step.writing() as (tx, task):
+                    self._row.change(asked=True)
+                    lifecycle.block(tx, task, delivery.doubt(head.id, repository.base, squash.sha))
+                return
+        fork = self._worktree.fork if self._worktree else None
+        if fork and not repository.in_base(fork) and repository.git.holds(commit, fork):
             with self._step.writing() as (tx, task):
                 chains.send_back(tx, task.head(), delivery.base_rewritten(repository.base, fork))
             return
         message = delivery.merge_message(head.id, head.title, head.summary)
-        built = base.build_merge(repository, tip, self._commit, message)
+        built = base.build_merge(repository, tip, commit, message)
         with self._step.writing() as (tx, task):
             self._row.change(base_tip=tip, candidate=None, passed=None, torn=False)
             if isinstance(built, str):
                 self._row.change(candidate=built)
+            elif chains.lands_itself(task.head()):
+                chains.send_back(tx, task.head(), delivery.conflict(repository.base, built))
             elif delivery.after_conflict(self._row.resolutions) == "block":
                 reason = f"It conflicts with {repository.base} yet again, in {some(built)}."
                 lifecycle.block(tx, task, reason)
             else:
-                self._row.change(conflicts=built, resolutions=self._row.resolutions + 1)
-                lifecycle.requeue(tx, task, setback=None)
-                news = f"conflicts with {repository.base} in {some(built)}"
-                lifecycle.announce(tx, task, "merge.conflict", news, files=built)
+                self._row.change(resolutions=self._row.resolutions + 1)
+                self._call_merger(tx, task, built, repository.base)
 
-    def _accept_resolution(self) -> None:
+    def _call_merger(self, tx: Transaction, task: TaskRow, files: list[str], other: str) -> None:
+        self._row.change(conflicts=files)
+        lifecycle.requeue(tx, task, setback=None)
+        news = f"conflicts with {other} in {some(files)}"
+        lifecycle.announce(tx, task, "merge.conflict", news, files=files)
+
+    def _accept_resolution(self, commit: str) -> None:
         work = open_worktree(self._step.session, self._head.id)
-        message = f"Merge {self._repository.base} into {work.branch}"
+        other = "a branch of the group" if self._row.incoming else self._repository.base
+        message = f"Merge {other} into {work.branch}"
         problem = commit_leftovers(self._step, work, message, self._row.conflicts)
         resolved = work.tip()
-        sides = self._commit, self._row.base_tip or ""
+        sides = commit, self._row.base_tip or ""
         if not problem and not all(work.git.holds(resolved, side) for side in sides):
             problem = "The merge was abandoned: the branch does not hold both sides."
         with self._step.writing() as (tx, task):
             if problem:
                 lifecycle.fail(tx, task, problem)
             else:
-                self._row.change(conflicts=[], candidate=None)
+                self._row.change(conflicts=[], incoming=None, candidate=None)
                 lifecycle.change(tx, task, commit=resolved, setback=None)
 
     def _check(self, candidate: str, tip: str) -> None:

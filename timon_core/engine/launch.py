@@ -1,7 +1,8 @@
 """The command that starts one turn of an agent."""
 
+import re
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Turn
@@ -9,11 +10,16 @@ from timon_core.engine.step import Step
 from timon_core.foundation.callers import issue_token, revoke_mission_tokens
 from timon_core.host.git import printable
 from timon_core.host.jobs import Command, Job
+from timon_core.host.repository import remove_folder
 from timon_core.operations.delivery.checkouts import work_folder
 from timon_core.rules import briefs
+from timon_core.rules.agents import PermissionMode
 from timon_core.rules.errors import Unavailable
 from timon_core.rules.tasks import may_edit
-from timon_core.store.agents import AgentRow, backend_named
+from timon_core.store.agents import AgentRow
+from timon_core.store.attachments import AttachmentRow, attachments_of
+from timon_core.store.backends import backend_named
+from timon_core.store.cards import card
 from timon_core.store.missions import MissionRow
 
 _SKILLS = Path(__file__).parent.parent / "skills"
@@ -21,10 +27,10 @@ _SKILLS = Path(__file__).parent.parent / "skills"
 
 def turn_command(step: Step, mission: MissionRow, job: Job) -> Command:
     with step.writing() as (tx, row):
-        task, head, project = row.record(), row.head().record(), row.project()
+        task, head, project = card(row), card(row.head()), row.project()
         agent = AgentRow.by_id(mission.agent_id).record()
         driver = driver_for(backend_named(mission.backend))
-        repairs = [each for each in row.steps() if each.type == head.type and each.id < task.id]
+        repairs = [each for each in row.steps() if each.type == "code" and each.id < task.id]
         timeout_ms = tx.settings.turn_timeout_ms
         # An engine may have died after making a token and before starting the process.
         revoke_mission_tokens(mission.id, tx.now)
@@ -38,11 +44,11 @@ def turn_command(step: Step, mission: MissionRow, job: Job) -> Command:
         )
 
     conflicts: list[str] = []
-    if row.in_chain:
+    if row.in_worktree:
         work = work_folder(step.session, head.id)
         cwd, conflicts = work.cwd, [printable(path) for path in work.unmerged()]
         cwd.mkdir(parents=True, exist_ok=True)  # The base may not have this subfolder yet.
-    elif project is None:
+    elif project is None or project.cwd is None:
         cwd = step.home.scratch(f"agent-{agent.id}")
         cwd.mkdir(parents=True, exist_ok=True)
     elif not (cwd := Path(project.cwd)).is_dir():
@@ -56,9 +62,10 @@ def turn_command(step: Step, mission: MissionRow, job: Job) -> Command:
         check=project.check if project else None,
         setback=row.setback,
         conflicts=conflicts,
+        attachments=[str(path) for path in _hand_out(step, {head.id, task.id})],
         earlier_findings=[each.description for each in repairs if task.type == "review"],
     )
-    skills = ["timon-task", *["timon-worktree"] * row.in_chain]
+    skills = ["timon-task", *["timon-worktree"] * row.in_worktree]
     way_in = {"TIMON_URL": step.url} if step.url else {"TIMON_HOME": str(step.home.path)}
     way_in |= {"TIMON_TOKEN": token, "TIMON_MISSION_ID": str(mission.id)}
     about = {"TIMON_TASK_ID": str(task.id), "TIMON_TASK_TYPE": task.type}
@@ -73,15 +80,17 @@ def turn_command(step: Step, mission: MissionRow, job: Job) -> Command:
                 "TIMON_MODEL": mission.model or "",
                 "PWD": str(cwd),
             },
-            instructions="\n\n".join(filter(None, [agent.system_prompt, *map(_skill, skills)])),
+            instructions="\n\n".join(
+                filter(None, [agent.system_prompt, *(_skill(step, name) for name in skills)])
+            ),
             brief=briefs.prompt(brief),
             reminder=briefs.reminder(task) if mission.turn > 1 else None,
             session_id=mission.session_id,
             model=mission.model,
-            permission_mode=agent.permission_mode,
+            permission_mode=cast(PermissionMode, mission.permission_mode),
             may_edit=may_edit(task.type),
             check=brief.check,
-            grants=[*(project.allow if project else ()), *agent.allowed_tools],
+            grants=mission.grants,
             mcp_servers={"timon": _mcp_server(step, way_in)},
         )
     )
@@ -95,9 +104,24 @@ def turn_command(step: Step, mission: MissionRow, job: Job) -> Command:
     )
 
 
-def _skill(name: str) -> str:
-    """A skill's text without its front matter."""
-    return (_SKILLS / name / "SKILL.md").read_text("utf-8").split("---\n", 2)[2].strip()
+def _hand_out(step: Step, task_ids: set[int]) -> list[Path]:
+    """Fresh copies for each turn, each in a folder of its own since names may recur."""
+    folder = step.home.attachments(step.task_id)
+    remove_folder(folder)
+    paths = []
+    with step.reading():
+        for each in attachments_of(task_ids):
+            paths += [folder / str(each.id) / each.name]
+            paths[-1].parent.mkdir(parents=True)
+            paths[-1].write_bytes(AttachmentRow.by_id(each.id).content)
+    return paths
+
+
+def _skill(step: Step, name: str) -> str:
+    """A skill's text without its front matter. The user's copy in the home comes first."""
+    own = step.home.skills / name / "SKILL.md"
+    text = (own if own.is_file() else _SKILLS / name / "SKILL.md").read_text("utf-8-sig")
+    return re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.DOTALL).strip()
 
 
 def _mcp_server(step: Step, way_in: dict[str, str]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import schedule
 from timon_core.engine import holds, housekeeping
 from timon_core.engine.collection import follow_up
 from timon_core.engine.dispatch import dispatch
+from timon_core.engine.hand_merges import HandMerges, resting_chains
 from timon_core.engine.landing import Landing
 from timon_core.engine.missions import conduct
 from timon_core.engine.step import Overtaken, Step, StillRunning
@@ -39,7 +40,8 @@ class Loop:
         self._workers = workers
         self._next_due: datetime | None = None
         self._chores = schedule.Scheduler()
-        self._chores.every(3).seconds.do(self._watch_holds)
+        self._chores.every(3).seconds.do(self._watch)
+        self._hand_merges = HandMerges(session)
         self._chores.every().hour.do(
             workers.submit, "receipts", partial(housekeeping.forget_old_receipts, session)
         )
@@ -70,21 +72,21 @@ class Loop:
             floor, _ = self._look()
 
         occupied = set(busy) | {
-            floor.tasks[run.task_id].head_id
+            floor.tasks[run.task_id].lane
             for run in floor.runs.values()
             if self._is_void(floor, run.task_id) or job_of(self._session.home, run).state() != "new"
         }
         for task in floor.tasks.values():
-            if task.head_id not in occupied and floor.is_owed_a_step(task):
+            if task.lane not in occupied and floor.is_owed_a_step(task):
                 step = Step(self._session, task.id, task.attempt, self._url)
-                self._workers.submit(task.head_id, partial(_advance, step))
+                self._workers.submit(task.lane, partial(_advance, step))
         for head_id in {*floor.spent} - occupied - {t.head_id for t in floor.tasks.values()}:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
         return bool(floor.tasks or floor.spent)
 
     def settle(self) -> None:
         """Tick until all that is left is to wait for processes or for time."""
-        holds.look_again(self._session)
+        self.look_outside()
         while True:
             self._drain_bell()
             self.tick()
@@ -92,7 +94,9 @@ class Loop:
             if not self._drain_bell():
                 return
 
-    def release_holds(self) -> None:
+    def look_outside(self) -> None:
+        """See what the user has done in their repositories that moves a task on."""
+        self._hand_merges.look()
         holds.look_again(self._session)
 
     def sleep(self) -> None:
@@ -116,10 +120,10 @@ class Loop:
             self._next_due = floor.next_due()
             return floor, floor.next_to_start() is not None
 
-    def _watch_holds(self) -> None:
+    def _watch(self) -> None:
         with self._session.reading():
-            if held_landings():
-                self._workers.submit("holds", self.release_holds)
+            if held_landings() or resting_chains():
+                self._workers.submit("outside", self.look_outside)
 
     @staticmethod
     def _is_void(floor: Floor, task_id: int) -> bool:
@@ -134,7 +138,7 @@ class Loop:
             if void:
                 ask_to_stop(self._session.home, [run])
             state = job.state()
-            never_starts = state == "new" and void and floor.tasks[run.task_id].head_id not in busy
+            never_starts = state == "new" and void and floor.tasks[run.task_id].lane not in busy
             if state == "lost":
                 job.exit()  # Ends its survivors.
             if state in ("ended", "lost") or never_starts:

@@ -11,7 +11,8 @@ from timon_core.operations.missions.runs import end_mission
 from timon_core.rules import retries
 from timon_core.rules.agents import Backend
 from timon_core.rules.turns import Ending
-from timon_core.store.agents import AgentRow, backend_named
+from timon_core.store.agents import AgentRow
+from timon_core.store.backends import ClosureRow, all_backends, backend_named
 from timon_core.store.missions import MissionRow
 from timon_core.store.tasks import TaskRow
 
@@ -33,6 +34,8 @@ def conduct(step: Step, mission: MissionRow) -> None:
     ending = _ending(backend, ran)
     with step.writing() as (tx, task):
         mission = MissionRow.by_id(mission.id)
+        if ending.cost_usd is not None:
+            mission.change(cost_usd=ending.cost_usd)
         exit_closes = backend.closes_on_exit and task.type != "review"
         if exit_closes and ending.kind == "finished" and not mission.closed_task:
             mission.change(closed_task=True)
@@ -48,9 +51,12 @@ def _ending(backend: Backend, ran: Ran) -> Ending:
 
 
 def _conclude(tx: Transaction, task: TaskRow, mission: MissionRow, ending: Ending) -> None:
-    deferred = MissionRow.where(MissionRow.task_id == task.id, MissionRow.outcome == "deferred")
     match retries.after_turn(
-        ending, closed=mission.closed_task, turn=mission.turn, limit_stops=len(deferred)
+        ending,
+        closed=mission.closed_task,
+        turn=mission.turn,
+        backend_closed=all_backends(tx.now)[mission.backend].closed_until is not None,
+        earlier=[each.outcome for each in MissionRow.where(MissionRow.task_id == task.id)],
     ):
         case "complete":
             end_mission(tx, mission, "completed")
@@ -59,10 +65,16 @@ def _conclude(tx: Transaction, task: TaskRow, mission: MissionRow, ending: Endin
             lifecycle.announce(tx, task, "task.reminded", "was left open; its agent is reminded")
         case "defer":
             end_mission(tx, mission, "deferred", ending.error)
-            when = tx.now + retries.reopens_in(ending)
-            lifecycle.requeue(tx, task, not_before=when, setback=ending.error)
-            news = f"met a usage limit, and goes on at {lifecycle.clock_time(when)}"
-            lifecycle.announce(tx, task, "task.deferred", news, retry_at=when.isoformat())
+            until = tx.now + retries.reopens_in(ending)
+            ClosureRow.insert(backend=mission.backend, until=until).on_conflict_replace().execute()
+            lifecycle.requeue(tx, task, setback=f"It met a usage limit on {mission.backend}.")
+            news = f"met a usage limit: {mission.backend} reopens at {lifecycle.clock_time(until)}"
+            lifecycle.announce(tx, task, "task.deferred", news, retry_at=until.isoformat())
+        case "excuse":
+            end_mission(tx, mission, "excused", ending.error)
+            lifecycle.requeue(tx, task, setback=ending.error)
+            news = f"stopped while {mission.backend} is out of quota; no failure is counted"
+            lifecycle.announce(tx, task, "task.deferred", news)
         case "fail":
             error = ending.error or "The agent ended without closing its task, though reminded."
             end_mission(tx, mission, "failed", error)

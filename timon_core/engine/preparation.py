@@ -11,14 +11,14 @@ from timon_core.rules.briefs import with_output
 from timon_core.rules.errors import Conflict, GitFailed
 from timon_core.rules.values import clip
 from timon_core.store.projects import ProjectRow
-from timon_core.store.tasks import needed_by
+from timon_core.store.tasks import needs_of
 from timon_core.store.worktrees import WorktreeRow, landing_of
 
 
 def prepare(step: Step) -> bool:
     """Says whether the agent may start. If not, the task has been blocked."""
     with step.reading() as (_, task):
-        if not task.in_chain:
+        if not task.in_worktree:
             return True
     work = open_worktree(step.session, task.head_id)
     if not step.begun("setup"):
@@ -38,31 +38,40 @@ def _worktree(head_id: int) -> WorktreeRow:
 def _catch_up(step: Step, work: WorkFolder) -> None:
     """A coder starts from its dependencies' work, and repairs the tree that failed at the gate."""
     with step.reading() as (_, task):
-        needs = [
-            (needed.id, needed.merged_sha)
-            for needed in needed_by(task.head_id)
-            if needed.merged_sha and needed.verified and needed.project_id == task.project_id
-        ]
+        needs = [each for each in needs_of(task.head_id) if each.project_id == task.project_id]
         failed_at_gate, fork = task.merge() is not None, _worktree(task.head_id).fork
     repository, tip = work.repository, work.tip()
-    lacking = [(id, sha) for id, sha in needs if not work.git.holds(tip, sha)]
-    for id, sha in lacking:
+    landed = {
+        n.id: n.merged_sha for n in needs if n.merged_sha and n.verified and not n.reverted_by
+    }
+    lacking = {id: sha for id, sha in landed.items() if not work.git.holds(tip, sha)}
+    for id, sha in lacking.items():
         if not repository.in_base(sha):
             raise Conflict(
                 f"Its dependency #{id} landed as {sha[:10]}, which {repository.base} now lacks.",
                 f"Restore it, or run `timon task update {task.head_id} --clear depends_on`.",
             )
-    if not lacking and not (failed_at_gate and repository.in_base(fork)):
-        return
-    base_tip = repository.base_tip()
-    # Leftovers in the worktree can prevent this. Only missing dependencies make that fatal.
-    with contextlib.suppress(*(() if lacking else (GitFailed,))):
-        if work.git.commit("MERGE_HEAD") is None and not work.git.holds(tip, base_tip):
-            conflicts = work.merge_in(base_tip, conclude=True)
+    # Inside a group, a dependency has only a branch so far.
+    wanted = {f"#{n.id}": n.commit for n in needs if n.commit and not n.released}
+    if task.chain_id and task.commit:
+        wanted[f"#{task.chain_id}"] = task.commit
+    # Leftovers in the worktree can prevent a merge. Only a missing dependency makes that fatal.
+    with contextlib.suppress(*(() if lacking or wanted else (GitFailed,))):
+        if lacking or (failed_at_gate and repository.in_base(fork)):
+            wanted = {repository.base: repository.base_tip(), **wanted}
+        missing = {name: sha for name, sha in wanted.items() if not work.git.holds(tip, sha)}
+        while missing and work.git.commit("MERGE_HEAD") is None:
+            name = next(iter(missing))
+            conflicts = work.merge_in(sha := missing.pop(name), name, conclude=True)
             with step.writing():
                 _worktree(task.head_id).change(
-                    fork=base_tip, state="ready" if conflicts else "made"
+                    state="ready" if conflicts else "made",
+                    fork=sha if name == repository.base else _worktree(task.head_id).fork,
                 )
+    if missing := {name: sha for name, sha in missing.items() if name != repository.base}:
+        commands = " and ".join(f"`git merge {sha}` ({name})" for name, sha in missing.items())
+        with step.writing() as (_, task):
+            task.change(setback=f"Once the merge in progress is committed, also run {commands}.")
 
 
 def _begin_merge(step: Step, work: WorkFolder) -> None:
@@ -76,12 +85,14 @@ def _begin_merge(step: Step, work: WorkFolder) -> None:
     merged = work.git.holds(head, landing.base_tip) and work.git.holds(head, task.commit)
     if task.setback and (merging or merged):
         return
-    base_tip = work.repository.base_tip()
+    base_tip = landing.incoming or work.repository.base_tip()
+    name = "a branch of the group" if landing.incoming else work.repository.base
     rescued = work.reset_to(task.commit, task.head_id)
-    conflicts = work.merge_in(base_tip, conclude=False)
+    conflicts = work.merge_in(base_tip, name, conclude=False)
     with step.writing() as (tx, task):
         landing.change(base_tip=base_tip, conflicts=conflicts or landing.conflicts)
-        _worktree(task.head_id).change(fork=base_tip)
+        if not landing.incoming:
+            _worktree(task.head_id).change(fork=base_tip)
         if rescued:
             news = f"found work beyond the approved commit; it is saved as {rescued}"
             lifecycle.announce(tx, task, "worktree.rescued", news, ref=rescued)

@@ -7,6 +7,7 @@ takes its decisions from stored facts, and a process is started once under its k
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from timon_core.foundation.session import Session
@@ -62,7 +63,7 @@ class Step:
         if project is None:
             return child_environment(self.home, extra)
         env = child_environment(self.home, [*project.pass_env, *extra])
-        return (Git(self.home.path / project.cwd).identity() if project.git_dir else {}) | env
+        return (Git(Path(project.cwd)).identity() if project.cwd and project.git_dir else {}) | env
 
     def begun(self, key: str) -> RunRow | None:
         with self.reading():

@@ -28,6 +28,11 @@ class AccountRow(Row):
     created_at = TimeField[datetime]()
 
 
+class MemberRow(Row):
+    project_id = peewee.IntegerField()
+    account_id = peewee.IntegerField()
+
+
 class TokenRow(Row):
     digest = peewee.TextField()
     account_id = peewee.IntegerField()
@@ -59,17 +64,23 @@ def identify(credential: Credential) -> Caller:
             "The token is missing, unknown or revoked.", "Make one with `timon token create`."
         )
     account = AccountRow.by_id(token.account_id)
-    if token.mission_id is None:
-        return Caller(kind="person", name=account.name, role=account.role, account_id=account.id)
+    is_person = token.mission_id is None
     return Caller(
-        kind="mission",
-        name=f"{token.label} (mission {token.mission_id})",
+        kind="person" if is_person else "mission",
+        name=account.name if is_person else f"{token.label} (mission {token.mission_id})",
         role=account.role,
         account_id=account.id,
         mission_id=token.mission_id,
         task_id=token.task_id,
         project_id=token.project_id,
+        hidden_projects=frozenset() if account.role == "admin" else _closed_to(account),
     )
+
+
+def _closed_to(account: AccountRow) -> frozenset[int]:
+    members = MemberRow.where()
+    own = {member.project_id for member in members if member.account_id == account.id}
+    return frozenset(member.project_id for member in members) - own
 
 
 def issue_token(**columns: object) -> tuple[TokenRow, str]:

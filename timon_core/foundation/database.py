@@ -18,6 +18,8 @@ def open_database(home: Home) -> peewee.SqliteDatabase:
     database = peewee.SqliteDatabase(
         str(home.database), timeout=30, pragmas={"synchronous": "full", "foreign_keys": 1}
     )
+    # SQLite's own LIKE and lower() know ASCII only.
+    database.register_function(lambda text: text and text.casefold(), "casefold", 1, True)
     if checked_version(database) < SCHEMA_VERSION:
         # Racing first switches to WAL fail in spite of the busy timeout.
         with locked(home.lock("migration")):

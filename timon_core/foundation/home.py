@@ -13,6 +13,7 @@ class Home:
         self.path = Path(chosen).expanduser().resolve()
         self.database = self.path / "timon.db"
         self.bin = self.path / "bin"
+        self.skills = self.path / "skills"
         # A FIFO, not a socket: its path may be any length, and it shows whether anyone listens.
         self.bell = self.path / "engine.bell"
 
@@ -35,11 +36,17 @@ class Home:
     def run(self, task_id: int, run_id: int) -> Path:
         return self.runs(task_id) / str(run_id)
 
+    def attachments(self, task_id: int) -> Path:
+        return self.runs(task_id) / "attachments"
+
     def worktree(self, project: str, task_id: int) -> Path:
         return self.path / "worktrees" / project / str(task_id)
 
     def gate(self, project: str) -> Path:
         return self.path / "gates" / project
+
+    def sample(self, project: str) -> Path:
+        return self.path / "samples" / project
 
     def scratch(self, name: str) -> Path:
         return self.path / "scratch" / name

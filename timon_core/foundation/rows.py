@@ -90,6 +90,11 @@ class JsonField(_Field[T]):
         return None if value is None else json.loads(value)
 
 
+def contains(column: Any, text: str) -> Any:
+    """A condition: `text` occurs in the column, whatever its case. It has no wildcards."""
+    return peewee.fn.instr(peewee.fn.casefold(column), text.casefold()) > 0
+
+
 def page_of(
     table: type[R],
     *conditions: Any,

@@ -1,5 +1,7 @@
 """Values to and from JSON: strict with arguments, lenient with results."""
 
+import binascii
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import PurePath
@@ -55,12 +57,24 @@ def _time(value: Any, _: object) -> datetime:
     return moment
 
 
+def _bytes(value: Any, _: object) -> bytes:
+    try:
+        return value if isinstance(value, bytes) else binascii.a2b_base64(value, strict_mode=True)
+    except (TypeError, ValueError):
+        raise _Rejected(value, "bytes, which JSON carries as base64") from None
+
+
 def _choice(value: object, choices: Any) -> str:
+    """`to test`, `To-Test` and `to_test` are one word."""
     options: tuple[str, ...] = get_args(choices)
     for option in options:
-        if isinstance(value, str) and value.strip().casefold() == option.casefold():
+        if isinstance(value, str) and _letters(value) == _letters(option):
             return option
     raise _Rejected(value, f"one of {', '.join(options)}")
+
+
+def _letters(word: str) -> str:
+    return re.sub(r"[\s_-]", "", word[:100]).casefold()
 
 
 def _several(value: object, sequence: Any) -> tuple[Any, ...]:
@@ -94,6 +108,10 @@ def _converter(classes: dict[Any, _Hook], origins: dict[Any, _Hook]) -> cattrs.C
         converter.register_structure_hook(cls, hook)
     converter.register_structure_hook_factory(
         lambda hint: get_origin(hint) in origins, lambda hint: origins[get_origin(hint)]
+    )
+    converter.register_structure_hook(bytes, _bytes)
+    converter.register_unstructure_hook(
+        bytes, lambda raw: binascii.b2a_base64(raw).decode().strip()
     )
     converter.register_unstructure_hook(datetime, datetime.isoformat)
     return converter

@@ -5,6 +5,7 @@ ignored files and obeys their `autoStash` and `mergeOptions`.
 """
 
 import os
+import shlex
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -22,18 +23,18 @@ _GUARD = """#!/bin/sh
 case $(git rev-parse -q --verify "$BASE") in "$EXPECTED" | "$CANDIDATE") ;; *) exit 1 ;; esac
 """
 _WHILE_CHECKED_OUT = {
-    "MERGE_HEAD": "a merge",
-    "CHERRY_PICK_HEAD": "a cherry-pick",
-    "REVERT_HEAD": "a revert",
-    "sequencer": "a cherry-pick or revert",
-    "rebase-apply": "`git am`",
+    "MERGE_HEAD": "merge",
+    "REVERT_HEAD": "revert",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "sequencer": "cherry-pick",
+    "rebase-apply": "am",
 }
 # Here HEAD is detached, yet aborting would reset the base and erase a landing.
 _WHILE_DETACHED = {
-    "rebase-merge/head-name": "a rebase",
-    "rebase-merge/update-refs": "a rebase",
-    "rebase-apply/head-name": "a rebase",
-    "BISECT_START": "a bisect",
+    "rebase-merge/head-name": "rebase",
+    "rebase-merge/update-refs": "rebase",
+    "rebase-apply/head-name": "rebase",
+    "BISECT_START": "bisect",
 }
 
 
@@ -50,10 +51,7 @@ def build_merge(
         raise git.failure("merge-tree", reply)
     if reply.code == 1:
         return [printable(path) for path in conflicts] or ["(a renamed folder)"]
-    # commit-tree ignores commit.gpgSign.
-    signed = git.attempt("config", "--type=bool", "commit.gpgSign").out == "true"
-    parents = ("-p", base_tip, "-p", commit)
-    return git("commit-tree", *parents, *["-S"] * signed, "-m", message, tree, env=git.identity())
+    return repository.make_commit(tree, [base_tip, commit], message)
 
 
 def checkouts_of_base(repository: Repository) -> list[Path]:
@@ -78,16 +76,22 @@ def busy(repository: Repository) -> Hold | None:
                 return delivery.checkout_busy(str(folder), base, activity)
     checkouts = checkouts_of_base(repository)
     if len(checkouts) > 1:
-        return delivery.base_locked(base, "it is checked out twice. Switch one checkout away.")
+        return delivery.base_locked(
+            base, "it is checked out twice.", _run(checkouts[-1], "switch --detach")
+        )
     for folder in checkouts:
         if not folder.is_dir():
-            gone = f"it is checked out in {folder}, which is gone. Run `git worktree prune`."
-            return delivery.base_locked(base, gone)
+            gone = f"it is checked out in {folder}, which is gone."
+            return delivery.base_locked(base, gone, _run(repository.top, "worktree prune"))
         admin = Git(folder).git_dir()
         for name, activity in _WHILE_CHECKED_OUT.items():
             if (admin / name).exists():
                 return delivery.checkout_busy(str(folder), base, activity)
     return None
+
+
+def _run(folder: Path, command: str) -> str:
+    return f"Run `git -C {shlex.quote(str(folder))} {command}`."
 
 
 def _words(file: Path) -> list[str]:
@@ -142,6 +146,9 @@ def refusal(repository: Repository, candidate: str, said: str, *, torn: bool) ->
             return delivery.torn(str(folder), str(lock), candidate, files or touched)
         if files:
             return delivery.files_in_the_way(str(folder), files)
+        if lock.exists():
+            cure = f"If no git command is running there, run `rm {shlex.quote(str(lock))}`."
+            return delivery.base_locked(repository.base, f"{lock} exists.", cure)
     return delivery.base_locked(repository.base, said.strip())
 
 

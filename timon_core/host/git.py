@@ -53,7 +53,7 @@ class Git:
         return Git(folder, self._lock)
 
     def attempt(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> Reply:
-        if shutil.which("git") is None:
+        if not git_is_installed():
             raise Unavailable("git not found on this host.", "Install git 2.38 or later.")
         import git  # Slow to import, and it raises where git is missing.
 
@@ -124,6 +124,8 @@ class Git:
 
     def identity(self) -> dict[str, str]:
         """The variables that let a commit be made where the user has set no name."""
+        if not git_is_installed():
+            return {}
         known = self.attempt("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
         return {} if known.code == 0 else _NAMELESS
 
@@ -132,6 +134,10 @@ class Git:
         """Git does not expect worktrees to be added and removed at the same time."""
         with locked(lock) as descriptor:
             yield Git(self.folder, descriptor)
+
+
+def git_is_installed() -> bool:
+    return shutil.which("git") is not None
 
 
 def printable(text: str) -> str:
@@ -147,8 +153,14 @@ class Location(NamedTuple):
 
 def locate(folder: Path, base: str | None) -> Location | None:
     """Where `folder` lies in its repository, and the base branch. None outside a repository."""
-    if not any((each / ".git").exists() for each in (folder, *folder.parents)):
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    if top is None:
         return None
+    if not git_is_installed() and (top / ".git/HEAD").is_file():  # The board works without git.
+        head = (top / ".git/HEAD").read_text("utf-8").strip().partition("ref: refs/heads/")[2]
+        if base or head:
+            prefix = "".join(f"{part}/" for part in folder.relative_to(top).parts)
+            return Location(str(top / ".git"), prefix, base or head)
     git = Git(folder)
     version = git("version").split()[2]
     if tuple(int(part) for part in version.split(".")[:2]) < OLDEST:

@@ -34,19 +34,12 @@ class Repository:
     def adds_to_base(self, commit: str) -> bool:
         return bool(self.git.changed(f"refs/heads/{self.base}...{commit}"))
 
-    def has_own_commit(self, branch: str) -> bool:
-        """Tells a branch whose work is in the base from one that merely followed the base.
-
-        Commits are matched by author time and subject, which a rebase keeps.
-        """
-        ref = f"refs/heads/{branch}"
-        made = ("--grep-reflog=^commit:", "--grep-reflog=^commit (amend):")
-        own = self.git("log", "-g", *made, "--no-show-signature", "--format=%at %s", ref, "--")
-        if not own:
-            return False
-        since = f"--since=@{min(int(line.split()[0]) for line in own.splitlines()) - 1}"
-        kept = self.git("log", since, "--no-show-signature", "--format=%at %s", ref, "--")
-        return not set(own.splitlines()).isdisjoint(kept.splitlines())
+    def make_commit(self, tree: str, parents: Sequence[str], message: str) -> str:
+        """A commit on no branch, with the repository's identity and signature."""
+        # commit-tree ignores commit.gpgSign.
+        signed = self.git.attempt("config", "--type=bool", "commit.gpgSign").out == "true"
+        flags = [word for parent in parents for word in ("-p", parent)] + ["-S"] * signed
+        return self.git("commit-tree", *flags, "-m", message, tree, env=self.git.identity())
 
     def add_worktree(self, folder: Path, branch: str, start: str) -> None:
         """Check `branch` out, making it at `start` if need be. Replaces a half-made folder."""

@@ -118,13 +118,13 @@ class WorkFolder:
         found = self.repository.git.paths("log", *flags, "--no-show-signature", span, "--", *paths)
         return sorted({printable(path) for path in found})
 
-    def merge_in(self, commit: str, *, conclude: bool) -> list[str]:
+    def merge_in(self, commit: str, name: str, *, conclude: bool) -> list[str]:
         """Merge `commit` into the branch. Gives the conflicts, and leaves them in progress."""
         reply = self.git.attempt(
             *("-c", f"branch.{self.branch}.mergeOptions=", "merge"),
             *(("--ff", "--commit") if conclude else ("--no-ff", "--no-commit")),
             *("--no-autostash", "--no-verify-signatures", "--no-log"),
-            *("-m", f"Merge {self.repository.base} into {self.branch}", commit),
+            *("-m", f"Merge {name} into {self.branch}", commit),
             env=self.git.identity(),
         )
         conflicts = self.unmerged()
@@ -143,10 +143,14 @@ class WorkFolder:
     def rescue(self, task_id: int, *, safe: str) -> str | None:
         """Save all that git would track and `safe` lacks. Gives the ref, if one was needed."""
         git = self.repository.git
+
+        def is_safe(commit: str) -> bool:
+            return git.holds(safe, commit) or self.repository.in_base(commit)
+
         commits = [git.commit(f"refs/heads/{self.branch}")]
         if self.exists():
             commits += [self._snapshot()]
-        unsaved = [each for each in dict.fromkeys(commits) if each and not git.holds(safe, each)]
+        unsaved = [each for each in dict.fromkeys(commits) if each and not is_safe(each)]
         if not unsaved:
             return None
         saved = unsaved[-1]

@@ -35,7 +35,8 @@ class Caller:
     account_id: int
     mission_id: int | None = None
     task_id: int | None = None
-    project_id: int | None = None
+    project_id: int | None = None  # A mission's own, which its calls mean by default.
+    hidden_projects: frozenset[int] = frozenset()
 
     @property
     def is_mission(self) -> bool:
@@ -85,9 +86,9 @@ def require_person(caller: Caller, action: str) -> None:
 
 
 def require_project(caller: Caller, project_id: int | None) -> None:
-    """A task's mission stays inside its task's project."""
-    if caller.is_mission and project_id != caller.project_id:
+    """A project that lists its members is closed to everyone else but admins."""
+    if project_id in caller.hidden_projects:
         raise Forbidden(
-            f"{caller.name} works in another project.",
-            "Leave the project out to use your own, or ask a person.",
+            f"{caller.name} is not a member of that project.",
+            "Ask an admin to add you with `timon project update SLUG --members NAME`.",
         )

@@ -21,6 +21,7 @@ class Brief:
     setback: str | None = None
     conflicts: Sequence[str] = ()
     earlier_findings: Sequence[str] = ()
+    attachments: Sequence[str] = ()
 
 
 def prompt(brief: Brief) -> str:
@@ -30,6 +31,9 @@ def prompt(brief: Brief) -> str:
         parts += [f"## The original task, #{head.id}: {head.title}", head.description]
         if report := head.comment or head.summary:
             parts += ["## Its author's report", clip(report, 20_000)]
+    if brief.attachments:
+        parts += ["## Attached files", "Read these before you start:"]
+        parts += ["\n".join(f"- {path}" for path in brief.attachments)]
     if brief.earlier_findings:
         parts += ["## What earlier rounds had to repair"]
         parts += [clip(findings, 10_000) for findings in brief.earlier_findings]
@@ -52,24 +56,35 @@ def _facts(brief: Brief) -> list[str]:
     task, base = brief.task, brief.base
     facts = [f"Folder: {brief.folder}"]
     if task.branch:
-        facts += [f"Branch: {task.branch}, which Timon will merge into {base}"]
+        who = "you land" if _lands_itself(task) else "Timon will merge"
+        facts += [f"Branch: {task.branch}, which {who} into {base}"]
+    elif task.type == "review" and task.chain_id:
+        facts += ["This folder is no git repository: review the files that the report names"]
     if task.type == "review" and task.commit:
         facts += [f"Under review: `git diff {base}...{task.commit}`"]
     if brief.conflicts:
-        facts += [f"A merge of {base} into this branch is in progress. In conflict:"]
+        facts += ["A merge into this branch is in progress. In conflict:"]
         facts[-1] += "".join(f"\n  - {path}" for path in brief.conflicts)
     if brief.check:
         facts += [f"The project's check: `{brief.check}`"]
     return facts
 
 
+def _lands_itself(task: Task) -> bool:
+    return task.pipeline == "code-self" and task.type == "code" and task.chain_id is None
+
+
 def _closing(task: Task) -> str:
+    first = ""
     if task.type == "review":
         fields, flags = "a verdict and a comment", '--verdict VERDICT --comment "…"'
+    elif _lands_itself(task):
+        first = "Land your branch as the section on code-self tasks says. "
+        fields, flags = "a summary and the merged_sha", '--summary "…" --merged-sha SHA'
     else:
         fields, flags = "a summary and a comment", '--summary "…" --comment "…"'
     return (
-        f"Call the tool kanban_mark_as_done with id {task.id}, {fields} "
+        f"{first}Call the tool kanban_mark_as_done with id {task.id}, {fields} "
         f"(or run `timon task done {task.id} {flags}`). If you cannot finish, call "
         f'kanban_mark_as_failed with a reason (or run `timon task block {task.id} --reason "…"`).'
     )

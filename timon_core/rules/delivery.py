@@ -34,6 +34,27 @@ class Worktree:
 
 
 @frozen(kw_only=True)
+class Landing:
+    """How a request to land stands. While it is `queued` or `waiting`, ask again."""
+
+    task_id: int
+    state: Literal["queued", "waiting", "refused", "landed"]
+    merged_sha: str | None
+    reason: str
+    hint: str
+
+
+@frozen
+class Arrival:
+    """How work came to be in the base. `span` is two commits there that differ by that work."""
+
+    sha: str
+    checked: bool = False
+    verified: bool = True
+    span: tuple[str, str] | None = None
+
+
+@frozen(kw_only=True)
 class Hold:
     """Why a merge waits. `files` are watched, so that it goes on once they change."""
 
@@ -47,9 +68,11 @@ def branch_of(task_id: int) -> str:
     return f"timon/{task_id}/work"
 
 
-def first_step(task_type: str) -> Literal["review", "merge"]:
-    """Code is reviewed. Documentation goes straight to the gate."""
-    return "merge" if task_type == "doc" else "review"
+def first_step(pipeline: str | None) -> Literal["review", "group", "merge"]:
+    """Only the full pipeline reviews. A group's member waits for the group's merge."""
+    if pipeline == "full":
+        return "review"
+    return "group" if pipeline == "code-group" else "merge"
 
 
 def after_setback(rounds: int) -> Literal["repair", "block"]:
@@ -74,22 +97,59 @@ def base_rewritten(base: str, fork: str) -> str:
     )
 
 
+def conflict(base: str, files: Sequence[str]) -> str:
+    return f"It conflicts with {base} in {some(files)}. Run `git merge {base}` and resolve that."
+
+
+def leak(paths: Sequence[str], branch: str) -> str:
+    return (
+        f"{some(paths)} is private to this machine and must be in no commit. Take it out of the "
+        f"history of {branch}: deleting it in a later commit is not enough."
+    )
+
+
+def landed(task_id: int, sha: str, base: str) -> Landing:
+    hint = f"If the task is still open, close it: `timon task done {task_id} --merged-sha {sha}`."
+    reason = f"It is in {base} as {sha}."
+    return Landing(task_id=task_id, state="landed", merged_sha=sha, reason=reason, hint=hint)
+
+
+def refused(task_id: int, findings: str) -> Landing:
+    hint = f"Mend that, commit, and run `timon worktree land {task_id}` again."
+    return Landing(task_id=task_id, state="refused", merged_sha=None, reason=findings, hint=hint)
+
+
+def doubt(task_id: int, base: str, sha: str) -> str:
+    return (
+        f"Its work seems to have been squashed into {base} as {sha[:10]}, but Timon cannot confirm "
+        f"that {base} still holds it. If so, run `timon task mark-merged {task_id} --sha {sha}`."
+    )
+
+
 _BY_ITSELF = "The merge then goes on by itself."
+
+
+def _git(folder: str) -> str:
+    return f"git -C {shlex.quote(folder)}"
 
 
 def base_fails(base: str, project: str, failure: str) -> Hold:
     return Hold(
         kind="base_fails",
         reason=f"{base} fails by itself, without this task's work: {failure}.",
-        hint=f"Mend {base}; `timon project verify {project}` shows the failure. {_BY_ITSELF}",
+        hint=(
+            f"Mend {base}, or have it mended: `timon task create --project {project} --priority 5 "
+            f"--title {shlex.quote(f'Make the check pass on {base}')}`. {_BY_ITSELF}"
+        ),
     )
 
 
-def checkout_busy(folder: str, base: str, activity: str) -> Hold:
+def checkout_busy(folder: str, base: str, command: str) -> Hold:
+    end = "reset" if command == "bisect" else "--abort"
     return Hold(
         kind="checkout_busy",
-        reason=f"{folder} is in the middle of {activity} on {base}.",
-        hint=f"Finish or abort it. {_BY_ITSELF}",
+        reason=f"{folder} is in the middle of a git {command} on {base}.",
+        hint=f"Finish it, or give it up with `{_git(folder)} {command} {end}`. {_BY_ITSELF}",
     )
 
 
@@ -97,21 +157,24 @@ def files_in_the_way(folder: str, files: Sequence[str]) -> Hold:
     return Hold(
         kind="files_in_the_way",
         reason=f"The merge would overwrite files of yours in {folder}: {some(files)}.",
-        hint=f"Commit, move or discard them, or switch to another branch. {_BY_ITSELF}",
+        hint=(
+            f"Commit or move them, or set them aside with `{_git(folder)} stash push --all -- "
+            f"{shlex.join(files[:100])}`. {_BY_ITSELF}"
+        ),
         files=tuple(files),
     )
 
 
-def base_locked(base: str, complaint: str) -> Hold:
+def base_locked(base: str, complaint: str, cure: str = "Do as git says.") -> Hold:
     return Hold(
         kind="base_locked",
         reason=f"git would not move {base}: {complaint}",
-        hint=f"Do as git says. {_BY_ITSELF}",
+        hint=f"{cure} {_BY_ITSELF}",
     )
 
 
 def torn(folder: str, lock: str, candidate: str, files: Sequence[str]) -> Hold:
-    git = f"git -C {shlex.quote(folder)}"
+    git = _git(folder)
     return Hold(
         kind="torn",
         reason=(

@@ -2,7 +2,32 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from attrs import frozen
+
 from timon_core.rules.errors import DependencyCycle
+
+
+@frozen
+class Place:
+    """A task's place in the code-group pipeline. `merge_id` is the merge task that lands it."""
+
+    id: int
+    type: str
+    pipeline: str | None
+    project_id: int | None
+    merge_id: int | None
+
+
+def builds_on_branch(dependent: Place, needed: Place) -> bool:
+    """Inside a group, a task needs only its dependency's branch. Others wait for the base."""
+    if needed.pipeline != "code-group" or needed.project_id != dependent.project_id:
+        return False
+    if dependent.type == "merge":
+        return needed.merge_id in (None, dependent.id)
+    apart = (
+        None not in (dependent.merge_id, needed.merge_id) and dependent.merge_id != needed.merge_id
+    )
+    return dependent.pipeline == "code-group" and not apart
 
 
 def check_acyclic(

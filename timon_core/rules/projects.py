@@ -6,7 +6,7 @@ from typing import Annotated
 
 from attrs import frozen
 
-from timon_core.rules.values import AtMost, Grant, Text
+from timon_core.rules.values import AtMost, Grant, Name, Text
 
 Branch = Annotated[str, Text(255, r"[^\s-]\S*", "a branch's name")]
 _Glob = Annotated[
@@ -22,23 +22,39 @@ _Variable = Annotated[
 ]
 Globs = Annotated[Sequence[_Glob], AtMost(100)]
 Variables = Annotated[Sequence[_Variable], AtMost(100)]
+Members = Annotated[Sequence[Name], AtMost(1000)]
 Grants = Annotated[Sequence[Grant], AtMost(200)]
 
 
 @frozen(kw_only=True)
 class Project:
-    """A registered folder. `base` is null when it is not in a git repository."""
+    """A registered folder. `base` is null when it is not in a git repository.
+
+    With no `members`, it is open to every account.
+    """
 
     id: int
     slug: str
-    cwd: str
+    workspace: str
+    cwd: str | None
     base: str | None
     check: str | None
     setup: str | None
     copy: tuple[str, ...]
     pass_env: tuple[str, ...]
     allow: tuple[str, ...]
+    fallback_backend: str | None
+    fallback_model: str | None
+    members: tuple[str, ...]
     created_at: datetime
+
+
+@frozen(kw_only=True)
+class Workspace:
+    """A named group of projects."""
+
+    name: str
+    projects: tuple[str, ...]
 
 
 @frozen(kw_only=True)

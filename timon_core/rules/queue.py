@@ -10,6 +10,8 @@ from timon_core.rules.tasks import Task
 
 @frozen(kw_only=True)
 class Counts:
+    """How many tasks each column holds."""
+
     pending: int
     in_progress: int
     blocked: int
@@ -28,11 +30,13 @@ class QueueStatus:
     engine_running: bool
     paused: bool
     paused_projects: tuple[str, ...]
+    paused_series: tuple[str, ...]
     counts: Counts
     busy: bool
     next_at: datetime | None
     working: tuple[Why, ...]
     waiting: tuple[Why, ...]
+    unlisted: int  # Open chains beyond those.
     last_event_id: int
 
 
@@ -51,6 +55,7 @@ class RunSummary:
     finished: tuple[Task, ...]
     working: tuple[Why, ...]
     left: tuple[Why, ...]
+    unlisted: int = 0  # Open chains beyond the first hundred.
 
 
 def is_idle(status: QueueStatus, max_wait: float | None) -> bool:

@@ -1,5 +1,7 @@
 """Whether a task may start. Dispatch and `task why` ask the same function."""
 
+import shlex
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -7,6 +9,7 @@ from attrs import frozen
 
 from timon_core.rules.delivery import Hold, HoldKind
 from timon_core.rules.errors import some
+from timon_core.rules.models import Plan
 
 WhyKind = Literal[
     HoldKind,
@@ -16,6 +19,11 @@ WhyKind = Literal[
     "landed",
     "blocked",
     "no_changes",
+    "reverted",
+    "closed",
+    "group",
+    "model_clash",
+    "quota",
     "paused",
     "dependency",
     "approval",
@@ -46,6 +54,7 @@ class Why:
     hint: str
     until: datetime | None
     needs_person: bool
+    plan: Plan | None = None
 
 
 @frozen(kw_only=True)
@@ -56,16 +65,17 @@ class Standing:
     now: datetime
     board_paused: bool = False
     paused_project: str | None = None
+    paused_series: str | None = None
     unmet: tuple[int, ...] = ()
     awaits_approval: bool = False
     hold: Hold | None = None
     start_at: datetime | None = None
     not_before: datetime | None = None
     setback: str | None = None
+    model_wait: Wait | None = None
     winding_down: bool = False
-    landing_ahead: int | None = None
-    no_agent_slot: bool = False
-    no_landing_slot: bool = False
+    behind: int | None = None  # The task that is using the repository's gate, or the folder.
+    full: tuple[str, int] | None = None  # The setting whose limit is reached, and how many run.
 
 
 def wait_of(task: Standing) -> Wait | None:
@@ -76,6 +86,9 @@ def wait_of(task: Standing) -> Wait | None:
     if project := task.paused_project:
         hint = f"Run `timon resume --project {project}`."
         return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
+    if series := task.paused_series:
+        hint = f"Run `timon resume --series {shlex.quote(series)}`."
+        return Wait("paused", f"The series {series} is paused.", hint, needs_person=True)
     if task.unmet:
         return Wait(
             "dependency",
@@ -101,23 +114,24 @@ def wait_of(task: Standing) -> Wait | None:
             f"To try it now, run `timon task update {id} --status PENDING`.",
             until=task.not_before,
         )
+    if task.model_wait:
+        return task.model_wait
     if task.winding_down:
         return Wait("winding_down", "An earlier process in its worktree is ending.", _NOTHING)
-    if task.landing_ahead:
-        reason = f"The merge #{task.landing_ahead} is landing in the same repository."
-        return Wait("capacity", reason, _NOTHING)
-    if task.no_agent_slot:
-        return Wait("capacity", "As many agents run as max_running allows.", _raise("max_running"))
-    if task.no_landing_slot:
-        return Wait("capacity", "As many checks run as max_checks allows.", _raise("max_checks"))
+    if task.behind:
+        return Wait("capacity", f"It waits for its turn after #{task.behind}.", _NOTHING)
+    if task.full:
+        setting, running = task.full
+        return Wait(
+            "capacity",
+            f"{running} already run, which is all that {setting} allows.",
+            f"Wait, or raise the limit with `timon config set {setting} {running + 1}`.",
+        )
     return None
 
 
-_NOTHING = "It goes on by itself while `timon run` or `timon serve` is running."
-
-
-def _raise(setting: str) -> str:
-    return f"Wait, or raise the limit with `timon config set {setting} NUMBER`."
+_NO_MORE = "Nothing is left to do."
+_NOTHING = "It goes on by itself under an engine, such as `timon run --until-idle`."
 
 
 def headline(text: str) -> str:
@@ -148,8 +162,59 @@ def no_changes(task_id: int) -> Wait:
     return Wait(
         "no_changes",
         "It was closed without changing anything, so there is nothing to land.",
-        f"To let the tasks that depend on it start, run `timon task release {task_id}`.",
+        _release(task_id),
         needs_person=True,
+    )
+
+
+def reverted(task_id: int, revert_id: int, *, released: bool) -> Wait:
+    reason = f"It landed, and was taken out again by #{revert_id}."
+    if released:
+        return Wait("reverted", reason, _NO_MORE)
+    return Wait("reverted", reason, _release(task_id), needs_person=True)
+
+
+def _release(task_id: int) -> str:
+    return f"To let the tasks that depend on it start, run `timon task release {task_id}`."
+
+
+def step_done() -> Wait:
+    return Wait("done", "This step is done.", _NO_MORE)
+
+
+def closed(task_id: int, status: str) -> Wait:
+    return Wait(
+        "closed",
+        f"It was left with the status {status}, and will not run.",
+        _release(task_id),
+        needs_person=True,
+    )
+
+
+def ungathered(project: str, members: Sequence[int]) -> Wait:
+    needs = " ".join(f"--depends-on {id}" for id in members)
+    return Wait(
+        "group",
+        "It is written, and no merge task lands its group.",
+        f"Run `timon task create --project {project} --type merge --title 'Land group' {needs}`.",
+        needs_person=True,
+    )
+
+
+def model_clash(task_id: int, clash: str, backend: str, model: str) -> Wait:
+    hint = (
+        "Change one of those levels, or overrule them with "
+        f"`timon task update {task_id} --backend {backend} --model {shlex.quote(model)}`."
+    )
+    return Wait("model_clash", clash, hint, needs_person=True)
+
+
+def quota(backend: str, until: datetime) -> Wait:
+    return Wait(
+        "quota",
+        f"{backend} has met its usage limit until {until.isoformat(timespec='seconds')}.",
+        f"If it is open again already, run `timon backend reopen {backend}`.",
+        until=until,
     )
 
 
@@ -158,11 +223,11 @@ def not_landed() -> Wait:
 
 
 def finished() -> Wait:
-    return Wait("done", "It is done.", "Nothing is left to do.")
+    return Wait("done", "It is done.", _NO_MORE)
 
 
 def landed(sha: str, base: str, *, checked: bool, verified: bool) -> Wait:
-    return Wait("landed", f"It {landing(sha, base, checked, verified)}.", "Nothing is left to do.")
+    return Wait("landed", f"It {landing(sha, base, checked, verified)}.", _NO_MORE)
 
 
 def landing(sha: str, base: str, checked: bool, verified: bool) -> str:

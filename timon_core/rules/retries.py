@@ -1,5 +1,6 @@
 """What follows a turn, and a failure. Every loop here has a bound, because each lap costs."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal
 
@@ -11,19 +12,26 @@ PERSON_ONLY_FROM = 6
 AGENT_RESTARTS = 3
 REMINDERS = 1
 FREE_LIMIT_STOPS = 50
+EXCUSED_STOPS = 3
 _UNKNOWN_RESET = timedelta(minutes=15)
 
 
 def after_turn(
-    ending: Ending, *, closed: bool, turn: int, limit_stops: int
-) -> Literal["complete", "remind", "defer", "fail"]:
-    """Only closing the task completes it. A clean exit earns a reminder, never a result."""
+    ending: Ending, *, closed: bool, turn: int, backend_closed: bool, earlier: Sequence[str | None]
+) -> Literal["complete", "remind", "defer", "excuse", "fail"]:
+    """Only closing the task completes it. A clean exit earns a reminder, never a result.
+
+    A crash while the backend is out of quota is put down to that, though only three times.
+    `earlier` holds the outcomes of the task's earlier missions.
+    """
     if closed:
         return "complete"
-    if ending.kind == "usage_limit" and limit_stops < FREE_LIMIT_STOPS:
+    if ending.kind == "usage_limit" and earlier.count("deferred") < FREE_LIMIT_STOPS:
         return "defer"
     if ending.kind == "finished" and turn <= REMINDERS:
         return "remind"
+    if ending.kind == "crashed" and backend_closed and earlier.count("excused") < EXCUSED_STOPS:
+        return "excuse"
     return "fail"
 
 
@@ -38,14 +46,17 @@ def reopens_in(ending: Ending) -> timedelta:
     return timedelta(seconds=min(max(ending.retry_after, 1), 40 * 24 * 3600))
 
 
-def check_agent_restart(task_id: int, *, failures: int, restarts: int, changed: bool) -> None:
-    """An agent restarts a blocked task only with a real change, and only so often."""
-    if failures >= PERSON_ONLY_FROM or restarts >= AGENT_RESTARTS:
+def check_agent_restart(
+    task_id: int, *, failures: int, restarts: int, changed: bool, blocked_by_person: bool
+) -> None:
+    """An agent restarts a task that kept failing only with a real change, and any only so often."""
+    if blocked_by_person or failures >= PERSON_ONLY_FROM or restarts >= AGENT_RESTARTS:
+        cause = "was blocked by a person" if blocked_by_person else "has been tried too often"
         raise Forbidden(
-            f"Task #{task_id} has been tried too often for an agent to restart it.",
+            f"Task #{task_id} {cause}, so no agent may restart it.",
             f"A person can, with `timon task update {task_id} --status PENDING`.",
         )
-    if not changed:
+    if failures > AUTOMATIC_RETRIES and not changed:
         raise Forbidden(
             f"Restarting task #{task_id} as it is would end the same way.",
             "Change its agent, backend or model in the same update.",

@@ -1,4 +1,4 @@
-"""Who runs a task, and on which model."""
+"""Who runs a task."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,8 @@ from attrs import frozen
 
 from timon_core.rules.agents import Agent
 
+MAIN_AGENT = "main"
+ORCHESTRATOR = "orchestrator"
 ROLE_OF_TYPE = {
     "code": "coder",
     "review": "reviewer",
@@ -18,42 +20,51 @@ ROLE_OF_TYPE = {
 
 def role_in_name(name: str) -> str | None:
     ending = name.rpartition(".")[2].lower()
+    if ending == MAIN_AGENT:
+        return ORCHESTRATOR
     return ending if ending in ROLE_OF_TYPE.values() else None
+
+
+def is_orchestrator(agent: Agent) -> bool:
+    return ORCHESTRATOR in (agent.role, role_in_name(agent.name))
 
 
 @frozen
 class Route:
-    """`agent` is None when nobody holds the role, and its agent has to be created."""
+    """`agent` is None when nobody holds the role: an agent called `name` has to be created."""
 
     agent: Agent | None
-    role: str
+    name: str
     reason: str
 
 
 def route(
-    task_type: str, project: str | None, assigned: Agent | None, team: Sequence[Agent]
+    task_type: str,
+    project: str,
+    team: Sequence[Agent],
+    *,
+    assigned: Agent | None = None,
+    pinned: Agent | None = None,
+    creator_id: int | None = None,
 ) -> Route:
-    """The assigned agent if it fits, else the holder of the type's role, else a new agent."""
+    """The pinned agent, else the assigned one if it fits, else the role's holder or a new one."""
     role = ROLE_OF_TYPE[task_type]
+    if pinned is not None:
+        return Route(pinned, pinned.name, f"the {role} role is pinned to {pinned.name}")
     if assigned is None:
         reason = f"holds the {role} role"
+    elif is_orchestrator(assigned) or assigned.id == creator_id:
+        reason = f"{assigned.name} is an orchestrator"
     elif assigned.project != project:
         reason = f"{assigned.name} is not an agent of {project}"
-    elif project is not None and assigned.role != role and assigned.role in ROLE_OF_TYPE.values():
+    elif assigned.role != role and assigned.role in ROLE_OF_TYPE.values():
         reason = f"{assigned.name} holds the {assigned.role} role"
     else:
-        return Route(assigned, role, "assigned")
-    return Route(next((agent for agent in team if agent.role == role), None), role, reason)
+        return Route(assigned, assigned.name, "assigned")
+    holder = next((agent for agent in team if agent.role == role), None)
+    return Route(holder, holder.name if holder else f"{project}.{role}", reason)
 
 
-@frozen
-class Choice:
-    backend: str | None
-    model: str | None
-
-
-def choose(levels: Sequence[Choice], default_backend: str) -> tuple[str, str | None]:
-    """Each level fills what those before it left empty. A model stays with its own backend."""
-    backend = next((level.backend for level in levels if level.backend), default_backend)
-    fitting = (level.model for level in levels if level.backend in (None, backend))
-    return backend, next(filter(None, fitting), None)
+def wants_docs_task(team: Sequence[Agent], *, pinned: bool) -> bool:
+    """A docs agent that Timon made for a single task is no request for one after every merge."""
+    return pinned or any(agent.role == "docs" and not agent.automatic for agent in team)

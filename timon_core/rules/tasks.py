@@ -7,14 +7,27 @@ from typing import Annotated, Literal
 from attrs import frozen
 
 from timon_core.rules.access import Caller
-from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
+from timon_core.rules.attachments import Attachment
+from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable
+from timon_core.rules.projects import Project
 from timon_core.rules.values import AtMost, Between, Id
 
 TaskType = Literal["code", "review", "merge", "doc", "chore", "research"]
 StatusInput = Literal["PENDING", "IN_PROGRESS", "DONE", "BLOCKED", "TODO"]
-Pipeline = Literal["full"]
+Pipeline = Literal["full", "code-self", "code-group"]
 Verdict = Literal["approved", "changes_requested"]
-Delivery = Literal["coding", "reviewing", "repairing", "merging", "landed", "no_changes"]
+Delivery = Literal[
+    "not_started",
+    "coding",
+    "reviewing",
+    "repairing",
+    "grouped",
+    "merging",
+    "landed",
+    "approved",
+    "no_changes",
+    "reverted",
+]
 Priority = Annotated[int, Between(1, 5)]
 Dependencies = Annotated[Sequence[Id], AtMost(500)]
 
@@ -30,6 +43,8 @@ class Task:
     `status` is PENDING, IN_PROGRESS, DONE or BLOCKED. DONE means that the task's agent has
     finished; `delivery` says how far the work has come towards the base branch, and `merged_sha`
     is set once it is there. Reviews, repairs and merges carry their code task's id in `chain_id`.
+    On that head, `step_id` is the step that the chain has reached. A revert, or the doc task that
+    follows a merge, names the task that it is about in `about_id`.
     """
 
     id: int
@@ -45,9 +60,23 @@ class Task:
     run_by_reason: str | None
     pipeline: Pipeline | None
     depends_on: tuple[int, ...]
+    waiting_on: tuple[int, ...]
+    needed_by: tuple[int, ...]
     chain_id: int | None
+    chain_size: int
+    step_id: int | None
+    step_status: str | None
+    about_id: int | None
+    todo_id: int | None
+    series: str | None
+    plan_group: str | None
     backend: str | None
     model: str | None
+    fallback_backend: str | None
+    fallback_model: str | None
+    permission_mode: str | None
+    extra_allowed_tools: tuple[str, ...]
+    attachments: tuple[Attachment, ...]
     branch: str | None
     commit: str | None
     verdict: Verdict | None
@@ -74,7 +103,52 @@ def canonical(status: StatusInput) -> str:
 
 
 def needs_landing(task_type: TaskType, *, in_repository: bool) -> bool:
-    return in_repository and task_type in ("code", "doc")
+    return in_repository and task_type in ("code", "doc", "merge")
+
+
+def check_feasible(
+    task_type: TaskType, pipeline: Pipeline | None, project: Project | None, *, has_git: bool
+) -> None:
+    """Refuse now what could only be blocked later."""
+    if pipeline not in (None, "full") and task_type != "code":
+        raise InvalidInput(
+            f"A {task_type} task has no pipeline, so {pipeline} does not apply.", "Leave it out."
+        )
+    if project is None or task_type in ("chore", "research"):
+        return
+    if project.cwd is None:
+        raise Conflict(
+            f"The project {project.slug} has no folder for a {task_type} task to work in.",
+            f"Give it one with `timon project update {project.slug} --cwd DIR`.",
+        )
+    if project.base is not None and not has_git:
+        raise Unavailable(
+            f"A {task_type} task in {project.slug} needs git: git not found on this host.",
+            "Install git 2.38 or later.",
+        )
+    if project.base is None and (task_type == "merge" or pipeline not in (None, "full")):
+        raise InvalidInput(
+            f"{project.cwd} is not a git repository, so it has no {pipeline or 'merge task'}.",
+            "Use a code task in the full pipeline: it is reviewed where it is.",
+        )
+
+
+def check_sha_given(task_id: int, pipeline: str | None, merged_sha: str | None) -> None:
+    if pipeline == "code-self" and len(merged_sha or "") not in (40, 64):
+        given = f"{merged_sha} is shortened" if merged_sha else "none is given"
+        raise InvalidInput(
+            f"Task #{task_id} is code-self, and closes with its merge's full SHA, but {given}.",
+            f"`timon worktree land {task_id}` lands the branch and prints the SHA.",
+        )
+
+
+def check_markable(task_id: int, task_type: str, status: str) -> None:
+    """A merge may be waiting for the very checkout in which its user has merged by hand."""
+    if status == "IN_PROGRESS" or (status == "PENDING" and task_type != "merge"):
+        raise Conflict(
+            f"Task #{task_id} is {status}, and only a blocked or done one can be marked as merged.",
+            f"Run `timon task block {task_id} --reason 'Merged by hand'` first.",
+        )
 
 
 def may_edit(task_type: str) -> bool:
@@ -104,12 +178,20 @@ def check_owned(caller: Caller, task_id: int, launched_by: int | None, action: s
         )
 
 
-def check_editable(caller: Caller, task_id: int, launched_by: int | None) -> None:
-    """An agent that could rewrite its own brief could pass any review."""
+def check_editable(caller: Caller, task_id: int, *, in_own_chain: bool) -> None:
+    """An agent that could rewrite its own brief, or its review's, could pass any review."""
+    if in_own_chain:
+        raise Forbidden(
+            f"{caller.name} may not change task #{task_id}, which is part of its own work.",
+            "Say what should change in your closing comment.",
+        )
+
+
+def check_deleter(caller: Caller, task_id: int, launched_by: int | None) -> None:
     if caller.is_mission and caller.task_id != launched_by:
         raise Forbidden(
-            f"{caller.name} may change only the tasks that it created, and #{task_id} is not one.",
-            "Say what should change in your closing comment.",
+            f"{caller.name} may delete only the tasks that it created, and #{task_id} is not one.",
+            "Say in your closing comment that it should go.",
         )
 
 

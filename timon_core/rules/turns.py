@@ -17,8 +17,9 @@ class Mission:
     agent: str
     backend: str
     model: str | None
-    outcome: Literal["completed", "failed", "deferred", "stopped"] | None
+    outcome: Literal["completed", "failed", "deferred", "excused", "stopped"] | None
     error: str | None
+    cost_usd: float | None
     started_at: datetime
     ended_at: datetime | None
 
@@ -31,6 +32,7 @@ class Ending:
     error: str | None = None
     retry_after: int | None = None  # Seconds until the backend reopens, where it says.
     answer: str = ""
+    cost_usd: float | None = None  # Of the whole session so far, where the CLI says.
 
 
 @frozen

@@ -65,6 +65,7 @@ def _line(longest: int) -> Text:
 
 Id = Annotated[int, Between(1, 2**53)]
 Line = Annotated[str, _line(500)]
+Label = Annotated[str, Text(100, r"\S([^\r\n]*\S)?", "a name with no space at either end")]
 Prose = Annotated[str, Text(1_000_000)]
 Reason = Annotated[str, Text(1_000_000, r"\s*\S[\s\S]*", "text that is not empty")]
 Folder = Annotated[str, _line(4096)]
@@ -81,6 +82,7 @@ Sha = Annotated[
     str, Text(64, r"[0-9a-fA-F]{7,64}", "a commit's hexadecimal id, as `git rev-parse` prints it")
 ]
 Grant = Annotated[str, Text(500, r"Bash\([^\r\n()]+\)", "a grant such as 'Bash(npm test:*)'")]
+Search = Annotated[str, Text(500)]
 Limit = Annotated[int, Between(1, 1000)]
 Cursor = Annotated[str, Text(18, r"[0-9]+", "the `next_cursor` of the page before")]
 
@@ -104,3 +106,8 @@ def clip(text: str, most: int) -> str:
 def given(**fields: object) -> dict[str, Any]:
     """The fields that an update sets. `UNSET` is true, so `value or ()` only replaces a None."""
     return {name: value for name, value in fields.items() if value is not UNSET}
+
+
+def searched_id(text: str) -> int:
+    """The id that a search such as `12` or `#12` means. No record has the id 0."""
+    return int(found[1]) if (found := re.fullmatch(r"#?([0-9]{1,15})", text)) else 0

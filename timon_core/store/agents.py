@@ -1,4 +1,4 @@
-"""Agents and command backends."""
+"""Agents."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -8,8 +8,9 @@ import peewee
 
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules.agents import BUILT_IN_BACKENDS, Agent, Backend, PermissionMode
-from timon_core.rules.errors import NotFound, show, some
+from timon_core.rules.agents import Agent, PermissionMode
+from timon_core.rules.errors import NotFound, show
+from timon_core.rules.routing import ORCHESTRATOR
 from timon_core.store.projects import slugs
 
 
@@ -22,23 +23,23 @@ class AgentRow(Row):
     permission_mode = peewee.TextField(default="acceptEdits")
     system_prompt = peewee.TextField(default="")
     allowed_tools = JsonField[list[str]](default=list)
+    automatic = peewee.BooleanField(default=False)
     created_at = TimeField[datetime]()
 
     def record(self) -> Agent:
         return agent_records([self])[0]
 
 
-class BackendRow(Row):
-    name = peewee.TextField()
-    command = peewee.TextField()
-    closes_on_exit = peewee.BooleanField()
-
-    def record(self) -> Backend:
-        return Backend(name=self.name, command=self.command, closes_on_exit=self.closes_on_exit)
-
-
 def agent_records(rows: Sequence[AgentRow]) -> list[Agent]:
     projects = slugs(row.project_id for row in rows)
+    chiefs = {
+        row.project_id: row.name for row in AgentRow.where(AgentRow.role == ORCHESTRATOR)[::-1]
+    }
+
+    def chief_of(row: AgentRow) -> str | None:
+        above = (chiefs.get(row.project_id), chiefs.get(None))
+        return next((name for name in above if name and name != row.name), None)
+
     return [
         Agent(
             id=row.id,
@@ -50,6 +51,8 @@ def agent_records(rows: Sequence[AgentRow]) -> list[Agent]:
             permission_mode=cast(PermissionMode, row.permission_mode),
             system_prompt=row.system_prompt,
             allowed_tools=tuple(row.allowed_tools),
+            reports_to=chief_of(row),
+            automatic=row.automatic,
             created_at=row.created_at,
         )
         for row in rows
@@ -72,20 +75,3 @@ def agent_names(ids: Iterable[int | None]) -> dict[int | None, str]:
 
 def of_agent(arguments: Arguments) -> list[int | None]:
     return [agent_named(arguments["name"]).project_id]
-
-
-def all_backends() -> list[Backend]:
-    built_in = [Backend(name=name) for name in BUILT_IN_BACKENDS]
-    return built_in + [row.record() for row in BackendRow.where()]
-
-
-def backend_named(name: str) -> Backend:
-    backends = all_backends()
-    for backend in backends:
-        if backend.name.casefold() == name.casefold():
-            return backend
-    raise NotFound(
-        f"There is no backend {show(name)}.",
-        f"Use one of {some(backend.name for backend in backends)}, "
-        f"or add it with `timon backend add {name} --command 'PROGRAM ARGS'`.",
-    )

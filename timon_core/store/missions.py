@@ -7,7 +7,7 @@ from typing import Any, cast
 import peewee
 
 from timon_core.foundation.operation import Arguments
-from timon_core.foundation.rows import Row, TimeField
+from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.errors import NotFound
 from timon_core.rules.turns import Mission
 from timon_core.store.agents import agent_names
@@ -20,7 +20,10 @@ class MissionRow(Row):
     account_id = peewee.IntegerField()
     backend = peewee.TextField()
     model = peewee.TextField(null=True)
+    permission_mode = peewee.TextField()
+    grants = JsonField[list[str]]()
     session_id = peewee.TextField()
+    cost_usd = peewee.FloatField(null=True)
     turn = peewee.IntegerField(default=0)  # 0 while its folder is being prepared.
     closed_task = peewee.BooleanField(default=False)
     outcome = peewee.TextField(null=True)
@@ -51,6 +54,7 @@ def mission_records(rows: Sequence[MissionRow]) -> list[Mission]:
             model=row.model,
             outcome=cast(Any, row.outcome),
             error=row.error,
+            cost_usd=row.cost_usd,
             started_at=row.started_at,
             ended_at=row.ended_at,
         )

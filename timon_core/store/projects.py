@@ -1,34 +1,47 @@
-"""Projects, and their pauses."""
+"""Projects, their workspaces, and pauses."""
 
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import PurePath
+from typing import Any, NamedTuple
 
 import peewee
 
+from timon_core.foundation.callers import AccountRow, MemberRow
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.access import Caller
 from timon_core.rules.errors import NotFound, show, some
 from timon_core.rules.projects import Project
 
 
+class WorkspaceRow(Row):
+    name = peewee.TextField()
+    key = peewee.TextField()
+
+
 class ProjectRow(Row):
     slug = peewee.TextField()
-    cwd = peewee.TextField()
+    workspace_id = peewee.IntegerField(default=1)
+    cwd = peewee.TextField(null=True)
     git_dir = peewee.TextField(null=True)  # Shared by every project in one repository.
-    prefix = peewee.TextField()  # Where `cwd` lies below the repository's top.
+    prefix = peewee.TextField(default="")  # Where `cwd` lies below the repository's top.
     base = peewee.TextField(null=True)
     check = peewee.TextField(null=True)
     setup = peewee.TextField(null=True)
-    copy_globs = JsonField[list[str]]()
-    pass_env = JsonField[list[str]]()
-    allow = JsonField[list[str]]()
+    copy_globs = JsonField[list[str]](default=list)
+    pass_env = JsonField[list[str]](default=list)
+    allow = JsonField[list[str]](default=list)
+    fallback_backend = peewee.TextField(null=True)
+    fallback_model = peewee.TextField(null=True)
     created_at = TimeField[datetime]()
 
     def record(self) -> Project:
+        members = MemberRow.select(MemberRow.account_id).where(MemberRow.project_id == self.id)
         return Project(
             id=self.id,
             slug=self.slug,
+            workspace=WorkspaceRow.by_id(self.workspace_id).name,
             cwd=self.cwd,
             base=self.base,
             check=self.check,
@@ -36,12 +49,22 @@ class ProjectRow(Row):
             copy=tuple(self.copy_globs),
             pass_env=tuple(self.pass_env),
             allow=tuple(self.allow),
+            fallback_backend=self.fallback_backend,
+            fallback_model=self.fallback_model,
+            members=tuple(row.name for row in AccountRow.where(AccountRow.id.in_(members))),
             created_at=self.created_at,
         )
 
 
 class PauseRow(Row):
     project_id = peewee.IntegerField(null=True)
+    series = peewee.TextField(null=True)
+
+
+class Pauses(NamedTuple):
+    board: bool
+    projects: set[int]
+    series: set[str]
 
 
 def project_named(slug: str) -> ProjectRow:
@@ -58,8 +81,8 @@ def which_project(slug: str = "SLUG") -> str:
 
 
 def project_holding(folder: str) -> ProjectRow | None:
-    holding = [row for row in ProjectRow.where() if PurePath(folder).is_relative_to(row.cwd)]
-    return max(holding, key=lambda row: len(row.cwd), default=None)
+    holding = [r for r in ProjectRow.where() if r.cwd and PurePath(folder).is_relative_to(r.cwd)]
+    return max(holding, key=lambda row: len(row.cwd or ""), default=None)
 
 
 def slugs(ids: Iterable[int | None]) -> dict[int | None, str]:
@@ -67,9 +90,21 @@ def slugs(ids: Iterable[int | None]) -> dict[int | None, str]:
     return {row.id: row.slug for row in query}
 
 
-def paused() -> set[int | None]:
-    """The ids of paused projects, and None when the whole board is."""
-    return {row.project_id for row in PauseRow.where()}
+def paused() -> Pauses:
+    rows = PauseRow.where()
+    return Pauses(
+        board=any(row.project_id is None and row.series is None for row in rows),
+        projects={row.project_id for row in rows if row.project_id},
+        series={row.series for row in rows if row.series},
+    )
+
+
+def within(caller: Caller, column: Any, slug: str | None = None) -> list[Any]:
+    """Conditions on a project column: the project named, or all that the caller may see."""
+    if slug is not None:
+        return [column == project_named(slug).id]
+    hidden = caller.hidden_projects
+    return [column.is_null() | column.not_in(hidden)] if hidden else []
 
 
 def in_project(arguments: Arguments) -> list[int | None]:

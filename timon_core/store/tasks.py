@@ -1,19 +1,17 @@
 """Tasks and their dependencies."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, cast
+from typing import Any
 
 import peewee
 
 from timon_core.foundation.operation import Arguments
-from timon_core.foundation.rows import Row, TimeField
+from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.errors import NotFound
-from timon_core.rules.tasks import OPEN, Delivery, Task
-from timon_core.store.agents import agent_names
-from timon_core.store.projects import ProjectRow, slugs
-from timon_core.store.worktrees import WorktreeRow
+from timon_core.rules.queue import Counts
+from timon_core.rules.tasks import OPEN
+from timon_core.store.projects import ProjectRow
 
 
 class TaskRow(Row):
@@ -30,10 +28,25 @@ class TaskRow(Row):
     run_by_reason = peewee.TextField(null=True)
     backend = peewee.TextField(null=True)
     model = peewee.TextField(null=True)
+    fallback_backend = peewee.TextField(null=True)
+    fallback_model = peewee.TextField(null=True)
+    permission_mode = peewee.TextField(null=True)
+    extra_allowed_tools = JsonField[list[str]](default=list)
+    series = peewee.TextField(null=True)
+    plan_group = peewee.TextField(null=True)
+    todo_id = peewee.IntegerField(null=True)
+    about_id = peewee.IntegerField(null=True)
+    reverted_by = peewee.IntegerField(null=True)
     account_id = peewee.IntegerField()  # Its missions act for this account.
     launched_by = peewee.IntegerField(null=True)  # The task whose agent created it.
+    creator_id = peewee.IntegerField(null=True)  # That agent, and what it ran on.
+    creator_backend = peewee.TextField(null=True)
+    creator_model = peewee.TextField(null=True)
     depth = peewee.IntegerField(default=0)
-    lands = peewee.BooleanField(default=False)  # It heads a chain.
+    lands = peewee.BooleanField(default=False)  # It heads a chain that ends in the base.
+    in_place = peewee.BooleanField(default=False)  # It is in a chain of a folder without git.
+    blocked_by_person = peewee.BooleanField(default=False)
+    closed_order = peewee.IntegerField(null=True)  # Set once it and its chain are over.
     released = peewee.BooleanField(default=False)  # Its dependents may start.
     follow_up = peewee.BooleanField(default=False)  # It is done, and the engine has yet to react.
     no_changes = peewee.BooleanField(default=False)
@@ -41,9 +54,11 @@ class TaskRow(Row):
     rounds = peewee.IntegerField(default=1)
     failures = peewee.IntegerField(default=0)
     restarts = peewee.IntegerField(default=0)
-    commit = peewee.TextField(null=True)  # What a review judges, or a merge lands.
+    commit = peewee.TextField(null=True)  # What a review judges, or a merge is to land.
     verdict = peewee.TextField(null=True)
     merged_sha = peewee.TextField(null=True)
+    work_from = peewee.TextField(null=True)  # Two commits of the base, whose difference it landed.
+    work_to = peewee.TextField(null=True)
     verified = peewee.BooleanField(null=True)
     checked = peewee.BooleanField(null=True)
     start_at = TimeField[datetime | None]()
@@ -61,7 +76,20 @@ class TaskRow(Row):
 
     @property
     def in_chain(self) -> bool:
-        return self.lands or self.chain_id is not None
+        return self.lands or self.in_place or self.chain_id is not None
+
+    @property
+    def heads_chain(self) -> bool:
+        return self.in_chain and self.chain_id is None
+
+    @property
+    def in_worktree(self) -> bool:
+        return self.in_chain and not self.in_place
+
+    @property
+    def lane(self) -> int:
+        """Tasks of one lane take turns. A code-self merge runs while its agent waits for it."""
+        return self.id if self.type == "merge" and self.pipeline == "code-self" else self.head_id
 
     def head(self) -> "TaskRow":
         return self if self.chain_id is None else TaskRow.by_id(self.chain_id)
@@ -74,10 +102,18 @@ class TaskRow(Row):
         return TaskRow.where(TaskRow.chain_id == self.head_id)
 
     def merge(self) -> "TaskRow | None":
-        return TaskRow.first(TaskRow.chain_id == self.head_id, TaskRow.type == "merge")
+        """Its chain's merge. That of a group, or a revert, heads a chain of its own."""
+        in_chain = (TaskRow.chain_id == self.head_id) | (TaskRow.id == self.head_id)
+        return TaskRow.first(in_chain, TaskRow.type == "merge")
 
-    def record(self) -> Task:
-        return task_records([self])[0]
+    def inheritance(self) -> dict[str, object]:
+        """What every task that follows from this one shares with it."""
+        names = ("priority", "project_id", "account_id", "depth", "series", "plan_group")
+        return {name: getattr(self, name) for name in (*names, "creator_backend", "creator_model")}
+
+
+POSITION = peewee.SQL('"position"')
+IS_OPEN = peewee.SQL('"position" < (1 << 49)')  # Also a head that is written and has not landed.
 
 
 class DependencyRow(Row):
@@ -95,12 +131,23 @@ def of_task(arguments: Arguments) -> list[int | None]:
     return [task_numbered(arguments["id"]).project_id]
 
 
-def status_counts() -> dict[str, int]:
+def status_counts(*conditions: Any) -> Counts:
+    """A status that this release does not know counts as done."""
     query: Any = TaskRow.select(TaskRow.status, peewee.fn.COUNT(1)).group_by(TaskRow.status)
-    return dict(query.tuples())
+    counts = dict((query.where(*conditions) if conditions else query).tuples())
+    return Counts(
+        pending=counts.pop("PENDING", 0),
+        in_progress=counts.pop("IN_PROGRESS", 0),
+        blocked=counts.pop("BLOCKED", 0),
+        done=sum(counts.values()),
+    )
 
 
-def needed_by(task_id: int) -> list[TaskRow]:
+def next_closed_order() -> int:
+    return (TaskRow.select(peewee.fn.MAX(TaskRow.closed_order)).scalar() or 0) + 1
+
+
+def needs_of(task_id: int) -> list[TaskRow]:
     """The tasks that this one depends on."""
     needs = DependencyRow.select(DependencyRow.needs_id).where(DependencyRow.task_id == task_id)
     return TaskRow.where(TaskRow.id.in_(needs))
@@ -119,63 +166,3 @@ def current_step(steps: Sequence[TaskRow]) -> TaskRow | None:
         if (step.status in OPEN or step.follow_up) and not idle_merge:
             return step
     return None
-
-
-def task_records(rows: Sequence[TaskRow]) -> list[Task]:
-    ids = [row.id for row in rows]
-    projects = slugs(row.project_id for row in rows)
-    agents = agent_names(id for row in rows for id in (row.agent_id, row.run_by_id))
-    worktrees = WorktreeRow.where(WorktreeRow.task_id.in_([row.head_id for row in rows]))
-    branches = {worktree.task_id: worktree.branch for worktree in worktrees}
-    needs = defaultdict(list)
-    for link in DependencyRow.where(DependencyRow.task_id.in_(ids)):
-        needs[link.task_id].append(link.needs_id)
-    steps = defaultdict(list)
-    for step in TaskRow.where(TaskRow.chain_id.in_([row.id for row in rows if not row.released])):
-        steps[step.chain_id].append(step)
-    return [
-        Task(
-            id=row.id,
-            title=row.title,
-            description=row.description,
-            type=cast(Any, row.type),
-            status=row.status,
-            delivery=_delivery(row, current_step(steps[row.id])),
-            priority=row.priority,
-            project=projects.get(row.project_id),
-            agent=agents.get(row.agent_id),
-            run_by=agents.get(row.run_by_id),
-            run_by_reason=row.run_by_reason,
-            pipeline=cast(Any, row.pipeline),
-            depends_on=tuple(sorted(needs[row.id])),
-            chain_id=row.chain_id,
-            backend=row.backend,
-            model=row.model,
-            branch=branches.get(row.head_id),
-            commit=row.commit,
-            verdict=cast(Any, row.verdict),
-            merged_sha=row.merged_sha,
-            checked=row.checked,
-            failures=row.failures,
-            blocked_reason=row.blocked_reason,
-            summary=row.summary,
-            comment=row.comment,
-            start_at=row.start_at,
-            created_at=row.created_at,
-            updated_at=row.updated_at,
-        )
-        for row in rows
-    ]
-
-
-_STAGES: dict[str, Delivery] = {"review": "reviewing", "merge": "merging"}
-
-
-def _delivery(head: TaskRow, step: TaskRow | None) -> Delivery | None:
-    if not head.lands:
-        return None
-    if head.merged_sha:
-        return "landed"
-    if head.no_changes:
-        return "no_changes"
-    return _STAGES.get(step.type, "repairing") if step else "coding"

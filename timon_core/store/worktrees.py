@@ -21,6 +21,7 @@ class WorktreeRow(Row):
     state = peewee.TextField(default="planned")
     copied = JsonField[list[str]](default=list)
     problem = peewee.TextField(null=True)
+    doubt = peewee.TextField(null=True)  # It may have been merged by hand; a person has to say.
 
 
 class LandingRow(Row):
@@ -29,6 +30,9 @@ class LandingRow(Row):
     candidate = peewee.TextField(null=True)  # The merge built on `base_tip`.
     passed = peewee.TextField(null=True)  # The check command that the candidate has passed.
     conflicts = JsonField[list[str]](default=list)
+    incoming = peewee.TextField(null=True)  # The group member in conflict, if it is not the base.
+    rejected = peewee.TextField(null=True)  # The last commit that went back to a code-self agent.
+    asked = peewee.BooleanField(default=False)  # A person has been shown the worktree's doubt.
     resolutions = peewee.IntegerField(default=0)
     torn = peewee.BooleanField(default=False)  # A move of the base began and was not seen to end.
     hold = JsonField[dict[str, Any] | None]()

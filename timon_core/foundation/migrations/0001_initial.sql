@@ -51,10 +51,25 @@ CREATE TABLE receipt (
 );
 CREATE INDEX receipt_age ON receipt (created_at);
 
+CREATE TABLE plugin (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    enabled INTEGER NOT NULL
+);
+
+-- `key` is the name with its case folded: NOCASE knows ASCII only.
+CREATE TABLE workspace (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL UNIQUE
+);
+INSERT INTO workspace VALUES (1, 'Default', 'default');
+
 CREATE TABLE project (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     slug TEXT NOT NULL UNIQUE COLLATE NOCASE,
-    cwd TEXT NOT NULL,
+    workspace_id INTEGER NOT NULL REFERENCES workspace,
+    cwd TEXT,
     git_dir TEXT,
     prefix TEXT NOT NULL,
     base TEXT,
@@ -63,22 +78,39 @@ CREATE TABLE project (
     copy_globs TEXT NOT NULL,
     pass_env TEXT NOT NULL,
     allow TEXT NOT NULL,
+    fallback_backend TEXT,
+    fallback_model TEXT,
     created_at TEXT NOT NULL,
     CHECK ((git_dir IS NULL) = (base IS NULL))
 );
 
--- A pause without a project holds the whole board.
+CREATE TABLE member (
+    id INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES project,
+    account_id INTEGER NOT NULL REFERENCES account,
+    UNIQUE (project_id, account_id)
+);
+
+-- A pause without a project or a series holds the whole board.
 CREATE TABLE pause (
     id INTEGER PRIMARY KEY,
-    project_id INTEGER REFERENCES project
+    project_id INTEGER REFERENCES project,
+    series TEXT
 );
-CREATE UNIQUE INDEX pause_once ON pause (coalesce(project_id, 0));
+CREATE UNIQUE INDEX pause_once ON pause (coalesce(project_id, 0), coalesce(series, ''));
 
 CREATE TABLE backend (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
     command TEXT NOT NULL,
-    closes_on_exit INTEGER NOT NULL
+    closes_on_exit INTEGER NOT NULL,
+    models TEXT NOT NULL
+);
+
+CREATE TABLE closure (
+    id INTEGER PRIMARY KEY,
+    backend TEXT NOT NULL UNIQUE,
+    until TEXT NOT NULL
 );
 
 CREATE TABLE agent (
@@ -91,9 +123,63 @@ CREATE TABLE agent (
     permission_mode TEXT NOT NULL,
     system_prompt TEXT NOT NULL,
     allowed_tools TEXT NOT NULL,
+    automatic INTEGER NOT NULL,
     created_at TEXT NOT NULL
 );
 CREATE INDEX agent_project ON agent (project_id);
+
+CREATE TABLE pin (
+    id INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES project,
+    type TEXT NOT NULL,
+    agent_id INTEGER REFERENCES agent,
+    backend TEXT,
+    model TEXT,
+    UNIQUE (project_id, type)
+);
+
+-- An empty group is the series in general; an empty role is every role.
+CREATE TABLE choice (
+    id INTEGER PRIMARY KEY,
+    series TEXT NOT NULL,
+    purpose TEXT NOT NULL CHECK (purpose IN ('primary', 'fallback')),
+    plan_group TEXT NOT NULL,
+    role TEXT NOT NULL,
+    backend TEXT,
+    model TEXT,
+    UNIQUE (series, purpose, plan_group, role)
+);
+
+CREATE TABLE preset (
+    id INTEGER PRIMARY KEY,
+    account_id INTEGER NOT NULL REFERENCES account,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    models TEXT NOT NULL,
+    updated_at TEXT NOT NULL,
+    UNIQUE (account_id, key)
+);
+
+CREATE TABLE idea (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    title TEXT NOT NULL CHECK (title <> ''),
+    project_id INTEGER REFERENCES project,
+    account_id INTEGER NOT NULL REFERENCES account,
+    author TEXT NOT NULL,
+    urgency TEXT,
+    progress TEXT NOT NULL,
+    links TEXT NOT NULL,
+    reference TEXT,
+    promoted_task_id INTEGER REFERENCES task ON DELETE SET NULL,
+    resolution TEXT,
+    public_note TEXT,
+    duplicate_of TEXT,
+    created_at TEXT NOT NULL,
+    updated_at TEXT NOT NULL,
+    description TEXT NOT NULL
+);
+CREATE INDEX idea_project ON idea (project_id);
+CREATE INDEX idea_promotion ON idea (promoted_task_id) WHERE promoted_task_id IS NOT NULL;
 
 CREATE TABLE task (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -109,11 +195,26 @@ CREATE TABLE task (
     run_by_reason TEXT,
     backend TEXT,
     model TEXT,
+    fallback_backend TEXT,
+    fallback_model TEXT,
+    permission_mode TEXT,
+    extra_allowed_tools TEXT NOT NULL,
+    series TEXT,
+    plan_group TEXT,
+    todo_id INTEGER REFERENCES idea ON DELETE SET NULL,
+    about_id INTEGER,
+    reverted_by INTEGER,
     account_id INTEGER NOT NULL REFERENCES account,
     launched_by INTEGER,
+    creator_id INTEGER REFERENCES agent,
+    creator_backend TEXT,
+    creator_model TEXT,
     depth INTEGER NOT NULL,
     lands INTEGER NOT NULL,
+    in_place INTEGER NOT NULL,
     released INTEGER NOT NULL,
+    blocked_by_person INTEGER NOT NULL,
+    closed_order INTEGER,
     follow_up INTEGER NOT NULL,
     no_changes INTEGER NOT NULL,
     attempt INTEGER NOT NULL,
@@ -123,6 +224,8 @@ CREATE TABLE task (
     "commit" TEXT,
     verdict TEXT CHECK (verdict IN ('approved', 'changes_requested')),
     merged_sha TEXT,
+    work_from TEXT,
+    work_to TEXT,
     verified INTEGER,
     checked INTEGER,
     start_at TEXT,
@@ -134,11 +237,14 @@ CREATE TABLE task (
     summary TEXT,
     comment TEXT,
     description TEXT NOT NULL,
-    -- The board's order: open chains, then priority, then age; finished tasks last, newest first.
+    -- The board's order: open chains, then priority, then age; then the finished, latest first.
     position INTEGER GENERATED ALWAYS AS (
-        CASE WHEN status IN ('PENDING', 'IN_PROGRESS', 'BLOCKED')
-        THEN ((chain_id IS NULL) * 5 + 5 - priority) * (1 << 40) + id
-        ELSE (1 << 50) - id END
+        CASE
+        WHEN status IN ('PENDING', 'IN_PROGRESS', 'BLOCKED')
+            THEN ((chain_id IS NULL AND type <> 'merge') * 5 + 5 - priority) * (1 << 40) + id
+        WHEN status = 'DONE' AND closed_order IS NULL THEN (5 - priority) * (1 << 40) + id
+        ELSE coalesce((1 << 50) - closed_order, (1 << 51) - id)
+        END
     ) STORED,
     CHECK ((status = 'BLOCKED') = (blocked_reason IS NOT NULL)),
     CHECK (merged_sha IS NULL OR status NOT IN ('PENDING', 'IN_PROGRESS', 'BLOCKED')),
@@ -149,6 +255,9 @@ CREATE INDEX task_status ON task (status, position);
 CREATE INDEX task_project ON task (project_id, position);
 CREATE INDEX task_chain ON task (chain_id) WHERE chain_id IS NOT NULL;
 CREATE INDEX task_launcher ON task (launched_by) WHERE launched_by IS NOT NULL;
+CREATE INDEX task_idea ON task (todo_id) WHERE todo_id IS NOT NULL;
+CREATE INDEX task_about ON task (about_id) WHERE about_id IS NOT NULL;
+CREATE UNIQUE INDEX task_closed_order ON task (closed_order);
 CREATE INDEX task_follow_up ON task (follow_up);
 CREATE UNIQUE INDEX task_one_merge_per_chain ON task (chain_id) WHERE type = 'merge';
 
@@ -161,6 +270,16 @@ CREATE TABLE dependency (
 );
 CREATE INDEX dependency_needs ON dependency (needs_id);
 
+CREATE TABLE attachment (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task_id INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    content BLOB NOT NULL
+);
+CREATE INDEX attachment_task ON attachment (task_id);
+
 CREATE TABLE mission (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id INTEGER REFERENCES task ON DELETE CASCADE,
@@ -169,7 +288,10 @@ CREATE TABLE mission (
     account_id INTEGER NOT NULL REFERENCES account,
     backend TEXT NOT NULL,
     model TEXT,
+    permission_mode TEXT NOT NULL,
+    grants TEXT NOT NULL,
     session_id TEXT NOT NULL,
+    cost_usd REAL,
     turn INTEGER NOT NULL,
     closed_task INTEGER NOT NULL,
     outcome TEXT,
@@ -204,7 +326,8 @@ CREATE TABLE worktree (
     fork TEXT NOT NULL,
     state TEXT NOT NULL,
     copied TEXT NOT NULL,
-    problem TEXT
+    problem TEXT,
+    doubt TEXT
 );
 CREATE INDEX worktree_state ON worktree (state);
 
@@ -215,6 +338,9 @@ CREATE TABLE landing (
     candidate TEXT,
     passed TEXT,
     conflicts TEXT NOT NULL,
+    incoming TEXT,
+    rejected TEXT,
+    asked INTEGER NOT NULL,
     resolutions INTEGER NOT NULL,
     torn INTEGER NOT NULL,
     hold TEXT

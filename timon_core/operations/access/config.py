@@ -5,7 +5,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import SettingRow, read_settings
 from timon_core.rules.settings import Setting, known_key, read_value
 from timon_core.rules.values import Line, Page
-from timon_core.store.agents import backend_named
+from timon_core.store.backends import backend_named
 
 
 class Config(Area):

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from timon_core.foundation.operation import read, staged
 from timon_core.foundation.rows import page_of
@@ -10,7 +10,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, last_event_id
 from timon_core.rules.events import Event
 from timon_core.rules.values import Between, Cursor, Id, Limit, Page, Slug
-from timon_core.store.projects import in_project, project_named, slugs
+from timon_core.store.projects import in_project, slugs, within
 
 _POLL = 0.05  # Seconds.
 
@@ -36,13 +36,9 @@ class Events(Area):
             cursor: Start after the event with this id.
         """
         caller = self._tx.caller
-        wanted: list[Any] = []
-        if caller.is_mission:
-            wanted += [EventRow.project_id == caller.project_id, EventRow.task_id.is_null(False)]
-        elif not caller.holds("users:manage"):
+        wanted = within(caller, EventRow.project_id, project)
+        if caller.is_mission or not caller.holds("users:manage"):
             wanted += [~EventRow.kind.startswith("user."), ~EventRow.kind.startswith("token.")]
-        if project is not None:
-            wanted += [EventRow.project_id == project_named(project).id]
         if task_id is not None:
             wanted += [EventRow.task_id == task_id]
         return page_of(EventRow, *wanted, limit=limit, cursor=cursor, records=_events)

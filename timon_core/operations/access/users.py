@@ -39,9 +39,9 @@ class Users(Area):
         """
         return page_of(AccountRow, limit=limit, cursor=cursor, records=lambda r: map(_user, r))
 
-    @read("kanban:read", people_only=True)
+    @read("kanban:read")
     def me(self) -> User:
-        """Show the caller's own account."""
+        """Show the account that the caller acts for."""
         return _user(AccountRow.by_id(self._tx.caller.account_id))
 
 

@@ -1,48 +1,131 @@
 """Making, changing and deleting cards."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from timon_core.foundation.transaction import Transaction
+from timon_core.host.git import git_is_installed
 from timon_core.operations.board import lifecycle
+from timon_core.operations.board.idea_progress import follow_work
+from timon_core.operations.board.linking import set_dependencies
+from timon_core.operations.board.planner import Planner
+from timon_core.operations.team.choosing import check_pair
+from timon_core.rules import escalation
 from timon_core.rules import tasks as rules
 from timon_core.rules.access import require_project
-from timon_core.rules.dependencies import check_acyclic
 from timon_core.rules.errors import Conflict, InvalidInput, some
-from timon_core.rules.tasks import TaskType
-from timon_core.store.agents import agent_named, backend_named
-from timon_core.store.missions import live_mission, live_run
+from timon_core.rules.tasks import Pipeline, TaskType
+from timon_core.store.agents import agent_named
+from timon_core.store.ideas import idea_numbered
+from timon_core.store.missions import MissionRow, live_mission, live_run
 from timon_core.store.projects import ProjectRow, project_named, which_project
-from timon_core.store.tasks import DependencyRow, TaskRow, dependents_of, task_numbered
+from timon_core.store.tasks import TaskRow, dependents_of
 from timon_core.store.worktrees import worktree_of
 
+_RUNNER = ("agent_id", "backend", "model")
 
-def columns(tx: Transaction, fields: dict[str, Any]) -> dict[str, Any]:
+
+def create(
+    tx: Transaction,
+    type: TaskType,
+    project: str | None,
+    pipeline: Pipeline | None,
+    depends_on: Sequence[int],
+    fields: dict[str, Any],
+) -> TaskRow:
+    owner = _owning_project(tx, type, project, fields.get("agent"))
+    rules.check_feasible(
+        type, pipeline, owner.record() if owner else None, has_git=git_is_installed()
+    )
+    in_repository = owner is not None and owner.git_dir is not None
+    task = lifecycle.open_task(
+        tx,
+        **_columns(tx, fields, None),
+        **_lineage(tx),
+        type=type,
+        project_id=owner.id if owner else None,
+        pipeline=(pipeline or "full") if type == "code" else None,
+        lands=rules.needs_landing(type, in_repository=in_repository),
+        in_place=type == "code" and not in_repository,
+        account_id=tx.caller.account_id,
+    )
+    if depends_on or type == "merge":
+        set_dependencies(tx, task, depends_on)
+    _check_plan(tx, task)
+    return task
+
+
+def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str | None) -> None:
+    own = tx.caller.task_id and TaskRow.by_id(tx.caller.task_id).head_id
+    rules.check_editable(tx.caller, task.id, in_own_chain=own == task.head_id)
+    names, idea_id = list(fields), task.todo_id
+    runner = [getattr(task, name) for name in _RUNNER]
+    if "depends_on" in fields:
+        set_dependencies(tx, task, fields.pop("depends_on"))
+    if names:
+        lifecycle.change(tx, task, **_columns(tx, fields, task))
+        lifecycle.announce(tx, task, "task.updated", f"updated: {', '.join(names)}")
+    if task.project_id is None and task.agent_id is None:
+        raise InvalidInput(f"Task #{task.id} has no project, so it needs an agent.", "Name one.")
+    changed = runner != [getattr(task, name) for name in _RUNNER]
+    if changed:
+        _check_plan(tx, task)
+    if task.todo_id != idea_id:
+        follow_work(tx, idea_id)
+        follow_work(tx, task.todo_id)
+    if status is not None:
+        _set_status(tx, task, status, changed=changed)
+
+
+def _columns(tx: Transaction, fields: dict[str, Any], task: TaskRow | None) -> dict[str, Any]:
     """A task's columns, from its fields as callers give them."""
     values = dict(fields)
     if "title" in values:
         values["title"] = values["title"].strip()
     if "agent" in values:
-        name = values.pop("agent")
-        agent = agent_named(name) if name else None
-        if agent is not None:
-            require_project(tx.caller, agent.project_id)
-        values["agent_id"] = agent and agent.id
-    if values.get("backend"):
-        values["backend"] = backend_named(values["backend"]).name
-    if isinstance(values.get("start_at"), datetime):
+        agent = agent_named(name) if (name := values.pop("agent")) else None
+        require_project(tx.caller, agent.project_id if agent else None)
+        values["agent_id"] = agent.id if agent else None
+    check_pair(tx, values, task)
+    check_pair(tx, values, task, "fallback_")
+    _check_rights(tx, values, task)
+    if values.get("start_at"):
         values["start_at"] = tx.settings.zoned(values["start_at"])
+    if values.get("todo_id"):
+        idea_numbered(tx.caller, values["todo_id"])
+        if task is not None and task.chain_id is not None:
+            raise InvalidInput(
+                f"Task #{task.id} is only a step of a chain.", f"Link the idea to #{task.chain_id}."
+            )
+    group, series = (values.get(n, getattr(task, n, None)) for n in ("plan_group", "series"))
+    if group and not series:
+        raise InvalidInput(f"The group {group} is in no series.", "Give the task a series too.")
     return values
 
 
-def owning_project(
+def _check_rights(tx: Transaction, values: dict[str, Any], task: TaskRow | None) -> None:
+    mission = MissionRow.by_id(tx.caller.mission_id) if tx.caller.mission_id else None
+    mode = values.get("permission_mode")
+    if mode is not None and mode != getattr(task, "permission_mode", None):
+        escalation.check_mode(tx.caller, mode, mission.permission_mode if mission else None)
+    held = task.extra_allowed_tools if task else ()
+    new = [grant for grant in values.get("extra_allowed_tools", ()) if grant not in held]
+    escalation.check_grants(tx.caller, new, mission.grants if mission else None)
+
+
+def _check_plan(tx: Transaction, task: TaskRow) -> None:
+    """The task's own model is refused at once if it can run nowhere. Other clashes make it wait."""
+    if task.model is not None and (clash := Planner(tx).plan(task).plan.runs_on.clash):
+        raise InvalidInput(clash, "Give the backend that offers it too, or another model.")
+
+
+def _owning_project(
     tx: Transaction, type: TaskType, project: str | None, agent: str | None
 ) -> ProjectRow | None:
-    """The project named, else the calling mission's, else the agent's."""
+    """The project named, else the agent's, else the calling mission's."""
     if project is not None:
         return project_named(project)
-    project_id = tx.caller.project_id or (agent_named(agent).project_id if agent else None)
+    project_id = (agent_named(agent).project_id if agent else None) or tx.caller.project_id
     if project_id is not None:
         return ProjectRow.by_id(project_id)
     if agent is None or type not in ("chore", "research"):
@@ -50,43 +133,25 @@ def owning_project(
     return None
 
 
-def lineage(tx: Transaction) -> dict[str, int | None]:
-    """Who launched a new task, and how many agents stand between it and a person."""
+def _lineage(tx: Transaction) -> dict[str, object]:
+    """Which agent creates a task, on what it runs, and how far it is from a person."""
     launcher = tx.caller.task_id
     if launcher is None:
         return {}
     depth = TaskRow.by_id(launcher).depth + 1
     rules.check_launch(depth, TaskRow.select().where(TaskRow.launched_by == launcher).count())
-    return {"launched_by": launcher, "depth": depth}
+    mission = MissionRow.by_id(tx.caller.mission_id)
+    lineage: dict[str, object] = {"launched_by": launcher, "depth": depth}
+    if escalation.may_choose_backend(tx.caller, mission.backend):
+        lineage |= {"creator_backend": mission.backend, "creator_model": mission.model}
+    return lineage | {"creator_id": mission.agent_id}
 
 
-def set_dependencies(tx: Transaction, task: TaskRow, ids: Sequence[int]) -> None:
-    needs = [task_numbered(id) for id in dict.fromkeys(ids)]
-    if needs and task.chain_id is not None:
-        raise InvalidInput(
-            f"Task #{task.id} is a step in the chain of #{task.chain_id}, and takes no dependency.",
-            "To hold it back, block it.",
-        )
-    for needed in needs:
-        require_project(tx.caller, needed.project_id)
-    # A step stands for its chain: a finished review or repair has not landed anything.
-    heads = list(dict.fromkeys(needed.head_id for needed in needs))
-    if task.id in heads or dependents_of([task.id]):
-        check_acyclic(task.id, heads, _needs_of)
-    DependencyRow.delete().where(DependencyRow.task_id == task.id).execute()
-    if heads:
-        DependencyRow.insert_many([{"task_id": task.id, "needs_id": id} for id in heads]).execute()
-
-
-def _needs_of(task_id: int) -> list[int]:
-    return [link.needs_id for link in DependencyRow.where(DependencyRow.task_id == task_id)]
-
-
-def set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -> None:
+def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -> None:
     """An update can only make a task pending. The other statuses need more than a word."""
+    if status == task.status and (status != "PENDING" or tx.caller.is_mission):
+        return
     if status != "PENDING":
-        if status == task.status:
-            return
         cure = {
             "DONE": f"Close it with `timon task done {task.id}`.",
             "BLOCKED": f"Use `timon task block {task.id} --reason TEXT`.",
@@ -94,8 +159,6 @@ def set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) ->
         }
         raise InvalidInput(f"An update cannot set the status {status}.", cure[status])
     if tx.caller.is_mission and task.status != "BLOCKED":
-        if task.status == "PENDING":
-            return
         raise Conflict(
             f"Task #{task.id} is {task.status}.", "An agent restarts only a blocked task."
         )
@@ -106,20 +169,26 @@ def set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) ->
 
 def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     head, steps = task.head(), task.steps()
+    together = f"`timon task delete {head.id} --chain`"
+    rules.check_deleter(tx.caller, task.id, head.launched_by)
     if steps and not chain:
         raise Conflict(
             f"Task #{task.id} is part of a chain: {some(f'#{t.id}' for t in (head, *steps))}.",
-            f"Delete them together with `timon task delete {head.id} --chain`.",
+            f"Delete them together with {together}.",
+        )
+    if task.status not in rules.OPEN and not chain:
+        raise Conflict(
+            f"Task #{task.id} is {task.status}, and is kept as the record of its work.",
+            f"To delete it all the same, run {together}.",
         )
     doomed = [*steps, head]
-    ids = sorted(each.id for each in doomed)
     for each in doomed:
         if each.status == "IN_PROGRESS" or live_mission(each.id) or live_run(each.id):
             raise Conflict(
                 f"Task #{each.id} is running.",
-                f"Stop it first with `timon task block {each.id} --reason TEXT`.",
+                f"Stop it first with `timon task block {each.id} --reason 'To be deleted'`.",
             )
-    if waiting := dependents_of(ids):
+    if waiting := dependents_of([head.id]):
         raise Conflict(
             f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
             f"Delete those first, or run `timon task update {waiting[0]} --clear depends_on`.",
@@ -133,4 +202,5 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     for each in doomed:
         lifecycle.announce(tx, each, "task.deleted", f"deleted: {each.title}")
         each.delete_instance()
-    return ids
+    follow_work(tx, head.todo_id)
+    return sorted(each.id for each in doomed)

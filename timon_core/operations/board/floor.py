@@ -1,22 +1,20 @@
-"""The state of the whole floor: what runs, what may start, and why the rest waits."""
+"""The state of the whole floor: what runs, and what may start."""
 
-import itertools
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-import attrs
 import peewee
 
 from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board.planner import Planner
 from timon_core.rules import readiness
-from timon_core.rules.readiness import Standing, Wait, Why
-from timon_core.store.agents import AgentRow
+from timon_core.rules.readiness import Standing, Wait
+from timon_core.store.groups import unmet_needs
 from timon_core.store.missions import live_missions, live_runs
 from timon_core.store.projects import ProjectRow, paused
-from timon_core.store.tasks import DependencyRow, TaskRow, current_step, needed_by
+from timon_core.store.tasks import POSITION, DependencyRow, TaskRow, current_step
 from timon_core.store.worktrees import WorktreeRow, landing_of
-
-_LONGEST_TRACE = 30
 
 
 class Floor:
@@ -25,6 +23,7 @@ class Floor:
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
         self._paused = paused()
+        self.planner = Planner(tx)
         self.missions = {mission.task_id: mission for mission in live_missions()}
         self.runs = {run.task_id: run for run in live_runs()}
         self.spent = [row.task_id for row in WorktreeRow.where(WorktreeRow.state == "spent")]
@@ -32,6 +31,9 @@ class Floor:
         live = (TaskRow.status == "IN_PROGRESS") | (TaskRow.follow_up == 1) | with_process
         self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.select().where(live)}
         self._merges = [task for task in self.tasks.values() if task.type == "merge"]
+        # A finished step keeps its slot for the next one, or new work would slip in between.
+        finishing = (task.id for task in self.tasks.values() if task.follow_up)
+        self._slots_taken = len({*self.missions, *finishing})
 
     def is_owed_a_step(self, task: TaskRow) -> bool:
         return task.status == "IN_PROGRESS" or task.follow_up or task.id in self.missions
@@ -41,117 +43,110 @@ class Floor:
 
     def next_to_start(self) -> TaskRow | None:
         """The query narrows the field, and the readiness rule decides."""
-        now = peewee.fn.julianday((self._tx.now + timedelta(seconds=1)).isoformat())
-        due = [
-            column.is_null() | (peewee.fn.julianday(column) <= now)
+        soon = peewee.fn.julianday((self._tx.now + timedelta(seconds=1)).isoformat())
+        wanted: list[Any] = [
+            column.is_null() | (peewee.fn.julianday(column) <= soon)
             for column in (TaskRow.start_at, TaskRow.not_before)
         ]
-        query = self._unhindered().where(*due).order_by(peewee.SQL("position"))
-        if self._no_agent_slot():
-            query = query.where(TaskRow.type == "merge")
-        for page in itertools.count(1):
-            rows = list(query.paginate(page, 20))
-            ready = next((task for task in rows if self.wait_of(task) is None), None)
-            if ready or not rows:
-                break
-        return ready
+        if self._slots_taken >= self._tx.settings.max_running:
+            wanted += [TaskRow.type == "merge"]
+        for task in self._unhindered(*wanted):
+            if (task.type == "merge" or not self._model_wait(task)) and not self.wait_of(task):
+                return task
+        return None
 
     def next_due(self) -> datetime | None:
-        """When the next task that only waits for its time may start."""
+        """When the next task that waits only for a time may start."""
         timed = TaskRow.start_at.is_null(False) | TaskRow.not_before.is_null(False)
-        rows = self._unhindered().select(TaskRow.start_at, TaskRow.not_before).where(timed)
-        times = (max(filter(None, pair)) for pair in rows.tuples())
+        times = [max(filter(None, (t.start_at, t.not_before))) for t in self._unhindered(timed)]
+        if any(backend.closed_until for backend in self.planner.backends.values()):
+            waits = (self._model_wait(task) for task in self._unhindered())
+            times += [wait.until for wait in waits if wait and wait.until]
         return min((time for time in times if time > self._tx.now), default=None)
 
-    def _unhindered(self) -> Any:
+    def _unhindered(self, *conditions: Any) -> Iterator[TaskRow]:
+        """Pending tasks in starting order, apart from those that a pause or a dependency holds."""
         needed = TaskRow.alias()
         unmet = (
             DependencyRow.select(peewee.SQL("1"))
             .join(needed, on=needed.id == DependencyRow.needs_id)
             .where(DependencyRow.task_id == TaskRow.id, needed.released == 0)
+            .where(needed.commit.is_null())  # One that has a commit may do for its own group.
         )
-        project = peewee.fn.coalesce(TaskRow.project_id, 0)
-        query = TaskRow.select().where(TaskRow.status == "PENDING", ~peewee.fn.EXISTS(unmet))
-        if None in self._paused:
-            return query.where(peewee.SQL("0"))
-        return query.where(project.not_in(self._paused))
-
-    def _no_agent_slot(self) -> bool:
-        # A finished step keeps its slot for the next one, or new work would slip in between.
-        taken = {*self.missions, *(task.id for task in self.tasks.values() if task.follow_up)}
-        return len(taken) >= self._tx.settings.max_running
+        query = TaskRow.select(TaskRow, POSITION.alias("place")).where(
+            TaskRow.status == "PENDING",
+            ~peewee.fn.EXISTS(unmet),
+            peewee.fn.coalesce(TaskRow.project_id, 0).not_in(self._paused.projects),
+            peewee.fn.coalesce(TaskRow.series, "").not_in(self._paused.series),
+            *conditions,
+        )
+        after, size = 0, 4
+        while not self._paused.board:
+            rows: list[Any] = list(query.where(after < POSITION).order_by(POSITION).limit(size))
+            yield from rows
+            if len(rows) < size:
+                return
+            after, size = rows[-1].place, 500
 
     def wait_of(self, task: TaskRow) -> Wait | None:
         project = task.project()
         landing = landing_of(task.id) if task.type == "merge" else None
-        needs_agent = landing is None or bool(landing.conflicts)
-        checking = [merge for merge in self._merges if merge.id not in self.missions]
-        occupied = {*self.spent, *(live.head_id for live in self.tasks.values())}
+        needs_agent = needs_an_agent(task)
+        busy_lanes = {*self.spent, *(live.lane for live in self.tasks.values())}
+        head = self.tasks.get(task.head_id)
         standing = Standing(
             task_id=task.id,
             now=self._tx.now,
-            board_paused=None in self._paused,
-            paused_project=project.slug if project and project.id in self._paused else None,
-            unmet=tuple(needed.id for needed in needed_by(task.id) if not needed.released),
-            awaits_approval=landing is not None and task.commit is None,
+            board_paused=self._paused.board,
+            paused_project=project.slug
+            if project and project.id in self._paused.projects
+            else None,
+            paused_series=task.series if task.series in self._paused.series else None,
+            unmet=tuple(needed.id for needed in unmet_needs(task)),
+            awaits_approval=landing is not None and _is_disarmed(task),
             hold=landing.held_by if landing else None,
             start_at=task.start_at,
             not_before=task.not_before and task.not_before.astimezone(),
             setback=task.setback,
-            winding_down=task.head_id in occupied,
-            landing_ahead=self._landing_in(project) if landing and project else None,
-            no_agent_slot=needs_agent and self._no_agent_slot(),
-            no_landing_slot=not needs_agent and len(checking) >= self._tx.settings.max_checks,
+            model_wait=self._model_wait(task),
+            winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
+            behind=self._ahead_of(task, project) if project else None,
+            full=self._full(needs_agent=needs_agent),
         )
         return readiness.wait_of(standing)
 
-    def _landing_in(self, project: ProjectRow) -> int | None:
-        here = (
-            m.id for m in self._merges if ProjectRow.by_id(m.project_id).git_dir == project.git_dir
-        )
-        return next(here, None)
+    def _model_wait(self, task: TaskRow) -> Wait | None:
+        if not needs_an_agent(task):
+            return None
+        pick = self.planner.pick(task, self.planner.plan(task).plan)
+        return pick if isinstance(pick, Wait) else None
 
-    def why(self, task: TaskRow, *, engine_running: bool) -> Why:
-        """Follows a wait down to its cause, whose hint is the one that helps."""
-        first, behind = self._look(task, engine_running)
-        wait, cause = first, task
-        for _ in range(_LONGEST_TRACE):
-            if behind is None:
-                break
-            cause = behind
-            wait, behind = self._look(cause, engine_running)
-        if cause is not task:
-            reason = f"{first.reason} #{cause.id} ({cause.type}): {wait.reason}"
-            kind = "dependency" if first.kind == "dependency" else wait.kind
-            wait = attrs.evolve(wait, kind=kind, reason=reason)
-        return Why(task_id=task.id, title=task.title, **attrs.asdict(wait))
+    def _ahead_of(self, task: TaskRow, project: ProjectRow) -> int | None:
+        """A repository has one gate, and a folder without git has room for one chain's step."""
+        if task.type == "merge":
+            rivals = [
+                m for m in self._merges if ProjectRow.by_id(m.project_id).git_dir == project.git_dir
+            ]
+        else:
+            sharing = (t for t in self.tasks.values() if t.in_place and t.project_id == project.id)
+            rivals = list(sharing) if task.in_place else []
+        return rivals[0].id if rivals else None
 
-    def _look(self, task: TaskRow, engine_running: bool) -> tuple[Wait, TaskRow | None]:
-        """The task's own state, and the task that it waits for, if any."""
-        if task.merged_sha:
-            base = ProjectRow.by_id(task.project_id).base or ""
-            checked, verified = bool(task.checked), bool(task.verified)
-            return readiness.landed(task.merged_sha, base, checked=checked, verified=verified), None
-        if task.blocked_reason:
-            return readiness.blocked(task.id, task.blocked_reason), None
-        if self.is_owed_a_step(task):
-            activity = self._activity(task)
-            return readiness.running(task.id, activity, engine_running=engine_running), None
-        if task.status == "PENDING":
-            wait = self.wait_of(task) or readiness.ready(engine_running=engine_running)
-            if wait.kind == "dependency":
-                return wait, next(each for each in needed_by(task.id) if not each.released)
-            return wait, task.head() if wait.kind == "approval" else None
-        if task.no_changes and not task.released:
-            return readiness.no_changes(task.id), None
-        if task.lands and (step := current_step(task.steps())):
-            return readiness.not_landed(), step
-        return readiness.finished(), None
+    def _full(self, *, needs_agent: bool) -> tuple[str, int] | None:
+        settings = self._tx.settings
+        if needs_agent:
+            setting, limit, running = "max_running", settings.max_running, self._slots_taken
+        else:
+            checking = sum(merge.id not in self.missions for merge in self._merges)
+            setting, limit, running = "max_checks", settings.max_checks, checking
+        return (setting, running) if running >= limit else None
 
-    def _activity(self, task: TaskRow) -> str:
-        run, mission = self.runs.get(task.id), self.missions.get(task.id)
-        if run is not None and run.kind != "turn":
-            return f"Timon is running its {run.label}"
-        if mission is not None:
-            return f"{AgentRow.by_id(mission.agent_id).name} has it, on {mission.backend}"
-        return "Timon is merging it" if task.type == "merge" else "Timon is collecting its result"
+
+def needs_an_agent(task: TaskRow) -> bool:
+    return task.type != "merge" or bool(landing_of(task.id).conflicts)
+
+
+def _is_disarmed(merge: TaskRow) -> bool:
+    if merge.chain_id is None:
+        return current_step(merge.steps()) is not None
+    return merge.commit is None

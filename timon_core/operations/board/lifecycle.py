@@ -3,14 +3,21 @@
 from datetime import datetime, timedelta
 
 from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.missions.runs import end_mission
-from timon_core.rules import readiness, retries
+from timon_core.rules import retries
 from timon_core.rules.readiness import headline
-from timon_core.rules.tasks import OPEN
 from timon_core.store.missions import RunRow, live_mission, live_runs
-from timon_core.store.projects import ProjectRow
-from timon_core.store.tasks import TaskRow
+from timon_core.store.tasks import TaskRow, next_closed_order
 from timon_core.store.worktrees import LandingRow, landing_of, worktree_of
+
+
+def open_task(tx: Transaction, **columns: object) -> TaskRow:
+    task: TaskRow = TaskRow.create(created_at=tx.now, updated_at=tx.now, **columns)
+    if task.type == "merge":
+        LandingRow.create(task_id=task.id)
+    announce(tx, task, "task.created", f"created: {task.title}", chain_id=task.chain_id)
+    return task
 
 
 def change(tx: Transaction, task: TaskRow, **values: object) -> None:
@@ -66,16 +73,20 @@ def finish(
         setback=None,
         not_before=None,
         follow_up=task.in_chain,
-        released=not task.lands,
+        released=not task.heads_chain,
+        closed_order=None if task.heads_chain else next_closed_order(),
     )
     news = {"approved": "approves", "changes_requested": "asks for changes"}.get(verdict or "")
     said = headline(summary or comment or task.title)
     announce(tx, task, "task.done", f"{news or 'done'}: {said}", verdict=verdict)
+    if task.released:
+        follow_work(tx, task.todo_id)
 
 
 def block(tx: Transaction, task: TaskRow, reason: str) -> None:
     take_over(tx, task)
     change(tx, task, status="BLOCKED", blocked_reason=reason, follow_up=False, not_before=None)
+    task.change(blocked_by_person=tx.caller.kind == "person", closed_order=None)
     if task.type == "merge":
         landing_of(task.id).change(hold=None)
     announce(tx, task, "task.blocked", f"blocked: {headline(reason)}")
@@ -112,33 +123,20 @@ def restart(tx: Transaction, task: TaskRow, *, changed: bool) -> None:
     setback = task.blocked_reason or task.setback
     if tx.caller.is_mission:
         retries.check_agent_restart(
-            task.id, failures=task.failures, restarts=task.restarts, changed=changed
+            task.id,
+            failures=task.failures,
+            restarts=task.restarts,
+            changed=changed,
+            blocked_by_person=task.blocked_by_person,
         )
         requeue(
             tx, task, not_before=after_retry_delay(tx), setback=setback, restarts=task.restarts + 1
         )
     else:
-        requeue(tx, task, setback=setback, failures=0, restarts=0, rounds=1, no_changes=False)
+        afresh = {"failures": 0, "restarts": 0, "rounds": 1, "no_changes": False}
+        requeue(tx, task, not_before=None, setback=setback, closed_order=None, **afresh)
         LandingRow.update(resolutions=0, hold=None).where(LandingRow.task_id == task.id).execute()
     announce(tx, task, "task.restarted", "is pending again")
-
-
-def land(tx: Transaction, task: TaskRow, sha: str, *, checked: bool, verified: bool = True) -> None:
-    """Record that a chain's work is in the base. The caller has made sure that it is."""
-    head = task.head()
-    landed = {"merged_sha": sha, "checked": checked, "verified": verified}
-    for each in (head, *head.steps()):
-        if each.status in OPEN or each.follow_up:
-            take_over(tx, each)
-        closed = {"status": "DONE", "blocked_reason": None, "follow_up": False, "released": True}
-        change(tx, each, **closed, **(landed if each is head or each.type == "merge" else {}))
-        if each.type == "merge":
-            landing_of(each.id).change(hold=None)
-    head.change(no_changes=False)
-    retire_worktree(head)
-    base = ProjectRow.by_id(head.project_id).base or ""
-    news = f"{readiness.landing(sha, base, checked, verified)}: {head.title}"
-    announce(tx, head, "task.landed", news, **landed)
 
 
 def retire_worktree(head: TaskRow) -> None:

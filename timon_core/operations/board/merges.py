@@ -1,49 +1,65 @@
 """Checking a claim that a task's work has been merged."""
 
 from timon_core.foundation.session import Session
+from timon_core.host.history import own_commits, span_of
 from timon_core.host.repository import Repository
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.delivery import Arrival
 from timon_core.rules.errors import InvalidInput, NotMerged
-from timon_core.store.tasks import task_numbered
+from timon_core.store.groups import members_of
+from timon_core.store.tasks import TaskRow, task_numbered
 from timon_core.store.worktrees import worktree_of
 
 
-def proven_merge(session: Session, task_id: int, sha: str) -> str:
-    """The full id of `sha`, which must be in the base and hold the work of the task's branch."""
-    repository, branch = _chain(session, task_id)
-    hint = f"Close the task without a SHA: Timon merges into {repository.base} itself."
-    commit = repository.git.commit(sha)
+def proven_merge(session: Session, task_id: int, sha: str) -> Arrival:
+    """`sha` must be in the base, and hold the work of the task's branch."""
+    repository, branch, task = _chain(session, task_id)
+    with session.reading():
+        merge, head = task.merge(), task.head()
+        members = [member.commit for member in members_of(head)] if head.type == "merge" else []
+    if head.pipeline == "code-self":
+        hint = f"Commit your work and run `timon worktree land {head.id}`, which prints the SHA."
+    else:
+        hint = f"Close the task without a SHA: Timon merges into {repository.base} itself."
+    git = repository.git
+    commit = git.commit(sha)
     if commit is None or not repository.in_base(commit):
         raise NotMerged(f"The commit {sha} is not in {repository.base}.", hint)
-    tip = branch and repository.git.commit(f"refs/heads/{branch}")
-    if not (
-        branch and tip and repository.git.holds(commit, tip) and repository.has_own_commit(branch)
-    ):
+    tip = git.commit(f"refs/heads/{branch}") if branch else None
+    if head.type == "merge":
+        parts = members or [head.commit]
+    else:
+        parts = [tip if branch and tip and own_commits(repository, branch) else None]
+    if not all(part and git.holds(commit, part) for part in parts):
         raise NotMerged(f"The commit {sha} does not hold the work of task #{task_id}.", hint)
-    return commit
+    gated = merge is not None and bool(merge.checked) and merge.commit == tip
+    return Arrival(commit, checked=gated, span=span_of(repository, branch) if branch else None)
 
 
-def vouched_merge(session: Session, task_id: int, sha: str) -> tuple[str, bool]:
-    """A person's word is taken unless the repository contradicts it. Says if it confirms it."""
-    repository, _ = _chain(session, task_id)
+def vouched_merge(session: Session, task_id: int, sha: str) -> Arrival:
+    """A person's word is taken unless the repository contradicts it."""
+    repository, branch, _ = _chain(session, task_id)
     commit = repository.git.commit(sha)
     if commit is None:
-        return sha.lower(), False
+        return Arrival(sha.lower(), verified=False)
     if not repository.in_base(commit):
         raise NotMerged(
             f"The commit {sha} is not in {repository.base}.",
             f"Bring {repository.base} up to date, or give the commit that merged the work into it.",
         )
-    return commit, True
+    return Arrival(commit, span=span_of(repository, branch, squash=commit) if branch else None)
 
 
-def _chain(session: Session, task_id: int) -> tuple[Repository, str | None]:
+def _chain(session: Session, task_id: int) -> tuple[Repository, str | None, TaskRow]:
     with session.reading():
         task = task_numbered(task_id)
-        if not task.in_chain or task.type == "review":
+        if not task.in_worktree or task.type == "review":
             raise InvalidInput(
                 f"Task #{task_id} is a {task.type} task with no branch of its own to merge.",
-                "Close it without a SHA.",
+                f"Give the SHA to #{task.head_id}."
+                if task.in_worktree
+                else "Close it without a SHA.",
             )
         worktree = worktree_of(task.head_id)
-        return repository_of(session.home, task.project()), worktree.branch if worktree else None
+        branch = worktree.branch if worktree else None
+        return repository_of(session.home, task.project()), branch, task

@@ -1,19 +1,22 @@
 """The board as a whole: its state, and holding it still."""
 
-import peewee
+from datetime import datetime
 
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import last_event_id
 from timon_core.operations.board import lifecycle
+from timon_core.operations.board.explaining import explain
 from timon_core.operations.board.floor import Floor
+from timon_core.operations.board.report import report
 from timon_core.operations.missions.runs import ask_to_stop, end_run
-from timon_core.rules.errors import Conflict
-from timon_core.rules.queue import Counts, QueueStatus, Stopped
-from timon_core.rules.tasks import OPEN
-from timon_core.rules.values import Slug
-from timon_core.store.projects import PauseRow, in_project, paused, project_named, slugs
-from timon_core.store.tasks import TaskRow, status_counts
+from timon_core.rules.access import require_project
+from timon_core.rules.errors import Conflict, InvalidInput
+from timon_core.rules.queue import QueueStatus, Stopped
+from timon_core.rules.report import ReportRow
+from timon_core.rules.values import Cursor, Label, Limit, Page, Slug
+from timon_core.store.projects import PauseRow, in_project, paused, project_named, slugs, within
+from timon_core.store.tasks import IS_OPEN, POSITION, TaskRow, status_counts
 
 _LISTED = 100
 
@@ -24,70 +27,82 @@ class Queue(Area):
     @read("kanban:read", people_only=True)
     def status(self) -> QueueStatus:
         """Show what runs, and what waits and why."""
-        floor, pauses = Floor(self._tx), paused()
-        running = self._session.home.engine_is_running()
-        counts = status_counts()
-        live = [task for task in floor.tasks.values() if floor.is_owed_a_step(task)]
-        working = list(dict.fromkeys(task.head_id for task in live))
-        stuck = TaskRow.select(TaskRow.id, TaskRow.chain_id).order_by(peewee.SQL("position"))
-        waiting = dict.fromkeys(
-            task.head_id
-            for status in ("BLOCKED", "PENDING")
-            for task in stuck.where(TaskRow.status == status).limit(2 * _LISTED)
-            if task.head_id not in working
-        )
+        tx, floor, pauses = self._tx, Floor(self._tx), paused()
+        running, hidden = self._session.home.engine_is_running(), tx.caller.hidden_projects
+        visible = within(tx.caller, TaskRow.project_id)
+        live = (t for t in floor.tasks.values() if t.project_id not in hidden)
+        working = sorted({task.head_id for task in live if floor.is_owed_a_step(task)})
+        heads = TaskRow.select().where(IS_OPEN, TaskRow.chain_id.is_null(), *visible)
+        at_rest = heads.where(TaskRow.id.not_in(working))
+        blocked_first = at_rest.order_by(TaskRow.status != "BLOCKED", POSITION).limit(_LISTED)
         explained = [
-            tuple(floor.why(TaskRow.by_id(id), engine_running=running) for id in ids[:_LISTED])
-            for ids in (working, list(waiting))
+            tuple(explain(floor, task, engine_running=running) for task in tasks)
+            for tasks in (map(TaskRow.by_id, working[:_LISTED]), blocked_first)
         ]
         return QueueStatus(
-            at=self._tx.now,
+            at=tx.now,
             engine_running=running,
-            paused=None in pauses,
-            paused_projects=tuple(slugs(pauses).values()),
-            counts=Counts(
-                pending=counts.get("PENDING", 0),
-                in_progress=counts.get("IN_PROGRESS", 0),
-                blocked=counts.get("BLOCKED", 0),
-                done=sum(count for status, count in counts.items() if status not in OPEN),
-            ),
+            paused=pauses.board,
+            paused_projects=tuple(slugs(pauses.projects - hidden).values()),
+            paused_series=tuple(sorted(pauses.series)),
+            counts=status_counts(*visible),
             busy=floor.is_busy(),
             next_at=floor.next_due(),
             working=explained[0],
             waiting=explained[1],
+            unlisted=len(working) + at_rest.count() - sum(map(len, explained)),
             last_event_id=last_event_id(),
         )
 
+    @staged("kanban:read", project=in_project)
+    def report(
+        self,
+        *,
+        since: datetime | None = None,
+        project: Slug | None = None,
+        limit: Limit = 100,
+        cursor: Cursor | None = None,
+    ) -> Page[ReportRow]:
+        """Show one row for each chain: what landed, or the reason why not and the cure.
+
+        Args:
+            since: Open chains, and those that ended since this time. By default, 24 hours ago.
+            project: Only those of this project.
+            limit: The most to return.
+            cursor: The `next_cursor` of the page before.
+        """
+        return report(self._session, since=since, project=project, limit=limit, cursor=cursor)
+
     @write("kanban:change", project=in_project, people_only=True)
-    def pause(self, *, project: Slug | None = None) -> QueueStatus:
+    def pause(self, *, project: Slug | None = None, series: Label | None = None) -> QueueStatus:
         """Start nothing new. What is running finishes.
 
         Args:
             project: Only this project. By default, the whole board.
+            series: Only this series.
         """
-        self._pause(project)
+        self._pause(project, series)
         return self.status()
 
     @write("kanban:change", project=in_project, people_only=True)
-    def resume(self, *, project: Slug | None = None) -> QueueStatus:
+    def resume(self, *, project: Slug | None = None, series: Label | None = None) -> QueueStatus:
         """Let tasks start again.
 
         Args:
-            project: Only this project. By default, the board and every project.
+            project: Only this project. By default, the board and every project and series.
+            series: Only this series.
         """
-        project_id = project_named(project).id if project else None
+        project_id, name = self._scope(project, series)
         lifted = PauseRow.delete()
-        if project is not None:
-            if None in paused():
+        if project or series:
+            if paused().board:
                 raise Conflict(
-                    f"The whole board is paused, so {project} cannot go on alone.",
-                    "Run `timon resume`, then pause the projects that should wait.",
+                    f"The whole board is paused, so {name} cannot go on alone.",
+                    "Run `timon resume`, then pause what should wait.",
                 )
-            lifted = lifted.where(PauseRow.project_id == project_id)
+            lifted = lifted.where(PauseRow.project_id == project_id, PauseRow.series == series)
         if lifted.execute():
-            self._tx.record(
-                "queue.resumed", f"Resumed {project or 'the board'}", project_id=project_id
-            )
+            self._tx.record("queue.resumed", f"Resumed {name}", project_id=project_id)
         return self.status()
 
     @staged("kanban:change", people_only=True)
@@ -97,7 +112,7 @@ class Queue(Area):
         The tasks are pending again with no failure counted, and go on after `resume`.
         """
         with self._session.writing() as tx:
-            self._pause(None)
+            self._pause(None, None)
             floor = Floor(tx)
             stopped = [task for task in floor.tasks.values() if task.status == "IN_PROGRESS"]
             for task in stopped:
@@ -116,10 +131,17 @@ class Queue(Area):
                     end_run(tx, run)
         return Stopped(task_ids=tuple(sorted(task.id for task in stopped)))
 
-    def _pause(self, project: str | None) -> None:
-        project_id = project_named(project).id if project else None
-        if project_id not in paused():
-            PauseRow.create(project_id=project_id)
-            self._tx.record(
-                "queue.paused", f"Paused {project or 'the board'}", project_id=project_id
-            )
+    def _pause(self, project: str | None, series: str | None) -> None:
+        project_id, name = self._scope(project, series)
+        if not PauseRow.first(PauseRow.project_id == project_id, PauseRow.series == series):
+            PauseRow.create(project_id=project_id, series=series)
+            self._tx.record("queue.paused", f"Paused {name}", project_id=project_id)
+
+    def _scope(self, project: str | None, series: str | None) -> tuple[int | None, str]:
+        if project and series:
+            raise InvalidInput(f"Both {project} and {series} are given.", "Give one at a time.")
+        if project:
+            return project_named(project).id, project
+        for hidden in self._tx.caller.hidden_projects:  # A series or the board spans projects.
+            require_project(self._tx.caller, hidden)
+        return None, f"the series {series}" if series else "the board"

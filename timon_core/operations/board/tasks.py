@@ -1,7 +1,6 @@
 """Tasks."""
 
 from datetime import datetime
-from typing import Any
 
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
@@ -9,12 +8,20 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.repository import remove_folder
 from timon_core.operations.board import editing, lifecycle
+from timon_core.operations.board.explaining import explain
+from timon_core.operations.board.filters import matching
 from timon_core.operations.board.floor import Floor
+from timon_core.operations.board.idea_progress import follow_work
+from timon_core.operations.board.landed import record_landing
 from timon_core.operations.board.merges import proven_merge, vouched_merge
+from timon_core.operations.board.reverting import open_revert
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules import tasks as rules
-from timon_core.rules.errors import Conflict, InvalidInput, NotMerged
+from timon_core.rules.agents import PermissionMode
+from timon_core.rules.errors import Conflict, NotMerged
+from timon_core.rules.projects import Grants
+from timon_core.rules.queue import Counts
 from timon_core.rules.readiness import Why
 from timon_core.rules.tasks import (
     Deleted,
@@ -31,6 +38,7 @@ from timon_core.rules.values import (
     UNSET,
     Cursor,
     Id,
+    Label,
     Limit,
     Line,
     Model,
@@ -38,15 +46,17 @@ from timon_core.rules.values import (
     Page,
     Prose,
     Reason,
+    Search,
     Sha,
     Slug,
     Unset,
     given,
 )
-from timon_core.store.agents import agent_named, backend_named
+from timon_core.store.backends import all_backends
+from timon_core.store.cards import card, cards
 from timon_core.store.missions import MissionRow, RunRow
-from timon_core.store.projects import in_project, project_named
-from timon_core.store.tasks import TaskRow, of_task, task_numbered, task_records
+from timon_core.store.projects import in_project
+from timon_core.store.tasks import TaskRow, of_task, status_counts, task_numbered
 
 
 class Tasks(Area):
@@ -66,6 +76,13 @@ class Tasks(Area):
         pipeline: Pipeline | None = None,
         backend: Name | None = None,
         model: Model | None = None,
+        fallback_backend: Name | None = None,
+        fallback_model: Model | None = None,
+        permission_mode: PermissionMode | None = None,
+        extra_allowed_tools: Grants = (),
+        series: Label | None = None,
+        plan_group: Label | None = None,
+        todo_id: Id | None = None,
         start_at: datetime | None = None,
         idempotency_key: Line | None = None,
     ) -> Task:
@@ -80,36 +97,36 @@ class Tasks(Area):
             priority: From 1 (someday) to 5 (urgent).
             depends_on: Tasks whose work must have landed first.
             pipeline: How a code task reaches the base. By default, full: review, then merge.
+                In code-self its agent lands it; in code-group a merge task that depends on it does.
             backend: What to run it on, instead of the agent's backend.
             model: The model, instead of the agent's.
+            fallback_backend: What it moves to on a usage limit. With none, it waits for the reset.
+            fallback_model: The model there.
+            permission_mode: How much its agent may do, for this task only.
+            extra_allowed_tools: More commands for this task only, such as 'Bash(make:*)'.
+            series: The job that it is part of, whose models it follows.
+            plan_group: Its group in that series.
+            todo_id: The idea that it carries out, which closes when its work lands.
             start_at: Not before this time. Without an offset, it is in your time zone.
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
-        tx = self._tx
-        owner = editing.owning_project(tx, type, project, agent)
-        if type == "merge":
-            raise InvalidInput(
-                "A merge task cannot be created by hand.",
-                "Create a code task: its merge is opened once its review approves it.",
-            )
-        fields = given(title=title, agent=agent, backend=backend, model=model, start_at=start_at)
-        row: TaskRow = TaskRow.create(
-            **editing.columns(tx, fields),
-            **editing.lineage(tx),
+        fields = given(
+            title=title,
             description=description,
-            type=type,
+            agent=agent,
             priority=priority,
-            project_id=owner and owner.id,
-            pipeline=(pipeline or "full") if type == "code" else None,
-            lands=rules.needs_landing(type, in_repository=bool(owner and owner.git_dir)),
-            account_id=tx.caller.account_id,
-            created_at=tx.now,
-            updated_at=tx.now,
+            backend=backend,
+            model=model,
+            fallback_backend=fallback_backend,
+            fallback_model=fallback_model,
+            permission_mode=permission_mode,
+            extra_allowed_tools=extra_allowed_tools or (),
+            series=series,
+            plan_group=plan_group,
+            todo_id=todo_id,
+            start_at=start_at,
         )
-        if depends_on:
-            editing.set_dependencies(tx, row, depends_on)
-        lifecycle.announce(tx, row, "task.created", f"created: {row.title}")
-        return row.record()
+        return card(editing.create(self._tx, type, project, pipeline, depends_on, fields))
 
     @read("kanban:read", project=of_task)
     def get(self, id: Id) -> Task:
@@ -118,7 +135,7 @@ class Tasks(Area):
         Args:
             id: The task's id.
         """
-        return task_numbered(id).record()
+        return card(task_numbered(id))
 
     @read("kanban:read", project=in_project)
     def list(
@@ -128,40 +145,64 @@ class Tasks(Area):
         status: StatusInput | None = None,
         type: TaskType | None = None,
         agent: Name | None = None,
+        search: Search | None = None,
+        series: Label | None = None,
         chain_id: Id | None = None,
+        fold: bool = False,
         limit: Limit = 100,
         cursor: Cursor | None = None,
     ) -> Page[Task]:
-        """List tasks: open ones in the order in which they start, then finished ones, newest first.
+        """List tasks: open ones in the order in which they start, then finished ones, latest first.
 
         Args:
             project: Only those of this project.
             status: Only those with this status.
             type: Only those of this type.
             agent: Only those assigned to this agent or run by it.
+            search: Only those with this id, or this in their title, description or agent's name.
+            series: Only those of this series.
             chain_id: Only the reviews, repairs and merge of this code task.
+            fold: Leave those steps out: their code task stands for the chain.
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        wanted: list[Any] = []
-        if self._tx.caller.is_mission:
-            wanted += [TaskRow.project_id == self._tx.caller.project_id]
-        if project is not None:
-            wanted += [TaskRow.project_id == project_named(project).id]
+        fold = fold and chain_id is None and type is None and status in (None, "DONE")
+        wanted = matching(
+            self._tx.caller, project=project, agent=agent, search=search, series=series, fold=fold
+        )
         if status == "DONE":
             wanted += [TaskRow.status.not_in(rules.OPEN)]
         elif status is not None:
             wanted += [TaskRow.status == rules.canonical(status)]
         if type is not None:
             wanted += [TaskRow.type == type]
-        if agent is not None:
-            agent_id = agent_named(agent).id
-            wanted += [(TaskRow.agent_id == agent_id) | (TaskRow.run_by_id == agent_id)]
         if chain_id is not None:
             wanted += [TaskRow.chain_id == chain_id]
         return page_of(
-            TaskRow, *wanted, limit=limit, cursor=cursor, records=task_records, order="position"
+            TaskRow, *wanted, limit=limit, cursor=cursor, records=cards, order="position"
         )
+
+    @read("kanban:read", project=in_project)
+    def count(
+        self,
+        *,
+        project: Slug | None = None,
+        agent: Name | None = None,
+        search: Search | None = None,
+        series: Label | None = None,
+    ) -> Counts:
+        """Count the tasks of each status that match.
+
+        Args:
+            project: Only those of this project.
+            agent: Only those assigned to this agent or run by it.
+            search: Only those with this id, or this in their title, description or agent's name.
+            series: Only those of this series.
+        """
+        wanted = matching(
+            self._tx.caller, project=project, agent=agent, search=search, series=series, fold=False
+        )
+        return status_counts(*wanted)
 
     @write("kanban:change", project=of_task)
     def update(
@@ -176,6 +217,13 @@ class Tasks(Area):
         depends_on: Dependencies | Unset | None = UNSET,
         backend: Name | Unset | None = UNSET,
         model: Model | Unset | None = UNSET,
+        fallback_backend: Name | Unset | None = UNSET,
+        fallback_model: Model | Unset | None = UNSET,
+        permission_mode: PermissionMode | Unset | None = UNSET,
+        extra_allowed_tools: Grants | Unset | None = UNSET,
+        series: Label | Unset | None = UNSET,
+        plan_group: Label | Unset | None = UNSET,
+        todo_id: Id | Unset | None = UNSET,
         start_at: datetime | Unset | None = UNSET,
     ) -> Task:
         """Change the given fields of a task.
@@ -190,29 +238,35 @@ class Tasks(Area):
             depends_on: Tasks whose work must have landed first. The list replaces the old one.
             backend: What to run it on, instead of the agent's backend.
             model: The model, instead of the agent's.
+            fallback_backend: What it moves to on a usage limit. With none, it waits for the reset.
+            fallback_model: The model there.
+            permission_mode: How much its agent may do, for this task only.
+            extra_allowed_tools: More commands for this task only, such as 'Bash(make:*)'.
+            series: The job that it is part of, whose models it follows.
+            plan_group: Its group in that series.
+            todo_id: The idea that it carries out, which closes when its work lands.
             start_at: Not before this time. Without an offset, it is in your time zone.
         """
-        tx, row = self._tx, task_numbered(id)
-        rules.check_editable(tx.caller, id, row.launched_by)
         fields = given(
             title=title,
             description=description,
             agent=agent,
             priority=priority,
+            depends_on=depends_on or (),
             backend=backend,
             model=model,
+            fallback_backend=fallback_backend,
+            fallback_model=fallback_model,
+            permission_mode=permission_mode,
+            extra_allowed_tools=extra_allowed_tools or (),
+            series=series,
+            plan_group=plan_group,
+            todo_id=todo_id,
             start_at=start_at,
         )
-        runner = row.agent_id, row.backend, row.model
-        if depends_on is not UNSET:
-            editing.set_dependencies(tx, row, depends_on or ())
-        if names := [*fields, *given(depends_on=depends_on)]:
-            lifecycle.change(tx, row, **editing.columns(tx, fields))
-            lifecycle.announce(tx, row, "task.updated", f"updated: {', '.join(names)}")
-        if status is not UNSET:
-            changed = runner != (row.agent_id, row.backend, row.model)
-            editing.set_status(tx, row, rules.canonical(status), changed=changed)
-        return row.record()
+        row = task_numbered(id)
+        editing.update(self._tx, row, fields, None if status is UNSET else rules.canonical(status))
+        return card(row)
 
     @staged("kanban:change", project=of_task)
     def done(
@@ -233,17 +287,17 @@ class Tasks(Area):
             comment: The full report. For a review that asks for changes: what to change.
             summary: One or two plain sentences on what changed.
             verdict: Required for a review, and refused for any other task.
-            merged_sha: Only for work that is in the base already: the commit that holds it.
+            merged_sha: For a code-self task, the full id of the commit in the base that holds it.
         """
         with self._session.reading() as tx:
             _closable(tx, id, verdict, merged_sha)
-        merged = merged_sha and proven_merge(self._session, id, merged_sha)
+        arrival = proven_merge(self._session, id, merged_sha) if merged_sha else None
         with self._session.writing() as tx:
             row = _closable(tx, id, verdict, merged_sha)
             lifecycle.take_over(tx, row)
             lifecycle.finish(tx, row, comment=comment, summary=summary, verdict=verdict)
-            if merged:
-                lifecycle.land(tx, row, merged, checked=False)
+            if arrival:
+                record_landing(tx, row, arrival, docs=True)
         return self._settled(id)
 
     @staged("kanban:change", project=of_task)
@@ -270,45 +324,54 @@ class Tasks(Area):
             sha: The commit that merged it. One that the repository lacks is noted as not verified.
             comment: A note to add to the task.
         """
-        commit, verified = vouched_merge(self._session, id, sha)
+        arrival = vouched_merge(self._session, id, sha)
         with self._session.writing() as tx:
             row = task_numbered(id)
             rules.check_not_landed(id, row.head().merged_sha)
-            note = None if verified else f"Marked as merged in {commit}, not verified."
+            rules.check_markable(id, row.type, row.status)
+            note = None if arrival.verified else f"Marked as merged in {sha}, not verified."
             notes = "\n\n".join(filter(None, (row.comment, comment, note)))
             lifecycle.change(tx, row, comment=notes or None)
-            lifecycle.land(tx, row, commit, checked=False, verified=verified)
+            record_landing(tx, row, arrival)
         return self._settled(id)
 
     @write("kanban:change", project=of_task, people_only=True)
     def release(self, id: Id) -> Task:
-        """Let the dependents of a code task that changed nothing start.
+        """Let the dependents of a task that ended with nothing in the base start.
 
         Args:
             id: The task's id.
         """
         row = task_numbered(id)
-        if not row.no_changes:
+        if not (row.no_changes or row.reverted_by or row.status not in (*rules.OPEN, "DONE")):
             raise Conflict(
-                f"Task #{id} is not one that was closed without changes.",
+                f"Task #{id} has not ended without changes, nor been reverted.",
                 f"See `timon task why {id}`.",
             )
         lifecycle.change(self._tx, row, released=True)
         lifecycle.announce(self._tx, row, "task.released", "no longer holds its dependents")
-        return row.record()
+        follow_work(self._tx, row.todo_id)
+        return card(row)
 
-    @staged("kanban:change", project=of_task)
-    def delete(self, id: Id, *, chain: bool = False) -> Deleted:
-        """Delete a task that nothing needs, with its logs.
+    @staged("kanban:change", project=of_task, people_only=True)
+    def revert(self, id: Id) -> Task:
+        """Take a landed task back out of the base, through the gate. Gives the new merge task.
 
         Args:
             id: The task's id.
-            chain: Delete its code task, reviews, repairs and merge together.
+        """
+        return self.get(open_revert(self._session, id))
+
+    @staged("kanban:change", project=of_task)
+    def delete(self, id: Id, *, chain: bool = False) -> Deleted:
+        """Delete a pending or blocked task that nothing needs, with its files and logs.
+
+        Args:
+            id: The task's id.
+            chain: Delete its code task, reviews, repairs and merge together, done ones too.
         """
         with self._session.writing() as tx:
-            row = task_numbered(id)
-            rules.check_editable(tx.caller, id, row.head().launched_by)
-            ids = editing.delete(tx, row, chain=chain)
+            ids = editing.delete(tx, task_numbered(id), chain=chain)
         for each in ids:
             remove_folder(self._session.home.runs(each))
         return Deleted(task_ids=tuple(ids))
@@ -321,7 +384,7 @@ class Tasks(Area):
             id: The task's id.
         """
         running = self._session.home.engine_is_running()
-        return Floor(self._tx).why(task_numbered(id), engine_running=running)
+        return explain(Floor(self._tx), task_numbered(id), engine_running=running)
 
     @staged("kanban:read", project=of_task)
     def log(self, id: Id, *, limit: Limit = 1000, cursor: LogCursor | None = None) -> Log:
@@ -334,22 +397,24 @@ class Tasks(Area):
         """
         with self._session.reading() as tx:
             row = task_numbered(id)
-            why = Floor(tx).why(row, engine_running=True)
-            ids = [id, *(step.id for step in row.steps() if row.lands)]
+            why = explain(Floor(tx), row, engine_running=True)
+            ids = [id, *(step.id for step in row.steps() if row.heads_chain)]
+            known = all_backends(tx.now)
             backends = {
-                mission.id: backend_named(mission.backend)
+                mission.id: known.get(mission.backend)
                 for mission in MissionRow.where(MissionRow.task_id.in_(ids))
             }
             runs = RunRow.where(RunRow.task_id.in_(ids))
         sources = [Source(run, backends.get(run.mission_id or 0)) for run in runs]
-        at_rest = why.needs_person or why.kind in ("done", "landed")
+        step_is_over = row.chain_id is not None and row.status == "DONE" and not row.follow_up
+        at_rest = step_is_over or why.needs_person or why.kind in ("done", "landed", "reverted")
         live = not at_rest or any(run.ended_at is None for run in runs)
         return read_log(self._session.home, sources, cursor=cursor, limit=limit, live=live)
 
     def _settled(self, id: int) -> Task:
         """Stop what the change has voided, even with no engine running, and give the task."""
         with self._session.reading():
-            void, task = lifecycle.void_runs(), task_numbered(id).record()
+            void, task = lifecycle.void_runs(), card(task_numbered(id))
         ask_to_stop(self._session.home, void)
         return task
 
@@ -359,6 +424,8 @@ def _closable(tx: Transaction, id: int, verdict: Verdict | None, merged_sha: str
     rules.check_owned(tx.caller, id, row.launched_by, "close")
     rules.check_open(id, row.status)
     rules.check_verdict(tx.caller, id, row.type, verdict)
+    if row.type == "code" and row.chain_id is None:
+        rules.check_sha_given(id, row.pipeline, merged_sha)
     if row.type == "merge" and tx.caller.task_id != id and merged_sha is None:
         raise NotMerged(
             f"The merge #{id} is done only once its work is in the base.",

@@ -1,9 +1,13 @@
 """A task's worktree, as people and agents ask about it."""
 
-from timon_core.foundation.operation import staged, write
+import time
+from typing import Annotated
+
+from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor
+from timon_core.operations.delivery import requests
+from timon_core.operations.delivery.chains import lands_itself
 from timon_core.operations.delivery.checkouts import (
     close_worktree,
     open_worktree,
@@ -11,12 +15,13 @@ from timon_core.operations.delivery.checkouts import (
     work_folder,
 )
 from timon_core.rules import tasks as rules
-from timon_core.rules.delivery import Worktree
+from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.errors import Conflict, NotFound, some
-from timon_core.rules.readiness import Why
-from timon_core.rules.values import Id
+from timon_core.rules.values import Between, Id
 from timon_core.store.tasks import TaskRow, of_task, task_numbered
-from timon_core.store.worktrees import WorktreeRow, landing_of, worktree_of
+from timon_core.store.worktrees import WorktreeRow, worktree_of
+
+_POLL = 0.1  # Seconds.
 
 
 class Worktrees(Area):
@@ -84,25 +89,31 @@ class Worktrees(Area):
             close_worktree(self._session, head.id, with_branch=spent)
         return self.info(id)
 
-    @write("kanban:change", project=of_task)
-    def land(self, id: Id) -> Why:
-        """Have a merge that is holding back tried again now, and say how it stands.
+    @staged("kanban:change", project=of_task)
+    def land(self, id: Id, *, wait: Annotated[int, Between(0, 600)] = 45) -> Landing:
+        """Ask the gate to land a code-self task's branch, or to try a waiting merge again.
+
+        Asking again queues nothing twice, and says how the request stands.
 
         Args:
             id: The id of the code task, or of its merge.
+            wait: The most seconds to wait for the result.
         """
-        tx, head = self._tx, _head(id)
-        merge = head.merge()
-        if merge is None and head.merged_sha is None:
-            raise Conflict(
-                f"Task #{head.id} has no approved work to land.",
-                f"It lands by itself after its review. See `timon task why {head.id}`.",
-            )
-        if merge is not None and (landing := landing_of(merge.id)).hold:
+        session, deadline = self._session, time.monotonic() + wait
+        with session.reading() as tx:
+            head = _head(id)
             rules.check_owned(tx.caller, id, head.launched_by, "land")
-            landing.change(hold=None)
-            lifecycle.announce(tx, merge, "merge.requested", "is tried again")
-        return Floor(tx).why(head, engine_running=self._session.home.engine_is_running())
+            if offers := lands_itself(head):
+                _worktree(head)
+        if offers and (known := requests.offer_branch(session, head.id)):
+            return known
+        requests.ask_again(session, head.id)
+        while True:
+            landing = requests.answer(session, head.id)
+            in_time = time.monotonic() < deadline and session.home.engine_is_running()
+            if landing.state != "queued" or not in_time:
+                return landing
+            time.sleep(_POLL)
 
 
 def _head(id: int) -> TaskRow:

@@ -1,13 +1,12 @@
 """Reading missions."""
 
-from typing import Any
-
 from timon_core.foundation.operation import read
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.rules.turns import Mission
 from timon_core.rules.values import Cursor, Id, Limit, Page
 from timon_core.store.missions import MissionRow, mission_numbered, mission_records, of_mission
+from timon_core.store.projects import within
 
 
 class Missions(Area):
@@ -33,9 +32,7 @@ class Missions(Area):
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        wanted: list[Any] = []
-        if self._tx.caller.is_mission:
-            wanted += [MissionRow.project_id == self._tx.caller.project_id]
+        wanted = within(self._tx.caller, MissionRow.project_id)
         if task_id is not None:
             wanted += [MissionRow.task_id == task_id]
         return page_of(MissionRow, *wanted, limit=limit, cursor=cursor, records=mission_records)

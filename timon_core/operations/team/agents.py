@@ -1,11 +1,12 @@
 """Agents."""
 
-from typing import Any
+import itertools
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
+from timon_core.operations.team.choosing import check_pair, chosen_backend
 from timon_core.rules.agents import Agent, PermissionMode
 from timon_core.rules.projects import Grants
 from timon_core.rules.routing import role_in_name
@@ -22,8 +23,8 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.agents import AgentRow, agent_named, agent_records, backend_named, of_agent
-from timon_core.store.projects import ProjectRow, in_project, project_named
+from timon_core.store.agents import AgentRow, agent_named, agent_records, of_agent
+from timon_core.store.projects import in_project, project_named, within
 
 
 class Agents(Area):
@@ -60,7 +61,8 @@ class Agents(Area):
         values = {
             "project_id": project_named(project).id if project else None,
             "role": role.lower() if role else role_in_name(name),
-            "backend": backend and backend_named(backend).name,
+            "backend": chosen_backend(self._tx, backend, model),
+            "automatic": False,
             "model": model,
             "permission_mode": permission_mode,
             "system_prompt": system_prompt,
@@ -94,11 +96,7 @@ class Agents(Area):
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        wanted: list[Any] = []
-        if self._tx.caller.is_mission:
-            wanted += [AgentRow.project_id == self._tx.caller.project_id]
-        if project is not None:
-            wanted += [AgentRow.project_id == project_named(project).id]
+        wanted = within(self._tx.caller, AgentRow.project_id, project)
         return page_of(AgentRow, *wanted, limit=limit, cursor=cursor, records=agent_records)
 
     @write("agents:manage", project=of_agent, people_only=True)
@@ -127,25 +125,32 @@ class Agents(Area):
         row = agent_named(name)
         changes = given(
             role=role.lower() if isinstance(role, str) else role,
-            backend=backend_named(backend).name if isinstance(backend, str) else backend,
+            backend=backend,
             model=model,
             permission_mode=permission_mode,
             system_prompt=system_prompt,
             allowed_tools=allowed_tools or (),
         )
+        check_pair(self._tx, changes, row)
         if changes:
             row.change(**changes)
             _record(self._tx, row, "updated")
         return row.record()
 
 
-def hire(tx: Transaction, project: ProjectRow, role: str) -> AgentRow:
-    """Create the agent for a role that nobody in the project holds."""
-    name, number = f"{project.slug}.{role}", 1
-    while AgentRow.first(AgentRow.name == name):
-        number += 1
-        name = f"{project.slug}.{role}-{number}"
-    row: AgentRow = AgentRow.create(name=name, project_id=project.id, role=role, created_at=tx.now)
+def hire(
+    tx: Transaction, name: str, role: str, project_id: int | None, **columns: object
+) -> AgentRow:
+    """Create the agent for a role that nobody holds. If its name is taken, it gets a number."""
+    names = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
+    row: AgentRow = AgentRow.create(
+        name=next(each for each in names if not AgentRow.first(AgentRow.name == each)),
+        project_id=project_id,
+        role=role,
+        automatic=True,
+        created_at=tx.now,
+        **columns,
+    )
     _record(tx, row, "created")
     return row
 

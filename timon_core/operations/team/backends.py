@@ -1,13 +1,18 @@
 """The programs that agents run on."""
 
 import shlex
+from collections.abc import Sequence
+from typing import Annotated
+
+import attrs
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend
 from timon_core.rules.errors import Conflict, InvalidInput, show
-from timon_core.rules.values import Line, Name, Page, ShellCommand
-from timon_core.store.agents import BackendRow, all_backends
+from timon_core.rules.values import AtMost, Line, Model, Name, Page, ShellCommand
+from timon_core.store.backends import BackendRow, ClosureRow, all_backends, backend_named
+from timon_core.store.missions import live_missions
 
 _RESERVED = (*BUILT_IN_BACKENDS, "codex", "opencode", "none")
 
@@ -22,6 +27,7 @@ class Backends(Area):
         *,
         command: ShellCommand,
         closes_on_exit: bool = False,
+        models: Annotated[Sequence[Model], AtMost(500)] = (),
         idempotency_key: Line | None = None,
     ) -> Backend:
         """Make a program a backend, or replace the one of that name.
@@ -32,6 +38,7 @@ class Backends(Area):
             name: The backend's name.
             command: The program and its arguments, quoted as for a shell. No shell runs it.
             closes_on_exit: Exit code 0 closes the task, unless it is a review.
+            models: The models that it offers. By default, it is taken to offer any.
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
         if name.casefold() in _RESERVED:
@@ -42,7 +49,7 @@ class Backends(Area):
             raise InvalidInput(
                 f"{show(command)} is not a valid command: {error}.", "Close its quotes."
             ) from None
-        values = {"command": command, "closes_on_exit": closes_on_exit}
+        values = {"command": command, "closes_on_exit": closes_on_exit, "models": models}
         if row := BackendRow.first(BackendRow.name == name):
             row.change(**values)
         else:
@@ -54,7 +61,39 @@ class Backends(Area):
     def list(self) -> Page[Backend]:
         """List the backends. Their commands are shown only to those who may set them."""
         caller = self._tx.caller
-        backends = all_backends()
+        backends = [*all_backends(self._tx.now).values()]
         if caller.is_mission or not caller.holds("agents:privileged-config"):
-            backends = [Backend(name=b.name, closes_on_exit=b.closes_on_exit) for b in backends]
+            backends = [attrs.evolve(backend, command=None) for backend in backends]
         return Page(tuple(backends))
+
+    @write("agents:privileged-config", people_only=True)
+    def remove(self, name: Name) -> Backend:
+        """Remove a backend that was added. Tasks that still name it wait, and say so.
+
+        Args:
+            name: The backend's name.
+        """
+        backend = backend_named(name)
+        if backend.command is None:
+            raise Conflict(f"{backend.name} is built in.", "Only an added backend can be removed.")
+        for mission in live_missions():
+            if mission.backend == backend.name:
+                raise Conflict(
+                    f"Task #{mission.task_id} is running on {backend.name}.",
+                    "Wait for it, or run `timon stop`.",
+                )
+        BackendRow.delete().where(BackendRow.name == name).execute()
+        self._tx.record("backend.removed", f"Backend {name} removed", backend=backend.name)
+        return backend
+
+    @write("kanban:change", people_only=True)
+    def reopen(self, name: Name) -> Backend:
+        """Let tasks start on a backend again before the reset of its usage limit.
+
+        Args:
+            name: The backend's name.
+        """
+        name = backend_named(name).name
+        if ClosureRow.delete().where(ClosureRow.backend == name).execute():
+            self._tx.record("backend.reopened", f"Backend {name} reopened", backend=name)
+        return next(backend for backend in self.list().items if backend.name == name)

@@ -1,21 +1,34 @@
 """Projects."""
 
-from pathlib import Path
 from typing import Any
 
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.host.git import locate
+from timon_core.host import sample
+from timon_core.operations.team import registration
+from timon_core.operations.team.agents import hire
 from timon_core.operations.team.verification import trials
-from timon_core.rules.errors import Conflict, InvalidInput, NotFound, show
-from timon_core.rules.projects import Branch, Globs, Grants, Project, Variables, Verification
+from timon_core.rules.access import require_project
+from timon_core.rules.errors import Conflict, NotFound, show
+from timon_core.rules.projects import (
+    Branch,
+    Globs,
+    Grants,
+    Members,
+    Project,
+    Variables,
+    Verification,
+)
 from timon_core.rules.values import (
     UNSET,
     Cursor,
     Folder,
+    Label,
     Limit,
     Line,
+    Model,
+    Name,
     Page,
     ShellCommand,
     Slug,
@@ -28,24 +41,31 @@ from timon_core.store.projects import (
     project_holding,
     project_named,
     which_project,
+    within,
 )
 
 
 class Projects(Area):
     """The folders that agents work in."""
 
-    @staged("projects:manage", people_only=True)
+    @staged("projects:manage")
     def create(
         self,
         slug: Slug,
         *,
-        cwd: Folder,
+        cwd: Folder | None = None,
         base: Branch | None = None,
         check: ShellCommand | None = None,
         setup: ShellCommand | None = None,
         copy: Globs = (),
         pass_env: Variables = (),
         allow: Grants = (),
+        fallback_backend: Name | None = None,
+        fallback_model: Model | None = None,
+        workspace: Label | None = None,
+        create_workspace: bool = False,
+        members: Members = (),
+        with_orchestrator: bool = False,
         idempotency_key: Line | None = None,
     ) -> Project:
         """Register a folder as a project.
@@ -53,6 +73,7 @@ class Projects(Area):
         Args:
             slug: The project's short name.
             cwd: Its folder on the machine that runs Timon: a git repository, or a folder in one.
+                Without one, it holds only ideas, chores and research.
             base: The branch that work lands on. By default, the one checked out now.
             check: A shell command that every merge must pass, such as the test suite.
             setup: A shell command that prepares a fresh checkout, such as 'npm ci'.
@@ -60,39 +81,65 @@ class Projects(Area):
                 committed.
             pass_env: Environment variables that agents, set-up and checks may see.
             allow: Commands that all its agents may run, such as 'Bash(pnpm test:*)'.
+            fallback_backend: What its tasks move to when their backend meets a usage limit.
+            fallback_model: The model there.
+            workspace: An existing workspace. By default, Default.
+            create_workspace: Create that workspace if it does not exist.
+            members: The only accounts, apart from admins, that may see it. By default, all may.
+            with_orchestrator: Also create the agent SLUG.main, to which its agents report.
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
-        folder = _existing_folder(cwd)
-        location = locate(folder, base)
-        if location is None and (base or check or setup or copy):
-            raise InvalidInput(
-                f"{folder} is not in a git repository, so it has no base, check, set-up or copies.",
-                "Run `git init` and make a commit there, or register it without those.",
-            )
-        return self._register(
-            columns={
-                "slug": slug,
-                "cwd": str(folder),
-                **(location._asdict() if location else {"prefix": ""}),
-                "check": check,
-                "setup": setup,
-                "copy_globs": copy,
-                "pass_env": pass_env,
-                "allow": allow,
-            },
-            idempotency_key=idempotency_key,
+        fields = given(
+            base=base,
+            check=check,
+            setup=setup,
+            copy=copy,
+            pass_env=pass_env,
+            allow=allow,
+            fallback_backend=fallback_backend,
+            fallback_model=fallback_model,
+            workspace=workspace,
+            create_workspace=create_workspace,
+            members=members,
+            with_orchestrator=with_orchestrator,
         )
+        with self._session.reading() as tx:
+            registration.check_rights(tx, fields, new=True)
+        place = registration.location(cwd, base) if cwd else {}
+        return self._register(slug, fields=fields, place=place, idempotency_key=idempotency_key)
 
-    @write("projects:manage", people_only=True)
-    def _register(self, *, columns: dict[str, Any], idempotency_key: str | None) -> Project:
-        slug = columns["slug"]
-        if ProjectRow.first(ProjectRow.slug == slug):
-            raise Conflict(
-                f"There is already a project {show(slug)}.",
-                f"Change it with `timon project update {slug}`, or choose another name.",
-            )
-        row: ProjectRow = ProjectRow.create(created_at=self._tx.now, **columns)
+    @staged("projects:manage")
+    def create_demo(self, slug: Slug = "demo") -> Project:
+        """Create a small sample repository as a project, with its orchestrator and its coder.
+
+        Args:
+            slug: The project's short name.
+        """
+        with self._session.reading():
+            _check_free(slug)
+        folder = self._session.home.sample(slug)
+        if not (folder / ".git").exists():
+            sample.create(folder)
+        place = registration.location(str(folder), None)
+        with self._session.writing() as tx:
+            fields = {"check": sample.CHECK, "with_orchestrator": True}
+            project = self._register(slug, fields=fields, place=place, idempotency_key=None)
+            hire(tx, f"{slug}.coder", "coder", project.id)
+        return project
+
+    @write("projects:manage")
+    def _register(
+        self,
+        slug: str,
+        *,
+        fields: dict[str, Any],
+        place: dict[str, Any],
+        idempotency_key: str | None,
+    ) -> Project:
+        _check_free(slug)
+        row: ProjectRow = ProjectRow.create(slug=slug, created_at=self._tx.now)
         self._tx.record("project.created", f"Project {slug} registered", project_id=row.id)
+        registration.write(self._tx, row, fields, place)
         return row.record()
 
     @read("kanban:read", project=in_project)
@@ -112,6 +159,7 @@ class Projects(Area):
             cwd: An absolute path, with links resolved.
         """
         if row := project_holding(cwd):
+            require_project(self._tx.caller, row.id)
             return row.record()
         raise NotFound(f"No project holds {show(cwd)}.", which_project())
 
@@ -123,59 +171,77 @@ class Projects(Area):
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        caller = self._tx.caller
         return page_of(
             ProjectRow,
-            *[ProjectRow.id == caller.project_id] * caller.is_mission,
+            *within(self._tx.caller, ProjectRow.id),
             limit=limit,
             cursor=cursor,
             records=lambda rows: map(ProjectRow.record, rows),
         )
 
-    @staged("projects:manage", project=in_project, people_only=True)
+    @staged("projects:manage", project=in_project)
     def update(
         self,
         slug: Slug,
         *,
+        cwd: Folder | Unset = UNSET,
         base: Branch | Unset = UNSET,
         check: ShellCommand | Unset | None = UNSET,
         setup: ShellCommand | Unset | None = UNSET,
         copy: Globs | Unset | None = UNSET,
         pass_env: Variables | Unset | None = UNSET,
         allow: Grants | Unset | None = UNSET,
+        fallback_backend: Name | Unset | None = UNSET,
+        fallback_model: Model | Unset | None = UNSET,
+        workspace: Label | Unset = UNSET,
+        create_workspace: bool = False,
+        members: Members | Unset | None = UNSET,
+        with_orchestrator: bool = False,
     ) -> Project:
         """Change the given fields of a project. A list replaces the old one.
 
         Args:
             slug: The project's short name.
+            cwd: Its folder, if it has none yet. A project is never moved.
             base: The branch that work lands on.
             check: A shell command that every merge must pass.
             setup: A shell command that prepares a fresh checkout.
             copy: Untracked files to copy into each checkout.
             pass_env: Environment variables that agents, set-up and checks may see.
             allow: Commands that all its agents may run.
+            fallback_backend: What its tasks move to when their backend meets a usage limit.
+            fallback_model: The model there.
+            workspace: An existing workspace.
+            create_workspace: Create that workspace if it does not exist.
+            members: The only accounts, apart from admins, that may see it.
+            with_orchestrator: Create the agent SLUG.main, unless it has an orchestrator.
         """
-        changes = given(
+        fields = given(
+            base=base,
             check=check,
             setup=setup,
-            copy_globs=copy or (),
+            copy=copy or (),
             pass_env=pass_env or (),
             allow=allow or (),
+            fallback_backend=fallback_backend,
+            fallback_model=fallback_model,
+            workspace=workspace,
+            members=members or (),
+            with_orchestrator=with_orchestrator or UNSET,
         )
-        if base is not UNSET:
-            folder = _existing_folder(self.get(slug).cwd)
-            if (location := locate(folder, base)) is None:
-                raise InvalidInput(
-                    f"{folder} is not in a git repository, so it has no branch {show(base)}.",
-                    "Run `git init` and make a commit there first.",
-                )
-            changes |= location._asdict()
+        with self._session.reading() as tx:
+            registration.check_rights(tx, fields, new=False)
+            row = project_named(slug)
+        folder, place = row.cwd if cwd is UNSET else cwd, {}
+        if folder and given(cwd=cwd, base=base):
+            kept = row.base if folder == row.cwd else None
+            place = registration.location(folder, kept if base is UNSET else base)
         with self._session.writing() as tx:
             row = project_named(slug)
-            if changes:
-                row.change(**changes)
-                message = f"Project {row.slug} updated"
-                tx.record("project.updated", message, project_id=row.id, fields=sorted(changes))
+            registration.write(tx, row, fields | {"create_workspace": create_workspace}, place)
+            if names := [*given(cwd=cwd), *fields]:
+                message = f"Project {row.slug} updated: {', '.join(names)}"
+                tx.record("project.updated", message, project_id=row.id)
             return row.record()
 
     @staged("projects:manage", project=in_project, people_only=True)
@@ -191,11 +257,9 @@ class Projects(Area):
         return Verification(project=row.slug, ok=all(step.ok for step in steps), steps=steps)
 
 
-def _existing_folder(cwd: str) -> Path:
-    try:
-        folder = Path(cwd).expanduser().resolve()
-        if folder.is_dir():
-            return folder
-    except (OSError, RuntimeError):
-        pass
-    raise InvalidInput(f"There is no folder {show(cwd)}.", "Give the path of an existing folder.")
+def _check_free(slug: str) -> None:
+    if ProjectRow.first(ProjectRow.slug == slug):
+        raise Conflict(
+            f"There is already a project {show(slug)}.",
+            f"Change it with `timon project update {slug}`, or choose another name.",
+        )

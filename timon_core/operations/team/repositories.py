@@ -7,9 +7,9 @@ from timon_core.store.projects import ProjectRow
 
 
 def repository_of(home: Home, project: ProjectRow | None) -> Repository:
-    if project is None or project.git_dir is None or project.base is None:
+    if project is None or not (project.cwd and project.git_dir and project.base):
         raise Conflict(
-            f"{project.cwd if project else 'This task'} was not registered as a git repository.",
+            f"{project.slug if project else 'This task'} was not registered as a git repository.",
             "Branches, worktrees and merges exist only in a project that is one.",
         )
     return Repository(

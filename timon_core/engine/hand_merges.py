@@ -1,0 +1,80 @@
+"""Noticing a branch that the user has merged or squashed by hand."""
+
+import contextlib
+
+import peewee
+
+from timon_core.foundation.session import Session
+from timon_core.host.history import bringer, find_squash, own_commits, span_of
+from timon_core.host.repository import Repository
+from timon_core.operations.board import lifecycle
+from timon_core.operations.board.floor import Floor
+from timon_core.operations.board.landed import record_landing
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules import delivery
+from timon_core.rules.delivery import Arrival
+from timon_core.rules.errors import Conflict, Unavailable
+from timon_core.store.tasks import IS_OPEN, TaskRow
+from timon_core.store.worktrees import WorktreeRow, worktree_of
+
+
+def resting_chains() -> list[TaskRow]:
+    """Heads whose agent has said its last word, and whose branch has not landed."""
+    ended = TaskRow.status.in_(("DONE", "BLOCKED"))
+    has_branch = WorktreeRow.select().where(WorktreeRow.task_id == TaskRow.id)
+    return list(
+        TaskRow.select().where(
+            ended, IS_OPEN, TaskRow.type != "merge", peewee.fn.EXISTS(has_branch)
+        )
+    )
+
+
+class HandMerges:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._seen: set[tuple[int, int, str]] = set()
+
+    def look(self) -> None:
+        """Costs one git command for each project, until its base moves."""
+        with self._session.reading() as tx:
+            live = {task.head_id for task in Floor(tx).tasks.values()}
+            heads = [(head, head.project()) for head in resting_chains() if head.id not in live]
+        tips: dict[int | None, str] = {}
+        seen = set()
+        for head, project in heads:
+            # A repository that cannot be read is reported by the task that next needs it.
+            with contextlib.suppress(Conflict, Unavailable):
+                repository = repository_of(self._session.home, project)
+                if head.project_id not in tips:
+                    tips[head.project_id] = repository.base_tip()
+                state = head.id, head.attempt, tips[head.project_id]
+                if state not in self._seen:
+                    self._examine(head, repository)
+                seen.add(state)
+        self._seen = seen
+
+    def _examine(self, head: TaskRow, repository: Repository) -> None:
+        branch = delivery.branch_of(head.id)
+        tip = repository.git.commit(f"refs/heads/{branch}")
+        if tip is None or not (own := own_commits(repository, branch)):
+            return
+        if repository.in_base(tip):
+            if not repository.git.changed(f"{own[-1]}^", tip):  # It undid its own work.
+                return
+            sha, certain = bringer(repository, tip), True
+        elif found := find_squash(repository, tip):
+            sha, certain = found
+        else:
+            return
+        span = span_of(repository, branch, squash=sha)
+        with self._session.writing() as tx:
+            task = TaskRow.first(TaskRow.id == head.id, TaskRow.attempt == head.attempt, IS_OPEN)
+            worktree = worktree_of(head.id)
+            is_live = any(each.head_id == head.id for each in Floor(tx).tasks.values())
+            if task is None or worktree is None or is_live:
+                return
+            if certain:
+                record_landing(tx, task, Arrival(sha, span=span))
+            elif worktree.doubt is None:
+                worktree.change(doubt=delivery.doubt(head.id, repository.base, sha))
+                lifecycle.announce(tx, task, "merge.suspected", f"may be merged. {worktree.doubt}")

@@ -1,0 +1,94 @@
+"""What became of a branch's work, as far as the base's history shows it."""
+
+from typing import NamedTuple
+
+from timon_core.host.repository import Repository
+
+_LOG = ("log", "--no-show-signature")
+_MOST_SUSPECTS = 200
+
+
+class Found(NamedTuple):
+    sha: str
+    certain: bool
+
+
+def own_commits(repository: Repository, branch: str) -> list[str]:
+    """The commits made on the branch and still in it, newest first.
+
+    They tell a branch whose work is in the base from one that merely followed the base. They are
+    matched by author time and subject, which a rebase keeps.
+    """
+    git, ref = repository.git, f"refs/heads/{branch}"
+    made = [
+        f"--grep-reflog=^{move}:" for move in ("commit", "commit (amend)", "cherry-pick", "revert")
+    ]
+    own = set(git(*_LOG, "-g", *made, "--format=%at %s", ref, "--").splitlines())
+    if not own:
+        return []
+    since = f"--since=@{min(int(line.split()[0]) for line in own) - 1}"
+    history = git(*_LOG, since, "--topo-order", "--format=%H %at %s", ref, "--").splitlines()
+    return [sha for sha, _, mark in (line.partition(" ") for line in history) if mark in own]
+
+
+def bringer(repository: Repository, commit: str) -> str:
+    """The commit with which one that is in the base arrived there: its merge, or itself."""
+    git, span = repository.git, f"{commit}..refs/heads/{repository.base}"
+    descendants = set(git("rev-list", "--ancestry-path", span).split())
+    line = [sha for sha in git("rev-list", "--first-parent", span).split() if sha in descendants]
+    return commit if not line or git.commit(f"{line[-1]}^") == commit else line[-1]
+
+
+def span_of(
+    repository: Repository, branch: str, *, squash: str | None = None
+) -> tuple[str, str] | None:
+    """Two commits of the base that differ by just the branch's work, if there are any."""
+    git = repository.git
+    tip = git.commit(f"refs/heads/{branch}")
+    own = own_commits(repository, branch) if tip else []
+    if tip is None or not own:
+        return None
+    if not repository.in_base(tip):
+        before = squash and git.commit(f"{squash}^")
+        if not (squash and before):
+            return None
+        is_whole = git.changed(before, squash) == git.changed(f"{before}...{tip}")
+        return (before, squash) if is_whole else None
+    if (merge := bringer(repository, tip)) != tip:
+        start = git("merge-base", f"{merge}^", tip)
+        return None if git.holds(start, own[-1]) else (start, tip)
+    start = git("rev-parse", f"{own[-1]}^")
+    return (start, tip) if git("rev-list", f"{start}..{tip}").split() == own else None
+
+
+def find_squash(repository: Repository, commit: str) -> Found | None:
+    """The first commit of the base that already holds all that `commit` would bring.
+
+    It is certain only if the base still does, and no merge driver could have made it look so.
+    """
+    git, base = repository.git, f"refs/heads/{repository.base}"
+    files = git.changed(f"{base}...{commit}")
+    if not files:  # An empty branch would pass every test.
+        return None
+    by_hand = ("--invert-grep", "--grep=^Timon-Task: ")
+    paths = [f":(literal){path}" for path in files[:200]]
+    flags = ("--first-parent", "--reverse", "--format=%H", *by_hand)
+    suspects = git(*_LOG, *flags, f"{commit}..{base}", "--", *paths).split()
+
+    def already_holds(other: str) -> bool:
+        merged = git.attempt("merge-tree", "--write-tree", "--no-messages", other, commit)
+        return merged.code == 0 and merged.out == git("rev-parse", f"{other}^{{tree}}")
+
+    squash = next(filter(already_holds, suspects[:_MOST_SUSPECTS]), None)
+    if squash is None:
+        return None
+    drivers = git.paths("check-attr", "merge", "--", *files[:1000])[2::3]
+    plain = set(drivers) <= {"unspecified", "set", "unset", "text", "binary"}
+    return Found(squash, certain=plain and already_holds(base))
+
+
+def diff_size(repository: Repository, before: str, after: str) -> tuple[int, int, int]:
+    """Files, insertions and deletions."""
+    lines = repository.git("diff-tree", "-r", "-M", "--numstat", before, after).splitlines()
+    counts = [[int(n) if n.isdigit() else 0 for n in line.split("\t")[:2]] for line in lines]
+    return len(counts), sum(each[0] for each in counts), sum(each[1] for each in counts)

@@ -1,0 +1,63 @@
+"""The files that a task carries."""
+
+from timon_core.foundation.operation import Arguments, read, write
+from timon_core.foundation.session import Area
+from timon_core.operations.board import lifecycle
+from timon_core.rules import attachments as rules
+from timon_core.rules.attachments import Attachment, File, FileName
+from timon_core.rules.errors import NotFound
+from timon_core.rules.values import Id
+from timon_core.store.attachments import AttachmentRow, attachments_of
+from timon_core.store.tasks import TaskRow, of_task, task_numbered
+
+
+def _of_attachment(arguments: Arguments) -> list[int | None]:
+    id = arguments["id"]
+    owner = AttachmentRow.select(AttachmentRow.task_id).where(AttachmentRow.id == id)
+    if task := TaskRow.first(TaskRow.id.in_(owner)):
+        return [task.project_id]
+    raise NotFound(f"There is no attachment {id}.", "`timon task get ID` lists a task's files.")
+
+
+class Attachments(Area):
+    """Images and documents for a task's agent, and for its reviews and repairs."""
+
+    @write("kanban:change", project=of_task)
+    def add(self, id: Id, *, name: FileName, content: bytes) -> Attachment:
+        """Attach an image or a document to a task.
+
+        Args:
+            id: The task's id.
+            name: The file's name, whose extension gives its type.
+            content: The file, at most 15 MB.
+        """
+        media_type = rules.media_type(name, content)
+        rules.check_room(id, attachments_of([id]), name, len(content))
+        row: AttachmentRow = AttachmentRow.create(
+            task_id=id, name=name, media_type=media_type, size=len(content), content=content
+        )
+        lifecycle.announce(self._tx, task_numbered(id), "task.attached", f"has the file {name}")
+        return row.record()
+
+    @read("kanban:read", project=_of_attachment)
+    def read(self, id: Id) -> File:
+        """Give an attachment's content.
+
+        Args:
+            id: The attachment's id.
+        """
+        row = AttachmentRow.by_id(id)
+        return File(name=row.name, media_type=row.media_type, content=bytes(row.content))
+
+    @write("kanban:change", project=_of_attachment)
+    def remove(self, id: Id) -> Attachment:
+        """Take a file off its task.
+
+        Args:
+            id: The attachment's id.
+        """
+        row = AttachmentRow.by_id(id)
+        row.delete_instance()
+        news = f"no longer has the file {row.name}"
+        lifecycle.announce(self._tx, TaskRow.by_id(row.task_id), "task.detached", news)
+        return row.record()

@@ -1,0 +1,87 @@
+"""Why a task stands where it does."""
+
+import attrs
+
+from timon_core.operations.board.floor import Floor, needs_an_agent
+from timon_core.rules import readiness
+from timon_core.rules.readiness import Wait, Why
+from timon_core.store.agents import AgentRow
+from timon_core.store.groups import group_merge_of, unmet_needs
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import IS_OPEN, TaskRow, current_step
+from timon_core.store.worktrees import worktree_of
+
+_LONGEST_TRACE = 30
+
+
+def explain(floor: Floor, task: TaskRow, *, engine_running: bool) -> Why:
+    """Follows a wait down to its cause, whose hint is the one that helps."""
+    first, behind = _look(floor, task, engine_running)
+    wait, cause = first, task
+    for _ in range(_LONGEST_TRACE):
+        if behind is None:
+            break
+        cause = behind
+        wait, behind = _look(floor, cause, engine_running)
+    if cause is not task:
+        reason = f"{first.reason} {cause.type.title()} task #{cause.id}: {wait.reason}"
+        kind = "dependency" if first.kind == "dependency" else wait.kind
+        wait = attrs.evolve(wait, kind=kind, reason=reason)
+    worktree = worktree_of(cause.head_id) if wait.needs_person else None
+    if worktree and worktree.doubt and worktree.doubt not in wait.reason:
+        wait = attrs.evolve(wait, hint=f"{wait.hint} {worktree.doubt}")
+    planned = task.status in ("PENDING", "BLOCKED") and needs_an_agent(task)
+    plan = floor.planner.plan(task).plan if planned else None
+    return Why(task_id=task.id, title=task.title, plan=plan, **attrs.asdict(wait))
+
+
+def _look(floor: Floor, task: TaskRow, engine_running: bool) -> tuple[Wait, TaskRow | None]:
+    """The task's own state, and the task that it waits for, if any."""
+    if task.reverted_by:
+        return readiness.reverted(task.id, task.reverted_by, released=task.released), None
+    if task.merged_sha:
+        base = ProjectRow.by_id(task.project_id).base or ""
+        checked, verified = bool(task.checked), bool(task.verified)
+        return readiness.landed(task.merged_sha, base, checked=checked, verified=verified), None
+    if task.blocked_reason:
+        return readiness.blocked(task.id, task.blocked_reason), None
+    if floor.is_owed_a_step(task):
+        activity = _activity(floor, task)
+        return readiness.running(task.id, activity, engine_running=engine_running), None
+    if task.status == "PENDING":
+        wait = floor.wait_of(task) or readiness.ready(engine_running=engine_running)
+        if wait.kind == "dependency":
+            return wait, unmet_needs(task)[0]
+        if wait.kind == "approval":
+            return wait, task.head() if task.chain_id else current_step(task.steps())
+        return wait, None
+    return _look_at_closed(task)
+
+
+def _look_at_closed(task: TaskRow) -> tuple[Wait, TaskRow | None]:
+    if task.chain_id is not None:
+        return readiness.step_done(), task.head()
+    if task.released:
+        return readiness.finished(), None
+    if task.status != "DONE":
+        return readiness.closed(task.id, task.status), None
+    if task.no_changes:
+        return readiness.no_changes(task.id), None
+    if task.pipeline != "code-group":
+        return readiness.not_landed(), current_step(task.steps())
+    if ahead := current_step(task.steps()) or group_merge_of(task):
+        return readiness.not_landed(), ahead
+    alike = (TaskRow.project_id == task.project_id, TaskRow.pipeline == "code-group")
+    members = TaskRow.where(IS_OPEN, TaskRow.chain_id.is_null(), *alike)
+    loose = [m.id for m in members if m.series == task.series and not group_merge_of(m)]
+    return readiness.ungathered(ProjectRow.by_id(task.project_id).slug, loose), None
+
+
+def _activity(floor: Floor, task: TaskRow) -> str:
+    run, mission = floor.runs.get(task.id), floor.missions.get(task.id)
+    if run is not None and run.kind != "turn":
+        return f"Timon is running its {run.label}"
+    if mission is not None:
+        model = f" with {mission.model}" if mission.model else ""
+        return f"{AgentRow.by_id(mission.agent_id).name} has it, on {mission.backend}{model}"
+    return "Timon is merging it" if task.type == "merge" else "Timon is collecting its result"

@@ -1,0 +1,37 @@
+"""The board's filters. They combine."""
+
+from typing import Any
+
+from timon_core.foundation.rows import contains
+from timon_core.rules.access import Caller
+from timon_core.rules.values import searched_id
+from timon_core.store.agents import AgentRow, agent_named
+from timon_core.store.projects import within
+from timon_core.store.tasks import TaskRow
+
+
+def matching(
+    caller: Caller,
+    *,
+    project: str | None,
+    agent: str | None,
+    search: str | None,
+    series: str | None,
+    fold: bool,
+) -> list[Any]:
+    wanted = within(caller, TaskRow.project_id, project)
+    if agent is not None:
+        wanted += [_belongs_to([agent_named(agent).id])]
+    if series is not None:
+        wanted += [TaskRow.series == series]
+    if search and (text := search.strip()):
+        agents = AgentRow.select(AgentRow.id).where(contains(AgentRow.name, text))
+        in_text = contains(TaskRow.title, text) | contains(TaskRow.description, text)
+        wanted += [(TaskRow.id == searched_id(text)) | _belongs_to(agents) | in_text]
+    if fold and agent is None:  # A reviewer's tasks are all steps.
+        wanted += [TaskRow.chain_id.is_null()]
+    return wanted
+
+
+def _belongs_to(agents: Any) -> Any:
+    return TaskRow.agent_id.in_(agents) | TaskRow.run_by_id.in_(agents)

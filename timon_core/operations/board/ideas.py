@@ -1,0 +1,257 @@
+"""Ideas."""
+
+from typing import Any, cast
+
+from timon_core.foundation.operation import read, write
+from timon_core.foundation.rows import contains, page_of
+from timon_core.foundation.session import Area
+from timon_core.operations.board.idea_progress import announce_idea
+from timon_core.operations.board.tasks import Tasks
+from timon_core.rules import ideas as rules
+from timon_core.rules.ideas import (
+    Idea,
+    IdeaState,
+    Links,
+    Progress,
+    PublicNote,
+    Reference,
+    Resolution,
+    Urgencies,
+    Urgency,
+)
+from timon_core.rules.tasks import Pipeline, Priority, Task, TaskType
+from timon_core.rules.values import (
+    UNSET,
+    Cursor,
+    Id,
+    Limit,
+    Line,
+    Name,
+    Page,
+    Prose,
+    Search,
+    Slug,
+    Unset,
+    given,
+    searched_id,
+)
+from timon_core.store.agents import AgentRow
+from timon_core.store.ideas import IdeaRow, idea_numbered, idea_records, visible_ideas
+from timon_core.store.missions import MissionRow
+from timon_core.store.plugins import is_enabled
+from timon_core.store.projects import in_project, project_named
+
+
+class Ideas(Area):
+    """The TO DO column: a notebook. Nothing in it runs until it is promoted."""
+
+    @write("kanban:change", project=in_project)
+    def add(
+        self,
+        *,
+        title: Line,
+        description: Prose = "",
+        project: Slug | None = None,
+        urgency: Urgency | None = None,
+        progress: Progress = "todo",
+        links: Links = (),
+        reference: Reference | None = None,
+        idempotency_key: Line | None = None,
+    ) -> Idea:
+        """Note an idea. It starts no work.
+
+        Args:
+            title: The idea, in one line.
+            description: Its details, which never leave Timon.
+            project: The project whose members see it. Without one, it is your account's alone.
+            urgency: How pressing it is.
+            progress: How far it has come.
+            links: Addresses that go with it.
+            reference: Its name where it came from, such as TIM-0007.
+            idempotency_key: Sending the same key again gives the first result and adds nothing.
+        """
+        tx, caller = self._tx, self._tx.caller
+        author = caller.name
+        if caller.is_mission:
+            author = AgentRow.by_id(MissionRow.by_id(caller.mission_id).agent_id).name
+        row: IdeaRow = IdeaRow.create(
+            title=title.strip(),
+            description=description,
+            project_id=project_named(project).id if project else caller.project_id,
+            account_id=caller.account_id,
+            author=author,
+            urgency=urgency,
+            progress=progress,
+            links=links,
+            reference=reference,
+            created_at=tx.now,
+            updated_at=tx.now,
+        )
+        announce_idea(tx, row, "idea.created", "added")
+        return row.record()
+
+    @read("kanban:read")
+    def get(self, id: Id) -> Idea:
+        """Show an idea.
+
+        Args:
+            id: The idea's number.
+        """
+        return idea_numbered(self._tx.caller, id).record()
+
+    @read("kanban:read", project=in_project)
+    def list(
+        self,
+        *,
+        project: Slug | None = None,
+        state: IdeaState | None = None,
+        urgency: Urgencies = (),
+        search: Search | None = None,
+        limit: Limit = 100,
+        cursor: Cursor | None = None,
+    ) -> Page[Idea]:
+        """List ideas, oldest first.
+
+        Args:
+            project: Only those of this project.
+            state: Only the open, the promoted or the done ones.
+            urgency: Only those with one of these tags.
+            search: Only those with this number, or this in their text.
+            limit: The most to return.
+            cursor: The `next_cursor` of the page before.
+        """
+        wanted = visible_ideas(self._tx.caller, project)
+        if state == "done":
+            wanted += [IdeaRow.progress == "done"]
+        elif state is not None:
+            wanted += [
+                IdeaRow.progress != "done",
+                IdeaRow.promoted_task_id.is_null(state == "open"),
+            ]
+        if urgency:
+            wanted += [IdeaRow.urgency.in_(urgency)]
+        if search and (text := search.strip()):
+            named = (IdeaRow.id == searched_id(text)) | contains(IdeaRow.reference, text)
+            wanted += [named | contains(IdeaRow.title, text) | contains(IdeaRow.description, text)]
+        return page_of(IdeaRow, *wanted, limit=limit, cursor=cursor, records=idea_records)
+
+    @write("kanban:change", project=in_project)
+    def update(
+        self,
+        id: Id,
+        *,
+        title: Line | Unset = UNSET,
+        description: Prose | Unset = UNSET,
+        project: Slug | Unset | None = UNSET,
+        urgency: Urgency | Unset | None = UNSET,
+        progress: Progress | None = None,
+        done: bool | None = None,
+        links: Links | Unset | None = UNSET,
+        reference: Reference | Unset | None = UNSET,
+        resolution: Resolution | Unset | None = UNSET,
+        public_note: PublicNote | Unset | None = UNSET,
+        duplicate_of: Reference | Unset | None = UNSET,
+    ) -> Idea:
+        """Change the given fields of an idea.
+
+        Args:
+            id: The idea's number.
+            title: The idea, in one line.
+            description: Its details, which never leave Timon.
+            project: The project whose members see it.
+            urgency: How pressing it is.
+            progress: How far it has come.
+            done: Tick it or untick it. The tick and the progress `done` go together.
+            links: Addresses that go with it. The list replaces the old one.
+            reference: Its name where it came from, such as TIM-0007.
+            resolution: Its outcome, with the plugin todo-outcomes. Fixed, declined and duplicate
+                also tick it.
+            public_note: A message for whoever reported it. It leaves Timon with the outcome.
+            duplicate_of: For a duplicate, the original's reference.
+        """
+        tx = self._tx
+        row = idea_numbered(tx.caller, id)
+        before, earlier_outcome = cast(Any, row.progress), row.resolution
+        changes = given(
+            title=title.strip() if isinstance(title, str) else title,
+            description=description,
+            project_id=project_named(project).id if isinstance(project, str) else project,
+            urgency=urgency,
+            links=links or (),
+            reference=reference,
+        )
+        if outcome := given(
+            resolution=resolution, public_note=public_note, duplicate_of=duplicate_of
+        ):
+            rules.check_outcome(
+                enabled=is_enabled(rules.OUTCOMES_PLUGIN),
+                resolution=outcome.get("resolution", row.resolution),
+                duplicate_of=outcome.get("duplicate_of"),
+            )
+            if outcome.get("resolution", "duplicate") != "duplicate":
+                outcome["duplicate_of"] = None
+        after = rules.progress_after_edit(
+            before, tag=progress, tick=done, outcome=outcome.get("resolution")
+        )
+        rules.check_reopening(id, before, after, by_agent=tx.caller.is_mission)
+        if changes or outcome or after != before:
+            row.change(**changes, **outcome, progress=after, updated_at=tx.now)
+            announce_idea(tx, row, "idea.updated", "updated")
+        if after == "done" != before:
+            announce_idea(tx, row, "idea.done", "is done")
+        if rules.is_new_outcome(earlier_outcome, row.resolution):
+            public = ("reference", "resolution", "public_note", "duplicate_of")
+            news = f"has the outcome {row.resolution}"
+            announce_idea(tx, row, "todo_resolved", news, **{n: getattr(row, n) for n in public})
+        return row.record()
+
+    @write("kanban:change", project=in_project)
+    def promote(
+        self,
+        id: Id,
+        *,
+        agent: Name | None = None,
+        type: TaskType = "code",
+        project: Slug | None = None,
+        priority: Priority = 3,
+        pipeline: Pipeline | None = None,
+    ) -> Task:
+        """Turn an idea into a pending task, once. The idea closes when that work lands.
+
+        Args:
+            id: The idea's number.
+            agent: Who should run the task. By default, the holder of the role.
+            type: The kind of work.
+            project: The task's project. By default, the idea's.
+            priority: From 1 (someday) to 5 (urgent).
+            pipeline: How a code task reaches the base.
+        """
+        tx = self._tx
+        row = idea_numbered(tx.caller, id)
+        rules.check_promotion(id, row.promoted_task_id)
+        task = Tasks(self._port).create(
+            title=row.title,
+            description="\n\n".join(filter(None, [row.description, *row.links])),
+            type=type,
+            project=project or row.record().project,
+            agent=agent,
+            priority=priority,
+            pipeline=pipeline,
+            todo_id=id,
+        )
+        row.change(promoted_task_id=task.id, updated_at=tx.now)
+        announce_idea(tx, row, "idea.promoted", f"promoted to task #{task.id}")
+        return task
+
+    @write("kanban:change")
+    def delete(self, id: Id) -> Idea:
+        """Delete an idea. Its tasks stay.
+
+        Args:
+            id: The idea's number.
+        """
+        row = idea_numbered(self._tx.caller, id)
+        idea = row.record()
+        row.delete_instance()
+        announce_idea(self._tx, row, "idea.deleted", "deleted")
+        return idea

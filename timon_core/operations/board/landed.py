@@ -1,0 +1,97 @@
+"""All that follows from work having reached the base."""
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board import lifecycle
+from timon_core.operations.board.idea_progress import follow_work
+from timon_core.rules import readiness
+from timon_core.rules.delivery import Arrival
+from timon_core.rules.routing import wants_docs_task
+from timon_core.rules.tasks import OPEN
+from timon_core.store.groups import members_of
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow, next_closed_order
+from timon_core.store.teams import Team
+from timon_core.store.worktrees import landing_of
+
+
+def record_landing(tx: Transaction, task: TaskRow, arrival: Arrival, *, docs: bool = False) -> None:
+    """The caller has made sure that the chain's work is in the base."""
+    head = task.head()
+    members = [m for m in members_of(head) if not m.released] if head.type == "merge" else []
+    for each in (*members, head):
+        _close_chain(tx, each, arrival)
+    for each in (*members, head):
+        follow_work(tx, each.todo_id)
+    if head.type == "merge" and head.about_id is not None:
+        _mark_reverted(tx, head)
+    elif docs and head.type != "doc":
+        _follow_with_docs(tx, head, arrival.sha)
+
+
+def close_merge(tx: Transaction, merge: TaskRow, arrival: Arrival) -> None:
+    """For a code-self agent that is still at work: its own task stays for it to close."""
+    _close(tx, merge, **_columns(arrival))
+    lifecycle.announce(tx, merge, "merge.landed", f"is in the base as {arrival.sha[:10]}")
+
+
+def _close_chain(tx: Transaction, head: TaskRow, arrival: Arrival) -> None:
+    for step in head.steps():
+        _close(tx, step, **(_columns(arrival) if step.type == "merge" else {}))
+    _close(tx, head, no_changes=False, **_columns(arrival))
+    lifecycle.retire_worktree(head)
+    base = ProjectRow.by_id(head.project_id).base or ""
+    how = readiness.landing(arrival.sha, base, arrival.checked, arrival.verified)
+    facts = {"merged_sha": arrival.sha, "checked": arrival.checked, "verified": arrival.verified}
+    lifecycle.announce(tx, head, "task.landed", f"{how}: {head.title}", **facts)
+
+
+def _close(tx: Transaction, task: TaskRow, **columns: object) -> None:
+    if task.status in OPEN or task.follow_up:
+        lifecycle.take_over(tx, task)
+    elif not columns:
+        return
+    if task.type == "merge":
+        landing_of(task.id).change(hold=None, conflicts=[])
+    done = {"status": "DONE", "blocked_reason": None, "follow_up": False, "released": True}
+    lifecycle.change(tx, task, closed_order=next_closed_order(), **done, **columns)
+
+
+def _columns(arrival: Arrival) -> dict[str, object]:
+    work_from, work_to = arrival.span or (None, None)
+    return {
+        "merged_sha": arrival.sha,
+        "checked": arrival.checked,
+        "verified": arrival.verified,
+        "work_from": work_from,
+        "work_to": work_to,
+    }
+
+
+def _mark_reverted(tx: Transaction, revert: TaskRow) -> None:
+    """What has not started yet must not build on work that is gone."""
+    if (target := TaskRow.first(TaskRow.id == revert.about_id)) is None:
+        return
+    together = members_of(target) if target.type == "merge" else []
+    for task in (*(m for m in together if m.merged_sha == target.merged_sha), target):
+        lifecycle.change(tx, task, reverted_by=revert.id, released=False)
+        lifecycle.announce(
+            tx, task, "task.reverted", f"was taken out by #{revert.id}: {task.title}"
+        )
+
+
+def _follow_with_docs(tx: Transaction, head: TaskRow, sha: str) -> None:
+    team = Team(ProjectRow.by_id(head.project_id))
+    pinned = "doc" in team.pins and team.pins["doc"].agent_id is not None
+    if wants_docs_task(team.agents, pinned=pinned):
+        lifecycle.open_task(
+            tx,
+            title=f"Docs: {head.title}",
+            description=(
+                f"Task #{head.id} has landed as {sha}. Bring the documentation up to date "
+                f"with it (`git show --first-parent {sha}`). If it needs no change, change nothing."
+            ),
+            type="doc",
+            lands=True,
+            about_id=head.id,
+            **head.inheritance(),
+        )

@@ -1,0 +1,108 @@
+"""From a task to its plan: gathers the levels that the routing and model rules decide on."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.rules import readiness
+from timon_core.rules.agents import Backend
+from timon_core.rules.models import Level, Pick, Plan, a_model_of, choose, with_defaults
+from timon_core.rules.readiness import Wait
+from timon_core.rules.routing import ROLE_OF_TYPE, Route
+from timon_core.store.agents import AgentRow
+from timon_core.store.backends import all_backends
+from timon_core.store.choices import ChoiceRow
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow
+from timon_core.store.teams import Team
+
+
+class Planned(NamedTuple):
+    route: Route
+    plan: Plan
+
+
+class Planner:
+    """For one snapshot. It reads each project and series once, however many tasks ask."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        self._teams: dict[int, Team] = {}
+        self._series: dict[str, list[ChoiceRow]] = {}
+
+    @cached_property
+    def backends(self) -> dict[str, Backend]:
+        return all_backends(self._tx.now)
+
+    def plan(self, task: TaskRow) -> Planned:
+        primary = [Level("the task", task.backend, task.model), *self._chosen(task, "primary")]
+        fallback = [Level("the task", task.fallback_backend, task.fallback_model)]
+        fallback += self._chosen(task, "fallback")
+        if task.project_id is None:
+            agent = AgentRow.by_id(task.agent_id).record()
+            route = Route(agent, agent.name, "assigned")
+        else:
+            team = self._team(task.project_id)
+            project, route = team.project, team.route(task.type, task.agent_id, task.creator_id)
+            if pin := team.pins.get(task.type):
+                source = f"the {ROLE_OF_TYPE[task.type]} role of {project.slug}"
+                primary += [Level(source, pin.backend, pin.model)]
+            source = f"the project {project.slug}"
+            fallback += [Level(source, project.fallback_backend, project.fallback_model)]
+        creator = Level("the task's orchestrator", task.creator_backend, task.creator_model)
+        if route.agent is None:  # It will be created on what the orchestrator runs on.
+            primary += [creator]
+        else:
+            primary += [Level(f"the agent {route.name}", route.agent.backend, route.agent.model)]
+        levels = with_defaults(primary, creator, self._tx.settings.default_backend)
+        runs_on = choose(levels, self.backends)
+        assert runs_on is not None, "The default backend is always there."
+        plan = Plan(
+            agent=route.name,
+            agent_reason=route.reason,
+            runs_on=runs_on,
+            fallback=choose(fallback, self.backends),
+        )
+        return Planned(route, plan)
+
+    def pick(self, task: TaskRow, plan: Plan) -> Pick | Wait:
+        """What the task can start on now: its own backend, or its fallback while that is closed."""
+        first, second = plan.runs_on, plan.fallback
+        if first.clash:
+            backend = self.backends.get(first.backend) or self.backends["claude"]
+            return readiness.model_clash(task.id, first.clash, backend.name, a_model_of(backend))
+        usable = [first, *([second] if second and not second.clash else [])]
+        closures = []
+        for pick in usable:
+            if (until := self.backends[pick.backend].closed_until) is None:
+                return pick
+            closures.append((until, pick.backend))
+        until, name = min(closures)
+        return readiness.quota(name, until.astimezone())
+
+    def _team(self, project_id: int) -> Team:
+        if project_id not in self._teams:
+            self._teams[project_id] = Team(ProjectRow.by_id(project_id))
+        return self._teams[project_id]
+
+    def _chosen(self, task: TaskRow, purpose: str) -> list[Level]:
+        """The group before the series; in each, the task's own role before every role."""
+        if (series := task.series) is None:
+            return []
+        if series not in self._series:
+            self._series[series] = ChoiceRow.where(ChoiceRow.series == series)
+        rows = [
+            row
+            for row in self._series[series]
+            if row.purpose == purpose
+            and row.plan_group in ("", task.plan_group)
+            and row.role in ("", ROLE_OF_TYPE[task.type])
+        ]
+        return [
+            Level(
+                f"the group {row.plan_group}" if row.plan_group else f"the series {series}",
+                row.backend,
+                row.model,
+            )
+            for row in sorted(rows, key=lambda row: (not row.plan_group, not row.role))
+        ]

@@ -1,0 +1,109 @@
+"""Presets."""
+
+import attrs
+
+from timon_core.foundation.operation import read, write
+from timon_core.foundation.session import Area
+from timon_core.operations.board.series import set_choice
+from timon_core.operations.team.choosing import chosen_backend
+from timon_core.rules import presets as rules
+from timon_core.rules.errors import Conflict, NotFound, show
+from timon_core.rules.presets import Assignments, Preset, PresetApplied, Purpose
+from timon_core.rules.values import Label, Page
+from timon_core.store.backends import all_backends
+from timon_core.store.choices import PresetRow
+
+
+class Presets(Area):
+    """Named sets of models, one for each role. They belong to the caller's account."""
+
+    @write("kanban:change", people_only=True)
+    def save(self, name: Label, *, models: Assignments, replace: bool = False) -> Preset:
+        """Save a set of models under a name.
+
+        Args:
+            name: The preset's name. Upper and lower case are alike.
+            models: One for each role, such as coder=claude:opus.
+            replace: Replace the preset that has this name.
+        """
+        tx, row = self._tx, self._find(name)
+        count = len(self.list().items)
+        rules.check_saving(name, taken_as=row.name if row else None, count=count, replace=replace)
+        chosen = [
+            attrs.asdict(each)
+            | {"backend": chosen_backend(tx, each.backend, each.model, fallback=True)}
+            for each in rules.read_assignments(models)
+        ]
+        values = {"name": name, "models": chosen, "updated_at": tx.now}
+        if row is None:
+            row = PresetRow.create(
+                account_id=tx.caller.account_id, key=rules.name_key(name), **values
+            )
+        else:
+            row.change(**values)
+        tx.record("preset.saved", "A preset was saved", preset_id=row.id)
+        return row.record()
+
+    @read("kanban:read", people_only=True)
+    def list(self) -> Page[Preset]:
+        """List your presets."""
+        rows = PresetRow.where(PresetRow.account_id == self._tx.caller.account_id)
+        return Page(tuple(row.record() for row in sorted(rows, key=lambda row: row.key)))
+
+    @write("kanban:change", people_only=True)
+    def rename(self, name: Label, new_name: Label) -> Preset:
+        """Give a preset another name.
+
+        Args:
+            name: The preset's name.
+            new_name: Its new name.
+        """
+        row, other = self._named(name), self._find(new_name)
+        if other is not None and other.id != row.id:
+            raise Conflict(
+                f"You already have a preset {show(other.name)}.",
+                "Choose another name, or delete that one first.",
+            )
+        row.change(name=new_name, key=rules.name_key(new_name), updated_at=self._tx.now)
+        self._tx.record("preset.renamed", "A preset was renamed", preset_id=row.id)
+        return row.record()
+
+    @write("kanban:change", people_only=True)
+    def delete(self, name: Label) -> Preset:
+        """Delete a preset. The series that it was applied to keep their models.
+
+        Args:
+            name: The preset's name.
+        """
+        row = self._named(name)
+        row.delete_instance()
+        self._tx.record("preset.deleted", "A preset was deleted", preset_id=row.id)
+        return row.record()
+
+    @write("kanban:change", people_only=True)
+    def apply(
+        self, name: Label, *, series: Label, to: Purpose = "primary", group: Label | None = None
+    ) -> PresetApplied:
+        """Put a preset's models on a series. Roles that it does not set keep theirs.
+
+        Args:
+            name: The preset's name.
+            series: The series.
+            to: Whether they become the primary models or the fallbacks.
+            group: Only for this group of the series.
+        """
+        tx, models = self._tx, self._named(name).record().models
+        backends = all_backends(tx.now)
+        result = rules.apply(models, backends, tx.caller, purpose=to, to_group=group is not None)
+        for each in result.applied:
+            set_choice(tx, to, series, each.role, group, each.backend, each.model)
+        return result
+
+    def _find(self, name: str) -> PresetRow | None:
+        own = PresetRow.account_id == self._tx.caller.account_id
+        return PresetRow.first(own, PresetRow.key == rules.name_key(name))
+
+    def _named(self, name: str) -> PresetRow:
+        if row := self._find(name):
+            return row
+        raise NotFound(f"You have no preset {show(name)}.", "See `timon preset list`.")

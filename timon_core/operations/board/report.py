@@ -1,0 +1,75 @@
+"""What came of each chain."""
+
+import contextlib
+from datetime import datetime
+from typing import Any
+
+import attrs
+
+from timon_core.foundation.rows import page_of
+from timon_core.foundation.session import Session
+from timon_core.host.history import diff_size
+from timon_core.operations.board.explaining import explain
+from timon_core.operations.board.floor import Floor
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.errors import TimonError
+from timon_core.rules.report import SINCE_BY_DEFAULT, DiffSize, ReportRow, outcome_of, total_cost
+from timon_core.rules.values import Page
+from timon_core.store.missions import MissionRow
+from timon_core.store.projects import ProjectRow, within
+from timon_core.store.tasks import IS_OPEN, TaskRow
+
+_Line = tuple[ReportRow, TaskRow, ProjectRow | None]
+
+
+def report(
+    session: Session, *, since: datetime | None, project: str | None, limit: int, cursor: str | None
+) -> Page[ReportRow]:
+    running = session.home.engine_is_running()
+    with session.reading() as tx:
+        floor = Floor(tx)
+        start = tx.settings.zoned(since) if since else tx.now - SINCE_BY_DEFAULT
+        recent: Any = TaskRow.updated_at >= start.astimezone(tx.now.tzinfo)
+        page = page_of(
+            TaskRow,
+            TaskRow.chain_id.is_null(),
+            IS_OPEN | recent,
+            *within(tx.caller, TaskRow.project_id, project),
+            limit=limit,
+            cursor=cursor,
+            records=lambda heads: [_line(floor, head, running) for head in heads],
+            order="position",
+        )
+    return Page(tuple(_with_diff(session, *line) for line in page.items), page.next_cursor)
+
+
+def _line(floor: Floor, head: TaskRow, running: bool) -> _Line:
+    why, steps, project = explain(floor, head, engine_running=running), head.steps(), head.project()
+    missions = MissionRow.where(MissionRow.task_id.in_([head.id, *(step.id for step in steps)]))
+    row = ReportRow(
+        task_id=head.id,
+        title=head.title,
+        project=project.slug if project else None,
+        outcome=outcome_of(why),
+        merged_sha=head.merged_sha,
+        checked=head.checked,
+        diff=None,
+        rounds=sum(t.type in ("code", "doc") and t.run_by_id is not None for t in (head, *steps)),
+        cost_usd=total_cost([mission.cost_usd for mission in missions if mission.turn]),
+        reason=why.reason,
+        hint=why.hint,
+        updated_at=head.updated_at,
+    )
+    return row, head, project
+
+
+def _with_diff(
+    session: Session, row: ReportRow, head: TaskRow, project: ProjectRow | None
+) -> ReportRow:
+    if head.work_from and head.work_to:
+        with contextlib.suppress(TimonError):  # The repository may have moved or been rewritten.
+            repository = repository_of(session.home, project)
+            files, added, removed = diff_size(repository, head.work_from, head.work_to)
+            size = DiffSize(files=files, insertions=added, deletions=removed)
+            return attrs.evolve(row, diff=size)
+    return row

@@ -1,0 +1,58 @@
+"""Taking a landed task back out. A revert is a merge task like any other: it passes the gate."""
+
+from timon_core.foundation.session import Session
+from timon_core.operations.board import lifecycle
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.errors import Conflict, NotMerged
+from timon_core.store.groups import group_merge_of
+from timon_core.store.tasks import TaskRow, task_numbered
+
+
+def open_revert(session: Session, task_id: int) -> int:
+    with session.reading():
+        target = _revertible(task_id)
+        repository = repository_of(session.home, target.project())
+    before, after = target.work_from, target.work_to
+    if not (before and after and repository.in_base(after)):
+        raise Conflict(
+            f"Timon cannot tell which commits of {repository.base} are the work of #{target.id}.",
+            "Revert them with `git revert`, or create a code task for it.",
+        )
+    # On top of the work, with the tree from before it: merged into the base, that undoes it.
+    commit = repository.make_commit(f"{before}^{{tree}}", [after], f"Revert: {target.title}")
+    with session.writing() as tx:
+        target = _revertible(task_id)
+        return lifecycle.open_task(
+            tx,
+            title=f"Revert: {target.title}",
+            description=(
+                f"Take the work of task #{target.id} (`git diff {before} {after}`) out of "
+                f"{repository.base}, and keep all that has landed since."
+            ),
+            type="merge",
+            lands=True,
+            about_id=target.id,
+            commit=commit,
+            **target.inheritance() | {"account_id": tx.caller.account_id},
+        ).id
+
+
+def _revertible(task_id: int) -> TaskRow:
+    target = task_numbered(task_id).head()
+    if target.merged_sha is None:
+        raise NotMerged(
+            f"Task #{target.id} has not landed, so there is nothing to revert.",
+            f"See `timon task why {target.id}`.",
+        )
+    merge = group_merge_of(target) if target.pipeline == "code-group" else None
+    if merge is not None and merge.merged_sha == target.merged_sha:
+        raise Conflict(
+            f"Task #{target.id} landed in one commit with its group.",
+            f"Take the whole group out with `timon task revert {merge.id}`.",
+        )
+    if earlier := TaskRow.first(TaskRow.about_id == target.id, TaskRow.type == "merge"):
+        raise Conflict(
+            f"Task #{target.id} already has a revert, #{earlier.id}.",
+            f"See `timon task why {earlier.id}`.",
+        )
+    return target

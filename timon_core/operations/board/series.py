@@ -1,0 +1,146 @@
+"""The models and fallbacks of a series."""
+
+from timon_core.foundation.operation import read, write
+from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.team.choosing import chosen_backend
+from timon_core.rules.errors import InvalidInput
+from timon_core.rules.models import RoleInput, SeriesChoice, canonical_role
+from timon_core.rules.presets import Purpose
+from timon_core.rules.values import Label, Model, Name, Page
+from timon_core.store.choices import ChoiceRow
+
+
+class Series(Area):
+    """A series is the tasks of one job. Its choices live with it, and change no project."""
+
+    @write("kanban:change")
+    def role_set(
+        self,
+        *,
+        series: Label,
+        role: RoleInput | None = None,
+        group: Label | None = None,
+        backend: Name | None = None,
+        model: Model | None = None,
+    ) -> SeriesChoice:
+        """Choose what a role runs on in a series. It replaces the earlier choice.
+
+        Args:
+            series: The series' name, as its tasks give it.
+            role: The role. By default, every role that has no choice of its own.
+            group: Only for this group's tasks, and all that is chained after them.
+            backend: The backend.
+            model: The model.
+        """
+        return set_choice(self._tx, "primary", series, role, group, backend, model)
+
+    @read("kanban:read")
+    def role_list(self, *, series: Label) -> Page[SeriesChoice]:
+        """List what the roles of a series run on.
+
+        Args:
+            series: The series' name.
+        """
+        return _choices("primary", series)
+
+    @write("kanban:change")
+    def role_clear(
+        self, *, series: Label, role: RoleInput | None = None, group: Label | None = None
+    ) -> Page[SeriesChoice]:
+        """Remove choices of a series, and list those that are left.
+
+        Args:
+            series: The series' name.
+            role: Only this role's. By default, every role's.
+            group: This group's. By default, the general ones.
+        """
+        return _clear(self._tx, "primary", series, role, group)
+
+    @write("kanban:change")
+    def fallback_set(
+        self,
+        *,
+        series: Label,
+        role: RoleInput | None = None,
+        group: Label | None = None,
+        backend: Name | None = None,
+        model: Model | None = None,
+    ) -> SeriesChoice:
+        """Choose what a role of a series moves to when its backend meets a usage limit.
+
+        Args:
+            series: The series' name, as its tasks give it.
+            role: The role. By default, every role that has no fallback of its own.
+            group: Only for this group's tasks, and all that is chained after them.
+            backend: The backend, or none to wait for the reset instead.
+            model: The model.
+        """
+        return set_choice(self._tx, "fallback", series, role, group, backend, model)
+
+    @read("kanban:read")
+    def fallback_list(self, *, series: Label) -> Page[SeriesChoice]:
+        """List the fallbacks of a series.
+
+        Args:
+            series: The series' name.
+        """
+        return _choices("fallback", series)
+
+    @write("kanban:change")
+    def fallback_clear(
+        self, *, series: Label, role: RoleInput | None = None, group: Label | None = None
+    ) -> Page[SeriesChoice]:
+        """Remove fallbacks of a series, and list those that are left.
+
+        Args:
+            series: The series' name.
+            role: Only this role's. By default, every role's.
+            group: This group's. By default, the general ones.
+        """
+        return _clear(self._tx, "fallback", series, role, group)
+
+
+def set_choice(
+    tx: Transaction,
+    purpose: Purpose,
+    series: str,
+    role: str | None,
+    group: str | None,
+    backend: str | None,
+    model: str | None,
+) -> SeriesChoice:
+    if backend is None and model is None:
+        raise InvalidInput("Neither a backend nor a model is given.", "Give one, or both.")
+    key = {
+        "series": series,
+        "purpose": purpose,
+        "plan_group": group or "",
+        "role": canonical_role(role or ""),
+    }
+    row = ChoiceRow.first(*(getattr(ChoiceRow, name) == value for name, value in key.items()))
+    held = row.backend if row else None
+    backend = chosen_backend(tx, backend, model, held=held, fallback=purpose == "fallback")
+    row = row or ChoiceRow.create(**key)
+    row.change(backend=backend, model=model)
+    tx.record("series.changed", f"Series {series}: a {purpose} choice was set", series=series)
+    return row.record()
+
+
+def _choices(purpose: Purpose, series: str) -> Page[SeriesChoice]:
+    rows = ChoiceRow.where(ChoiceRow.series == series, ChoiceRow.purpose == purpose)
+    return Page(tuple(row.record() for row in rows))
+
+
+def _clear(
+    tx: Transaction, purpose: Purpose, series: str, role: str | None, group: str | None
+) -> Page[SeriesChoice]:
+    doomed = ChoiceRow.delete().where(
+        ChoiceRow.series == series,
+        ChoiceRow.purpose == purpose,
+        ChoiceRow.plan_group == (group or ""),
+        *([ChoiceRow.role == canonical_role(role)] if role else []),
+    )
+    if doomed.execute():
+        tx.record("series.changed", f"Series {series}: {purpose} choices cleared", series=series)
+    return _choices(purpose, series)

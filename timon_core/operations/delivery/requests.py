@@ -1,0 +1,78 @@
+"""Asking the gate to land a branch, and hearing how that went."""
+
+from timon_core.foundation.session import Session
+from timon_core.host.history import bringer, own_commits
+from timon_core.operations.board import lifecycle
+from timon_core.operations.board.explaining import explain
+from timon_core.operations.board.floor import Floor
+from timon_core.operations.delivery import chains
+from timon_core.operations.delivery.checkouts import work_folder
+from timon_core.rules import delivery
+from timon_core.rules.delivery import Landing
+from timon_core.rules.errors import Conflict, some
+from timon_core.store.groups import group_merge_of
+from timon_core.store.tasks import TaskRow
+from timon_core.store.worktrees import landing_of
+
+
+def offer_branch(session: Session, head_id: int) -> Landing | None:
+    """Queue a code-self task's branch as it is now. Gives the answer, if it is known at once."""
+    work = work_folder(session, head_id)
+    repository, tip = work.repository, work.tip()
+    if changes := work.changes():
+        raise Conflict(f"{some(changes)} is not committed.", "Commit or delete it, and ask again.")
+    if work.exists() and work.git.branch() != work.branch:
+        raise Conflict(
+            f"The worktree is not on {work.branch}.", "Bring your work onto that branch."
+        )
+    if leaked := work.leaked(tip):
+        raise Conflict(delivery.leak(leaked, work.branch), "Then ask again.")
+    if repository.in_base(tip) and own_commits(repository, work.branch):
+        return delivery.landed(head_id, bringer(repository, tip), repository.base)
+    if not repository.adds_to_base(tip):
+        raise Conflict(
+            f"{work.branch} changes nothing in {repository.base}.",
+            "Commit your work first. If there is none to do, block the task and say so.",
+        )
+    with session.writing() as tx:
+        head = TaskRow.by_id(head_id)
+        merge = head.merge()
+        asked_before = merge is not None and tip in (merge.commit, landing_of(merge.id).rejected)
+        if not asked_before or (merge is not None and merge.blocked_reason):
+            chains.arm_merge(tx, head, tip)
+    return None
+
+
+def ask_again(session: Session, head_id: int) -> None:
+    with session.writing() as tx:
+        head = TaskRow.by_id(head_id)
+        merge = _merge_of(head)
+        if merge is None and head.merged_sha is None:
+            raise Conflict(
+                f"Task #{head.id} has no approved work to land.", f"See `timon task why {head.id}`."
+            )
+        if merge is not None and (landing := landing_of(merge.id)).hold:
+            landing.change(hold=None)
+            lifecycle.announce(tx, merge, "merge.requested", "is tried again")
+
+
+def answer(session: Session, head_id: int) -> Landing:
+    with session.reading() as tx:
+        head = TaskRow.by_id(head_id)
+        merge, project = _merge_of(head), head.project()
+        if sha := head.merged_sha or (merge.merged_sha if merge else None):
+            return delivery.landed(head_id, sha, (project.base if project else None) or "")
+        if merge is not None and merge.commit is None and landing_of(merge.id).rejected:
+            return delivery.refused(head_id, merge.setback or "")
+        why = explain(Floor(tx), merge or head, engine_running=session.home.engine_is_running())
+    return Landing(
+        task_id=head_id,
+        state="waiting" if why.needs_person else "queued",
+        merged_sha=None,
+        reason=why.reason,
+        hint=why.hint if why.needs_person else f"Ask again with `timon worktree land {head_id}`.",
+    )
+
+
+def _merge_of(head: TaskRow) -> TaskRow | None:
+    return group_merge_of(head) if head.pipeline == "code-group" else head.merge()

@@ -1,0 +1,82 @@
+"""Turning what a caller says about a project into its row."""
+
+from pathlib import Path
+from typing import Any
+
+from timon_core.foundation.callers import MemberRow
+from timon_core.foundation.transaction import Transaction
+from timon_core.host.git import locate
+from timon_core.operations.access.users import account_named
+from timon_core.operations.team.agents import hire
+from timon_core.operations.team.choosing import check_pair
+from timon_core.operations.team.workspaces import workspace_named
+from timon_core.rules import access, escalation
+from timon_core.rules.errors import Conflict, InvalidInput, show
+from timon_core.rules.routing import MAIN_AGENT, ORCHESTRATOR
+from timon_core.store.agents import AgentRow
+from timon_core.store.projects import ProjectRow
+
+_OF_THE_HOST = ("base", "check", "setup", "copy", "pass_env", "allow")
+_NEED_GIT = ("base", "check", "setup", "copy")
+
+
+def location(cwd: str, base: str | None) -> dict[str, Any]:
+    """The columns that say where a project lies. Uses git, so it comes before the transaction."""
+    try:
+        folder = Path(cwd).expanduser().resolve()
+        exists = folder.is_dir()
+    except (OSError, RuntimeError):
+        exists = False
+    if not exists:
+        raise InvalidInput(f"There is no folder {show(cwd)}.", "Give an existing folder's path.")
+    found = locate(folder, base)
+    return {"cwd": str(folder), **(found._asdict() if found else {})}
+
+
+def check_rights(tx: Transaction, fields: dict[str, Any], *, new: bool) -> None:
+    touched = [name for name, value in fields.items() if value or not new]
+    escalation.check_host_settings(tx.caller, [name for name in touched if name in _OF_THE_HOST])
+    if "members" in touched:
+        access.require_person(tx.caller, "choose a project's members")
+
+
+def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[str, Any]) -> None:
+    """`fields` are the arguments that were given, and `place` comes from `location`."""
+    values = dict(fields)
+    if row.cwd is not None and place.get("cwd", row.cwd) != row.cwd:
+        raise Conflict(
+            f"{row.slug} lies in {row.cwd}, and is never moved to {place['cwd']}.",
+            "Register that folder as another project.",
+        )
+    wanting = [name for name in _NEED_GIT if values.get(name)]
+    if wanting and not (place.get("git_dir") or row.git_dir):
+        where = place.get("cwd") or row.cwd or "A project with no folder"
+        raise InvalidInput(
+            f"{where} is not in a git repository, so it has no {wanting[0]}.",
+            "Run `git init` and make a commit there, or leave that out.",
+        )
+    check_pair(tx, values, row, "fallback_")
+    create = values.pop("create_workspace", False)
+    if name := values.pop("workspace", None):
+        values["workspace_id"] = workspace_named(tx, name, create=create).id
+    if "copy" in values:
+        values["copy_globs"] = values.pop("copy")
+    if "members" in values:
+        MemberRow.delete().where(MemberRow.project_id == row.id).execute()
+        for account_id in {account_named(name).id for name in values.pop("members")}:
+            MemberRow.create(project_id=row.id, account_id=account_id)
+    with_orchestrator = values.pop("with_orchestrator", False)
+    values.pop("base", None)
+    if values or place:
+        row.change(**values, **place)
+    if with_orchestrator:
+        _add_orchestrator(tx, row)
+
+
+def _add_orchestrator(tx: Transaction, project: ProjectRow) -> None:
+    if project.cwd is None:
+        raise InvalidInput("An orchestrator needs a folder to work in.", "Give the project a cwd.")
+    if not AgentRow.first(AgentRow.role == ORCHESTRATOR, AgentRow.project_id.is_null()):
+        hire(tx, MAIN_AGENT, ORCHESTRATOR, None)
+    if not AgentRow.first(AgentRow.role == ORCHESTRATOR, AgentRow.project_id == project.id):
+        hire(tx, f"{project.slug}.{MAIN_AGENT}", ORCHESTRATOR, project.id)

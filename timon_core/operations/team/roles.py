@@ -1,0 +1,76 @@
+"""A project's roles."""
+
+from timon_core.foundation.operation import read, write
+from timon_core.foundation.session import Area
+from timon_core.operations.team.choosing import check_pair
+from timon_core.rules.access import require_project
+from timon_core.rules.errors import InvalidInput
+from timon_core.rules.models import ProjectRole
+from timon_core.rules.routing import ROLE_OF_TYPE
+from timon_core.rules.tasks import TaskType
+from timon_core.rules.values import UNSET, Model, Name, Page, Slug, Unset, given
+from timon_core.store.agents import agent_named
+from timon_core.store.choices import PinRow
+from timon_core.store.projects import in_project, project_named
+from timon_core.store.teams import Team
+
+
+class Roles(Area):
+    """Who runs each type of task in a project, and on what."""
+
+    @read("kanban:read", project=in_project)
+    def list(self, slug: Slug) -> Page[ProjectRole]:
+        """List a project's roles.
+
+        Args:
+            slug: The project's short name.
+        """
+        team = Team(project_named(slug))
+        return Page(tuple(_role(team, type) for type in ROLE_OF_TYPE))
+
+    @write("projects:manage", project=in_project)
+    def set(
+        self,
+        slug: Slug,
+        type: TaskType,
+        agent: Name | Unset | None = UNSET,
+        *,
+        backend: Name | Unset | None = UNSET,
+        model: Model | Unset | None = UNSET,
+    ) -> ProjectRole:
+        """Pin an agent, a backend or a model to one type of task in a project.
+
+        Args:
+            slug: The project's short name.
+            type: The type of task.
+            agent: It runs every task of the type, whichever agent the task names.
+            backend: What the role runs on, instead of its agent's backend.
+            model: The role's model, instead of its agent's.
+        """
+        tx, project = self._tx, project_named(slug)
+        row = PinRow.first(PinRow.project_id == project.id, PinRow.type == type)
+        changes = given(backend=backend, model=model)
+        check_pair(tx, changes, row)
+        if agent is not UNSET:
+            pinned = agent_named(agent) if agent else None
+            require_project(tx.caller, pinned.project_id if pinned else None)
+            changes["agent_id"] = pinned.id if pinned else None
+        if not changes:
+            raise InvalidInput("Nothing is given for the role.", "Give an agent, backend or model.")
+        (row or PinRow.create(project_id=project.id, type=type)).change(**changes)
+        message = f"The {ROLE_OF_TYPE[type]} role of {project.slug} changed"
+        tx.record("project.role_set", message, project_id=project.id, type=type)
+        return _role(Team(project), type)
+
+
+def _role(team: Team, type: str) -> ProjectRole:
+    route, pin = team.route(type), team.pins.get(type) or PinRow()
+    return ProjectRole(
+        type=type,
+        role=ROLE_OF_TYPE[type],
+        agent=route.name,
+        exists=route.agent is not None,
+        pinned=pin.agent_id is not None,
+        backend=pin.backend,
+        model=pin.model,
+    )

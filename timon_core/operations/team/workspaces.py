@@ -1,0 +1,42 @@
+"""Workspaces."""
+
+from timon_core.foundation.operation import read
+from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
+from timon_core.rules.errors import NotFound, show, some
+from timon_core.rules.projects import Workspace
+from timon_core.rules.values import Page
+from timon_core.store.projects import ProjectRow, WorkspaceRow, within
+
+
+class Workspaces(Area):
+    """Named groups of projects."""
+
+    @read("kanban:read")
+    def list(self) -> Page[Workspace]:
+        """List the workspaces with their projects."""
+        projects = ProjectRow.where(*within(self._tx.caller, ProjectRow.id))
+        return Page(
+            tuple(
+                Workspace(
+                    name=row.name,
+                    projects=tuple(each.slug for each in projects if each.workspace_id == row.id),
+                )
+                for row in WorkspaceRow.where()
+            )
+        )
+
+
+def workspace_named(tx: Transaction, name: str, *, create: bool) -> WorkspaceRow:
+    """A new one is made only on request, so that a slip of the pen starts none."""
+    if row := WorkspaceRow.first(WorkspaceRow.key == name.casefold()):
+        return row
+    if not create:
+        raise NotFound(
+            f"There is no workspace {show(name)}.",
+            f"Use one of {some(row.name for row in WorkspaceRow.where())}, "
+            "or ask for it to be created (--create-workspace).",
+        )
+    made: WorkspaceRow = WorkspaceRow.create(name=name, key=name.casefold())
+    tx.record("workspace.created", f"Workspace {name} created", workspace=name)
+    return made

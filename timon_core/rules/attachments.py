@@ -1,0 +1,140 @@
+"""Which files a task may carry. A file is judged by its name, and must then be what that says."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+from attrs import frozen
+
+from timon_core.rules.errors import Conflict, InvalidInput, show
+from timon_core.rules.values import Text
+
+MB = 1 << 20
+MAX_FILE = 15 * MB
+MAX_FILES = 20
+MAX_TOTAL = 100 * MB
+
+FileName = Annotated[
+    str, Text(255, r"[^/\\\x00-\x1f\x7f]*[^/\\\x00-\x20\x7f]", "a file's name without its folder")
+]
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_OPEN = "application/vnd.oasis.opendocument"
+_OLE = rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+# Extension: media type, and how such a file starts.
+_BINARY = {
+    "png": ("image/png", rb"\x89PNG\r\n\x1a\n"),
+    "jpg": ("image/jpeg", rb"\xff\xd8\xff"),
+    "jpeg": ("image/jpeg", rb"\xff\xd8\xff"),
+    "gif": ("image/gif", rb"GIF8[79]a"),
+    "webp": ("image/webp", rb"(?s)RIFF....WEBP"),
+    "pdf": ("application/pdf", rb"(\xef\xbb\xbf)?\s*%PDF-"),
+    "rtf": ("application/rtf", rb"\{\\rtf"),
+    "doc": ("application/msword", _OLE),
+    "xls": ("application/vnd.ms-excel", _OLE),
+    "ppt": ("application/vnd.ms-powerpoint", _OLE),
+}
+# Extension: media type, and the member that tells it from any other zip archive.
+_ZIPPED = {
+    "docx": (f"{_OFFICE}.wordprocessingml.document", r"word/document\d*\.xml"),
+    "xlsx": (f"{_OFFICE}.spreadsheetml.sheet", r"xl/workbook\.xml"),
+    "pptx": (f"{_OFFICE}.presentationml.presentation", r"ppt/presentation\.xml"),
+    "odt": (f"{_OPEN}.text", r"content\.xml"),
+    "ods": (f"{_OPEN}.spreadsheet", r"content\.xml"),
+    "odp": (f"{_OPEN}.presentation", r"content\.xml"),
+}
+_TEXT = {
+    "txt": "text/plain",
+    "log": "text/plain",
+    "md": "text/markdown",
+    "markdown": "text/markdown",
+    "csv": "text/csv",
+    "json": "application/json",
+    "yaml": "application/yaml",
+    "yml": "application/yaml",
+}
+_ACTIVE = re.compile(
+    r"#!\s*/|\s*(?:(?><\?xml.*?\?>|<!--.*?-->)\s*)*"
+    r"<(?:!doctype\s+(?:html|svg)|html|head|body|svg|script)\b",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+@frozen(kw_only=True)
+class Attachment:
+    """A file that a task carries. `size` is in bytes."""
+
+    id: int
+    task_id: int
+    name: str
+    media_type: str
+    size: int
+
+
+@frozen(kw_only=True)
+class File:
+    """An attachment's content. JSON carries it as base64."""
+
+    name: str
+    media_type: str
+    content: bytes
+
+
+def media_type(name: str, content: bytes) -> str:
+    """The type of a file that may be attached."""
+    if len(name.encode()) > 255:
+        raise InvalidInput(f"The name {show(name)} is over 255 bytes long.", "Shorten it.")
+    if len(content) > MAX_FILE:
+        raise InvalidInput(
+            f"{show(name)} has {len(content):,} bytes, and a file may have {MAX_FILE // MB} MB.",
+            "Attach a smaller copy, or the part that matters.",
+        )
+    extension = name.rpartition(".")[2].lower() if "." in name else ""
+    if extension in _BINARY:
+        media, start = _BINARY[extension]
+        genuine = re.match(start, content[:1024]) is not None
+    elif extension in _ZIPPED:
+        media, member = _ZIPPED[extension]
+        genuine = any(re.fullmatch(member, each) for each in _members(content))
+    elif extension in _TEXT:
+        media, genuine = _TEXT[extension], _is_plain_text(content)
+    else:
+        raise InvalidInput(
+            f"{show(name)} is not of a type that can be attached.",
+            f"Attach one of: {', '.join([*_BINARY, *_ZIPPED, *_TEXT])}.",
+        )
+    if not genuine:
+        raise InvalidInput(
+            f"{show(name)} is not what its name says: its content is not {extension}.",
+            "Give it the extension of its real type. SVG, HTML, archives and programs are refused.",
+        )
+    return media
+
+
+def _members(content: bytes) -> list[str]:
+    import zipfile
+
+    try:
+        return zipfile.ZipFile(io.BytesIO(content)).namelist() if content[:2] == b"PK" else []
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return []
+
+
+def _is_plain_text(content: bytes) -> bool:
+    # Windows saves text as UTF-16, whose NUL bytes would pass for binary.
+    wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
+    start = content[:65536].decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    return "\0" not in start and _ACTIVE.match(start) is None
+
+
+def check_room(task_id: int, held: Sequence[Attachment], name: str, size: int) -> None:
+    remove = f"Remove one with `timon attachment remove ID`; `timon task get {task_id}` lists them."
+    if len(held) >= MAX_FILES:
+        raise Conflict(
+            f"Task #{task_id} has {MAX_FILES} files, so {show(name)} does not fit.", remove
+        )
+    if sum(each.size for each in held) + size > MAX_TOTAL:
+        raise Conflict(
+            f"{show(name)} would take task #{task_id} past {MAX_TOTAL // MB} MB.", remove
+        )

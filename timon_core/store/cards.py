@@ -1,0 +1,125 @@
+"""Tasks as callers see them: rows, with all that is joined to them or follows from them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, cast
+
+from timon_core.rules.tasks import Delivery, Task
+from timon_core.store.agents import agent_names
+from timon_core.store.attachments import attachments_of
+from timon_core.store.projects import ProjectRow, slugs
+from timon_core.store.tasks import DependencyRow, TaskRow, current_step
+from timon_core.store.teams import Team
+from timon_core.store.worktrees import WorktreeRow
+
+_STAGES: dict[str, Delivery] = {"review": "reviewing", "merge": "merging"}
+
+
+def card(row: TaskRow) -> Task:
+    return cards([row])[0]
+
+
+def cards(rows: Sequence[TaskRow]) -> list[Task]:
+    """The number of queries does not grow with the page."""
+    ids = [row.id for row in rows]
+    projects = slugs(row.project_id for row in rows)
+    agents = agent_names(id for row in rows for id in (row.agent_id, row.run_by_id))
+    routed = {row.project_id for row in rows if _is_yet_to_be_routed(row)}
+    teams = {id: Team(ProjectRow.by_id(id)) for id in routed}
+    worktrees = WorktreeRow.where(WorktreeRow.task_id.in_([row.head_id for row in rows]))
+    branches = {worktree.task_id: worktree.branch for worktree in worktrees}
+    links = DependencyRow.where(DependencyRow.task_id.in_(ids) | DependencyRow.needs_id.in_(ids))
+    needs = _grouped([(link.task_id, link.needs_id) for link in links])
+    needed_by = _grouped([(link.needs_id, link.task_id) for link in links])
+    needed = DependencyRow.select(DependencyRow.needs_id).where(DependencyRow.task_id.in_(ids))
+    holding = TaskRow.select(TaskRow.id).where(TaskRow.id.in_(needed), TaskRow.released == 0)
+    unreleased = {row.id for row in holding} if links else set()
+    brief = (TaskRow.id, TaskRow.chain_id, TaskRow.type, TaskRow.status, TaskRow.commit)
+    in_chains = TaskRow.select(*brief, TaskRow.follow_up).where(TaskRow.chain_id.in_(ids))
+    steps = _grouped([(step.chain_id, step) for step in in_chains.order_by(TaskRow.id)])
+    files = _grouped([(each.task_id, each) for each in attachments_of(ids)])
+
+    def one(row: TaskRow) -> Task:
+        run_by, reason = agents.get(row.run_by_id), row.run_by_reason
+        if _is_yet_to_be_routed(row):
+            route = teams[row.project_id].route(row.type, row.agent_id, row.creator_id)
+            run_by, reason = route.name, route.reason
+        step = current_step(steps[row.id])
+        return Task(
+            id=row.id,
+            title=row.title,
+            description=row.description,
+            type=cast(Any, row.type),
+            status=row.status,
+            delivery=_delivery(row, step),
+            priority=row.priority,
+            project=projects.get(row.project_id),
+            agent=agents.get(row.agent_id),
+            run_by=run_by,
+            run_by_reason=reason,
+            pipeline=cast(Any, row.pipeline),
+            depends_on=tuple(sorted(needs[row.id])),
+            waiting_on=tuple(sorted(unreleased.intersection(needs[row.id]))),
+            needed_by=tuple(sorted(needed_by[row.id])),
+            chain_id=row.chain_id,
+            chain_size=len(steps[row.id]) + 1 if steps[row.id] else 0,
+            step_id=step.id if step else None,
+            step_status=step.status if step else None,
+            about_id=row.about_id,
+            todo_id=row.todo_id,
+            series=row.series,
+            plan_group=row.plan_group,
+            backend=row.backend,
+            model=row.model,
+            fallback_backend=row.fallback_backend,
+            fallback_model=row.fallback_model,
+            permission_mode=row.permission_mode,
+            extra_allowed_tools=tuple(row.extra_allowed_tools),
+            attachments=tuple(files[row.id]),
+            branch=branches.get(row.head_id),
+            commit=row.commit,
+            verdict=cast(Any, row.verdict),
+            merged_sha=row.merged_sha,
+            checked=row.checked,
+            failures=row.failures,
+            blocked_reason=row.blocked_reason,
+            summary=row.summary,
+            comment=row.comment,
+            start_at=row.start_at,
+            created_at=row.created_at,
+            updated_at=row.updated_at,
+        )
+
+    return [one(row) for row in rows]
+
+
+def _is_yet_to_be_routed(row: TaskRow) -> bool:
+    """A merge gets an agent only if it meets a conflict."""
+    return row.status == "PENDING" and row.project_id is not None and row.type != "merge"
+
+
+def _grouped(pairs: Sequence[tuple[int | None, Any]]) -> dict[int | None, list[Any]]:
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups
+
+
+def _delivery(head: TaskRow, step: TaskRow | None) -> Delivery | None:
+    if not head.heads_chain:
+        return None
+    if head.reverted_by:
+        return "reverted"
+    if head.merged_sha:
+        return "landed"
+    if head.no_changes:
+        return "no_changes"
+    if step is not None:
+        return _STAGES.get(step.type, "repairing")
+    if head.type == "merge":
+        return "merging"
+    if head.in_place and head.released:
+        return "approved"
+    if head.commit:
+        return "grouped"
+    return "coding" if head.run_by_id or head.status == "DONE" else "not_started"
