@@ -19,6 +19,14 @@ except TimonError as error:
     sys.exit(f"{{error.code}}: {{error}}")
 ' "$@"; }}
 close() {{ call tasks.done "$TIMON_TASK_ID" "$@"; }}
+land() {{ {python} -P -c '
+import sys
+from timon_core import Timon
+while (landing := Timon.from_environment().worktrees.land(int(sys.argv[1]))).state == "queued":
+    pass
+print(landing.merged_sha or landing.reason)
+sys.exit(landing.state != "landed")
+' "$TIMON_TASK_ID"; }}
 signal() {{ touch "$STAGE/$1"; }}
 await() {{ until [ -e "$STAGE/$1" ]; do sleep 0.02; done; }}
 first() {{ mkdir "$STAGE/$1" 2>/dev/null; }}
@@ -50,6 +58,17 @@ class Stage:
 
     def add(self, title="Add a file", **fields):
         return self.timon.tasks.create(title=title, **{"project": "acme", **fields}).id
+
+    def account(self, name):
+        return self.timon.acting_as(self.timon.tokens.create(user=name).token)
+
+    def agent_at_work(self, creator=None, **fields):
+        """Start a chore that stays open. Gives its id, and a handle that acts as its agent."""
+        self.cast("worker", 'echo "$TIMON_TOKEN" > "$STAGE/token"; signal working; await never')
+        tasks = (creator or self.timon).tasks
+        id = tasks.create(title="Orchestrate", project="acme", type="chore", **fields).id
+        self.tick_until(lambda: self.signalled("working"))
+        return id, self.timon.acting_as((self.folder / "token").read_text().strip())
 
     def run(self, **options):
         return self.timon.engine.run(until_idle=True, **options)

@@ -106,11 +106,8 @@ def test_task_that_blocks_itself_runs_once_and_cannot_restart_itself(stage):
     assert (stage.task(id).blocked_reason, stage.runs()) == ("No key.", ["code"])
 
 
-def test_agents_cannot_create_tasks_without_end(stage, timon):
-    stage.cast("worker", 'echo "$TIMON_TOKEN" > "$STAGE/token"; signal up; await go')
-    stage.add(type="chore")
-    stage.tick_until(lambda: stage.signalled("up"))
-    agent = timon.acting_as((stage.folder / "token").read_text().strip())
+def test_agents_cannot_create_tasks_without_end(stage):
+    _, agent = stage.agent_at_work()
 
     for _ in range(25):
         assert agent.tasks.create(title="More").project == "acme"

@@ -50,7 +50,7 @@ def test_anything_but_approval_merges_nothing_and_releases_nobody(stage, repo, r
     assert repo.tip() == start
     assert stage.task(first).merged_sha is None
     assert stage.task(second).status == "PENDING"
-    assert stage.task(second).run_by is None
+    assert stage.task(second).delivery == "not_started"
     assert [why.needs_person for why in summary.left] == [True, True]
 
 
@@ -84,18 +84,15 @@ def test_verdict_is_bound_to_the_commit_that_was_reviewed(stage, repo):
     assert repo.git("show", f"{rescue}:sly") == "x"
 
 
-def test_coder_cannot_close_another_task(stage, timon):
+def test_coder_cannot_close_another_task_or_loosen_its_own(stage):
     other = stage.add(start_at="2100-01-01T00:00Z")
-    stage.cast("coder", f'echo "$TIMON_TOKEN" > "$STAGE/token"; signal up; await go; {ADD}')
-    own = stage.add()
-    stage.tick_until(lambda: stage.signalled("up"))
-    coder = timon.acting_as((stage.folder / "token").read_text().strip())
+    own, coder = stage.agent_at_work()
 
     with pytest.raises(Forbidden, match="not its own"):
         coder.tasks.done(other)
-    with pytest.raises(Forbidden, match="only the tasks that it created"):
+    with pytest.raises(Forbidden, match="its own work"):
         coder.tasks.update(own, description="Anything goes.")
-    with pytest.raises(Forbidden, match="Only a person"):
+    with pytest.raises(Forbidden, match="may not set a project's check"):
         coder.projects.update("acme", check="true")
 
 

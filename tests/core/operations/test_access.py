@@ -35,21 +35,34 @@ def test_mission_that_drops_its_token_is_not_served_as_the_owner(monkeypatch):
         Timon.from_environment()
 
 
-def test_mission_sees_only_its_own_project(stage, timon, tmp_path):
-    timon.projects.create("other", cwd=str(tmp_path / "user"))
-    hidden = stage.add(project="other", start_at="2100-01-01T00:00Z")
-    stage.cast("worker", 'echo "$TIMON_TOKEN" > "$STAGE/token"; signal up; await go')
-    own = stage.add(type="chore")
-    stage.tick_until(lambda: stage.signalled("up"))
-    agent = timon.acting_as((stage.folder / "token").read_text().strip())
+def test_project_with_members_is_hidden_from_other_accounts_and_their_missions(
+    stage, timon, tmp_path
+):
+    timon.users.create("inside"), timon.users.create("outside")
+    timon.projects.create("secret", cwd=tmp_path / "user", members=["inside"])
+    hidden = stage.add(project="secret", start_at="2100-01-01T00:00Z")
+    idea = timon.ideas.add(title="Hidden", project="secret")
+    file = timon.attachments.add(hidden, name="a.txt", content=b"a")
+    inside, outside = stage.account("inside"), stage.account("outside")
+    own, mission = stage.agent_at_work(creator=outside)
 
-    assert [task.id for task in agent.tasks.list().items] == [own]
-    assert {event.task_id for event in agent.events.list().items} == {own}
-    assert [project.slug for project in agent.projects.list().items] == ["acme"]
+    assert inside.ideas.get(idea.id) == idea
+    assert inside.attachments.read(file.id).content == b"a"
+    assert [why.task_id for why in outside.queue.status().waiting] == []
     with pytest.raises(Forbidden):
-        agent.tasks.get(hidden)
-    with pytest.raises(Forbidden):
-        agent.tasks.create(title="There", project="other")
+        outside.queue.stop()
+    for stranger in outside, mission:
+        assert [task.id for task in stranger.tasks.list().items] == [own]
+        assert [row.task_id for row in stranger.queue.report().items] == [own]
+        assert [project.slug for project in stranger.projects.list().items] == ["acme"]
+        assert "secret" not in {event.project for event in stranger.events.list().items}
+        assert stranger.ideas.list().items == ()
+        with pytest.raises(Forbidden):
+            stranger.tasks.get(hidden)
+        with pytest.raises(Forbidden):
+            stranger.attachments.read(file.id)
+        with pytest.raises(NotFound):
+            stranger.ideas.get(idea.id)
 
 
 def test_variable_wins_over_the_stored_setting_and_that_over_the_default(timon, monkeypatch):

@@ -88,7 +88,7 @@ def test_why_follows_a_wait_to_its_cause(stage, timon):
     why = stage.why(c)
 
     assert (why.kind, why.needs_person) == ("dependency", True)
-    assert why.reason == "It waits for #2. #1 (code): Blocked: No key."
+    assert why.reason == "It waits for #2. Code task #1: Blocked: No key."
     assert "timon task update 1 --status PENDING" in why.hint
 
 

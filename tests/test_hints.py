@@ -1,0 +1,217 @@
+"""For every way in which a task can wait: `task why` names it, and its hint, as printed, ends it."""
+
+import re
+import sqlite3
+import subprocess
+from contextlib import closing
+from typing import get_args
+
+import pytest
+
+from timon_core.rules.readiness import WhyKind
+
+WAITS = {}
+WORK = 'echo work > "task-$TIMON_TASK_ID.txt"'
+
+
+def wait(kind):
+    def register(arrange):
+        WAITS[arrange.__name__] = kind, arrange
+        return arrange
+
+    return register
+
+
+def after_a_run(stage, **fields):
+    id = stage.add(**fields)
+    stage.run(max_wait=0)
+    return id
+
+
+@wait("ready")
+def no_engine(stage):
+    return stage.add()
+
+
+@wait("running")
+def engine_gone(stage):
+    stage.cast("coder", f"await go; {WORK}")
+    id = stage.add()
+    stage.timon.engine.tick()
+    stage.signal("go")
+    return id
+
+
+@wait("paused")
+def board_paused(stage):
+    stage.timon.queue.pause()
+    return stage.add()
+
+
+@wait("paused")
+def project_paused(stage):
+    stage.timon.queue.pause(project="acme")
+    return stage.add()
+
+
+@wait("paused")
+def series_paused(stage):
+    stage.timon.queue.pause(series="Q1 'launch'")
+    return stage.add(series="Q1 'launch'")
+
+
+@wait("scheduled")
+def start_time(stage):
+    return stage.add(start_at="2100-01-01T00:00Z")
+
+
+@wait("retry")
+def retry_delay(stage):
+    stage.timon.config.reset("retry_delay_ms")
+    stage.cast("coder", f"! first try || exit 1; {WORK}")
+    return after_a_run(stage)
+
+
+@wait("quota")
+def usage_limit(stage):
+    stage.cast("coder", f"! first try || exit 75; {WORK}")
+    return after_a_run(stage)
+
+
+@wait("model_clash")
+def model_not_offered(stage):
+    command = stage.timon.backends.list().items[2].command
+    stage.timon.backends.add("acme.coder", command=command, closes_on_exit=True, models=["small"])
+    stage.timon.series.role_set(series="v2", role="coder", model="large")
+    return stage.add(series="v2")
+
+
+@wait("capacity")
+def every_slot_taken(stage):
+    stage.timon.config.set("max_running", 1)
+    stage.agent_at_work()
+    return stage.add()
+
+
+@wait("winding_down")
+def earlier_agent_still_ending(stage):
+    stage.cast("coder", f"if first try; then signal up; await never; fi; {WORK}")
+    id = stage.add()
+    stage.tick_until(lambda: stage.signalled("up"))
+    stage.timon.tasks.update(id, status="PENDING")
+    return id
+
+
+@wait("blocked")
+def blocked_task(stage):
+    id = stage.add()
+    stage.timon.tasks.block(id, reason="Not yet.")
+    return id
+
+
+@wait("blocked")
+def blocked_review(stage):
+    block = 'call tasks.block "$TIMON_TASK_ID" reason=Busy'
+    stage.cast("reviewer", f"if first try; then {block}; else close verdict=approved; fi")
+    return after_a_run(stage)
+
+
+@wait("blocked")
+def merge_behind_a_blocked_repair(stage):
+    stage.configure(check="test ! -e bug")
+    block = 'call tasks.block "$TIMON_TASK_ID" reason=Stuck'
+    stage.cast(
+        "coder", f"if first a; then touch bug; elif first b; then {block}; else mv bug ok; fi"
+    )
+    return stage.steps(after_a_run(stage))[1].id
+
+
+@wait("dependency")
+def blocked_dependency(stage):
+    return stage.add(depends_on=[blocked_task(stage)])
+
+
+@wait("dependency")
+def dependency_without_changes(stage):
+    stage.cast("coder", f"first try || {WORK}")
+    return stage.add(depends_on=[after_a_run(stage)])
+
+
+@wait("dependency")
+def reverted_dependency(stage):
+    landed = after_a_run(stage)
+    stage.timon.tasks.revert(landed)
+    stage.run()
+    return stage.add(depends_on=[landed])
+
+
+@wait("dependency")
+def dependency_of_unknown_status(stage):
+    old = stage.add()
+    with closing(sqlite3.connect(stage.home / "timon.db")) as database, database:
+        database.execute("UPDATE task SET status = 'CANCELLED'")
+    return stage.add(depends_on=[old])
+
+
+@wait("group")
+def group_without_a_merge(stage):
+    stage.add(pipeline="code-group")
+    return after_a_run(stage, pipeline="code-group")
+
+
+@wait("base_fails")
+def broken_base(stage):
+    stage.configure(check="test -e mended")
+    stage.cast(
+        "coder", f'if grep -q "Make the check pass" "$PROMPT"; then touch mended; fi; {WORK}'
+    )
+    return after_a_run(stage)
+
+
+@wait("files_in_the_way")
+def users_files(stage):
+    stage.cast("coder", "echo theirs | tee README.md 'new file' .env; git add -f .env")
+    stage.repo.write({"README.md": "edited", "new file": "untracked", ".env": "ignored"})
+    return after_a_run(stage)
+
+
+@wait("checkout_busy")
+def users_bisect(stage):
+    stage.repo.git("bisect", "start")
+    return after_a_run(stage)
+
+
+@wait("base_locked")
+def stale_lock(stage):
+    (stage.repo.path / ".git/index.lock").touch()
+    return after_a_run(stage)
+
+
+@wait("torn")
+def git_killed_mid_checkout(stage):
+    here, once = f"[ \"$PWD\" != '{stage.repo.path}' ]", f"! mkdir '{stage.folder}/killed'"
+    stage.repo.git("config", "filter.fatal.smudge", f"{here} || {once} || kill -9 $PPID; cat")
+    stage.repo.commit({".gitattributes": "z.txt filter=fatal\n", "gone.txt": "x"})
+    stage.cast("coder", "echo new > README.md; echo a > a.txt; echo z > z.txt; rm gone.txt")
+    return after_a_run(stage)
+
+
+@pytest.mark.parametrize("name", WAITS)
+def test_hint_run_as_printed_ends_the_wait(stage, name):
+    kind, arrange = WAITS[name]
+    id = arrange(stage)
+
+    why = stage.why(id)
+    assert why.kind == kind
+    (command,) = re.findall("`(.*?)`", why.hint)
+    subprocess.run(command, shell=True, check=True, capture_output=True)
+
+    assert stage.repo.holds(stage.tick_until(lambda: stage.task(id).merged_sha))
+
+
+def test_every_kind_of_wait_is_tried():
+    no_wait = {"done", "landed"}
+    # These are met as the cause behind a dependency, or behind a merge.
+    causes = {"no_changes", "reverted", "closed", "approval"}
+
+    assert {kind for kind, _ in WAITS.values()} == set(get_args(WhyKind)) - no_wait - causes
