@@ -83,6 +83,8 @@ def commit_leftovers(
             return problem
         if unresolved := work.unresolved(conflicts):
             return f"Conflicts are not resolved in {some(map(printable, unresolved))}."
+        if problem := work.out_of_reach():
+            return problem
     if step.begun("commit") or work.stage():
         job, ended = step.script(
             "commit",

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.host.git import Git
+from timon_core.host.nested import submodules
 from timon_core.rules.errors import Conflict
 
 
@@ -105,15 +106,8 @@ def update_submodules(git: Git, source: Path) -> None:
 
     One that the user has not checked out stays empty here too.
     """
-    if not (git.folder / ".gitmodules").exists():
-        return
-    listed = git.attempt(
-        "config", "-z", "-f", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"
-    )
-    for entry in listed.out.split("\0")[:-1]:
-        key, _, path = entry.partition("\n")
+    for path, name in submodules(git).items():
         if (source / path / ".git").exists() and (git.folder / path).is_dir():
-            name = key.removesuffix(".path")
             settings = {
                 "GIT_CONFIG_COUNT": "2",
                 "GIT_CONFIG_KEY_0": f"{name}.url",

@@ -5,8 +5,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from timon_core.host import nested
 from timon_core.host.git import Git, printable
 from timon_core.host.repository import Repository, update_submodules
+from timon_core.rules import delivery
 from timon_core.rules.errors import Conflict, some
 
 _MARKER = re.compile(rb"^(<{7,}|>{7,}) ", re.MULTILINE)
@@ -90,6 +92,14 @@ class WorkFolder:
     def _began_with_markers(self, path: str) -> bool:
         original = self.git.attempt("cat-file", "blob", f"AUTO_MERGE:{path}").out
         return _MARKER.search(original.encode(errors="replace")) is not None
+
+    def out_of_reach(self) -> str | None:
+        """Says what work here would be missing from a commit of everything."""
+        if paths := nested.undeclared(self.git, self.repository.base):
+            return delivery.nested_repository(paths)
+        if paths := nested.stranded(self.git, self.repository.top):
+            return delivery.work_in_submodule(paths)
+        return None
 
     def stage(self) -> bool:
         """Stage all that is uncommitted, and say whether there is something to commit."""
@@ -185,7 +195,7 @@ class WorkFolder:
     def remove(self, task_id: int, *, with_branch: bool) -> str | None:
         """Take the folder down, having rescued what would be lost. Gives the rescue's ref."""
         self.check_intact()
-        if self.exists() and (inner := _unsaved_repositories(self.git, self.repository.top)):
+        if self.exists() and (inner := nested.unsaved(self.git, self.repository.top)):
             raise Conflict(
                 f"{self.folder} holds repositories with work of their own: {some(inner)}.",
                 "Save that work elsewhere, then delete those folders.",
@@ -197,21 +207,3 @@ class WorkFolder:
             if with_branch and git.commit(f"refs/heads/{self.branch}"):
                 git("branch", "--quiet", "-D", self.branch)
         return rescued
-
-
-def _unsaved_repositories(git: Git, source: Path) -> list[str]:
-    """Submodules and nested repositories, whose files and commits no ref of ours can hold."""
-    links = [
-        e.partition("\t")[2] for e in git.paths("ls-files", "--stage") if e.startswith("160000")
-    ]
-    nested = [p for p in git.paths("ls-files", "--others", "--exclude-standard") if p.endswith("/")]
-    unsaved = []
-    for path in links + nested:
-        inner, original = git.at(git.folder / path), git.at(source / path)
-        if (inner.folder / ".git").exists() and (
-            not (original.folder / ".git").exists()
-            or inner("status", "--porcelain")
-            or not all(map(original.commit, inner("rev-parse", "HEAD", "--branches").split()))
-        ):
-            unsaved.append(printable(path))
-    return unsaved

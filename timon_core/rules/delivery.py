@@ -108,6 +108,21 @@ def leak(paths: Sequence[str], branch: str) -> str:
     )
 
 
+def nested_repository(paths: Sequence[str]) -> str:
+    return (
+        f"{some(paths)} is a git repository inside this one, so none of its files would land. "
+        "To land them, delete its `.git` and, if it is staged or committed, run `git rm --cached` "
+        "on it. Otherwise make it a submodule, ignore it or delete it."
+    )
+
+
+def work_in_submodule(paths: Sequence[str]) -> str:
+    return (
+        f"The submodule {some(paths)} has edits or commits that exist only in this worktree, and "
+        "cannot land from here. Undo them, or block the task and say what the submodule needs."
+    )
+
+
 def landed(task_id: int, sha: str, base: str) -> Landing:
     hint = f"If the task is still open, close it: `timon task done {task_id} --merged-sha {sha}`."
     reason = f"It is in {base} as {sha}."

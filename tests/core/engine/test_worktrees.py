@@ -163,3 +163,68 @@ def test_submodule_commit_that_exists_nowhere_blocks_and_leaves_no_worktree(stag
     assert "lib" in stage.task(id).blocked_reason
     assert len(repo.worktrees()) == 1
     assert list((stage.home / "worktrees/acme").iterdir()) == []
+
+
+NEST = "git init -q vendor; echo code > vendor/code.txt"
+COMMIT_INSIDE = "git -C {0} add -A; git -C {0} -c user.name=A -c user.email=a@a commit -qm Inside"
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        "true",
+        COMMIT_INSIDE.format("vendor"),
+        f"{COMMIT_INSIDE.format('vendor')}; git add -A; git commit -qm Link; rm -rf vendor/.git",
+    ],
+)
+def test_repository_inside_the_worktree_is_repaired_so_that_its_files_land(stage, repo, then):
+    mend = "rm -rf vendor/.git; git rm -q --cached --ignore-unmatch vendor"
+    stage.cast("coder", f"if first round; then {NEST}; {then}; else {mend}; fi")
+    id = stage.add()
+
+    stage.run()
+
+    assert "vendor is a git repository" in stage.steps(id)[0].description
+    assert repo.git("show", "main:vendor/code.txt") == "code"
+
+
+def test_code_self_agent_cannot_land_a_link_to_its_own_repository(stage, repo):
+    link = f"{NEST}; {COMMIT_INSIDE.format('vendor')}; git add -A; git commit -qm Link"
+    ask = 'land 2> "$STAGE/said" || call tasks.block "$TIMON_TASK_ID" reason=Refused'
+    stage.cast("coder", f"{link}; {ask}")
+    stage.add(pipeline="code-self")
+
+    assert stage.run().landed == ()
+    assert "vendor is a git repository" in (stage.folder / "said").read_text()
+
+
+@pytest.mark.parametrize("then", ["true", COMMIT_INSIDE.format("lib")])
+def test_work_inside_a_submodule_is_not_said_to_have_landed(stage, repo, library, then):
+    before = repo.tip()
+    stage.cast("coder", f"echo $TIMON_TASK_ID | tee outside.txt > lib/local.txt; {then}")
+    id = stage.add()
+
+    stage.run()
+
+    assert "The submodule lib" in stage.task(id).blocked_reason
+    assert repo.tip() == before
+
+
+def test_submodule_may_be_added_or_moved_to_a_commit_that_others_have(stage, repo, library):
+    add = f"git -c protocol.file.allow=always submodule -q add {repo.path.parent}/library second"
+    stage.cast("coder", f"git -C lib checkout -q HEAD~; touch lib/built.o; {add}")
+    stage.add()
+
+    stage.run()
+
+    assert stage.runs() == ["code", "review"]
+    assert repo.tip("main:lib") == repo.tip("main:second") == library.tip("HEAD~")
+
+
+def test_link_that_the_base_already_has_needs_no_repair(stage, repo):
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},old")
+    repo.git("commit", "-qm", "Link by accident")
+    stage.add()
+
+    assert len(stage.run().landed) == 1
+    assert stage.runs() == ["code", "review"]

@@ -25,6 +25,8 @@ def offer_branch(session: Session, head_id: int) -> Landing | None:
         raise Conflict(
             f"The worktree is not on {work.branch}.", "Bring your work onto that branch."
         )
+    if work.exists() and (problem := work.out_of_reach()):
+        raise Conflict(problem, "Then ask again.")
     if leaked := work.leaked(tip):
         raise Conflict(delivery.leak(leaked, work.branch), "Then ask again.")
     if repository.in_base(tip) and own_commits(repository, work.branch):
