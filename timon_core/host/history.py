@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from timon_core.host.repository import Repository
 
-_LOG = ("log", "--no-show-signature")
+# The user's `grep.patternType` and `log.follow` would change which commits are listed.
+_LOG = ("log", "--no-show-signature", "--basic-regexp", "--no-follow")
 _MOST_SUSPECTS = 200
 
 

@@ -76,6 +76,8 @@ class Repository:
                 shutil.move(admin, folder / ".git")
                 (folder / ".git/gitdir").unlink()
                 (folder / ".git/commondir").write_bytes(bytes(self.git_dir) + b"\n")
+                # A worktree inherits the user's sparse patterns, which hide files from a check.
+                (folder / ".git/info/sparse-checkout").unlink(missing_ok=True)
                 private(*move)
             private("clean", "--quiet", "-ffd")
             update_submodules(private, self.top)

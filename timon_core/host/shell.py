@@ -33,8 +33,10 @@ def script_command(script: str, cwd: Path, env: Mapping[str, str], timeout_ms: i
 
 def commit_command(message: str, cwd: Path, env: Mapping[str, str], timeout_ms: int) -> Command:
     """A commit as the user would make it: with their hooks, identity and signature."""
+    # With the user's `commit.cleanup`, a title such as "#12 Fix it" could count as a comment.
+    commit = ["commit", "-q", "--cleanup=whitespace", "-F", "-"]
     return Command(
-        argv=["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "-F", "-"],
+        argv=["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", *commit],
         cwd=cwd,
         env=env,
         timeout=timeout_ms / 1000,

@@ -112,7 +112,7 @@ class WorkFolder:
         # `git add` fails when told to leave out a file that it ignores anyway.
         others = self.git.paths("ls-files", "--others", "--exclude-standard")
         left_out = [f":(exclude,literal){path}" for path in others if path in self._copied]
-        self.git("add", "--all", "--", ".", *left_out, env=env)
+        self.git("add", "--all", "--sparse", "--", ".", *left_out, env=env)
 
     def _unstage_copied(self, env: dict[str, str]) -> None:
         if self._copied:
