@@ -51,8 +51,11 @@ class WorkFolder:
         return [printable(path) for path in changed if path not in self._copied]
 
     def unlock(self) -> None:
-        """Remove the lock that a killed git left. Only for when no process works here."""
-        (self.git.git_dir() / "index.lock").unlink(missing_ok=True)
+        """Remove the locks that a killed git left. Only for when no process works here."""
+        branch_lock = self.repository.git_dir / f"refs/heads/{self.branch}.lock"
+        for lock in (*self.git.git_dir().glob("*.lock"), branch_lock):
+            if lock.exists():  # With reftable, `refs/heads` is a file, and `unlink` would fail.
+                lock.unlink(missing_ok=True)
 
     def return_to_branch(self) -> str | None:
         """Bring the agent's commits onto the branch, wherever HEAD is. Gives what prevents it."""
@@ -62,7 +65,9 @@ class WorkFolder:
                 return f"The worktree was left in the middle of {activity}. Finish or abort it."
         if self.git.branch() == self.branch:
             return None
-        head, tip = self.git("rev-parse", "HEAD"), self.git.commit(f"refs/heads/{self.branch}")
+        head, tip = self.git.commit("HEAD"), self.git.commit(f"refs/heads/{self.branch}")
+        if head is None:
+            return f"The worktree was left on a branch with no commit. Return to {self.branch}."
         if tip is not None and not self.git.holds(head, tip):
             return (
                 f"The worktree was left at {head[:10]}, which lacks commits of {self.branch}. "

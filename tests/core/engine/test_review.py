@@ -194,3 +194,25 @@ def test_open_chains_finish_before_new_work_starts(stage):
 
     assert stage.runs() == ["code", "review", "code", "review"]
     assert [task.title for task in landed] == ["High", "Low"]
+
+
+def test_locks_of_a_git_that_was_killed_mid_commit_cost_no_round(stage, repo):
+    locks = "index.lock HEAD.lock refs/heads/timon/1/work.lock"
+    stage.cast(
+        "coder", f'touch a; for f in {locks}; do touch "$(git rev-parse --git-path $f)"; done'
+    )
+    stage.add()
+
+    assert len(stage.run().landed) == 1
+    assert stage.runs() == ["code", "review"]
+
+
+def test_worktree_left_on_a_branch_with_no_commit_starts_a_repair(stage, repo):
+    leave, back = "git checkout -q --orphan fresh", "git checkout -q timon/1/work"
+    stage.cast("coder", f"if first round; then {leave}; echo work > a.txt; else {back}; fi")
+    stage.add()
+
+    stage.run()
+
+    assert stage.runs() == ["code", "code", "review"]
+    assert repo.read("a.txt") == "work\n"
