@@ -151,9 +151,12 @@ class Landing:
         sides = commit, self._row.base_tip or ""
         if not problem and not all(work.git.holds(resolved, side) for side in sides):
             problem = "The merge was abandoned: the branch does not hold both sides."
+        dropped = not (problem or self._row.incoming or work.git.changed(sides[1], resolved))
         with self._step.writing() as (tx, task):
             if problem:
                 lifecycle.fail(tx, task, problem)
+            elif dropped:
+                lifecycle.block(tx, task, delivery.nothing_kept(self._head.id, other, sides[1]))
             else:
                 self._row.change(conflicts=[], incoming=None, candidate=None)
                 lifecycle.change(tx, task, commit=resolved, setback=None)

@@ -101,6 +101,14 @@ def conflict(base: str, files: Sequence[str]) -> str:
     return f"It conflicts with {base} in {some(files)}. Run `git merge {base}` and resolve that."
 
 
+def nothing_kept(task_id: int, base: str, tip: str) -> str:
+    """Landing it would release dependents onto a base that has none of the work."""
+    return (
+        f"The conflict was resolved by dropping all of this work: the result equals {base}. "
+        f"If {base} already does the job, run `timon task mark-merged {task_id} --sha {tip}`."
+    )
+
+
 def leak(paths: Sequence[str], branch: str) -> str:
     return (
         f"{some(paths)} is private to this machine and must be in no commit. Take it out of the "

@@ -209,3 +209,23 @@ def test_commit_that_the_user_dropped_does_not_come_back_through_the_branch(stag
 
     assert repo.holds(stage.task(id).merged_sha)
     assert not repo.holds(dropped)
+
+
+@pytest.mark.parametrize("cure", ["restart", "mark-merged"])
+def test_resolution_that_drops_all_of_the_work_is_not_called_landed(stage, repo, cure):
+    stage.cast("coder", BOTH_EDIT)
+    both = "printf 'line 1\\nline 2\\n' > README.md"
+    stage.cast("merger", f"if first try; then git checkout main -- README.md; else {both}; fi")
+    stage.add(), stage.add()
+
+    (left,) = stage.run().left
+
+    assert "dropping all of this work" in left.reason
+    assert stage.task(left.task_id).merged_sha is None
+    if cure == "restart":
+        stage.timon.tasks.update(stage.steps(left.task_id)[-1].id, status="PENDING")
+    else:
+        stage.timon.tasks.mark_merged(left.task_id, sha=repo.tip())
+    assert stage.run().left == ()
+    assert stage.task(left.task_id).merged_sha == repo.tip()
+    assert (repo.read("README.md") == "line 1\nline 2\n") == (cure == "restart")
