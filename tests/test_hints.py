@@ -1,4 +1,4 @@
-"""For every way in which a task can wait: `task why` names it, and its hint, as printed, ends it."""
+"""For every way that a task can wait: `task why` names it, and its hint, as printed, ends it."""
 
 import re
 import sqlite3

@@ -18,11 +18,14 @@ _FOLLOW_EVERY = 0.25  # Seconds.
 
 def execute(name: str, operation: Operation, options: Options, *, as_json: bool) -> int:
     arguments = arguments_from(options, operation)
+    # A person reads one line for each chain. A script, or a search, wants every task.
+    if "fold" in operation.parameters and not as_json and "search" not in arguments:
+        arguments.setdefault("fold", True)
     with Timon.from_environment() as timon:
         assumed = None
         parameter = project_parameter(operation)
         if parameter and parameter.name not in arguments and "anywhere" not in options:
-            if assumed := project_here(timon, arguments):
+            if assumed := project_here(timon, operation, arguments):
                 arguments[parameter.name] = assumed
             elif parameter.required:
                 raise UsageError(
@@ -41,7 +44,7 @@ def execute(name: str, operation: Operation, options: Options, *, as_json: bool)
                 show(timon, operation, result)
 
     if not as_json:
-        if assumed and hasattr(result, "next_cursor"):
+        if assumed and "project" in arguments and operation.permission.endswith(":read"):
             note(f"This is the project {assumed} only. For all, add --all-projects.")
         if cursor := getattr(result, "next_cursor", None):
             note(f"For what follows, add --cursor {cursor}.")

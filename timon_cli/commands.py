@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 COMMANDS = {
+    # The whole board
     "status": "queue.status",
+    "report": "queue.report",
     "pause": "queue.pause",
     "resume": "queue.resume",
     "stop": "queue.stop",
+    # Tasks
     "task create": "tasks.create",
     "task list": "tasks.list",
+    "task count": "tasks.count",
     "task get": "tasks.get",
     "task why": "tasks.why",
     "task log": "tasks.log",
@@ -17,38 +21,81 @@ COMMANDS = {
     "task block": "tasks.block",
     "task release": "tasks.release",
     "task mark-merged": "tasks.mark_merged",
+    "task revert": "tasks.revert",
     "task delete": "tasks.delete",
+    "task attach": "attachments.add",
+    "attachment read": "attachments.read",
+    "attachment remove": "attachments.remove",
+    # Ideas
+    "project-todo add": "ideas.add",
+    "project-todo list": "ideas.list",
+    "project-todo get": "ideas.get",
+    "project-todo update": "ideas.update",
+    "project-todo promote": "ideas.promote",
+    "project-todo delete": "ideas.delete",
+    # Series and presets
+    "series role set": "series.role_set",
+    "series role list": "series.role_list",
+    "series role clear": "series.role_clear",
+    "series fallback set": "series.fallback_set",
+    "series fallback list": "series.fallback_list",
+    "series fallback clear": "series.fallback_clear",
+    "preset save": "presets.save",
+    "preset list": "presets.list",
+    "preset rename": "presets.rename",
+    "preset delete": "presets.delete",
+    "preset apply": "presets.apply",
+    # Projects
     "project create": "projects.create",
     "project list": "projects.list",
     "project get": "projects.get",
     "project find": "projects.find",
     "project update": "projects.update",
     "project verify": "projects.verify",
+    "project roles": "roles.list",
+    "project set-role": "roles.set",
+    "project demo-create": "projects.create_demo",
+    "workspace list": "workspaces.list",
+    # Agents and backends
     "agent create": "agents.create",
     "agent list": "agents.list",
     "agent get": "agents.get",
     "agent update": "agents.update",
     "backend add": "backends.add",
     "backend list": "backends.list",
+    "backend remove": "backends.remove",
+    "backend reopen": "backends.reopen",
+    # Worktrees
     "worktree info": "worktrees.info",
     "worktree create": "worktrees.create",
     "worktree dispose": "worktrees.dispose",
     "worktree land": "worktrees.land",
+    # Missions and events
     "mission list": "missions.list",
     "mission get": "missions.get",
     "event list": "events.list",
     "event wait": "events.wait",
+    # Accounts
     "user create": "users.create",
     "user list": "users.list",
     "user me": "users.me",
     "token create": "tokens.create",
     "token list": "tokens.list",
     "token revoke": "tokens.revoke",
+    # Settings and plugins
     "config list": "config.list",
     "config get": "config.get",
     "config set": "config.set",
     "config reset": "config.reset",
+    "plugin list": "plugins.list",
+    "plugin set-enabled": "plugins.set_enabled",
 }
+
+# Commands whose words are not their operation's parameters. The module is like a program's.
+OWN_WORDS = {"task attach": "attach"}
+
+# Flags that are shorter than their parameter's name, which works too.
+SHORT_FLAGS = {"todo_id": "todo"}
 
 # In a project's folder these still mean the whole board, so that `resume` undoes `stop`.
 BOARD_WIDE = {"queue.pause", "queue.resume"}

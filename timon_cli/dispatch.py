@@ -6,7 +6,7 @@ from functools import partial
 from itertools import takewhile
 
 from timon_cli import calls, usage
-from timon_cli.commands import COMMANDS, PROGRAMS
+from timon_cli.commands import COMMANDS, OWN_WORDS, PROGRAMS
 from timon_cli.flags import add_flags
 from timon_cli.parser import Parser
 from timon_cli.terminal import say, say_json
@@ -24,14 +24,15 @@ def prepare(words: list[str], *, as_json: bool) -> Callable[[], int]:
     name, rest = _split(words or ["status"])
     wants_help = not _HELP.isdisjoint(takewhile("--".__ne__, rest))
 
-    if name in COMMANDS:
+    if name in COMMANDS and name not in OWN_WORDS:
         operation = Timon.operation(COMMANDS[name])
         parser = Parser(name, operation.description)
         add_flags(parser, operation)
         execute = partial(calls.execute, name, operation)
-    elif name in PROGRAMS:
-        program = importlib.import_module(f"timon_cli.{PROGRAMS[name].module}")
-        parser = Parser(name, PROGRAMS[name].summary)
+    elif name in PROGRAMS or name in OWN_WORDS:
+        module = OWN_WORDS.get(name) or PROGRAMS[name].module
+        program = importlib.import_module(f"timon_cli.{module}")
+        parser = Parser(name, usage.summary(name))
         program.add_flags(parser)
         execute = program.execute
     elif rest and rest[0] in _HELP:

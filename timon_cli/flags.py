@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
+from timon_cli.commands import SHORT_FLAGS
 from timon_cli.errors import UsageError
 from timon_cli.here import project_parameter
 from timon_cli.parser import Options, Parser
@@ -26,7 +27,7 @@ def add_flags(parser: Parser, operation: Operation) -> None:
         if parameter.positional:
             _add_word(parser, parameter, optional=parameter is from_folder)
         elif parameter is from_folder:
-            _add_project(parser, parameter, listing=operation.kind == "read")
+            _add_project(parser, parameter, listing=operation.permission.endswith(":read"))
         else:
             _add_flag(parser, parameter)
     if fields := _clearable(operation):
@@ -61,7 +62,7 @@ def _add_project(parser: Parser, parameter: Parameter, *, listing: bool) -> None
 def _add_flag(parser: Parser, parameter: Parameter) -> None:
     flag, doc = _flag(parameter.name), _help(parameter)
     if parameter.hint is bool:
-        switch = "store_true" if parameter.default is False else argparse.BooleanOptionalAction
+        switch = argparse.BooleanOptionalAction
         parser.add_argument(flag, action=switch, required=parameter.required, help=doc)
     elif _is_long_text(parameter):
         either = parser.add_mutually_exclusive_group(required=parameter.required)
@@ -70,8 +71,10 @@ def _add_flag(parser: Parser, parameter: Parameter) -> None:
             f"{flag}-file", metavar="FILE", help="The same from a file; - is stdin."
         )
     else:
+        short = SHORT_FLAGS.get(parameter.name)
         parser.add_argument(
-            flag,
+            *([_flag(short), flag] if short else [flag]),
+            dest=parameter.name,
             action="append" if _is_list(parameter.hint) else "store",
             metavar=_placeholder(parameter),
             required=parameter.required,
@@ -110,6 +113,7 @@ def arguments_from(options: Options, operation: Operation) -> dict[str, Any]:
             arguments[name] = _value(options[name], parameter.hint)
     for field in options.get("clear", ()):
         name = field.replace("-", "_")
+        name = next((full for full, short in SHORT_FLAGS.items() if short == name), name)
         if name not in (fields := _clearable(operation)):
             raise UsageError(
                 f"{show(field)} cannot be cleared.", f"Use one of {', '.join(fields)}."
@@ -124,7 +128,9 @@ def _value(word: Any, hint: Any) -> Any:
     if _bare(hint) is int:
         digits = word.strip().removeprefix("#" if hint == Id else "")
         return int(digits) if re.fullmatch(r"-?[0-9]{1,30}", digits) else word
-    if hint == Folder and word.strip() and not os.environ.get("TIMON_URL"):
+    if hint == Folder and word.strip():
+        if os.environ.get("TIMON_URL") and Path(word).is_absolute():
+            return word  # It is the server's, where this machine's links mean nothing.
         try:
             return str(Path(word).expanduser().resolve())
         except (OSError, RuntimeError):  # The current folder is gone, or links go in a circle.

@@ -21,11 +21,13 @@ def project_parameter(operation: Operation) -> Parameter | None:
     return None if crowded else found
 
 
-def project_here(timon: Timon, arguments: dict[str, Any]) -> str | None:
+def project_here(timon: Timon, operation: Operation, arguments: dict[str, Any]) -> str | None:
     try:
         slug = timon.projects.find(cwd=str(Path.cwd())).slug
-        # An agent that was named says more than the folder that one happens to be in.
+        # An agent or an idea that was named says more than the folder that one happens to be in.
         if (agent := arguments.get("agent")) and timon.agents.get(agent).project:
+            return None
+        if operation.name == "ideas.promote" and timon.ideas.get(arguments["id"]).project:
             return None
     except (NotFound, InvalidInput, FileNotFoundError):
         return None

@@ -1,6 +1,7 @@
 """`timon serve`."""
 
 from timon_cli.parser import Options, Parser
+from timon_cli.terminal import say, say_json
 
 
 def add_flags(parser: Parser) -> None:
@@ -15,4 +16,13 @@ def add_flags(parser: Parser) -> None:
 def execute(options: Options, *, as_json: bool) -> int:
     from timon_http.server import serve
 
-    return serve(options["bind"])
+    if as_json:
+        return serve(options["bind"], on_listening=lambda url: say_json({"url": url}))
+    code = serve(options["bind"], on_listening=_announce)
+    say("Stopped. Agents that were working go on, and `timon stop` ends them.")
+    return code
+
+
+def _announce(url: str) -> None:
+    say(f"Timon listens on {url}")
+    say("Requests need a token: make one with `timon token create`.")

@@ -14,7 +14,7 @@ Every command takes --help, and --json for scripts."""
 
 def overview(group: str) -> str:
     """The help of a group of commands. The empty group holds them all."""
-    rows = {word: _summary(f"{group} {word}".strip()) for word in _words_after(group)}
+    rows = {word: summary(f"{group} {word}".strip()) for word in _words_after(group)}
     width = max(map(len, rows))
     table = "\n".join(f"  {word:{width}}  {summary}" for word, summary in rows.items())
     if group:
@@ -42,7 +42,7 @@ def _words_after(group: str) -> list[str]:
     return list(dict.fromkeys(following))
 
 
-def _summary(name: str) -> str:
+def summary(name: str) -> str:
     if name in COMMANDS:
         return Timon.operation(COMMANDS[name]).summary
     if name in PROGRAMS:

@@ -1,6 +1,5 @@
 """The WSGI application: who may come in, and which resource answers."""
 
-import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Callable
@@ -9,10 +8,10 @@ from types import SimpleNamespace
 
 from falcon import App, Request, Response
 
-from timon_core import Forbidden, Timon, Unauthenticated
+from timon_core import Timon, Unauthenticated
 from timon_http import problems
 from timon_http.openapi import document
-from timon_http.resources import EventStream, Fixed, Mcp, Operations
+from timon_http.resources import Download, EventStream, Fixed, Mcp, Operations
 from timon_http.routes import routes
 from timon_http.waits import Waiters
 
@@ -32,6 +31,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     app.add_route(_HEALTH, Fixed({"status": "ok"}))
     app.add_route("/api/openapi.json", Fixed(document()))
     app.add_route("/api/events", EventStream(waiters))
+    app.add_route("/api/attachments/{id}/content", Download())
     app.add_route("/api/operations/{name}", operations)
     app.add_route("/mcp/{server}", Mcp(waiters))
 
@@ -61,5 +61,4 @@ class _Door:
             )
         req.context.timon = timon = self._owner.acting_as(token.strip())
         # Asked here, because not every request reaches an operation.
-        with contextlib.suppress(Forbidden):  # A mission's token is good, and names no person.
-            timon.users.me()
+        timon.users.me()

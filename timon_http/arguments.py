@@ -11,8 +11,9 @@ from timon_core import InvalidInput
 from timon_core.foundation.operation import Operation
 from timon_core.foundation.schema import Schema, schema_of
 from timon_core.rules.errors import show
+from timon_core.rules.values import Folder
 
-BODY_LIMIT = 16 * 2**20  # Bytes. The longest text fits, even with every character escaped.
+BODY_LIMIT = 21 * 2**20  # Bytes. The largest attachment fits, as base64.
 
 
 class TooLarge(InvalidInput):
@@ -44,6 +45,17 @@ def arguments_of(req: Request, operation: Operation, fields: Mapping[str, str]) 
     return arguments
 
 
+def check_folders(operation: Operation, arguments: Mapping[str, Any]) -> None:
+    """A relative path would be read from the server's folder, which the caller never meant."""
+    for name, parameter in operation.parameters.items():
+        path = arguments.get(name)
+        if parameter.hint == Folder and isinstance(path, str) and path.strip() and path[0] != "/":
+            raise InvalidInput(
+                f"The {name} {show(path)} is not an absolute path.",
+                "Give the folder's whole path on the server, starting with /.",
+            )
+
+
 def read_json(req: Request) -> object:
     """The body, whatever its Content-Type says: `curl -d` calls everything a form."""
     declared = req.content_length or 0  # A chunked body declares nothing.
@@ -53,7 +65,7 @@ def read_json(req: Request) -> object:
     ):
         raise TooLarge(
             f"The body is larger than {BODY_LIMIT // 2**20} MiB.",
-            "Send less: put a long text in a file of the project, and name that file.",
+            "Send less: an attachment may have 15 MB, and a long text can go in a project's file.",
         )
     try:
         return json.loads(body or b"{}")

@@ -101,9 +101,18 @@ def _beside_the_routes() -> dict[str, Json]:
         "requestBody": _content(_OBJECT),
         "responses": _responses(_OBJECT, status="2XX"),
     }
+    id = {"type": "integer", "description": "The attachment's id."}
+    download = {
+        "operationId": "attachments.download",
+        "tags": ["attachments"],
+        "summary": "Download an attachment's bytes, under its own media type.",
+        "parameters": [_parameter("id", "path", id, required=True)],
+        "responses": _responses({}, media_type="*/*"),
+    }
     return {
         "/api/health": {"get": health},
         "/api/events": {"get": stream},
+        "/api/attachments/{id}/content": {"get": download},
         "/api/operations/{name}": {"post": call},
     }
 

@@ -1,12 +1,15 @@
 """What answers a request once its caller is known."""
 
+import re
 from functools import partial
+from urllib.parse import quote
 
 from falcon import Request, Response
 
 from timon_core import Timon
+from timon_core.foundation.operation import Arguments
 from timon_core.foundation.wire import to_json
-from timon_http.arguments import NotJson, arguments_of, read_json
+from timon_http.arguments import NotJson, arguments_of, check_folders, read_json
 from timon_http.routes import Route
 from timon_http.stream import open_stream
 from timon_http.waits import Waiters
@@ -28,12 +31,25 @@ class Operations:
 
     def on_route(self, route: Route, req: Request, resp: Response, /, **fields: str) -> None:
         arguments = arguments_of(req, route.operation, fields)
-        resp.media = to_json(self._waiters.call(req.context.timon, route.operation.name, arguments))
+        resp.media = to_json(_call(self._waiters, req, route.operation.name, arguments))
         resp.status = route.status
 
     def on_post(self, req: Request, resp: Response, name: str) -> None:
         """Any operation by its name, as `Timon.connect` calls it."""
         self.on_route(Route(req.method, req.path, Timon.operation(name)), req, resp)
+
+
+class Download:
+    """An attachment's bytes, which a browser saves and never runs."""
+
+    def on_get(self, req: Request, resp: Response, **fields: str) -> None:
+        operation = Timon.operation("attachments.read")
+        file = req.context.timon.call(operation.name, arguments_of(req, operation, fields))
+        plain, whole = re.sub(r"[^\w .-]", "_", file.name, flags=re.ASCII), quote(file.name)
+        disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{whole}"
+        resp.set_header("Content-Disposition", disposition)
+        resp.set_header("Content-Security-Policy", "sandbox; default-src 'none'")
+        resp.content_type, resp.data = file.media_type, file.content
 
 
 class EventStream:
@@ -54,9 +70,14 @@ class Mcp:
 
     def on_post(self, req: Request, resp: Response, server: str) -> None:
         check_server(server)
-        call = partial(self._waiters.call, req.context.timon)
+        call = partial(_call, self._waiters, req)
         try:
             reply = stateless.answer(call, read_json(req), req.headers_lower)
         except NotJson as error:
             reply = stateless.unreadable(str(error))
         resp.status, resp.media = reply
+
+
+def _call(waiters: Waiters, req: Request, name: str, arguments: Arguments) -> object:
+    check_folders(Timon.operation(name), arguments)
+    return waiters.call(req.context.timon, name, arguments)

@@ -7,8 +7,10 @@ from timon_core.foundation.operation import Operation
 
 # A {field} of a path is the argument of that name.
 ROUTES = {
+    # Tasks
     "GET /api/tasks": "tasks.list",
     "POST /api/tasks": "tasks.create",
+    "GET /api/task-counts": "tasks.count",
     "GET /api/tasks/{id}": "tasks.get",
     "PATCH /api/tasks/{id}": "tasks.update",
     "DELETE /api/tasks/{id}": "tasks.delete",
@@ -18,34 +20,73 @@ ROUTES = {
     "POST /api/tasks/{id}/block": "tasks.block",
     "POST /api/tasks/{id}/release": "tasks.release",
     "POST /api/tasks/{id}/mark-merged": "tasks.mark_merged",
+    "POST /api/tasks/{id}/revert": "tasks.revert",
+    "POST /api/tasks/{id}/attachments": "attachments.add",
+    "GET /api/attachments/{id}": "attachments.read",
+    "DELETE /api/attachments/{id}": "attachments.remove",
+    # Worktrees
     "GET /api/tasks/{id}/worktree": "worktrees.info",
     "POST /api/tasks/{id}/worktree": "worktrees.create",
     "DELETE /api/tasks/{id}/worktree": "worktrees.dispose",
     "POST /api/tasks/{id}/worktree/land": "worktrees.land",
+    # The whole board
     "GET /api/queue": "queue.status",
+    "GET /api/report": "queue.report",
     "POST /api/queue/pause": "queue.pause",
     "POST /api/queue/resume": "queue.resume",
     "POST /api/queue/stop": "queue.stop",
+    # Ideas
+    "GET /api/ideas": "ideas.list",
+    "POST /api/ideas": "ideas.add",
+    "GET /api/ideas/{id}": "ideas.get",
+    "PATCH /api/ideas/{id}": "ideas.update",
+    "DELETE /api/ideas/{id}": "ideas.delete",
+    "POST /api/ideas/{id}/promote": "ideas.promote",
+    # Series and presets. Their names may hold a slash, so they are never part of a path.
+    "GET /api/series/roles": "series.role_list",
+    "PUT /api/series/roles": "series.role_set",
+    "DELETE /api/series/roles": "series.role_clear",
+    "GET /api/series/fallbacks": "series.fallback_list",
+    "PUT /api/series/fallbacks": "series.fallback_set",
+    "DELETE /api/series/fallbacks": "series.fallback_clear",
+    "GET /api/presets": "presets.list",
+    "POST /api/presets": "presets.save",
+    "DELETE /api/presets": "presets.delete",
+    "POST /api/presets/rename": "presets.rename",
+    "POST /api/presets/apply": "presets.apply",
+    # Projects
     "GET /api/projects": "projects.list",
     "POST /api/projects": "projects.create",
     "GET /api/projects/{slug}": "projects.get",
     "PATCH /api/projects/{slug}": "projects.update",
     "POST /api/projects/{slug}/verify": "projects.verify",
     "GET /api/project-lookup": "projects.find",  # Under /api/projects it could hide a slug.
+    "GET /api/projects/{slug}/roles": "roles.list",
+    "PATCH /api/projects/{slug}/roles/{type}": "roles.set",
+    "POST /api/demo-project": "projects.create_demo",
+    "GET /api/workspaces": "workspaces.list",
+    # Agents and backends
     "GET /api/agents": "agents.list",
     "POST /api/agents": "agents.create",
     "GET /api/agents/{name}": "agents.get",
     "PATCH /api/agents/{name}": "agents.update",
     "GET /api/backends": "backends.list",
     "POST /api/backends": "backends.add",
+    "DELETE /api/backends/{name}": "backends.remove",
+    "POST /api/backends/{name}/reopen": "backends.reopen",
+    # Missions and events
     "GET /api/missions": "missions.list",
     "GET /api/missions/{id}": "missions.get",
     "GET /api/events/history": "events.list",
     "GET /api/events/next": "events.wait",
+    # Settings and plugins
     "GET /api/config": "config.list",
     "GET /api/config/{key}": "config.get",
     "PUT /api/config/{key}": "config.set",
     "DELETE /api/config/{key}": "config.reset",
+    "GET /api/plugins": "plugins.list",
+    "PATCH /api/plugins/{name}": "plugins.set_enabled",
+    # Accounts
     "GET /api/me": "users.me",
     "GET /api/users": "users.list",
     "POST /api/users": "users.create",
@@ -66,7 +107,8 @@ class Route(NamedTuple):
 
     @property
     def status(self) -> int:
-        return 201 if self.operation.function.__name__ in ("create", "add") else 200
+        verb = self.operation.function.__name__.partition("_")[0]
+        return 201 if verb in ("create", "add") else 200
 
 
 def routes() -> list[Route]:

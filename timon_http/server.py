@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from timon_core import Timon, Unavailable
 from timon_http.address import listen
@@ -17,7 +17,7 @@ _SHORT_LIFE = 10  # Seconds.
 _MOST_SHORT_LIVES = 5  # In a row.
 
 
-def serve(bind: str = "127.0.0.1:3010") -> int:
+def serve(bind: str = "127.0.0.1:3010", *, on_listening: Callable[[str], None] = print) -> int:
     """Serve the home until SIGTERM or Ctrl-C, and give the exit code. Agents outlive it."""
     # The sockets stay open here, so a request that arrives during a restart only waits.
     with listen(bind) as at, _stop_requests() as stop_requests:
@@ -29,12 +29,10 @@ def serve(bind: str = "127.0.0.1:3010") -> int:
             ]
             for child in children:
                 stack.callback(child.stop)
-            print(f"Timon listens on {at.url}")
-            print("Requests need a token: make one with `timon token create`.", flush=True)
+            on_listening(at.url)
             while not _arrives(stop_requests):
                 for child in children:
                     child.keep_alive()
-    print("Stopped. Agents that were working go on, and `timon stop` ends them.")
     return 0
 
 

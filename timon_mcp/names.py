@@ -6,28 +6,62 @@ from timon_core.rules.errors import show
 SERVER = "timon"
 
 TOOLS = {
+    # Tasks
     "kanban_add": "tasks.create",
     "kanban_get": "tasks.get",
     "kanban_list": "tasks.list",
+    "kanban_count": "tasks.count",
     "kanban_update": "tasks.update",
     "kanban_delete": "tasks.delete",
     "kanban_mark_as_done": "tasks.done",
     "kanban_mark_as_failed": "tasks.block",
     "kanban_why": "tasks.why",
     "kanban_log": "tasks.log",
+    "kanban_attach": "attachments.add",
+    "attachment_read": "attachments.read",
+    "attachment_remove": "attachments.remove",
+    "report": "queue.report",
+    # Ideas
+    "project_todo_add": "ideas.add",
+    "project_todo_list": "ideas.list",
+    "project_todo_get": "ideas.get",
+    "project_todo_update": "ideas.update",
+    "project_todo_promote": "ideas.promote",
+    "project_todo_delete": "ideas.delete",
+    # Series
+    "series_role_set": "series.role_set",
+    "series_role_list": "series.role_list",
+    "series_role_clear": "series.role_clear",
+    "series_fallback_set": "series.fallback_set",
+    "series_fallback_list": "series.fallback_list",
+    "series_fallback_clear": "series.fallback_clear",
+    # Worktrees
     "worktree_info": "worktrees.info",
     "worktree_create": "worktrees.create",
     "worktree_dispose": "worktrees.dispose",
     "worktree_land": "worktrees.land",
+    # Projects
+    "project_create": "projects.create",
+    "project_update": "projects.update",
     "project_list": "projects.list",
     "project_get": "projects.get",
+    "project_roles": "roles.list",
+    "project_set_role": "roles.set",
+    "project_demo_create": "projects.create_demo",
+    "workspace_list": "workspaces.list",
+    # Agents and backends
     "agent_list": "agents.list",
     "agent_get": "agents.get",
     "backends_list": "backends.list",
+    # Missions and events
     "mission_list": "missions.list",
     "mission_status": "missions.get",
     "event_list": "events.list",
     "event_wait": "events.wait",
+    # Accounts and plugins
+    "user_me": "users.me",
+    "plugin_list": "plugins.list",
+    "plugin_set_enabled": "plugins.set_enabled",
 }
 
 

@@ -17,7 +17,7 @@ Json = dict[str, Any]
 Call = Callable[[str, Arguments], object]  # As `Timon.call`.
 
 # Any other verb that writes is marked destructive, which is the safe mistake.
-_ADDITIVE_VERBS = {"create", "add", "done", "land"}
+_ADDITIVE_VERBS = {"create", "create_demo", "add", "promote", "done", "land"}
 
 log = logging.getLogger("timon")
 

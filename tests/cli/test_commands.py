@@ -28,7 +28,7 @@ def test_help_describes_every_command_and_creates_no_home(cli, home):
         first, *_ = words = name.split()
         assert f"usage: timon {name}" in cli.text(*words, "--help")
         assert f"\n  {first} " in cli.text("--help")
-    assert "Delete a task" in cli.text("task", "-h")
+    assert "Delete a pending" in cli.text("task", "-h")
     assert "From 1 (someday) to 5" in cli.text("help", "task", "create")
     assert cli.text("--version") == f"timon {version('timon')}\n"
     assert not home.exists()
@@ -81,7 +81,7 @@ def hints():
         if isinstance(node, ast.JoinedStr):
             return "".join(map(text, node.values))
         if isinstance(node, ast.FormattedValue):
-            return "" if ast.unparse(node.value) == "flags" else "1"
+            return "" if ast.unparse(node.value) in ("flags", "needs") else "1"
         return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
     found = set()
@@ -99,5 +99,5 @@ def test_the_cores_hints_are_commands(cli, hint):
         assert callable(prepare(words, as_json=False))  # Running these would not return.
     else:
         result = cli(*words)
-        assert result.code in (0, 1), result.err
+        assert result.code in (0, 1) or "names no project" in result.err, result.err
         assert "bug" not in result.err

@@ -92,7 +92,7 @@ def test_bad_input_is_named_with_its_cure_and_changes_nothing(
 def test_body_past_the_limit_is_refused_before_it_is_sent(server):
     promised = {"Content-Length": str(BODY_LIMIT + 1)}
 
-    assert "16 MiB" in problem(server.request("POST", "/api/tasks", b"", promised), 413)["detail"]
+    assert "21 MiB" in problem(server.request("POST", "/api/tasks", b"", promised), 413)["detail"]
 
 
 def test_chunked_body_past_the_limit_is_refused(server):
@@ -102,7 +102,7 @@ def test_chunked_body_past_the_limit_is_refused(server):
 def test_client_that_sends_too_much_hears_why(server):
     text = "🎉" * 1_000_000
 
-    with pytest.raises(InvalidInput, match="16 MiB"):
+    with pytest.raises(InvalidInput, match="21 MiB"):
         server.connect().tasks.done(1, comment=text, summary=text)
 
 

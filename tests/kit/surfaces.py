@@ -4,10 +4,13 @@ A surface is a context manager of a server and a token. It gives a function of a
 arguments, whose answer is `{"result": ...}` or `{"error": {"code", "message", "hint"}}`.
 """
 
+import base64
 import contextlib
 import io
 import json
 import os
+import tempfile
+from pathlib import Path
 from unittest import mock
 from urllib.parse import quote, urlencode
 
@@ -87,9 +90,21 @@ def _methods(timon):
 
 def _commands(**variables):
     def call(operation, arguments):
+        if operation.name == "attachments.add":
+            return attach(**arguments)
         words = _name_in(COMMANDS, operation).split()
         for name, value in arguments.items():
             words += _words(operation.parameters.get(name), name.replace("_", "-"), value)
+        return run(words)
+
+    def attach(id, name, content):
+        """The command takes paths, and gives a list."""
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, name).write_bytes(base64.b64decode(content))
+            answer = run(["task", "attach", str(id), f"{folder}/{name}"])
+        return {"result": answer["result"]["items"][0]} if "result" in answer else answer
+
+    def run(words):
         with (
             mock.patch.dict(os.environ, variables),
             contextlib.redirect_stdout(io.StringIO()) as out,

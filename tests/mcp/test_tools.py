@@ -40,8 +40,8 @@ def test_schema_is_plain_and_inline(tool):
         assert schema.get("type") != "array" or "items" in schema
 
 
-def test_list_costs_a_few_thousand_tokens():
-    assert len(json.dumps(list_tools(), separators=(",", ":"))) < 14_000
+def test_list_costs_a_few_hundred_tokens_a_tool():
+    assert len(json.dumps(list_tools(), separators=(",", ":"))) < 900 * len(TOOLS)
 
 
 def test_hints_tell_reading_from_adding_from_destroying():

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from timon_cli.terminal import say
-from timon_cli.views import board, records, setup, tasks
+from timon_cli.views import attachments, board, records, setup, tasks
 from timon_core import Timon
 from timon_core.foundation.operation import Operation
 
@@ -19,6 +19,8 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Deleted": tasks.deleted,
     "Why": tasks.why,
     "Log": tasks.log,
+    "attachments.remove": attachments.removed,
+    "File": attachments.content,
     "queue.pause": board.switched,
     "queue.resume": board.switched,
     "QueueStatus": board.status,

@@ -1,0 +1,34 @@
+"""What cases are written with."""
+
+from typing import NamedTuple
+
+# The tasks that the world starts with, in the project acme, and then those that `common` creates.
+LANDED, REVIEW, MERGE, UNCHANGED, FIRST, SECOND, CHORE, SPARE = range(1, 9)
+MISSING = 999
+REPO = "<the repository's folder>"
+
+
+class Case(NamedTuple):
+    operation: str
+    arguments: dict
+    code: str | None
+    caller: str
+
+
+class Latest(NamedTuple):
+    operation: str
+    field: str
+
+
+def ok(operation, /, *, by="owner", **arguments):
+    """`by` is owner, viewer or stranger."""
+    return Case(operation, arguments, None, by)
+
+
+def refused(code, operation, /, *, by="owner", **arguments):
+    return Case(operation, arguments, code, by)
+
+
+def latest(operation, field="id"):
+    """An argument that is taken from the operation's last success."""
+    return Latest(operation, field)
