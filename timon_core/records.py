@@ -1,7 +1,7 @@
 """The frozen records that operations return."""
 
 from timon_core.rules.access import Token, User
-from timon_core.rules.agents import Agent, Backend
+from timon_core.rules.agents import Agent, Backend, Gauge
 from timon_core.rules.attachments import Attachment, File
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.events import Event
@@ -12,6 +12,7 @@ from timon_core.rules.presets import Preset, PresetApplied, RoleModel, Skipped
 from timon_core.rules.projects import Project, Trial, Verification, Workspace
 from timon_core.rules.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.readiness import Why
+from timon_core.rules.refusals import Refusal
 from timon_core.rules.report import DiffSize, ReportRow
 from timon_core.rules.settings import Setting
 from timon_core.rules.tasks import Deleted, Task
@@ -28,6 +29,7 @@ __all__ = [
     "Entry",
     "Event",
     "File",
+    "Gauge",
     "Idea",
     "Landing",
     "Log",
@@ -41,6 +43,7 @@ __all__ = [
     "Project",
     "ProjectRole",
     "QueueStatus",
+    "Refusal",
     "ReportRow",
     "RoleModel",
     "RunSummary",

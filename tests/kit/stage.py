@@ -1,4 +1,6 @@
+import contextlib
 import shlex
+import sqlite3
 import sys
 
 from tests.kit.clock import wait_for
@@ -87,6 +89,10 @@ class Stage:
 
     def events(self, kind=""):
         return [e for e in self.timon.events.list(limit=1000).items if e.kind.startswith(kind)]
+
+    def query(self, sql):
+        with contextlib.closing(sqlite3.connect(self.home / "timon.db")) as database, database:
+            return database.execute(sql).fetchall()
 
     def runs(self):
         """The type of task of each agent process that has started."""

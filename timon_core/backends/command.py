@@ -5,7 +5,7 @@ import shlex
 from collections import deque
 from collections.abc import Iterable
 
-from timon_core.backends.driver import Invocation, Output, Turn, crashed, write_mcp_config
+from timon_core.backends.driver import Invocation, Output, Turn, crash_report, write_file
 from timon_core.rules.turns import Ending, Entry
 
 _USAGE_LIMIT = 75  # EX_TEMPFAIL
@@ -18,13 +18,11 @@ class CommandDriver:
         self._command = command
 
     def invocation(self, turn: Turn) -> Invocation:
-        config = write_mcp_config(turn.folder, turn.mcp_servers)
-        # A program keeps no session, so a reminder comes with the whole brief again.
-        parts = (turn.reminder, turn.brief, turn.instructions)
+        config = write_file(turn.folder / "mcp.json", {"mcpServers": turn.mcp_servers})
         return Invocation(
             argv=shlex.split(self._command),
             env={**turn.env, "TIMON_MCP_CONFIG": str(config)},
-            stdin="\n".join(filter(None, parts)),
+            stdin=f"{turn.prompt}\n{turn.instructions}",
         )
 
     def entries(self, line: str) -> Iterable[Entry]:
@@ -38,4 +36,4 @@ class CommandDriver:
             reset = re.search(r"(?im)^retry-after:\s*(\d{1,12})\s*\Z", output.stderr_tail)
             seconds = int(reset[1]) if reset else None
             return Ending("usage_limit", "The backend reported a usage limit.", seconds)
-        return crashed(output)
+        return Ending("crashed", crash_report(output))

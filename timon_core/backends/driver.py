@@ -2,32 +2,42 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-from timon_core.rules.agents import PermissionMode
-from timon_core.rules.turns import Ending, Entry
+from timon_core.rules.agents import Trust
+from timon_core.rules.turns import Ending, Entry, Spend
+
+# Longer than a ten-minute test suite or form, and shorter than the silence that ends a turn.
+TOOL_TIMEOUT_MS = 15 * 60_000
 
 
 @frozen(kw_only=True)
 class Turn:
     """All that one process of an agent is given."""
 
+    binary: str  # The CLI's path. A command backend has its own.
     folder: Path  # Private to this turn, for the files that the CLI needs.
     cwd: Path
     env: Mapping[str, str]
     instructions: str  # The agent's own prompt, then the skills.
-    brief: str
-    reminder: str | None  # Set when an earlier turn of this session left the task open.
-    session_id: str
+    prompt: str
+    resume: str | None  # The session to carry on.
     model: str | None
-    permission_mode: PermissionMode
-    may_edit: bool
+    trust: Trust
+    purpose: Literal["edit", "check", "read"]
     check: str | None  # The project's check, which every agent may run.
-    grants: Sequence[str]  # From the project and the agent, as `Bash(npm test:*)`.
-    mcp_servers: Mapping[str, Mapping[str, Any]]
+    grants: Sequence[str]  # From the project, the agent and the task, as `Bash(npm test:*)`.
+    readable: Sequence[Path] = ()  # Folders beside `cwd`.
+    git_folders: Sequence[Path] = ()  # All that a commit in `cwd` writes to.
+    mcp_servers: Mapping[str, Mapping[str, Any]]  # In the usual `mcpServers` form.
+
+    @property
+    def may_edit(self) -> bool:
+        return self.purpose == "edit"
 
 
 @frozen
@@ -35,15 +45,20 @@ class Invocation:
     argv: Sequence[str]
     env: Mapping[str, str]
     stdin: str
+    # Matches the line after which this CLI may hang, and should be given only a moment more.
+    last_words: str | None = None
 
 
-@frozen
+@frozen(kw_only=True)
 class Output:
     """What an ended process left. `lines` may be cut short or hold anything at all."""
 
     exit_code: int
     lines: Iterable[str]
     stderr_tail: str
+    folder: Path
+    now: datetime
+    before: Spend = Factory(Spend)  # What the session had used before this turn.
 
 
 class Driver(Protocol):
@@ -52,7 +67,7 @@ class Driver(Protocol):
         """Patterns of the environment variables that are this CLI's own."""
 
     def invocation(self, turn: Turn) -> Invocation:
-        """Write what the CLI needs into `turn.folder`. Raises `Unavailable` if it is missing."""
+        """Write what the CLI needs into `turn.folder`."""
 
     def entries(self, line: str) -> Iterable[Entry]:
         """What one line of standard output adds to the log."""
@@ -60,16 +75,17 @@ class Driver(Protocol):
     def ending(self, output: Output) -> Ending: ...
 
 
-def write_mcp_config(folder: Path, servers: Mapping[str, Mapping[str, Any]]) -> Path:
-    path = folder / "mcp.json"
+def write_file(path: Path, content: str | Mapping[str, Any]) -> Path:
+    """Text as it is, a mapping as JSON. It may hold a token, so only its owner can read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.touch(mode=0o600)
-    path.write_text(json.dumps({"mcpServers": servers}), "utf-8")
+    path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
     return path
 
 
-def crashed(output: Output, error: str | None = None) -> Ending:
+def crash_report(output: Output, error: str | None = None) -> str:
     """A failure, told by the CLI's own error or else by the end of what it wrote."""
     code = output.exit_code
     how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
     detail = (error or output.stderr_tail).strip()
-    return Ending("crashed", f"The agent {how}: {detail}" if detail else f"The agent {how}.")
+    return f"The agent {how}: {detail}" if detail else f"The agent {how}."

@@ -1,7 +1,5 @@
 """Starting the tasks that are ready."""
 
-import uuid
-
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
@@ -47,7 +45,6 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
             *agent.allowed_tools,
             *task.extra_allowed_tools,
         ],
-        session_id=str(uuid.uuid4()),
         started_at=tx.now,
     )
     task.change(run_by_id=agent.id, run_by_reason=route.reason)

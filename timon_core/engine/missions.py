@@ -1,19 +1,22 @@
 """Seeing a mission through: preparation, its turns, and what their ending means for the task."""
 
-from timon_core.backends import driver_for
-from timon_core.backends.driver import Output
+from timon_core.backends.binaries import find_binary
 from timon_core.engine.launch import turn_command
 from timon_core.engine.preparation import prepare
-from timon_core.engine.step import Ran, Step
+from timon_core.engine.step import Step
+from timon_core.engine.turns import settle
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
+from timon_core.operations.missions.logs import conversation
 from timon_core.operations.missions.runs import end_mission
-from timon_core.rules import retries
+from timon_core.rules import briefs, closures, retries
 from timon_core.rules.agents import Backend
+from timon_core.rules.readiness import headline
 from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import ClosureRow, all_backends, backend_named
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import MissionRow, RunRow
+from timon_core.store.spend import SpendRow
 from timon_core.store.tasks import TaskRow
 
 
@@ -24,33 +27,73 @@ def conduct(step: Step, mission: MissionRow) -> None:
         with step.writing():
             mission.change(turn=1)
     with step.reading():
-        agent, backend = AgentRow.by_id(mission.agent_id), backend_named(mission.backend)
-    ran = step.run(
-        f"turn {mission.turn}",
-        f"{agent.name} on {backend.name}{', reminded' if mission.turn > 1 else ''}",
-        lambda job: turn_command(step, mission, job),
-        mission_id=mission.id,
-    )
-    ending = _ending(backend, ran)
+        backend = backend_named(mission.backend)
+    ending = _take_turn(step, mission, backend)
+    hand_over = _hand_over(step, mission, backend) if ending.kind in closures.CLOSURES else ""
     with step.writing() as (tx, task):
         mission = MissionRow.by_id(mission.id)
-        if ending.cost_usd is not None:
-            mission.change(cost_usd=ending.cost_usd)
+        if ending.kind == "session_lost" and mission.session_id:
+            mission.change(session_id=None)  # The turn is taken again, with the recorded talk.
+            return
+        mission.change(
+            session_id=ending.session_id,
+            refused=[*dict.fromkeys([*mission.refused, *ending.refused])],
+        )
         exit_closes = backend.closes_on_exit and task.type != "review"
         if exit_closes and ending.kind == "finished" and not mission.closed_task:
             mission.change(closed_task=True)
             lifecycle.finish(tx, task, comment=ending.answer or None)
-        _conclude(tx, task, mission, ending)
+        _note_closure(tx, backend.name, ending)
+        _conclude(tx, task, mission, ending, hand_over)
 
 
-def _ending(backend: Backend, ran: Ran) -> Ending:
-    if ran.exit.cause != "exited":
-        return Ending("crashed", f"The agent {ran.exit}. {ran.job.tail()}".strip())
-    lines = (line for line, _ in ran.job.lines())
-    return driver_for(backend).ending(Output(ran.exit.code, lines, ran.job.tail()))
+def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
+    key = f"turn {mission.turn}{' resumed' if mission.session_id else ''}"
+    with step.reading() as (tx, _):
+        agent, settings = AgentRow.by_id(mission.agent_id), tx.settings
+    run, binary = step.begun(key), ""
+    if backend.command is None and not (run and run.ended_at):
+        wanted = settings.binary(backend.name)
+        if not (binary := find_binary(wanted) or ""):
+            return Ending("missing", f"The program {wanted} was not found.")
+    step.run(
+        key,
+        f"{agent.name} on {backend.name}{', reminded' if mission.turn > 1 else ''}",
+        lambda job: turn_command(step, mission, job, binary),
+        mission_id=mission.id,
+    )
+    assert run is not None, "It has ended, so it had begun."
+    with step.reading():
+        spend = SpendRow.first(SpendRow.run_id == run.id)
+    return settle(step.session, spend) if spend else Ending("crashed", "The agent never started.")
 
 
-def _conclude(tx: Transaction, task: TaskRow, mission: MissionRow, ending: Ending) -> None:
+def _hand_over(step: Step, mission: MissionRow, backend: Backend) -> str:
+    with step.reading():
+        runs = RunRow.where(RunRow.mission_id == mission.id)
+    worked = (each for each in conversation(step.home, runs, backend) if each.kind != "error")
+    return briefs.recalled(worked)
+
+
+def _note_closure(tx: Transaction, backend: str, ending: Ending) -> None:
+    """The user is told once, until a turn has worked again."""
+    known = ClosureRow.first(ClosureRow.backend == backend)
+    if ending.kind == "finished" and known and known.until <= tx.now:
+        known.delete_instance()
+    if ending.kind not in closures.CLOSURES:
+        return
+    cause, until = ending.kind, tx.now + closures.reopens_in(ending)
+    if known and known.cause == cause:
+        known.change(until=max(until, known.until))
+        return
+    ClosureRow.insert(backend=backend, cause=cause, until=until).on_conflict_replace().execute()
+    news = f"{closures.state(backend, cause, until.astimezone())} {closures.cure(backend, cause)}"
+    tx.record("backend.closed", news, backend=backend, cause=cause, until=until.isoformat())
+
+
+def _conclude(
+    tx: Transaction, task: TaskRow, mission: MissionRow, ending: Ending, hand_over: str
+) -> None:
     match retries.after_turn(
         ending,
         closed=mission.closed_task,
@@ -65,15 +108,16 @@ def _conclude(tx: Transaction, task: TaskRow, mission: MissionRow, ending: Endin
             lifecycle.announce(tx, task, "task.reminded", "was left open; its agent is reminded")
         case "defer":
             end_mission(tx, mission, "deferred", ending.error)
-            until = tx.now + retries.reopens_in(ending)
-            ClosureRow.insert(backend=mission.backend, until=until).on_conflict_replace().execute()
-            lifecycle.requeue(tx, task, setback=f"It met a usage limit on {mission.backend}.")
-            news = f"met a usage limit: {mission.backend} reopens at {lifecycle.clock_time(until)}"
-            lifecycle.announce(tx, task, "task.deferred", news, retry_at=until.isoformat())
+            note = f"It was cut short on {mission.backend}. {ending.error}\n\n{hand_over}"
+            lifecycle.requeue(tx, task, setback=note if hand_over else task.setback)
+            news = (
+                f"leaves {mission.backend}, with no failure counted: {headline(ending.error or '')}"
+            )
+            lifecycle.announce(tx, task, "task.deferred", news)
         case "excuse":
             end_mission(tx, mission, "excused", ending.error)
             lifecycle.requeue(tx, task, setback=ending.error)
-            news = f"stopped while {mission.backend} is out of quota; no failure is counted"
+            news = f"stopped while {mission.backend} is closed; no failure is counted"
             lifecycle.announce(tx, task, "task.deferred", news)
         case "fail":
             error = ending.error or "The agent ended without closing its task, though reminded."

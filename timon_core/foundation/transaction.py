@@ -35,8 +35,7 @@ class Transaction:
 
     @cached_property
     def settings(self) -> Settings:
-        values: dict[str, Any] = {setting.key: setting.value for setting in read_settings()}
-        return Settings(**values)
+        return Settings.of(read_settings())
 
     def record(
         self,

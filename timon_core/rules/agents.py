@@ -1,13 +1,57 @@
 """Agents, and the backends that they run on."""
 
+import enum
 from datetime import datetime
 from typing import Literal
 
 from attrs import frozen
 
-PermissionMode = Literal["plan", "default", "acceptEdits", "auto", "bypassPermissions"]
+PermissionMode = Literal[
+    "plan",
+    "default",
+    "acceptEdits",
+    "auto",
+    "bypassPermissions",
+    "read-only",
+    "workspace-write",
+    "danger-full-access",
+]
+Closure = Literal["usage_limit", "no_credit", "unavailable", "signed_out", "missing"]
 
-BUILT_IN_BACKENDS = ("claude", "copilot")
+BUILT_IN_BACKENDS = ("claude", "copilot", "codex", "opencode")
+INSTALL = {
+    "claude": "npm install -g @anthropic-ai/claude-code",
+    "copilot": "npm install -g @github/copilot",
+    "codex": "npm install -g @openai/codex",
+    "opencode": "npm install -g opencode-ai",
+}
+SIGN_IN = {
+    "claude": "claude auth login",
+    "copilot": "copilot login",
+    "codex": "codex login",
+    "opencode": "opencode auth login",
+}
+
+
+class Trust(enum.IntEnum):
+    """The one scale on which every CLI's permission modes lie."""
+
+    READ = 0
+    ASK = 1
+    EDIT = 2
+    ALL = 3
+
+
+TRUST_OF: dict[str, Trust] = {
+    "plan": Trust.READ,
+    "read-only": Trust.READ,
+    "default": Trust.ASK,
+    "acceptEdits": Trust.EDIT,
+    "auto": Trust.EDIT,
+    "workspace-write": Trust.EDIT,
+    "bypassPermissions": Trust.ALL,
+    "danger-full-access": Trust.ALL,
+}
 
 
 @frozen(kw_only=True)
@@ -32,10 +76,19 @@ class Agent:
 
 
 @frozen(kw_only=True)
+class Gauge:
+    """How much of one allowance is used, as its CLI last said."""
+
+    name: str
+    used_percent: float
+    resets_at: datetime | None
+
+
+@frozen(kw_only=True)
 class Backend:
     """A built-in agent CLI, or a command that was added.
 
-    `models` is empty where they are not known. After a usage limit, nothing starts on it before
+    `models` is empty where they are not known. While it is closed, nothing starts on it before
     `closed_until`.
     """
 
@@ -44,3 +97,4 @@ class Backend:
     closes_on_exit: bool = False
     models: tuple[str, ...] = ()
     closed_until: datetime | None = None
+    closed_for: Closure | None = None

@@ -1,10 +1,12 @@
 """What an agent is told about its task. How to work is in the skills."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
 from timon_core.rules.tasks import Task
+from timon_core.rules.turns import Entry
 from timon_core.rules.values import clip
 
 # Every supported CLI takes a prompt of this size.
@@ -50,6 +52,13 @@ def reminder(task: Task) -> str:
         f"Your turn ended, but task #{task.id} ({task.title}) is still open. If work is left, "
         f"finish it. {_closing(task)} Ending this turn with the task open counts as a failure.\n"
     )
+
+
+def recalled(conversation: Iterable[Entry]) -> str:
+    """For an agent that carries on without the session in which the work began."""
+    told = (f"[{entry.kind}] {clip(entry.text, 1000)}" for entry in conversation)
+    text = "\n".join(deque(told, maxlen=200))[-20_000:]
+    return with_output("This is the end of the conversation so far:", text) if text else ""
 
 
 def _facts(brief: Brief) -> list[str]:

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from timon_core.rules.access import Caller
+from timon_core.rules.agents import TRUST_OF, Trust
 from timon_core.rules.errors import Forbidden, some
 from timon_core.rules.models import NO_FALLBACK
 
-_RANK = {"plan": 0, "default": 1, "acceptEdits": 2, "auto": 2, "bypassPermissions": 3}
-_SAFE_MODES = ("plan", "default")
 # The others fix an agent's rights at launch, or are commands on this machine.
 _ASKING_BACKENDS = ("claude",)
 _ASK_AN_ADMIN = "ask an admin: it needs the permission agents:privileged-config."
@@ -26,15 +25,15 @@ def check_backend(caller: Caller, backend: str) -> None:
 
 
 def check_mode(caller: Caller, mode: str, own_mode: str | None) -> None:
-    if own_mode is not None and _RANK[mode] > _RANK[own_mode]:
+    if own_mode is not None and TRUST_OF[mode] > TRUST_OF[own_mode]:
         raise Forbidden(
             f"{caller.name} runs in {own_mode}, and cannot hand out {mode}.",
             f"Use {own_mode} or a lower mode.",
         )
-    if mode not in _SAFE_MODES and not caller.holds("agents:privileged-config"):
+    if TRUST_OF[mode] > Trust.ASK and not caller.holds("agents:privileged-config"):
         raise Forbidden(
             f"{caller.name} may not choose the mode {mode}.",
-            f"Use {' or '.join(_SAFE_MODES)}, or {_ASK_AN_ADMIN}",
+            f"Use plan or default, or {_ASK_AN_ADMIN}",
         )
 
 

@@ -22,9 +22,16 @@ RoleInput = Literal[Role, "code", "review", "merge", "doc", "chore", "research"]
 # A CLI may sit behind a gateway with any names, so only what is plainly another's is ruled out.
 _FOREIGN = {
     "claude": r"auto|(gpt|gemini|grok|codex)(-.*)?|o\d(-.*)?",
-    "copilot": r"(opus|sonnet|haiku|opusplan|default)(\[.*\])?",
+    "copilot": r"(opus|sonnet|haiku|opusplan|default|fable)(\[.*\])?",
+    "codex": r"auto|(opus|sonnet|haiku|opusplan|fable)(\[.*\])?|(claude|gemini|grok)-.*",
+    "opencode": r"[^/]*",  # Its models are named PROVIDER/MODEL.
 }
-_OWN_CHOICE = {"claude": "default", "copilot": "auto"}
+_OWN_CHOICE = {
+    "claude": "default",
+    "copilot": "auto",
+    "codex": "gpt-5.5",
+    "opencode": "PROVIDER/MODEL",
+}
 
 
 @frozen

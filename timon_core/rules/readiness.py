@@ -7,9 +7,12 @@ from typing import Literal
 
 from attrs import frozen
 
+from timon_core.rules import closures
+from timon_core.rules.agents import Closure
 from timon_core.rules.delivery import Hold, HoldKind
 from timon_core.rules.errors import some
 from timon_core.rules.models import Plan
+from timon_core.rules.refusals import Refusal
 
 WhyKind = Literal[
     HoldKind,
@@ -24,6 +27,7 @@ WhyKind = Literal[
     "group",
     "model_clash",
     "quota",
+    "backend",
     "paused",
     "dependency",
     "approval",
@@ -55,6 +59,7 @@ class Why:
     until: datetime | None
     needs_person: bool
     plan: Plan | None = None
+    refused: tuple[Refusal, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -209,13 +214,11 @@ def model_clash(task_id: int, clash: str, backend: str, model: str) -> Wait:
     return Wait("model_clash", clash, hint, needs_person=True)
 
 
-def quota(backend: str, until: datetime) -> Wait:
-    return Wait(
-        "quota",
-        f"{backend} has met its usage limit until {until.isoformat(timespec='seconds')}.",
-        f"If it is open again already, run `timon backend reopen {backend}`.",
-        until=until,
-    )
+def backend_closed(backend: str, closure: Closure, until: datetime) -> Wait:
+    reason, hint = closures.state(backend, closure, until), closures.cure(backend, closure)
+    if closure in closures.NEED_A_PERSON:
+        return Wait("backend", reason, hint, needs_person=True)
+    return Wait("quota" if closure == "usage_limit" else "backend", reason, hint, until=until)
 
 
 def not_landed() -> Wait:

@@ -1,9 +1,9 @@
 """What follows a turn, and a failure. Every loop here has a bound, because each lap costs."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Literal
 
+from timon_core.rules.closures import CLOSURES
 from timon_core.rules.errors import Forbidden
 from timon_core.rules.turns import Ending
 
@@ -13,7 +13,6 @@ AGENT_RESTARTS = 3
 REMINDERS = 1
 FREE_LIMIT_STOPS = 50
 EXCUSED_STOPS = 3
-_UNKNOWN_RESET = timedelta(minutes=15)
 
 
 def after_turn(
@@ -26,11 +25,11 @@ def after_turn(
     """
     if closed:
         return "complete"
-    if ending.kind == "usage_limit" and earlier.count("deferred") < FREE_LIMIT_STOPS:
+    if ending.kind in CLOSURES and earlier.count("deferred") < FREE_LIMIT_STOPS:
         return "defer"
     if ending.kind == "finished" and turn <= REMINDERS:
         return "remind"
-    if ending.kind == "crashed" and backend_closed and earlier.count("excused") < EXCUSED_STOPS:
+    if ending.kind != "finished" and backend_closed and earlier.count("excused") < EXCUSED_STOPS:
         return "excuse"
     return "fail"
 
@@ -38,12 +37,6 @@ def after_turn(
 def after_failure(failures: int) -> Literal["retry", "block"]:
     """Retry on our own at first; past that, someone has to change something."""
     return "retry" if failures <= AUTOMATIC_RETRIES else "block"
-
-
-def reopens_in(ending: Ending) -> timedelta:
-    if ending.retry_after is None:
-        return _UNKNOWN_RESET
-    return timedelta(seconds=min(max(ending.retry_after, 1), 40 * 24 * 3600))
 
 
 def check_agent_restart(

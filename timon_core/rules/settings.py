@@ -1,10 +1,10 @@
 """The settings, their defaults, and how a typed value is read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from attrs import Attribute, field, fields_dict, frozen
+from attrs import Attribute, field, fields, frozen
 
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.values import Between
@@ -17,8 +17,14 @@ def _setting(default: int | str, doc: str, within: Between | None = None) -> Any
     return field(default=default, metadata={"doc": doc, "within": within})
 
 
+def _binary(name: str) -> Any:
+    return _setting(name, f"The program of the {name} backend: a name to look for, or a path.")
+
+
 @frozen(kw_only=True)
 class Settings:
+    """Two underscores in a field's name are a dot in its key."""
+
     default_backend: str = _setting("claude", "The backend of agents that name none.")
     max_running: int = _setting(4, "Tasks whose agents may work at once.", Between(1, 1000))
     max_checks: int = _setting(
@@ -30,12 +36,27 @@ class Settings:
     turn_timeout_ms: int = _setting(
         120 * _MINUTE, "The longest that one agent process may run.", Between(1, _WEEK)
     )
+    silence_timeout_ms: int = _setting(
+        20 * _MINUTE, "The longest that an agent CLI may print nothing.", Between(1, _WEEK)
+    )
     check_timeout_ms: int = _setting(
         60 * _MINUTE, "The longest that a set-up, check or commit hook may run.", Between(1, _WEEK)
     )
     timezone: str = _setting(
         "local", "The zone of times given without an offset, such as Europe/Paris."
     )
+    host__binaries__claude: str = _binary("claude")
+    host__binaries__copilot: str = _binary("copilot")
+    host__binaries__codex: str = _binary("codex")
+    host__binaries__opencode: str = _binary("opencode")
+
+    @classmethod
+    def of(cls, settings: Iterable["Setting"]) -> Self:
+        values: dict[str, Any] = {KEYS[setting.key].name: setting.value for setting in settings}
+        return cls(**values)
+
+    def binary(self, backend: str) -> str:
+        return str(getattr(self, f"host__binaries__{backend}"))
 
     def zoned(self, moment: datetime) -> datetime:
         """A time with no offset means the user's zone."""
@@ -60,11 +81,13 @@ class Setting:
     description: str
 
 
-KEYS: Mapping[str, "Attribute[Any]"] = fields_dict(Settings)
+KEYS: Mapping[str, "Attribute[Any]"] = {
+    each.name.replace("__", "."): each for each in fields(Settings)
+}
 
 
 def variable_of(key: str) -> str:
-    return f"TIMON_{key.upper()}"
+    return f"TIMON_{key.upper().replace('.', '_')}"
 
 
 def known_key(key: str) -> str:

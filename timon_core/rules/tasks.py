@@ -151,10 +151,6 @@ def check_markable(task_id: int, task_type: str, status: str) -> None:
         )
 
 
-def may_edit(task_type: str) -> bool:
-    return task_type not in ("review", "research")
-
-
 def check_launch(depth: int, launched: int) -> None:
     """Agents may create tasks, but not without end: each one costs a run."""
     if depth > MAX_DEPTH:

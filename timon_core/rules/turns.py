@@ -5,6 +5,8 @@ from typing import Literal
 
 from attrs import frozen
 
+from timon_core.rules.agents import Closure, Gauge
+
 EntryKind = Literal["run", "text", "tool", "result", "refused", "error"]
 
 
@@ -19,20 +21,35 @@ class Mission:
     model: str | None
     outcome: Literal["completed", "failed", "deferred", "excused", "stopped"] | None
     error: str | None
-    cost_usd: float | None
+    refused: tuple[str, ...]
     started_at: datetime
     ended_at: datetime | None
+
+
+@frozen
+class Spend:
+    """What a turn used. A figure that its CLI does not report is None, never zero.
+
+    `input_tokens` counts cached ones too.
+    """
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
 
 
 @frozen
 class Ending:
     """How a turn ended. It is read from exit codes and structured events, never from prose."""
 
-    kind: Literal["finished", "crashed", "usage_limit"]
+    kind: Literal["finished", "crashed", "silent", "session_lost", Closure]
     error: str | None = None
     retry_after: int | None = None  # Seconds until the backend reopens, where it says.
     answer: str = ""
-    cost_usd: float | None = None  # Of the whole session so far, where the CLI says.
+    session_id: str | None = None
+    spend: Spend = Spend()
+    refused: tuple[str, ...] = ()  # Commands that the agent was not allowed to run.
+    quota: tuple[Gauge, ...] = ()
 
 
 @frozen

@@ -1,6 +1,7 @@
-"""Command backends, and backends that are closed by a usage limit."""
+"""Command backends, and backends that are closed."""
 
 from datetime import datetime
+from typing import Any
 
 import attrs
 import peewee
@@ -27,12 +28,16 @@ class BackendRow(Row):
 
 class ClosureRow(Row):
     backend = peewee.TextField()
+    cause = peewee.TextField()
     until = TimeField[datetime]()
 
 
 def all_backends(now: datetime) -> dict[str, Backend]:
-    closed = {row.backend: row.until for row in ClosureRow.where(ClosureRow.until > now)}
-    return {each.name: attrs.evolve(each, closed_until=closed.get(each.name)) for each in _known()}
+    backends = {each.name: each for each in _known()}
+    for row in ClosureRow.where(ClosureRow.until > now, ClosureRow.backend.in_([*backends])):
+        closed: dict[str, Any] = {"closed_until": row.until, "closed_for": row.cause}
+        backends[row.backend] = attrs.evolve(backends[row.backend], **closed)
+    return backends
 
 
 def backend_named(name: str) -> Backend:

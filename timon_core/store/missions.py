@@ -22,8 +22,8 @@ class MissionRow(Row):
     model = peewee.TextField(null=True)
     permission_mode = peewee.TextField()
     grants = JsonField[list[str]]()
-    session_id = peewee.TextField()
-    cost_usd = peewee.FloatField(null=True)
+    session_id = peewee.TextField(null=True)  # Its CLI's, once a turn has named it.
+    refused = JsonField[list[str]](default=list)
     turn = peewee.IntegerField(default=0)  # 0 while its folder is being prepared.
     closed_task = peewee.BooleanField(default=False)
     outcome = peewee.TextField(null=True)
@@ -54,7 +54,7 @@ def mission_records(rows: Sequence[MissionRow]) -> list[Mission]:
             model=row.model,
             outcome=cast(Any, row.outcome),
             error=row.error,
-            cost_usd=row.cost_usd,
+            refused=tuple(row.refused),
             started_at=row.started_at,
             ended_at=row.ended_at,
         )

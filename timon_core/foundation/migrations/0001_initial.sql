@@ -110,6 +110,7 @@ CREATE TABLE backend (
 CREATE TABLE closure (
     id INTEGER PRIMARY KEY,
     backend TEXT NOT NULL UNIQUE,
+    cause TEXT NOT NULL,
     until TEXT NOT NULL
 );
 
@@ -290,8 +291,8 @@ CREATE TABLE mission (
     model TEXT,
     permission_mode TEXT NOT NULL,
     grants TEXT NOT NULL,
-    session_id TEXT NOT NULL,
-    cost_usd REAL,
+    session_id TEXT,
+    refused TEXT NOT NULL,
     turn INTEGER NOT NULL,
     closed_task INTEGER NOT NULL,
     outcome TEXT,
@@ -318,6 +319,30 @@ CREATE TABLE run (
 );
 CREATE INDEX run_mission ON run (mission_id) WHERE mission_id IS NOT NULL;
 CREATE UNIQUE INDEX run_one_live_per_task ON run (task_id) WHERE ended_at IS NULL;
+
+-- One turn's use. It has no foreign keys: deleting a task gives no budget back.
+CREATE TABLE spend (
+    id INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL UNIQUE,
+    mission_id INTEGER NOT NULL,
+    task_id INTEGER,
+    chain_id INTEGER,
+    project_id INTEGER,
+    agent_id INTEGER NOT NULL,
+    backend TEXT NOT NULL,
+    model TEXT,
+    session_id TEXT,
+    at TEXT NOT NULL,
+    settled INTEGER NOT NULL,
+    counts INTEGER NOT NULL,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    cost_usd REAL
+);
+CREATE INDEX spend_mission ON spend (mission_id);
+CREATE INDEX spend_chain ON spend (chain_id);
+CREATE INDEX spend_day ON spend (project_id, at);
+CREATE INDEX spend_unsettled ON spend (settled);
 
 CREATE TABLE worktree (
     id INTEGER PRIMARY KEY,

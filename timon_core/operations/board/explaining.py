@@ -5,13 +5,16 @@ import attrs
 from timon_core.operations.board.floor import Floor, needs_an_agent
 from timon_core.rules import readiness
 from timon_core.rules.readiness import Wait, Why
+from timon_core.rules.refusals import Holder, Refusal, refusal
 from timon_core.store.agents import AgentRow
 from timon_core.store.groups import group_merge_of, unmet_needs
+from timon_core.store.missions import MissionRow
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import IS_OPEN, TaskRow, current_step
 from timon_core.store.worktrees import worktree_of
 
 _LONGEST_TRACE = 30
+_MOST_REFUSALS = 20
 
 
 def explain(floor: Floor, task: TaskRow, *, engine_running: bool) -> Why:
@@ -32,7 +35,26 @@ def explain(floor: Floor, task: TaskRow, *, engine_running: bool) -> Why:
         wait = attrs.evolve(wait, hint=f"{wait.hint} {worktree.doubt}")
     planned = task.status in ("PENDING", "BLOCKED") and needs_an_agent(task)
     plan = floor.planner.plan(task).plan if planned else None
-    return Why(task_id=task.id, title=task.title, plan=plan, **attrs.asdict(wait))
+    refused = () if wait.kind == "landed" else _refused(task)
+    return Why(task_id=task.id, title=task.title, plan=plan, refused=refused, **attrs.asdict(wait))
+
+
+def _refused(task: TaskRow) -> tuple[Refusal, ...]:
+    """What the agents of the task and of its steps were refused, the latest first."""
+    own = MissionRow.task_id.in_([task.id, *(step.id for step in task.steps())])
+    found: dict[str, Refusal] = {}
+    for mission in reversed([each for each in MissionRow.where(own) if each.refused]):
+        if project := task.project():
+            holder = Holder(
+                f"timon project update {project.slug}", "--allow", project.allow, project.check
+            )
+        else:
+            agent = AgentRow.by_id(mission.agent_id)
+            update = f"timon agent update {agent.name}"
+            holder = Holder(update, "--allowed-tools", agent.allowed_tools)
+        for line in mission.refused:
+            found.setdefault(line, refusal(line, mission.backend, holder))
+    return tuple(found.values())[:_MOST_REFUSALS]
 
 
 def _look(floor: Floor, task: TaskRow, engine_running: bool) -> tuple[Wait, TaskRow | None]:

@@ -1,5 +1,6 @@
 """From a task to its plan: gathers the levels that the routing and model rules decide on."""
 
+import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -72,13 +73,14 @@ class Planner:
             backend = self.backends.get(first.backend) or self.backends["claude"]
             return readiness.model_clash(task.id, first.clash, backend.name, a_model_of(backend))
         usable = [first, *([second] if second and not second.clash else [])]
-        closures = []
+        waits = []
         for pick in usable:
-            if (until := self.backends[pick.backend].closed_until) is None:
+            backend = self.backends[pick.backend]
+            if backend.closed_until is None or backend.closed_for is None:
                 return pick
-            closures.append((until, pick.backend))
-        until, name = min(closures)
-        return readiness.quota(name, until.astimezone())
+            until = backend.closed_until.astimezone()
+            waits.append(readiness.backend_closed(backend.name, backend.closed_for, until))
+        return min(waits, key=lambda wait: wait.until.timestamp() if wait.until else math.inf)
 
     def _team(self, project_id: int) -> Team:
         if project_id not in self._teams:

@@ -15,8 +15,8 @@ from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.errors import TimonError
 from timon_core.rules.report import SINCE_BY_DEFAULT, DiffSize, ReportRow, outcome_of, total_cost
 from timon_core.rules.values import Page
-from timon_core.store.missions import MissionRow
 from timon_core.store.projects import ProjectRow, within
+from timon_core.store.spend import SpendRow
 from timon_core.store.tasks import IS_OPEN, TaskRow
 
 _Line = tuple[ReportRow, TaskRow, ProjectRow | None]
@@ -45,7 +45,7 @@ def report(
 
 def _line(floor: Floor, head: TaskRow, running: bool) -> _Line:
     why, steps, project = explain(floor, head, engine_running=running), head.steps(), head.project()
-    missions = MissionRow.where(MissionRow.task_id.in_([head.id, *(step.id for step in steps)]))
+    turns = SpendRow.where(SpendRow.chain_id == head.id, SpendRow.counts == 1)
     row = ReportRow(
         task_id=head.id,
         title=head.title,
@@ -55,7 +55,7 @@ def _line(floor: Floor, head: TaskRow, running: bool) -> _Line:
         checked=head.checked,
         diff=None,
         rounds=sum(t.type in ("code", "doc") and t.run_by_id is not None for t in (head, *steps)),
-        cost_usd=total_cost([mission.cost_usd for mission in missions if mission.turn]),
+        cost_usd=total_cost([turn.cost_usd for turn in turns]),
         reason=why.reason,
         hint=why.hint,
         updated_at=head.updated_at,

@@ -35,6 +35,14 @@ def read_log(
     return Log(items=tuple(entries), next_cursor=None, follow_cursor=cursor if live else None)
 
 
+def conversation(home: Home, runs: Sequence[RunRow], backend: Backend) -> Iterator[Entry]:
+    """What an agent said and did in these turns."""
+    driver = driver_for(backend)
+    for run in runs:
+        for line, _ in job_of(home, run).lines():
+            yield from driver.entries(line)
+
+
 def _batches(
     home: Home, sources: Sequence[Source], cursor: str
 ) -> Iterator[tuple[list[Entry], str]]:

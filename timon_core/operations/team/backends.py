@@ -14,7 +14,7 @@ from timon_core.rules.values import AtMost, Line, Model, Name, Page, ShellComman
 from timon_core.store.backends import BackendRow, ClosureRow, all_backends, backend_named
 from timon_core.store.missions import live_missions
 
-_RESERVED = (*BUILT_IN_BACKENDS, "codex", "opencode", "none")
+_RESERVED = (*BUILT_IN_BACKENDS, "none")
 
 
 class Backends(Area):
@@ -88,7 +88,7 @@ class Backends(Area):
 
     @write("kanban:change", people_only=True)
     def reopen(self, name: Name) -> Backend:
-        """Let tasks start on a backend again before the reset of its usage limit.
+        """Let tasks start on a closed backend again now, as after signing in.
 
         Args:
             name: The backend's name.

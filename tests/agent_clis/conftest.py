@@ -1,0 +1,123 @@
+"""The real agent CLIs, each with a throwaway HOME, a dummy key and no network but loopback."""
+
+import ctypes
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import OUTER_ENVIRONMENT
+from tests.kit.model import Model
+from timon_core.rules.agents import BUILT_IN_BACKENDS
+
+INSTALLED = Path(__file__).parent / "node_modules" / ".bin"
+_CLONE_NEWNET = 0x40000000
+
+_CODEX_CONFIG = """
+model = "mock-model"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+[model_providers.mock]
+name = "mock"
+base_url = "{url}/v1"
+wire_api = "responses"
+env_key = "CODEX_MOCK_KEY"
+request_max_retries = 0
+stream_max_retries = 0
+"""
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.agent_clis)
+            item.add_marker(pytest.mark.timeout(400))
+
+
+@pytest.fixture(scope="session")
+def node(request):
+    found = shutil.which("node", path=request.config.stash[OUTER_ENVIRONMENT]["PATH"])
+    lacking = [name for name in BUILT_IN_BACKENDS if not (INSTALLED / name).exists()]
+    if lacking or not found:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"Missing: {lacking or 'node'}. Run `tox -e agent-clis`.")
+    return found
+
+
+@pytest.fixture
+def loopback_only():
+    """Threads and processes started from here on share a new network, where the OS allows one."""
+    if sys.platform != "linux":
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    with Path("/proc/thread-self/ns/net").open() as outer:
+        if isolated := libc.unshare(_CLONE_NEWNET) == 0:
+            ip = shutil.which("ip", path="/usr/sbin:/sbin:/usr/bin:/bin")
+            subprocess.run([ip, "link", "set", "lo", "up"], check=True)
+        yield
+        if isolated:
+            libc.setns(outer.fileno(), _CLONE_NEWNET)
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    """Copilot unpacks 235 MB on its first run."""
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def model(node, loopback_only, cache, tmp_path, monkeypatch):
+    model, user, path = Model(), tmp_path / "user", tmp_path / "path"
+    for folder in (path, tmp_path / "temp", user / ".codex", user / ".config/opencode"):
+        folder.mkdir(parents=True)
+    (path / "node").symlink_to(node)
+    (user / ".cache").symlink_to(cache)
+    (user / ".codex/config.toml").write_text(_CODEX_CONFIG.format(url=model.url))
+    provider = {"npm": "@ai-sdk/openai-compatible", "models": {"m": {"cost": _PRICE}}}
+    provider["options"] = {"baseURL": f"{model.url}/v1", "apiKey": "dummy"}
+    opencode = {"model": "mock/m", "provider": {"mock": provider}}
+    (user / ".config/opencode/opencode.json").write_text(json.dumps(opencode))
+    (user / ".npmrc").write_text("offline=true\n")
+    for name, value in {
+        "PATH": os.pathsep.join([str(path), str(INSTALLED), os.environ["PATH"]]),
+        "TMPDIR": str(tmp_path / "temp"),
+        "ANTHROPIC_BASE_URL": model.url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_MODEL": "mock-model",
+        "CODEX_MOCK_KEY": "dummy",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+        "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+    }.items():
+        monkeypatch.setenv(name, value)
+    yield model
+    model.close()
+
+
+_PRICE = {"input": 3, "output": 15}
+
+
+@pytest.fixture
+def board(model, stage):
+    """The project `acme`, with every role on the default backend."""
+    for role in ("coder", "reviewer"):
+        stage.timon.agents.update(f"acme.{role}", backend=None)
+    return stage
+
+
+@pytest.fixture(params=BUILT_IN_BACKENDS)
+def cli(request, board):
+    board.timon.config.set("default_backend", request.param)
+    return request.param

@@ -1,0 +1,137 @@
+import re
+
+from tests.kit.model import TOKENS_IN, TOKENS_OUT, Say, Shell
+from tests.kit.server import timon_serve
+
+CHECK = "test -f README.md && ! grep -rq '^<<<<' README.md"
+
+
+def story(ask):
+    """Greet needs a repair, Greet and Count conflict, and Shout depends on Greet."""
+    commit = Shell(f"git add -A && git commit -m 'Task {ask.id}, by its agent'")
+    if ask.type == "review":
+        misspelt = "+helo" in ask.text
+        verdict = "changes_requested" if misspelt else "approved"
+        diff = re.search(r"Under review: `(.*)`", ask.text)[1]
+        return [Shell(diff), Shell(CHECK), ask.close(verdict=verdict, comment="Spell it right.")]
+    if ask.type == "merge":
+        resolve = "printf '# Acme\\n- counting\\n- greeting\\n' > README.md"
+        return [Shell(resolve), Shell("git add README.md && git commit --no-edit"), ask.close()]
+    if "Repair" in ask.title:
+        work = [Shell("echo 'hello, world' > greeting.txt")]
+    elif ask.title == "Greet":
+        work = [ask.write("greeting.txt", "helo\n"), Shell("echo '- greeting' >> README.md")]
+    elif ask.title == "Count":
+        work = [Shell("echo '- counting' >> README.md")]
+    else:
+        work = [Shell("cat greeting.txt > loud.txt")]
+    return [*work, Shell(CHECK), commit, ask.close()]
+
+
+def one_file(ask):
+    if ask.type == "review":
+        return [ask.close(verdict="approved")]
+    return [ask.write("new.txt", "new\n"), ask.close()]
+
+
+def missions(board):
+    return board.timon.missions.list().items
+
+
+def test_three_tasks_land_through_a_repair_and_a_conflict(cli, board, model, repo):
+    model.script = story
+    board.configure(check=CHECK)
+    greet, count = board.add("Greet"), board.add("Count")
+    shout = board.add("Shout", depends_on=[greet])
+
+    summary = board.run()
+
+    assert {(m.backend, m.outcome, m.error, m.refused) for m in missions(board)} == {
+        (cli, "completed", None, ())
+    }
+    assert {task.id for task in summary.landed if task.checked} == {greet, count, shout}
+    assert repo.read("loud.txt") == "hello, world\n"
+    assert repo.read("README.md") == "# Acme\n- counting\n- greeting\n"
+    assert [step.verdict for step in board.steps(greet) if step.type == "review"] == [
+        "changes_requested",
+        "approved",
+    ]
+    assert [board.task(m.task_id).type for m in missions(board)].count("merge") == 1
+    assert f"Task {shout}, by its agent" in repo.git("log", "--format=%s")
+    assert "Working in a Timon worktree" in model.heard(greet)
+    assert len(repo.worktrees()) == 1
+    assert repo.refs("refs") == ["refs/heads/main"]
+    assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_codex_codes_and_claude_reviews(board, model, repo):
+    model.script = one_file
+    board.timon.agents.update("acme.coder", backend="codex")
+    board.add()
+
+    (landed,) = board.run().landed
+
+    assert repo.holds(landed.merged_sha)
+    assert repo.read("new.txt") == "new\n"
+    assert {(ask.type, ask.path) for ask in model.asks} == {
+        ("code", "/v1/responses"),
+        ("review", "/v1/messages"),
+    }
+
+
+def test_agent_reaches_the_tools_of_a_server(cli, board, model, home):
+    model.script = lambda ask: [ask.close()]
+    id = board.add(type="chore")
+
+    with timon_serve(home) as server, server.connect() as remote:
+        remote.engine.run(until_idle=True)
+
+    assert (board.task(id).status, board.task(id).summary) == ("DONE", "Scripted.")
+
+
+def test_reminder_resumes_the_session_and_each_turn_is_booked_once(cli, board, model):
+    model.script = lambda ask: [ask.close()] if ask.reminded else [Say("Remember the kiwi.")]
+    id = board.add(type="chore")
+
+    board.run()
+
+    assert board.task(id).status == "DONE"
+    assert "Remember the kiwi." in model.heard(id)
+    assert "the conversation so far" not in model.heard(id)
+    turns = board.query("SELECT input_tokens, output_tokens, cost_usd FROM spend")
+    assert [turn[:2] for turn in turns] == [
+        (TOKENS_IN, TOKENS_OUT),
+        (2 * TOKENS_IN, 2 * TOKENS_OUT),
+    ]
+    first, second = (turn[2] for turn in turns)
+    if cli in ("claude", "opencode"):
+        assert round(second / first, 3) == 2
+    else:
+        assert first is second is None
+
+
+def test_lost_session_carries_on_from_the_recorded_conversation(cli, board, model):
+    model.script = lambda ask: [ask.close()] if ask.reminded else [Say("Remember the kiwi.")]
+    board.query(
+        "CREATE TRIGGER lose AFTER UPDATE OF turn ON mission WHEN new.turn = 2 BEGIN "
+        "UPDATE mission SET session_id = substr(session_id, -6, -99) || '000000'; END"
+    )
+    id = board.add(type="chore")
+
+    board.run()
+
+    assert (board.task(id).status, board.task(id).failures) == ("DONE", 0)
+    assert "[text] Remember the kiwi." in model.heard(id)
+
+
+def test_agent_reads_an_attachment(cli, board, model):
+    def script(ask):
+        return [Shell(f"cat {re.search(r'- (/.*spec.txt)', ask.text)[1]}"), ask.close()]
+
+    model.script = script
+    id = board.add(type="chore")
+    board.timon.attachments.add(id, name="spec.txt", content=b"Paint it mauve.\n")
+
+    board.run()
+
+    assert "Paint it mauve." in model.heard(id)

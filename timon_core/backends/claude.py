@@ -1,0 +1,144 @@
+"""Claude Code."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, write_file
+from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
+from timon_core.rules import grants
+from timon_core.rules.agents import Closure, Gauge, Trust
+from timon_core.rules.turns import Ending, Entry
+
+# Its own `plan` blocks Timon's tools, and its `auto` has a model judge each command.
+_MODES = {
+    Trust.READ: "dontAsk",
+    Trust.ASK: "default",
+    Trust.EDIT: "acceptEdits",
+    Trust.ALL: "bypassPermissions",
+}
+_ERRORS: dict[str, Closure] = {
+    "rate_limit": "usage_limit",
+    "billing_error": "no_credit",
+    "authentication_failed": "signed_out",
+    "server_error": "unavailable",
+}
+_DEFAULTS = {
+    "CLAUDE_CODE_MAX_RETRIES": "4",  # Its own ten take three minutes, also when signed out.
+    "BASH_DEFAULT_TIMEOUT_MS": str(TOOL_TIMEOUT_MS),
+    "BASH_MAX_TIMEOUT_MS": str(TOOL_TIMEOUT_MS),
+    "DISABLE_AUTOUPDATER": "1",
+}
+_READ = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+_READ_BY_MODEL = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+
+
+class ClaudeDriver:
+    variables = ("ANTHROPIC_*", "CLAUDE_*", "DISABLE_*", "BASH_*_TIMEOUT_MS")
+
+    def invocation(self, turn: Turn) -> Invocation:
+        # Without alwaysLoad the model has to search for a tool before it can call it.
+        servers = {
+            name: {"timeout": TOOL_TIMEOUT_MS, "alwaysLoad": name.startswith("timon"), **server}
+            for name, server in turn.mcp_servers.items()
+        }
+        instructions = write_file(turn.folder / "system.md", turn.instructions)
+        mode = _MODES[turn.trust if turn.may_edit or turn.trust is Trust.ALL else Trust.READ]
+        argv = [turn.binary, "-p", "--output-format=stream-json", "--verbose"]
+        argv += [
+            f"--append-system-prompt-file={instructions}",
+            "--system-prompt-snapshot=off",  # Or a resumed session keeps its old instructions.
+            f"--mcp-config={write_file(turn.folder / 'mcp.json', {'mcpServers': servers})}",
+            "--strict-mcp-config",
+            f"--settings={write_file(turn.folder / 'settings.json', _settings(turn))}",
+            f"--permission-mode={mode}",
+            *(f"--add-dir={folder}" for folder in turn.readable),
+        ]
+        if turn.trust is Trust.READ:
+            argv += ["--tools=Read,Grep,Glob"]
+        if turn.model:
+            argv += [f"--model={turn.model}"]
+        if turn.resume:
+            argv += [f"--resume={turn.resume}"]
+        return Invocation(argv, {**_DEFAULTS, **turn.env}, turn.prompt)
+
+    def entries(self, line: str) -> Iterator[Entry]:
+        match event := event_of(line):
+            case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
+                for block in blocks:
+                    match block:
+                        case {"type": "text", "text": str(text)} if event["type"] == "assistant":
+                            yield Entry("error" if event.get("error") else "text", text)
+                        case {"type": "tool_use", "name": name, "input": arguments}:
+                            yield tool_call(name, arguments)
+                        case {"type": "tool_result", "content": content}:
+                            yield Entry("result", text_of(content))
+            case {"type": "system", "subtype": "permission_denied", "message": str(message)}:
+                yield Entry("refused", f"Refused: {message}")
+
+    def ending(self, output: Output) -> Ending:
+        tally, counted = Tally(output), set()
+        for event in map(event_of, output.lines):
+            match event:
+                case {"type": "system", "subtype": "init", "session_id": str(id)}:
+                    tally.session_id = id
+                case {"type": "rate_limit_event", "rate_limit_info": dict(limits)}:
+                    _read_limits(tally, limits)
+                case {"type": "assistant", "error": str(error), "parent_tool_use_id": None}:
+                    tally.closure = _ERRORS.get(error) or closure_of(event.get("api_error_status"))
+                case {"type": "assistant", "message": {"id": str(id), "usage": usage}}:
+                    # These figures stand only if the turn is cut off before its result.
+                    if id not in counted:
+                        tally.add_tokens(count(usage, *_READ), count(usage, "output_tokens"))
+                    counted.add(id)
+                    tally.closure = None
+                case {"type": "result"}:
+                    _read_result(tally, event)
+        return tally.ending("Claude Code")
+
+
+def _settings(turn: Turn) -> dict[str, Any]:
+    """In a file, since its flags split a rule at a comma."""
+    rules = [*grants.everyday(may_edit=turn.may_edit, check=turn.check)]
+    allow = [*(f"mcp__{name}" for name in turn.mcp_servers), *map(str, rules), *turn.grants]
+    deny = [*map(str, grants.FORBIDDEN), "Bash(mkfs.*)", "AskUserQuestion"]
+    if not turn.may_edit:
+        deny += ["Edit", "Write", "NotebookEdit"]
+    return {"permissions": {"allow": allow, "deny": deny}}
+
+
+def _read_limits(tally: Tally, limits: dict[str, Any]) -> None:
+    match limits:
+        case {"status": "rejected", "resetsAt": int(at)}:
+            tally.retry_after = at - int(tally.output.now.timestamp())
+    match limits:
+        case {"unifiedWindows": dict(windows)}:
+            tally.quota = tuple(_gauges(windows))
+
+
+def _gauges(windows: dict[str, Any]) -> Iterator[Gauge]:
+    for name, window in windows.items():
+        match window:
+            case {"utilization": int(used) | float(used), "resetsAt": int(at)} if 0 < at < 2**35:
+                resets = datetime.fromtimestamp(at, UTC)
+                yield Gauge(name=name, used_percent=round(used * 100, 1), resets_at=resets)
+
+
+def _read_result(tally: Tally, result: dict[str, Any]) -> None:
+    tally.answered = not result.get("is_error")  # A failed turn has the subtype "success" too.
+    tally.session_lost = result.get("startup_failure_reason") == "resume_target_not_found"
+    if tally.answered:
+        tally.answer = text_of(result.get("result"))
+    else:
+        tally.error = text_of(result.get("result")) or None
+    match result:
+        case {"modelUsage": dict(models), "total_cost_usd": int(cost) | float(cost)}:
+            read = sum(count(each, *_READ_BY_MODEL) for each in models.values())
+            written = sum(count(each, "outputTokens") for each in models.values())
+            tally.set_session_total(read, written, cost)
+    match result:
+        case {"permission_denials": list(denials)}:
+            for denial in denials:
+                match denial:
+                    case {"tool_name": "Bash", "tool_input": {"command": str(command)}}:
+                        tally.refused.append(command)

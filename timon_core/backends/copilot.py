@@ -1,0 +1,172 @@
+"""The GitHub Copilot CLI. It keeps the user's sign-in: Timon reads and stores no GitHub token."""
+
+import re
+import shlex
+import sys
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, write_file
+from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
+from timon_core.rules import grants
+from timon_core.rules.agents import Closure, Trust
+from timon_core.rules.grants import Policy, Rule
+from timon_core.rules.turns import Ending, Entry
+
+_ERRORS: dict[str, Closure] = {
+    "rate_limit": "usage_limit",
+    "quota": "usage_limit",
+    "authentication": "signed_out",
+    "authorization": "signed_out",
+}
+_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+_REFUSED = "Refused: this is outside what the agent may do on Copilot."
+_NOBODY_IS_ASKED = """
+# Permissions
+
+Your rights are fixed for this turn. When a command is refused, nobody has been asked, and no
+interactive session exists: trying again fails again. Use a command that you may run, or report
+which one was refused. Beside commands that only read, you may run: {allowed}.
+"""
+
+
+class CopilotDriver:
+    variables = ("COPILOT_*", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST", "DBUS_SESSION_BUS_ADDRESS")
+
+    def invocation(self, turn: Turn) -> Invocation:
+        policy = _policy(turn)
+        servers = {
+            name: {"timeout": TOOL_TIMEOUT_MS, **server}
+            for name, server in turn.mcp_servers.items()
+        }
+        config = write_file(turn.folder / "mcp.json", {"mcpServers": servers})
+        # An inherited COPILOT_ALLOW_ALL would lift every limit.
+        env = {name: value for name, value in turn.env.items() if name != "COPILOT_ALLOW_ALL"}
+        env["COPILOT_CUSTOM_INSTRUCTIONS_DIRS"] = str(_write_instructions(turn, policy))
+        argv = [turn.binary, "--output-format=json", "--no-auto-update", "--no-ask-user"]
+        argv += [
+            "--disable-builtin-mcps",
+            f"--model={turn.model or env.get('COPILOT_MODEL') or 'auto'}",
+            f"--resume={turn.resume}" if turn.resume else f"--session-id={uuid.uuid4()}",
+            f"--additional-mcp-config=@{config}",
+            f"--usage-output-file={turn.folder / 'usage.json'}",
+            f"--plugin-dir={_write_hook(turn.folder, policy)}",
+            *(f"--add-dir={folder}" for folder in turn.readable),
+            *_permission_flags(turn),
+        ]
+        # On an account it waits out a usage limit, however long.
+        return Invocation(argv, env, turn.prompt, last_words=r'^\{"type":"session\.error"')
+
+    def entries(self, line: str) -> Iterator[Entry]:
+        match _flat(line):
+            case {"type": "assistant.message", "content": str(text)} if text:
+                yield Entry("text", text)
+            case {"type": "tool.execution_start", "toolName": name, "arguments": arguments}:
+                yield tool_call(name, arguments)
+            case {"type": "tool.execution_complete", "error": {"message": str(text)} as error}:
+                denied = error.get("code") == "denied"
+                yield Entry("refused", f"{_REFUSED} {text}") if denied else Entry("result", text)
+            case {"type": "tool.execution_complete", "result": {"content": content}}:
+                yield Entry("result", text_of(content))
+            case {"type": "session.error", "message": str(text)}:
+                yield Entry("error", text)
+
+    def ending(self, output: Output) -> Ending:
+        tally, commands = Tally(output), {}
+        for event in map(_flat, output.lines):
+            match event:
+                case {"type": "assistant.message", "content": str(text)}:
+                    tally.answer = text or tally.answer
+                    tally.error = tally.closure = None
+                case {"toolCallId": str(id), "toolName": "bash", "arguments": {"command": str(c)}}:
+                    commands[id] = c
+                case {"toolCallId": str(id), "error": {"code": "denied"}} if id in commands:
+                    tally.refused.append(commands[id])
+                case {"type": "session.error", "message": str(message)}:
+                    _read_error(tally, message, event)
+                case {"type": "result", "sessionId": str(id), "exitCode": code}:
+                    tally.session_id, tally.answered = id, code == 0 and tally.error is None
+        # These come before any event, and on standard error alone.
+        if "Error: No authentication information found" in tally.stderr:
+            tally.closure = "signed_out"
+        tally.session_lost = "No session, task, or name matched" in tally.stderr
+        _read_usage(tally)
+        return tally.ending("Copilot")
+
+
+def _flat(line: str) -> dict[str, Any]:
+    match event := event_of(line):
+        case {"type": kind, "data": dict(data)}:
+            return {**data, "type": kind}
+    return event if isinstance(event, dict) else {}
+
+
+def _policy(turn: Turn) -> Policy:
+    if turn.trust is Trust.ALL:
+        return Policy(rules=None)
+    granted = [rule for rule in map(Rule.of, turn.grants) if not rule.opens_everything]
+    return Policy(
+        rules=(*grants.everyday(may_edit=turn.may_edit, check=turn.check), *granted),
+        folders=tuple(map(str, (turn.cwd, *turn.readable))),
+        may_write=turn.may_edit,
+    )
+
+
+def _permission_flags(turn: Turn) -> list[str]:
+    """What holds even where an organisation bans hooks."""
+    denied = [f"shell({rule.text}:*)" for rule in grants.FORBIDDEN if not rule.exact]
+    allowed = list(turn.mcp_servers)
+    if turn.trust is Trust.READ:
+        denied = ["shell", "url"]
+    if turn.trust is Trust.READ or not turn.may_edit:
+        denied += ["write"]
+    else:
+        allowed += ["write", "shell(git add:*)", "shell(git commit:*)"]
+    flags = [f"--deny-tool={each}" for each in denied]
+    if turn.trust is Trust.ALL:
+        return [*flags, "--allow-all"]
+    if turn.trust is Trust.READ:  # The hook's word would beat a denial, so the shell is hidden.
+        flags += [f"--available-tools={','.join(['view', 'grep', 'glob', *allowed])}"]
+    return [*flags, *(f"--allow-tool={each}" for each in allowed)]
+
+
+def _write_hook(folder: Path, policy: Policy) -> Path:
+    """Its flags know a program's name, but not `make test` from `make deploy`. A hook does."""
+    rules = write_file(folder / "policy.json", attrs.asdict(policy))
+    command = shlex.join([sys.executable, "-I", "-m", f"{__name__}_hook", str(rules)])
+    hook = {"type": "command", "bash": command, "matcher": "bash", "timeoutSec": 60}
+    write_file(folder / "plugin/hooks.json", {"version": 1, "hooks": {"preToolUse": [hook]}})
+    write_file(folder / "plugin/plugin.json", {"name": "timon", "hooks": "hooks.json"})
+    return folder / "plugin"
+
+
+def _write_instructions(turn: Turn, policy: Policy) -> Path:
+    text = f"---\napplyTo: '**'\n---\n{turn.instructions}\n"
+    if policy.rules is not None and turn.trust is not Trust.READ:
+        text += _NOBODY_IS_ASKED.format(allowed=", ".join(rule.text for rule in policy.rules))
+    write_file(turn.folder / "instructions/.github/instructions/timon.instructions.md", text)
+    return turn.folder / "instructions"
+
+
+def _read_error(tally: Tally, message: str, error: dict[str, Any]) -> None:
+    kind, status = str(error.get("errorType")), error.get("statusCode")
+    tally.error = message
+    tally.closure = _ERRORS.get(kind) or closure_of(status)
+    if kind == "query" and status is None:  # No answer came at all.
+        tally.closure = "unavailable"
+    if reset := re.search(r"reset in ((?:\d{1,6} [a-z]+,? ?)+)", message):
+        spans = re.findall(rf"(\d+) ({'|'.join(_UNITS)})", reset[1])
+        tally.retry_after = sum(int(number) * _UNITS[unit] for number, unit in spans) or None
+
+
+def _read_usage(tally: Tally) -> None:
+    file = tally.output.folder / "usage.json"
+    match event_of(file.read_text("utf-8", errors="replace")) if file.is_file() else None:
+        case {"modelMetrics": dict(models)} if models:
+            used = [each.get("usage") for each in models.values() if isinstance(each, dict)]
+            read = sum(count(each, "inputTokens") for each in used)
+            tally.set_session_total(read, sum(count(each, "outputTokens") for each in used))

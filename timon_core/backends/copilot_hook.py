@@ -1,0 +1,24 @@
+"""The program that Copilot asks before each shell command. If it crashes, Copilot refuses."""
+
+import json
+import sys
+from pathlib import Path
+
+from timon_core.rules.grants import Policy, Rule
+
+
+def main(policy_file: str) -> None:
+    stored = json.loads(Path(policy_file).read_bytes())
+    if stored["rules"] is not None:
+        stored["rules"] = [Rule(tuple(rule["words"]), rule["exact"]) for rule in stored["rules"]]
+    match json.load(sys.stdin.buffer):
+        case {"toolName": "bash", "toolArgs": {"command": str(line)}}:
+            objection = Policy(**stored).objection(line)
+            answer = {"permissionDecision": "deny" if objection else "allow"}
+            print(json.dumps({**answer, "permissionDecisionReason": objection or ""}))
+        case _:
+            print("{}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

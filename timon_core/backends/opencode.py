@@ -1,0 +1,133 @@
+"""opencode. Its whole configuration for a turn goes in one variable."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, write_file
+from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
+from timon_core.rules import grants
+from timon_core.rules.agents import Trust
+from timon_core.rules.grants import Rule
+from timon_core.rules.turns import Ending, Entry
+
+_CONFIG = "OPENCODE_CONFIG_CONTENT"
+_REFUSALS = ("The user has specified a rule", "The user rejected permission")
+
+
+class OpencodeDriver:
+    variables = ("OPENCODE_*",)
+
+    def invocation(self, turn: Turn) -> Invocation:
+        config: dict[str, Any] = {
+            **(event_of(turn.env.get(_CONFIG, "")) or {}),
+            "instructions": [str(write_file(turn.folder / "instructions.md", turn.instructions))],
+            "mcp": {name: _server(server) for name, server in turn.mcp_servers.items()},
+            "permission": _permission(turn),
+            "experimental": {"continue_loop_on_deny": True},
+            "share": "disabled",
+            "autoupdate": False,
+        }
+        # It trusts an inherited PWD over its real folder, and a title saves a call to the model.
+        argv = [turn.binary, "run", "--format=json", f"--dir={turn.cwd}", "--title=Timon"]
+        argv += ["--print-logs", "--log-level=ERROR"]
+        if turn.model:
+            argv += [f"--model={turn.model}"]
+        else:  # Or, with no provider set up, it would send the code to its own hosted models.
+            config["disabled_providers"] = ["opencode"]
+        if turn.resume:
+            argv += [f"--session={turn.resume}"]
+        env = {
+            "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS": str(TOOL_TIMEOUT_MS),
+            **turn.env,
+            _CONFIG: json.dumps(config),
+        }
+        return Invocation(argv, env, turn.prompt)
+
+    def entries(self, line: str) -> Iterator[Entry]:
+        match event_of(line):
+            case {"type": "text", "part": {"text": str(text)}}:
+                yield Entry("text", text)
+            case {"type": "tool_use", "part": {"tool": tool, "state": dict(state)}}:
+                yield tool_call(tool, state.get("input"))
+                if _is_refusal(state):
+                    yield Entry("refused", "Refused: no rule allows this on opencode.")
+                else:
+                    yield Entry("result", text_of(state.get("output") or state.get("error")))
+            case {"type": "error", "error": {"data": {"message": str(text)}}}:
+                yield Entry("error", text)
+
+    def ending(self, output: Output) -> Ending:
+        tally = Tally(output)
+        for event in map(event_of, output.lines):
+            match event:
+                case {"type": "step_start", "sessionID": str(id)}:
+                    tally.session_id, tally.answered = id, False
+                case {"type": "text", "part": {"text": str(text)}}:
+                    tally.answer = text
+                case {
+                    "part": {"tool": "bash", "state": {"input": {"command": str(line)}} as state}
+                }:
+                    tally.refused += [line] * _is_refusal(state)
+                case {"type": "step_finish", "part": {"tokens": dict(tokens)} as step}:
+                    tally.answered = step.get("reason") == "stop"
+                    _read_step(tally, tokens, step.get("cost"))
+                case {"type": "error", "error": {"name": name, "data": dict(error)}}:
+                    _read_error(tally, name, error)
+        tally.session_lost = tally.session_id is None and "Session not found" in tally.stderr
+        return tally.ending("opencode")
+
+
+def _server(server: Mapping[str, Any]) -> dict[str, Any]:
+    if "url" in server:
+        where = {"type": "remote", "url": server["url"], "headers": server.get("headers", {})}
+        return {**where, "oauth": False, "timeout": TOOL_TIMEOUT_MS}
+    where = {"type": "local", "command": [server["command"], *server.get("args", [])]}
+    return {**where, "environment": server.get("env", {}), "timeout": TOOL_TIMEOUT_MS}
+
+
+def _permission(turn: Turn) -> dict[str, Any]:
+    """The later rule wins. None says `ask`, which would end the turn without an answer."""
+    forbidden = {**dict.fromkeys(map(_pattern, grants.FORBIDDEN), "deny"), "mkfs.*": "deny"}
+    edit = "allow" if turn.may_edit and turn.trust >= Trust.EDIT else "deny"
+    if turn.trust is Trust.ALL:
+        return {"*": "allow", "question": "deny", "edit": edit, "bash": {"*": "allow", **forbidden}}
+    tools = ["read", "grep", "glob", "list", "todowrite", "skill"]
+    tools += [f"{name}_*" for name in turn.mcp_servers]
+    outside = {"*": "deny", **{f"{folder}/*": "allow" for folder in turn.readable}}
+    permission = {"*": "deny", **dict.fromkeys(tools, "allow"), "external_directory": outside}
+    if turn.trust is Trust.READ:
+        return permission
+    rules = [*grants.READING, *grants.everyday(may_edit=turn.may_edit, check=turn.check)]
+    allowed = dict.fromkeys(map(_pattern, [*rules, *map(Rule.of, turn.grants)]), "allow")
+    allowed = {pattern: "allow" for pattern in allowed if pattern not in forbidden}
+    return {**permission, "edit": edit, "bash": {"*": "deny", **allowed, **forbidden}}
+
+
+def _pattern(rule: Rule) -> str:
+    return rule.text if rule.exact else f"{rule.text} *".lstrip()
+
+
+def _is_refusal(state: Mapping[str, Any]) -> bool:
+    return text_of(state.get("error")).startswith(_REFUSALS)
+
+
+def _read_step(tally: Tally, tokens: dict[str, Any], cost: object) -> None:
+    read = count(tokens, "input") + count(tokens.get("cache"), "read", "write")
+    # It says 0 for a model whose price it does not know.
+    price = cost if isinstance(cost, float) and cost > 0 else None
+    tally.add_tokens(read, count(tokens, "output", "reasoning"), price)
+
+
+def _read_error(tally: Tally, name: object, error: dict[str, Any]) -> None:
+    tally.answered, tally.error = False, text_of(error.get("message")) or str(name)
+    tally.closure = closure_of(error.get("statusCode"))
+    if name == "ProviderAuthError":
+        tally.closure = "signed_out"
+    elif '"insufficient_quota"' in text_of(error.get("responseBody")):
+        tally.closure = "no_credit"
+    elif tally.closure is None and error.get("isRetryable") is True:
+        tally.closure = "unavailable"
+    match error:
+        case {"responseHeaders": {"retry-after": str(seconds)}} if seconds.isdecimal():
+            tally.retry_after = int(seconds[:12])

@@ -1,0 +1,74 @@
+"""Reading how a turn ended, and booking what it used, also when it was stopped."""
+
+import attrs
+
+from timon_core.backends import driver_for
+from timon_core.backends.driver import Output
+from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
+from timon_core.host.jobs import Job
+from timon_core.rules.closures import CLOSURES
+from timon_core.rules.turns import Ending
+from timon_core.store.backends import all_backends
+from timon_core.store.missions import MissionRow, RunRow, live_run
+from timon_core.store.spend import SpendRow, spent_before
+from timon_core.store.tasks import TaskRow
+
+
+def open_spend(tx: Transaction, mission: MissionRow, task: TaskRow) -> None:
+    """A turn is booked before it starts, so that no crash can hide it from a budget."""
+    run = live_run(task.id)
+    assert run is not None
+    SpendRow.insert(
+        run_id=run.id,
+        mission_id=mission.id,
+        task_id=task.id,
+        chain_id=task.head_id,
+        project_id=task.project_id,
+        agent_id=mission.agent_id,
+        backend=mission.backend,
+        model=mission.model,
+        session_id=mission.session_id,
+        at=tx.now,
+    ).on_conflict_ignore().execute()
+
+
+def settle(session: Session, row: SpendRow) -> Ending:
+    """Read an ended turn's output, and store its figures."""
+    with session.reading() as tx:
+        backend, before = all_backends(tx.now).get(row.backend), spent_before(row)
+    job = Job(session.home.run(row.task_id, row.run_id))
+    ending = Ending("crashed", "The agent never started.")
+    if backend is not None and job.state() != "new":
+        exit = job.exit()
+        output = Output(
+            exit_code=exit.code,
+            lines=(line for line, _ in job.lines()),
+            stderr_tail=job.tail(most=2000 if backend.command else 20_000),
+            folder=job.folder,
+            now=tx.now,
+            before=before,
+        )
+        ending = driver_for(backend).ending(output)
+        if exit.cause != "exited" and ending.kind not in CLOSURES:
+            error = f"The agent {exit}. {job.tail()}".strip()
+            ending = attrs.evolve(ending, kind="crashed", error=error)
+    turned_away = ending.kind in (*CLOSURES, "session_lost") and not ending.spend.output_tokens
+    with session.writing():
+        row.change(
+            settled=True,
+            counts=not turned_away and job.state() != "new",
+            session_id=ending.session_id or row.session_id,
+            **attrs.asdict(ending.spend),
+        )
+    return ending
+
+
+def abandoned() -> list[SpendRow]:
+    """Turns that have ended after their mission, so that no step will read them."""
+    return [
+        row
+        for row in SpendRow.select().where(SpendRow.settled == 0)
+        if not RunRow.first(RunRow.id == row.run_id, RunRow.ended_at.is_null())
+        and not MissionRow.first(MissionRow.id == row.mission_id, MissionRow.ended_at.is_null())
+    ]
