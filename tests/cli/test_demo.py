@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.kit.repository import Repo
-from timon_cli.demo import sample
 from timon_core import Timon
+from timon_core.host import sample
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +35,8 @@ def test_the_demo_lands_three_tasks_whatever_the_user_has_set(cli, scratch, home
     for step in ("is scripted", "asks for changes", "Repair:", "conflicts with main", "merger"):
         assert step in shown
     assert shown.count("passed the check") == shown.count("landed on main") == 3
-    repo = Repo(next(scratch.glob("*/textkit")))
+    assert "Nothing is left to do." in shown
+    repo = Repo(next(scratch.glob("*/home/samples/textkit")))
     assert f"{repo.tip()[:7]} Add a command line" in shown
     assert [line[:5] for line in repo.read("CHANGELOG.md").splitlines()[2:]] == ["- Add"] * 4
     assert (len(repo.worktrees()), repo.refs("refs")) == (1, ["refs/heads/main"])

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from timon_cli.demo import sample, script
+from timon_cli.demo import script
 
 _NOTICE = "I am the demo's scripted agent, not a model."
 
@@ -33,8 +33,7 @@ def main() -> None:
 
 def _code(change: script.Change) -> dict[str, str]:
     changelog = Path("CHANGELOG.md").read_text("utf-8") + change.changelog
-    sample.write(Path(), {**change.files, "CHANGELOG.md": changelog})
-    sample.commit(Path(), change.summary)
+    _commit({**change.files, "CHANGELOG.md": changelog}, change.summary)
     return {"summary": change.summary, "comment": f"{_NOTICE} I wrote {', '.join(change.files)}."}
 
 
@@ -51,9 +50,15 @@ def _resolve() -> dict[str, str]:
     """Each side added a line to the changelog, and both belong there."""
     lines = Path("CHANGELOG.md").read_text("utf-8").splitlines(keepends=True)
     kept = (line for line in lines if not line.startswith(("<<<<<<<", "=======", ">>>>>>>")))
-    sample.write(Path(), {"CHANGELOG.md": "".join(kept)})
-    sample.commit(Path(), "Keep both lines of the changelog")
+    _commit({"CHANGELOG.md": "".join(kept)}, "Keep both lines of the changelog")
     return {"summary": "Kept both lines of the changelog.", "comment": _NOTICE}
+
+
+def _commit(files: dict[str, str], message: str) -> None:
+    for name, text in files.items():
+        Path(name).write_text(text, "utf-8")
+    subprocess.check_call(["git", "add", "--all"])
+    subprocess.check_call(["git", "commit", "--quiet", "--message", message])
 
 
 def _timon(*words: str) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from timon_cli.demo.sample import COMMAND_LINE, COUNT, SLUGIFY
+from timon_cli.demo.briefs import COMMAND_LINE, COUNT, SLUGIFY
 
 
 class Change(NamedTuple):

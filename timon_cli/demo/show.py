@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import attrs
 
 from timon_cli import layout
-from timon_cli.demo import sample
+from timon_cli.demo import briefs
 from timon_cli.parser import Options, Parser
 from timon_cli.progress import watch
 from timon_cli.terminal import Styled, say, say_json
@@ -20,11 +21,11 @@ from timon_core.foundation.wire import to_json
 from timon_core.records import Task
 from timon_core.rules.agents import BUILT_IN_BACKENDS
 from timon_core.rules.errors import show
-from timon_core.rules.routing import ROLE_OF_TYPE
 
 _SCRIPTED = "scripted"
 _BACKENDS = (_SCRIPTED, *BUILT_IN_BACKENDS)
 _PROJECT = "textkit"
+_ROLES = ("coder", "reviewer", "merger")  # A docs agent would get a task after each landing.
 
 
 def add_flags(parser: Parser) -> None:
@@ -41,10 +42,10 @@ def execute(options: Options, *, as_json: bool) -> int:
     backend = options["backend"]
     _require_programs(backend)
     folder = Path(tempfile.mkdtemp(prefix="timon-demo-")).resolve()
-    repository, home = folder / _PROJECT, folder / "home"
-    sample.create(repository)
+    home = folder / "home"
     with Timon.open(home) as timon:
-        tasks = _fill_board(timon, repository, backend)
+        repository = Path(str(timon.projects.create_demo(_PROJECT).cwd))
+        tasks = _fill_board(timon, backend)
         if not as_json:
             _introduce(folder, backend, tasks)
         try:
@@ -72,17 +73,16 @@ def _require_programs(backend: str) -> None:
             raise Unavailable(f"{program} is not on the PATH.", "Install it, and try again.")
 
 
-def _fill_board(timon: Timon, repository: Path, backend: str) -> list[Task]:
+def _fill_board(timon: Timon, backend: str) -> list[Task]:
     if backend == _SCRIPTED:
         agent = [sys.executable, "-P", "-m", "timon_cli.demo.agent"]
         timon.backends.add(_SCRIPTED, command=shlex.join(agent))
     timon.config.set("retry_delay_ms", 1000)
-    timon.projects.create(_PROJECT, cwd=str(repository), check=sample.CHECK)
     # Named on each agent, because TIMON_DEFAULT_BACKEND would win over the setting.
-    for role in ROLE_OF_TYPE.values():
+    for role in _ROLES:
         timon.agents.create(f"{_PROJECT}.{role}", project=_PROJECT, backend=backend)
 
-    def add(brief: sample.Brief, *after: Task) -> Task:
+    def add(brief: briefs.Brief, *after: Task) -> Task:
         return timon.tasks.create(
             title=brief.title,
             description=brief.description,
@@ -90,8 +90,8 @@ def _fill_board(timon: Timon, repository: Path, backend: str) -> list[Task]:
             depends_on=[task.id for task in after],
         )
 
-    slugify, count = add(sample.SLUGIFY), add(sample.COUNT)
-    return [slugify, count, add(sample.COMMAND_LINE, slugify, count)]
+    slugify, count = add(briefs.SLUGIFY), add(briefs.COUNT)
+    return [slugify, count, add(briefs.COMMAND_LINE, slugify, count)]
 
 
 def _introduce(folder: Path, backend: str, tasks: list[Task]) -> None:
@@ -114,16 +114,20 @@ def _introduce(folder: Path, backend: str, tasks: list[Task]) -> None:
 def _show_around(folder: Path, repository: Path, home: Path) -> None:
     layout.heading("History of main")
     graph = ("log", "--graph", "--no-color", "--no-show-signature", "--format=%h %s", "main")
-    layout.quoted(sample.git(repository, *graph))
+    # Named outright, because under a git hook GIT_DIR points to the user's repository.
+    git = ("git", f"--git-dir={repository / '.git'}")
+    layout.quoted(subprocess.check_output([*git, *graph], text=True, errors="replace"))
 
     # After `pipx run`, or from a virtual environment that is not active, there is no `timon`.
-    program = "timon" if shutil.which("timon") else f"../{home.name}/bin/timon"
+    up = os.path.relpath(home, repository)
+    program = "timon" if shutil.which("timon") else f"{up}/bin/timon"
     emptied = [f"{name}=" for name in ("TIMON_URL", "TIMON_TOKEN") if os.environ.get(name)]
-    timon = " ".join([*emptied, f"TIMON_HOME=../{home.name}", program])
+    timon = " ".join([*emptied, f"TIMON_HOME={up}", program])
     board.suggest(
         {
             "Look around": f"cd {shlex.quote(str(repository))}",
             "The board": f"{timon} task list",
+            "What landed": f"{timon} report",
             "What agents said": f"{timon} task log 1",
             "Remove it all": f"rm -rf {shlex.quote(str(folder))}",
         }
