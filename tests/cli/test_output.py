@@ -61,8 +61,11 @@ def test_done_code_does_not_look_landed(cli, stage):
     stage.add("Greet")
     stage.run()
     listed = cli.text("task", "list")
-    assert re.search(r"^1 +DONE +reviewing ", listed, re.MULTILINE)
-    assert re.search(r"^2 +BLOCKED +step of #1 ", listed, re.MULTILINE)
+    _, only = listed.splitlines()
+    assert re.match(r"1 +DONE +not landed: reviewing +#2 BLOCKED ", only)
+    for flag in ("--no-fold", "--search=2", "--status=BLOCKED"):
+        assert re.search(r"^2 +BLOCKED +step of #1 ", cli.text("task", "list", flag), re.MULTILINE)
+    assert len(cli.json("task", "list")["items"]) == 2
 
 
 def test_every_kind_of_result_has_a_view(cli, stage):
@@ -88,8 +91,29 @@ def test_every_kind_of_result_has_a_view(cli, stage):
         "config list": "max_running",
         "config set max_running 2": "max_running is 2.",
         "pause --project acme": "Paused: acme.",
+        "pause --series v2": "Paused: acme, the series v2.",
+        "task count": "0 pending, 0 in progress, 0 blocked, 3 done.",
+        "worktree land 1": f"#1 landed in {stage.task(1).merged_sha}",
+        "task revert 1": "Revert: Greet",
+        "project create notes": "It has no folder",
+        "project demo-create": "timon project verify demo",
+        "workspace list": "acme, notes, demo",
+        "plugin set-enabled todo-outcomes": "todo-outcomes is on.",
+        "plugin set-enabled todo-outcomes --no-enabled": "todo-outcomes is off.",
+        "plugin list": "todo-outcomes  no",
+        "backend reopen claude": "may start on claude",
+        "backend remove acme.coder": "Removed the backend acme.coder.",
     }.items():
         assert shown in cli.text(*command.split()), command
+
+
+def test_an_attachment_is_described_on_a_terminal_and_not_printed(cli, acme, on_terminal):
+    cli.json("task", "create", "--title", "T")
+    (acme.path / "notes.txt").write_text(HOSTILE)
+    cli.json("task", "attach", "1", "notes.txt")
+    printed = on_terminal("attachment", "read", "1", NO_COLOR="1")
+    assert "`> FILE`" in printed
+    assert "\x1b" not in printed
 
 
 def test_a_new_token_is_all_that_is_on_standard_output(cli, timon):

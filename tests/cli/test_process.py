@@ -14,13 +14,14 @@ code = main()
 print(*sys.modules, file=sys.stderr)
 sys.exit(code)
 """
+UNUSED = ["engine", "operations.delivery", "operations.access.config", "operations.access.events"]
 
 
 @pytest.mark.parametrize(
     ("command", "absent"),
     [
-        ("task create --title T", ["engine", "operations.delivery", "operations.access"]),
-        ("task list --json", ["engine", "operations.delivery", "operations.access", "records"]),
+        ("task create --title T", UNUSED),
+        ("task list --json", [*UNUSED, "records"]),
         ("config list", ["engine", "operations.board", "operations.team", "host"]),
         ("serve --help", ["engine", "operations"]),
     ],

@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 
 from tests.kit.clock import wait_for
@@ -7,9 +6,9 @@ from tests.kit.clock import wait_for
 
 def test_commands_work_on_a_server(cli, stage, spawn, tmp_path, monkeypatch):
     token = cli.json("token", "create")["token"]
-    server = spawn("serve", "--bind", "127.0.0.1:0")
+    server = spawn("serve", "--bind", "127.0.0.1:0", "--json")
     try:
-        monkeypatch.setenv("TIMON_URL", re.search(r"http://\S+", server.stdout.readline())[0])
+        monkeypatch.setenv("TIMON_URL", json.loads(server.stdout.readline())["url"])
         monkeypatch.setenv("TIMON_TOKEN", token)
         monkeypatch.setenv("TIMON_HOME", str(tmp_path / "unused"))
         monkeypatch.chdir(stage.repo.path)
@@ -19,10 +18,14 @@ def test_commands_work_on_a_server(cli, stage, spawn, tmp_path, monkeypatch):
         assert "follows" in cli.text("run", "--until-idle")
         assert stage.repo.holds(cli.json("task", "get", "1")["merged_sha"])
         assert json.loads(cli("task", "get", "99", "--json").err)["code"] == "not_found"
+        (tmp_path / "notes").mkdir()
+        notes = cli.json("project", "create", "notes", "--cwd", "../notes")
+        assert notes["cwd"] == str((tmp_path / "notes").resolve())
         assert not (tmp_path / "unused").exists()
     finally:
         server.terminate()
         server.wait()
+    assert server.stdout.read() == ""
 
 
 def test_mcp_serve_speaks_only_the_protocol(cli, spawn):

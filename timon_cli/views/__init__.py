@@ -8,24 +8,41 @@ from collections.abc import Callable
 from typing import Any
 
 from timon_cli.terminal import say
-from timon_cli.views import attachments, board, records, setup, tasks
+from timon_cli.views import attachments, board, ideas, models, records, report, setup, tasks
 from timon_core import Timon
 from timon_core.foundation.operation import Operation
 
 _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "tasks.create": tasks.created,
     "tasks.get": tasks.details,
+    "tasks.revert": tasks.created,
     "Task": tasks.changed,
     "Deleted": tasks.deleted,
     "Why": tasks.why,
     "Log": tasks.log,
+    "Counts": tasks.counted,
+    "Landing": tasks.landing,
     "attachments.remove": attachments.removed,
     "File": attachments.content,
+    "ideas.add": ideas.added,
+    "ideas.promote": tasks.created,
+    "ideas.delete": ideas.deleted,
+    "Idea": ideas.details,
+    "SeriesChoice": models.choice,
+    "presets.delete": models.preset_deleted,
+    "Preset": models.preset,
+    "PresetApplied": models.preset_applied,
+    "ProjectRole": models.role,
+    "queue.report": report.chains,
     "queue.pause": board.switched,
     "queue.resume": board.switched,
     "QueueStatus": board.status,
     "Stopped": board.stopped,
     "projects.create": setup.project_created,
+    "projects.create_demo": setup.project_created,
+    "backends.remove": setup.backend_removed,
+    "backends.reopen": setup.backend_reopened,
+    "Plugin": setup.plugin_switched,
     "Verification": setup.verification,
     "tokens.create": setup.token_created,
     "config.set": setup.setting_changed,
@@ -34,12 +51,20 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
 
 _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Task": tasks.row,
+    "Idea": ideas.row,
+    "SeriesChoice": models.choice_row,
+    "Preset": models.preset_row,
+    "ProjectRole": models.role_row,
+    "Plugin": records.columns("name", "enabled", "description"),
     "Project": records.columns("slug", "base", "cwd", "check"),
     "Agent": records.columns("name", "project", "role", "backend", "model", "permission_mode"),
     "Mission": records.columns("id", "task_id", "agent", "backend", "outcome", "started_at"),
     "Event": records.columns("id", "at", "actor", "message"),
     "Setting": records.columns("key", "value", "source", "description"),
 }
+
+# What an area lists, where that is not its name.
+_ITEMS = {"series": "choices"}
 
 
 def show(timon: Timon, operation: Operation, result: Any) -> None:
@@ -50,4 +75,5 @@ def show(timon: Timon, operation: Operation, result: Any) -> None:
     elif result.items:
         records.listing(result.items, _ROWS.get(type(result.items[0]).__name__))
     else:
-        say(f"No {operation.name.partition('.')[0]}.")
+        area = operation.name.partition(".")[0]
+        say(f"No {_ITEMS.get(area, area)}.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Styled, say
-from timon_cli.views.tasks import numbers
+from timon_cli.views.tasks import numbers, tally
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -22,10 +22,7 @@ def status(timon: Timon, board: QueueStatus) -> None:
         _first_steps(timon)
         return
     engine = "The engine is running." if board.engine_running else "No engine is running."
-    layout.paragraph(
-        f"{counts.pending} pending, {counts.in_progress} in progress, {counts.blocked} blocked, "
-        f"{counts.done} done. {engine} {_pauses(board)}".rstrip()
-    )
+    layout.paragraph(f"{tally(counts)} {engine} {_pauses(board)}".rstrip())
     waiting = [why for why in board.waiting if why.kind != "paused"]
     yours = [why for why in waiting if why.needs_person]
     _reasons("Working", board.working)
@@ -52,7 +49,7 @@ def _first_steps(timon: Timon) -> None:
 
 
 def _next_step(board: QueueStatus) -> str | None:
-    if board.paused or board.paused_projects:
+    if _pauses(board):
         return "Go on with `timon resume`."
     if board.busy or board.next_at:
         if board.engine_running:
@@ -71,7 +68,8 @@ def switched(_: Timon, board: QueueStatus) -> None:
 def _pauses(board: QueueStatus) -> str:
     if board.paused:
         return "The board is paused."
-    return f"Paused: {', '.join(board.paused_projects)}." if board.paused_projects else ""
+    held = [*board.paused_projects, *(f"the series {name}" for name in board.paused_series)]
+    return f"Paused: {', '.join(held)}." if held else ""
 
 
 def stopped(_: Timon, result: Stopped) -> None:

@@ -1,4 +1,4 @@
-"""Projects, tokens and settings."""
+"""Projects, backends, tokens, settings and plugins."""
 
 from __future__ import annotations
 
@@ -10,12 +10,16 @@ from timon_cli.views.board import suggest
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Project, Setting, Token, Verification
+    from timon_core.records import Backend, Plugin, Project, Setting, Token, Verification
 
 
 def project_created(_: Timon, project: Project) -> None:
     slug = project.slug
-    say("Registered ", Styled(slug, "bold"), f" at {project.cwd}.")
+    say("Registered ", Styled(slug, "bold"), f" at {project.cwd}." if project.cwd else ".")
+    if project.cwd is None:
+        layout.paragraph("It has no folder, so it holds only ideas, chores and research.")
+        suggest({"Give it one": f"timon project update {slug} --cwd DIR"})
+        return
     if project.base is None:
         layout.paragraph("It is not in a git repository: agents work in the folder itself.")
         steps = {}
@@ -50,3 +54,15 @@ def setting_changed(_: Timon, setting: Setting) -> None:
     say(f"{setting.key} is {setting.value}.")
     if setting.source == "environment":
         layout.paragraph(f"That comes from {setting.variable}, which wins over the stored value.")
+
+
+def plugin_switched(_: Timon, plugin: Plugin) -> None:
+    say(f"{plugin.name} is {'on' if plugin.enabled else 'off'}.")
+
+
+def backend_removed(_: Timon, backend: Backend) -> None:
+    say(f"Removed the backend {backend.name}.")
+
+
+def backend_reopened(_: Timon, backend: Backend) -> None:
+    say(f"Tasks may start on {backend.name}.")

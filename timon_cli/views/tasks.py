@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Style, Styled, note, say
+from timon_cli.views import attachments, models
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Deleted, Log, Task, Why
+    from timon_core.records import Counts, Deleted, Landing, Log, Task, Why
 
 _STATUS: dict[str, Style] = {"IN_PROGRESS": "cyan", "BLOCKED": "red"}
+_LANDING: dict[str, Style] = {"landed": "green", "refused": "red"}
 _ENTRY: dict[str, Style] = {"tool": "cyan", "result": "dim", "refused": "yellow", "error": "red"}
 
 
@@ -20,6 +22,7 @@ def row(task: Task) -> dict[str, object]:
         "id": task.id,
         "status": _status(task),
         "delivery": _delivery(task),
+        "step": _step(task),
         "type": task.type,
         "pri": task.priority,
         "project": task.project,
@@ -41,10 +44,16 @@ def details(timon: Timon, task: Task) -> None:
             "project": task.project,
             "step_of": task.chain_id and f"#{task.chain_id}",
             "depends_on": [f"#{id}" for id in task.depends_on],
+            "needed_by": [f"#{id}" for id in task.needed_by],
+            "step": _step(task),
+            "idea": task.todo_id,
+            "series": task.series,
+            "group": task.plan_group,
             "agent": task.agent,
             "run_by": task.run_by and f"{task.run_by} ({task.run_by_reason})",
             "backend": task.backend,
             "model": task.model,
+            "fallback": [each for each in (task.fallback_backend, task.fallback_model) if each],
             "branch": task.branch,
             "commit": task.commit,
             "failures": task.failures or None,
@@ -56,6 +65,9 @@ def details(timon: Timon, task: Task) -> None:
     for name in ("description", "summary", "comment"):
         if text := getattr(task, name):
             layout.section(name, text)
+    if task.attachments:
+        layout.heading("Attachments")
+        layout.table([*map(attachments.row, task.attachments)], indent="  ")
     if not task.merged_sha:
         say()
         _standing(timon.tasks.why(task.id))
@@ -79,6 +91,28 @@ def deleted(_: Timon, result: Deleted) -> None:
 def why(_: Timon, answer: Why) -> None:
     _title(answer.task_id, answer.title)
     _standing(answer)
+    if answer.plan:
+        models.plan(answer.plan)
+
+
+def counted(_: Timon, counts: Counts) -> None:
+    say(tally(counts))
+
+
+def tally(counts: Counts) -> str:
+    return (
+        f"{counts.pending} pending, {counts.in_progress} in progress, {counts.blocked} blocked, "
+        f"{counts.done} done."
+    )
+
+
+def landing(_: Timon, result: Landing) -> None:
+    """The SHA is whole, because a code-self task is closed with it."""
+    style = _LANDING.get(result.state, "yellow")
+    sha = f" in {result.merged_sha}" if result.merged_sha else ""
+    say(Styled(f"#{result.task_id} ", "bold"), Styled(result.state + sha, style))
+    layout.paragraph(result.reason)
+    layout.paragraph(result.hint)
 
 
 def log(_: Timon, page: Log) -> None:
@@ -113,4 +147,16 @@ def _delivery(task: Task) -> Styled:
     """Only what has landed is green: DONE alone says that an agent has finished."""
     if task.delivery is None:
         return Styled(f"step of #{task.chain_id}" if task.chain_id else "", "dim")
-    return Styled(task.delivery, "green" if task.delivery == "landed" else "yellow")
+    if task.delivery == "landed":
+        return Styled("landed", "green")
+    stage = task.delivery.replace("_", " ")
+    # Approval is the end in a folder without git, where nothing lands.
+    misleading = task.status == "DONE" and task.delivery not in ("approved", "reverted")
+    return Styled(f"not landed: {stage}" if misleading else stage, "yellow")
+
+
+def _step(task: Task) -> Styled:
+    """Where the chain stands, since a folded list shows only its head."""
+    if task.step_id is None or task.step_status in (None, "DONE"):
+        return Styled("")
+    return Styled(f"#{task.step_id} {task.step_status}", _STATUS.get(task.step_status, "plain"))

@@ -1,0 +1,46 @@
+"""The morning after: a line for each chain, then why the others have not landed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from timon_cli import layout
+from timon_cli.terminal import Style, Styled, say
+
+if TYPE_CHECKING:
+    from timon_core import Timon
+    from timon_core.records import Page, ReportRow
+
+_OUTCOME: dict[str, Style] = {"landed": "green", "done": "plain", "needs_you": "red"}
+
+
+def chains(_: Timon, page: Page[ReportRow]) -> None:
+    if not page.items:
+        say("No task is open, and none has ended in that time.")
+        return
+    layout.table([_row(chain) for chain in page.items])
+    for chain in page.items:
+        if chain.outcome not in ("landed", "done"):
+            say()
+            layout.paragraph(chain.title, lead=Styled(f"#{chain.task_id} ", "bold"))
+            first, more, _rest = chain.reason.partition("\n")
+            rest = f" The rest is in `timon task why {chain.task_id}`." if more else ""
+            layout.paragraph(first + rest, lead="  ", style="yellow")
+            layout.paragraph(chain.hint, lead="  ")
+
+
+def _row(chain: ReportRow) -> dict[str, object]:
+    diff, unknown = chain.diff, "unknown" if chain.rounds else None
+    unchecked = chain.outcome == "landed" and not chain.checked
+    return {
+        "id": chain.task_id,
+        "outcome": Styled(chain.outcome.replace("_", " "), _OUTCOME.get(chain.outcome, "yellow")),
+        "commit": (chain.merged_sha or "")[:10],
+        "check": Styled("not checked" if unchecked else "", "yellow"),
+        "files": diff and diff.files,
+        "lines": diff and f"+{diff.insertions} -{diff.deletions}",
+        "rounds": chain.rounds or None,
+        "cost": unknown if chain.cost_usd is None else f"${chain.cost_usd:.2f}",
+        "project": chain.project,
+        "title": chain.title,
+    }
