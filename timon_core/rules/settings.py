@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from attrs import Attribute, field, fields, frozen
 
+from timon_core.rules.caps import read_cap
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.values import Between
 
@@ -19,6 +20,10 @@ def _setting(default: int | str, doc: str, within: Between | None = None) -> Any
 
 def _binary(name: str) -> Any:
     return _setting(name, f"The program of the {name} backend: a name to look for, or a path.")
+
+
+def _cap(default: int, doc: str) -> Any:
+    return _setting(default, f"{doc}, or none for no cap.")
 
 
 @frozen(kw_only=True)
@@ -43,8 +48,14 @@ class Settings:
         60 * _MINUTE, "The longest that a set-up, check or commit hook may run.", Between(1, _WEEK)
     )
     timezone: str = _setting(
-        "local", "The zone of times given without an offset, such as Europe/Paris."
+        "local", "The zone of a budget's day and of times with no offset, such as Europe/Paris."
     )
+    budget__chain__cost_usd: int | str = _cap(200, "The dollars that one chain may cost")
+    budget__chain__tokens: int | str = _cap(500 * 10**6, "The tokens that one chain may use")
+    budget__chain__turns: int | str = _cap(100, "The turns that one chain may take")
+    budget__day__cost_usd: int | str = _cap(1000, "The dollars that a project may cost in a day")
+    budget__day__tokens: int | str = _cap(3 * 10**9, "The tokens that a project may use in a day")
+    budget__day__turns: int | str = _cap(5000, "The turns that a project may take in a day")
     host__binaries__claude: str = _binary("claude")
     host__binaries__copilot: str = _binary("copilot")
     host__binaries__codex: str = _binary("codex")
@@ -98,6 +109,8 @@ def known_key(key: str) -> str:
 
 def read_value(key: str, given: int | str, *, called: str) -> int | str:
     """The value that `given` stands for. `called` is the key or variable that the user typed."""
+    if key.startswith("budget."):
+        return read_cap(given, called=called)
     text = str(given).strip()
     within: Between | None = KEYS[key].metadata["within"]
     if within is not None:

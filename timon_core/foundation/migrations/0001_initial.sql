@@ -341,8 +341,18 @@ CREATE TABLE spend (
 );
 CREATE INDEX spend_mission ON spend (mission_id);
 CREATE INDEX spend_chain ON spend (chain_id);
-CREATE INDEX spend_day ON spend (project_id, at);
+CREATE INDEX spend_day ON spend (at);
 CREATE INDEX spend_unsettled ON spend (settled);
+
+-- `owner_id` is a chain's head, or for the scope `day` a project, or 0 for the tasks with none.
+CREATE TABLE budget (
+    id INTEGER PRIMARY KEY,
+    scope TEXT NOT NULL CHECK (scope IN ('chain', 'day')),
+    owner_id INTEGER NOT NULL,
+    caps TEXT NOT NULL,
+    told TEXT,
+    UNIQUE (scope, owner_id)
+);
 
 CREATE TABLE worktree (
     id INTEGER PRIMARY KEY,
