@@ -58,6 +58,7 @@ class Output:
     stderr_tail: str
     folder: Path
     now: datetime
+    went_silent: bool = False  # The watchdog ended it.
     before: Spend = Factory(Spend)  # What the session had used before this turn.
 
 

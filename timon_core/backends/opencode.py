@@ -1,6 +1,7 @@
 """opencode. Its whole configuration for a turn goes in one variable."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,6 +13,8 @@ from timon_core.rules.grants import Rule
 from timon_core.rules.turns import Ending, Entry
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
+# Told to come back in hours, it waits that long, and says so in its log alone.
+_LIMITED = r'(?i)^timestamp=\S+ level=ERROR .*message="stream error" .*error="(.*(limit|quota).*)"$'
 _REFUSALS = ("The user has specified a rule", "The user rejected permission")
 
 
@@ -42,7 +45,7 @@ class OpencodeDriver:
             **turn.env,
             _CONFIG: json.dumps(config),
         }
-        return Invocation(argv, env, turn.prompt)
+        return Invocation(argv, env, turn.prompt, last_words=_LIMITED)
 
     def entries(self, line: str) -> Iterator[Entry]:
         match event_of(line):
@@ -74,6 +77,9 @@ class OpencodeDriver:
                     _read_step(tally, tokens, step.get("cost"))
                 case {"type": "error", "error": {"name": name, "data": dict(error)}}:
                     _read_error(tally, name, error)
+        waiting = re.search(_LIMITED, tally.stderr.rpartition("\n")[2])
+        if waiting and output.went_silent and not tally.error:
+            tally.closure, tally.error = "usage_limit", waiting[1]
         tally.session_lost = tally.session_id is None and "Session not found" in tally.stderr
         return tally.ending("opencode")
 

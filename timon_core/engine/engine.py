@@ -4,6 +4,7 @@ import contextlib
 import threading
 from collections.abc import Callable
 
+from timon_core.engine import closing
 from timon_core.engine.loop import Loop
 from timon_core.engine.workers import log
 from timon_core.foundation.operation import Port
@@ -69,7 +70,7 @@ class Engine:
             stack.callback(self._leave.clear)
             loop = None
             while not self._leave.is_set():
-                loop = loop or self._take(stack, url)
+                loop = loop or self._take(stack, url, afresh=not once)
                 if once:
                     if loop:
                         loop.settle()
@@ -91,15 +92,18 @@ class Engine:
         if isinstance(self._port, Session):
             self._port.home.wake_engine()
 
-    def _take(self, stack: contextlib.ExitStack, url: str | None) -> Loop | None:
+    def _take(self, stack: contextlib.ExitStack, url: str | None, *, afresh: bool) -> Loop | None:
         if not isinstance(self._port, Session):
             return None
         with self._port.reading() as tx:
             access.require(tx.caller, "kanban:change")
         try:
-            return stack.enter_context(Loop.take(self._port, url))
+            loop = stack.enter_context(Loop.take(self._port, url))
         except BlockingIOError:
             return None
+        if afresh:
+            closing.try_again(self._port)
+        return loop
 
     def _tick(self, loop: Loop) -> bool:
         try:

@@ -117,6 +117,9 @@ def turn_command(step: Step, mission: MissionRow, job: Job, binary: str) -> Comm
         stdin=invocation.stdin,
         timeout=settings.turn_timeout_ms / 1000,
         one_stream=False,
+        # A program of the user's may well say nothing until it has finished.
+        silence=None if backend.command else settings.silence_timeout_ms / 1000,
+        last_words=invocation.last_words,
     )
 
 

@@ -9,7 +9,7 @@ from functools import partial
 
 import schedule
 
-from timon_core.engine import holds, housekeeping
+from timon_core.engine import holds, housekeeping, turns
 from timon_core.engine.collection import follow_up
 from timon_core.engine.dispatch import dispatch
 from timon_core.engine.hand_merges import HandMerges, resting_chains
@@ -66,6 +66,7 @@ class Loop:
         busy = self._workers.busy()
         floor, ready = self._look()
         if self._collect_ended(floor, busy):
+            self._book_stopped_turns()
             floor, ready = self._look()
         if ready:
             dispatch(self._session)
@@ -120,7 +121,13 @@ class Loop:
             self._next_due = floor.next_due()
             return floor, floor.next_to_start() is not None
 
+    def _book_stopped_turns(self) -> None:
+        with self._session.reading():
+            if turns.abandoned():
+                self._workers.submit("spend", partial(turns.settle_abandoned, self._session))
+
     def _watch(self) -> None:
+        self._book_stopped_turns()
         with self._session.reading():
             if held_landings() or resting_chains():
                 self._workers.submit("outside", self.look_outside)

@@ -1,6 +1,7 @@
 """Seeing a mission through: preparation, its turns, and what their ending means for the task."""
 
 from timon_core.backends.binaries import find_binary
+from timon_core.engine.closing import note_ending
 from timon_core.engine.launch import turn_command
 from timon_core.engine.preparation import prepare
 from timon_core.engine.step import Step
@@ -14,7 +15,7 @@ from timon_core.rules.agents import Backend
 from timon_core.rules.readiness import headline
 from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
-from timon_core.store.backends import ClosureRow, all_backends, backend_named
+from timon_core.store.backends import all_backends, backend_named
 from timon_core.store.missions import MissionRow, RunRow
 from timon_core.store.spend import SpendRow
 from timon_core.store.tasks import TaskRow
@@ -43,7 +44,7 @@ def conduct(step: Step, mission: MissionRow) -> None:
         if exit_closes and ending.kind == "finished" and not mission.closed_task:
             mission.change(closed_task=True)
             lifecycle.finish(tx, task, comment=ending.answer or None)
-        _note_closure(tx, backend.name, ending)
+        note_ending(tx, backend.name, ending)
         _conclude(tx, task, mission, ending, hand_over)
 
 
@@ -73,22 +74,6 @@ def _hand_over(step: Step, mission: MissionRow, backend: Backend) -> str:
         runs = RunRow.where(RunRow.mission_id == mission.id)
     worked = (each for each in conversation(step.home, runs, backend) if each.kind != "error")
     return briefs.recalled(worked)
-
-
-def _note_closure(tx: Transaction, backend: str, ending: Ending) -> None:
-    """The user is told once, until a turn has worked again."""
-    known = ClosureRow.first(ClosureRow.backend == backend)
-    if ending.kind == "finished" and known and known.until <= tx.now:
-        known.delete_instance()
-    if ending.kind not in closures.CLOSURES:
-        return
-    cause, until = ending.kind, tx.now + closures.reopens_in(ending)
-    if known and known.cause == cause:
-        known.change(until=max(until, known.until))
-        return
-    ClosureRow.insert(backend=backend, cause=cause, until=until).on_conflict_replace().execute()
-    news = f"{closures.state(backend, cause, until.astimezone())} {closures.cure(backend, cause)}"
-    tx.record("backend.closed", news, backend=backend, cause=cause, until=until.isoformat())
 
 
 def _conclude(

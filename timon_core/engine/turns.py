@@ -1,5 +1,7 @@
 """Reading how a turn ended, and booking what it used, also when it was stopped."""
 
+from typing import Any
+
 import attrs
 
 from timon_core.backends import driver_for
@@ -10,7 +12,7 @@ from timon_core.host.jobs import Job
 from timon_core.rules.closures import CLOSURES
 from timon_core.rules.turns import Ending
 from timon_core.store.backends import all_backends
-from timon_core.store.missions import MissionRow, RunRow, live_run
+from timon_core.store.missions import MissionRow, live_missions, live_run, live_runs
 from timon_core.store.spend import SpendRow, spent_before
 from timon_core.store.tasks import TaskRow
 
@@ -44,15 +46,17 @@ def settle(session: Session, row: SpendRow) -> Ending:
         output = Output(
             exit_code=exit.code,
             lines=(line for line, _ in job.lines()),
-            stderr_tail=job.tail(most=2000 if backend.command else 20_000),
+            stderr_tail=job.tail(),
             folder=job.folder,
             now=tx.now,
+            went_silent=exit.cause == "silent",
             before=before,
         )
         ending = driver_for(backend).ending(output)
         if exit.cause != "exited" and ending.kind not in CLOSURES:
             error = f"The agent {exit}. {job.tail()}".strip()
-            ending = attrs.evolve(ending, kind="crashed", error=error)
+            kind: Any = "silent" if exit.cause == "silent" else "crashed"
+            ending = attrs.evolve(ending, kind=kind, error=error)
     turned_away = ending.kind in (*CLOSURES, "session_lost") and not ending.spend.output_tokens
     with session.writing():
         row.change(
@@ -66,9 +70,13 @@ def settle(session: Session, row: SpendRow) -> Ending:
 
 def abandoned() -> list[SpendRow]:
     """Turns that have ended after their mission, so that no step will read them."""
-    return [
-        row
-        for row in SpendRow.select().where(SpendRow.settled == 0)
-        if not RunRow.first(RunRow.id == row.run_id, RunRow.ended_at.is_null())
-        and not MissionRow.first(MissionRow.id == row.mission_id, MissionRow.ended_at.is_null())
-    ]
+    runs, missions = [run.id for run in live_runs()], [each.id for each in live_missions()]
+    left = SpendRow.run_id.not_in(runs), SpendRow.mission_id.not_in(missions)
+    return list(SpendRow.select().where(SpendRow.settled == 0, *left))
+
+
+def settle_abandoned(session: Session) -> None:
+    with session.reading():
+        rows = abandoned()
+    for row in rows:
+        settle(session, row)

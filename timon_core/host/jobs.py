@@ -27,12 +27,14 @@ class Command:
     timeout: float  # Seconds.
     stdin: str = ""
     one_stream: bool = True
+    silence: float | None = None  # The seconds for which it may print nothing.
+    last_words: str | None = None  # After a line that matches this, it gets only a few more.
 
 
 @frozen
 class Exit:
     code: int
-    cause: Literal["exited", "stopped", "timeout", "flood", "lost"] = "exited"
+    cause: Literal["exited", "stopped", "timeout", "flood", "silent", "lost"] = "exited"
 
     @property
     def ok(self) -> bool:
@@ -45,6 +47,7 @@ class Exit:
             "stopped": "was stopped",
             "timeout": "ran past its time limit",
             "flood": "printed more than 1 GiB",
+            "silent": "printed nothing for too long, and was stopped",
             "lost": "was cut off, as by a restart of the machine",
         }[self.cause]
 
@@ -81,6 +84,8 @@ class Job:
                 "env": dict(command.env),
                 "timeout": command.timeout,
                 "one_stream": command.one_stream,
+                "silence": command.silence,
+                "last_words": command.last_words,
                 "bell": str(bell),
             }
             # The job goes through a pipe, since its environment holds secrets.

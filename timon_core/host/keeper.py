@@ -14,6 +14,7 @@ from typing import Any
 
 GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
 MAX_OUTPUT = 1 << 30
+LAST_BREATH = 15.0  # Seconds of silence that are allowed after a command's last words.
 PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -58,7 +59,7 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     # This clock stands still while the machine sleeps.
     deadline = time.monotonic() + job["timeout"]
     codes: dict[int, int] = {}
-    cause = "exited"
+    cause, watchdog = "exited", Watchdog(job["silence"], job["last_words"])
     while reap(codes) and child not in codes:
         if os.path.exists("stop"):
             cause = "stopped"
@@ -66,6 +67,8 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
             cause = "timeout"
         elif sum(map(size, ("stdout", "stderr"))) > MAX_OUTPUT:
             cause = "flood"
+        elif watchdog.barks():
+            cause = "silent"
         else:
             if select.select([signals], [], [], min(1.0, job["timeout"]))[0]:
                 os.read(signals, 4096)
@@ -73,6 +76,29 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
         break
     end_descendants(child, codes)
     return codes[child], cause
+
+
+class Watchdog:
+    def __init__(self, silence: float | None, last_words: str | None) -> None:
+        self._silence, self._last_words = silence or float("inf"), last_words
+        self._sizes = {"stdout": 0, "stderr": 0}
+        self._deadline = time.monotonic() + self._silence
+
+    def barks(self) -> bool:
+        sizes = {name: size(name) for name in self._sizes}
+        if grown := [name for name in sizes if sizes[name] != self._sizes[name]]:
+            dying = any(map(self._has_last_words, grown))
+            patience = min(LAST_BREATH, self._silence) if dying else self._silence
+            self._sizes, self._deadline = sizes, time.monotonic() + patience
+        return time.monotonic() > self._deadline
+
+    def _has_last_words(self, name: str) -> bool:
+        import re
+
+        with open(name, "rb") as spool:
+            spool.seek(max(0, size(name) - 65536))
+            last_line = spool.read().rstrip().rpartition(b"\n")[2]
+        return bool(self._last_words and re.search(self._last_words.encode(), last_line))
 
 
 def become(job: dict[str, Any], folder: str) -> None:
