@@ -78,6 +78,18 @@ def usage_limit(stage):
     return after_a_run(stage)
 
 
+@wait("budget")
+def chain_at_its_cap(stage):
+    stage.timon.config.set("budget.chain.turns", 1)
+    return after_a_run(stage)
+
+
+@wait("budget")
+def chain_and_project_at_their_caps(stage):
+    stage.timon.config.set("budget.day.turns", 1)
+    return chain_at_its_cap(stage)
+
+
 @wait("model_clash")
 def model_not_offered(stage):
     command = stage.timon.backends.list().items[2].command

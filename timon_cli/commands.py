@@ -45,6 +45,12 @@ COMMANDS = {
     "preset rename": "presets.rename",
     "preset delete": "presets.delete",
     "preset apply": "presets.apply",
+    # Budgets
+    "usage": "budgets.usage",
+    "budget chain get": "budgets.chain_get",
+    "budget chain set": "budgets.chain_set",
+    "budget day get": "budgets.day_get",
+    "budget day set": "budgets.day_set",
     # Projects
     "project create": "projects.create",
     "project list": "projects.list",

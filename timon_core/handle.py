@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from timon_core.operations.access.tokens import Tokens
     from timon_core.operations.access.users import Users
     from timon_core.operations.board.attachments import Attachments
+    from timon_core.operations.board.budgets import Budgets
     from timon_core.operations.board.ideas import Ideas
     from timon_core.operations.board.presets import Presets
     from timon_core.operations.board.queue import Queue
@@ -67,6 +68,7 @@ class Timon:
     attachments: "_Area[Attachments]" = _Area("board")
     series: "_Area[Series]" = _Area("board")
     presets: "_Area[Presets]" = _Area("board")
+    budgets: "_Area[Budgets]" = _Area("board")
     worktrees: "_Area[Worktrees]" = _Area("delivery")
     projects: "_Area[Projects]" = _Area("team")
     workspaces: "_Area[Workspaces]" = _Area("team")

@@ -3,6 +3,7 @@
 from timon_core.rules.access import Token, User
 from timon_core.rules.agents import Agent, Backend, Gauge
 from timon_core.rules.attachments import Attachment, File
+from timon_core.rules.budgets import Budget, Cap
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.events import Event
 from timon_core.rules.ideas import Idea
@@ -17,12 +18,16 @@ from timon_core.rules.report import DiffSize, ReportRow
 from timon_core.rules.settings import Setting
 from timon_core.rules.tasks import Deleted, Task
 from timon_core.rules.turns import Entry, Log, Mission
+from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage, Used
 from timon_core.rules.values import Page
 
 __all__ = [
     "Agent",
+    "AgentUsage",
     "Attachment",
     "Backend",
+    "Budget",
+    "Cap",
     "Counts",
     "Deleted",
     "DiffSize",
@@ -34,6 +39,7 @@ __all__ = [
     "Landing",
     "Log",
     "Mission",
+    "ModelUsage",
     "Page",
     "Pick",
     "Plan",
@@ -42,6 +48,7 @@ __all__ = [
     "PresetApplied",
     "Project",
     "ProjectRole",
+    "ProjectUsage",
     "QueueStatus",
     "Refusal",
     "ReportRow",
@@ -52,8 +59,11 @@ __all__ = [
     "Skipped",
     "Stopped",
     "Task",
+    "TaskUsage",
     "Token",
     "Trial",
+    "Usage",
+    "Used",
     "User",
     "Verification",
     "Why",

@@ -54,6 +54,12 @@ ROUTES = {
     "DELETE /api/presets": "presets.delete",
     "POST /api/presets/rename": "presets.rename",
     "POST /api/presets/apply": "presets.apply",
+    # Budgets
+    "GET /api/usage": "budgets.usage",
+    "GET /api/tasks/{id}/budget": "budgets.chain_get",
+    "PATCH /api/tasks/{id}/budget": "budgets.chain_set",
+    "GET /api/day-budget": "budgets.day_get",
+    "PATCH /api/day-budget": "budgets.day_set",
     # Projects
     "GET /api/projects": "projects.list",
     "POST /api/projects": "projects.create",

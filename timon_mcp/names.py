@@ -35,6 +35,10 @@ TOOLS = {
     "series_fallback_set": "series.fallback_set",
     "series_fallback_list": "series.fallback_list",
     "series_fallback_clear": "series.fallback_clear",
+    # Budgets
+    "usage": "budgets.usage",
+    "budget_chain_get": "budgets.chain_get",
+    "budget_day_get": "budgets.day_get",
     # Worktrees
     "worktree_info": "worktrees.info",
     "worktree_create": "worktrees.create",

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from timon_cli.terminal import say
-from timon_cli.views import attachments, board, ideas, models, records, report, setup, tasks
+from timon_cli.views import attachments, board, budgets, ideas, models, records, report, setup, tasks
 from timon_core import Timon
 from timon_core.foundation.operation import Operation
 
@@ -34,6 +34,8 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "PresetApplied": models.preset_applied,
     "ProjectRole": models.role,
     "queue.report": report.chains,
+    "Usage": budgets.usage,
+    "Budget": budgets.budget,
     "queue.pause": board.switched,
     "queue.resume": board.switched,
     "QueueStatus": board.status,

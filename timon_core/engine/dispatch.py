@@ -1,5 +1,6 @@
 """Starting the tasks that are ready."""
 
+from timon_core.engine.budgets import tell_of_caps
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
@@ -16,10 +17,12 @@ from timon_core.store.tasks import TaskRow
 def dispatch(session: Session) -> None:
     with session.writing() as tx:
         while task := (floor := Floor(tx)).next_to_start():
-            if needs_an_agent(task):
-                _open_mission(tx, task, floor.planner)
-            else:
+            if not needs_an_agent(task):
                 lifecycle.start(tx, task, f"is at the gate: {task.title}")
+            elif spent := floor.ledger.spent_for(task):
+                tell_of_caps(tx, task, spent)
+            else:
+                _open_mission(tx, task, floor.planner)
 
 
 def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:

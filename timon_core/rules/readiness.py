@@ -27,6 +27,7 @@ WhyKind = Literal[
     "group",
     "model_clash",
     "quota",
+    "budget",
     "backend",
     "paused",
     "dependency",
@@ -77,6 +78,7 @@ class Standing:
     start_at: datetime | None = None
     not_before: datetime | None = None
     setback: str | None = None
+    budget_wait: Wait | None = None
     model_wait: Wait | None = None
     winding_down: bool = False
     behind: int | None = None  # The task that is using the repository's gate, or the folder.
@@ -111,6 +113,8 @@ def wait_of(task: Standing) -> Wait | None:
             f"To start it now, run `timon task update {id} --clear start_at`.",
             until=task.start_at,
         )
+    if task.budget_wait:  # Ahead of a retry, whose time would pass with nothing tried.
+        return task.budget_wait
     if task.not_before and task.not_before > task.now:
         cause = f" {headline(task.setback)}" if task.setback else ""
         return Wait(

@@ -7,14 +7,16 @@ from typing import Any
 import peewee
 
 from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board.ledger import Account, Ledger, drawing_on
 from timon_core.operations.board.planner import Planner
 from timon_core.rules import readiness
+from timon_core.rules.budgets import day_around
 from timon_core.rules.readiness import Standing, Wait
 from timon_core.store.groups import unmet_needs
 from timon_core.store.missions import live_missions, live_runs
 from timon_core.store.projects import ProjectRow, paused
 from timon_core.store.tasks import POSITION, DependencyRow, TaskRow, current_step
-from timon_core.store.worktrees import WorktreeRow, landing_of
+from timon_core.store.worktrees import LandingRow, WorktreeRow, landing_of
 
 
 class Floor:
@@ -24,6 +26,7 @@ class Floor:
         self._tx = tx
         self._paused = paused()
         self.planner = Planner(tx)
+        self.ledger = Ledger(tx)
         self.missions = {mission.task_id: mission for mission in live_missions()}
         self.runs = {run.task_id: run for run in live_runs()}
         self.spent = [row.task_id for row in WorktreeRow.where(WorktreeRow.state == "spent")]
@@ -42,12 +45,13 @@ class Floor:
         return bool(self.tasks or self.spent or self.next_to_start())
 
     def next_to_start(self) -> TaskRow | None:
+        """The task for dispatch: a ready one, or else one that meets a cap not yet told of."""
+        return self._next_ready() or self._newly_capped()
+
+    def _next_ready(self) -> TaskRow | None:
         """The query narrows the field, and the readiness rule decides."""
-        soon = peewee.fn.julianday((self._tx.now + timedelta(seconds=1)).isoformat())
-        wanted: list[Any] = [
-            column.is_null() | (peewee.fn.julianday(column) <= soon)
-            for column in (TaskRow.start_at, TaskRow.not_before)
-        ]
+        wanted = [self._is_past(TaskRow.start_at), self._is_past(TaskRow.not_before)]
+        wanted += _free_of(self.ledger.spent)
         if self._slots_taken >= self._tx.settings.max_running:
             wanted += [TaskRow.type == "merge"]
         for task in self._unhindered(*wanted):
@@ -55,12 +59,29 @@ class Floor:
                 return task
         return None
 
+    def _newly_capped(self) -> TaskRow | None:
+        untold = [account for account in self.ledger.spent if not account.told]
+        if not untold:
+            return None
+        held = self._unhindered(_held_by(untold), self._is_past(TaskRow.start_at))
+        return next((t for t in held if (wait := self.wait_of(t)) and wait.kind == "budget"), None)
+
+    def _is_past(self, column: Any) -> Any:
+        soon = peewee.fn.julianday((self._tx.now + timedelta(seconds=1)).isoformat())
+        return column.is_null() | (peewee.fn.julianday(column) <= soon)
+
     def next_due(self) -> datetime | None:
         """When the next task that waits only for a time may start."""
         timed = TaskRow.start_at.is_null(False) | TaskRow.not_before.is_null(False)
-        times = [max(filter(None, (t.start_at, t.not_before))) for t in self._unhindered(timed)]
+        spent, free = self.ledger.spent, _free_of(self.ledger.spent)
+        waiting = self._unhindered(timed, *free)
+        times = [max(filter(None, (task.start_at, task.not_before))) for task in waiting]
+        if days := [account for account in spent if account.scope == "day"]:
+            chains = [account for account in spent if account.scope == "chain"]
+            if next(self._unhindered(_held_by(days), *_free_of(chains)), None):
+                times += [day_around(self._tx.now, self._tx.settings)[1]]
         if any(backend.closed_until for backend in self.planner.backends.values()):
-            waits = (self._model_wait(task) for task in self._unhindered())
+            waits = (self._model_wait(task) for task in self._unhindered(*free))
             times += [wait.until for wait in waits if wait and wait.until]
         return min((time for time in times if time > self._tx.now), default=None)
 
@@ -108,6 +129,7 @@ class Floor:
             start_at=task.start_at,
             not_before=task.not_before and task.not_before.astimezone(),
             setback=task.setback,
+            budget_wait=self.ledger.wait_of(task) if needs_agent else None,
             model_wait=self._model_wait(task),
             winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
             behind=self._ahead_of(task, project) if project else None,
@@ -144,6 +166,18 @@ class Floor:
 
 def needs_an_agent(task: TaskRow) -> bool:
     return task.type != "merge" or bool(landing_of(task.id).conflicts)
+
+
+def _held_by(accounts: list[Account]) -> Any:
+    """A condition. A merge that needs no agent spends nothing, so no budget holds it."""
+    conflicted = LandingRow.select(peewee.SQL("1")).where(
+        LandingRow.task_id == TaskRow.id, peewee.fn.json_array_length(LandingRow.conflicts) > 0
+    )
+    return drawing_on(accounts) & ((TaskRow.type != "merge") | peewee.fn.EXISTS(conflicted))
+
+
+def _free_of(accounts: list[Account]) -> list[Any]:
+    return [~_held_by(accounts)] if accounts else []
 
 
 def _is_disarmed(merge: TaskRow) -> bool:

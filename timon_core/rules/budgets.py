@@ -1,0 +1,131 @@
+"""Caps on what a chain may spend in all, and a project in a day. At a cap no turn starts."""
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import datetime, time, timedelta
+from typing import Literal, get_args
+from zoneinfo import ZoneInfo
+
+from attrs import frozen
+
+from timon_core.rules.readiness import Wait
+from timon_core.rules.settings import Settings
+from timon_core.rules.usage import Used
+
+Scope = Literal["chain", "day"]
+Measure = Literal["cost_usd", "tokens", "turns"]
+
+
+@frozen(kw_only=True)
+class Cap:
+    """`limit` is null for no cap, and `used` where no turn has reported this measure."""
+
+    measure: Measure
+    limit: int | None
+    source: Literal["own", "setting"]
+    used: int | float | None
+    partial: bool
+    reached: bool
+
+
+@frozen(kw_only=True)
+class Budget:
+    """The caps of a chain, or those of a project for today, which end at `resets_at`."""
+
+    chain_id: int | None = None
+    project: str | None = None
+    resets_at: datetime | None = None
+    caps: tuple[Cap, ...]
+
+    @property
+    def is_spent(self) -> bool:
+        return any(cap.reached for cap in self.caps)
+
+    @property
+    def name(self) -> str:
+        if self.chain_id:
+            return f"the budget of chain #{self.chain_id}"
+        return f"today's budget of {self.project or 'the tasks with no project'}"
+
+
+def day_around(now: datetime, settings: Settings) -> tuple[datetime, datetime]:
+    """The user's last midnight and their next. A change of the clocks may lie between."""
+    zone = None if settings.timezone == "local" else ZoneInfo(settings.timezone)
+    midnight = datetime.combine(now.astimezone(zone).date(), time(), zone)
+    # Through timestamps, since the clocks skip midnight itself in some zones.
+    start, end = (
+        datetime.fromtimestamp(each.timestamp(), now.tzinfo).astimezone(zone)
+        for each in (midnight, midnight + timedelta(days=1))
+    )
+    return start, end
+
+
+def caps_of(
+    scope: Scope, own: Mapping[str, int | str], settings: Settings, used: Used
+) -> tuple[Cap, ...]:
+    """An unknown figure reaches no cap, so turns are what bounds a backend that reports none."""
+    partial = {"cost_usd": used.cost_partial, "tokens": used.tokens_partial, "turns": False}
+    caps = []
+    for measure in get_args(Measure):
+        given = own.get(measure, getattr(settings, f"budget__{scope}__{measure}"))
+        limit, figure = given if isinstance(given, int) else None, getattr(used, measure)
+        caps += [
+            Cap(
+                measure=measure,
+                limit=limit,
+                source="own" if measure in own else "setting",
+                used=figure,
+                partial=partial[measure],
+                reached=limit is not None and figure is not None and figure >= limit,
+            )
+        ]
+    return tuple(caps)
+
+
+def wait_of(budgets: Sequence[Budget]) -> Wait | None:
+    """A day's cap lifts at midnight; a chain's needs a person. The hint lifts all at once."""
+    spent = [budget for budget in budgets if budget.is_spent]
+    if not spent:
+        return None
+    reason = f"No agent starts: {'; '.join(map(_state, spent))}."
+    command = " && ".join(map(_raise, spent))
+    if any(budget.resets_at is None for budget in spent):
+        return Wait("budget", reason, f"To allow more, run `{command}`.", needs_person=True)
+    until = max(budget.resets_at for budget in spent if budget.resets_at)
+    hint = (
+        f"It goes on by itself at {until.isoformat(timespec='seconds')}. "
+        f"To allow more from today on, run `{command}`."
+    )
+    return Wait("budget", reason, hint, until=until)
+
+
+def occasion(budget: Budget) -> str:
+    """The user is told once for each: a new day or a changed cap is another."""
+    day = budget.resets_at.date() if budget.resets_at else "ever"
+    return " ".join(map(str, (day, *(cap.limit for cap in budget.caps))))
+
+
+def _state(budget: Budget) -> str:
+    figures = " and ".join(_figure(cap) for cap in budget.caps if cap.reached)
+    return f"{budget.name} is used up, with {figures}"
+
+
+def _figure(cap: Cap) -> str:
+    if cap.measure == "cost_usd":
+        figure = f"${cap.used:,.2f} of ${cap.limit:,}"
+    else:
+        figure = f"{cap.used:,} of {cap.limit:,} {cap.measure}"
+    return f"at least {figure}" if cap.partial else figure
+
+
+def _raise(budget: Budget) -> str:
+    """As much again, counted from what is used: one turn may have gone far past the cap."""
+    flags = " ".join(
+        f"--{cap.measure.replace('_', '-')} {math.ceil(cap.used or 0) + (cap.limit or 0)}"
+        for cap in budget.caps
+        if cap.reached
+    )
+    if budget.chain_id:
+        return f"timon budget chain set {budget.chain_id} {flags}"
+    whose = f"--project {budget.project}" if budget.project else "--no-project"
+    return f"timon budget day set {whose} {flags}"
