@@ -1,4 +1,5 @@
 import re
+import subprocess
 
 from tests.kit.model import TOKENS_IN, TOKENS_OUT, Say, Shell
 from tests.kit.server import timon_serve
@@ -39,6 +40,8 @@ def missions(board):
 
 
 def test_three_tasks_land_through_a_repair_and_a_conflict(cli, board, model, repo):
+    if cli == "opencode":  # Its very first two processes race to create its database.
+        subprocess.run(["opencode", "session", "list"], check=True, cwd=board.folder)
     model.script = story
     board.configure(check=CHECK)
     greet, count = board.add("Greet"), board.add("Count")

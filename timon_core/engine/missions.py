@@ -1,8 +1,10 @@
 """Seeing a mission through: preparation, its turns, and what their ending means for the task."""
 
 from timon_core.backends.binaries import find_binary
+from timon_core.engine.briefing import assignment_of
+from timon_core.engine.budgets import held_back
 from timon_core.engine.closing import note_ending
-from timon_core.engine.launch import turn_command
+from timon_core.engine.launch import Launcher
 from timon_core.engine.preparation import prepare
 from timon_core.engine.step import Step
 from timon_core.engine.turns import settle
@@ -57,10 +59,11 @@ def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
         wanted = settings.binary(backend.name)
         if not (binary := find_binary(wanted) or ""):
             return Ending("missing", f"The program {wanted} was not found.")
+    launcher = Launcher(home=step.home, url=step.url, writing=step.writing, binary=binary)
     step.run(
         key,
         f"{agent.name} on {backend.name}{', reminded' if mission.turn > 1 else ''}",
-        lambda job: turn_command(step, mission, job, binary),
+        lambda job: launcher.command(mission, assignment_of(step, mission), job),
         mission_id=mission.id,
     )
     assert run is not None, "It has ended, so it had begun."
@@ -89,6 +92,8 @@ def _conclude(
         case "complete":
             end_mission(tx, mission, "completed")
         case "remind":
+            if held_back(tx, task, mission):
+                return
             mission.change(turn=mission.turn + 1)
             lifecycle.announce(tx, task, "task.reminded", "was left open; its agent is reminded")
         case "defer":

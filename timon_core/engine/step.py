@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.git import Git
@@ -59,11 +60,8 @@ class Step:
             raise Overtaken
         return task
 
-    def environment(self, project: ProjectRow | None, *extra: str) -> dict[str, str]:
-        if project is None:
-            return child_environment(self.home, extra)
-        env = child_environment(self.home, [*project.pass_env, *extra])
-        return (Git(Path(project.cwd)).identity() if project.cwd and project.git_dir else {}) | env
+    def environment(self, project: ProjectRow | None) -> dict[str, str]:
+        return environment(self.home, project)
 
     def begun(self, key: str) -> RunRow | None:
         with self.reading():
@@ -110,3 +108,10 @@ class Step:
         """As `run`, but a restart of the machine is not held against the script."""
         ran = self.run(key, label, command)
         return self.run(f"{key} again", label, command) if ran.exit.cause == "lost" else ran
+
+
+def environment(home: Home, project: ProjectRow | None, *extra: str) -> dict[str, str]:
+    if project is None:
+        return child_environment(home, extra)
+    env = child_environment(home, [*project.pass_env, *extra])
+    return (Git(Path(project.cwd)).identity() if project.cwd and project.git_dir else {}) | env

@@ -12,21 +12,21 @@ from timon_core.host.jobs import Job
 from timon_core.rules.closures import CLOSURES
 from timon_core.rules.turns import Ending
 from timon_core.store.backends import all_backends
-from timon_core.store.missions import MissionRow, live_missions, live_run, live_runs
+from timon_core.store.missions import MissionRow, RunRow, live_missions, live_runs
 from timon_core.store.spend import SpendRow, spent_before
 from timon_core.store.tasks import TaskRow
 
 
-def open_spend(tx: Transaction, mission: MissionRow, task: TaskRow) -> None:
+def open_spend(tx: Transaction, mission: MissionRow) -> None:
     """A turn is booked before it starts, so that no crash can hide it from a budget."""
-    run = live_run(task.id)
-    assert run is not None
+    run = RunRow.get(RunRow.mission_id == mission.id, RunRow.ended_at.is_null())
+    task = TaskRow.first(TaskRow.id == mission.task_id)
     SpendRow.insert(
         run_id=run.id,
         mission_id=mission.id,
-        task_id=task.id,
-        chain_id=task.head_id,
-        project_id=task.project_id,
+        task_id=mission.task_id,
+        chain_id=task and task.head_id,
+        project_id=mission.project_id,
         agent_id=mission.agent_id,
         backend=mission.backend,
         model=mission.model,

@@ -13,6 +13,12 @@ Permission = Literal[
     "projects:manage",
     "agents:manage",
     "agents:privileged-config",
+    "skills:manage",
+    "mcp:manage",
+    "secrets:create",
+    "secrets:manage",
+    "terminal:open",
+    "audit:read",
     "settings:manage",
     "users:manage",
 ]

@@ -1,0 +1,88 @@
+"""From a task to the assignment of its agent's next turn."""
+
+from pathlib import Path
+from typing import Literal
+
+from timon_core.engine.launch import Assignment, home_folder
+from timon_core.engine.step import Step
+from timon_core.host.git import printable
+from timon_core.host.repository import remove_folder
+from timon_core.host.worktree import WorkFolder
+from timon_core.operations.delivery.checkouts import work_folder
+from timon_core.operations.missions.logs import conversation
+from timon_core.rules import briefs
+from timon_core.store.agents import AgentRow
+from timon_core.store.attachments import AttachmentRow, attachments_of
+from timon_core.store.backends import backend_named
+from timon_core.store.cards import card
+from timon_core.store.missions import MissionRow, RunRow
+
+_PURPOSES: dict[str, Literal["check", "read"]] = {"review": "check", "research": "read"}
+
+
+def assignment_of(step: Step, mission: MissionRow) -> Assignment:
+    with step.reading() as (_, row):
+        task, head, project = card(row), card(row.head()), row.project()
+        agent, backend = AgentRow.by_id(mission.agent_id), backend_named(mission.backend)
+        earlier = RunRow.where(RunRow.mission_id == mission.id, RunRow.ended_at.is_null(False))
+        repairs = [each for each in row.steps() if each.type == "code" and each.id < task.id]
+
+    conflicts: list[str] = []
+    git_folders: list[Path] = []
+    if row.in_worktree:
+        work = work_folder(step.session, head.id)
+        cwd, conflicts = work.cwd, [printable(path) for path in work.unmerged()]
+        cwd.mkdir(parents=True, exist_ok=True)  # The base may not have this subfolder yet.
+        git_folders = _git_folders(work)
+    else:
+        cwd = home_folder(step.home, agent, project)
+
+    brief = briefs.Brief(
+        task=task,
+        head=head,
+        folder=str(cwd),
+        base=project.base if project else None,
+        check=project.check if project else None,
+        setback=row.setback,
+        conflicts=conflicts,
+        attachments=[str(path) for path in _hand_out(step, {head.id, task.id})],
+        earlier_findings=[each.description for each in repairs if task.type == "review"],
+    )
+    prompt = briefs.prompt(brief)
+    if mission.session_id:
+        prompt = briefs.reminder(task)
+    elif earlier:  # It keeps no session, or has lost it.
+        recalled = briefs.recalled(conversation(step.home, earlier, backend))
+        prompt = f"{briefs.reminder(task)}\n{prompt}\n{recalled}"
+    return Assignment(
+        cwd=cwd,
+        prompt=prompt,
+        purpose=_PURPOSES.get(task.type, "edit"),
+        skills=["timon-task", *["timon-worktree"] * row.in_worktree],
+        env={"TIMON_TASK_ID": str(task.id), "TIMON_TASK_TYPE": task.type},
+        readable=[step.home.attachments(task.id)] if brief.attachments else [],
+        git_folders=git_folders,
+    )
+
+
+def _git_folders(work: WorkFolder) -> list[Path]:
+    """With all of `refs` the agent could move the base, so it gets its own branch's folder."""
+    own = work.git.git_dir()
+    common, refs = own.parent.parent, Path("refs/heads", work.branch).parent
+    folders = [work.folder, own, common / "objects", common / refs, common / "logs" / refs]
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+    return folders
+
+
+def _hand_out(step: Step, task_ids: set[int]) -> list[Path]:
+    """Fresh copies for each turn, each in a folder of its own since names may recur."""
+    folder = step.home.attachments(step.task_id)
+    remove_folder(folder)
+    paths = []
+    with step.reading():
+        for each in attachments_of(task_ids):
+            paths += [folder / str(each.id) / each.name]
+            paths[-1].parent.mkdir(parents=True)
+            paths[-1].write_bytes(AttachmentRow.by_id(each.id).content)
+    return paths

@@ -1,0 +1,52 @@
+"""What a mission is given for each turn, beside its prompt."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from timon_core.foundation.home import Home
+from timon_core.store.agents import AgentRow
+from timon_core.store.missions import MissionRow
+
+_SKILLS = Path(__file__).parent.parent / "skills"
+
+
+@frozen(kw_only=True)
+class Equipment:
+    instructions: str
+    grants: Sequence[str]
+    mcp_servers: Mapping[str, Mapping[str, Any]]
+    env: Mapping[str, str]
+
+
+def equip(
+    home: Home, mission: MissionRow, skills: Sequence[str], way_in: dict[str, str]
+) -> Equipment:
+    """For inside a transaction. `skills` are the product's own that this mission needs."""
+    agent = AgentRow.by_id(mission.agent_id)
+    parts = [agent.system_prompt]
+    parts += [_skill(home, name) for name in skills]
+    return Equipment(
+        instructions="\n\n".join(filter(None, parts)),
+        grants=mission.grants,
+        mcp_servers={"timon": _built_in(home, "timon", way_in)},
+        env={},
+    )
+
+
+def _skill(home: Home, name: str) -> str:
+    """A skill's text without its front matter. The user's copy in the home comes first."""
+    own = home.skills / name / "SKILL.md"
+    text = (own if own.is_file() else _SKILLS / name / "SKILL.md").read_text("utf-8-sig")
+    return re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.DOTALL).strip()
+
+
+def _built_in(home: Home, name: str, way_in: dict[str, str]) -> dict[str, Any]:
+    if url := way_in.get("TIMON_URL"):
+        bearer = {"Authorization": f"Bearer {way_in['TIMON_TOKEN']}"}
+        return {"type": "http", "url": f"{url}/mcp/{name}", "headers": bearer}
+    arguments = ["mcp", "serve", "--server", name]
+    return {"type": "stdio", "command": str(home.bin / "timon"), "args": arguments, "env": way_in}
