@@ -193,3 +193,16 @@ def test_agent_may_read_its_budget_and_not_raise_it(stage):
         agent.budgets.chain_set(id, turns="none")
     with pytest.raises(Forbidden, match="Only a person"):
         agent.budgets.day_set(project="acme", turns="none")
+
+
+def test_no_reminder_at_the_cap_and_no_failure_for_it(stage):
+    stage.timon.config.set("budget.chain.turns", 1)
+    stage.cast("coder", "touch work; first try || close", closes_on_exit=False)
+    id = stage.add()
+
+    assert [why.kind for why in stage.run().left] == ["budget"]
+    assert (stage.runs(), stage.task(id).failures) == (["code"], 0)
+    assert (len(stage.events("budget.reached")), stage.events("task.reminded")) == (1, [])
+    stage.timon.budgets.chain_set(id, turns=3)
+    assert stage.run().landed
+    assert "left it open" in stage.prompt(id)
