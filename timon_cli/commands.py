@@ -9,6 +9,9 @@ COMMANDS = {
     "pause": "queue.pause",
     "resume": "queue.resume",
     "stop": "queue.stop",
+    # The machine
+    "doctor": "machine.doctor",
+    "health": "machine.health",
     # Tasks
     "task create": "tasks.create",
     "task list": "tasks.list",
@@ -58,6 +61,7 @@ COMMANDS = {
     "project find": "projects.find",
     "project update": "projects.update",
     "project verify": "projects.verify",
+    "project suggest-grants": "grants.suggest",
     "project roles": "roles.list",
     "project set-role": "roles.set",
     "project demo-create": "projects.create_demo",
@@ -69,6 +73,7 @@ COMMANDS = {
     "agent update": "agents.update",
     "backend add": "backends.add",
     "backend list": "backends.list",
+    "backend refresh": "backends.refresh",
     "backend remove": "backends.remove",
     "backend reopen": "backends.reopen",
     # Worktrees

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from timon_core.operations.missions.missions import Missions
     from timon_core.operations.team.agents import Agents
     from timon_core.operations.team.backends import Backends
+    from timon_core.operations.team.grants import Grants
+    from timon_core.operations.team.machine import Machine
     from timon_core.operations.team.projects import Projects
     from timon_core.operations.team.roles import Roles
     from timon_core.operations.team.workspaces import Workspaces
@@ -75,6 +77,8 @@ class Timon:
     roles: "_Area[Roles]" = _Area("team")
     agents: "_Area[Agents]" = _Area("team")
     backends: "_Area[Backends]" = _Area("team")
+    grants: "_Area[Grants]" = _Area("team")
+    machine: "_Area[Machine]" = _Area("team")
     missions: "_Area[Missions]" = _Area("missions")
     events: "_Area[Events]" = _Area("access")
     config: "_Area[Config]" = _Area("access")

@@ -6,6 +6,7 @@ from timon_core.rules.attachments import Attachment, File
 from timon_core.rules.budgets import Budget, Cap
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.events import Event
+from timon_core.rules.findings import Checkup, Finding
 from timon_core.rules.ideas import Idea
 from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
 from timon_core.rules.plugins import Plugin
@@ -16,6 +17,7 @@ from timon_core.rules.readiness import Why
 from timon_core.rules.refusals import Refusal
 from timon_core.rules.report import DiffSize, ReportRow
 from timon_core.rules.settings import Setting
+from timon_core.rules.suggestions import Suggestion
 from timon_core.rules.tasks import Deleted, Task
 from timon_core.rules.turns import Entry, Log, Mission
 from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage, Used
@@ -28,12 +30,14 @@ __all__ = [
     "Backend",
     "Budget",
     "Cap",
+    "Checkup",
     "Counts",
     "Deleted",
     "DiffSize",
     "Entry",
     "Event",
     "File",
+    "Finding",
     "Gauge",
     "Idea",
     "Landing",
@@ -58,6 +62,7 @@ __all__ = [
     "Setting",
     "Skipped",
     "Stopped",
+    "Suggestion",
     "Task",
     "TaskUsage",
     "Token",

@@ -66,6 +66,7 @@ ROUTES = {
     "GET /api/projects/{slug}": "projects.get",
     "PATCH /api/projects/{slug}": "projects.update",
     "POST /api/projects/{slug}/verify": "projects.verify",
+    "GET /api/projects/{slug}/suggested-grants": "grants.suggest",
     "GET /api/project-lookup": "projects.find",  # Under /api/projects it could hide a slug.
     "GET /api/projects/{slug}/roles": "roles.list",
     "PATCH /api/projects/{slug}/roles/{type}": "roles.set",
@@ -80,6 +81,10 @@ ROUTES = {
     "POST /api/backends": "backends.add",
     "DELETE /api/backends/{name}": "backends.remove",
     "POST /api/backends/{name}/reopen": "backends.reopen",
+    "POST /api/backend-refresh": "backends.refresh",  # Under /api/backends it could hide a name.
+    # The machine
+    "GET /api/machine/health": "machine.health",
+    "POST /api/machine/doctor": "machine.doctor",
     # Missions and events
     "GET /api/missions": "missions.list",
     "GET /api/missions/{id}": "missions.get",

@@ -57,6 +57,9 @@ TOOLS = {
     "agent_list": "agents.list",
     "agent_get": "agents.get",
     "backends_list": "backends.list",
+    # The machine
+    "doctor": "machine.doctor",
+    "health": "machine.health",
     # Missions and events
     "mission_list": "missions.list",
     "mission_status": "missions.get",

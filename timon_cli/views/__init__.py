@@ -8,7 +8,18 @@ from collections.abc import Callable
 from typing import Any
 
 from timon_cli.terminal import say
-from timon_cli.views import attachments, board, budgets, ideas, models, records, report, setup, tasks
+from timon_cli.views import (
+    attachments,
+    board,
+    budgets,
+    ideas,
+    machine,
+    models,
+    records,
+    report,
+    setup,
+    tasks,
+)
 from timon_core import Timon
 from timon_core.foundation.operation import Operation
 
@@ -42,6 +53,10 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Stopped": board.stopped,
     "projects.create": setup.project_created,
     "projects.create_demo": setup.project_created,
+    "Suggestion": setup.suggestion,
+    "Checkup": machine.checkup,
+    "backends.list": machine.backends,
+    "backends.refresh": machine.backends,
     "backends.remove": setup.backend_removed,
     "backends.reopen": setup.backend_reopened,
     "Plugin": setup.plugin_switched,

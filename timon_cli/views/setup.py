@@ -10,10 +10,18 @@ from timon_cli.views.board import suggest
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Backend, Plugin, Project, Setting, Token, Verification
+    from timon_core.records import (
+        Backend,
+        Plugin,
+        Project,
+        Setting,
+        Suggestion,
+        Token,
+        Verification,
+    )
 
 
-def project_created(_: Timon, project: Project) -> None:
+def project_created(timon: Timon, project: Project) -> None:
     slug = project.slug
     say("Registered ", Styled(slug, "bold"), f" at {project.cwd}." if project.cwd else ".")
     if project.cwd is None:
@@ -29,7 +37,17 @@ def project_created(_: Timon, project: Project) -> None:
     else:
         layout.paragraph(f"Work lands on {project.base}, and no check guards it.")
         steps = {"Set a check": f"timon project update {slug} --check 'TEST COMMAND'"}
+    if command := timon.grants.suggest(slug).command:
+        steps["Allow its tools"] = command
     suggest(steps | {"Add a task": f'timon task create --project {slug} --title "What to do"'})
+
+
+def suggestion(_: Timon, result: Suggestion) -> None:
+    if result.command is None:
+        say("Its files suggest no command that its agents lack.")
+        return
+    layout.paragraph(f"Going by {', '.join(result.files)}, its agents may need more commands.")
+    suggest({"Allow them": result.command})
 
 
 def verification(_: Timon, result: Verification) -> None:

@@ -15,6 +15,7 @@ from timon_core.engine.dispatch import dispatch
 from timon_core.engine.hand_merges import HandMerges, resting_chains
 from timon_core.engine.landing import Landing
 from timon_core.engine.missions import conduct
+from timon_core.engine.refresher import Refresher
 from timon_core.engine.step import Overtaken, Step, StillRunning
 from timon_core.engine.workers import Workers, log
 from timon_core.foundation.callers import Local
@@ -42,6 +43,7 @@ class Loop:
         self._chores = schedule.Scheduler()
         self._chores.every(3).seconds.do(self._watch)
         self._hand_merges = HandMerges(session)
+        self._refresher = Refresher(session, at_once=url is not None)
         self._chores.every().hour.do(
             workers.submit, "receipts", partial(housekeeping.forget_old_receipts, session)
         )
@@ -57,7 +59,10 @@ class Loop:
             bell = os.open(home.bell, os.O_RDWR | os.O_NONBLOCK)
             stack.callback(os.close, bell)
             install_launcher(home)
-            yield cls(session, url, bell, stack.enter_context(contextlib.closing(Workers(session))))
+            workers = stack.enter_context(contextlib.closing(Workers(session)))
+            loop = cls(session, url, bell, workers)
+            stack.callback(loop._refresher.close)
+            yield loop
 
     def tick(self) -> bool:
         """Reconcile, then dispatch. Says whether any work is under way."""
@@ -101,6 +106,7 @@ class Loop:
         holds.look_again(self._session)
 
     def sleep(self) -> None:
+        self._refresher.look()
         seconds = _POLL
         if self._next_due is not None:
             seconds = min(seconds, (self._next_due - self._session.clock()).total_seconds())

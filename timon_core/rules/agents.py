@@ -88,13 +88,23 @@ class Gauge:
 class Backend:
     """A built-in agent CLI, or a command that was added.
 
-    `models` is empty where they are not known. While it is closed, nothing starts on it before
+    A CLI is shown as it answered at `asked_at`, with null for what is not known. It may run more
+    than its `models`, unless `models_complete`. While it is closed, nothing starts on it before
     `closed_until`.
     """
 
     name: str
     command: str | None = None
     closes_on_exit: bool = False
+    installed: bool | None = None
+    version: str | None = None
+    signed_in: bool | None = None
+    problem: str | None = None
+    asked_at: datetime | None = None
     models: tuple[str, ...] = ()
+    models_complete: bool = False
+    default_model: str | None = None
+    quota: tuple[Gauge, ...] = ()
+    quota_at: datetime | None = None
     closed_until: datetime | None = None
     closed_for: Closure | None = None

@@ -94,10 +94,15 @@ def canonical_role(role: str) -> str:
 
 
 def offers(backend: Backend, model: str) -> bool:
-    if backend.models:
+    if model in backend.models or _lists_all(backend):
         return model in backend.models
     foreign = _FOREIGN.get(backend.name)
     return foreign is None or re.fullmatch(foreign, model, re.IGNORECASE) is None
+
+
+def _lists_all(backend: Backend) -> bool:
+    """Most CLIs list only a few of the names that they accept."""
+    return backend.models_complete or bool(backend.command and backend.models)
 
 
 def a_model_of(backend: Backend) -> str:
@@ -106,10 +111,14 @@ def a_model_of(backend: Backend) -> str:
 
 def check_offered(backend: Backend, model: str | None) -> None:
     if model is not None and not offers(backend, model):
-        known = some(backend.models) or f"its own models, such as {a_model_of(backend)}"
+        known = f"its own models, such as {a_model_of(backend)}"
+        if _lists_all(backend):
+            known = some(backend.models)
+        ask_again = " If the account has just gained it, run `timon backend refresh`."
         raise InvalidInput(
             f"{backend.name} does not offer the model {show(model)}.",
-            f"Give one of {known}, or another backend.",
+            f"Give one of {known}, or another backend."
+            + (ask_again if backend.models_complete and backend.signed_in else ""),
         )
 
 
@@ -130,7 +139,7 @@ def choose(levels: Sequence[Level], backends: Mapping[str, Backend]) -> Pick | N
     for number, level in enumerate(levels):
         if level.model is None:
             continue
-        meant_for_another = level.backend not in (None, name) and not backend.models
+        meant_for_another = level.backend not in (None, name) and not _lists_all(backend)
         if offers(backend, level.model) and not meant_for_another:
             return pick(model=level.model, model_from=level.source, notes=tuple(notes))
         clash = (

@@ -11,6 +11,7 @@ from timon_core.rules.agents import Backend
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.escalation import may_choose_backend
 from timon_core.rules.models import NO_FALLBACK, Role, canonical_role, offers
+from timon_core.rules.probes import lack
 from timon_core.rules.routing import ROLE_OF_TYPE
 from timon_core.rules.values import AtMost, Text
 
@@ -105,6 +106,9 @@ def apply(
             return None if purpose == "fallback" else "Only a fallback can be none."
         if each.backend not in backends:
             return f"The backend {each.backend} no longer exists."
+        if lacking := lack(backends[each.backend], each.model):
+            state = "installed" if lacking == "missing" else "signed in"
+            return f"{each.backend} is not {state}. See `timon doctor`."
         if each.model and not offers(backends[each.backend], each.model):
             return f"{each.backend} no longer offers {each.model}."
         if not may_choose_backend(caller, each.backend):

@@ -1,5 +1,6 @@
-"""Command backends, and backends that are closed."""
+"""Command backends, what the built-in CLIs last said, and backends that are closed."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -7,8 +8,10 @@ import attrs
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend
+from timon_core.foundation.transaction import Transaction
+from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend, Gauge
 from timon_core.rules.errors import NotFound, show, some
+from timon_core.rules.probes import DEFAULT_MODELS, FALLBACK_MODELS, Answer, is_fresh
 
 
 class BackendRow(Row):
@@ -23,6 +26,44 @@ class BackendRow(Row):
             command=self.command,
             closes_on_exit=self.closes_on_exit,
             models=tuple(self.models),
+            models_complete=bool(self.models),
+        )
+
+
+class ProbeRow(Row):
+    backend = peewee.TextField()
+    asked_at = TimeField[datetime | None](null=True)  # Null while only a turn has told its quota.
+    path = peewee.TextField(null=True)
+    version = peewee.TextField(null=True)
+    signed_in = peewee.BooleanField(null=True)
+    problem = peewee.TextField(null=True)
+    broken = peewee.BooleanField(default=False)
+    models = JsonField[list[str]](default=list)
+    models_complete = peewee.BooleanField(default=False)
+    default_model = peewee.TextField(null=True)
+    quota = JsonField[list[tuple[str, float, str | None]]](default=list)
+    quota_at = TimeField[datetime | None](null=True)
+
+    def record(self, now: datetime) -> Backend:
+        gauges = (
+            Gauge(
+                name=name, used_percent=used, resets_at=datetime.fromisoformat(at) if at else None
+            )
+            for name, used, at in self.quota
+        )
+        return Backend(
+            name=self.backend,
+            installed=None if self.asked_at is None else self.path is not None,
+            version=self.version,
+            signed_in=self.signed_in,
+            problem=self.problem,
+            asked_at=self.asked_at,
+            models=tuple(self.models) or FALLBACK_MODELS[self.backend],
+            models_complete=self.models_complete and is_fresh(self.asked_at, now),
+            default_model=self.default_model or DEFAULT_MODELS.get(self.backend),
+            # Past its reset, a figure says nothing.
+            quota=tuple(each for each in gauges if not each.resets_at or each.resets_at > now),
+            quota_at=self.quota_at,
         )
 
 
@@ -34,6 +75,7 @@ class ClosureRow(Row):
 
 def all_backends(now: datetime) -> dict[str, Backend]:
     backends = {each.name: each for each in _known()}
+    backends |= {row.backend: row.record(now) for row in ProbeRow.where()}
     for row in ClosureRow.where(ClosureRow.until > now, ClosureRow.backend.in_([*backends])):
         closed: dict[str, Any] = {"closed_until": row.until, "closed_for": row.cause}
         backends[row.backend] = attrs.evolve(backends[row.backend], **closed)
@@ -41,6 +83,7 @@ def all_backends(now: datetime) -> dict[str, Backend]:
 
 
 def backend_named(name: str) -> Backend:
+    """As it is defined. `all_backends` adds how it stands."""
     backends = _known()
     for backend in backends:
         if backend.name.casefold() == name.casefold():
@@ -52,6 +95,52 @@ def backend_named(name: str) -> Backend:
     )
 
 
+def reopen(tx: Transaction, backend: str) -> None:
+    if ClosureRow.delete().where(ClosureRow.backend == backend).execute():
+        tx.record("backend.reopened", f"Backend {backend} reopened", backend=backend)
+
+
+def note_answer(tx: Transaction, backend: str, path: str | None, answer: Answer) -> None:
+    """A CLI that could not answer keeps its last models and quota."""
+    row = _probe_of(backend)
+    row.change(
+        asked_at=tx.now,
+        path=path,
+        version=answer.version,
+        signed_in=answer.signed_in,
+        problem=answer.problem,
+        broken=answer.broken,
+        models_complete=answer.models_complete,
+    )
+    if answer.problem is None:
+        row.change(models=answer.models, default_model=answer.default_model)
+    if path is None or answer.signed_in is False:
+        row.change(quota=[], quota_at=None)
+    elif answer.quota is not None:
+        row.change(quota=_stored(answer.quota), quota_at=tx.now)
+
+
+def note_quota(tx: Transaction, backend: str, gauges: Sequence[Gauge]) -> None:
+    """What a built-in CLI told during a turn. A turn that told nothing changes nothing."""
+    if gauges and backend in BUILT_IN_BACKENDS:
+        _probe_of(backend).change(quota=_stored(gauges), quota_at=tx.now)
+
+
+def _probe_of(backend: str) -> ProbeRow:
+    row: ProbeRow = ProbeRow.first(ProbeRow.backend == backend) or ProbeRow.create(backend=backend)
+    return row
+
+
+def _stored(gauges: Sequence[Gauge]) -> list[tuple[str, float, str | None]]:
+    return [
+        (each.name, each.used_percent, each.resets_at.isoformat() if each.resets_at else None)
+        for each in gauges
+    ]
+
+
 def _known() -> list[Backend]:
-    built_in = [Backend(name=name) for name in BUILT_IN_BACKENDS]
+    built_in = [
+        Backend(name=name, models=FALLBACK_MODELS[name], default_model=DEFAULT_MODELS.get(name))
+        for name in BUILT_IN_BACKENDS
+    ]
     return built_in + [row.record() for row in BackendRow.where()]

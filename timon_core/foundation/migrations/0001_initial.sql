@@ -107,6 +107,22 @@ CREATE TABLE backend (
     models TEXT NOT NULL
 );
 
+CREATE TABLE probe (
+    id INTEGER PRIMARY KEY,
+    backend TEXT NOT NULL UNIQUE,
+    asked_at TEXT,
+    path TEXT,
+    version TEXT,
+    signed_in INTEGER,
+    problem TEXT,
+    broken INTEGER NOT NULL,
+    models TEXT NOT NULL,
+    models_complete INTEGER NOT NULL,
+    default_model TEXT,
+    quota TEXT NOT NULL,
+    quota_at TEXT
+);
+
 CREATE TABLE closure (
     id INTEGER PRIMARY KEY,
     backend TEXT NOT NULL UNIQUE,

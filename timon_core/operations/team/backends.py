@@ -6,12 +6,12 @@ from typing import Annotated
 
 import attrs
 
-from timon_core.foundation.operation import read, write
+from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend
-from timon_core.rules.errors import Conflict, InvalidInput, show
+from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.values import AtMost, Line, Model, Name, Page, ShellCommand
-from timon_core.store.backends import BackendRow, ClosureRow, all_backends, backend_named
+from timon_core.store.backends import BackendRow, all_backends, backend_named, reopen
 from timon_core.store.missions import live_missions
 
 _RESERVED = (*BUILT_IN_BACKENDS, "none")
@@ -59,12 +59,34 @@ class Backends(Area):
 
     @read("kanban:read")
     def list(self) -> Page[Backend]:
-        """List the backends. Their commands are shown only to those who may set them."""
+        """List the backends, with the models and quota that each CLI last reported.
+
+        Their commands are shown only to those who may set them.
+        """
         caller = self._tx.caller
         backends = [*all_backends(self._tx.now).values()]
         if caller.is_mission or not caller.holds("agents:privileged-config"):
             backends = [attrs.evolve(backend, command=None) for backend in backends]
         return Page(tuple(backends))
+
+    @staged("kanban:change", people_only=True)
+    def refresh(self, name: Name | None = None) -> Page[Backend]:
+        """Ask the built-in CLIs for their version, sign-in, models and quota. Spends no tokens.
+
+        Args:
+            name: Only this one.
+        """
+        from timon_core.operations.team import probing  # It loads what `list` can do without.
+
+        with self._session.reading():
+            names = [backend_named(name).name] if name else [*BUILT_IN_BACKENDS]
+        if names[0] not in BUILT_IN_BACKENDS:
+            raise InvalidInput(
+                f"{names[0]} is a command, which cannot be asked about itself.",
+                f"Name one of {some(BUILT_IN_BACKENDS)}.",
+            )
+        probing.refresh(self._session, names)
+        return Page(tuple(backend for backend in self.list().items if backend.name in names))
 
     @write("agents:privileged-config", people_only=True)
     def remove(self, name: Name) -> Backend:
@@ -94,6 +116,5 @@ class Backends(Area):
             name: The backend's name.
         """
         name = backend_named(name).name
-        if ClosureRow.delete().where(ClosureRow.backend == name).execute():
-            self._tx.record("backend.reopened", f"Backend {name} reopened", backend=name)
+        reopen(self._tx, name)
         return next(backend for backend in self.list().items if backend.name == name)

@@ -4,7 +4,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.rules import escalation
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.models import NO_FALLBACK, check_offered
-from timon_core.store.backends import backend_named
+from timon_core.store.backends import all_backends, backend_named
 
 
 def chosen_backend(
@@ -27,7 +27,8 @@ def chosen_backend(
     found = backend_named(backend)
     if found.name != held:
         escalation.check_backend(tx.caller, found.name)
-    check_offered(found, model)
+    if model is not None:
+        check_offered(all_backends(tx.now)[found.name], model)
     return found.name
 
 

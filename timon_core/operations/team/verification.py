@@ -14,6 +14,7 @@ from timon_core.host.shell import (
     install_launcher,
     script_command,
 )
+from timon_core.operations.team.grants import suggestion_for
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.errors import TimonError, some
 from timon_core.rules.projects import Trial
@@ -60,6 +61,12 @@ def _steps(home: Home, project: ProjectRow, scratch: Path, timeout_ms: int) -> I
     if project.copy_globs:
         detail += f" Copied {some(copied) or 'nothing: no untracked file matches --copy'}."
     yield Trial(name="worktree", ok=True, detail=detail)
+
+    suggestion = suggestion_for(project)
+    if suggestion.command:
+        detail = f"Going by {some(suggestion.files)}, its agents may need more commands."
+        hint = f"Allow them with `{suggestion.command}`"
+        yield Trial(name="grants", ok=True, detail=detail, hint=hint)
 
     install_launcher(home)
     env = child_environment(home, project.pass_env) | git.identity()

@@ -1,0 +1,56 @@
+"""Keeping what is known of the agent CLIs current."""
+
+import threading
+from datetime import timedelta
+
+from timon_core.engine.workers import log
+from timon_core.foundation.session import Session
+from timon_core.operations.team import probing
+from timon_core.rules import probes
+from timon_core.rules.agents import BUILT_IN_BACKENDS
+from timon_core.store.backends import all_backends
+
+_LOOK_EVERY = timedelta(minutes=1)
+
+
+class Refresher:
+    """It has a thread of its own: the engine waits for its workers, and needs them for tasks."""
+
+    def __init__(self, session: Session, *, at_once: bool) -> None:
+        """Unless `at_once`, a run that is over within a minute asks nothing."""
+        self._session = session
+        self._next_look = session.clock() + (timedelta() if at_once else _LOOK_EVERY)
+        self._closing = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def look(self) -> None:
+        now = self._session.clock()
+        if now >= self._next_look and not (self._thread and self._thread.is_alive()):
+            self._next_look = now + _LOOK_EVERY
+            self._thread = threading.Thread(target=self._work, name="timon-probes", daemon=True)
+            self._thread.start()
+
+    def close(self) -> None:
+        """Ends the CLI that is being asked, which takes a moment at most."""
+        self._closing.set()
+        if self._thread:
+            self._thread.join(1)
+
+    def _work(self) -> None:
+        try:
+            for name in BUILT_IN_BACKENDS:
+                if not self._closing.is_set():
+                    self._refresh(name)
+        except Exception:
+            log.exception("The engine could not ask the agent CLIs about themselves.")
+        finally:
+            self._session.close()
+
+    def _refresh(self, name: str) -> None:
+        with self._session.reading() as tx:
+            wanted, asked_at = tx.settings.binary(name), all_backends(tx.now)[name].asked_at
+        if probes.is_due(asked_at, tx.now):
+            path, answer = probing.ask(self._session, name, wanted, self._closing)
+            if not self._closing.is_set():
+                with self._session.writing() as tx:
+                    probing.keep(tx, name, path, answer)

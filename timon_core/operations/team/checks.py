@@ -1,0 +1,76 @@
+"""The parts of a machine that `doctor` and `health` look at. A new one needs a row in `CHECKS`."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from timon_core.foundation.rows import current_database
+from timon_core.foundation.session import Session
+from timon_core.host import git
+from timon_core.rules import findings
+from timon_core.rules.errors import StorageFailed
+from timon_core.rules.findings import Finding
+from timon_core.store.agents import AgentRow
+from timon_core.store.backends import ProbeRow, all_backends
+from timon_core.store.choices import ChoiceRow, PinRow
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import IS_OPEN, TaskRow
+
+# Unless it is told to be thorough, a check is quick and starts no agent CLI.
+Check = Callable[[Session, bool], Iterator[Finding]]
+
+
+def _backends(session: Session, _thorough: bool) -> Iterator[Finding]:
+    with session.reading() as tx:
+        backends = all_backends(tx.now)
+        users = {name: _users_of(name, tx.settings.default_backend) for name in backends}
+        probed = {row.backend: (row.path, row.broken) for row in ProbeRow.where()}
+    for name, backend in backends.items():
+        if backend.command is None:
+            path, broken = probed.get(name, (None, False))
+            yield findings.of_cli(backend, path=path, broken=broken, users=users[name])
+        if closed := findings.of_closure(backend, users[name]):
+            yield closed
+
+
+def _users_of(name: str, default: str) -> list[str]:
+    """Kinds and no names, since the caller may not see every project."""
+    on_task = (TaskRow.backend == name) | (TaskRow.fallback_backend == name)
+    users = {
+        "the setting default_backend": name == default,
+        "an agent": AgentRow.first(AgentRow.backend == name),
+        "a project's role": PinRow.first(PinRow.backend == name),
+        "a project's fallback": ProjectRow.first(ProjectRow.fallback_backend == name),
+        "a series": ChoiceRow.first(ChoiceRow.backend == name),
+        "an open task": TaskRow.first(IS_OPEN, on_task),
+    }
+    return [user for user, found in users.items() if found]
+
+
+def _git(session: Session, _thorough: bool) -> Iterator[Finding]:
+    with session.reading():
+        used = ProjectRow.first(ProjectRow.git_dir.is_null(False)) is not None
+    said = git.Git(Path("/")).attempt("version").out if git.git_is_installed() else ""
+    found = re.search(r"\d+(\.\d+)+", said)
+    version = tuple(map(int, found[0].split("."))) if found else None
+    yield findings.of_git(version, git.OLDEST, used=used)
+
+
+def _database(session: Session, thorough: bool) -> Iterator[Finding]:
+    verdict = "ok"
+    if thorough:  # It reads the whole file.
+        try:
+            with session.reading():
+                database = current_database.get()
+                assert database is not None
+                verdict = database.pragma("quick_check(1)")
+        except StorageFailed as error:
+            verdict = str(error.__cause__)
+    yield findings.of_database(str(session.home.database), None if verdict == "ok" else verdict)
+
+
+def _engine(session: Session, _thorough: bool) -> Iterator[Finding]:
+    yield findings.of_engine(running=session.home.engine_is_running())
+
+
+CHECKS: tuple[Check, ...] = (_backends, _git, _database, _engine)

@@ -1,0 +1,43 @@
+"""The commands that a project's agents may run."""
+
+import contextlib
+from pathlib import Path
+
+from timon_core.foundation.operation import staged
+from timon_core.foundation.session import Area
+from timon_core.rules import suggestions
+from timon_core.rules.suggestions import Suggestion
+from timon_core.rules.values import Slug
+from timon_core.store.projects import ProjectRow, in_project, project_named
+
+_MOST_READ = 8 << 20
+
+
+class Grants(Area):
+    """Help with a project's `allow`."""
+
+    @staged("projects:manage", project=in_project, people_only=True)
+    def suggest(self, slug: Slug) -> Suggestion:
+        """Suggest commands to allow, from the project's lockfiles. It changes nothing.
+
+        Args:
+            slug: The project's short name.
+        """
+        with self._session.reading():
+            row = project_named(slug)
+        return suggestion_for(row)
+
+
+def suggestion_for(project: ProjectRow) -> Suggestion:
+    files: dict[str, str] = {}
+    if project.cwd is not None:
+        cwd = Path(project.cwd)
+        # A workspace keeps its lockfile at the repository's top. `make` does not look there.
+        above = cwd.parents[: project.prefix.count("/")]
+        for name in suggestions.FILES:
+            for folder in (cwd,) if name == "Makefile" else (cwd, *above):
+                with contextlib.suppress(OSError):
+                    if name not in files and (folder / name).is_file():
+                        with (folder / name).open(encoding="utf-8-sig", errors="replace") as file:
+                            files[name] = file.read(_MOST_READ)
+    return suggestions.suggest(files, slug=project.slug, check=project.check, allow=project.allow)

@@ -1,0 +1,126 @@
+"""What `doctor` makes of a machine: each lack, what it switches off, and the cure."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from attrs import frozen
+
+from timon_core.rules import closures
+from timon_core.rules.agents import INSTALL, SIGN_IN, Backend
+from timon_core.rules.errors import some
+from timon_core.rules.probes import TESTED_VERSIONS
+
+Status = Literal["ok", "note", "failed"]
+
+
+@frozen(kw_only=True)
+class Finding:
+    """How one part of the machine stands. It has `failed` only if something in use needs it."""
+
+    name: str
+    status: Status
+    detail: str
+    switches_off: str | None = None
+    hint: str | None = None
+
+
+@frozen(kw_only=True)
+class Checkup:
+    """Whether this machine has what its work needs. It is `ok` unless a finding has failed."""
+
+    ok: bool
+    findings: tuple[Finding, ...]
+
+
+def checkup(findings: Sequence[Finding]) -> Checkup:
+    return Checkup(ok=all(each.status != "failed" for each in findings), findings=tuple(findings))
+
+
+def of_cli(backend: Backend, *, path: str | None, broken: bool, users: Sequence[str]) -> Finding:
+    """`users` says what is set to run on it."""
+    name, tested = backend.name, TESTED_VERSIONS[backend.name]
+
+    def lacking(detail: str, hint: str) -> Finding:
+        chosen = f"It is chosen by {some(users)}." if users else "Nothing is set to use it."
+        return Finding(
+            name=name,
+            status="failed" if users else "note",
+            detail=detail,
+            switches_off=f"No agent can run on {name}. {chosen}",
+            hint=hint,
+        )
+
+    if backend.installed is None:
+        hint = "Run `timon backend refresh`."
+        return Finding(name=name, status="note", detail="It has not been looked for.", hint=hint)
+    if not backend.installed:
+        return lacking("It is not installed.", closures.how_to_install(name))
+    if broken:
+        return lacking(f"{path} does not run: {backend.problem}.", closures.how_to_install(name))
+
+    detail, hints = f"Found at {path}.", []
+    if backend.version == tested:
+        detail += f" Version {tested}, as tested."
+    elif backend.version:
+        detail += f" Version {backend.version}; Timon was tested with {tested}."
+        hints += [f"If it misbehaves, run `{INSTALL[name]}@{tested}`."]
+    if backend.signed_in is False:
+        sign_in = f"Sign in with `{SIGN_IN[name]}` as the user who runs Timon."
+        return lacking(f"{detail} Not signed in.", " ".join([sign_in, *hints]))
+    detail += " Signed in." if backend.signed_in else " Whether it is signed in is not known."
+    if backend.problem:
+        detail += f" When asked, {backend.problem}."
+        hints += [f"Run `{name}` in a terminal to see what it says."]
+    status: Status = "note" if hints else "ok"
+    return Finding(name=name, status=status, detail=detail, hint=" ".join(hints) or None)
+
+
+def of_closure(backend: Backend, users: Sequence[str]) -> Finding | None:
+    """A turn may have met what no question shows, such as a key that the service refuses."""
+    name, cause = backend.name, backend.closed_for
+    if cause is None or backend.closed_until is None:
+        return None
+    return Finding(
+        name=name,
+        status="failed" if users and cause in closures.NEED_A_PERSON else "note",
+        detail=f"A turn found that {closures.state(name, cause, backend.closed_until)}",
+        switches_off="Its tasks wait, or move to their fallback.",
+        hint=closures.cure(name, cause),
+    )
+
+
+def of_git(version: tuple[int, ...] | None, oldest: tuple[int, ...], *, used: bool) -> Finding:
+    found, needed = (".".join(map(str, each or ())) for each in (version, oldest))
+    if version and version >= oldest:
+        return Finding(name="git", status="ok", detail=f"Version {found}.")
+    return Finding(
+        name="git",
+        status="failed" if used else "note",
+        detail=f"Version {found} is too old." if version else "It is not installed.",
+        switches_off="A repository's code, review, doc and merge tasks cannot run.",
+        hint=f"Install git {needed} or later.",
+    )
+
+
+def of_database(path: str, damage: str | None) -> Finding:
+    if damage is None:
+        return Finding(name="database", status="ok", detail=f"At {path}.")
+    return Finding(
+        name="database",
+        status="failed",
+        detail=f"{path} is damaged: {damage}",
+        switches_off="Any command may fail, or miss records.",
+        hint="Stop Timon and keep a copy. Restore a backup, or try `.recover` in `sqlite3`.",
+    )
+
+
+def of_engine(*, running: bool) -> Finding:
+    if running:
+        return Finding(name="engine", status="ok", detail="It is running.")
+    return Finding(
+        name="engine",
+        status="note",
+        detail="It is not running.",
+        switches_off="No task starts and nothing lands.",
+        hint="Start it with `timon run` or `timon serve`.",
+    )
