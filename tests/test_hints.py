@@ -1,5 +1,6 @@
 """For every way that a task can wait: `task why` names it, and its hint, as printed, ends it."""
 
+import json
 import re
 import sqlite3
 import subprocess
@@ -78,6 +79,18 @@ def usage_limit(stage):
     return after_a_run(stage)
 
 
+@wait("backend")
+def service_unavailable(stage):
+    down = {"type": "assistant", "error": "server_error", "parent_tool_use_id": None}
+    cli = stage.folder / "claude"
+    cli.write_text(f"#!/bin/sh\necho '{json.dumps(down)}'; exit 1\n")
+    cli.chmod(0o755)
+    stage.timon.config.set("host.binaries.claude", str(cli))
+    id = after_a_run(stage, backend="claude")
+    cli.write_text(f"#!/bin/sh\n{WORK}; timon task done $TIMON_TASK_ID\n")
+    return id
+
+
 @wait("budget")
 def chain_at_its_cap(stage):
     stage.timon.config.set("budget.chain.turns", 1)
@@ -92,7 +105,7 @@ def chain_and_project_at_their_caps(stage):
 
 @wait("model_clash")
 def model_not_offered(stage):
-    command = stage.timon.backends.list().items[2].command
+    command = next(each.command for each in stage.timon.backends.list().items if each.command)
     stage.timon.backends.add("acme.coder", command=command, closes_on_exit=True, models=["small"])
     stage.timon.series.role_set(series="v2", role="coder", model="large")
     return stage.add(series="v2")

@@ -93,6 +93,9 @@ def why(_: Timon, answer: Why) -> None:
     _standing(answer)
     if answer.plan:
         models.plan(answer.plan)
+    for refusal in answer.refused:
+        say(Styled("Refused: ", "yellow"), refusal.command)
+        say(Styled(f"  {refusal.hint}", "dim"))
 
 
 def counted(_: Timon, counts: Counts) -> None:

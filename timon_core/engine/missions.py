@@ -27,7 +27,9 @@ def conduct(step: Step, mission: MissionRow) -> None:
     if mission.turn == 0:
         if not prepare(step):
             return
-        with step.writing():
+        with step.writing() as (tx, task):
+            if held_back(tx, task, mission):  # Others may have spent it during the set-up.
+                return
             mission.change(turn=1)
     with step.reading():
         backend = backend_named(mission.backend)
@@ -37,6 +39,7 @@ def conduct(step: Step, mission: MissionRow) -> None:
         mission = MissionRow.by_id(mission.id)
         if ending.kind == "session_lost" and mission.session_id:
             mission.change(session_id=None)  # The turn is taken again, with the recorded talk.
+            held_back(tx, task, mission)
             return
         mission.change(
             session_id=ending.session_id,

@@ -206,3 +206,19 @@ def test_no_reminder_at_the_cap_and_no_failure_for_it(stage):
     stage.timon.budgets.chain_set(id, turns=3)
     assert stage.run().landed
     assert "left it open" in stage.prompt(id)
+
+
+def test_cap_met_during_the_set_up_starts_no_turn(stage):
+    cast_billed_coder(stage, read=5000, written=40, cost=2.5)
+    stage.timon.budgets.day_set(project="acme", cost_usd=2)
+    up, go = stage.folder / "up", stage.folder / "go"
+    stage.configure(setup=f"! mkdir '{up}' || until [ -e '{go}' ]; do sleep 0.02; done")
+    slow = stage.add()
+    stage.tick_until(up.exists)
+    quick = stage.add()
+    stage.tick_until(lambda: stage.why(quick).kind == "budget")
+    stage.signal("go")
+
+    stage.run(max_wait=0)
+
+    assert (stage.runs(), stage.why(slow).kind) == (["code"], "budget")
