@@ -10,6 +10,7 @@ from timon_core import NotFound, Timon, TimonError
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.schema import arguments_schema
 from timon_core.foundation.wire import to_json
+from timon_core.rules.attachments import File, check_inline
 from timon_core.rules.errors import show
 from timon_mcp.names import TOOLS
 
@@ -32,7 +33,10 @@ def call_tool(call: Call, name: str, arguments: Arguments) -> Json:
     try:
         if name not in TOOLS:
             raise NotFound(f"There is no tool {show(name)}.", "Use one that tools/list names.")
-        return _result(to_json(call(TOOLS[name], arguments)), failed=False)
+        result = call(TOOLS[name], arguments)
+        if isinstance(result, File):
+            check_inline(arguments["id"], result)
+        return _result(to_json(result), failed=False)
     except TimonError as error:
         return _result(error.as_json(), failed=True)
     except Exception:

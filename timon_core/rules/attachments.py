@@ -14,6 +14,7 @@ MB = 1 << 20
 MAX_FILE = 15 * MB
 MAX_FILES = 20
 MAX_TOTAL = 100 * MB
+MAX_INLINE = 16 << 10  # A model pays for base64 by the token, and can make little of it.
 
 FileName = Annotated[
     str, Text(255, r"[^/\\\x00-\x1f\x7f]*[^/\\\x00-\x20\x7f]", "a file's name without its folder")
@@ -137,4 +138,15 @@ def check_room(task_id: int, held: Sequence[Attachment], name: str, size: int) -
     if sum(each.size for each in held) + size > MAX_TOTAL:
         raise Conflict(
             f"{show(name)} would take task #{task_id} past {MAX_TOTAL // MB} MB.", remove
+        )
+
+
+def check_inline(id: int, file: File) -> None:
+    """Whether a file may go into a model's conversation."""
+    if len(file.content) > MAX_INLINE:
+        raise InvalidInput(
+            f"{show(file.name)} has {len(file.content):,} bytes, "
+            f"and this tool returns at most {MAX_INLINE >> 10} KB.",
+            "If it belongs to your task, open the path that your brief lists for it. "
+            f"Otherwise save it with `timon attachment read {id} > FILE`, and open that.",
         )
