@@ -68,3 +68,9 @@ def route(
 def wants_docs_task(team: Sequence[Agent], *, pinned: bool) -> bool:
     """A docs agent that Timon made for a single task is no request for one after every merge."""
     return pinned or any(agent.role == "docs" and not agent.automatic for agent in team)
+
+
+def project_in_name(name: str, task_type: str) -> str | None:
+    """The project for which Timon would create an agent called `name` to run this type."""
+    project, _, role = name.rpartition(".")
+    return project if project and role == ROLE_OF_TYPE[task_type] else None

@@ -7,9 +7,11 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.git import git_is_installed
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.operations.board.linking import set_dependencies
+from timon_core.operations.board.linking import command_to_unlink, set_dependencies
 from timon_core.operations.board.planner import Planner
+from timon_core.operations.delivery.stopping import still_running
 from timon_core.operations.team.choosing import check_pair
+from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules import escalation
 from timon_core.rules import tasks as rules
 from timon_core.rules.access import require_project
@@ -33,6 +35,8 @@ def create(
     depends_on: Sequence[int],
     fields: dict[str, Any],
 ) -> TaskRow:
+    if awaited := project_awaiting(tx, fields.get("agent"), type, project):
+        project, fields = awaited, fields | {"agent": None}
     owner = _owning_project(tx, type, project, fields.get("agent"))
     rules.check_feasible(
         type, pipeline, owner.record() if owner else None, has_git=git_is_installed()
@@ -184,14 +188,11 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     doomed = [*steps, head]
     for each in doomed:
         if each.status == "IN_PROGRESS" or live_mission(each.id) or live_run(each.id):
-            raise Conflict(
-                f"Task #{each.id} is running.",
-                f"Stop it first with `timon task block {each.id} --reason 'To be deleted'`.",
-            )
+            raise still_running(each)
     if waiting := dependents_of([head.id]):
         raise Conflict(
             f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
-            f"Delete those first, or run `timon task update {waiting[0]} --clear depends_on`.",
+            f"Delete those first, or run `{command_to_unlink(waiting[0], head.id)}`.",
         )
     worktree = worktree_of(head.id)
     if worktree is not None and worktree.state not in ("detached", "removed"):

@@ -43,6 +43,15 @@ def set_dependencies(tx: Transaction, task: TaskRow, ids: Sequence[int]) -> None
             check_acyclic(start.id, _waits_for(start.id), _waits_for)
 
 
+def command_to_unlink(task_id: int, needed_id: int) -> str:
+    """The command that takes one dependency off a task, and leaves it the others."""
+    if kept := [f"--depends-on {task.id}" for task in needs_of(task_id) if task.id != needed_id]:
+        return f"timon task update {task_id} {' '.join(kept)}"
+    if TaskRow.by_id(task_id).type == "merge":  # It cannot be left without a group.
+        return f"timon task delete {task_id}"
+    return f"timon task update {task_id} --clear depends_on"
+
+
 def _check_free(member: TaskRow, merge: TaskRow) -> None:
     other = group_merge_of(member)
     if other is not None and other.id != merge.id and other.id in dependents_of([member.id]):

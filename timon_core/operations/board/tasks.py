@@ -15,6 +15,7 @@ from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.landed import record_landing
 from timon_core.operations.board.merges import proven_merge, vouched_merge
 from timon_core.operations.board.reverting import open_revert
+from timon_core.operations.delivery.stopping import finish_stopping
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules import tasks as rules
@@ -370,6 +371,7 @@ class Tasks(Area):
             id: The task's id.
             chain: Delete its code task, reviews, repairs and merge together, done ones too.
         """
+        finish_stopping(self._session, id)
         with self._session.writing() as tx:
             ids = editing.delete(tx, task_numbered(id), chain=chain)
         for each in ids:

@@ -14,6 +14,7 @@ from timon_core.operations.delivery.checkouts import (
     sole_use,
     work_folder,
 )
+from timon_core.operations.delivery.stopping import finish_stopping, still_running
 from timon_core.rules import tasks as rules
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.errors import Conflict, NotFound, some
@@ -71,15 +72,13 @@ class Worktrees(Area):
         with self._session.reading() as tx:
             head = _head(id)
             rules.check_owned(tx.caller, id, head.launched_by, "remove the worktree of")
+        finish_stopping(self._session, head.id)
         with sole_use(self._session, head.id):
             with self._session.reading() as tx:
                 spent = _worktree(head).state in ("spent", "kept", "removed")
                 for task in Floor(tx).tasks.values():
                     if task.head_id == head.id:
-                        raise Conflict(
-                            f"Task #{task.id} is running in that worktree.",
-                            f"Wait, or stop it with `timon task block {task.id} --reason TEXT`.",
-                        )
+                        raise still_running(task)
             work = work_folder(self._session, head.id)
             if changes := work.changes():
                 raise Conflict(

@@ -2,16 +2,17 @@
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
 from timon_core.operations.team.choosing import check_pair
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.models import ProjectRole
-from timon_core.rules.routing import ROLE_OF_TYPE
+from timon_core.rules.routing import ROLE_OF_TYPE, project_in_name
 from timon_core.rules.tasks import TaskType
 from timon_core.rules.values import UNSET, Model, Name, Page, Slug, Unset, given
-from timon_core.store.agents import agent_named
+from timon_core.store.agents import AgentRow, agent_named
 from timon_core.store.choices import PinRow
-from timon_core.store.projects import in_project, project_named
+from timon_core.store.projects import ProjectRow, in_project, project_named
 from timon_core.store.teams import Team
 
 
@@ -61,6 +62,19 @@ class Roles(Area):
         message = f"The {ROLE_OF_TYPE[type]} role of {project.slug} changed"
         tx.record("project.role_set", message, project_id=project.id, type=type)
         return _role(Team(project), type)
+
+
+def project_awaiting(
+    tx: Transaction, agent: str | None, type: TaskType, project: str | None
+) -> str | None:
+    """The project of `agent`, if that is a `PROJECT.ROLE` which Timon has yet to create."""
+    slug = project_in_name(agent, type) if agent else None
+    if slug is None or project not in (None, slug) or AgentRow.first(AgentRow.name == agent):
+        return None
+    if (row := ProjectRow.first(ProjectRow.slug == slug)) is None:
+        return None
+    require_project(tx.caller, row.id)
+    return slug
 
 
 def _role(team: Team, type: str) -> ProjectRole:
