@@ -68,28 +68,11 @@ def test_signed_out_cli_gives_one_notice_and_burns_no_retries(cli, board, model)
     assert [board.task(id).failures for id in ids] == [0, 0, 0]
 
 
-@pytest.fixture
-def copilot_account(model, monkeypatch):
-    for name in ("OFFLINE", "PROVIDER_BASE_URL", "PROVIDER_API_KEY", "MODEL"):
-        monkeypatch.delenv(f"COPILOT_{name}")
-    monkeypatch.setenv("COPILOT_GITHUB_TOKEN", "gho_dummy")
-    monkeypatch.setenv("COPILOT_DEBUG_GITHUB_API_URL", model.url)
-    monkeypatch.setenv("COPILOT_API_URL", model.url)
-    user = {"login": "dummy", "chat_enabled": True, "endpoints": {"api": model.url}}
-    model.pages["/copilot_internal/user"] = user
-    supports = {"streaming": True, "tool_calls": True}
-    limits = {"max_context_window_tokens": 200_000, "max_prompt_tokens": 128_000}
-    offered = {"id": "gpt-4.1", "name": "gpt-4.1", "policy": {"state": "enabled"}}
-    offered |= {"model_picker_enabled": True}
-    offered["capabilities"] = {"type": "chat", "supports": supports, "limits": limits}
-    model.pages["/models"] = {"data": [offered]}
-
-
 @pytest.mark.parametrize("cli", ["copilot"], indirect=True)
 def test_cli_that_hangs_after_its_limit_is_stopped(cli, board, model, copilot_account, clock, home):
     error = {"code": "user_weekly_rate_limited", "message": "Weekly limit"}
     model.script = lambda ask: [Fail(429, error, {"retry-after": "7200"})]
-    id = board.add(type="chore", model="gpt-4.1")
+    id = board.add(type="chore", model="claude-sonnet-5")
 
     (why,) = board.run(max_wait=0).left
 

@@ -41,7 +41,7 @@ class Refresher:
             for name in BUILT_IN_BACKENDS:
                 if not self._closing.is_set():
                     self._refresh(name)
-        except Exception:
+        except Exception:  # noqa: BLE001
             log.exception("The engine could not ask the agent CLIs about themselves.")
         finally:
             self._session.close()

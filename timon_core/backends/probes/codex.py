@@ -37,8 +37,8 @@ def gauges(result: object) -> Iterator[Gauge]:
     match result:
         case {"rateLimits": dict(limits)}:
             for name in ("primary", "secondary"):
-                match window := limits.get(name):
-                    case {"usedPercent": int(used) | float(used)}:
+                match limits.get(name):
+                    case {"usedPercent": int(used) | float(used), **window}:
                         yield Gauge(
                             name=_WINDOWS.get(str(window.get("windowDurationMins")), name),
                             used_percent=float(used),

@@ -8,6 +8,9 @@ from timon_core.backends.probes.rpc import Channel, Cli, names, records
 from timon_core.rules.agents import Gauge
 from timon_core.rules.probes import Answer
 
+# With other kinds of sign-in, such as that of `gh`, the account's record may hold the token.
+_TELL_NO_TOKEN = ("user", "env")
+
 
 def ask(cli: Cli) -> Answer:
     default = cli.env.get("COPILOT_MODEL")
@@ -20,15 +23,16 @@ def ask(cli: Cli) -> Answer:
         match server.call("auth.getStatus"):
             case {"isAuthenticated": False}:
                 return Answer(signed_in=False, default_model=default)
-            case {"isAuthenticated": True}:
-                models = _models(server)
+            case {"isAuthenticated": True, **status}:
+                if not (models := _models(server)):  # GitHub is out of reach, or there is no seat.
+                    return Answer(signed_in=True, problem="it listed no models for the account")
+                reset = _reset(server) if status.get("authType") in _TELL_NO_TOKEN else None
                 return Answer(
                     signed_in=True,
                     models=models,
-                    models_complete=bool(models),
+                    models_complete=True,
                     default_model=default,
-                    quota=tuple(_gauges(server)),
-                    problem=None if models else "it listed no models for the account",
+                    quota=tuple(_gauges(server, reset)),
                 )
     return Answer(problem="it did not say whether it is signed in")
 
@@ -43,7 +47,7 @@ def _models(server: Channel) -> tuple[str, ...]:
     return names(enabled, "id")
 
 
-def _gauges(server: Channel) -> Iterator[Gauge]:
+def _gauges(server: Channel, reset: datetime | None) -> Iterator[Gauge]:
     match server.call("account.getQuota"):
         case {"quotaSnapshots": dict(snapshots)}:
             for name, snapshot in snapshots.items():
@@ -52,7 +56,7 @@ def _gauges(server: Channel) -> Iterator[Gauge]:
                         continue
                     case {"remainingPercentage": int(left) | float(left)}:
                         used = round(100.0 - left, 1)
-                        yield Gauge(name=name, used_percent=used, resets_at=_reset(server))
+                        yield Gauge(name=name, used_percent=used, resets_at=reset)
 
 
 def _reset(server: Channel) -> datetime | None:

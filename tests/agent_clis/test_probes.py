@@ -1,0 +1,162 @@
+"""The real CLIs, asked about themselves."""
+
+import contextlib
+import os
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from timon_core import InvalidInput
+from timon_core.rules.agents import BUILT_IN_BACKENDS, SIGN_IN, Gauge
+from timon_core.rules.probes import FALLBACK_MODELS, TESTED_VERSIONS
+
+TOKEN = "gho_dummy_token_of_the_mock_account"
+RESET = (datetime.now(UTC) + timedelta(days=9)).replace(microsecond=0)
+
+
+@pytest.fixture(autouse=True)
+def _costs_nothing_and_leaves_nothing(model, home):
+    yield
+    assert model.asks == []
+    left = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        with contextlib.suppress(OSError):
+            left += [link.parent.name] * link.readlink().is_relative_to(home)
+    assert left == []
+
+
+@pytest.fixture
+def signed_out(model, tmp_path, monkeypatch):
+    own = [name for name in os.environ if name.startswith("COPILOT_")]
+    for name in ("ANTHROPIC_API_KEY", *own):
+        monkeypatch.delenv(name)
+    for name in ("COPILOT_DEBUG_GITHUB_API_URL", "COPILOT_API_URL"):
+        monkeypatch.setenv(name, model.url)
+    (tmp_path / "user/.config/opencode/opencode.json").unlink()
+    config = f'analytics.enabled = false\nopenai_base_url = "{model.url}/v1"\n'
+    (tmp_path / "user/.codex/config.toml").write_text(config)
+
+
+@pytest.fixture
+def account(signed_out, model, monkeypatch):
+    """A Copilot account that has used a quarter of its requests. Gives that allowance."""
+    monkeypatch.setenv("COPILOT_GITHUB_TOKEN", TOKEN)
+    taken = {
+        "overage_count": 0,
+        "overage_permitted": False,
+        "timestamp_utc": "2020-01-01T00:00:00Z",
+    }
+    premium = {"entitlement": 300, "remaining": 225, "percent_remaining": 75, "unlimited": False}
+    chat = {"entitlement": 0, "remaining": 0, "percent_remaining": 100, "unlimited": True}
+    snapshots = {"premium_interactions": premium | taken, "chat": chat | taken}
+    model.pages["/copilot_internal/user"] = {
+        "login": "octo",
+        "copilot_plan": "individual_pro",
+        "endpoints": {"api": model.url, "telemetry": f"{model.url}/t"},
+        "quota_reset_date_utc": RESET.strftime("%Y-%m-%dT%H:%M:%S.000Z"),
+        "quota_snapshots": snapshots,
+    }
+    states = {"claude-sonnet-5": "enabled", "gpt-5.4": "disabled"}
+    model.pages["/models"] = {"data": [listed(id, state) for id, state in states.items()]}
+    return snapshots["premium_interactions"]
+
+
+def listed(id, state):
+    limits = {"max_context_window_tokens": 200000, "max_prompt_tokens": 128000}
+    supports = {"streaming": True, "tool_calls": True}
+    return {
+        "id": id,
+        "name": id,
+        "model_picker_enabled": True,
+        "capabilities": {"type": "chat", "family": id, "supports": supports, "limits": limits},
+        "policy": {"state": state, "terms": ""},
+    }
+
+
+def ask(timon, name):
+    (backend,) = timon.backends.refresh(name).items
+    assert (backend.installed, backend.problem) == (True, None)
+    assert backend.version == TESTED_VERSIONS[name]
+    return backend
+
+
+@pytest.mark.parametrize("name", BUILT_IN_BACKENDS)
+def test_signed_out(signed_out, timon, name):
+    backend = ask(timon, name)
+    timon.config.set("default_backend", name)
+    finding = next(each for each in timon.machine.health().findings if each.name == name)
+
+    assert (backend.signed_in, backend.quota, backend.models_complete) == (False, (), False)
+    assert backend.models
+    assert set(FALLBACK_MODELS[name]) <= set(backend.models)
+    assert finding.status == "failed"
+    assert SIGN_IN[name] in finding.hint
+
+
+def test_with_a_key_or_a_provider_of_ones_own_doctor_passes(timon):
+    checkup = timon.machine.doctor()
+    backends = {each.name: each for each in timon.backends.list().items}
+
+    assert [each.name for each in checkup.findings if each.status != "ok"] == ["engine"]
+    signed_in = {name: backend.signed_in for name, backend in backends.items()}
+    assert signed_in == {"claude": True, "copilot": None, "codex": None, "opencode": True}
+    assert "mock/m" in backends["opencode"].models
+    assert backends["copilot"].default_model == "mock-model"
+    assert backends["codex"].default_model in backends["codex"].models
+    for name in ("claude", "copilot", "codex"):
+        assert timon.agents.create(name, backend=name, model="our-own").model == "our-own"
+
+
+def test_claude_lists_what_its_configuration_adds_and_runs_no_hook(timon, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_MODEL_OPTION", "gateway-large")
+    hook = f'{{"type": "command", "command": "touch {tmp_path}/ran"}}'
+    (tmp_path / "user/.claude").mkdir()
+    settings = f'{{"hooks": {{"SessionStart": [{{"hooks": [{hook}]}}]}}}}'
+    (tmp_path / "user/.claude/settings.json").write_text(settings)
+
+    assert "gateway-large" in ask(timon, "claude").models
+    assert not (tmp_path / "ran").exists()
+
+
+def test_codex_with_a_stored_key_is_signed_in(signed_out, timon, tmp_path):
+    (tmp_path / "user/.codex/auth.json").write_text('{"OPENAI_API_KEY": "dummy"}')
+
+    backend = ask(timon, "codex")
+
+    assert (backend.signed_in, backend.quota) == (True, ())
+
+
+def test_copilot_account_has_its_models_and_its_quota(account, timon, home):
+    backend = ask(timon, "copilot")
+
+    assert (backend.signed_in, backend.default_model) == (True, "auto")
+    assert backend.models == ("auto", "claude-sonnet-5")
+    assert backend.quota == (Gauge(name="premium_interactions", used_percent=25, resets_at=RESET),)
+    with pytest.raises(InvalidInput, match=r"does not offer the model 'gpt-5\.4'"):
+        timon.agents.create("ada", backend="copilot", model="gpt-5.4")
+    stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+    assert b"claude-sonnet-5" in stored
+    assert TOKEN.encode() not in stored
+
+
+def test_copilot_plan_without_a_limit_has_no_gauge(account, timon):
+    account.update(unlimited=True)
+
+    backend = ask(timon, "copilot")
+
+    assert (backend.signed_in, backend.quota) == (True, ())
+
+
+def test_copilot_that_cannot_reach_github_keeps_its_last_answer(account, timon, model):
+    before = ask(timon, "copilot")
+    model.pages.clear()
+
+    (after,) = timon.backends.refresh("copilot").items
+
+    assert after.problem == "it listed no models for the account"
+    assert (after.models, after.quota, after.models_complete) == (
+        before.models,
+        before.quota,
+        False,
+    )
