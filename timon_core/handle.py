@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from timon_core.operations.board.queue import Queue
     from timon_core.operations.board.series import Series
     from timon_core.operations.board.tasks import Tasks
+    from timon_core.operations.conversations.missions import Missions
     from timon_core.operations.delivery.worktrees import Worktrees
-    from timon_core.operations.missions.missions import Missions
     from timon_core.operations.team.agents import Agents
     from timon_core.operations.team.backends import Backends
     from timon_core.operations.team.grants import Grants
@@ -79,7 +79,7 @@ class Timon:
     backends: "_Area[Backends]" = _Area("team")
     grants: "_Area[Grants]" = _Area("team")
     machine: "_Area[Machine]" = _Area("team")
-    missions: "_Area[Missions]" = _Area("missions")
+    missions: "_Area[Missions]" = _Area("conversations")
     events: "_Area[Events]" = _Area("access")
     config: "_Area[Config]" = _Area("access")
     plugins: "_Area[Plugins]" = _Area("access")

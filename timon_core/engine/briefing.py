@@ -9,8 +9,9 @@ from timon_core.host.git import printable
 from timon_core.host.repository import remove_folder
 from timon_core.host.worktree import WorkFolder
 from timon_core.operations.delivery.checkouts import work_folder
+from timon_core.operations.missions import remarks
 from timon_core.operations.missions.logs import conversation
-from timon_core.rules import briefs
+from timon_core.rules import briefs, conversations
 from timon_core.store.agents import AgentRow
 from timon_core.store.attachments import AttachmentRow, attachments_of
 from timon_core.store.backends import backend_named
@@ -26,6 +27,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         agent, backend = AgentRow.by_id(mission.agent_id), backend_named(mission.backend)
         earlier = RunRow.where(RunRow.mission_id == mission.id, RunRow.ended_at.is_null(False))
         repairs = [each for each in row.steps() if each.type == "code" and each.id < task.id]
+        heard = conversations.spoken(remarks.heard_in_turn(mission))
 
     conflicts: list[str] = []
     git_folders: list[Path] = []
@@ -49,11 +51,14 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         earlier_findings=[each.description for each in repairs if task.type == "review"],
     )
     prompt = briefs.prompt(brief)
+    news = heard or briefs.reminder(task)
     if mission.session_id:
-        prompt = briefs.reminder(task)
+        prompt = news
     elif earlier:  # It keeps no session, or has lost it.
         recalled = briefs.recalled(conversation(step.home, earlier, backend))
-        prompt = f"{briefs.reminder(task)}\n{prompt}\n{recalled}"
+        prompt = f"{news}\n{prompt}\n{recalled}"
+    elif heard:
+        prompt = f"{prompt}\n{heard}"
     return Assignment(
         cwd=cwd,
         prompt=prompt,

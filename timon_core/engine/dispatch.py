@@ -36,7 +36,9 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
         agent = AgentRow.by_id(route.agent.id)
     project = task.project()
     MissionRow.create(
+        title=task.title,
         task_id=task.id,
+        depth=task.depth,
         project_id=task.project_id,
         agent_id=agent.id,
         account_id=task.account_id,

@@ -9,7 +9,7 @@ from functools import partial
 
 import schedule
 
-from timon_core.engine import holds, housekeeping, turns
+from timon_core.engine import conversations, holds, housekeeping, turns
 from timon_core.engine.collection import follow_up
 from timon_core.engine.dispatch import dispatch
 from timon_core.engine.hand_merges import HandMerges, resting_chains
@@ -78,9 +78,9 @@ class Loop:
             floor, _ = self._look()
 
         occupied = set(busy) | {
-            floor.tasks[run.task_id].lane
-            for run in floor.runs.values()
-            if self._is_void(floor, run.task_id) or job_of(self._session.home, run).state() != "new"
+            floor.tasks[task_id].lane
+            for task_id, run in floor.runs.items()
+            if self._is_void(floor, task_id) or job_of(self._session.home, run).state() != "new"
         }
         for task in floor.tasks.values():
             if task.lane not in occupied and floor.is_owed_a_step(task):
@@ -88,7 +88,8 @@ class Loop:
                 self._workers.submit(task.lane, partial(_advance, step))
         for head_id in {*floor.spent} - occupied - {t.head_id for t in floor.tasks.values()}:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
-        return bool(floor.tasks or floor.spent)
+        conversations.attend(self._session, floor, self._workers, self._url)
+        return floor.is_under_way()
 
     def settle(self) -> None:
         """Tick until all that is left is to wait for processes or for time."""
@@ -146,12 +147,12 @@ class Loop:
     def _collect_ended(self, floor: Floor, busy: set[object]) -> bool:
         """Stop the processes of void attempts, and record those that have ended."""
         ended = []
-        for run in floor.runs.values():
-            job, void = job_of(self._session.home, run), self._is_void(floor, run.task_id)
+        for task_id, run in floor.runs.items():
+            job, void = job_of(self._session.home, run), self._is_void(floor, task_id)
             if void:
                 ask_to_stop(self._session.home, [run])
             state = job.state()
-            never_starts = state == "new" and void and floor.tasks[run.task_id].lane not in busy
+            never_starts = state == "new" and void and floor.tasks[task_id].lane not in busy
             if state == "lost":
                 job.exit()  # Ends its survivors.
             if state in ("ended", "lost") or never_starts:

@@ -10,15 +10,19 @@ from timon_core.engine.step import Step
 from timon_core.engine.turns import settle
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
+from timon_core.operations.board.ledger import Ledger
+from timon_core.operations.missions import remarks
 from timon_core.operations.missions.logs import conversation
 from timon_core.operations.missions.runs import end_mission
 from timon_core.rules import briefs, closures, retries
 from timon_core.rules.agents import Backend
+from timon_core.rules.conversations import MAX_UNATTENDED
 from timon_core.rules.readiness import headline
 from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import all_backends, backend_named
 from timon_core.store.missions import MissionRow, RunRow
+from timon_core.store.remarks import queued
 from timon_core.store.spend import SpendRow
 from timon_core.store.tasks import TaskRow
 
@@ -30,7 +34,7 @@ def conduct(step: Step, mission: MissionRow) -> None:
         with step.writing() as (tx, task):
             if held_back(tx, task, mission):  # Others may have spent it during the set-up.
                 return
-            mission.change(turn=1)
+            remarks.begin_turn(mission)
     with step.reading():
         backend = backend_named(mission.backend)
     ending = _take_turn(step, mission, backend)
@@ -50,6 +54,7 @@ def conduct(step: Step, mission: MissionRow) -> None:
             mission.change(closed_task=True)
             lifecycle.finish(tx, task, comment=ending.answer or None)
         note_ending(tx, backend.name, ending)
+        remarks.note_answer(tx, mission, ending.answer)
         _conclude(tx, task, mission, ending, hand_over)
 
 
@@ -65,7 +70,7 @@ def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
     launcher = Launcher(home=step.home, url=step.url, writing=step.writing, binary=binary)
     step.run(
         key,
-        f"{agent.name} on {backend.name}{', reminded' if mission.turn > 1 else ''}",
+        f"{agent.name} on {backend.name}{', reminded' if mission.reminders else ''}",
         lambda job: launcher.command(mission, assignment_of(step, mission), job),
         mission_id=mission.id,
     )
@@ -88,16 +93,23 @@ def _conclude(
     match retries.after_turn(
         ending,
         closed=mission.closed_task,
-        turn=mission.turn,
+        reminders=mission.reminders,
+        more_to_hear=bool(queued(mission.id)) and mission.unattended < MAX_UNATTENDED,
         backend_closed=all_backends(tx.now)[mission.backend].closed_until is not None,
         earlier=[each.outcome for each in MissionRow.where(MissionRow.task_id == task.id)],
     ):
         case "complete":
             end_mission(tx, mission, "completed")
+        case "hear" if mission.closed_task and Ledger(tx, asking=mission.id).wait_of(task):
+            end_mission(tx, mission, "completed")
+        case "hear":
+            if not held_back(tx, task, mission):
+                remarks.begin_turn(mission)
         case "remind":
             if held_back(tx, task, mission):
                 return
-            mission.change(turn=mission.turn + 1)
+            remarks.begin_turn(mission)
+            mission.change(reminders=mission.reminders + 1)
             lifecycle.announce(tx, task, "task.reminded", "was left open; its agent is reminded")
         case "defer":
             end_mission(tx, mission, "deferred", ending.error)

@@ -9,6 +9,7 @@ from timon_core.backends.driver import Output
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Job
+from timon_core.operations.missions.runs import is_void
 from timon_core.rules.closures import CLOSURES
 from timon_core.rules.turns import Ending
 from timon_core.store.backends import all_backends
@@ -69,10 +70,15 @@ def settle(session: Session, row: SpendRow) -> Ending:
 
 
 def abandoned() -> list[SpendRow]:
-    """Turns that have ended after their mission, so that no step will read them."""
-    runs, missions = [run.id for run in live_runs()], [each.id for each in live_missions()]
-    left = SpendRow.run_id.not_in(runs), SpendRow.mission_id.not_in(missions)
-    return list(SpendRow.select().where(SpendRow.settled == 0, *left))
+    """Turns that have ended after they were stopped, so that no step will read them."""
+    live = {each.id: each for each in live_missions()}
+    ended = SpendRow.run_id.not_in([run.id for run in live_runs()])
+    return [
+        row
+        for row in SpendRow.select().where(SpendRow.settled == 0, ended)
+        if row.mission_id not in live
+        or (row.task_id is None and is_void(RunRow.by_id(row.run_id), live[row.mission_id]))
+    ]
 
 
 def settle_abandoned(session: Session) -> None:

@@ -30,10 +30,10 @@ class Home:
     def lock(self, name: str) -> Path:
         return self.path / "locks" / name
 
-    def runs(self, task_id: int) -> Path:
-        return self.path / "runs" / str(task_id)
+    def runs(self, task_id: int | None) -> Path:
+        return self.path / "runs" / str(task_id or "conversations")
 
-    def run(self, task_id: int, run_id: int) -> Path:
+    def run(self, task_id: int | None, run_id: int) -> Path:
         return self.runs(task_id) / str(run_id)
 
     def attachments(self, task_id: int) -> Path:

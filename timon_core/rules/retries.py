@@ -16,18 +16,26 @@ EXCUSED_STOPS = 3
 
 
 def after_turn(
-    ending: Ending, *, closed: bool, turn: int, backend_closed: bool, earlier: Sequence[str | None]
-) -> Literal["complete", "remind", "defer", "excuse", "fail"]:
+    ending: Ending,
+    *,
+    closed: bool,
+    reminders: int,
+    backend_closed: bool,
+    earlier: Sequence[str | None],
+    more_to_hear: bool = False,
+) -> Literal["hear", "complete", "remind", "defer", "excuse", "fail"]:
     """Only closing the task completes it. A clean exit earns a reminder, never a result.
 
     A crash while the backend is out of quota is put down to that, though only three times.
     `earlier` holds the outcomes of the task's earlier missions.
     """
+    if more_to_hear and ending.kind == "finished":
+        return "hear"
     if closed:
         return "complete"
     if ending.kind in CLOSURES and earlier.count("deferred") < FREE_LIMIT_STOPS:
         return "defer"
-    if ending.kind == "finished" and turn <= REMINDERS:
+    if ending.kind == "finished" and reminders < REMINDERS:
         return "remind"
     if ending.kind != "finished" and backend_closed and earlier.count("excused") < EXCUSED_STOPS:
         return "excuse"

@@ -160,18 +160,22 @@ def check_launch(depth: int, launched: int) -> None:
         )
     if launched >= MAX_LAUNCHED:
         raise Forbidden(
-            f"Your task has already created {MAX_LAUNCHED} tasks, which is the limit.",
-            "Describe what is left in your closing comment.",
+            f"You have created {MAX_LAUNCHED} tasks with no word from a person, which is the limit.",
+            "Describe what is left in your answer or closing comment.",
         )
 
 
 def check_owned(caller: Caller, task_id: int, launched_by: int | None, action: str) -> None:
     """An agent acts on its own task and on those that it created."""
-    if caller.is_mission and caller.task_id not in (task_id, launched_by):
+    if caller.is_mission and caller.task_id != task_id and caller.mission_id != launched_by:
         raise Forbidden(
             f"{caller.name} may not {action} task #{task_id}: it is not its own, nor made by it.",
-            f"Your task is #{caller.task_id}.",
+            _own_work(caller),
         )
+
+
+def _own_work(caller: Caller) -> str:
+    return f"Your task is #{caller.task_id}." if caller.task_id else "Ask the user to do it."
 
 
 def check_editable(caller: Caller, task_id: int, *, in_own_chain: bool) -> None:
@@ -184,7 +188,7 @@ def check_editable(caller: Caller, task_id: int, *, in_own_chain: bool) -> None:
 
 
 def check_deleter(caller: Caller, task_id: int, launched_by: int | None) -> None:
-    if caller.is_mission and caller.task_id != launched_by:
+    if caller.is_mission and caller.mission_id != launched_by:
         raise Forbidden(
             f"{caller.name} may delete only the tasks that it created, and #{task_id} is not one.",
             "Say in your closing comment that it should go.",
@@ -217,7 +221,7 @@ def check_verdict(caller: Caller, task_id: int, task_type: str, verdict: Verdict
     elif caller.is_mission and caller.task_id != task_id:
         raise Forbidden(
             f"Only its reviewer or a person may close the review #{task_id}.",
-            f"Your task is #{caller.task_id}.",
+            _own_work(caller),
         )
     elif verdict is None:
         raise InvalidInput(

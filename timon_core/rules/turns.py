@@ -7,18 +7,30 @@ from attrs import frozen
 
 from timon_core.rules.agents import Closure, Gauge
 
-EntryKind = Literal["run", "text", "tool", "result", "refused", "error"]
+EntryKind = Literal["run", "said", "text", "tool", "result", "refused", "error"]
 
 
 @frozen(kw_only=True)
 class Mission:
-    """One attempt of an agent at a task. `outcome` is null while it runs."""
+    """A conversation with an agent, or an agent's attempt at a task.
+
+    `outcome` is null while a turn runs or is due, and `waiting` says why a due one does not start.
+    A conversation that has an outcome goes on when it is written to.
+    """
 
     id: int
+    title: str
     task_id: int | None
+    parent_id: int | None
+    project: str | None
+    user: str
     agent: str
+    driven: bool
     backend: str
     model: str | None
+    permission_mode: str
+    turns: int
+    waiting: str | None
     outcome: Literal["completed", "failed", "deferred", "excused", "stopped"] | None
     error: str | None
     refused: tuple[str, ...]
@@ -54,7 +66,7 @@ class Ending:
 
 @frozen
 class Entry:
-    """A line of a log. The kind `run` opens the output of the next process."""
+    """A line of a log. `run` opens the output of the next process, and `said` is what it heard."""
 
     kind: EntryKind
     text: str

@@ -1,16 +1,13 @@
-"""Missions, and the processes that run for a task."""
+"""Missions, and the processes that run for them and for tasks."""
 
-from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, cast
 
 import peewee
 
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.errors import NotFound
-from timon_core.rules.turns import Mission
-from timon_core.store.agents import agent_names
+from timon_core.store.tasks import TaskRow
 
 
 class MissionRow(Row):
@@ -25,15 +22,37 @@ class MissionRow(Row):
     session_id = peewee.TextField(null=True)  # Its CLI's, once a turn has named it.
     refused = JsonField[list[str]](default=list)
     turn = peewee.IntegerField(default=0)  # 0 while its folder is being prepared.
+    concluded = peewee.IntegerField(default=0)  # The last turn of a conversation that is over.
     closed_task = peewee.BooleanField(default=False)
+    title = peewee.TextField(default="")
+    parent_id = peewee.IntegerField(null=True)  # The mission that spawned it.
+    depth = peewee.IntegerField(default=0)  # How many agents lie between it and a person.
+    driven = peewee.BooleanField(default=False)  # A person started it, and can be asked.
+    # A conversation's backend and model, then its fallback's.
+    choices = JsonField[list[tuple[str, str | None]]](default=list)
+    reminders = peewee.IntegerField(default=0)
+    # Turns taken, tasks created and missions started since a person last wrote to it.
+    unattended = peewee.IntegerField(default=0)
+    launched = peewee.IntegerField(default=0)
+    spawned = peewee.IntegerField(default=0)
     outcome = peewee.TextField(null=True)
     error = peewee.TextField(null=True)
     started_at = TimeField[datetime]()
     ended_at = TimeField[datetime | None]()
 
+    @property
+    def in_turn(self) -> bool:
+        return self.turn > self.concluded
+
+    def ancestors(self) -> list[int]:
+        """The missions that it came from, by a spawn or through its task. The nearest is first."""
+        task = TaskRow.first(TaskRow.id == self.task_id)
+        origin = task.head().launched_by if task else self.parent_id
+        return [origin, *MissionRow.by_id(origin).ancestors()] if origin else []
+
 
 class RunRow(Row):
-    task_id = peewee.IntegerField()
+    task_id = peewee.IntegerField(null=True)
     attempt = peewee.IntegerField()
     key = peewee.TextField()  # Names the run within its attempt, so that it happens once.
     kind = peewee.TextField()
@@ -41,25 +60,6 @@ class RunRow(Row):
     mission_id = peewee.IntegerField(null=True)
     started_at = TimeField[datetime]()
     ended_at = TimeField[datetime | None]()
-
-
-def mission_records(rows: Sequence[MissionRow]) -> list[Mission]:
-    agents = agent_names(row.agent_id for row in rows)
-    return [
-        Mission(
-            id=row.id,
-            task_id=row.task_id,
-            agent=agents[row.agent_id],
-            backend=row.backend,
-            model=row.model,
-            outcome=cast(Any, row.outcome),
-            error=row.error,
-            refused=tuple(row.refused),
-            started_at=row.started_at,
-            ended_at=row.ended_at,
-        )
-        for row in rows
-    ]
 
 
 def mission_numbered(id: int) -> MissionRow:

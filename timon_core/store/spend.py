@@ -16,7 +16,7 @@ from timon_core.store.tasks import TaskRow
 class SpendRow(Row):
     run_id = peewee.IntegerField()
     mission_id = peewee.IntegerField()
-    task_id = peewee.IntegerField()
+    task_id = peewee.IntegerField(null=True)
     chain_id = peewee.IntegerField(null=True)  # The head's id, also for the head itself.
     project_id = peewee.IntegerField(null=True)
     agent_id = peewee.IntegerField()

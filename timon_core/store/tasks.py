@@ -38,7 +38,7 @@ class TaskRow(Row):
     about_id = peewee.IntegerField(null=True)
     reverted_by = peewee.IntegerField(null=True)
     account_id = peewee.IntegerField()  # Its missions act for this account.
-    launched_by = peewee.IntegerField(null=True)  # The task whose agent created it.
+    launched_by = peewee.IntegerField(null=True)  # The mission that created it.
     creator_id = peewee.IntegerField(null=True)  # That agent, and what it ran on.
     creator_backend = peewee.TextField(null=True)
     creator_model = peewee.TextField(null=True)

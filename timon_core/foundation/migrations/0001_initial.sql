@@ -222,7 +222,7 @@ CREATE TABLE task (
     about_id INTEGER,
     reverted_by INTEGER,
     account_id INTEGER NOT NULL REFERENCES account,
-    launched_by INTEGER,
+    launched_by INTEGER REFERENCES mission ON DELETE SET NULL,
     creator_id INTEGER REFERENCES agent,
     creator_backend TEXT,
     creator_model TEXT,
@@ -310,7 +310,17 @@ CREATE TABLE mission (
     session_id TEXT,
     refused TEXT NOT NULL,
     turn INTEGER NOT NULL,
+    concluded INTEGER NOT NULL,
     closed_task INTEGER NOT NULL,
+    title TEXT NOT NULL,
+    parent_id INTEGER REFERENCES mission ON DELETE SET NULL,
+    depth INTEGER NOT NULL,
+    driven INTEGER NOT NULL,
+    choices TEXT NOT NULL,
+    reminders INTEGER NOT NULL,
+    unattended INTEGER NOT NULL,
+    launched INTEGER NOT NULL,
+    spawned INTEGER NOT NULL,
     outcome TEXT,
     error TEXT,
     started_at TEXT NOT NULL,
@@ -318,12 +328,27 @@ CREATE TABLE mission (
     CHECK ((outcome IS NULL) = (ended_at IS NULL))
 );
 CREATE INDEX mission_task ON mission (task_id);
+CREATE INDEX mission_parent ON mission (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX mission_agent ON mission (agent_id);
 CREATE UNIQUE INDEX mission_one_live_per_task ON mission (task_id) WHERE ended_at IS NULL;
 
+CREATE TABLE remark (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    speaker TEXT NOT NULL,
+    author TEXT NOT NULL,
+    turn INTEGER,
+    at TEXT NOT NULL,
+    data TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX remark_turn ON remark (mission_id, turn);
+
 -- One process under a keeper: an agent's turn, a set-up, a commit, a check or a move of the base.
+-- The turn of a conversation has no task, and its `attempt` is the turn's number.
 CREATE TABLE run (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    task_id INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
+    task_id INTEGER REFERENCES task ON DELETE CASCADE,
     attempt INTEGER NOT NULL,
     key TEXT NOT NULL,
     kind TEXT NOT NULL,
@@ -331,10 +356,12 @@ CREATE TABLE run (
     mission_id INTEGER REFERENCES mission ON DELETE CASCADE,
     started_at TEXT NOT NULL,
     ended_at TEXT,
-    UNIQUE (task_id, attempt, key)
+    UNIQUE (task_id, attempt, key),
+    CHECK (task_id IS NOT NULL OR mission_id IS NOT NULL)
 );
 CREATE INDEX run_mission ON run (mission_id) WHERE mission_id IS NOT NULL;
 CREATE UNIQUE INDEX run_one_live_per_task ON run (task_id) WHERE ended_at IS NULL;
+CREATE UNIQUE INDEX run_one_live_per_mission ON run (mission_id) WHERE ended_at IS NULL;
 
 -- One turn's use. It has no foreign keys: deleting a task gives no budget back.
 CREATE TABLE spend (

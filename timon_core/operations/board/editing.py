@@ -139,13 +139,13 @@ def _owning_project(
 
 def _lineage(tx: Transaction) -> dict[str, object]:
     """Which agent creates a task, on what it runs, and how far it is from a person."""
-    launcher = tx.caller.task_id
-    if launcher is None:
+    if not tx.caller.is_mission:
         return {}
-    depth = TaskRow.by_id(launcher).depth + 1
-    rules.check_launch(depth, TaskRow.select().where(TaskRow.launched_by == launcher).count())
     mission = MissionRow.by_id(tx.caller.mission_id)
-    lineage: dict[str, object] = {"launched_by": launcher, "depth": depth}
+    attempts = MissionRow.where(MissionRow.task_id == mission.task_id) if mission.task_id else []
+    rules.check_launch(mission.depth + 1, sum(each.launched for each in attempts or [mission]))
+    mission.change(launched=mission.launched + 1)
+    lineage: dict[str, object] = {"launched_by": mission.id, "depth": mission.depth + 1}
     if escalation.may_choose_backend(tx.caller, mission.backend):
         lineage |= {"creator_backend": mission.backend, "creator_model": mission.model}
     return lineage | {"creator_id": mission.agent_id}

@@ -9,12 +9,12 @@ import peewee
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.ledger import Account, Ledger, drawing_on
 from timon_core.operations.board.planner import Planner
-from timon_core.rules import readiness
-from timon_core.rules.budgets import day_around
+from timon_core.rules import budgets, conversations, readiness
 from timon_core.rules.readiness import Standing, Wait
 from timon_core.store.groups import unmet_needs
-from timon_core.store.missions import live_missions, live_runs
+from timon_core.store.missions import MissionRow, live_missions, live_runs
 from timon_core.store.projects import ProjectRow, paused
+from timon_core.store.remarks import queued
 from timon_core.store.tasks import POSITION, DependencyRow, TaskRow, current_step
 from timon_core.store.worktrees import LandingRow, WorktreeRow, landing_of
 
@@ -27,8 +27,17 @@ class Floor:
         self._paused = paused()
         self.planner = Planner(tx)
         self.ledger = Ledger(tx)
-        self.missions = {mission.task_id: mission for mission in live_missions()}
-        self.runs = {run.task_id: run for run in live_runs()}
+        missions, runs = live_missions(), live_runs()
+        self.missions = {each.task_id: each for each in missions if each.task_id}
+        self.runs = {run.task_id: run for run in runs if run.task_id}
+        self.conversations = {each.id: each for each in missions if not each.task_id}
+        self.conversation_runs = [run for run in runs if not run.task_id]
+        self.conversation_waits = {
+            id: wait
+            for id, each in self.conversations.items()
+            if not each.in_turn and isinstance(wait := self.choice_for(each), Wait)
+        }
+        self.active_conversations = self.conversations.keys() - self.conversation_waits
         self.spent = [row.task_id for row in WorktreeRow.where(WorktreeRow.state == "spent")]
         with_process = TaskRow.id.in_([*self.missions, *self.runs])
         live = (TaskRow.status == "IN_PROGRESS") | (TaskRow.follow_up == 1) | with_process
@@ -42,7 +51,23 @@ class Floor:
         return task.status == "IN_PROGRESS" or task.follow_up or task.id in self.missions
 
     def is_busy(self) -> bool:
-        return bool(self.tasks or self.spent or self.next_to_start())
+        return self.is_under_way() or bool(self.next_to_start())
+
+    def is_under_way(self) -> bool:
+        return bool(self.tasks or self.spent or self.active_conversations or self.conversation_runs)
+
+    def choice_for(self, mission: MissionRow) -> tuple[str, str | None] | Wait:
+        """The backend and model of a conversation's next turn, or why it cannot start."""
+        paused = mission.project_id in self._paused.projects
+        pause = conversations.pause_wait(
+            board=self._paused.board,
+            project=ProjectRow.by_id(mission.project_id).slug if paused else None,
+            addressed=any(each.speaker == "person" for each in queued(mission.id)),
+        )
+        if wait := pause or budgets.wait_of([self.ledger.day(mission.project_id).budget]):
+            return wait
+        index = self.planner.first_open([backend for backend, _ in mission.choices])
+        return index if isinstance(index, Wait) else mission.choices[index]
 
     def next_to_start(self) -> TaskRow | None:
         """The task for dispatch: a ready one, or else one that meets a cap not yet told of."""
@@ -79,10 +104,11 @@ class Floor:
         if days := [account for account in spent if account.scope == "day"]:
             chains = [account for account in spent if account.scope == "chain"]
             if next(self._unhindered(_held_by(days), *_free_of(chains)), None):
-                times += [day_around(self._tx.now, self._tx.settings)[1]]
+                times += [budgets.day_around(self._tx.now, self._tx.settings)[1]]
         if any(backend.closed_until for backend in self.planner.backends.values()):
             waits = (self._model_wait(task) for task in self._unhindered(*free))
             times += [wait.until for wait in waits if wait and wait.until]
+        times += [wait.until for wait in self.conversation_waits.values() if wait.until]
         return min((time for time in times if time > self._tx.now), default=None)
 
     def _unhindered(self, *conditions: Any) -> Iterator[TaskRow]:

@@ -4,10 +4,10 @@ from datetime import datetime, timedelta
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.operations.missions.runs import end_mission
+from timon_core.operations.missions.runs import end_mission, is_void
 from timon_core.rules import retries
 from timon_core.rules.readiness import headline
-from timon_core.store.missions import RunRow, live_mission, live_runs
+from timon_core.store.missions import MissionRow, RunRow, live_mission, live_runs
 from timon_core.store.tasks import TaskRow, next_closed_order
 from timon_core.store.worktrees import LandingRow, landing_of, worktree_of
 
@@ -43,8 +43,16 @@ def take_over(tx: Transaction, task: TaskRow) -> None:
 
 
 def void_runs() -> list[RunRow]:
-    """Processes that still run for an attempt that has been taken over."""
-    return [run for run in live_runs() if run.attempt != TaskRow.by_id(run.task_id).attempt]
+    """Processes that still run for an attempt that was taken over, or a turn that was stopped."""
+    return [
+        run
+        for run in live_runs()
+        if (
+            run.attempt != TaskRow.by_id(run.task_id).attempt
+            if run.task_id
+            else is_void(run, MissionRow.by_id(run.mission_id))
+        )
+    ]
 
 
 def start(tx: Transaction, task: TaskRow, news: str) -> None:

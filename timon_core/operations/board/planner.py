@@ -73,11 +73,16 @@ class Planner:
             backend = self.backends.get(first.backend) or self.backends["claude"]
             return readiness.model_clash(task.id, first.clash, backend.name, a_model_of(backend))
         usable = [first, *([second] if second and not second.clash else [])]
+        index = self.first_open([pick.backend for pick in usable])
+        return index if isinstance(index, Wait) else usable[index]
+
+    def first_open(self, names: list[str]) -> int | Wait:
+        """The place of the first backend that is not closed, or else the shortest wait."""
         waits = []
-        for pick in usable:
-            backend = self.backends[pick.backend]
-            if backend.closed_until is None or backend.closed_for is None:
-                return pick
+        for index, name in enumerate(names):
+            backend = self.backends.get(name)
+            if backend is None or backend.closed_until is None or backend.closed_for is None:
+                return index
             until = backend.closed_until.astimezone()
             waits.append(readiness.backend_closed(backend.name, backend.closed_for, until))
         return min(waits, key=lambda wait: wait.until.timestamp() if wait.until else math.inf)

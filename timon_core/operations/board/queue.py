@@ -9,7 +9,8 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.board.explaining import explain
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.report import report
-from timon_core.operations.missions.runs import ask_to_stop, end_run
+from timon_core.operations.missions import endings
+from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.queue import QueueStatus, Stopped
@@ -110,6 +111,7 @@ class Queue(Area):
         """Pause the board, and end every running agent and check. No work is lost.
 
         The tasks are pending again with no failure counted, and go on after `resume`.
+        A conversation goes on when it is written to.
         """
         with self._session.writing() as tx:
             self._pause(None, None)
@@ -121,14 +123,10 @@ class Queue(Area):
                 lifecycle.announce(tx, task, "task.stopped", "stopped")
             for task_id in floor.missions:  # Agents that linger after closing their task.
                 lifecycle.take_over(tx, TaskRow.by_id(task_id))
+            for mission in floor.conversations.values():
+                endings.stop(tx, mission, f"{tx.caller.name} has stopped the board.")
             void = lifecycle.void_runs()
-        for job in ask_to_stop(self._session.home, void):
-            job.wait()
-            job.exit()  # Ends the survivors of a keeper that was killed.
-        with self._session.writing() as tx:
-            for run in void:
-                if run.kind != "move":
-                    end_run(tx, run)
+        see_off(self._session, void)
         return Stopped(task_ids=tuple(sorted(task.id for task in stopped)))
 
     def _pause(self, project: str | None, series: str | None) -> None:

@@ -2,31 +2,25 @@
 
 from timon_core.foundation.session import Session
 from timon_core.operations.board import lifecycle
-from timon_core.operations.missions.runs import ask_to_stop, end_run, job_of
+from timon_core.operations.missions.runs import job_of, see_off
 from timon_core.rules.errors import Conflict
-from timon_core.store.missions import RunRow, live_mission
+from timon_core.store.missions import live_mission
 from timon_core.store.tasks import TaskRow, task_numbered
 
 
 def finish_stopping(session: Session, id: int) -> None:
-    """Wait for the chain's processes that were told to stop. No engine may be there to do it."""
+    """Wait for the chain's processes that were told to stop."""
     with session.reading():
         head_id = task_numbered(id).head_id
         void = [
             run
             for run in lifecycle.void_runs()
-            if run.kind != "move" and TaskRow.by_id(run.task_id).head_id == head_id
+            if run.task_id and run.kind != "move" and TaskRow.by_id(run.task_id).head_id == head_id
         ]
     if void and session.home.engine_is_running():  # Only it knows if it is about to start one.
         void = [run for run in void if job_of(session.home, run).state() != "new"]
-    if not void:
-        return
-    for job in ask_to_stop(session.home, void):
-        job.wait()
-        job.exit()  # Ends the survivors of a keeper that was killed.
-    with session.writing() as tx:
-        for run in RunRow.where(RunRow.id.in_([run.id for run in void]), RunRow.ended_at.is_null()):
-            end_run(tx, run)
+    if void:
+        see_off(session, void)
 
 
 def still_running(task: TaskRow) -> Conflict:

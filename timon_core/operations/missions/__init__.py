@@ -1,1 +1,1 @@
-"""Conversations with agents."""
+"""What the missions of tasks and conversations share: processes, logs and remarks."""

@@ -1,4 +1,4 @@
-"""What a task's processes printed, read from their spools."""
+"""What the processes of a task or a mission printed, read from their spools."""
 
 from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
@@ -19,6 +19,7 @@ _PAGE_CHARACTERS = 1_000_000
 class Source(NamedTuple):
     run: RunRow
     backend: Backend | None  # None for a script.
+    heard: Sequence[str] = ()
 
 
 def read_log(
@@ -48,12 +49,13 @@ def _batches(
 ) -> Iterator[tuple[list[Entry], str]]:
     """Entries with the cursor after them: a run's id, and 1 + the bytes read of its output."""
     first_run, position = map(int, cursor.split("-"))
-    for run, backend in sources:
+    for run, backend, heard in sources:
         if run.id < first_run:
             continue
         if run.id > first_run or position == 0:
             position = 1
-            yield [Entry("run", f"#{run.task_id} {run.label}")], f"{run.id}-1"
+            label = f"#{run.task_id} {run.label}" if run.task_id else run.label
+            yield [Entry("run", label), *(Entry("said", text) for text in heard)], f"{run.id}-1"
         job = job_of(home, run)
         running = run.ended_at is None and job.state() in ("new", "running")
         driver = backend and driver_for(backend)

@@ -1,9 +1,10 @@
 """Ending missions and their processes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from timon_core.foundation.callers import revoke_mission_tokens
 from timon_core.foundation.home import Home
+from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Job
 from timon_core.store.missions import MissionRow, RunRow
@@ -16,7 +17,7 @@ def job_of(home: Home, run: RunRow) -> Job:
 def end_mission(
     tx: Transaction, mission: MissionRow, outcome: str, error: str | None = None
 ) -> None:
-    mission.change(outcome=outcome, error=error, ended_at=tx.now)
+    mission.change(outcome=outcome, error=error, ended_at=tx.now, concluded=mission.turn)
     revoke_mission_tokens(mission.id, tx.now)
 
 
@@ -26,9 +27,25 @@ def end_run(tx: Transaction, run: RunRow) -> None:
         revoke_mission_tokens(run.mission_id, tx.now)
 
 
+def is_void(run: RunRow, mission: MissionRow | None) -> bool:
+    """For a conversation's process: nothing waits for its result any more."""
+    return mission is None or run.attempt <= mission.concluded
+
+
 def ask_to_stop(home: Home, runs: Iterable[RunRow]) -> list[Job]:
     """A move of the base is left to finish: cut short, it would tear the user's checkout."""
     jobs = [job_of(home, run) for run in runs if run.kind != "move"]
     for job in jobs:
         job.stop()
     return jobs
+
+
+def see_off(session: Session, void: Sequence[RunRow]) -> None:
+    """End these processes and wait for them. No engine may be there to do it."""
+    for job in ask_to_stop(session.home, void):
+        job.wait()
+        job.exit()  # Ends the survivors of a keeper that was killed.
+    ended = RunRow.id.in_([run.id for run in void if run.kind != "move"])
+    with session.writing() as tx:
+        for run in RunRow.where(ended, RunRow.ended_at.is_null()):
+            end_run(tx, run)

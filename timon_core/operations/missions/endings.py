@@ -1,0 +1,46 @@
+"""How a conversation comes to rest, and what the mission that started it is told."""
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.missions import remarks
+from timon_core.operations.missions.runs import end_mission
+from timon_core.rules.conversations import mission_return
+from timon_core.rules.readiness import headline
+from timon_core.store.agents import AgentRow
+from timon_core.store.missions import MissionRow
+from timon_core.store.remarks import RemarkRow, queued
+
+
+def complete(tx: Transaction, mission: MissionRow, answer: str) -> None:
+    end_mission(tx, mission, "completed")
+    remarks.announce(tx, mission, "mission.completed", "has answered")
+    _report(tx, mission, answer=answer)
+
+
+def fail(tx: Transaction, mission: MissionRow, error: str) -> None:
+    """Nothing is tried again by itself: whoever asked decides."""
+    end_mission(tx, mission, "failed", error)
+    remarks.note(tx, mission, error, kind="error")
+    remarks.announce(tx, mission, "mission.failed", f"has failed: {headline(error)}")
+    _report(tx, mission, error=error)
+
+
+def stop(tx: Transaction, mission: MissionRow, reason: str) -> None:
+    """Also for one at rest, which no return or message then wakes."""
+    if mission.outcome != "stopped":
+        end_mission(tx, mission, "stopped", reason)
+        remarks.note(tx, mission, reason, kind="stopped")
+        remarks.announce(tx, mission, "mission.stopped", f"is stopped: {reason}")
+
+
+def unheard_returns(parent_id: int, child_id: int) -> list[RemarkRow]:
+    wanted = {"kind": "mission_return", "mission_id": child_id}
+    return [row for row in queued(parent_id) if row.data == wanted]
+
+
+def _report(
+    tx: Transaction, mission: MissionRow, *, answer: str | None = None, error: str | None = None
+) -> None:
+    if parent := MissionRow.first(MissionRow.id == mission.parent_id):
+        agent = AgentRow.by_id(mission.agent_id).name
+        text = mission_return(mission.id, agent, answer=answer, error=error)
+        remarks.tell(tx, parent, text, kind="mission_return", mission_id=mission.id)

@@ -1,0 +1,96 @@
+"""Saying things in a mission. People, cards, messages and returns all come through `tell`."""
+
+from typing import Literal
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.rules.conversations import HEARD, Remark
+from timon_core.store.agents import AgentRow
+from timon_core.store.missions import MissionRow
+from timon_core.store.remarks import RemarkRow, remark_records
+
+
+def tell(
+    tx: Transaction,
+    mission: MissionRow,
+    text: str,
+    *,
+    speaker: Literal["person", "peer", "timon"] = "timon",
+    author: str = "Timon",
+    even_if_stopped: bool = False,
+    **data: object,
+) -> RemarkRow:
+    """Queue something for the agent's next turn, and wake a conversation that is at rest.
+
+    One that was stopped stays so, and hears it once somebody writes to it on purpose. The
+    mission of a task never comes back.
+    """
+    row: RemarkRow = RemarkRow.create(
+        mission_id=mission.id, speaker=speaker, author=author, text=text, data=data, at=tx.now
+    )
+    if mission.task_id is None and (mission.outcome != "stopped" or even_if_stopped):
+        mission.change(outcome=None, error=None, ended_at=None)
+    if speaker == "person":
+        mission.change(unattended=0, launched=0, spawned=0)
+    announce(tx, mission, "mission.told", f"has a message from {author}", remark_id=row.id)
+    return row
+
+
+def note(tx: Transaction, mission: MissionRow, text: str, **data: object) -> RemarkRow:
+    """Show something in the conversation that its agent is not told."""
+    row = _said(tx, mission, "notice", "Timon", text, data)
+    announce(tx, mission, "mission.noted", "has a notice", remark_id=row.id)
+    return row
+
+
+def note_answer(tx: Transaction, mission: MissionRow, answer: str) -> None:
+    if answer.strip():
+        _said(tx, mission, "agent", AgentRow.by_id(mission.agent_id).name, answer, {})
+
+
+def begin_turn(mission: MissionRow) -> None:
+    """The turn takes all that is queued."""
+    mission.change(turn=mission.turn + 1, unattended=mission.unattended + 1)
+    RemarkRow.update(turn=mission.turn).where(
+        RemarkRow.mission_id == mission.id, RemarkRow.turn.is_null()
+    ).execute()
+
+
+def give_back(mission: MissionRow) -> None:
+    """Queue again what a turn took and could not work on."""
+    RemarkRow.update(turn=None).where(*_of_turn(mission)).execute()
+
+
+def heard_in_turn(mission: MissionRow) -> list[Remark]:
+    return remark_records(RemarkRow.where(*_of_turn(mission)))
+
+
+def announce(tx: Transaction, mission: MissionRow, kind: str, news: str, **data: object) -> None:
+    """Everyone on the project reads events, so none holds what was said."""
+    tx.record(
+        kind,
+        f"Mission {mission.id} ({AgentRow.by_id(mission.agent_id).name}) {news}",
+        project_id=mission.project_id,
+        task_id=mission.task_id,
+        mission_id=mission.id,
+        **data,
+    )
+
+
+def _of_turn(mission: MissionRow) -> list[object]:
+    own = RemarkRow.mission_id == mission.id, RemarkRow.turn == mission.turn
+    return [*own, RemarkRow.speaker.in_(HEARD)]
+
+
+def _said(
+    tx: Transaction, mission: MissionRow, speaker: str, author: str, text: str, data: object
+) -> RemarkRow:
+    row: RemarkRow = RemarkRow.create(
+        mission_id=mission.id,
+        speaker=speaker,
+        author=author,
+        text=text,
+        data=data,
+        turn=mission.turn,
+        at=tx.now,
+    )
+    return row
