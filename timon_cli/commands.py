@@ -82,8 +82,18 @@ COMMANDS = {
     "worktree dispose": "worktrees.dispose",
     "worktree land": "worktrees.land",
     # Missions and events
+    "spawn": "missions.spawn",
+    "mission spawn": "missions.spawn",
     "mission list": "missions.list",
-    "mission get": "missions.get",
+    "mission status": "missions.get",
+    "mission send": "missions.send",
+    "mission wait": "missions.wait",
+    "mission transcript": "missions.transcript",
+    "mission log": "missions.log",
+    "mission summarize": "missions.summarize",
+    "mission fork": "missions.fork",
+    "mission kill": "missions.kill",
+    "stop-scope": "missions.stop_scope",
     "event list": "events.list",
     "event wait": "events.wait",
     # Accounts
@@ -109,7 +119,7 @@ OWN_WORDS = {"task attach": "attach"}
 SHORT_FLAGS = {"todo_id": "todo"}
 
 # In a project's folder these still mean the whole board, so that `resume` undoes `stop`.
-BOARD_WIDE = {"queue.pause", "queue.resume"}
+BOARD_WIDE = {"queue.pause", "queue.resume", "missions.stop_scope"}
 
 
 class Program(NamedTuple):

@@ -4,6 +4,7 @@ from timon_core.rules.access import Token, User
 from timon_core.rules.agents import Agent, Backend, Gauge
 from timon_core.rules.attachments import Attachment, File
 from timon_core.rules.budgets import Budget, Cap
+from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.events import Event
 from timon_core.rules.findings import Checkup, Finding
@@ -27,6 +28,7 @@ __all__ = [
     "Agent",
     "AgentUsage",
     "Attachment",
+    "Awaited",
     "Backend",
     "Budget",
     "Cap",
@@ -55,14 +57,17 @@ __all__ = [
     "ProjectUsage",
     "QueueStatus",
     "Refusal",
+    "Remark",
     "ReportRow",
     "RoleModel",
     "RunSummary",
+    "ScopeStopped",
     "SeriesChoice",
     "Setting",
     "Skipped",
     "Stopped",
     "Suggestion",
+    "Summary",
     "Task",
     "TaskUsage",
     "Token",

@@ -87,7 +87,16 @@ ROUTES = {
     "POST /api/machine/doctor": "machine.doctor",
     # Missions and events
     "GET /api/missions": "missions.list",
+    "POST /api/missions": "missions.spawn",
     "GET /api/missions/{id}": "missions.get",
+    "POST /api/missions/{id}/send": "missions.send",
+    "GET /api/missions/{id}/answer": "missions.wait",
+    "GET /api/missions/{id}/transcript": "missions.transcript",
+    "GET /api/missions/{id}/log": "missions.log",
+    "GET /api/missions/{id}/summary": "missions.summarize",
+    "POST /api/missions/{id}/fork": "missions.fork",
+    "POST /api/missions/{id}/kill": "missions.kill",
+    "POST /api/stop-scope": "missions.stop_scope",
     "GET /api/events/history": "events.list",
     "GET /api/events/next": "events.wait",
     # Settings and plugins
@@ -119,7 +128,7 @@ class Route(NamedTuple):
     @property
     def status(self) -> int:
         verb = self.operation.function.__name__.partition("_")[0]
-        return 201 if verb in ("create", "add") else 200
+        return 201 if verb in ("create", "add", "spawn", "fork") else 200
 
 
 def routes() -> list[Route]:

@@ -63,6 +63,15 @@ TOOLS = {
     # Missions and events
     "mission_list": "missions.list",
     "mission_status": "missions.get",
+    "mission_spawn": "missions.spawn",
+    "mission_send": "missions.send",
+    "mission_wait": "missions.wait",
+    "mission_transcript": "missions.transcript",
+    "mission_log": "missions.log",
+    "mission_summarize": "missions.summarize",
+    "mission_fork": "missions.fork",
+    "mission_kill": "missions.kill",
+    "stop_scope": "missions.stop_scope",
     "event_list": "events.list",
     "event_wait": "events.wait",
     # Accounts and plugins

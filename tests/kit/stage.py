@@ -8,9 +8,9 @@ from tests.kit.clock import wait_for
 # Every scripted agent starts with this. `call` uses the public API with the mission's own token.
 _PRELUDE = """set -e
 STAGE={folder}
-PROMPT=$STAGE/prompt-$TIMON_TASK_ID
+PROMPT=$STAGE/prompt-${{TIMON_TASK_ID:-of-$TIMON_MISSION_ID}}
 cat > "$PROMPT"
-echo "$TIMON_TASK_TYPE $TIMON_TASK_ID" >> "$STAGE/runs"
+echo "${{TIMON_TASK_TYPE:-talk}} $TIMON_TASK_ID" >> "$STAGE/runs"
 call() {{ {python} -P -c '
 import sys
 from timon_core import Timon, TimonError

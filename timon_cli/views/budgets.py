@@ -18,15 +18,19 @@ def usage(_: Timon, spent: Usage) -> None:
         say(f"No agent has taken a turn {when}.")
         return
     tables: list[list[dict[str, object]]] = [
-        [{"total": when, **_columns(spent.total)}],
-        [{"project": row.project or "(none)", **_columns(row.used)} for row in spent.projects],
-        [{"agent": row.agent, **_columns(row.used)} for row in spent.agents],
+        [{"total": when, **used_columns(spent.total)}],
+        [{"project": row.project or "(none)", **used_columns(row.used)} for row in spent.projects],
+        [{"agent": row.agent, **used_columns(row.used)} for row in spent.agents],
         [
-            {"backend": row.backend, "model": row.model or "(its default)", **_columns(row.used)}
+            {
+                "backend": row.backend,
+                "model": row.model or "(its default)",
+                **used_columns(row.used),
+            }
             for row in spent.models
         ],
         [
-            {"task": row.task_id, "chain": row.chain_id, **_columns(row.used)}
+            {"task": row.task_id, "chain": row.chain_id, **used_columns(row.used)}
             | {"title": row.title or "(deleted)"}
             for row in spent.tasks
         ],
@@ -61,7 +65,7 @@ def budget(_: Timon, shown: Budget) -> None:
     layout.table(rows)
 
 
-def _columns(used: Used) -> dict[str, object]:
+def used_columns(used: Used) -> dict[str, object]:
     return {
         "turns": f"{used.turns:,}",
         "tokens_in": _figure(used.input_tokens, used.tokens_partial),

@@ -102,10 +102,12 @@ def page_of(
     cursor: str | None,
     records: Callable[[list[R]], Iterable[T]],
     order: str = "id",
+    backwards: bool = False,
 ) -> Page[T]:
     """One page in the order of a unique integer column. The cursor is that column's last value."""
     key = peewee.SQL(f'"{order}"')
-    query = table.select(table, key.alias("page_key")).where(key > int(cursor or 0), *conditions)
-    rows: list[Any] = list(query.order_by(key).limit(limit + 1))
+    beyond = key < int(cursor or 2**62) if backwards else key > int(cursor or 0)
+    query = table.select(table, key.alias("page_key")).where(beyond, *conditions)
+    rows: list[Any] = list(query.order_by(key.desc() if backwards else key).limit(limit + 1))
     last = str(rows[limit - 1].page_key) if len(rows) > limit else None
     return Page(tuple(records(rows[:limit])), last)

@@ -99,9 +99,11 @@ def check_spawn(*, depth: int, spawned: int, at_once: int) -> None:
 
 def may_read(caller: Caller, account_id: int) -> bool:
     """A conversation is its account's own. Those who manage the accounts may look in."""
-    return caller.account_id == account_id or (
-        not caller.is_mission and caller.holds("users:manage")
-    )
+    return caller.account_id == account_id or reads_all(caller)
+
+
+def reads_all(caller: Caller) -> bool:
+    return not caller.is_mission and caller.holds("users:manage")
 
 
 def check_steering(caller: Caller, id: int, account_id: int, ancestors: Sequence[int]) -> None:

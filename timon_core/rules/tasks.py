@@ -160,7 +160,7 @@ def check_launch(depth: int, launched: int) -> None:
         )
     if launched >= MAX_LAUNCHED:
         raise Forbidden(
-            f"You have created {MAX_LAUNCHED} tasks with no word from a person, which is the limit.",
+            f"You have created {MAX_LAUNCHED} tasks, the limit with no word from a person.",
             "Describe what is left in your answer or closing comment.",
         )
 

@@ -61,6 +61,11 @@ class RunRow(Row):
     started_at = TimeField[datetime]()
     ended_at = TimeField[datetime | None]()
 
+    @property
+    def turn(self) -> int:
+        """For the run of a mission, whose key is `turn N`."""
+        return int(self.key.split()[1])
+
 
 def mission_numbered(id: int) -> MissionRow:
     if row := MissionRow.first(MissionRow.id == id):

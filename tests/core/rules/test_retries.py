@@ -14,7 +14,8 @@ def test_one_run_and_three_retries():
     [
         ("crashed", {"closed": True}, "complete"),
         ("finished", {}, "remind"),
-        ("finished", {"turn": 2}, "fail"),
+        ("finished", {"reminders": 1}, "fail"),
+        ("finished", {"closed": True, "more_to_hear": True}, "hear"),
         ("crashed", {}, "fail"),
         ("usage_limit", {}, "defer"),
         ("usage_limit", {"earlier": ["deferred"] * 50}, "fail"),
@@ -23,7 +24,7 @@ def test_one_run_and_three_retries():
     ],
 )
 def test_what_follows_a_turn(kind, facts, follows):
-    usual = {"closed": False, "turn": 1, "backend_closed": False, "earlier": []}
+    usual = {"closed": False, "reminders": 0, "backend_closed": False, "earlier": []}
 
     assert after_turn(Ending(kind), **usual | facts) == follows
 

@@ -9,7 +9,7 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.linking import command_to_unlink, set_dependencies
 from timon_core.operations.board.planner import Planner
-from timon_core.operations.delivery.stopping import still_running
+from timon_core.operations.board.stopping import still_running
 from timon_core.operations.team.choosing import check_pair
 from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules import escalation

@@ -107,6 +107,15 @@ def requeue(
     change(tx, task, status="PENDING", blocked_reason=None, not_before=not_before, **values)
 
 
+def interrupt(tx: Transaction, task: TaskRow) -> None:
+    """Stop a running task with no failure counted. Only a pause keeps it from starting again."""
+    who = "an agent" if tx.caller.is_mission else "a person"
+    requeue(
+        tx, task, setback=f"It was stopped by {who}." if live_mission(task.id) else task.setback
+    )
+    announce(tx, task, "task.stopped", "stopped")
+
+
 def fail(tx: Transaction, task: TaskRow, error: str) -> None:
     change(tx, task, failures=task.failures + 1)
     if retries.after_failure(task.failures) == "block":

@@ -118,9 +118,7 @@ class Queue(Area):
             floor = Floor(tx)
             stopped = [task for task in floor.tasks.values() if task.status == "IN_PROGRESS"]
             for task in stopped:
-                note = "It was stopped by a person." if task.id in floor.missions else task.setback
-                lifecycle.requeue(tx, task, setback=note)
-                lifecycle.announce(tx, task, "task.stopped", "stopped")
+                lifecycle.interrupt(tx, task)
             for task_id in floor.missions:  # Agents that linger after closing their task.
                 lifecycle.take_over(tx, TaskRow.by_id(task_id))
             for mission in floor.conversations.values():

@@ -15,7 +15,7 @@ from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.landed import record_landing
 from timon_core.operations.board.merges import proven_merge, vouched_merge
 from timon_core.operations.board.reverting import open_revert
-from timon_core.operations.delivery.stopping import finish_stopping
+from timon_core.operations.board.stopping import finish_stopping
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules import tasks as rules

@@ -6,6 +6,7 @@ from typing import Annotated
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.operations.board.floor import Floor
+from timon_core.operations.board.stopping import finish_stopping, still_running
 from timon_core.operations.delivery import requests
 from timon_core.operations.delivery.chains import lands_itself
 from timon_core.operations.delivery.checkouts import (
@@ -14,7 +15,6 @@ from timon_core.operations.delivery.checkouts import (
     sole_use,
     work_folder,
 )
-from timon_core.operations.delivery.stopping import finish_stopping, still_running
 from timon_core.rules import tasks as rules
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.errors import Conflict, NotFound, some

@@ -1,0 +1,81 @@
+"""Missions, and what has been said in them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from timon_cli import layout
+from timon_cli.terminal import Styled, note, say
+from timon_cli.views.budgets import used_columns
+from timon_cli.views.tasks import numbers
+
+if TYPE_CHECKING:
+    from timon_core import Timon
+    from timon_core.records import Awaited, Mission, Page, Remark, ScopeStopped, Summary
+
+
+def row(mission: Mission) -> dict[str, object]:
+    named = {"id": mission.id, "task": mission.task_id, "agent": mission.agent}
+    return named | {"backend": mission.backend, "state": _state(mission), "title": mission.title}
+
+
+def opened(_: Timon, mission: Mission) -> None:
+    say(f"Opened mission {mission.id}, with {mission.agent} on {mission.backend}.")
+    _next(mission)
+
+
+def sent(_: Timon, mission: Mission) -> None:
+    say(f"Sent to mission {mission.id}.")
+    _next(mission)
+
+
+def killed(_: Timon, mission: Mission) -> None:
+    say(f"Mission {mission.id} is {_state(mission)}.")
+
+
+def awaited(_: Timon, result: Awaited) -> None:
+    mission = result.mission
+    if result.answer:
+        say(result.answer)
+    if result.timed_out:
+        note(mission.waiting or f"Mission {mission.id} has not ended its turn yet.")
+    elif mission.error or not result.answer:
+        note(f"Mission {mission.id} is {_state(mission)}. {mission.error or 'It gave no answer.'}")
+
+
+def transcript(_: Timon, page: Page[Remark]) -> None:
+    for remark in page.items:
+        when = "queued" if remark.queued else layout.text_of(remark.at)
+        say(Styled(remark.author, "bold"), Styled(f"  {when}", "dim"))
+        say(remark.text, "\n")
+
+
+def summary(_: Timon, result: Summary) -> None:
+    layout.fields(
+        row(result.mission)
+        | used_columns(result.used)
+        | {"tasks": numbers(result.task_ids), "missions": result.mission_ids}
+        | {"asked": result.asked, "answer": result.answer}
+    )
+
+
+def scope_stopped(_: Timon, result: ScopeStopped) -> None:
+    missions, tasks = ", ".join(map(str, result.mission_ids)), numbers(result.task_ids)
+    say(f"Stopped conversations: {missions or 'none'}. Stopped tasks: {tasks or 'none'}.")
+    layout.paragraph(result.hint)
+
+
+def _state(mission: Mission) -> str:
+    return mission.outcome or ("waiting" if mission.waiting else "working")
+
+
+def _next(mission: Mission) -> None:
+    if mission.outcome:
+        layout.paragraph(f"Write to it with `timon mission send {mission.id} --message TEXT`.")
+    elif mission.waiting:
+        layout.paragraph(mission.waiting)
+    else:
+        layout.paragraph(
+            f"While `timon run` or `timon serve` runs, `timon mission wait {mission.id}` "
+            "gives its answer."
+        )

@@ -1,0 +1,102 @@
+"""Opening a conversation, with no more rights than its caller may hand out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.missions import remarks
+from timon_core.operations.team.choosing import chosen_backend
+from timon_core.rules import conversations, escalation
+from timon_core.rules.access import require_project
+from timon_core.rules.errors import InvalidInput
+from timon_core.rules.models import Level, choose
+from timon_core.store.agents import AgentRow
+from timon_core.store.backends import all_backends
+from timon_core.store.missions import MissionRow, live_missions
+from timon_core.store.projects import ProjectRow
+
+
+def open_conversation(
+    tx: Transaction,
+    agent: AgentRow,
+    *,
+    title: str,
+    project_id: int | None = None,
+    backend: str | None = None,
+    model: str | None = None,
+    fallback_backend: str | None = None,
+    fallback_model: str | None = None,
+    permission_mode: str | None = None,
+    extra_allowed_tools: Sequence[str] = (),
+) -> MissionRow:
+    """It is at rest until it is told something."""
+    caller = tx.caller
+    project_id = project_id or agent.project_id or caller.project_id
+    require_project(caller, agent.project_id)
+    project = ProjectRow.first(ProjectRow.id == project_id)
+    parent = MissionRow.first(MissionRow.id == caller.mission_id)
+    backend = chosen_backend(tx, backend, model, held=agent.backend)
+    fallback_backend = chosen_backend(tx, fallback_backend, fallback_model, fallback=True)
+    mode = permission_mode or agent.permission_mode
+    if parent or mode != agent.permission_mode:
+        escalation.check_mode(caller, mode, parent.permission_mode if parent else None)
+    new = [grant for grant in extra_allowed_tools if grant not in agent.allowed_tools]
+    escalation.check_grants(caller, new, parent.grants if parent else None)
+    own = (
+        Level("the mission", backend, model),
+        Level("the mission", fallback_backend, fallback_model),
+    )
+    choices = _choices(tx, agent, project, *own)
+    mission: MissionRow = MissionRow.create(
+        title=title,
+        project_id=project_id,
+        agent_id=agent.id,
+        account_id=caller.account_id,
+        backend=choices[0][0],
+        model=choices[0][1],
+        choices=choices,
+        permission_mode=mode,
+        grants=[*(project.allow if project else ()), *agent.allowed_tools, *new],
+        driven=caller.kind == "person",
+        outcome="completed",
+        started_at=tx.now,
+        ended_at=tx.now,
+        **_lineage(parent),
+    )
+    remarks.announce(tx, mission, "mission.spawned", "is opened")
+    return mission
+
+
+def address(tx: Transaction, mission: MissionRow, text: str) -> None:
+    """The caller's own words, which wake even a mission that was stopped."""
+    caller = tx.caller
+    speaker: Any = {"person": "person", "mission": "peer", "engine": "timon"}[caller.kind]
+    remarks.tell(tx, mission, text, speaker=speaker, author=caller.name, even_if_stopped=True)
+
+
+def _choices(
+    tx: Transaction, agent: AgentRow, project: ProjectRow | None, first: Level, second: Level
+) -> list[tuple[str, str | None]]:
+    primary = [
+        first,
+        Level(f"the agent {agent.name}", agent.backend, agent.model),
+        Level("the setting default_backend", tx.settings.default_backend, None),
+    ]
+    fallback = [second]
+    if project is not None:
+        source = f"the project {project.slug}"
+        fallback += [Level(source, project.fallback_backend, project.fallback_model)]
+    backends = all_backends(tx.now)
+    picks = [pick for levels in (primary, fallback) if (pick := choose(levels, backends))]
+    if picks[0].clash:
+        raise InvalidInput(picks[0].clash, "Give the backend that offers it too, or another model.")
+    return [(pick.backend, pick.model) for pick in picks if not pick.clash]
+
+
+def _lineage(parent: MissionRow | None) -> dict[str, int]:
+    if parent is None:
+        return {}
+    at_once = sum(each.parent_id is not None for each in live_missions())
+    conversations.check_spawn(depth=parent.depth + 1, spawned=parent.spawned, at_once=at_once)
+    parent.change(spawned=parent.spawned + 1)
+    return {"parent_id": parent.id, "depth": parent.depth + 1}
