@@ -23,6 +23,8 @@ class AgentRow(Row):
     permission_mode = peewee.TextField(default="acceptEdits")
     system_prompt = peewee.TextField(default="")
     allowed_tools = JsonField[list[str]](default=list)
+    skills = JsonField[list[str]](default=list)
+    mcp_servers = JsonField[list[str]](default=list)
     automatic = peewee.BooleanField(default=False)
     created_at = TimeField[datetime]()
 

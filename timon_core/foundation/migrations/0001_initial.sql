@@ -140,6 +140,8 @@ CREATE TABLE agent (
     permission_mode TEXT NOT NULL,
     system_prompt TEXT NOT NULL,
     allowed_tools TEXT NOT NULL,
+    skills TEXT NOT NULL,
+    mcp_servers TEXT NOT NULL,
     automatic INTEGER NOT NULL,
     created_at TEXT NOT NULL
 );
