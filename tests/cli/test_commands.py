@@ -87,7 +87,7 @@ def hints():
     found = set()
     for path in Path(timon_core.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
-            found.update(re.findall(r"`timon ([^`]+)`", text(node)))
+            found.update(re.findall(r"`timon ([^`]+?)(?: [>|] [^`]+)?`", text(node)))
     assert "task update 1 --clear depends_on" in found
     return sorted(found)
 

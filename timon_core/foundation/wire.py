@@ -124,7 +124,10 @@ _strict = _converter(
 )
 # A later server may add fields and values; an earlier client must still read its results.
 _lenient = _converter(
-    {datetime: lambda text, _: datetime.fromisoformat(text), int | str: lambda value, _: value},
+    {
+        datetime: lambda text, _: datetime.fromisoformat(text),
+        **dict.fromkeys((int | str, int | float | None), lambda value, _: value),
+    },
     {Literal: lambda value, _: value},
 )
 
