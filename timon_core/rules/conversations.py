@@ -1,6 +1,6 @@
 """A conversation is a mission without a task. It takes a turn whenever something is said to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -37,7 +37,7 @@ class Remark:
     speaker: Speaker
     author: str
     text: str
-    data: Mapping[str, Any]
+    data: dict[str, Any]
     turn: int | None
     queued: bool
     at: datetime
