@@ -15,15 +15,15 @@ from timon_core.rules import briefs, conversations
 from timon_core.store.agents import AgentRow
 from timon_core.store.attachments import AttachmentRow, attachments_of
 from timon_core.store.backends import backend_named
-from timon_core.store.cards import card
 from timon_core.store.missions import MissionRow, RunRow
+from timon_core.store.task_records import task_record
 
 _PURPOSES: dict[str, Literal["check", "read"]] = {"review": "check", "research": "read"}
 
 
 def assignment_of(step: Step, mission: MissionRow) -> Assignment:
     with step.reading() as (_, row):
-        task, head, project = card(row), card(row.head()), row.project()
+        task, head, project = task_record(row), task_record(row.head()), row.project()
         agent, backend = AgentRow.by_id(mission.agent_id), backend_named(mission.backend)
         earlier = RunRow.where(RunRow.mission_id == mission.id, RunRow.ended_at.is_null(False))
         repairs = [each for each in row.steps() if each.type == "code" and each.id < task.id]

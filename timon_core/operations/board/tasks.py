@@ -54,14 +54,14 @@ from timon_core.rules.values import (
     given,
 )
 from timon_core.store.backends import all_backends
-from timon_core.store.cards import card, cards
 from timon_core.store.missions import MissionRow, RunRow
 from timon_core.store.projects import in_project
+from timon_core.store.task_records import task_record, task_records
 from timon_core.store.tasks import TaskRow, of_task, status_counts, task_numbered
 
 
 class Tasks(Area):
-    """The cards of the Kanban."""
+    """The tasks of the Kanban."""
 
     @write("kanban:change", project=in_project)
     def create(
@@ -127,7 +127,7 @@ class Tasks(Area):
             todo_id=todo_id,
             start_at=start_at,
         )
-        return card(editing.create(self._tx, type, project, pipeline, depends_on, fields))
+        return task_record(editing.create(self._tx, type, project, pipeline, depends_on, fields))
 
     @read("kanban:read", project=of_task)
     def get(self, id: Id) -> Task:
@@ -136,7 +136,7 @@ class Tasks(Area):
         Args:
             id: The task's id.
         """
-        return card(task_numbered(id))
+        return task_record(task_numbered(id))
 
     @read("kanban:read", project=in_project)
     def list(
@@ -180,7 +180,7 @@ class Tasks(Area):
         if chain_id is not None:
             wanted += [TaskRow.chain_id == chain_id]
         return page_of(
-            TaskRow, *wanted, limit=limit, cursor=cursor, records=cards, order="position"
+            TaskRow, *wanted, limit=limit, cursor=cursor, records=task_records, order="position"
         )
 
     @read("kanban:read", project=in_project)
@@ -267,7 +267,7 @@ class Tasks(Area):
         )
         row = task_numbered(id)
         editing.update(self._tx, row, fields, None if status is UNSET else rules.canonical(status))
-        return card(row)
+        return task_record(row)
 
     @staged("kanban:change", project=of_task)
     def done(
@@ -352,7 +352,7 @@ class Tasks(Area):
         lifecycle.change(self._tx, row, released=True)
         lifecycle.announce(self._tx, row, "task.released", "no longer holds its dependents")
         follow_work(self._tx, row.todo_id)
-        return card(row)
+        return task_record(row)
 
     @staged("kanban:change", project=of_task, people_only=True)
     def revert(self, id: Id) -> Task:
@@ -416,7 +416,7 @@ class Tasks(Area):
     def _settled(self, id: int) -> Task:
         """Stop what the change has voided, even with no engine running, and give the task."""
         with self._session.reading():
-            void, task = lifecycle.void_runs(), card(task_numbered(id))
+            void, task = lifecycle.void_runs(), task_record(task_numbered(id))
         ask_to_stop(self._session.home, void)
         return task
 

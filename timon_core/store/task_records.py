@@ -15,11 +15,11 @@ from timon_core.store.worktrees import WorktreeRow
 _STAGES: dict[str, Delivery] = {"review": "reviewing", "merge": "merging"}
 
 
-def card(row: TaskRow) -> Task:
-    return cards([row])[0]
+def task_record(row: TaskRow) -> Task:
+    return task_records([row])[0]
 
 
-def cards(rows: Sequence[TaskRow]) -> list[Task]:
+def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     """The number of queries does not grow with the page."""
     ids = [row.id for row in rows]
     projects = slugs(row.project_id for row in rows)
