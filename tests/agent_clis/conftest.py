@@ -6,7 +6,9 @@ import os
 import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -121,3 +123,52 @@ def board(model, stage):
 def cli(request, board):
     board.timon.config.set("default_backend", request.param)
     return request.param
+
+
+@pytest.fixture
+def signed_out(model, tmp_path, monkeypatch):
+    own = [name for name in os.environ if name.startswith("COPILOT_")]
+    for name in ("ANTHROPIC_API_KEY", *own):
+        monkeypatch.delenv(name)
+    for name in ("COPILOT_DEBUG_GITHUB_API_URL", "COPILOT_API_URL"):
+        monkeypatch.setenv(name, model.url)
+    (tmp_path / "user/.config/opencode/opencode.json").unlink()
+    config = f'analytics.enabled = false\nopenai_base_url = "{model.url}/v1"\n'
+    (tmp_path / "user/.codex/config.toml").write_text(config)
+
+
+@pytest.fixture
+def copilot_account(signed_out, model, monkeypatch):
+    """It has used a quarter of its requests. Without `is_mcp_enabled`, it may use no MCP server."""
+    reset = (datetime.now(UTC) + timedelta(days=9)).replace(microsecond=0)
+    taken = {
+        "overage_count": 0,
+        "overage_permitted": False,
+        "timestamp_utc": "2020-01-01T00:00:00Z",
+    }
+    premium = {"entitlement": 300, "remaining": 225, "percent_remaining": 75, "unlimited": False}
+    chat = {"entitlement": 0, "remaining": 0, "percent_remaining": 100, "unlimited": True}
+    account = SimpleNamespace(token="gho_dummy_of_the_mock", reset=reset, allowance=premium | taken)
+    monkeypatch.setenv("COPILOT_GITHUB_TOKEN", account.token)
+    model.pages["/copilot_internal/user"] = {
+        "login": "octo",
+        "copilot_plan": "individual_pro",
+        "endpoints": {"api": model.url, "telemetry": f"{model.url}/t"},
+        "quota_reset_date_utc": reset.strftime("%Y-%m-%dT%H:%M:%S.000Z"),
+        "quota_snapshots": {"premium_interactions": account.allowance, "chat": chat | taken},
+    }
+    states = {"claude-sonnet-5": "enabled", "gpt-5.4": "disabled"}
+    model.pages["/models"] = {"data": [_listed(id, state) for id, state in states.items()]}
+    return account
+
+
+def _listed(id, state):
+    limits = {"max_context_window_tokens": 200000, "max_prompt_tokens": 128000}
+    supports = {"streaming": True, "tool_calls": True}
+    return {
+        "id": id,
+        "name": id,
+        "model_picker_enabled": True,
+        "capabilities": {"type": "chat", "family": id, "supports": supports, "limits": limits},
+        "policy": {"state": state, "terms": ""},
+    }

@@ -79,4 +79,5 @@ def test_cli_that_hangs_after_its_limit_is_stopped(cli, board, model, copilot_ac
     assert why.kind == "quota"
     assert timedelta(minutes=110) < why.until - clock() <= timedelta(hours=2)
     assert board.task(id).failures == 0
-    assert not [f for f in home.rglob("*") if f.is_file() and b"gho_dummy" in f.read_bytes()]
+    token = copilot_account.token.encode()
+    assert not [file for file in home.rglob("*") if file.is_file() and token in file.read_bytes()]

@@ -77,9 +77,14 @@ def test_copilot_is_never_granted_a_shell_or_an_interpreter(cli, board, model, r
 
 
 @ON_COPILOT
-def test_copilot_can_finish_through_the_command_line(cli, board, model):
-    model.script = lambda ask: [Shell(f"timon task done {ask.id} --summary 'By command.'")]
-    id = board.add(type="chore")
+def test_copilot_can_finish_through_the_command_line(cli, board, model, copilot_account):
+    """The account blocks MCP, so the tool is tried in vain."""
+
+    def script(ask):
+        return [ask.close(), Shell(f"timon task done {ask.id} --summary 'By command.'")]
+
+    model.script = script
+    id = board.add(type="chore", model="claude-sonnet-5")
 
     board.run()
 

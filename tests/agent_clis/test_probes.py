@@ -1,8 +1,6 @@
 """The real CLIs, asked about themselves."""
 
 import contextlib
-import os
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -10,9 +8,6 @@ import pytest
 from timon_core import InvalidInput
 from timon_core.rules.agents import BUILT_IN_BACKENDS, SIGN_IN, Gauge
 from timon_core.rules.probes import FALLBACK_MODELS, TESTED_VERSIONS
-
-TOKEN = "gho_dummy_token_of_the_mock_account"
-RESET = (datetime.now(UTC) + timedelta(days=9)).replace(microsecond=0)
 
 
 @pytest.fixture(autouse=True)
@@ -24,54 +19,6 @@ def _costs_nothing_and_leaves_nothing(model, home):
         with contextlib.suppress(OSError):
             left += [link.parent.name] * link.readlink().is_relative_to(home)
     assert left == []
-
-
-@pytest.fixture
-def signed_out(model, tmp_path, monkeypatch):
-    own = [name for name in os.environ if name.startswith("COPILOT_")]
-    for name in ("ANTHROPIC_API_KEY", *own):
-        monkeypatch.delenv(name)
-    for name in ("COPILOT_DEBUG_GITHUB_API_URL", "COPILOT_API_URL"):
-        monkeypatch.setenv(name, model.url)
-    (tmp_path / "user/.config/opencode/opencode.json").unlink()
-    config = f'analytics.enabled = false\nopenai_base_url = "{model.url}/v1"\n'
-    (tmp_path / "user/.codex/config.toml").write_text(config)
-
-
-@pytest.fixture
-def account(signed_out, model, monkeypatch):
-    """A Copilot account that has used a quarter of its requests. Gives that allowance."""
-    monkeypatch.setenv("COPILOT_GITHUB_TOKEN", TOKEN)
-    taken = {
-        "overage_count": 0,
-        "overage_permitted": False,
-        "timestamp_utc": "2020-01-01T00:00:00Z",
-    }
-    premium = {"entitlement": 300, "remaining": 225, "percent_remaining": 75, "unlimited": False}
-    chat = {"entitlement": 0, "remaining": 0, "percent_remaining": 100, "unlimited": True}
-    snapshots = {"premium_interactions": premium | taken, "chat": chat | taken}
-    model.pages["/copilot_internal/user"] = {
-        "login": "octo",
-        "copilot_plan": "individual_pro",
-        "endpoints": {"api": model.url, "telemetry": f"{model.url}/t"},
-        "quota_reset_date_utc": RESET.strftime("%Y-%m-%dT%H:%M:%S.000Z"),
-        "quota_snapshots": snapshots,
-    }
-    states = {"claude-sonnet-5": "enabled", "gpt-5.4": "disabled"}
-    model.pages["/models"] = {"data": [listed(id, state) for id, state in states.items()]}
-    return snapshots["premium_interactions"]
-
-
-def listed(id, state):
-    limits = {"max_context_window_tokens": 200000, "max_prompt_tokens": 128000}
-    supports = {"streaming": True, "tool_calls": True}
-    return {
-        "id": id,
-        "name": id,
-        "model_picker_enabled": True,
-        "capabilities": {"type": "chat", "family": id, "supports": supports, "limits": limits},
-        "policy": {"state": state, "terms": ""},
-    }
 
 
 def ask(timon, name):
@@ -127,28 +74,29 @@ def test_codex_with_a_stored_key_is_signed_in(signed_out, timon, tmp_path):
     assert (backend.signed_in, backend.quota) == (True, ())
 
 
-def test_copilot_account_has_its_models_and_its_quota(account, timon, home):
+def test_copilot_account_has_its_models_and_its_quota(copilot_account, timon, home):
     backend = ask(timon, "copilot")
 
     assert (backend.signed_in, backend.default_model) == (True, "auto")
     assert backend.models == ("auto", "claude-sonnet-5")
-    assert backend.quota == (Gauge(name="premium_interactions", used_percent=25, resets_at=RESET),)
+    gauge = Gauge(name="premium_interactions", used_percent=25, resets_at=copilot_account.reset)
+    assert backend.quota == (gauge,)
     with pytest.raises(InvalidInput, match=r"does not offer the model 'gpt-5\.4'"):
         timon.agents.create("ada", backend="copilot", model="gpt-5.4")
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert b"claude-sonnet-5" in stored
-    assert TOKEN.encode() not in stored
+    assert copilot_account.token.encode() not in stored
 
 
-def test_copilot_plan_without_a_limit_has_no_gauge(account, timon):
-    account.update(unlimited=True)
+def test_copilot_plan_without_a_limit_has_no_gauge(copilot_account, timon):
+    copilot_account.allowance.update(unlimited=True)
 
     backend = ask(timon, "copilot")
 
     assert (backend.signed_in, backend.quota) == (True, ())
 
 
-def test_copilot_that_cannot_reach_github_keeps_its_last_answer(account, timon, model):
+def test_copilot_that_cannot_reach_github_keeps_its_last_answer(copilot_account, timon, model):
     before = ask(timon, "copilot")
     model.pages.clear()
 
