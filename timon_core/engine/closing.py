@@ -1,14 +1,15 @@
-"""Closing a backend for every task, by what one turn met."""
+"""What one turn learned of its backend: its quota, and whether it is closed for every task."""
 
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules import closures
 from timon_core.rules.turns import Ending
-from timon_core.store.backends import ClosureRow
+from timon_core.store.backends import ClosureRow, note_quota
 
 
 def note_ending(tx: Transaction, backend: str, ending: Ending) -> None:
-    """The user is told once, until a turn has worked again."""
+    """The user is told of a closure once, until a turn has worked again."""
+    note_quota(tx, backend, ending.quota)
     known = ClosureRow.first(ClosureRow.backend == backend)
     if ending.kind == "finished" and known and known.until <= tx.now:
         known.delete_instance()

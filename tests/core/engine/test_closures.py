@@ -1,10 +1,12 @@
 """Backends that cannot work, with small programs standing where an agent CLI would."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
 from timon_core.backends.binaries import find_binary
+from timon_core.rules.agents import Gauge
 
 _ANSWER = json.dumps({"type": "result", "is_error": False, "result": "Done."})
 _SPENT = {"type": "assistant", "message": {"id": "1", "usage": {"input_tokens": 7}}}
@@ -63,6 +65,19 @@ def test_turn_that_a_person_stops_is_booked_all_the_same(stage, claude):
 
     stage.tick_until(lambda: stage.query("SELECT 1 FROM spend WHERE settled"))
     assert stage.query("SELECT input_tokens, cost_usd FROM spend") == [(7, None)]
+
+
+def test_quota_that_a_turn_reports_is_listed(stage, claude, clock):
+    reset = (clock() + timedelta(hours=3)).replace(microsecond=0)
+    windows = {"five_hour": {"utilization": 0.4, "resetsAt": int(reset.timestamp())}}
+    told = {"type": "rate_limit_event", "rate_limit_info": {"unifiedWindows": windows}}
+    claude(f"timon task done $TIMON_TASK_ID >&2; echo '{json.dumps(told)}'; echo '{_ANSWER}'")
+    stage.add(type="chore")
+
+    stage.run()
+
+    quotas = {each.name: each.quota for each in stage.timon.backends.list().items}
+    assert quotas["claude"] == (Gauge(name="five_hour", used_percent=40, resets_at=reset),)
 
 
 def test_cli_is_found_in_the_folder_that_npm_names(tmp_path, monkeypatch):
