@@ -7,6 +7,7 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor, needs_an_agent
 from timon_core.operations.board.planner import Planner
 from timon_core.operations.team.agents import hire
+from timon_core.rules.escalation import lowest
 from timon_core.rules.models import Pick
 from timon_core.rules.routing import ROLE_OF_TYPE
 from timon_core.store.agents import AgentRow
@@ -35,6 +36,8 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
     else:
         agent = AgentRow.by_id(route.agent.id)
     project = task.project()
+    wanted = task.permission_mode or agent.permission_mode
+    mode = lowest(wanted, agent.ceiling, task.ceiling)
     MissionRow.create(
         title=task.title,
         task_id=task.id,
@@ -44,7 +47,7 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
         account_id=task.account_id,
         backend=pick.backend,
         model=pick.model,
-        permission_mode=task.permission_mode or agent.permission_mode,
+        permission_mode=mode,
         grants=[
             *(project.allow if project else ()),
             *agent.allowed_tools,
@@ -57,4 +60,6 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
     on = " ".join(
         filter(None, (pick.backend, pick.model, "(its fallback)" * (pick is plan.fallback)))
     )
+    if mode != wanted:
+        on += f", in {mode} like the agent that instructed it"
     lifecycle.start(tx, task, f"started by {who} on {on}: {task.title}")

@@ -1,6 +1,9 @@
 """Nobody hands out more than they hold. A value that is already there is never refused."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
+
+from attrs import Factory, frozen
 
 from timon_core.rules.access import Caller
 from timon_core.rules.agents import TRUST_OF, Trust
@@ -12,47 +15,137 @@ _ASKING_BACKENDS = ("claude",)
 _ASK_AN_ADMIN = "ask an admin: it needs the permission agents:privileged-config."
 
 
+@frozen(kw_only=True)
+class Rights:
+    """What an agent may do, and where. A field that is left out asks for nothing."""
+
+    backend: str | None = None
+    fallback: str | None = None
+    mode: str | None = None
+    tools: Sequence[str] = ()
+    excluded_tools: Sequence[str] | None = None
+    skills: Mapping[str, Sequence[str]] = Factory(dict)  # Each with the tools that it allows.
+    mcp_servers: Sequence[str] = ()
+    cwd: str | None = None  # With its links resolved.
+
+
+NOTHING = Rights()
+
+
+@frozen
+class Giver:
+    """A caller, with what its mission runs with, and the folders of the projects that it sees."""
+
+    caller: Caller
+    own: Rights = NOTHING
+    folders: Sequence[str] = ()
+
+    @property
+    def privileged(self) -> bool:
+        return self.caller.holds("agents:privileged-config")
+
+    @property
+    def unbounded(self) -> bool:
+        """A person, or a mission that may run anything as it is."""
+        return self.own.mode is None or TRUST_OF[self.own.mode] is Trust.ALL
+
+
+def check(giver: Giver, asked: Rights, held: Rights = NOTHING, target: Rights = NOTHING) -> None:
+    """`held` is what the record has now, and `target` what the agent that will run it has."""
+    for refusal in refusals(giver, asked, held, target):
+        raise refusal
+
+
+def refusals(
+    giver: Giver, asked: Rights, held: Rights = NOTHING, target: Rights = NOTHING
+) -> Iterator[Forbidden]:
+    name, own = giver.caller.name, giver.own
+    for backend, kept in (asked.backend, held.backend), (asked.fallback, held.fallback):
+        if backend not in (None, kept, target.backend, *_ASKING_BACKENDS, NO_FALLBACK):
+            cure = f"Use {some(_ASKING_BACKENDS)}, leave it out"
+            yield from _unless_privileged(giver, f"choose the backend {backend}", cure)
+
+    if asked.mode is not None and asked.mode != held.mode:
+        if is_above(asked.mode, own.mode):
+            yield Forbidden(
+                f"{name} runs in {own.mode}, and cannot hand out {asked.mode}.",
+                f"Use {own.mode} or a lower mode.",
+            )
+        if is_above(asked.mode, "default") and asked.mode != target.mode:
+            action = f"choose the mode {asked.mode}"
+            yield from _unless_privileged(giver, action, "Use plan or default")
+
+    for tool, what in _new_tools(asked, held, target):
+        if not giver.unbounded and tool not in own.tools:
+            yield Forbidden(
+                f"{name} does not hold {what}, and cannot hand it out.",
+                "Leave it out, or ask the user to give it.",
+            )
+        yield from _unless_privileged(giver, f"grant {what}")
+
+    for tool in held.excluded_tools or ():
+        if asked.excluded_tools is not None and tool not in asked.excluded_tools:
+            if tool in (own.excluded_tools or ()):
+                yield Forbidden(
+                    f"{name} may not use {tool}, and cannot give it back to an agent.",
+                    "Keep it among the excluded tools.",
+                )
+            yield from _unless_privileged(giver, f"give {tool} back", "Keep it excluded")
+
+    for server in asked.mcp_servers:
+        if server not in (*held.mcp_servers, *target.mcp_servers):
+            yield from _unless_privileged(giver, f"give the MCP server {server}")
+
+    if asked.cwd is not None and asked.cwd != held.cwd and not _may_work_in(giver, asked.cwd):
+        yield Forbidden(
+            f"The folder {asked.cwd} lies in no project that {name} may work in.",
+            "Register it first with project_create, or give a folder inside a project.",
+        )
+
+
+def _unless_privileged(
+    giver: Giver, action: str, cure: str = "Leave it out"
+) -> Iterator[Forbidden]:
+    if not giver.privileged:
+        yield Forbidden(f"{giver.caller.name} may not {action}.", f"{cure}, or {_ASK_AN_ADMIN}")
+
+
+def _new_tools(asked: Rights, held: Rights, target: Rights) -> list[tuple[str, str]]:
+    """Each tool that would be gained, and how a refusal names it."""
+    named = [(tool, tool) for tool in asked.tools]
+    for skill, tools in asked.skills.items():
+        if skill not in (*held.skills, *target.skills):
+            named += [(tool, f"{tool}, which the skill {skill} allows") for tool in tools]
+    return [(tool, what) for tool, what in named if tool not in (*held.tools, *target.tools)]
+
+
+def _may_work_in(giver: Giver, cwd: str) -> bool:
+    is_admin = giver.privileged and not giver.caller.is_mission
+    return is_admin or any(PurePath(cwd).is_relative_to(folder) for folder in giver.folders)
+
+
 def may_choose_backend(caller: Caller, backend: str) -> bool:
-    return backend in (*_ASKING_BACKENDS, NO_FALLBACK) or caller.holds("agents:privileged-config")
+    return not any(refusals(Giver(caller), Rights(backend=backend)))
 
 
-def check_backend(caller: Caller, backend: str) -> None:
-    if not may_choose_backend(caller, backend):
+def is_above(mode: str, ceiling: str | None) -> bool:
+    return ceiling is not None and TRUST_OF[mode] > TRUST_OF[ceiling]
+
+
+def lowest(mode: str, *ceilings: str | None) -> str:
+    """Whoever instructs an agent uses its rights, so it runs no higher than they do."""
+    return min((mode, *filter(None, ceilings)), key=TRUST_OF.__getitem__)
+
+
+def first_mode(giver: Giver) -> str:
+    """The mode of a new agent for which none is asked."""
+    return lowest("acceptEdits" if giver.privileged else "default", giver.own.mode)
+
+
+def check_host_settings(giver: Giver, fields: Sequence[str], *, under_review: bool) -> None:
+    """These run on this machine whatever an agent's mode, or decide what lands."""
+    if fields and (under_review or not giver.unbounded or not giver.privileged):
         raise Forbidden(
-            f"{caller.name} may not choose the backend {backend}.",
-            f"Use {some(_ASKING_BACKENDS)}, leave it out, or {_ASK_AN_ADMIN}",
-        )
-
-
-def check_mode(caller: Caller, mode: str, own_mode: str | None) -> None:
-    if own_mode is not None and TRUST_OF[mode] > TRUST_OF[own_mode]:
-        raise Forbidden(
-            f"{caller.name} runs in {own_mode}, and cannot hand out {mode}.",
-            f"Use {own_mode} or a lower mode.",
-        )
-    if TRUST_OF[mode] > Trust.ASK and not caller.holds("agents:privileged-config"):
-        raise Forbidden(
-            f"{caller.name} may not choose the mode {mode}.",
-            f"Use plan or default, or {_ASK_AN_ADMIN}",
-        )
-
-
-def check_grants(caller: Caller, grants: Iterable[str], own_grants: Sequence[str] | None) -> None:
-    for grant in grants:
-        if own_grants is not None and grant not in own_grants:
-            raise Forbidden(
-                f"{caller.name} does not hold {grant}, and cannot hand it out.", "Leave it out."
-            )
-        if not caller.holds("agents:privileged-config"):
-            raise Forbidden(
-                f"{caller.name} may not grant {grant}.", f"Leave it out, or {_ASK_AN_ADMIN}"
-            )
-
-
-def check_host_settings(caller: Caller, fields: Sequence[str]) -> None:
-    """These run on this machine, or decide what lands. No task's agent sets them."""
-    if fields and (caller.task_id is not None or not caller.holds("agents:privileged-config")):
-        raise Forbidden(
-            f"{caller.name} may not set a project's {some(fields)}.",
+            f"{giver.caller.name} may not set a project's {some(fields)}.",
             "Leave that out, and ask an admin to set it with `timon project update`.",
         )

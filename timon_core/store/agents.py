@@ -10,8 +10,11 @@ from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.agents import Agent, PermissionMode
 from timon_core.rules.errors import NotFound, show
+from timon_core.rules.escalation import Rights
 from timon_core.rules.routing import ORCHESTRATOR
 from timon_core.store.projects import slugs
+
+MAIN_ID = 1  # The main agent comes with the home, and may be renamed.
 
 
 class AgentRow(Row):
@@ -25,11 +28,41 @@ class AgentRow(Row):
     allowed_tools = JsonField[list[str]](default=list)
     skills = JsonField[list[str]](default=list)
     mcp_servers = JsonField[list[str]](default=list)
+    excluded_tools = JsonField[list[str]](default=list)
+    ceiling = peewee.TextField(null=True)
+    cwd = peewee.TextField(null=True)
+    memory_scope = peewee.TextField(default="agent")
+    chief_id = peewee.IntegerField(null=True)  # Without one, it reports to an orchestrator.
     automatic = peewee.BooleanField(default=False)
+    deleted = peewee.BooleanField(default=False)  # The row stays, for the work that it did.
     created_at = TimeField[datetime]()
+
+    def rights(self) -> Rights:
+        return Rights(
+            backend=self.backend,
+            mode=self.permission_mode,
+            tools=self.allowed_tools,
+            excluded_tools=self.excluded_tools,
+            skills=dict.fromkeys(self.skills, ()),
+            mcp_servers=self.mcp_servers,
+            cwd=self.cwd,
+        )
 
     def record(self) -> Agent:
         return agent_records([self])[0]
+
+
+class DocRow(Row):
+    agent_id = peewee.IntegerField()
+    name = peewee.TextField()
+    updated_at = TimeField[datetime]()
+    content = peewee.TextField()
+
+
+class AvatarRow(Row):
+    agent_id = peewee.IntegerField()
+    media_type = peewee.TextField()
+    content = peewee.BlobField()
 
 
 def agent_records(rows: Sequence[AgentRow]) -> list[Agent]:
@@ -68,6 +101,10 @@ def agent_named(name: str) -> AgentRow:
         f"There is no agent {show(name)}.",
         f"See `timon agent list`, or make it with `timon agent create {name} --project SLUG`.",
     )
+
+
+def main_agent() -> AgentRow:
+    return AgentRow.by_id(MAIN_ID)
 
 
 def agent_names(ids: Iterable[int | None]) -> dict[int | None, str]:

@@ -6,6 +6,7 @@ import peewee
 
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.access import Caller
 from timon_core.rules.errors import NotFound
 from timon_core.store.tasks import TaskRow
 
@@ -71,6 +72,15 @@ def mission_numbered(id: int) -> MissionRow:
     if row := MissionRow.first(MissionRow.id == id):
         return row
     raise NotFound(f"There is no mission {id}.", "See `timon mission list`.")
+
+
+def chains_of(caller: Caller) -> list[TaskRow]:
+    """The heads of the chains that a mission works on, itself or for those that it came from."""
+    if caller.mission_id is None:
+        return []
+    ids = [caller.mission_id, *MissionRow.by_id(caller.mission_id).ancestors()]
+    worked_on = MissionRow.select(MissionRow.task_id).where(MissionRow.id.in_(ids))
+    return [task.head() for task in TaskRow.where(TaskRow.id.in_(worked_on)) if task.in_chain]
 
 
 def of_mission(arguments: Arguments) -> list[int | None]:

@@ -31,6 +31,7 @@ class TaskRow(Row):
     fallback_backend = peewee.TextField(null=True)
     fallback_model = peewee.TextField(null=True)
     permission_mode = peewee.TextField(null=True)
+    ceiling = peewee.TextField(null=True)  # The lowest mode of the missions that wrote its brief.
     extra_allowed_tools = JsonField[list[str]](default=list)
     series = peewee.TextField(null=True)
     plan_group = peewee.TextField(null=True)
@@ -109,7 +110,8 @@ class TaskRow(Row):
     def inheritance(self) -> dict[str, object]:
         """What every task that follows from this one shares with it."""
         names = ("priority", "project_id", "account_id", "depth", "series", "plan_group")
-        return {name: getattr(self, name) for name in (*names, "creator_backend", "creator_model")}
+        of_its_creator = ("creator_backend", "creator_model", "ceiling")
+        return {name: getattr(self, name) for name in (*names, *of_its_creator)}
 
 
 POSITION = peewee.SQL('"position"')

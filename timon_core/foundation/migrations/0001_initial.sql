@@ -142,10 +142,40 @@ CREATE TABLE agent (
     allowed_tools TEXT NOT NULL,
     skills TEXT NOT NULL,
     mcp_servers TEXT NOT NULL,
+    excluded_tools TEXT NOT NULL,
+    ceiling TEXT,
+    cwd TEXT,
+    memory_scope TEXT NOT NULL,
+    chief_id INTEGER REFERENCES agent,
     automatic INTEGER NOT NULL,
-    created_at TEXT NOT NULL
+    deleted INTEGER NOT NULL,
+    created_at TEXT NOT NULL,
+    CHECK (id <> 1 OR (project_id IS NULL AND chief_id IS NULL AND NOT deleted))
 );
 CREATE INDEX agent_project ON agent (project_id);
+INSERT INTO agent (
+    id, name, role, permission_mode, system_prompt, allowed_tools, skills, mcp_servers,
+    excluded_tools, memory_scope, automatic, deleted, created_at
+) VALUES (
+    1, 'main', 'orchestrator', 'acceptEdits', '', '[]', '[]', '[]',
+    '[]', 'agent', 1, 0, strftime('%Y-%m-%dT%H:%M:%f000+00:00', 'now')
+);
+
+CREATE TABLE doc (
+    id INTEGER PRIMARY KEY,
+    agent_id INTEGER NOT NULL REFERENCES agent,
+    name TEXT NOT NULL COLLATE NOCASE,
+    updated_at TEXT NOT NULL,
+    content TEXT NOT NULL,
+    UNIQUE (agent_id, name)
+);
+
+CREATE TABLE avatar (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    agent_id INTEGER NOT NULL UNIQUE REFERENCES agent,
+    media_type TEXT NOT NULL,
+    content BLOB NOT NULL
+);
 
 CREATE TABLE pin (
     id INTEGER PRIMARY KEY,
@@ -217,6 +247,7 @@ CREATE TABLE task (
     fallback_backend TEXT,
     fallback_model TEXT,
     permission_mode TEXT,
+    ceiling TEXT,
     extra_allowed_tools TEXT NOT NULL,
     series TEXT,
     plan_group TEXT,

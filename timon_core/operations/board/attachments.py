@@ -3,6 +3,7 @@
 from timon_core.foundation.operation import Arguments, read, write
 from timon_core.foundation.session import Area
 from timon_core.operations.board import lifecycle
+from timon_core.operations.team import ceilings
 from timon_core.rules import attachments as rules
 from timon_core.rules.attachments import Attachment, File, FileName
 from timon_core.rules.errors import NotFound
@@ -37,6 +38,7 @@ class Attachments(Area):
             task_id=id, name=name, media_type=media_type, size=len(content), content=content
         )
         lifecycle.announce(self._tx, task_numbered(id), "task.attached", f"has the file {name}")
+        ceilings.lower_task(self._tx, task_numbered(id))
         return row.record()
 
     @read("kanban:read", project=_of_attachment)

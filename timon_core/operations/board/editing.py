@@ -10,21 +10,25 @@ from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.linking import command_to_unlink, set_dependencies
 from timon_core.operations.board.planner import Planner
 from timon_core.operations.board.stopping import still_running
-from timon_core.operations.team.choosing import check_pair
+from timon_core.operations.team import ceilings
+from timon_core.operations.team.choosing import check_pair, hand_out
 from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules import escalation
 from timon_core.rules import tasks as rules
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import Conflict, InvalidInput, some
+from timon_core.rules.escalation import Rights
 from timon_core.rules.tasks import Pipeline, TaskType
 from timon_core.store.agents import agent_named
 from timon_core.store.ideas import idea_numbered
-from timon_core.store.missions import MissionRow, live_mission, live_run
+from timon_core.store.missions import MissionRow, chains_of, live_mission, live_run
 from timon_core.store.projects import ProjectRow, project_named, which_project
 from timon_core.store.tasks import TaskRow, dependents_of
 from timon_core.store.worktrees import worktree_of
 
 _RUNNER = ("agent_id", "backend", "model")
+# With these, a caller decides what is done, or with which rights.
+_INSTRUCTING = {"title", "description", "agent", "permission_mode", "extra_skills"}
 
 
 def create(
@@ -60,8 +64,7 @@ def create(
 
 
 def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str | None) -> None:
-    own = tx.caller.task_id and TaskRow.by_id(tx.caller.task_id).head_id
-    rules.check_editable(tx.caller, task.id, in_own_chain=own == task.head_id)
+    check_not_its_own(tx, task)
     names, idea_id = list(fields), task.todo_id
     runner = [getattr(task, name) for name in _RUNNER]
     if "depends_on" in fields:
@@ -69,6 +72,10 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
     if names:
         lifecycle.change(tx, task, **_columns(tx, fields, task))
         lifecycle.announce(tx, task, "task.updated", f"updated: {', '.join(names)}")
+    if "permission_mode" in names and not tx.caller.is_mission:
+        task.change(ceiling=None)
+    if not _INSTRUCTING.isdisjoint(names):
+        ceilings.lower_task(tx, task)
     if task.project_id is None and task.agent_id is None:
         raise InvalidInput(f"Task #{task.id} has no project, so it needs an agent.", "Name one.")
     changed = runner != [getattr(task, name) for name in _RUNNER]
@@ -79,6 +86,11 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
         follow_work(tx, task.todo_id)
     if status is not None:
         _set_status(tx, task, status, changed=changed)
+
+
+def check_not_its_own(tx: Transaction, task: TaskRow) -> None:
+    own = {tx.caller.task_id, *(head.id for head in chains_of(tx.caller))}
+    rules.check_editable(tx.caller, task.id, in_own_chain=task.head_id in own)
 
 
 def _columns(tx: Transaction, fields: dict[str, Any], task: TaskRow | None) -> dict[str, Any]:
@@ -92,7 +104,7 @@ def _columns(tx: Transaction, fields: dict[str, Any], task: TaskRow | None) -> d
         values["agent_id"] = agent.id if agent else None
     check_pair(tx, values, task)
     check_pair(tx, values, task, "fallback_")
-    _check_rights(tx, values, task)
+    hand_out(tx, _rights(values), _rights(task.__data__ if task else {}))
     if values.get("start_at"):
         values["start_at"] = tx.settings.zoned(values["start_at"])
     if values.get("todo_id"):
@@ -107,14 +119,8 @@ def _columns(tx: Transaction, fields: dict[str, Any], task: TaskRow | None) -> d
     return values
 
 
-def _check_rights(tx: Transaction, values: dict[str, Any], task: TaskRow | None) -> None:
-    mission = MissionRow.by_id(tx.caller.mission_id) if tx.caller.mission_id else None
-    mode = values.get("permission_mode")
-    if mode is not None and mode != getattr(task, "permission_mode", None):
-        escalation.check_mode(tx.caller, mode, mission.permission_mode if mission else None)
-    held = task.extra_allowed_tools if task else ()
-    new = [grant for grant in values.get("extra_allowed_tools", ()) if grant not in held]
-    escalation.check_grants(tx.caller, new, mission.grants if mission else None)
+def _rights(values: dict[str, Any]) -> Rights:
+    return Rights(mode=values.get("permission_mode"), tools=values.get("extra_allowed_tools", ()))
 
 
 def _check_plan(tx: Transaction, task: TaskRow) -> None:
@@ -148,7 +154,7 @@ def _lineage(tx: Transaction) -> dict[str, object]:
     lineage: dict[str, object] = {"launched_by": mission.id, "depth": mission.depth + 1}
     if escalation.may_choose_backend(tx.caller, mission.backend):
         lineage |= {"creator_backend": mission.backend, "creator_model": mission.model}
-    return lineage | {"creator_id": mission.agent_id}
+    return lineage | {"creator_id": mission.agent_id, "ceiling": mission.permission_mode}
 
 
 def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -> None:

@@ -5,10 +5,10 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.missions import remarks
-from timon_core.operations.team.choosing import chosen_backend
-from timon_core.rules import conversations, escalation
-from timon_core.rules.access import require_project
+from timon_core.operations.team.choosing import chosen_backend, hand_out
+from timon_core.rules import conversations
 from timon_core.rules.errors import InvalidInput
+from timon_core.rules.escalation import Rights, lowest
 from timon_core.rules.models import Level, choose
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import all_backends
@@ -32,16 +32,13 @@ def open_conversation(
     """It is at rest until it is told something."""
     caller = tx.caller
     project_id = project_id or agent.project_id or caller.project_id
-    require_project(caller, agent.project_id)
     project = ProjectRow.first(ProjectRow.id == project_id)
     parent = MissionRow.first(MissionRow.id == caller.mission_id)
     backend = chosen_backend(tx, backend, model, held=agent.backend)
     fallback_backend = chosen_backend(tx, fallback_backend, fallback_model, fallback=True)
-    mode = permission_mode or agent.permission_mode
-    if parent or mode != agent.permission_mode:
-        escalation.check_mode(caller, mode, parent.permission_mode if parent else None)
+    ceiling = hand_out(tx, Rights(mode=permission_mode, tools=extra_allowed_tools), target=agent)
+    mode = lowest(permission_mode or agent.permission_mode, agent.ceiling, ceiling)
     new = [grant for grant in extra_allowed_tools if grant not in agent.allowed_tools]
-    escalation.check_grants(caller, new, parent.grants if parent else None)
     own = (
         Level("the mission", backend, model),
         Level("the mission", fallback_backend, fallback_model),

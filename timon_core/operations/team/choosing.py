@@ -1,10 +1,39 @@
-"""The one way in which a caller's choice of backend and model is accepted."""
+"""The one way in which a caller's choice of an agent's rights, backend and model is accepted."""
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules import escalation
+from timon_core.rules.access import require_project
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.escalation import NOTHING, Giver, Rights
 from timon_core.rules.models import NO_FALLBACK, check_offered
+from timon_core.store.agents import AgentRow
 from timon_core.store.backends import all_backends, backend_named
+from timon_core.store.missions import MissionRow
+from timon_core.store.projects import ProjectRow, within
+
+
+def hand_out(
+    tx: Transaction, asked: Rights, held: Rights = NOTHING, *, target: AgentRow | None = None
+) -> str | None:
+    """Refuse what the caller may not give. Gives the ceiling of the work that it instructs.
+
+    `held` is what the record has now. `target` is the agent that will run the work, where that is
+    certain: what it has is not refused. Work that starts later stores the ceiling, and starts in
+    `escalation.lowest(mode, agent.ceiling, ceiling)`.
+    """
+    require_project(tx.caller, target.project_id if target else None)
+    giver = giver_of(tx)
+    escalation.check(giver, asked, held, target.rights() if target else NOTHING)
+    return giver.own.mode
+
+
+def giver_of(tx: Transaction) -> Giver:
+    own = NOTHING
+    if mission := MissionRow.first(MissionRow.id == tx.caller.mission_id):
+        excluded = AgentRow.by_id(mission.agent_id).excluded_tools
+        own = Rights(mode=mission.permission_mode, tools=mission.grants, excluded_tools=excluded)
+    projects = ProjectRow.where(*within(tx.caller, ProjectRow.id))
+    return Giver(tx.caller, own, [project.cwd for project in projects if project.cwd])
 
 
 def chosen_backend(
@@ -25,8 +54,7 @@ def chosen_backend(
             )
         return NO_FALLBACK
     found = backend_named(backend)
-    if found.name != held:
-        escalation.check_backend(tx.caller, found.name)
+    hand_out(tx, Rights(backend=found.name), Rights(backend=held))
     if model is not None:
         check_offered(all_backends(tx.now)[found.name], model)
     return found.name

@@ -8,12 +8,13 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.git import locate
 from timon_core.operations.access.users import account_named
 from timon_core.operations.team.agents import hire
-from timon_core.operations.team.choosing import check_pair
+from timon_core.operations.team.choosing import check_pair, giver_of
 from timon_core.operations.team.workspaces import workspace_named
 from timon_core.rules import access, escalation
 from timon_core.rules.errors import Conflict, InvalidInput, show
 from timon_core.rules.routing import MAIN_AGENT, ORCHESTRATOR
 from timon_core.store.agents import AgentRow
+from timon_core.store.missions import chains_of
 from timon_core.store.projects import ProjectRow
 
 _OF_THE_HOST = ("base", "check", "setup", "copy", "pass_env", "allow")
@@ -35,7 +36,9 @@ def location(cwd: str, base: str | None) -> dict[str, Any]:
 
 def check_rights(tx: Transaction, fields: dict[str, Any], *, new: bool) -> None:
     touched = [name for name, value in fields.items() if value or not new]
-    escalation.check_host_settings(tx.caller, [name for name in touched if name in _OF_THE_HOST])
+    of_the_host = [name for name in touched if name in _OF_THE_HOST]
+    under_review = bool(chains_of(tx.caller))
+    escalation.check_host_settings(giver_of(tx), of_the_host, under_review=under_review)
     if "members" in touched:
         access.require_person(tx.caller, "choose a project's members")
 
@@ -76,7 +79,5 @@ def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[
 def _add_orchestrator(tx: Transaction, project: ProjectRow) -> None:
     if project.cwd is None:
         raise InvalidInput("An orchestrator needs a folder to work in.", "Give the project a cwd.")
-    if not AgentRow.first(AgentRow.role == ORCHESTRATOR, AgentRow.project_id.is_null()):
-        hire(tx, MAIN_AGENT, ORCHESTRATOR, None)
     if not AgentRow.first(AgentRow.role == ORCHESTRATOR, AgentRow.project_id == project.id):
         hire(tx, f"{project.slug}.{MAIN_AGENT}", ORCHESTRATOR, project.id)
