@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from timon_core.engine.engine import Engine
     from timon_core.foundation.remote import Remote
     from timon_core.foundation.session import Clock, Session
+    from timon_core.operations.access.audit import Audit
     from timon_core.operations.access.config import Config
     from timon_core.operations.access.events import Events
     from timon_core.operations.access.plugins import Plugins
@@ -84,6 +85,7 @@ class Timon:
     config: "_Area[Config]" = _Area("access")
     plugins: "_Area[Plugins]" = _Area("access")
     users: "_Area[Users]" = _Area("access")
+    audit: "_Area[Audit]" = _Area("access")
     tokens: "_Area[Tokens]" = _Area("access")
 
     def __init__(self, port: "Session | Remote") -> None:

@@ -1,12 +1,12 @@
 """The frozen records that operations return."""
 
-from timon_core.rules.access import Token, User
+from timon_core.rules.access import AccountRole, Token, User
 from timon_core.rules.agents import Agent, Backend, Gauge
 from timon_core.rules.attachments import Attachment, File
 from timon_core.rules.budgets import Budget, Cap
 from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary
 from timon_core.rules.delivery import Landing, Worktree
-from timon_core.rules.events import Event
+from timon_core.rules.events import AuditEntry, Event
 from timon_core.rules.findings import Checkup, Finding
 from timon_core.rules.ideas import Idea
 from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
@@ -25,9 +25,11 @@ from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsa
 from timon_core.rules.values import Page
 
 __all__ = [
+    "AccountRole",
     "Agent",
     "AgentUsage",
     "Attachment",
+    "AuditEntry",
     "Awaited",
     "Backend",
     "Budget",

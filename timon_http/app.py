@@ -1,5 +1,6 @@
 """The WSGI application: who may come in, and which resource answers."""
 
+import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,7 +9,8 @@ from types import SimpleNamespace
 
 from falcon import App, Request, Response
 
-from timon_core import Timon, Unauthenticated
+from timon_core import Forbidden, Timon, Unauthenticated
+from timon_core.rules import hosts
 from timon_http import problems
 from timon_http.openapi import document
 from timon_http.resources import Download, EventStream, Fixed, Mcp, Operations
@@ -53,6 +55,7 @@ class _Door:
         resp.set_headers({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
         if req.path == _HEALTH:
             return
+        hosts.check_request(req.netloc, req.get_header("Origin"), self._allowed_hosts)
         scheme, _, token = (req.auth or "").partition(" ")
         if scheme.lower() != "bearer":
             raise Unauthenticated(
@@ -61,4 +64,8 @@ class _Door:
             )
         req.context.timon = timon = self._owner.acting_as(token.strip())
         # Asked here, because not every request reaches an operation.
-        timon.users.me()
+        with contextlib.suppress(Forbidden):  # A role may hold other permissions only.
+            timon.users.me()
+
+    def _allowed_hosts(self) -> str:
+        return str(self._owner.config.get("allowed_hosts").value)

@@ -9,6 +9,7 @@ from typing import Any
 
 from timon_cli.terminal import say
 from timon_cli.views import (
+    accounts,
     attachments,
     board,
     budgets,
@@ -70,7 +71,10 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "backends.reopen": setup.backend_reopened,
     "Plugin": setup.plugin_switched,
     "Verification": setup.verification,
-    "tokens.create": setup.token_created,
+    "users.delete": accounts.user_deleted,
+    "users.list_roles": accounts.roles,
+    "users.delete_role": accounts.role_deleted,
+    "tokens.create": accounts.token_created,
     "config.set": setup.setting_changed,
     "config.reset": setup.setting_changed,
 }
@@ -86,11 +90,14 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Agent": records.columns("name", "project", "role", "backend", "model", "permission_mode"),
     "Mission": missions.row,
     "Event": records.columns("id", "at", "actor", "message"),
+    "AuditEntry": records.columns("at", "user", "actor", "kind", "message"),
+    "User": records.columns("name", "role", "disabled", "created_at"),
+    "Token": records.columns("id", "user", "label", "created_at", "revoked_at"),
     "Setting": records.columns("key", "value", "source", "description"),
 }
 
 # What an area lists, where that is not its name.
-_ITEMS = {"series": "choices"}
+_ITEMS = {"audit": "entries", "series": "choices"}
 
 
 def show(timon: Timon, operation: Operation, result: Any) -> None:

@@ -1,11 +1,11 @@
-"""Projects, backends, tokens, settings and plugins."""
+"""Projects, backends, settings and plugins."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
-from timon_cli.terminal import Styled, note, say
+from timon_cli.terminal import Styled, say
 from timon_cli.views.board import suggest
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
         Project,
         Setting,
         Suggestion,
-        Token,
         Verification,
     )
 
@@ -60,12 +59,6 @@ def verification(_: Timon, result: Verification) -> None:
             layout.quoted(step.output, "  | ")
         if step.hint:
             layout.paragraph(step.hint, lead=margin)
-
-
-def token_created(_: Timon, token: Token) -> None:
-    """Only the secret goes to standard output, for `TIMON_TOKEN=$(timon token create)`."""
-    say(token.token or "")
-    note(f"This is token {token.id}, for {token.user}. It is not shown again.")
 
 
 def setting_changed(_: Timon, setting: Setting) -> None:

@@ -12,7 +12,7 @@ from timon_core.backends.driver import Turn
 from timon_core.engine.equipment import equip
 from timon_core.engine.step import environment
 from timon_core.engine.turns import open_spend
-from timon_core.foundation.callers import issue_token, revoke_mission_tokens
+from timon_core.foundation.callers import check_may_work, issue_token, revoke_mission_tokens
 from timon_core.foundation.home import Home
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Command, Job
@@ -89,6 +89,7 @@ class Launcher:
         )
 
     def _way_in(self, tx: Transaction, mission: MissionRow) -> dict[str, str]:
+        check_may_work(mission.account_id, mission.project_id)
         # An engine may have died after making a token and before starting the process.
         revoke_mission_tokens(mission.id, tx.now)
         _, token = issue_token(

@@ -3,13 +3,20 @@
 import enum
 from datetime import datetime
 
+import attrs
 import peewee
 
-from timon_core.foundation.rows import Row, TimeField
-from timon_core.rules.access import Caller
+from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.access import (
+    OWNER_ID,
+    ROLE_PERMISSIONS,
+    Caller,
+    Permission,
+    require,
+    require_project,
+    sees_every_project,
+)
 from timon_core.rules.errors import Unauthenticated
-
-OWNER_ID = 1
 
 
 class Local(enum.Enum):
@@ -25,7 +32,13 @@ Credential = Local | str
 class AccountRow(Row):
     name = peewee.TextField()
     role = peewee.TextField()
+    disabled = peewee.BooleanField(default=False)
     created_at = TimeField[datetime]()
+
+
+class AccountRoleRow(Row):
+    name = peewee.TextField()
+    permissions = JsonField[list[Permission]]()
 
 
 class MemberRow(Row):
@@ -44,15 +57,19 @@ class TokenRow(Row):
     revoked_at = TimeField[datetime | None]()
 
 
-_LOCAL = {
-    Local.OWNER: Caller(kind="person", name="owner", role="admin", account_id=OWNER_ID),
-    Local.ENGINE: Caller(kind="engine", name="engine", role="admin", account_id=OWNER_ID),
-}
+_ENGINE = Caller(kind="engine", name="engine", role="admin", account_id=OWNER_ID)
+
+
+def permissions_by_role() -> dict[str, frozenset[Permission]]:
+    edited = {row.name: frozenset(row.permissions) for row in AccountRoleRow.where()}
+    return ROLE_PERMISSIONS | edited
 
 
 def identify(credential: Credential) -> Caller:
-    if isinstance(credential, Local):
-        return _LOCAL[credential]
+    if credential is Local.ENGINE:
+        return _ENGINE
+    if credential is Local.OWNER:
+        return _person(AccountRow(id=OWNER_ID, name="owner", role="admin"))
     token = TokenRow.first(TokenRow.digest == _digest(credential))
     if token is not None and token.mission_id is not None and token.revoked_at is not None:
         raise Unauthenticated(
@@ -63,18 +80,46 @@ def identify(credential: Credential) -> Caller:
         raise Unauthenticated(
             "The token is missing, unknown or revoked.", "Make one with `timon token create`."
         )
-    account = AccountRow.by_id(token.account_id)
-    is_person = token.mission_id is None
-    return Caller(
-        kind="person" if is_person else "mission",
-        name=account.name if is_person else f"{token.label} (mission {token.mission_id})",
-        role=account.role,
-        account_id=account.id,
+    return _bearer(token)
+
+
+def _bearer(token: TokenRow) -> Caller:
+    person = _person(AccountRow.by_id(token.account_id))
+    if token.mission_id is None:
+        return person
+    return attrs.evolve(
+        person,
+        kind="mission",
+        name=f"{token.label} (mission {token.mission_id})",
         mission_id=token.mission_id,
         task_id=token.task_id,
         project_id=token.project_id,
-        hidden_projects=frozenset() if account.role == "admin" else _closed_to(account),
     )
+
+
+def _person(account: AccountRow) -> Caller:
+    if account.disabled:
+        raise Unauthenticated(
+            f"The account {account.name} is disabled.",
+            f"An admin can enable it with `timon user update {account.name} --no-disabled`.",
+        )
+    permissions = permissions_by_role()[account.role]
+    return Caller(
+        kind="person",
+        name=account.name,
+        role=account.role,
+        account_id=account.id,
+        user=account.name,
+        permissions=permissions,
+        hidden_projects=frozenset() if sees_every_project(permissions) else _closed_to(account),
+    )
+
+
+def check_may_work(account_id: int, project_id: int | None) -> None:
+    """An account may lose its rights while its work waits. No agent then starts for it."""
+    person = _person(AccountRow.by_id(account_id))
+    require(person, "kanban:change")
+    require_project(person, project_id)
 
 
 def _closed_to(account: AccountRow) -> frozenset[int]:

@@ -17,6 +17,9 @@ class EventRow(Row):
     at = TimeField[datetime]()
     kind = peewee.TextField()
     actor = peewee.TextField()
+    by_user = peewee.TextField(null=True)
+    by_mission = peewee.IntegerField(null=True)
+    private_to = peewee.IntegerField(null=True)
     message = peewee.TextField()
     project_id = peewee.IntegerField(null=True)
     task_id = peewee.IntegerField(null=True)
@@ -44,13 +47,20 @@ class Transaction:
         *,
         project_id: int | None = None,
         task_id: int | None = None,
+        private_to: int | None = None,
         **data: object,
     ) -> None:
-        """Add an event, which commits with the change that it tells of."""
+        """Add an event, which commits with the change that it tells of.
+
+        It is for those who see its project and, with `private_to`, for that one account.
+        """
         EventRow.insert(
             at=self.now,
             kind=kind,
             actor=self.caller.name,
+            by_user=self.caller.user,
+            by_mission=self.caller.mission_id,
+            private_to=private_to,
             message=message,
             project_id=project_id,
             task_id=task_id,

@@ -1,11 +1,13 @@
 """Who is calling, and what they may do."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-from timon_core.rules.errors import Forbidden
+from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
+from timon_core.rules.values import AtMost
 
 Permission = Literal[
     "kanban:read",
@@ -22,13 +24,18 @@ Permission = Literal[
     "settings:manage",
     "users:manage",
 ]
-AccountRole = Literal["admin", "member", "viewer"]
+Permissions = Annotated[Sequence[Permission], AtMost(100)]
 
+OWNER_ID = 1
+
+# The built-in roles, until somebody edits them.
 ROLE_PERMISSIONS: dict[str, frozenset[Permission]] = {
     "admin": frozenset(get_args(Permission)),
     "member": frozenset({"kanban:read", "kanban:change"}),
     "viewer": frozenset({"kanban:read"}),
 }
+# With these, an admin can always undo any other edit.
+_KEPT_BY_ADMIN = ("kanban:read", "users:manage")
 
 
 @frozen(kw_only=True)
@@ -39,6 +46,8 @@ class Caller:
     name: str
     role: str
     account_id: int
+    user: str | None = None  # The account's name. The engine acts for nobody.
+    permissions: frozenset[Permission] = Factory(lambda c: ROLE_PERMISSIONS[c.role], True)
     mission_id: int | None = None
     task_id: int | None = None
     project_id: int | None = None  # A mission's own, which its calls mean by default.
@@ -49,7 +58,7 @@ class Caller:
         return self.kind == "mission"
 
     def holds(self, permission: Permission) -> bool:
-        return permission in ROLE_PERMISSIONS.get(self.role, ())
+        return permission in self.permissions
 
 
 @frozen(kw_only=True)
@@ -59,7 +68,18 @@ class User:
     id: int
     name: str
     role: str
+    disabled: bool
+    permissions: tuple[Permission, ...]
     created_at: datetime
+
+
+@frozen(kw_only=True)
+class AccountRole:
+    """A set of permissions, and the accounts that hold it."""
+
+    name: str
+    users: tuple[str, ...]
+    permissions: tuple[Permission, ...]
 
 
 @frozen(kw_only=True)
@@ -76,10 +96,10 @@ class Token:
 
 def require(caller: Caller, permission: Permission) -> None:
     if not caller.holds(permission):
-        roles = [role for role, held in ROLE_PERMISSIONS.items() if permission in held]
         raise Forbidden(
             f"{caller.name} has the role {caller.role}, which lacks the permission {permission}.",
-            f"Use an account with the role {' or '.join(roles)}.",
+            f"Ask an admin for another role, or to run "
+            f"`timon user role update {caller.role} --grant {permission}`.",
         )
 
 
@@ -98,3 +118,37 @@ def require_project(caller: Caller, project_id: int | None) -> None:
             f"{caller.name} is not a member of that project.",
             "Ask an admin to add you with `timon project update SLUG --members NAME`.",
         )
+
+
+def sees_every_project(permissions: Collection[Permission]) -> bool:
+    """Whoever manages the accounts could make a token of any member."""
+    return "users:manage" in permissions
+
+
+def check_not_owner(account_id: int, change: str) -> None:
+    """The owner is the admin who cannot be locked out."""
+    if account_id == OWNER_ID:
+        raise Conflict(
+            f"The account owner cannot {change}: it is whoever can open Timon's home.",
+            "To keep it off the network, revoke the tokens in `timon token list --user owner`.",
+        )
+
+
+def edited(
+    role: AccountRole, grant: Collection[Permission], revoke: Collection[Permission]
+) -> tuple[Permission, ...]:
+    if not grant and not revoke:
+        raise InvalidInput(f"No change is given for {role.name}.", "Give grant, revoke or both.")
+    for permission in revoke:
+        if permission in grant:
+            raise InvalidInput(f"{permission} is both granted and revoked.", "Leave one out.")
+        if role.name == "admin" and permission in _KEPT_BY_ADMIN:
+            raise Conflict(
+                f"The role admin keeps {permission}, so that nobody is locked out.",
+                "Give the accounts that should lack it another role.",
+            )
+    return in_order({*role.permissions, *grant} - {*revoke})
+
+
+def in_order(permissions: Collection[Permission]) -> tuple[Permission, ...]:
+    return tuple(each for each in get_args(Permission) if each in permissions)

@@ -5,6 +5,11 @@ from typing import Any
 
 from attrs import frozen
 
+from timon_core.rules.access import Caller
+
+# Families of events that only those who oversee the home may read.
+RESTRICTED = ("user.", "token.", "secret.")
+
 
 @frozen(kw_only=True)
 class Event:
@@ -18,3 +23,24 @@ class Event:
     project: str | None
     task_id: int | None
     data: dict[str, Any]
+
+
+@frozen(kw_only=True)
+class AuditEntry:
+    """An event with who caused it. `user` is null for the engine, `mission_id` for a person."""
+
+    id: int
+    at: datetime
+    user: str | None
+    actor: str
+    mission_id: int | None
+    kind: str
+    message: str
+    project: str | None
+    task_id: int | None
+    data: dict[str, Any]
+
+
+def oversees(caller: Caller) -> bool:
+    """Whether the caller reads restricted events, and those private to other accounts."""
+    return not caller.is_mission and (caller.holds("audit:read") or caller.holds("users:manage"))

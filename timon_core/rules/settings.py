@@ -8,6 +8,7 @@ from attrs import Attribute, field, fields, frozen
 
 from timon_core.rules.caps import read_cap
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
+from timon_core.rules.hosts import read_hosts
 from timon_core.rules.values import Between
 
 _MINUTE = 60_000
@@ -49,6 +50,9 @@ class Settings:
     )
     timezone: str = _setting(
         "local", "The zone of a budget's day and of times with no offset, such as Europe/Paris."
+    )
+    allowed_hosts: str = _setting(
+        "localhost", "The names under which the server is reached, with commas between."
     )
     budget__chain__cost_usd: int | str = _cap(200, "The dollars that one chain may cost")
     budget__chain__tokens: int | str = _cap(500 * 10**6, "The tokens that one chain may use")
@@ -111,6 +115,8 @@ def read_value(key: str, given: int | str, *, called: str) -> int | str:
     """The value that `given` stands for. `called` is the key or variable that the user typed."""
     if key.startswith("budget."):
         return read_cap(given, called=called)
+    if key == "allowed_hosts":
+        return read_hosts(str(given), called=called)
     text = str(given).strip()
     within: Between | None = KEYS[key].metadata["within"]
     if within is not None:

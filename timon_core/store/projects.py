@@ -74,7 +74,10 @@ def project_named(slug: str) -> ProjectRow:
 
 
 def which_project(slug: str = "SLUG") -> str:
+    """The caller is not known here, so no project is named while one has members."""
     register = f"`timon project create {slug} --cwd DIR`"
+    if MemberRow.select().exists():
+        return f"See `timon project list`, or register it with {register}."
     if known := [row.slug for row in ProjectRow.where()]:
         return f"Use one of {some(known)}, or register it with {register}."
     return f"Register it with {register}."

@@ -133,6 +133,12 @@ def of_task(arguments: Arguments) -> list[int | None]:
     return [task_numbered(arguments["id"]).project_id]
 
 
+def of_series(arguments: Arguments) -> list[int | None]:
+    """A series' choices reach every project in which it has a task."""
+    query = TaskRow.select(TaskRow.project_id).where(TaskRow.series == arguments["series"])
+    return [task.project_id for task in query.distinct()]
+
+
 def status_counts(*conditions: Any) -> Counts:
     """A status that this release does not know counts as done."""
     query: Any = TaskRow.select(TaskRow.status, peewee.fn.COUNT(1)).group_by(TaskRow.status)

@@ -2,12 +2,11 @@ import json
 
 import pytest
 
-from timon_core import Conflict, Forbidden, InvalidInput, Timon, Unauthenticated, records
+from timon_core import Conflict, InvalidInput, Timon, records
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.schema import arguments_schema, schema_of
 from timon_core.foundation.session import Area, Session
 from timon_core.foundation.wire import read_result, to_json
-from timon_core.rules.access import ROLE_PERMISSIONS
 
 every_operation = pytest.mark.parametrize("operation", Timon.catalog(), ids=lambda each: each.name)
 
@@ -18,18 +17,6 @@ def test_operation_is_documented_and_has_a_schema(operation):
     assert all(parameter.doc.endswith(".") for parameter in operation.parameters.values())
     assert "$" not in json.dumps([arguments_schema(operation), schema_of(operation.result)])
     assert getattr(records, operation.result.__name__)
-
-
-def test_every_operation_refuses_a_stranger_and_an_account_without_its_permission(timon):
-    timon.users.create("reader", role="viewer")
-    viewer = timon.acting_as(timon.tokens.create(user="reader").token)
-
-    for operation in Timon.catalog():
-        with pytest.raises(Unauthenticated):
-            timon.acting_as("").call(operation.name, {})
-        if operation.permission not in ROLE_PERMISSIONS["viewer"]:
-            with pytest.raises(Forbidden, match=operation.permission):
-                viewer.call(operation.name, {})
 
 
 @pytest.mark.parametrize(

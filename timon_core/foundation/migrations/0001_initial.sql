@@ -1,17 +1,26 @@
 -- Ids are AUTOINCREMENT where they name a folder, a branch or a cursor: those must never recur.
 
 CREATE TABLE account (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
     role TEXT NOT NULL,
-    created_at TEXT NOT NULL
+    disabled INTEGER NOT NULL,
+    created_at TEXT NOT NULL,
+    CHECK (id <> 1 OR (role = 'admin' AND NOT disabled))
 );
-INSERT INTO account VALUES (1, 'owner', 'admin', strftime('%Y-%m-%dT%H:%M:%f000+00:00', 'now'));
+INSERT INTO account VALUES (1, 'owner', 'admin', 0, strftime('%Y-%m-%dT%H:%M:%f000+00:00', 'now'));
+
+-- A built-in role has no row until it is edited.
+CREATE TABLE accountrole (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    permissions TEXT NOT NULL
+);
 
 CREATE TABLE token (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     digest TEXT NOT NULL UNIQUE,
-    account_id INTEGER NOT NULL REFERENCES account,
+    account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
     label TEXT,
     mission_id INTEGER REFERENCES mission ON DELETE CASCADE,
     task_id INTEGER,
@@ -33,6 +42,9 @@ CREATE TABLE event (
     at TEXT NOT NULL,
     kind TEXT NOT NULL,
     actor TEXT NOT NULL,
+    by_user TEXT COLLATE NOCASE,
+    by_mission INTEGER,
+    private_to INTEGER,
     message TEXT NOT NULL,
     project_id INTEGER,
     task_id INTEGER,
@@ -42,7 +54,7 @@ CREATE INDEX event_task ON event (task_id);
 
 CREATE TABLE receipt (
     id INTEGER PRIMARY KEY,
-    account_id INTEGER NOT NULL REFERENCES account,
+    account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
     key TEXT NOT NULL,
     request TEXT NOT NULL,
     result TEXT NOT NULL,
@@ -87,7 +99,7 @@ CREATE TABLE project (
 CREATE TABLE member (
     id INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES project,
-    account_id INTEGER NOT NULL REFERENCES account,
+    account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
     UNIQUE (project_id, account_id)
 );
 
@@ -201,7 +213,7 @@ CREATE TABLE choice (
 
 CREATE TABLE preset (
     id INTEGER PRIMARY KEY,
-    account_id INTEGER NOT NULL REFERENCES account,
+    account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
     name TEXT NOT NULL,
     key TEXT NOT NULL,
     models TEXT NOT NULL,

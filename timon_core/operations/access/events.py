@@ -8,7 +8,7 @@ from timon_core.foundation.operation import read, staged
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, last_event_id
-from timon_core.rules.events import Event
+from timon_core.rules.events import RESTRICTED, Event, oversees
 from timon_core.rules.values import Between, Cursor, Id, Limit, Page, Slug
 from timon_core.store.projects import in_project, slugs, within
 
@@ -37,8 +37,9 @@ class Events(Area):
         """
         caller = self._tx.caller
         wanted = within(caller, EventRow.project_id, project)
-        if caller.is_mission or not caller.holds("users:manage"):
-            wanted += [~EventRow.kind.startswith("user."), ~EventRow.kind.startswith("token.")]
+        if not oversees(caller):
+            wanted += [~EventRow.kind.startswith(family) for family in RESTRICTED]
+            wanted += [EventRow.private_to.is_null() | (EventRow.private_to == caller.account_id)]
         if task_id is not None:
             wanted += [EventRow.task_id == task_id]
         return page_of(EventRow, *wanted, limit=limit, cursor=cursor, records=_events)

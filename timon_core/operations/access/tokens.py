@@ -58,7 +58,7 @@ class Tokens(Area):
             require(tx.caller, "users:manage")
         if row.revoked_at is None:
             row.change(revoked_at=tx.now)
-            tx.record("token.revoked", f"Token {id} revoked", token_id=id)
+            tx.record("token.revoked", f"Token {id} of {_token(row).user} revoked", token_id=id)
         return _token(row)
 
     def _account(self, name: str | None) -> AccountRow:

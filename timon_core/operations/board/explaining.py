@@ -24,6 +24,9 @@ def explain(floor: Floor, task: TaskRow, *, engine_running: bool) -> Why:
     for _ in range(_LONGEST_TRACE):
         if behind is None:
             break
+        if behind.project_id in floor.caller.hidden_projects:
+            wait = attrs.evolve(wait, hint="Ask a member of that task's project how it stands.")
+            break
         cause = behind
         wait, behind = _look(floor, cause, engine_running)
     if cause is not task:

@@ -24,6 +24,7 @@ class Floor:
 
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
+        self.caller = tx.caller
         self._paused = paused()
         self.planner = Planner(tx)
         self.ledger = Ledger(tx)

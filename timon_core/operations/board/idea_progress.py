@@ -9,7 +9,14 @@ from timon_core.store.ideas import IdeaRow, linked_tasks
 
 def announce_idea(tx: Transaction, idea: IdeaRow, kind: str, news: str, **data: Any) -> None:
     """No event holds an idea's text: that may be private to its account."""
-    tx.record(kind, f"Idea #{idea.id} {news}", project_id=idea.project_id, todo_id=idea.id, **data)
+    tx.record(
+        kind,
+        f"Idea #{idea.id} {news}",
+        project_id=idea.project_id,
+        private_to=None if idea.project_id else idea.account_id,
+        todo_id=idea.id,
+        **data,
+    )
 
 
 def follow_work(tx: Transaction, idea_id: int | None) -> None:

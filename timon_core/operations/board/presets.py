@@ -12,6 +12,7 @@ from timon_core.rules.presets import Assignments, Preset, PresetApplied, Purpose
 from timon_core.rules.values import Label, Page
 from timon_core.store.backends import all_backends
 from timon_core.store.choices import PresetRow
+from timon_core.store.tasks import of_series
 
 
 class Presets(Area):
@@ -41,7 +42,7 @@ class Presets(Area):
             )
         else:
             row.change(**values)
-        tx.record("preset.saved", "A preset was saved", preset_id=row.id)
+        tx.record("preset.saved", "A preset was saved", private_to=row.account_id, preset_id=row.id)
         return row.record()
 
     @read("kanban:read", people_only=True)
@@ -65,7 +66,9 @@ class Presets(Area):
                 "Choose another name, or delete that one first.",
             )
         row.change(name=new_name, key=rules.name_key(new_name), updated_at=self._tx.now)
-        self._tx.record("preset.renamed", "A preset was renamed", preset_id=row.id)
+        self._tx.record(
+            "preset.renamed", "A preset was renamed", private_to=row.account_id, preset_id=row.id
+        )
         return row.record()
 
     @write("kanban:change", people_only=True)
@@ -77,10 +80,12 @@ class Presets(Area):
         """
         row = self._named(name)
         row.delete_instance()
-        self._tx.record("preset.deleted", "A preset was deleted", preset_id=row.id)
+        self._tx.record(
+            "preset.deleted", "A preset was deleted", private_to=row.account_id, preset_id=row.id
+        )
         return row.record()
 
-    @write("kanban:change", people_only=True)
+    @write("kanban:change", project=of_series, people_only=True)
     def apply(
         self, name: Label, *, series: Label, to: Purpose = "primary", group: Label | None = None
     ) -> PresetApplied:

@@ -9,12 +9,13 @@ from timon_core.rules.models import RoleInput, SeriesChoice, canonical_role
 from timon_core.rules.presets import Purpose
 from timon_core.rules.values import Label, Model, Name, Page
 from timon_core.store.choices import ChoiceRow
+from timon_core.store.tasks import of_series
 
 
 class Series(Area):
     """A series is the tasks of one job. Its choices live with it, and change no project."""
 
-    @write("kanban:change")
+    @write("kanban:change", project=of_series)
     def role_set(
         self,
         *,
@@ -35,7 +36,7 @@ class Series(Area):
         """
         return set_choice(self._tx, "primary", series, role, group, backend, model)
 
-    @read("kanban:read")
+    @read("kanban:read", project=of_series)
     def role_list(self, *, series: Label) -> Page[SeriesChoice]:
         """List what the roles of a series run on.
 
@@ -44,7 +45,7 @@ class Series(Area):
         """
         return _choices("primary", series)
 
-    @write("kanban:change")
+    @write("kanban:change", project=of_series)
     def role_clear(
         self, *, series: Label, role: RoleInput | None = None, group: Label | None = None
     ) -> Page[SeriesChoice]:
@@ -57,7 +58,7 @@ class Series(Area):
         """
         return _clear(self._tx, "primary", series, role, group)
 
-    @write("kanban:change")
+    @write("kanban:change", project=of_series)
     def fallback_set(
         self,
         *,
@@ -78,7 +79,7 @@ class Series(Area):
         """
         return set_choice(self._tx, "fallback", series, role, group, backend, model)
 
-    @read("kanban:read")
+    @read("kanban:read", project=of_series)
     def fallback_list(self, *, series: Label) -> Page[SeriesChoice]:
         """List the fallbacks of a series.
 
@@ -87,7 +88,7 @@ class Series(Area):
         """
         return _choices("fallback", series)
 
-    @write("kanban:change")
+    @write("kanban:change", project=of_series)
     def fallback_clear(
         self, *, series: Label, role: RoleInput | None = None, group: Label | None = None
     ) -> Page[SeriesChoice]:

@@ -71,6 +71,7 @@ def announce(tx: Transaction, mission: MissionRow, kind: str, news: str, **data:
         f"Mission {mission.id} ({AgentRow.by_id(mission.agent_id).name}) {news}",
         project_id=mission.project_id,
         task_id=mission.task_id,
+        private_to=None if mission.task_id else mission.account_id,
         mission_id=mission.id,
         **data,
     )
