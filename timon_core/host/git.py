@@ -151,9 +151,14 @@ class Location(NamedTuple):
     base: str
 
 
+def _is_top(folder: Path) -> bool:
+    """Git too passes over an empty `.git` folder."""
+    return (folder / ".git").is_file() or (folder / ".git/HEAD").exists()
+
+
 def locate(folder: Path, base: str | None) -> Location | None:
     """Where `folder` lies in its repository, and the base branch. None outside a repository."""
-    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    top = next((each for each in (folder, *folder.parents) if _is_top(each)), None)
     if top is None:
         return None
     if not git_is_installed() and (top / ".git/HEAD").is_file():  # The board works without git.

@@ -79,3 +79,9 @@ def test_verify_runs_the_commit_hooks(stage, repo):
     last = stage.timon.projects.verify("acme").steps[-1]
 
     assert (last.name, last.ok, last.output) == ("commit", False, "lint is missing\n")
+
+
+def test_empty_git_folder_makes_no_repository(timon, tmp_path):
+    (tmp_path / "notes/.git").mkdir(parents=True)
+
+    assert timon.projects.create("notes", cwd=tmp_path / "notes").base is None
