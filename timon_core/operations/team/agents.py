@@ -7,6 +7,7 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.team.choosing import check_pair, chosen_backend
+from timon_core.rules.access import require_project
 from timon_core.rules.agents import Agent, PermissionMode
 from timon_core.rules.projects import Grants
 from timon_core.rules.routing import role_in_name
@@ -69,6 +70,7 @@ class Agents(Area):
             "allowed_tools": allowed_tools,
         }
         if row := AgentRow.first(AgentRow.name == name):
+            require_project(self._tx.caller, row.project_id)
             row.change(**values)
             _record(self._tx, row, "replaced")
         else:
