@@ -74,7 +74,7 @@ def steady(data, key=""):
         return {key: steady(value, key) for key, value in data.items()}
     if isinstance(data, list):
         return [steady(each) for each in data]
-    varies = key in ("at", "token") or (key.endswith("_at") and key != "start_at")
+    varies = key in ("at", "token", "link") or (key.endswith("_at") and key != "start_at")
     return type(data) if varies else data
 
 

@@ -110,6 +110,8 @@ COMMANDS = {
     "token create": "tokens.create",
     "token list": "tokens.list",
     "token revoke": "tokens.revoke",
+    "sign-in link": "signins.create",
+    "sign-in redeem": "signins.redeem",
     # Settings and plugins
     "config list": "config.list",
     "config get": "config.get",

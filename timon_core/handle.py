@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from timon_core.operations.access.config import Config
     from timon_core.operations.access.events import Events
     from timon_core.operations.access.plugins import Plugins
+    from timon_core.operations.access.signins import Signins
     from timon_core.operations.access.tokens import Tokens
     from timon_core.operations.access.users import Users
     from timon_core.operations.board.attachments import Attachments
@@ -87,6 +88,7 @@ class Timon:
     users: "_Area[Users]" = _Area("access")
     audit: "_Area[Audit]" = _Area("access")
     tokens: "_Area[Tokens]" = _Area("access")
+    signins: "_Area[Signins]" = _Area("access")
 
     def __init__(self, port: "Session | Remote") -> None:
         self._port = port

@@ -18,6 +18,7 @@ from timon_core.rules.readiness import Why
 from timon_core.rules.refusals import Refusal
 from timon_core.rules.report import DiffSize, ReportRow
 from timon_core.rules.settings import Setting
+from timon_core.rules.signins import SignIn
 from timon_core.rules.suggestions import Suggestion
 from timon_core.rules.tasks import Deleted, Task
 from timon_core.rules.turns import Entry, Log, Mission
@@ -66,6 +67,7 @@ __all__ = [
     "ScopeStopped",
     "SeriesChoice",
     "Setting",
+    "SignIn",
     "Skipped",
     "Stopped",
     "Suggestion",

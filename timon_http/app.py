@@ -11,7 +11,7 @@ from falcon import App, Request, Response
 
 from timon_core import Forbidden, Timon, Unauthenticated
 from timon_core.rules import hosts
-from timon_http import problems
+from timon_http import problems, web
 from timon_http.openapi import document
 from timon_http.resources import Download, EventStream, Fixed, Mcp, Operations
 from timon_http.routes import routes
@@ -36,6 +36,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     app.add_route("/api/attachments/{id}/content", Download())
     app.add_route("/api/operations/{name}", operations)
     app.add_route("/mcp/{server}", Mcp(waiters))
+    web.install(app, owner, waiters)
 
     responders: dict[str, dict[str, Callable[..., None]]] = defaultdict(dict)
     for route in routes():
@@ -56,6 +57,8 @@ class _Door:
         if req.path == _HEALTH:
             return
         hosts.check_request(req.netloc, req.get_header("Origin"), self._allowed_hosts)
+        if web.serves(req.path):  # It has a door of its own, for cookies.
+            return
         scheme, _, token = (req.auth or "").partition(" ")
         if scheme.lower() != "bearer":
             raise Unauthenticated(

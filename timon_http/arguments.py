@@ -36,7 +36,7 @@ def arguments_of(req: Request, operation: Operation, fields: Mapping[str, str]) 
         texts += [("idempotency_key", key)]
     for name, text in texts:
         parameter = operation.parameters.get(name)
-        value = _typed(text, schema_of(parameter.hint)) if parameter else text
+        value = typed(text, schema_of(parameter.hint)) if parameter else text
         if arguments.setdefault(name, value) != value:
             raise InvalidInput(
                 f"{show(name)} is given twice: as {show(value)} and as {show(arguments[name])}.",
@@ -75,12 +75,12 @@ def read_json(req: Request) -> object:
         raise NotJson("The body is nested too deeply.", "Send a flatter JSON object.") from None
 
 
-def _typed(text: str | list[str], schema: Schema) -> object:
+def typed(text: str | list[str], schema: Schema) -> object:
     """What does not look like its type goes on as it is, for the core to refuse."""
     match schema.get("type"), text:
         case "array", _:
             items = text if isinstance(text, list) else [text]
-            return [_typed(item, schema["items"]) for item in items]
+            return [typed(item, schema["items"]) for item in items]
         case "integer", str(digits) if re.fullmatch(r"-?[0-9]{1,30}", digits):
             return int(digits)
         case "boolean", str(word):

@@ -44,8 +44,12 @@ def install(app: App[Request, Response]) -> None:
     app.add_error_handler(TimonError, _refused)
 
 
+def status_of(error: TimonError) -> int:
+    return next(_STATUSES[cls] for cls in type(error).mro() if cls in _STATUSES)
+
+
 def _refused(req: Request, resp: Response, error: TimonError, params: object) -> None:
-    _write(resp, next(_STATUSES[cls] for cls in type(error).mro() if cls in _STATUSES), error)
+    _write(resp, status_of(error), error)
     if isinstance(error, TooLarge):
         problem, resp.data = resp.data or b"", None
         resp.content_length, resp.stream = len(problem), _then_drain(problem, req)

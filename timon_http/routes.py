@@ -120,6 +120,8 @@ ROUTES = {
     "GET /api/tokens": "tokens.list",
     "POST /api/tokens": "tokens.create",
     "DELETE /api/tokens/{id}": "tokens.revoke",
+    "POST /api/sign-ins": "signins.create",
+    "POST /api/sign-ins/redeem": "signins.redeem",
 }
 
 

@@ -75,6 +75,8 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "users.list_roles": accounts.roles,
     "users.delete_role": accounts.role_deleted,
     "tokens.create": accounts.token_created,
+    "signins.redeem": accounts.token_created,
+    "SignIn": accounts.sign_in,
     "config.set": setup.setting_changed,
     "config.reset": setup.setting_changed,
 }

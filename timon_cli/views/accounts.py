@@ -9,7 +9,7 @@ from timon_cli.terminal import note, say
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import AccountRole, Page, Token, User
+    from timon_core.records import AccountRole, Page, SignIn, Token, User
 
 
 def user_deleted(_: Timon, user: User) -> None:
@@ -31,3 +31,8 @@ def token_created(_: Timon, token: Token) -> None:
     """Only the secret goes to standard output, for `TIMON_TOKEN=$(timon token create)`."""
     say(token.token or "")
     note(f"This is token {token.id}, for {token.user}. It is not shown again.")
+
+
+def sign_in(_: Timon, made: SignIn) -> None:
+    say(made.link)
+    note(f"It signs one browser in as {made.user}, within 15 minutes.")

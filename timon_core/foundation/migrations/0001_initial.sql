@@ -30,6 +30,15 @@ CREATE TABLE token (
 );
 CREATE INDEX token_mission ON token (mission_id);
 
+CREATE TABLE signin (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
+    url TEXT NOT NULL,
+    expires_at TEXT NOT NULL,
+    used INTEGER NOT NULL
+);
+
 CREATE TABLE setting (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,

@@ -4,8 +4,9 @@ from timon_core.foundation.callers import AccountRow, TokenRow, issue_token
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
 from timon_core.operations.access.users import account_named
-from timon_core.rules.access import Token, require
+from timon_core.rules.access import Caller, Token, require
 from timon_core.rules.errors import NotFound
 from timon_core.rules.values import Cursor, Id, Limit, Line, Name, Page
 
@@ -21,11 +22,7 @@ class Tokens(Area):
             user: The account that it acts for. By default, your own.
             label: A note on what it is for.
         """
-        tx = self._tx
-        account = self._account(user)
-        row, secret = issue_token(account_id=account.id, label=label, created_at=tx.now)
-        tx.record("token.created", f"Token {row.id} made for {account.name}", token_id=row.id)
-        return _token(row, secret)
+        return grant_token(self._tx, account_meant(self._tx.caller, user), label=label)
 
     @read("kanban:read", people_only=True)
     def list(
@@ -38,7 +35,8 @@ class Tokens(Area):
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        held = TokenRow.account_id == self._account(user).id, TokenRow.mission_id.is_null()
+        account = account_meant(self._tx.caller, user)
+        held = TokenRow.account_id == account.id, TokenRow.mission_id.is_null()
         return page_of(
             TokenRow, *held, limit=limit, cursor=cursor, records=lambda r: map(_token, r)
         )
@@ -61,12 +59,18 @@ class Tokens(Area):
             tx.record("token.revoked", f"Token {id} of {_token(row).user} revoked", token_id=id)
         return _token(row)
 
-    def _account(self, name: str | None) -> AccountRow:
-        caller = self._tx.caller
-        if name is None or name.casefold() == caller.name.casefold():
-            return AccountRow.by_id(caller.account_id)
-        require(caller, "users:manage")
-        return account_named(name)
+
+def account_meant(caller: Caller, name: str | None) -> AccountRow:
+    if name is None or name.casefold() == caller.name.casefold():
+        return AccountRow.by_id(caller.account_id)
+    require(caller, "users:manage")
+    return account_named(name)
+
+
+def grant_token(tx: Transaction, account: AccountRow, *, label: str | None) -> Token:
+    row, secret = issue_token(account_id=account.id, label=label, created_at=tx.now)
+    tx.record("token.created", f"Token {row.id} made for {account.name}", token_id=row.id)
+    return _token(row, secret)
 
 
 def _token(row: TokenRow, secret: str | None = None) -> Token:

@@ -1,0 +1,50 @@
+"""A real server, and a real Chromium that can reach nothing but loopback."""
+
+import shutil
+
+import pytest
+
+from tests.kit.server import gunicorn
+from tests.web.visitor import Visitor
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
+
+
+@pytest.fixture
+def server(home):
+    """Two workers, so that no test can rely on meeting the same one twice. It has no engine."""
+    options = ("--workers=2", "--threads=8", "--preload", "--graceful-timeout=0")
+    with gunicorn(home, *options) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    program = shutil.which("chromium")
+    assert program, "These tests need Chromium. On Debian: apt-get install chromium."
+    expect.set_options(timeout=30_000)
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=[only_loopback, "--no-proxy-server"]
+        )
+
+
+@pytest.fixture
+def visitor(browser, server, timon):
+    """A browser that is not signed in. Any error in its console fails the test."""
+    visitor = Visitor(browser, server.url, timon)
+    yield visitor
+    visitor.context.close()
+    assert visitor.errors == []
+
+
+@pytest.fixture
+def page(visitor):
+    """A tab on the board, signed in as the owner."""
+    return visitor.sign_in()

@@ -1,0 +1,98 @@
+import re
+
+import pytest
+from falcon.testing import TestClient
+
+from tests.kit.server import timon_serve
+from tests.web.visitor import expect, serious_flaws
+from timon_core import NotFound
+from timon_http import create_app
+
+OWN = {"Timon-Web": "1"}
+
+
+@pytest.fixture
+def client(home):
+    return TestClient(create_app(home))
+
+
+def open_link(client, timon, **options):
+    return client.get("/sign-in", params={"token": timon.signins.create().token}, **options)
+
+
+def cookies_of(answer):
+    return {name: cookie.value for name, cookie in answer.cookies.items()}
+
+
+def test_serve_prints_a_link_and_later_links_go_to_the_same_server(home, timon):
+    with timon_serve(home) as server:
+        path = re.search(rf"{server.url}(/sign-in\S+)", server.output())[1]
+        with server.open("GET", path) as answer:
+            assert (answer.status, answer.headers["Location"]) == (303, "/")
+
+    assert timon.signins.create().link.startswith(f"{server.url}/sign-in?token=")
+
+
+def test_link_works_once_and_for_fifteen_minutes(timon, clock):
+    used, late = timon.signins.create(), timon.signins.create()
+    clock.advance(minutes=14)
+    assert timon.acting_as(timon.signins.redeem(token=used.token).token).users.me().name == "owner"
+    with pytest.raises(NotFound, match="timon sign-in link"):
+        timon.signins.redeem(token=used.token)
+    clock.advance(minutes=2)
+    with pytest.raises(NotFound):
+        timon.signins.redeem(token=late.token)
+
+
+def test_a_member_cannot_redirect_the_owners_next_link(timon):
+    timon.users.create("kim")
+    timon.acting_as(timon.tokens.create(user="kim").token).signins.create(url="http://kim.example")
+
+    assert timon.signins.create().link.startswith("http://127.0.0.1:3010/")
+
+
+def test_cookie_is_kept_from_scripts_and_other_sites(client, timon):
+    (plain,) = open_link(client, timon).cookies.values()
+    (secure,) = open_link(client, timon, protocol="https").cookies.values()
+
+    assert (plain.http_only, plain.same_site, plain.secure) == (True, "Lax", False)
+    assert secure.secure
+
+
+def test_nothing_is_shown_or_done_without_the_cookie(client):
+    for path in ("/", "/nope", "/ui/events", "/ui/files/1", "/ui/fragments/quotas", "/sign-in"):
+        answer = client.get(path)
+        assert (answer.status_code, "timon sign-in link" in answer.text) == (401, True), path
+    assert client.post("/ui/call/queue.pause", headers=OWN).status_code == 401
+
+
+@pytest.mark.parametrize("headers", [{}, OWN | {"Sec-Fetch-Site": "same-site"}])
+def test_only_timons_own_script_can_use_the_cookie(client, timon, headers):
+    cookies = cookies_of(open_link(client, timon))
+
+    assert client.post("/ui/call/queue.pause", cookies=cookies, headers=headers).status_code == 403
+    assert client.post("/api/queue/pause", cookies=cookies).status_code == 401
+    assert not timon.queue.status().paused
+    assert client.post("/ui/call/queue.pause", cookies=cookies, headers=OWN).json["result"][
+        "paused"
+    ]
+
+
+def test_pages_carry_a_strict_policy(client, timon):
+    answer = client.get("/", cookies=cookies_of(open_link(client, timon)))
+
+    assert answer.status_code == 200
+    assert answer.headers["Content-Security-Policy"].startswith("default-src 'none'; script-src")
+    assert "unsafe" not in answer.headers["Content-Security-Policy"]
+
+
+def test_signing_out_revokes_the_token(visitor, page, timon):
+    expect(page.locator("#connection")).to_have_text("Live")
+    assert "timon_" not in page.evaluate("document.cookie")
+
+    with visitor.meeting("401"):
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_role("heading")).to_have_text("Sign in to Timon")
+        assert serious_flaws(page) == []
+
+    assert [t.revoked_at is None for t in timon.tokens.list().items if t.label] == [False]

@@ -1,0 +1,53 @@
+"""One person's browser. Playwright is imported late: only the browser tests need it."""
+
+import contextlib
+
+
+def expect(subject):
+    from playwright.sync_api import expect
+
+    return expect(subject)
+
+
+class Visitor:
+    def __init__(self, browser, url, timon):
+        self.url, self.timon, self.errors = url, timon, []
+        self.context = browser.new_context(
+            base_url=url,
+            viewport={"width": 1440, "height": 900},
+            locale="en-GB",
+            timezone_id="Europe/Paris",
+        )
+        self.context.on("console", self._note)
+        self.context.on("weberror", lambda error: self.errors.append(str(error.error)))
+
+    def _note(self, message):
+        if message.type == "error":
+            self.errors.append(f"{message.text} ({message.location['url']})")
+
+    def sign_in(self, user=None):
+        return self.open(self.timon.signins.create(user=user, url=self.url).link)
+
+    def open(self, path):
+        page = self.context.new_page()
+        page.goto(path)
+        return page
+
+    @contextlib.contextmanager
+    def meeting(self, failure):
+        """Chromium logs each failed request. These are the ones that the test provokes."""
+        yield
+        self.context.close()
+        self.errors[:] = [error for error in self.errors if failure not in error]
+
+
+def serious_flaws(page):
+    """What axe-core rates as serious or critical."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    return [
+        (flaw["id"], node["html"][:200], node["failureSummary"])
+        for flaw in Axe().run(page).response["violations"]
+        for node in flaw["nodes"]
+        if flaw["impact"] in ("serious", "critical")
+    ]

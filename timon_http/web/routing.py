@@ -1,0 +1,124 @@
+"""The web app's addresses, and what answers each."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
+
+from falcon import MEDIA_HTML, App, Request, Response
+
+from timon_core import InvalidInput, NotFound, Timon, TimonError, Unauthenticated
+from timon_core.foundation.wire import to_json
+from timon_core.rules.errors import show
+from timon_http.arguments import check_folders, read_json
+from timon_http.problems import status_of
+from timon_http.resources import Download, EventStream
+from timon_http.waits import Waiters
+from timon_http.web import assets, cookies
+from timon_http.web.forms import arguments_from
+from timon_http.web.screen import Screen, render
+from timon_http.web.site import PAGES
+from timon_http.web.text import markdown
+
+_OURS = re.compile(r"/(?!(api|mcp)(/|$))")
+_GUARDS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+}
+
+_Responder = Callable[..., None]
+
+
+def serves(path: str) -> bool:
+    return _OURS.match(path) is not None
+
+
+def install(app: App[Request, Response], owner: Timon, waiters: Waiters) -> None:
+    for path in PAGES:
+        app.add_route(path, SimpleNamespace(on_get=partial(_page, owner, path)))
+    app.add_sink(partial(_page, owner, None), _OURS)
+    app.add_route("/sign-in", SimpleNamespace(on_get=partial(_sign_in, owner)))
+    app.add_route("/static/{version}/{name:path}", SimpleNamespace(on_get=assets.send))
+
+    for_scripts: dict[str, _Responder] = {
+        "GET /ui/events": EventStream(waiters).on_get,
+        "GET /ui/files/{id}": Download().on_get,
+        "GET /ui/fragments/{name}": _fragment,
+        "POST /ui/call/{name}": partial(_call, waiters),
+        "POST /ui/markdown": _preview,
+        "POST /ui/sign-out": cookies.sign_out,
+    }
+    for request, responder in for_scripts.items():
+        method, path = request.split()
+        guarded = partial(_signed_in, owner, responder)
+        app.add_route(path, SimpleNamespace(**{f"on_{method.lower()}": guarded}))
+
+
+def _signed_in(
+    owner: Timon, responder: _Responder, req: Request, resp: Response, /, **fields: str
+) -> None:
+    resp.set_headers(_GUARDS)
+    req.context.timon = cookies.admit(owner, req)
+    responder(req, resp, **fields)
+
+
+def _page(owner: Timon, path: str | None, req: Request, resp: Response, /, **fields: str) -> None:
+    try:
+        screen = Screen(cookies.admit(owner, req), cookies.theme(req))
+        if path is None:
+            raise NotFound(f"There is no page at {show(req.path)}.", "Check the address.")
+        _send(resp, screen.page(path, {**req.params, **fields}))
+    except TimonError as error:
+        _refuse(req, resp, error)
+
+
+def _sign_in(owner: Timon, req: Request, resp: Response) -> None:
+    try:
+        cookies.sign_in(owner, req, resp)
+    except TimonError as error:
+        _refuse(req, resp, Unauthenticated(error.message, error.hint))
+    else:
+        resp.status, resp.location = 303, "/"
+
+
+def _fragment(req: Request, resp: Response, name: str) -> None:
+    _send(resp, Screen(req.context.timon).content(name, req.params))
+
+
+def _call(waiters: Waiters, req: Request, resp: Response, name: str) -> None:
+    """A refusal is an ordinary answer here, drawn for the form that asked."""
+    timon, fields = req.context.timon, _fields(req)
+    try:
+        operation = timon.operation(name)
+        arguments = arguments_from(operation, fields)
+        check_folders(operation, arguments)
+        resp.media = {"result": to_json(waiters.call(timon, name, arguments))}
+    except TimonError as error:
+        resp.media = {"refusal": Screen(timon).refusal(error)}
+
+
+def _preview(req: Request, resp: Response) -> None:
+    resp.media = {"result": markdown(str(_fields(req).get("text", "")))}
+
+
+def _fields(req: Request) -> dict[str, object]:
+    if not isinstance(fields := read_json(req), dict):
+        raise InvalidInput(f"The body {show(fields)} is not a JSON object.", "Send one.")
+    return fields
+
+
+def _refuse(req: Request, resp: Response, error: TimonError) -> None:
+    resp.status = status_of(error)
+    signed_out = isinstance(error, Unauthenticated)
+    names = {"error": error, "signed_out": signed_out, "theme": cookies.theme(req)}
+    _send(resp, render("pages/refused.html", names))
+
+
+def _send(resp: Response, html: str) -> None:
+    resp.set_headers(_GUARDS)
+    resp.content_type, resp.text = MEDIA_HTML, html

@@ -1,0 +1,88 @@
+"""Drawing pages and fragments for one account."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+from markupsafe import Markup
+
+from timon_core import NotFound, Timon, TimonError
+from timon_core.rules.errors import show, some
+from timon_http.web import assets, text
+from timon_http.web.cures import cures
+from timon_http.web.site import FRAGMENTS, MENU, PAGES
+from timon_http.web.view import Fragment, read
+
+
+def fragment_url(name: str, /, **parameters: object) -> str:
+    given = {key: value for key, value in parameters.items() if value not in (None, "")}
+    return f"/ui/fragments/{name}?{urlencode(given, doseq=True)}"
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("timon_http.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters.update(text.FILTERS)
+_TEMPLATES.globals.update(assets=assets, cures=cures, fragment_url=fragment_url)
+
+
+def render(template: str, names: Mapping[str, object]) -> Markup:
+    return Markup(_TEMPLATES.get_template(template).render(names))
+
+
+class Screen:
+    """Lives for one request. Templates call `fragment` and `can`."""
+
+    def __init__(self, timon: Timon, theme: str = "") -> None:
+        self._timon = timon
+        self._theme = theme
+        self._me = timon.users.me()
+
+    def page(self, path: str, given: Mapping[str, Any]) -> Markup:
+        # Read first: whatever changes while the page is drawn then comes as an event.
+        cursor = self._timon.events.wait(seconds=0).next_cursor
+        page = PAGES[path]
+        around = {"path": path, "menu": MENU, "cursor": cursor, "theme": self._theme}
+        return self._render(f"pages/{page.template}", around | read(page.view, self._timon, given))
+
+    def fragment(self, name: str, /, *, key: str = "", lazy: bool = False, **given: Any) -> Markup:
+        """A fragment in the frame that keeps it up to date. A lazy one is fetched afterwards."""
+        names = {
+            "key": key or name,
+            "name": name,
+            "url": fragment_url(name, **given),
+            "row": _fragment_named(name),
+            "content": None if lazy else self.content(name, given),
+        }
+        return render("parts/frame.html", names)
+
+    def content(self, name: str, given: Mapping[str, Any]) -> Markup:
+        """A refusal takes the fragment's place, and the rest of the page goes on."""
+        try:
+            names = read(_fragment_named(name).view, self._timon, given)
+        except TimonError as error:
+            return self.refusal(error)
+        return self._render(f"fragments/{name}.html", names)
+
+    def refusal(self, error: TimonError) -> Markup:
+        return self._render("parts/refusal.html", {"error": error})
+
+    def can(self, operation: str) -> bool:
+        """Only decides which controls to show. The operation itself refuses."""
+        return Timon.operation(operation).permission in self._me.permissions
+
+    def _render(self, template: str, names: Mapping[str, object]) -> Markup:
+        own = {"me": self._me, "fragment": self.fragment, "can": self.can}
+        return render(template, {**own, **names})
+
+
+def _fragment_named(name: str) -> Fragment:
+    if name not in FRAGMENTS:
+        raise NotFound(f"There is no fragment {show(name)}.", f"Use one of {some(FRAGMENTS, 50)}.")
+    return FRAGMENTS[name]

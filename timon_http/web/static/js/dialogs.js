@@ -1,0 +1,61 @@
+// Dialogs, questions and the showing of refusals.
+
+import { on, tell } from "./listen.js";
+import { element, load } from "./server.js";
+import { localise } from "./times.js";
+
+const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+
+export function show(dialog) {
+  document.body.append(dialog);
+  dialog.showModal();
+  tell(dialog, "timon:drawn");
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    });
+  });
+}
+
+export async function ask(question, verb) {
+  const dialog = copyOf("question");
+  dialog.querySelector("p").textContent = question;
+  dialog.querySelector("[value=yes]").textContent = verb;
+  return (await show(dialog)) === "yes";
+}
+
+/** Shows a refusal in the slot of the form or dialog that met it, or else in a corner. */
+export function complain(error, near) {
+  if (!error.notice) throw error;
+  const slotOf = (selector) => near?.closest(selector)?.querySelector("[data-refusal]");
+  const slot = near?.isConnected && (slotOf("form") ?? slotOf("dialog"));
+  if (!slot) return toast(error.notice);
+  slot.replaceChildren(error.notice);
+  slot.scrollIntoView({ block: "nearest" });
+}
+
+function toast(notice) {
+  const toasts = document.getElementById("toasts");
+  [...toasts.children].find((each) => each.textContent.includes(notice.textContent))?.remove();
+  const made = copyOf("toast");
+  made.firstElementChild.append(notice);
+  toasts.append(made);
+  toasts.togglePopover(true);
+}
+
+on("click", "[data-open]", async (button) => {
+  if (button.ariaBusy) return;
+  button.ariaBusy = "true";
+  try {
+    const content = localise(await load(button.dataset.open));
+    const dialog = content.querySelector("dialog");
+    if (dialog) show(dialog);
+    else toast(element("div", {}, content));
+  } catch (error) {
+    complain(error, button);
+  }
+  button.ariaBusy = null;
+});
+on("click", "[data-close]", (button) => button.closest("dialog").close());
+on("click", ".toast > button", (button) => button.parentElement.remove());

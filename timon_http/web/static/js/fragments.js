@@ -1,0 +1,103 @@
+// Keeps each fragment up to date: after the events that it names, and when its controls change.
+
+import { complain } from "./dialogs.js";
+import { on, tell } from "./listen.js";
+import { morph } from "./morph.js";
+import { element, load } from "./server.js";
+import "./stream.js";
+import { localise } from "./times.js";
+
+const PAUSE = 250; // Milliseconds between two drawings of one fragment.
+const stale = new Set();
+const busy = new WeakSet();
+const started = new WeakSet();
+
+const all = () => [...document.querySelectorAll("[data-fragment]")];
+const words = (text) => text.split(" ").filter(Boolean);
+const address = (fragment) => new URL(fragment.dataset.fragment, location);
+const memory = (fragment) => `timon:${location.pathname}:${fragment.id}`;
+
+async function refresh(fragment) {
+  stale.add(fragment);
+  if (busy.has(fragment)) return;
+  busy.add(fragment);
+  while (!document.hidden && stale.delete(fragment) && fragment.isConnected) {
+    await draw(fragment);
+    await new Promise((resolve) => setTimeout(resolve, PAUSE));
+  }
+  busy.delete(fragment);
+}
+
+async function draw(fragment) {
+  const url = fragment.dataset.fragment;
+  try {
+    const fresh = await load(url);
+    if (url !== fragment.dataset.fragment) return;
+    morph(fragment, localise(fresh));
+    tell(fragment, "timon:drawn");
+  } catch (error) {
+    if (!error.notice) throw error;
+    if (fragment.ariaBusy) complain(error, fragment);
+    fragment.querySelector(":scope > .loading")?.replaceWith(element("p", {}, error.message));
+  }
+  fragment.ariaBusy = null;
+}
+
+function change(fragment, values) {
+  const url = address(fragment);
+  for (const [name, list] of Object.entries(values)) {
+    url.searchParams.delete(name);
+    for (const value of [list].flat()) if (value !== "") url.searchParams.append(name, value);
+  }
+  fragment.dataset.fragment = url.pathname + url.search;
+  fragment.ariaBusy = "true";
+  refresh(fragment);
+}
+
+function choose(fragment, values) {
+  change(fragment, values);
+  const { searchParams } = address(fragment);
+  const kept = words(fragment.dataset.remembers).filter((name) => searchParams.has(name));
+  const entries = kept.map((name) => [name, searchParams.getAll(name)]);
+  if (fragment.dataset.remembers) localStorage.setItem(memory(fragment), JSON.stringify(entries));
+}
+
+/** What a page asks for wins over what the browser remembers. */
+function start(fragment) {
+  started.add(fragment);
+  const asked = words(fragment.dataset.remembers).some((name) => address(fragment).searchParams.has(name));
+  const kept = asked ? [] : JSON.parse(localStorage.getItem(memory(fragment)) ?? "[]");
+  if (kept.length || fragment.ariaBusy) change(fragment, Object.fromEntries(kept));
+}
+
+function startNew() {
+  all().filter((fragment) => !started.has(fragment)).forEach(start);
+}
+
+function fragmentOf(control) {
+  return document.getElementById(control.dataset.for) ?? control.closest("[data-fragment]");
+}
+
+on("input", "[data-param]", (control) => {
+  const fragment = fragmentOf(control);
+  const name = control.dataset.param;
+  const boxes = [...fragment.querySelectorAll(`[data-param="${name}"]:checked`)];
+  const value = control.type === "checkbox" ? boxes.map((box) => box.value) : control.value;
+  choose(fragment, { [name]: value });
+});
+on("click", "[data-set]", (button) => choose(fragmentOf(button), JSON.parse(button.dataset.set)));
+
+document.addEventListener("timon:event", ({ detail: { kind } }) => {
+  all().filter((each) => words(each.dataset.on).some((start) => kind.startsWith(start))).forEach(refresh);
+});
+document.addEventListener("timon:changed", refreshLive);
+document.addEventListener("timon:drawn", startNew);
+document.addEventListener("visibilitychange", () => [...stale].forEach(refresh));
+
+function refreshLive() {
+  all().filter((fragment) => fragment.dataset.on).forEach(refresh);
+}
+
+// Some things change with no event: a time comes, the engine stops, a quota is read.
+setInterval(refreshLive, 30_000);
+startNew();

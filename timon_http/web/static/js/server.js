@@ -1,0 +1,59 @@
+// Requests to Timon. Whatever goes wrong becomes a Refusal that a page can show.
+
+export class Refusal extends Error {
+  constructor(notice) {
+    super(notice.textContent);
+    this.notice = notice;
+  }
+
+  static saying(text) {
+    const notice = element("p", { className: "notice red", textContent: text });
+    notice.setAttribute("role", "alert");
+    return new Refusal(notice);
+  }
+}
+
+export const EXPIRED = "Your session has expired. Sign in again with a link from `timon sign-in link`.";
+const UNREACHABLE = "Timon cannot be reached. Check your connection, then try again.";
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Only for HTML that the server's templates wrote. */
+export function parse(html) {
+  return element("template", { innerHTML: html }).content;
+}
+
+async function request(url, options) {
+  let response, body;
+  try {
+    response = await fetch(url, options);
+    body = await response.text();
+  } catch {
+    throw Refusal.saying(UNREACHABLE);
+  }
+  if (response.ok) return body;
+  if (response.status === 401) throw Refusal.saying(EXPIRED);
+  if (!response.headers.get("Content-Type")?.includes("json")) throw Refusal.saying(UNREACHABLE);
+  const { detail, hint } = JSON.parse(body);
+  throw Refusal.saying(`${detail} ${hint}`);
+}
+
+export async function load(url) {
+  return parse(await request(url));
+}
+
+export async function post(url, fields = {}) {
+  const headers = { "Content-Type": "application/json", "Timon-Web": "1" };
+  const body = JSON.stringify(fields);
+  const { result, refusal } = JSON.parse(await request(url, { method: "POST", headers, body }));
+  if (refusal) throw new Refusal(parse(refusal).firstElementChild);
+  return result;
+}
+
+export function call(operation, fields) {
+  return post(`/ui/call/${operation}`, fields);
+}

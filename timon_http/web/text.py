@@ -1,0 +1,98 @@
+"""The templates' filters. Whatever people and agents wrote comes out as text."""
+
+import re
+import zlib
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+
+# An image would tell its host who reads the task, and when.
+_MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
+_IN_A_SENTENCE = re.compile(
+    r"`(?P<code>[^`\n]+)`"
+    r"|(?<![\w/])#(?P<task>[0-9]{1,15})\b"
+    r"|(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d\d:\d\d)"
+)
+_HUES = 8
+_MAKERS = {
+    "claude": r"claude|opus|sonnet|haiku|fable",
+    "codex": r"gpt|codex|\bo\d",
+    "gemini": r"gemini",
+    "copilot": r"copilot",
+    "opencode": r"opencode",
+}
+
+
+def markdown(source: str) -> Markup:
+    tokens = _MARKDOWN.parse(source)
+    for token in tokens:
+        token.attrs.pop("style", None)  # A table's alignment, which the page's policy refuses.
+    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+def sentence(message: str) -> Markup:
+    """One of Timon's messages, with its commands as code, its tasks as links and local times."""
+    html, done = Markup(), 0
+    for found in _IN_A_SENTENCE.finditer(message):
+        shape = {
+            "code": "<code>{0}</code>",
+            "task": '<a href="/tasks/{0}">#{0}</a>',
+            "time": '<time datetime="{0}">{0}</time>',
+        }[kind := str(found.lastgroup)]
+        html += escape(message[done : found.start()]) + Markup(shape).format(found[kind])
+        done = found.end()
+    return html + escape(message[done:])
+
+
+def moment(at: datetime, style: str = "date") -> Markup:
+    """The browser rewrites it in its own zone: as a `date`, `relative` to now or time `elapsed`."""
+    shape = Markup('<time datetime="{}" data-style="{}">{}</time>')
+    return shape.format(at.isoformat(timespec="seconds"), style, f"{at:%d %b %H:%M %Z}")
+
+
+def label(word: str) -> str:
+    return word.replace("_", " ").capitalize()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def dollars(amount: float | None) -> str:
+    return "—" if amount is None else f"${amount:,.2f}"
+
+
+def compact(number: float | None) -> str:
+    if number is None:
+        return "—"
+    for size, letter in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= size:
+            return f"{number / size:.1f}{letter}"
+    return f"{number:.0f}"
+
+
+def hue(name: str) -> int:
+    return zlib.crc32(name.encode()) % _HUES
+
+
+def initial(name: str) -> str:
+    """That of `coder` in `acme.coder`."""
+    return (name.rpartition(".")[2] or name)[:1].upper()
+
+
+def maker(backend: str, model: str | None) -> str:
+    """Whose mark a model carries. Some backends offer several makers' models."""
+    for name in (model or "", backend):
+        for mark, pattern in _MAKERS.items():
+            if re.search(pattern, name):
+                return mark
+    return "terminal"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    each.__name__: each
+    for each in (markdown, sentence, moment, label, counted, dollars, compact, hue, initial, maker)
+}

@@ -1,0 +1,57 @@
+"""What the tables of the site are made of."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, NamedTuple, get_type_hints
+
+from timon_core import Timon
+from timon_core.foundation.schema import schema_of
+from timon_core.foundation.wire import read_argument
+from timon_http.arguments import typed
+
+Names = dict[str, Any]
+View = Callable[..., Names]
+
+
+def nothing(timon: Timon) -> Names:
+    """The view of a page that only arranges fragments."""
+    return {}
+
+
+class Page(NamedTuple):
+    template: str
+    view: View = nothing
+
+
+class Fragment(NamedTuple):
+    """A part that can be drawn alone. Its template is `fragments/NAME.html`."""
+
+    view: View
+    on: tuple[
+        str, ...
+    ] = ()  # It is drawn again after an event whose kind starts with one of these.
+    remembers: tuple[str, ...] = ()  # The parameters that a browser keeps.
+
+
+class MenuItem(NamedTuple):
+    label: str
+    path: str
+    icon: str
+
+
+def read(view: View, timon: Timon, given: Mapping[str, Any]) -> Names:
+    """Call a view with those of an address's parameters that it declares, as their types."""
+    arguments = {
+        name: read_argument(name, typed(given[name], schema_of(hint)), hint)
+        if isinstance(given[name], str | list)
+        else given[name]
+        for name, hint in _parameters(view).items()
+        if given.get(name) not in (None, "")
+    }
+    return view(timon, **arguments)
+
+
+@cache
+def _parameters(view: View) -> dict[str, Any]:
+    hints = get_type_hints(view, include_extras=True)
+    return {name: hint for name, hint in hints.items() if name not in ("timon", "return")}
