@@ -12,7 +12,7 @@ BESIDE_THE_ROUTES = [
     "GET /api/events",
     "POST /api/operations/tasks.list",
     "POST /mcp/timon",
-    "GET /nowhere",
+    "GET /api/nowhere",
 ]
 
 
