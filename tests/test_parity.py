@@ -10,9 +10,10 @@ import pytest
 from tests.kit import surfaces
 from tests.kit.repository import Repo
 from tests.kit.server import gunicorn
+from tests.kit.service import Service
 from tests.kit.stage import Stage
 from tests.parity import SCRIPT
-from tests.parity.case import REPO, Latest
+from tests.parity.case import REPO, SERVICE, Latest
 from timon_core import Timon
 
 COMMIT_DATE = "2030-01-31T09:00:00Z"  # So that a commit has the same id in each play.
@@ -21,7 +22,8 @@ COMMIT_DATE = "2030-01-31T09:00:00Z"  # So that a commit has the same id in each
 class World:
     """A home and a repository with some history, put back at the same path for each play."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, service):
+        self.service = service
         self.live, self.saved = folder / "live", folder / "saved"
         self.repo, self.home = Repo.create(self.live / "repo"), self.live / "home"
         with Timon.open(self.home) as timon:
@@ -65,6 +67,8 @@ class World:
             return results[value.operation][value.field]
         if isinstance(value, list):
             return [self._filled(each, results) for each in value]
+        if value == SERVICE:
+            return self.service.url
         return str(self.repo.path) if value == REPO else value
 
 
@@ -80,7 +84,8 @@ def steady(data, key=""):
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
-    return World(tmp_path_factory.mktemp("world").resolve())
+    with Service() as service:
+        yield World(tmp_path_factory.mktemp("world").resolve(), service)
 
 
 @pytest.fixture(scope="module")

@@ -76,6 +76,18 @@ COMMANDS = {
     "backend refresh": "backends.refresh",
     "backend remove": "backends.remove",
     "backend reopen": "backends.reopen",
+    # The vault
+    "secret set": "secrets.set",
+    "secret create": "secrets.create",
+    "secret list": "secrets.list",
+    "secret update": "secrets.update",
+    "secret reveal": "secrets.reveal",
+    "secret grant": "secrets.grant",
+    "secret revoke": "secrets.revoke",
+    "secret delete": "secrets.delete",
+    "secret journal": "secrets.journal",
+    "http-call": "broker.http_call",
+    "git-credential": "broker.git_credential",
     # Worktrees
     "worktree info": "worktrees.info",
     "worktree create": "worktrees.create",
@@ -122,10 +134,10 @@ COMMANDS = {
 }
 
 # Commands whose words are not their operation's parameters. The module is like a program's.
-OWN_WORDS = {"task attach": "attach"}
+OWN_WORDS = {"git-credential": "git_credential", "task attach": "attach"}
 
 # Flags that are shorter than their parameter's name, which works too.
-SHORT_FLAGS = {"todo_id": "todo"}
+SHORT_FLAGS = {"hosts": "host", "headers": "header", "todo_id": "todo"}
 
 # In a project's folder these still mean the whole board, so that `resume` undoes `stop`.
 BOARD_WIDE = {"queue.pause", "queue.resume", "missions.stop_scope"}

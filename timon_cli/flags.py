@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from timon_cli.commands import SHORT_FLAGS
+from timon_cli.concealed import read_pairs, read_value
 from timon_cli.errors import UsageError
 from timon_cli.here import project_parameter
 from timon_cli.parser import Options, Parser
 from timon_core import InvalidInput
 from timon_core.foundation.operation import Operation, Parameter
+from timon_core.foundation.wire import is_concealed
 from timon_core.rules.errors import show
-from timon_core.rules.values import Folder, Id, Prose
+from timon_core.rules.values import Folder, Id, Pairs, Prose
 
 _LONG_TEXT: int = get_args(Prose)[1].longest
 
@@ -64,6 +66,10 @@ def _add_flag(parser: Parser, parameter: Parameter) -> None:
     if parameter.hint is bool:
         switch = argparse.BooleanOptionalAction
         parser.add_argument(flag, action=switch, required=parameter.required, help=doc)
+    elif is_concealed(parameter.hint):
+        if not parameter.required:
+            doc = f"Read the {parameter.name} from standard input."
+            parser.add_argument(f"{flag}-stdin", action="store_true", help=doc)
     elif _is_long_text(parameter):
         either = parser.add_mutually_exclusive_group(required=parameter.required)
         either.add_argument(flag, metavar="TEXT", help=doc)
@@ -75,7 +81,7 @@ def _add_flag(parser: Parser, parameter: Parameter) -> None:
         parser.add_argument(
             *([_flag(short), flag] if short else [flag]),
             dest=parameter.name,
-            action="append" if _is_list(parameter.hint) else "store",
+            action="append" if _is_list(parameter.hint) or parameter.hint == Pairs else "store",
             metavar=_placeholder(parameter),
             required=parameter.required,
             help=doc,
@@ -84,7 +90,7 @@ def _add_flag(parser: Parser, parameter: Parameter) -> None:
 
 def _placeholder(parameter: Parameter) -> str:
     hint = _item(parameter.hint)
-    for known, word in ((Id, "ID"), (Folder, "DIR"), (datetime, "TIME")):
+    for known, word in ((Id, "ID"), (Folder, "DIR"), (datetime, "TIME"), (Pairs, "NAME[=VALUE]")):
         if hint == known:
             return word
     return "N" if _bare(hint) is int else parameter.name.rpartition("_")[2].upper()
@@ -98,6 +104,8 @@ def _help(parameter: Parameter) -> str:
         parts += [f"Default: {parameter.default}."]
     if _is_list(parameter.hint) and not parameter.positional:
         parts += ["Repeatable."]
+    if parameter.hint == Pairs:
+        parts += ["Repeatable. A bare name takes its value from a line of standard input."]
     return " ".join(parts).replace("%", "%%")
 
 
@@ -107,13 +115,18 @@ def arguments_from(options: Options, operation: Operation) -> dict[str, Any]:
     for name, parameter in operation.parameters.items():
         if _is_long_text(parameter) and f"{name}_file" in options:
             arguments[name] = _read_text(options[f"{name}_file"])
+        elif is_concealed(parameter.hint) and (parameter.required or f"{name}_stdin" in options):
+            arguments[name] = read_value(name.capitalize())
+        elif name in options and parameter.hint == Pairs:
+            arguments[name] = read_pairs(options[name])
         elif name in options and _is_list(parameter.hint):
             arguments[name] = [_value(word, _item(parameter.hint)) for word in options[name]]
         elif name in options:
             arguments[name] = _value(options[name], parameter.hint)
     for field in options.get("clear", ()):
         name = field.replace("-", "_")
-        name = next((full for full, short in SHORT_FLAGS.items() if short == name), name)
+        if name not in operation.parameters:
+            name = next((full for full, short in SHORT_FLAGS.items() if short == name), name)
         if name not in (fields := _clearable(operation)):
             raise UsageError(
                 f"{show(field)} cannot be cleared.", f"Use one of {', '.join(fields)}."

@@ -31,10 +31,12 @@ if TYPE_CHECKING:
     from timon_core.operations.delivery.worktrees import Worktrees
     from timon_core.operations.team.agents import Agents
     from timon_core.operations.team.backends import Backends
+    from timon_core.operations.team.broker import Broker
     from timon_core.operations.team.grants import Grants
     from timon_core.operations.team.machine import Machine
     from timon_core.operations.team.projects import Projects
     from timon_core.operations.team.roles import Roles
+    from timon_core.operations.team.secrets import Secrets
     from timon_core.operations.team.workspaces import Workspaces
 
 A = TypeVar("A")
@@ -80,6 +82,8 @@ class Timon:
     agents: "_Area[Agents]" = _Area("team")
     backends: "_Area[Backends]" = _Area("team")
     grants: "_Area[Grants]" = _Area("team")
+    secrets: "_Area[Secrets]" = _Area("team")
+    broker: "_Area[Broker]" = _Area("team")
     machine: "_Area[Machine]" = _Area("team")
     missions: "_Area[Missions]" = _Area("conversations")
     events: "_Area[Events]" = _Area("access")

@@ -17,6 +17,7 @@ from timon_core.rules.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.readiness import Why
 from timon_core.rules.refusals import Refusal
 from timon_core.rules.report import DiffSize, ReportRow
+from timon_core.rules.secrets import GitCredential, Reply, Revealed, Secret
 from timon_core.rules.settings import Setting
 from timon_core.rules.signins import SignIn
 from timon_core.rules.suggestions import Suggestion
@@ -44,6 +45,7 @@ __all__ = [
     "File",
     "Finding",
     "Gauge",
+    "GitCredential",
     "Idea",
     "Landing",
     "Log",
@@ -61,10 +63,13 @@ __all__ = [
     "QueueStatus",
     "Refusal",
     "Remark",
+    "Reply",
     "ReportRow",
+    "Revealed",
     "RoleModel",
     "RunSummary",
     "ScopeStopped",
+    "Secret",
     "SeriesChoice",
     "Setting",
     "SignIn",

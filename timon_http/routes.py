@@ -82,6 +82,18 @@ ROUTES = {
     "DELETE /api/backends/{name}": "backends.remove",
     "POST /api/backends/{name}/reopen": "backends.reopen",
     "POST /api/backend-refresh": "backends.refresh",  # Under /api/backends it could hide a name.
+    # The vault
+    "GET /api/secrets": "secrets.list",
+    "POST /api/secrets": "secrets.create",
+    "PUT /api/secrets/{name}": "secrets.set",
+    "PATCH /api/secrets/{name}": "secrets.update",
+    "DELETE /api/secrets/{name}": "secrets.delete",
+    "POST /api/secrets/{name}/reveal": "secrets.reveal",
+    "POST /api/secrets/{name}/grant": "secrets.grant",
+    "POST /api/secrets/{name}/revoke": "secrets.revoke",
+    "POST /api/http-call": "broker.http_call",
+    "GET /api/secret-journal": "secrets.journal",
+    "POST /api/git-credential": "broker.git_credential",
     # The machine
     "GET /api/machine/health": "machine.health",
     "POST /api/machine/doctor": "machine.doctor",

@@ -57,6 +57,9 @@ TOOLS = {
     "agent_list": "agents.list",
     "agent_get": "agents.get",
     "backends_list": "backends.list",
+    # The vault
+    "secret_create": "secrets.create",
+    "timon_http_call": "broker.http_call",
     # The machine
     "doctor": "machine.doctor",
     "health": "machine.health",
@@ -79,6 +82,9 @@ TOOLS = {
     "plugin_list": "plugins.list",
     "plugin_set_enabled": "plugins.set_enabled",
 }
+
+# A mission's git calls this. As a tool, it would put a password before the model.
+NO_TOOL = {"broker.git_credential"}
 
 
 def check_server(name: str) -> None:

@@ -18,7 +18,8 @@ from tests.kit.mcp_client import over_http, over_stdio
 from timon_cli.commands import COMMANDS
 from timon_cli.main import main
 from timon_core import Timon, TimonError
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.wire import is_concealed, to_json
+from timon_core.rules.values import Pairs
 from timon_http.routes import routes
 from timon_mcp.names import TOOLS
 
@@ -74,7 +75,9 @@ def mcp_http(server, token):
 
 
 def offers(surface, operation):
-    return not (operation.people_only and surface in (mcp_stdio, mcp_http))
+    if operation.name == "broker.git_credential" and surface in (cli, cli_connected):
+        return False  # The command speaks git's protocol.
+    return operation.name in TOOLS.values() or surface not in (mcp_stdio, mcp_http)
 
 
 def _methods(timon):
@@ -95,7 +98,7 @@ def _commands(**variables):
         words = _name_in(COMMANDS, operation).split()
         for name, value in arguments.items():
             words += _words(operation.parameters.get(name), name.replace("_", "-"), value)
-        return run(words)
+        return run(words, stdin=arguments.get("value", ""))
 
     def attach(id, name, content):
         """The command takes paths, and gives a list."""
@@ -104,8 +107,9 @@ def _commands(**variables):
             answer = run(["task", "attach", str(id), f"{folder}/{name}"])
         return {"result": answer["result"]["items"][0]} if "result" in answer else answer
 
-    def run(words):
+    def run(words, stdin=""):
         with (
+            mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(str(stdin).encode()))),
             mock.patch.dict(os.environ, variables),
             contextlib.redirect_stdout(io.StringIO()) as out,
             contextlib.redirect_stderr(io.StringIO()) as err,
@@ -123,6 +127,10 @@ def _commands(**variables):
 def _words(parameter, flag, value):
     if value is None:
         return ["--clear", flag]
+    if parameter and is_concealed(parameter.hint):
+        return [] if parameter.required else [f"--{flag}-stdin"]
+    if parameter and parameter.hint == Pairs:
+        return [f"--{flag}={name}={text}" for name, text in value.items()]
     if isinstance(value, bool):
         return [f"--{flag}" if value else f"--no-{flag}"]
     prefix = "" if parameter and parameter.positional else f"--{flag}="

@@ -5,11 +5,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from timon_core.foundation import handouts
 from timon_core.foundation.home import Home
+from timon_core.foundation.sealing import unseal
+from timon_core.host.wiping import wipe
+from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
 from timon_core.store.missions import MissionRow
+from timon_core.store.secrets import granted_to, note_known
+from timon_core.store.spend import SpendRow
 
 _SKILLS = Path(__file__).parent.parent / "skills"
 
@@ -29,11 +35,28 @@ def equip(
     agent = AgentRow.by_id(mission.agent_id)
     parts = [agent.system_prompt]
     parts += [_skill(home, name) for name in skills]
+    injected = {
+        row.name: unseal(home, row.sealed) for row in granted_to(mission) if row.mode == "inject"
+    }
+    note_known(home, mission.id, [*injected.values()])
     return Equipment(
         instructions="\n\n".join(filter(None, parts)),
         grants=mission.grants,
         mcp_servers={"timon": _built_in(home, "timon", way_in)},
-        env={},
+        env=injected,
+    )
+
+
+def withdraw(home: Home, turn: SpendRow, ending: Ending) -> Ending:
+    """Leave no secret in what an ended turn left: neither in its folder, nor in its ending."""
+    scrub = handouts.scrubber(home, turn.mission_id)
+    wipe(home.run(turn.task_id, turn.run_id), scrub)
+    handouts.forget(home, turn.mission_id, turn.run_id)
+    return evolve(
+        ending,
+        answer=scrub(ending.answer),
+        error=ending.error and scrub(ending.error),
+        refused=tuple(map(scrub, ending.refused)),
     )
 
 

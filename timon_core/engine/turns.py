@@ -6,6 +6,7 @@ import attrs
 
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Output
+from timon_core.engine.equipment import withdraw
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Job
@@ -58,6 +59,7 @@ def settle(session: Session, row: SpendRow) -> Ending:
             error = f"The agent {exit}. {job.tail()}".strip()
             kind: Any = "silent" if exit.cause == "silent" else "crashed"
             ending = attrs.evolve(ending, kind=kind, error=error)
+    ending = withdraw(session.home, row, ending)
     turned_away = ending.kind in (*CLOSURES, "session_lost") and not ending.spend.output_tokens
     with session.writing():
         row.change(

@@ -12,6 +12,8 @@ class Home:
         chosen = path or os.environ.get("TIMON_HOME") or "~/.timon"
         self.path = Path(chosen).expanduser().resolve()
         self.database = self.path / "timon.db"
+        self.key = self.path / "vault.key"
+        self.handouts = self.path / "handouts"
         self.bin = self.path / "bin"
         self.skills = self.path / "skills"
         # A FIFO, not a socket: its path may be any length, and it shows whether anyone listens.

@@ -10,7 +10,7 @@ import attrs
 
 from timon_core.foundation.operation import Operation, Parameter
 from timon_core.foundation.wire import to_json
-from timon_core.rules.values import AtMost, Between, Text
+from timon_core.rules.values import AtMost, Between, Pairs, Text
 
 Schema = dict[str, Any]
 
@@ -53,6 +53,8 @@ def schema_of(hint: Any) -> Schema:
         return {"anyOf": [schema_of(argument) for argument in arguments]}
     if origin in (Sequence, tuple):
         return {"type": "array", "items": schema_of(arguments[0])}
+    if hint == Pairs:
+        return {"type": "object", "additionalProperties": schema_of(str)}
     if origin is dict:
         return {"type": "object"}
     if attrs.has(origin or hint):

@@ -59,10 +59,10 @@ class Session:
             if _open.get() is not None:
                 raise RuntimeError(f"{operation.name} is staged: it cannot join a transaction.")
             with self.reading() as tx:
-                valid = _admit(tx, operation, arguments)
+                valid = _admit(self.home, tx, operation, arguments)
             return operation.function(area, **valid)
         with self._transaction(writable=operation.kind == "write") as tx:
-            valid = _admit(tx, operation, arguments)
+            valid = _admit(self.home, tx, operation, arguments)
             return once(tx, operation, valid, lambda: operation.function(area, **valid))
 
     def reading(self) -> AbstractContextManager[Transaction]:
@@ -96,7 +96,9 @@ class Session:
             self.home.wake_engine()
 
 
-def _admit(tx: Transaction, operation: Operation, arguments: Arguments) -> dict[str, Any]:
+def _admit(
+    home: Home, tx: Transaction, operation: Operation, arguments: Arguments
+) -> dict[str, Any]:
     access.require(tx.caller, operation.permission)
     if operation.people_only:
         access.require_person(tx.caller, f"call {operation.name}")
@@ -104,6 +106,10 @@ def _admit(tx: Transaction, operation: Operation, arguments: Arguments) -> dict[
     if operation.project is not None:
         for project_id in operation.project(valid):
             access.require_project(tx.caller, project_id)
+    if tx.caller.mission_id is not None:
+        from timon_core.foundation.handouts import scrub_arguments
+
+        return scrub_arguments(home, tx.caller.mission_id, operation, valid)
     return valid
 
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 import cattrs
 
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.values import Pairs
 
 T = TypeVar("T")
 _Hook = Callable[[Any, Any], Any]
@@ -83,6 +84,21 @@ def _several(value: object, sequence: Any) -> tuple[Any, ...]:
     return tuple(_strict.structure(item, get_args(sequence)[0]) for item in value)
 
 
+def _object(value: object, hint: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _Rejected(value, "an object")
+    if hint != Pairs:
+        return value
+    pairs = {_text(name, str): _text(text, str) for name, text in value.items()}
+    if sum(len(name) + len(text) + 1 for name, text in pairs.items()) > 64_000:
+        raise _Rejected(value, "at most 64,000 characters in all")
+    return pairs
+
+
+def _text_or_object(value: object, _: object) -> object:
+    return value if isinstance(value, dict) else _text(value, str)
+
+
 def _limited(value: object, annotated: Any) -> Any:
     base, limit = get_args(annotated)
     if isinstance(value, list | tuple) and get_origin(base) is Sequence and not limit.admits(value):
@@ -120,8 +136,9 @@ def _converter(classes: dict[Any, _Hook], origins: dict[Any, _Hook]) -> cattrs.C
 # cattrs alone would turn None into "None" and "false" into True.
 _strict = _converter(
     {str: _text, int: _whole, bool: _flag, datetime: _time, int | str: _whole_or_text},
-    {Literal: _choice, Sequence: _several, Annotated: _limited, dict: lambda value, _: value},
+    {Literal: _choice, Sequence: _several, Annotated: _limited, dict: _object},
 )
+_strict.register_structure_hook(str | dict[str, Any], _text_or_object)
 # A later server may add fields and values; an earlier client must still read its results.
 _lenient = _converter(
     {
@@ -136,9 +153,12 @@ def read_argument(name: str, value: object, hint: Any) -> Any:
     try:
         return _strict.structure(value, hint)
     except _Rejected as rejected:
-        raise InvalidInput(
-            f"{show(rejected.value)} is not a valid {name}.", f"Give {rejected.expects}."
-        ) from None
+        value = "What was given" if hint == Pairs or is_concealed(hint) else show(rejected.value)
+        raise InvalidInput(f"{value} is not a valid {name}.", f"Give {rejected.expects}.") from None
+
+
+def is_concealed(hint: Any) -> bool:
+    return any(getattr(limit, "concealed", False) for limit in get_args(hint))
 
 
 def read_result(data: object, hint: type[T]) -> T:

@@ -18,11 +18,16 @@ def child_environment(home: Home, passed: Iterable[str]) -> dict[str, str]:
 
 def install_launcher(home: Home) -> Path:
     """Put this installation's `timon` alone on the PATH: its Python could hide the project's."""
-    launcher = home.bin / "timon"
-    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m timon_cli "$@"\n'
+    timon = f"{shlex.quote(sys.executable)} -P -m timon_cli"
     home.bin.mkdir(exist_ok=True)
+    # Git looks for this name when its helper is "timon git-credential". The action comes last.
+    _install(home.bin / "git-credential-timon", f'{timon} git-credential "${{2:-$1}}"')
+    return _install(home.bin / "timon", f'{timon} "$@"')
+
+
+def _install(launcher: Path, command: str) -> Path:
     draft = launcher.with_name(f".timon-{os.getpid()}")
-    draft.write_bytes(os.fsencode(script))
+    draft.write_bytes(os.fsencode(f"#!/bin/sh\nexec {command}\n"))
     draft.chmod(0o755)
     return draft.replace(launcher)
 

@@ -36,6 +36,7 @@ class Text:
     longest: int
     pattern: str | None = None
     shape: str = "text"
+    concealed: bool = False  # A secret: no message repeats it, and no command line carries it.
 
     @property
     def expects(self) -> str:
@@ -83,6 +84,7 @@ Sha = Annotated[
 ]
 Grant = Annotated[str, Text(500, r"Bash\([^\r\n()]+\)", "a grant such as 'Bash(npm test:*)'")]
 Search = Annotated[str, Text(500)]
+Pairs = dict[str, str]  # Headers or variables. No message repeats their values.
 Limit = Annotated[int, Between(1, 1000)]
 Cursor = Annotated[str, Text(18, r"[0-9]+", "the `next_cursor` of the page before")]
 

@@ -166,7 +166,7 @@ def test_agent_sees_an_allow_list_of_the_environment(stage, monkeypatch):
     monkeypatch.setenv("SECRET_MARKER", "1")
     monkeypatch.setenv("WANTED", "1")
     stage.configure(pass_env=["WANTED"])
-    stage.cast("worker", "env")
+    stage.cast("worker", 'env; echo "CONFIG=$(cat "$TIMON_MCP_CONFIG")"')
     id = stage.add(type="chore", model="small")
 
     stage.run()
@@ -175,7 +175,7 @@ def test_agent_sees_an_allow_list_of_the_environment(stage, monkeypatch):
     assert "SECRET_MARKER" not in env
     assert (env["WANTED"], env["TIMON_MODEL"], env["TIMON_TASK_TYPE"]) == ("1", "small", "chore")
     assert (Path(env["PATH"].split(":")[0]) / "timon").exists()
-    assert "mcpServers" in Path(env["TIMON_MCP_CONFIG"]).read_text()
+    assert "mcpServers" in env["CONFIG"]
 
 
 @pytest.mark.parametrize(

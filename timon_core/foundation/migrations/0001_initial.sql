@@ -198,6 +198,31 @@ CREATE TABLE avatar (
     content BLOB NOT NULL
 );
 
+CREATE TABLE secret (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    mode TEXT NOT NULL CHECK (mode IN ('inject', 'broker')),
+    hosts TEXT NOT NULL,
+    header TEXT,
+    scheme TEXT,
+    username TEXT,
+    git INTEGER NOT NULL,
+    note TEXT,
+    updated_at TEXT NOT NULL,
+    sealed TEXT NOT NULL
+);
+
+-- A secret's grant, to a project or to an agent.
+CREATE TABLE holder (
+    id INTEGER PRIMARY KEY,
+    secret_id INTEGER NOT NULL REFERENCES secret ON DELETE CASCADE,
+    project_id INTEGER REFERENCES project ON DELETE CASCADE,
+    agent_id INTEGER REFERENCES agent ON DELETE CASCADE,
+    UNIQUE (secret_id, project_id),
+    UNIQUE (secret_id, agent_id),
+    CHECK ((project_id IS NULL) <> (agent_id IS NULL))
+);
+
 CREATE TABLE pin (
     id INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES project,

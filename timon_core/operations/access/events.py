@@ -42,7 +42,7 @@ class Events(Area):
             wanted += [EventRow.private_to.is_null() | (EventRow.private_to == caller.account_id)]
         if task_id is not None:
             wanted += [EventRow.task_id == task_id]
-        return page_of(EventRow, *wanted, limit=limit, cursor=cursor, records=_events)
+        return page_of(EventRow, *wanted, limit=limit, cursor=cursor, records=event_records)
 
     @staged("kanban:read")
     def wait(
@@ -69,7 +69,7 @@ class Events(Area):
             time.sleep(_POLL)
 
 
-def _events(rows: Sequence[EventRow]) -> Sequence[Event]:
+def event_records(rows: Sequence[EventRow]) -> Sequence[Event]:
     projects = slugs(row.project_id for row in rows)
     return [
         Event(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 from timon_core.backends import driver_for
+from timon_core.foundation.handouts import scrubber
 from timon_core.foundation.home import Home
 from timon_core.operations.missions.runs import job_of
 from timon_core.rules.agents import Backend
@@ -40,8 +41,9 @@ def conversation(home: Home, runs: Sequence[RunRow], backend: Backend) -> Iterat
     """What an agent said and did in these turns."""
     driver = driver_for(backend)
     for run in runs:
+        scrub = scrubber(home, run.mission_id)
         for line, _ in job_of(home, run).lines():
-            yield from driver.entries(line)
+            yield from (Entry(each.kind, scrub(each.text)) for each in driver.entries(line))
 
 
 def _batches(
@@ -56,15 +58,15 @@ def _batches(
             position = 1
             label = f"#{run.task_id} {run.label}" if run.task_id else run.label
             yield [Entry("run", label), *(Entry("said", text) for text in heard)], f"{run.id}-1"
-        job = job_of(home, run)
+        job, scrub = job_of(home, run), scrubber(home, run.mission_id)
         running = run.ended_at is None and job.state() in ("new", "running")
         driver = backend and driver_for(backend)
         for line, offset in job.lines(position - 1, whole=running):
-            found = list(driver.entries(line)) if driver else [Entry("text", line)]
-            yield found, f"{run.id}-{offset + 1}"
+            found = driver.entries(line) if driver else [Entry("text", line)]
+            yield [Entry(each.kind, scrub(each.text)) for each in found], f"{run.id}-{offset + 1}"
         if running:
             return
-        said = job.tail("stderr", _LONGEST_ENTRY).strip()
+        said = scrub(job.tail("stderr", _LONGEST_ENTRY)).strip()
         ending = [Entry("error", said)] if said else []
         if job.state() == "ended" and not job.exit().ok:
             ending += [Entry("error", f"It {job.exit()}.")]

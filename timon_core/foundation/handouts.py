@@ -1,0 +1,49 @@
+"""The secrets that a turn knows, kept sealed until its output has been wiped of them."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.operation import Operation
+from timon_core.foundation.sealing import seal, unseal
+from timon_core.rules.scrubbing import Scrubber
+from timon_core.rules.values import Line, Prose, Reason
+
+
+def note(home: Home, mission_id: int, run_id: int, values: Sequence[str]) -> None:
+    if values:
+        home.handouts.mkdir(mode=0o700, exist_ok=True)
+        with (home.handouts / f"{mission_id}.{run_id}").open("a") as file:
+            file.write(seal(home, json.dumps(values)) + "\n")
+
+
+def forget(home: Home, mission_id: int, run_id: int) -> None:
+    (home.handouts / f"{mission_id}.{run_id}").unlink(missing_ok=True)
+
+
+def scrubber(home: Home, mission_id: int | None) -> Scrubber:
+    """Ask before reading any output: a turn is forgotten only after it was wiped."""
+    values: list[str] = []
+    for path in home.handouts.glob(f"{mission_id}.*"):
+        try:
+            *lines, _ = path.read_text().split("\n")
+        except FileNotFoundError:
+            continue
+        values += [value for line in lines for value in json.loads(unseal(home, line))]
+    return Scrubber(values)
+
+
+def scrub_arguments(
+    home: Home, mission_id: int, operation: Operation, arguments: dict[str, Any]
+) -> dict[str, Any]:
+    """An agent's free text goes on into cards, events and receipts."""
+    texts = {
+        name: value
+        for name, value in arguments.items()
+        if isinstance(value, str) and operation.parameters[name].hint in (Line, Prose, Reason)
+    }
+    if not texts:
+        return arguments
+    scrub = scrubber(home, mission_id)
+    return arguments | {name: scrub(text) for name, text in texts.items()}

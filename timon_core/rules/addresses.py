@@ -1,0 +1,81 @@
+"""Addresses, judged by their text alone. No name is looked up."""
+
+import ipaddress
+import re
+from urllib.parse import urlsplit
+
+from attrs import frozen
+
+from timon_core.rules.errors import InvalidInput, show
+
+_PORTS = {"http": 80, "https": 443}
+_HOST = r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f]*:[0-9a-f:.]+"
+# As in 2130706433 or 0x7f.1, which browsers and C libraries read as an IPv4 address.
+_ENDS_IN_A_NUMBER = r"(.*\.)?([0-9]+|0x[0-9a-f]*)"
+_LOCAL_ENDINGS = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa")
+_GLOBAL_IPV6 = ipaddress.ip_network("2000::/3")
+
+
+@frozen
+class Origin:
+    """Where a request goes."""
+
+    scheme: str
+    host: str
+    port: int
+
+    @property
+    def authority(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port == _PORTS[self.scheme] else f"{host}:{self.port}"
+
+    @property
+    def url(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+    def __str__(self) -> str:
+        return self.url.removeprefix("https://")
+
+    @property
+    def is_public(self) -> bool:
+        """Not this machine, a link-local address or a private network."""
+        try:
+            address = ipaddress.ip_address(self.host)
+        except ValueError:
+            return "." in self.host and not self.host.endswith(_LOCAL_ENDINGS)
+        # The other IPv6 ranges, and 6to4, can carry any IPv4 address inside.
+        if address.version == 6 and (address not in _GLOBAL_IPV6 or address.sixtofour):
+            return False
+        return address.is_global and not address.is_multicast
+
+
+def origin_of(url: str) -> Origin:
+    """Refuses whatever two programs might read as two different places."""
+    if re.match(r"[^/]*/*[^/?#]*@", url):
+        raise InvalidInput(
+            "The address holds a user name or a password.", "Send credentials in a header."
+        )
+    try:
+        parts = urlsplit(url)
+        host = (parts.hostname or "").removesuffix(".")
+        port = _PORTS[parts.scheme] if parts.port is None else parts.port
+        if ":" in host or re.fullmatch(_ENDS_IN_A_NUMBER, host):
+            host = str(ipaddress.ip_address(host))
+        plain = parts.scheme in _PORTS and port and re.fullmatch(_HOST, host)
+    except (KeyError, ValueError):
+        plain = False
+    if not plain or not re.fullmatch(r"[!-\[\]-~]+", url):
+        raise InvalidInput(
+            f"{show(url)} is not a plain http or https address.",
+            "Give one like https://example.com/path, in ASCII and without spaces.",
+        )
+    return Origin(parts.scheme, host, port)
+
+
+def origin_named(host: str) -> Origin:
+    """From `example.com`, `example.com:8443` or `http://example.com`. The default is https."""
+    url = host if "://" in host else f"https://{host}"
+    origin = origin_of(url)
+    if re.search(r"[/?#]", url.partition("://")[2].removesuffix("/")):
+        raise InvalidInput(f"{show(host)} is more than a host.", f"Give {origin}, with no path.")
+    return origin

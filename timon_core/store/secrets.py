@@ -1,0 +1,71 @@
+"""Secrets, and whom they are granted to."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import cast
+
+import peewee
+
+from timon_core.foundation import handouts
+from timon_core.foundation.home import Home
+from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.errors import NotFound, show
+from timon_core.rules.secrets import Mode, Secret
+from timon_core.store.agents import agent_names
+from timon_core.store.missions import MissionRow, RunRow
+from timon_core.store.projects import slugs
+
+
+class SecretRow(Row):
+    name = peewee.TextField()
+    mode = peewee.TextField(default="inject")
+    hosts = JsonField[list[str]](default=list)
+    header = peewee.TextField(null=True)
+    scheme = peewee.TextField(null=True)
+    username = peewee.TextField(null=True)
+    git = peewee.BooleanField(default=False)
+    note = peewee.TextField(null=True)
+    updated_at = TimeField[datetime]()
+    sealed = peewee.TextField()
+
+    def record(self) -> Secret:
+        holders = HolderRow.where(HolderRow.secret_id == self.id)
+        return Secret(
+            name=self.name,
+            mode=cast(Mode, self.mode),
+            hosts=tuple(self.hosts),
+            header=self.header,
+            scheme=self.scheme,
+            username=self.username,
+            git=self.git,
+            note=self.note,
+            projects=tuple(sorted(slugs(each.project_id for each in holders).values())),
+            agents=tuple(sorted(agent_names(each.agent_id for each in holders).values())),
+            updated_at=self.updated_at,
+        )
+
+
+class HolderRow(Row):
+    secret_id = peewee.IntegerField()
+    project_id = peewee.IntegerField(null=True)
+    agent_id = peewee.IntegerField(null=True)
+
+
+def secret_named(name: str) -> SecretRow:
+    if row := SecretRow.first(SecretRow.name == name):
+        return row
+    raise NotFound(f"There is no secret {show(name)}.", "See `timon secret list`.")
+
+
+def granted_to(mission: MissionRow) -> list[SecretRow]:
+    own = HolderRow.agent_id == mission.agent_id
+    if mission.project_id is not None:
+        own |= HolderRow.project_id == mission.project_id
+    return SecretRow.where(SecretRow.id.in_(HolderRow.select(HolderRow.secret_id).where(own)))
+
+
+def note_known(home: Home, mission_id: int | None, values: Sequence[str]) -> None:
+    """The turn that this mission is taking knows these values, so its log must not show them."""
+    live = RunRow.mission_id == mission_id, RunRow.ended_at.is_null()
+    if mission_id is not None and (run := RunRow.first(*live)):
+        handouts.note(home, mission_id, run.id, values)
