@@ -8,7 +8,8 @@ from timon_core.rules.scrubbing import Scrubber
 
 
 def wipe(folder: Path, scrubber: Scrubber) -> None:
-    (folder / "mcp.json").unlink(missing_ok=True)
+    for config in folder.rglob("mcp.json"):
+        config.unlink(missing_ok=True)
     pattern = re.compile(scrubber.pattern.pattern.encode())
     for spool in (folder / "stdout", folder / "stderr"):
         if spool.is_file() and not spool.is_symlink() and spool.stat().st_size:

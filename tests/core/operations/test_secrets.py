@@ -137,7 +137,6 @@ def test_crash_and_stop_leave_no_secret_behind(stage, home):
     stage.tick_until(lambda: stage.signalled("again"))
 
     stage.timon.queue.stop()
-    stage.run()
 
     assert any("bad ***" in (mission.error or "") for mission in stage.timon.missions.list().items)
     assert files_holding(home, "hunter2") == []

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from timon_core.foundation.callers import revoke_mission_tokens
+from timon_core.foundation.handouts import scrubber
 from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Job
+from timon_core.host.wiping import wipe
 from timon_core.store.missions import MissionRow, RunRow
 
 
@@ -49,3 +51,6 @@ def see_off(session: Session, void: Sequence[RunRow]) -> None:
     with session.writing() as tx:
         for run in RunRow.where(ended, RunRow.ended_at.is_null()):
             end_run(tx, run)
+    for run in void:
+        if run.mission_id is not None:
+            wipe(job_of(session.home, run).folder, scrubber(session.home, run.mission_id))
