@@ -24,3 +24,9 @@ def test_cap_is_set_lifted_and_cleared_for_the_folders_project(cli, acme):
     cleared = cli.json("budget", "day", "set", "--clear", "turns")
     assert [cap["limit"] for cap in cleared["caps"]] == [50, 3 * 10**9, 5000]
     assert "No cap is given" in cli("budget", "day", "set").err
+
+
+def test_cost_cap_is_kept_to_the_cent(cli, acme, timon):
+    cli.text("config", "set", "budget.day.cost_usd", "2.50")
+    assert re.search(r"cost_usd +\$0\.00 +\$2\.50 +setting", cli.text("budget", "day", "get"))
+    assert timon.budgets.day_set(project="acme", cost_usd=0.75).caps[0].limit == 0.75

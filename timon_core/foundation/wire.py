@@ -113,6 +113,8 @@ def _limited(value: object, annotated: Any) -> Any:
 
 
 def _whole_or_text(value: object, _: object) -> int | str:
+    if isinstance(value, float):  # Such as a cap of 2.5. The operation judges it as it would text.
+        return str(value)
     return _whole(value, int) if isinstance(value, int) else _text(value, str)
 
 

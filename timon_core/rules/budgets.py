@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from attrs import frozen
 
+from timon_core.rules.caps import limit_of
 from timon_core.rules.readiness import Wait
 from timon_core.rules.settings import Settings
 from timon_core.rules.usage import Used
@@ -21,7 +22,7 @@ class Cap:
     """`limit` is null for no cap, and `used` where no turn has reported this measure."""
 
     measure: Measure
-    limit: int | None
+    limit: int | float | None
     source: Literal["own", "setting"]
     used: int | float | None
     partial: bool
@@ -68,7 +69,7 @@ def caps_of(
     caps = []
     for measure in get_args(Measure):
         given = own.get(measure, getattr(settings, f"budget__{scope}__{measure}"))
-        limit, figure = given if isinstance(given, int) else None, getattr(used, measure)
+        limit, figure = limit_of(given), getattr(used, measure)
         caps += [
             Cap(
                 measure=measure,
@@ -112,20 +113,23 @@ def _state(budget: Budget) -> str:
 
 def _figure(cap: Cap) -> str:
     if cap.measure == "cost_usd":
-        figure = f"${cap.used:,.2f} of ${cap.limit:,}"
+        figure = f"${cap.used:,.2f} of ${cap.limit:,.2f}".removesuffix(".00")
     else:
         figure = f"{cap.used:,} of {cap.limit:,} {cap.measure}"
     return f"at least {figure}" if cap.partial else figure
 
 
 def _raise(budget: Budget) -> str:
-    """As much again, counted from what is used: one turn may have gone far past the cap."""
     flags = " ".join(
-        f"--{cap.measure.replace('_', '-')} {math.ceil(cap.used or 0) + (cap.limit or 0)}"
-        for cap in budget.caps
-        if cap.reached
+        f"--{cap.measure.replace('_', '-')} {_raised(cap)}" for cap in budget.caps if cap.reached
     )
     if budget.chain_id:
         return f"timon budget chain set {budget.chain_id} {flags}"
     whose = f"--project {budget.project}" if budget.project else "--no-project"
     return f"timon budget day set {whose} {flags}"
+
+
+def _raised(cap: Cap) -> float:
+    """As much again, counted from what is used: one turn may have gone far past the cap."""
+    used, limit = cap.used or 0, cap.limit or 0
+    return math.ceil(used) + limit if isinstance(limit, int) else round(used + limit, 2)

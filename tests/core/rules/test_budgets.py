@@ -106,9 +106,20 @@ def test_cap_as_typed(typed, cap):
     assert read_cap(typed, called="turns") == cap
 
 
-@pytest.mark.parametrize("typed", [0, -1, "2.50", "$5", "", "9" * 5000])
+@pytest.mark.parametrize("typed", [0, -1, "0.00", "2.505", "2,50", "$5", "", "9" * 5000])
 def test_bad_cap_names_the_cure(typed):
     with pytest.raises(InvalidInput, match="not a valid turns") as refusal:
         read_cap(typed, called="turns")
 
     assert "'none' for no cap" in refusal.value.hint
+
+
+def test_cost_cap_may_have_cents_and_no_other_cap_may():
+    own = {"cost_usd": read_cap(".5", called="cost_usd")}
+
+    assert not chain(own, cost_usd=0.49).is_spent
+    wait = wait_of([chain(own, cost_usd=0.613)])
+    assert "$0.61 of $0.50" in wait.reason
+    assert "--cost-usd 1.11`" in wait.hint
+    with pytest.raises(InvalidInput, match="not a valid turns"):
+        read_cap("2.5", called="turns")

@@ -54,7 +54,7 @@ class Budgets(Area):
 
         Args:
             id: The id of any task of the chain.
-            cost_usd: The most that it may cost in all, in whole dollars, or none.
+            cost_usd: The most that it may cost in all, in dollars, or none.
             tokens: The most tokens, cached ones included, or none.
             turns: The most turns of agents, or none.
         """
@@ -85,7 +85,7 @@ class Budgets(Area):
 
         Args:
             project: The project. Without one, the tasks that have no project.
-            cost_usd: The most that it may cost in a day, in whole dollars, or none.
+            cost_usd: The most that it may cost in a day, in dollars, or none.
             tokens: The most tokens in a day, cached ones included, or none.
             turns: The most turns of agents in a day, or none.
         """
