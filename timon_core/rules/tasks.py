@@ -106,6 +106,25 @@ def needs_landing(task_type: TaskType, *, in_repository: bool) -> bool:
     return in_repository and task_type in ("code", "doc", "merge")
 
 
+def check_retypable(
+    task_id: int, types: tuple[str, str], pipeline: str | None, *, begun: bool, has_project: bool
+) -> None:
+    """`types` holds the old type and the new."""
+    if begun:
+        cause = "its work has begun"
+    elif "merge" in types:
+        cause = "a merge task is made for its group"
+    elif pipeline not in (None, "full"):
+        cause = f"it is in the pipeline {pipeline}"
+    elif not has_project and types[1] not in ("chore", "research"):
+        cause = "it has no project"
+    else:
+        return
+    raise Conflict(
+        f"Task #{task_id} cannot become a {types[1]} task: {cause}.", "Create a new task instead."
+    )
+
+
 def check_feasible(
     task_type: TaskType, pipeline: Pipeline | None, project: Project | None, *, has_git: bool
 ) -> None:

@@ -66,6 +66,10 @@ class Pauses(NamedTuple):
     projects: set[int]
     series: set[str]
 
+    def holding(self, series: str | None) -> str | None:
+        """The paused series of that name, as its pause spells it."""
+        return next((each for each in self.series if each.lower() == (series or "").lower()), None)
+
 
 def project_named(slug: str) -> ProjectRow:
     if row := ProjectRow.first(ProjectRow.slug == slug):

@@ -234,3 +234,36 @@ def test_preset_applies_what_it_can_and_says_why_not_the_rest(stage, timon):
     assert [c.model for c in timon.series.role_list(series="v2").items] == ["kept", "opus"]
     assert [each.role for each in fallback.applied] == ["orchestrator", "coder"]
     assert [each.role for each in in_group.applied] == ["coder"]
+
+
+def test_case_does_not_part_a_task_from_its_series(stage, timon):
+    timon.series.role_set(series="v2", group="hard", model="old")
+    timon.series.role_set(series="V2", group="HARD", model="strong")
+    id = stage.add(series="V2", plan_group="Hard")
+    timon.queue.pause(series="v2")
+
+    assert stage.why(id).plan.runs_on.model == "strong"
+    assert [task.id for task in timon.tasks.list(series="v2").items] == [id]
+    assert [why.kind for why in stage.run().left] == ["paused"]
+    timon.queue.resume(series="V2")
+    assert stage.why(id).kind == "ready"
+
+
+def test_review_on_the_same_closed_backend_takes_its_code_tasks_fallback(stage, timon):
+    stage.cast("coder", "echo retry-after: 3600 >&2; exit 75")
+    stage.cast("spare", '[ "$TIMON_TASK_TYPE" = code ] && touch work || close verdict=approved')
+    timon.agents.update("acme.reviewer", backend="acme.coder")
+    id = stage.add(fallback_backend="acme.spare")
+
+    assert [task.id for task in stage.run(max_wait=0).landed] == [id]
+    assert [backend for _, backend, _ in ran_on(stage)] == ["acme.coder", *["acme.spare"] * 2]
+
+
+def test_fallback_model_that_could_never_run_is_refused(stage):
+    with pytest.raises(InvalidInput, match="opus has no fallback backend"):
+        stage.add(fallback_model="opus")
+    stage.configure(fallback_backend="codex")
+    id = stage.add(fallback_model="gpt-5.5")
+    with pytest.raises(InvalidInput, match=r"opus, from the task.*codex, from the project"):
+        stage.timon.tasks.update(id, fallback_model="opus")
+    assert stage.task(id).fallback_model == "gpt-5.5"

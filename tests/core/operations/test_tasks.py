@@ -116,3 +116,27 @@ def test_role_that_nobody_holds_gets_an_agent_on_the_default_backend(stage, timo
     task = stage.task(id)
     assert (task.agent, task.run_by, task.comment) == ("acme.coder", "acme.researcher", "Found it.")
     assert task.run_by_reason == "acme.coder holds the coder role"
+
+
+def test_type_changes_until_the_task_starts(stage, timon, repo):
+    id = stage.add(type="research")
+
+    changed = timon.tasks.update(id, type="code")
+
+    assert (changed.pipeline, changed.run_by) == ("full", "acme.coder")
+    (landed,) = stage.run().landed
+    assert repo.holds(landed.merged_sha)
+    assert timon.tasks.update(id, type="code", title="The same type").title == "The same type"
+    with pytest.raises(Conflict, match="its work has begun"):
+        timon.tasks.update(id, type="chore")
+
+
+def test_type_does_not_change_where_the_task_could_not_work_as_that(stage, timon):
+    timon.agents.create("loner")
+    for fields, type, cause in [
+        ({}, "merge", "made for its group"),
+        ({"pipeline": "code-group"}, "doc", "in the pipeline code-group"),
+        ({"project": None, "agent": "loner", "type": "chore"}, "code", "no project"),
+    ]:
+        with pytest.raises(Conflict, match=cause):
+            timon.tasks.update(stage.add(**fields), type=type)

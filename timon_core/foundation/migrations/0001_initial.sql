@@ -116,7 +116,7 @@ CREATE TABLE member (
 CREATE TABLE pause (
     id INTEGER PRIMARY KEY,
     project_id INTEGER REFERENCES project,
-    series TEXT
+    series TEXT COLLATE NOCASE
 );
 CREATE UNIQUE INDEX pause_once ON pause (coalesce(project_id, 0), coalesce(series, ''));
 
@@ -236,9 +236,9 @@ CREATE TABLE pin (
 -- An empty group is the series in general; an empty role is every role.
 CREATE TABLE choice (
     id INTEGER PRIMARY KEY,
-    series TEXT NOT NULL,
+    series TEXT NOT NULL COLLATE NOCASE,
     purpose TEXT NOT NULL CHECK (purpose IN ('primary', 'fallback')),
-    plan_group TEXT NOT NULL,
+    plan_group TEXT NOT NULL COLLATE NOCASE,
     role TEXT NOT NULL,
     backend TEXT,
     model TEXT,
@@ -295,7 +295,7 @@ CREATE TABLE task (
     permission_mode TEXT,
     ceiling TEXT,
     extra_allowed_tools TEXT NOT NULL,
-    series TEXT,
+    series TEXT COLLATE NOCASE,
     plan_group TEXT,
     todo_id INTEGER REFERENCES idea ON DELETE SET NULL,
     about_id INTEGER,

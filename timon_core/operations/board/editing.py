@@ -42,24 +42,18 @@ def create(
     if awaited := project_awaiting(tx, fields.get("agent"), type, project):
         project, fields = awaited, fields | {"agent": None}
     owner = _owning_project(tx, type, project, fields.get("agent"))
-    rules.check_feasible(
-        type, pipeline, owner.record() if owner else None, has_git=git_is_installed()
-    )
-    in_repository = owner is not None and owner.git_dir is not None
     task = lifecycle.open_task(
         tx,
+        **_type_columns(type, pipeline, owner),
         **_columns(tx, fields, None),
         **_lineage(tx),
-        type=type,
         project_id=owner.id if owner else None,
-        pipeline=(pipeline or "full") if type == "code" else None,
-        lands=rules.needs_landing(type, in_repository=in_repository),
-        in_place=type == "code" and not in_repository,
         account_id=tx.caller.account_id,
     )
     if depends_on or type == "merge":
         set_dependencies(tx, task, depends_on)
     _check_plan(tx, task)
+    _check_fallback(tx, task)
     return task
 
 
@@ -67,6 +61,8 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
     check_not_its_own(tx, task)
     names, idea_id = list(fields), task.todo_id
     runner = [getattr(task, name) for name in _RUNNER]
+    if retyped := (type := fields.pop("type", task.type)) != task.type:
+        _retype(tx, task, type)
     if "depends_on" in fields:
         set_dependencies(tx, task, fields.pop("depends_on"))
     if names:
@@ -79,9 +75,11 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
     if task.project_id is None and task.agent_id is None:
         raise InvalidInput(f"Task #{task.id} has no project, so it needs an agent.", "Name one.")
     changed = runner != [getattr(task, name) for name in _RUNNER]
-    if changed:
+    if changed or retyped:
         _check_plan(tx, task)
-    if task.todo_id != idea_id:
+    if "fallback_model" in fields:
+        _check_fallback(tx, task)
+    if task.todo_id != idea_id or retyped:
         follow_work(tx, idea_id)
         follow_work(tx, task.todo_id)
     if status is not None:
@@ -91,6 +89,33 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
 def check_not_its_own(tx: Transaction, task: TaskRow) -> None:
     own = {tx.caller.task_id, *(head.id for head in chains_of(tx.caller))}
     rules.check_editable(tx.caller, task.id, in_own_chain=task.head_id in own)
+
+
+def _type_columns(
+    type: TaskType, pipeline: Pipeline | None, owner: ProjectRow | None
+) -> dict[str, object]:
+    rules.check_feasible(
+        type, pipeline, owner.record() if owner else None, has_git=git_is_installed()
+    )
+    in_repository = owner is not None and owner.git_dir is not None
+    return {
+        "type": type,
+        "pipeline": (pipeline or "full") if type == "code" else None,
+        "lands": rules.needs_landing(type, in_repository=in_repository),
+        "in_place": type == "code" and not in_repository,
+    }
+
+
+def _retype(tx: Transaction, task: TaskRow, type: TaskType) -> None:
+    begun = task.status not in rules.OPEN or bool(task.run_by_id or worktree_of(task.id))
+    rules.check_retypable(
+        task.id,
+        (task.type, type),
+        task.pipeline,
+        begun=begun or task.chain_id is not None,
+        has_project=task.project_id is not None,
+    )
+    lifecycle.change(tx, task, **_type_columns(type, None, task.project()))
 
 
 def _columns(tx: Transaction, fields: dict[str, Any], task: TaskRow | None) -> dict[str, Any]:
@@ -127,6 +152,16 @@ def _check_plan(tx: Transaction, task: TaskRow) -> None:
     """The task's own model is refused at once if it can run nowhere. Other clashes make it wait."""
     if task.model is not None and (clash := Planner(tx).plan(task).plan.runs_on.clash):
         raise InvalidInput(clash, "Give the backend that offers it too, or another model.")
+
+
+def _check_fallback(tx: Transaction, task: TaskRow) -> None:
+    """Or the user would learn only at a usage limit that it has none."""
+    if task.fallback_model is None:
+        return
+    fallback = Planner(tx).plan(task).plan.fallback
+    lacking = f"The fallback model {task.fallback_model} has no fallback backend to run on."
+    if problem := fallback.clash if fallback else lacking:
+        raise InvalidInput(problem, "Give a fallback backend that offers it too.")
 
 
 def _owning_project(

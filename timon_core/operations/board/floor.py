@@ -149,7 +149,7 @@ class Floor:
             paused_project=project.slug
             if project and project.id in self._paused.projects
             else None,
-            paused_series=task.series if task.series in self._paused.series else None,
+            paused_series=self._paused.holding(task.series),
             unmet=tuple(needed.id for needed in unmet_needs(task)),
             awaits_approval=landing is not None and _is_disarmed(task),
             hold=landing.held_by if landing else None,

@@ -39,6 +39,9 @@ class Planner:
         primary = [Level("the task", task.backend, task.model), *self._chosen(task, "primary")]
         fallback = [Level("the task", task.fallback_backend, task.fallback_model)]
         fallback += self._chosen(task, "fallback")
+        if task.chain_id and task.type in ("review", "merge"):  # A repair has its own copy.
+            head = task.head()
+            fallback += [Level(f"task #{head.id}", head.fallback_backend, head.fallback_model)]
         if task.project_id is None:
             agent = AgentRow.by_id(task.agent_id).record()
             route = Route(agent, agent.name, "assigned")
@@ -102,7 +105,7 @@ class Planner:
             row
             for row in self._series[series]
             if row.purpose == purpose
-            and row.plan_group in ("", task.plan_group)
+            and row.plan_group.lower() in ("", (task.plan_group or "").lower())
             and row.role in ("", ROLE_OF_TYPE[task.type])
         ]
         return [

@@ -212,6 +212,7 @@ class Tasks(Area):
         *,
         title: Line | Unset = UNSET,
         description: Prose | Unset = UNSET,
+        type: TaskType | Unset = UNSET,
         status: StatusInput | Unset = UNSET,
         agent: Name | Unset | None = UNSET,
         priority: Priority | Unset = UNSET,
@@ -233,6 +234,7 @@ class Tasks(Area):
             id: The task's id.
             title: What is to be done, in one line.
             description: The agent's brief, in Markdown.
+            type: The kind of work. It can change until the task first starts.
             status: PENDING restarts the task.
             agent: Who should run it.
             priority: From 1 (someday) to 5 (urgent).
@@ -251,6 +253,7 @@ class Tasks(Area):
         fields = given(
             title=title,
             description=description,
+            type=type,
             agent=agent,
             priority=priority,
             depends_on=depends_on or (),
