@@ -24,6 +24,8 @@ model = "mock-model"
 model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false
+# Or it opens /tmp, where the tests' repositories lie, and may leave its mount points there.
+sandbox_workspace_write.exclude_slash_tmp = true
 [model_providers.mock]
 name = "mock"
 base_url = "{url}/v1"
@@ -123,6 +125,14 @@ def board(model, stage):
 def cli(request, board):
     board.timon.config.set("default_backend", request.param)
     return request.param
+
+
+@pytest.fixture
+def used_before(cli, board):
+    """For tests that start two agents at once: opencode's first two race to create its database."""
+    if cli == "opencode":
+        subprocess.run(["opencode", "auth", "list"], check=True, cwd=board.folder)
+        assert list(Path.home().glob(".local/share/opencode/*.db"))
 
 
 @pytest.fixture

@@ -55,6 +55,7 @@ def test_agent_that_talks_of_a_limit_closes_nothing(cli, board, model):
     assert backend(board, cli).closed_until is None
 
 
+@pytest.mark.usefixtures("used_before")
 def test_signed_out_cli_gives_one_notice_and_burns_no_retries(cli, board, model):
     model.script = lambda ask: [SIGNED_OUT]
     board.timon.config.set("max_running", 2)

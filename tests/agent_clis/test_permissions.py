@@ -110,9 +110,6 @@ def test_codex_sandbox_lets_a_coder_commit_but_not_move_the_base(cli, board, mod
         return [Shell(line), ask.close()] if ask.type == "code" else []
 
     model.script = script
-    # Its sandbox opens /tmp, where this test's repository lies.
-    config = board.home.parent / "user/.codex/config.toml"
-    config.write_text("sandbox_workspace_write.exclude_slash_tmp = true" + config.read_text())
     id = board.add()
     board.tick_until(lambda: board.steps(id))
 

@@ -1,5 +1,6 @@
 import re
-import subprocess
+
+import pytest
 
 from tests.kit.model import TOKENS_IN, TOKENS_OUT, Say, Shell
 from tests.kit.server import timon_serve
@@ -39,9 +40,8 @@ def missions(board):
     return board.timon.missions.list().items
 
 
+@pytest.mark.usefixtures("used_before")
 def test_three_tasks_land_through_a_repair_and_a_conflict(cli, board, model, repo):
-    if cli == "opencode":  # Its very first two processes race to create its database.
-        subprocess.run(["opencode", "session", "list"], check=True, cwd=board.folder)
     model.script = story
     board.configure(check=CHECK)
     greet, count = board.add("Greet"), board.add("Count")
