@@ -80,3 +80,29 @@ def test_an_ideas_project_wins_over_the_current_folder(cli, acme, tmp_path):
     assert [cli.json("project-todo", "promote", id)["project"] for id in (1, 2)] == ["beta", "acme"]
     assert "--all-projects" in cli("report").err
     assert len(cli.json("report", "--all-projects")["items"]) == 2
+
+
+def test_commit_that_timon_could_not_find_never_passes_for_landed(cli, stage):
+    id = stage.add()
+    stage.timon.tasks.block(id, reason="Merged on the forge.")
+
+    assert "not verified" in cli.text("task", "mark-merged", id, "--sha", "a" * 40)
+    for command in ("report",), ("task", "list"), ("task", "get", id):
+        assert "not verified" in cli.text(*command)
+    assert cli.json("report")["items"][0]["verified"] is False
+
+
+def test_blocked_chain_shows_its_finding_its_size_and_what_detaching_keeps(cli, stage):
+    stage.cast("coder", "echo more >> work")
+    stage.cast("reviewer", "close verdict=changes_requested 'comment=It leaks.\n\nSee line 3.'")
+    id = stage.add()
+    stage.run()
+
+    for command in "report", "status":
+        assert "changes: It leaks. The rest is in" in " ".join(cli.text(command).split())
+    assert has_line("chain of +6", cli.text("task", "get", id))
+    assert f"timon/{id}/work is kept" in cli.text("worktree", "dispose", id)
+
+
+def test_idea_without_a_project_says_that_promotion_needs_one(cli):
+    assert "promote 1 --project SLUG`" in cli.text("project-todo", "add", "--title", "Dark")

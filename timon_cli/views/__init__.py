@@ -36,6 +36,7 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Log": tasks.log,
     "Counts": tasks.counted,
     "Landing": tasks.landing,
+    "worktrees.dispose": tasks.worktree_disposed,
     "attachments.remove": attachments.removed,
     "File": attachments.content,
     "ideas.add": ideas.added,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Styled, say
-from timon_cli.views.tasks import numbers, tally
+from timon_cli.views.tasks import gist, numbers, tally
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -126,9 +126,7 @@ def _cures(title: str, tasks: Sequence[Why]) -> None:
     for (reason, hint), held in alike.items():
         for why in held:
             _task(why)
-        first, more, _ = reason.partition("\n")
-        rest = f" The rest is in `timon task why {held[0].task_id}`." if more else ""
-        layout.paragraph(first + rest, lead="    ", style="yellow")
+        layout.paragraph(gist(held[0].task_id, reason), lead="    ", style="yellow")
         layout.paragraph(hint, lead="    ")
 
 

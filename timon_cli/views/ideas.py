@@ -48,7 +48,8 @@ def details(_: Timon, idea: Idea) -> None:
 def added(_: Timon, idea: Idea) -> None:
     where = f" in {idea.project}" if idea.project else ""
     layout.paragraph(f"Noted idea {idea.id}{where}: {idea.title}", style="bold")
-    layout.paragraph(f"It starts no work until `timon project-todo promote {idea.id}`.")
+    promote = f"timon project-todo promote {idea.id}{'' if idea.project else ' --project SLUG'}"
+    layout.paragraph(f"It starts no work until `{promote}`.")
 
 
 def deleted(_: Timon, idea: Idea) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Style, Styled, say
+from timon_cli.views.tasks import gist
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -23,20 +24,19 @@ def chains(_: Timon, page: Page[ReportRow]) -> None:
         if chain.outcome not in ("landed", "done"):
             say()
             layout.paragraph(chain.title, lead=Styled(f"#{chain.task_id} ", "bold"))
-            first, more, _rest = chain.reason.partition("\n")
-            rest = f" The rest is in `timon task why {chain.task_id}`." if more else ""
-            layout.paragraph(first + rest, lead="  ", style="yellow")
+            layout.paragraph(gist(chain.task_id, chain.reason), lead="  ", style="yellow")
             layout.paragraph(chain.hint, lead="  ")
 
 
 def _row(chain: ReportRow) -> dict[str, object]:
     diff, unknown = chain.diff, "unknown" if chain.rounds else None
     unchecked = chain.outcome == "landed" and not chain.checked
+    doubt = "not verified" if chain.verified is False else "not checked" if unchecked else ""
     return {
         "id": chain.task_id,
         "outcome": Styled(chain.outcome.replace("_", " "), _OUTCOME.get(chain.outcome, "yellow")),
         "commit": (chain.merged_sha or "")[:10],
-        "check": Styled("not checked" if unchecked else "", "yellow"),
+        "check": Styled(doubt, "yellow"),
         "files": diff and diff.files,
         "lines": diff and f"+{diff.insertions} -{diff.deletions}",
         "rounds": chain.rounds or None,

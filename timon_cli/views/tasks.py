@@ -10,7 +10,7 @@ from timon_cli.views import attachments, models
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Counts, Deleted, Landing, Log, Task, Why
+    from timon_core.records import Counts, Deleted, Landing, Log, Task, Why, Worktree
 
 _STATUS: dict[str, Style] = {"IN_PROGRESS": "cyan", "BLOCKED": "red"}
 _LANDING: dict[str, Style] = {"landed": "green", "refused": "red"}
@@ -45,6 +45,7 @@ def details(timon: Timon, task: Task) -> None:
             "step_of": task.chain_id and f"#{task.chain_id}",
             "depends_on": [f"#{id}" for id in task.depends_on],
             "needed_by": [f"#{id}" for id in task.needed_by],
+            "chain_of": task.chain_size or None,
             "step": _step(task),
             "idea": task.todo_id,
             "series": task.series,
@@ -54,6 +55,8 @@ def details(timon: Timon, task: Task) -> None:
             "backend": task.backend,
             "model": task.model,
             "fallback": [each for each in (task.fallback_backend, task.fallback_model) if each],
+            "permission_mode": task.permission_mode,
+            "extra_tools": task.extra_allowed_tools,
             "branch": task.branch,
             "commit": task.commit,
             "failures": task.failures or None,
@@ -129,6 +132,21 @@ def log(_: Timon, page: Log) -> None:
         note("Nothing has been printed yet.")
 
 
+def gist(id: int, reason: str) -> str:
+    """The first line of a reason, with the next where it only leads up to that."""
+    lines = [line.strip() for line in reason.splitlines() if line.strip()]
+    shown = 2 if len(lines) > 1 and lines[0].endswith(":") and lines[1][:3] != "```" else 1
+    text = " ".join(lines[:shown])
+    if len(lines) == shown or not lines:
+        return text
+    return f"{text} The rest is in `timon task why {id}`."
+
+
+def worktree_disposed(_: Timon, worktree: Worktree) -> None:
+    kept = f" The branch {worktree.branch} is kept." if worktree.head else ""
+    say(f"Removed the folder of #{worktree.task_id}.{kept}")
+
+
 def numbers(ids: tuple[int, ...]) -> str:
     return ", ".join(f"#{id}" for id in ids)
 
@@ -151,7 +169,8 @@ def _delivery(task: Task) -> Styled:
     if task.delivery is None:
         return Styled(f"step of #{task.chain_id}" if task.chain_id else "", "dim")
     if task.delivery == "landed":
-        return Styled("landed", "green")
+        unproven = Styled("marked as merged, not verified", "yellow")
+        return unproven if task.verified is False else Styled("landed", "green")
     stage = task.delivery.replace("_", " ")
     # Approval is the end in a folder without git, where nothing lands.
     misleading = task.status == "DONE" and task.delivery not in ("approved", "reverted")

@@ -29,6 +29,7 @@ class ReportRow:
     project: str | None
     outcome: Outcome
     merged_sha: str | None
+    verified: bool | None
     checked: bool | None
     diff: DiffSize | None
     rounds: int

@@ -81,6 +81,7 @@ class Task:
     commit: str | None
     verdict: Verdict | None
     merged_sha: str | None
+    verified: bool | None
     checked: bool | None
     failures: int
     blocked_reason: str | None

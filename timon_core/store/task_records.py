@@ -80,6 +80,7 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             commit=row.commit,
             verdict=cast(Any, row.verdict),
             merged_sha=row.merged_sha,
+            verified=row.verified,
             checked=row.checked,
             failures=row.failures,
             blocked_reason=row.blocked_reason,

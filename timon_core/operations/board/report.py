@@ -52,6 +52,7 @@ def _line(floor: Floor, head: TaskRow, running: bool) -> _Line:
         project=project.slug if project else None,
         outcome=outcome_of(why),
         merged_sha=head.merged_sha,
+        verified=head.verified,
         checked=head.checked,
         diff=None,
         rounds=sum(t.type in ("code", "doc") and t.run_by_id is not None for t in (head, *steps)),
