@@ -13,7 +13,7 @@ OWN = {"Timon-Web": "1"}
 
 @pytest.fixture
 def client(home):
-    return TestClient(create_app(home))
+    return TestClient(create_app(home), headers={"Host": "127.0.0.1:3010"})
 
 
 def open_link(client, timon, **options):
