@@ -75,6 +75,7 @@ class World:
 def steady(data, key=""):
     """Without what differs from one play to the next: the time of day, and new secrets."""
     if isinstance(data, dict):
+        data = data | {"tables": list(data["tables"])} if "tables" in data else data
         return {key: steady(value, key) for key, value in data.items()}
     if isinstance(data, list):
         return [steady(each) for each in data]

@@ -29,6 +29,10 @@ COMMANDS = {
     "task attach": "attachments.add",
     "attachment read": "attachments.read",
     "attachment remove": "attachments.remove",
+    # In and out
+    "import": "transfer.import_file",
+    "export": "transfer.export",
+    "task export": "transfer.export_csv",
     # Ideas
     "project-todo add": "ideas.add",
     "project-todo list": "ideas.list",
@@ -134,7 +138,7 @@ COMMANDS = {
 }
 
 # Commands whose words are not their operation's parameters. The module is like a program's.
-OWN_WORDS = {"git-credential": "git_credential", "task attach": "attach"}
+OWN_WORDS = {"git-credential": "git_credential", "task attach": "attach", "import": "importing"}
 
 # Flags that are shorter than their parameter's name, which works too.
 SHORT_FLAGS = {"hosts": "host", "headers": "header", "todo_id": "todo"}

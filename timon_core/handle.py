@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from timon_core.operations.board.queue import Queue
     from timon_core.operations.board.series import Series
     from timon_core.operations.board.tasks import Tasks
+    from timon_core.operations.board.transfer import Transfer
     from timon_core.operations.conversations.missions import Missions
     from timon_core.operations.delivery.worktrees import Worktrees
     from timon_core.operations.team.agents import Agents
@@ -75,6 +76,7 @@ class Timon:
     series: "_Area[Series]" = _Area("board")
     presets: "_Area[Presets]" = _Area("board")
     budgets: "_Area[Budgets]" = _Area("board")
+    transfer: "_Area[Transfer]" = _Area("board")
     worktrees: "_Area[Worktrees]" = _Area("delivery")
     projects: "_Area[Projects]" = _Area("team")
     workspaces: "_Area[Workspaces]" = _Area("team")

@@ -22,6 +22,7 @@ from timon_core.rules.settings import Setting
 from timon_core.rules.signins import SignIn
 from timon_core.rules.suggestions import Suggestion
 from timon_core.rules.tasks import Deleted, Task
+from timon_core.rules.transfer import Export, Imported, ImportedItem
 from timon_core.rules.turns import Entry, Log, Mission
 from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage, Used
 from timon_core.rules.values import Page
@@ -42,11 +43,14 @@ __all__ = [
     "DiffSize",
     "Entry",
     "Event",
+    "Export",
     "File",
     "Finding",
     "Gauge",
     "GitCredential",
     "Idea",
+    "Imported",
+    "ImportedItem",
     "Landing",
     "Log",
     "Mission",

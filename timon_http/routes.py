@@ -35,6 +35,10 @@ ROUTES = {
     "POST /api/queue/pause": "queue.pause",
     "POST /api/queue/resume": "queue.resume",
     "POST /api/queue/stop": "queue.stop",
+    # In and out
+    "POST /api/import": "transfer.import_file",
+    "GET /api/export": "transfer.export",
+    "GET /api/export/csv": "transfer.export_csv",
     # Ideas
     "GET /api/ideas": "ideas.list",
     "POST /api/ideas": "ideas.add",

@@ -95,6 +95,8 @@ def _commands(**variables):
     def call(operation, arguments):
         if operation.name == "attachments.add":
             return attach(**arguments)
+        if operation.name == "transfer.import_file":
+            return import_file(**arguments)
         words = _name_in(COMMANDS, operation).split()
         for name, value in arguments.items():
             words += _words(operation.parameters.get(name), name.replace("_", "-"), value)
@@ -106,6 +108,12 @@ def _commands(**variables):
             Path(folder, name).write_bytes(base64.b64decode(content))
             answer = run(["task", "attach", str(id), f"{folder}/{name}"])
         return {"result": answer["result"]["items"][0]} if "result" in answer else answer
+
+    def import_file(name, content, project, into="tasks", dry_run=False):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, name).write_bytes(base64.b64decode(content))
+            flags = ["--project", project, "--as", into, *["--dry-run"] * dry_run]
+            return run(["import", f"{folder}/{name}", *flags])
 
     def run(words, stdin=""):
         with (

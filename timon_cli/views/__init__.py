@@ -22,6 +22,7 @@ from timon_cli.views import (
     secrets,
     setup,
     tasks,
+    transfer,
 )
 from timon_core import Timon
 from timon_core.foundation.operation import Operation
@@ -39,6 +40,9 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "worktrees.dispose": tasks.worktree_disposed,
     "attachments.remove": attachments.removed,
     "File": attachments.content,
+    "Imported": transfer.imported,
+    "Export": transfer.exported,
+    "transfer.export_csv": transfer.spreadsheet,
     "ideas.add": ideas.added,
     "ideas.promote": tasks.created,
     "ideas.delete": ideas.deleted,

@@ -18,13 +18,17 @@ def open_database(home: Home) -> peewee.SqliteDatabase:
     database = peewee.SqliteDatabase(
         str(home.database), timeout=30, pragmas={"synchronous": "full", "foreign_keys": 1}
     )
-    # SQLite's own LIKE and lower() know ASCII only.
-    database.register_function(lambda text: text and text.casefold(), "casefold", 1, True)
+    database.register_function(casefold, "casefold", 1, True)
     if checked_version(database) < SCHEMA_VERSION:
         # Racing first switches to WAL fail in spite of the busy timeout.
         with locked(home.lock("migration")):
             _migrate(database)
     return database
+
+
+def casefold(text: str | None) -> str | None:
+    """SQLite's own LIKE and lower() know ASCII only."""
+    return text and text.casefold()
 
 
 def checked_version(database: peewee.SqliteDatabase) -> int:

@@ -366,6 +366,19 @@ CREATE TABLE dependency (
 );
 CREATE INDEX dependency_needs ON dependency (needs_id);
 
+-- What an imported task or idea was in its backlog, so that the next import knows it.
+CREATE TABLE origin (
+    id INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES project ON DELETE CASCADE,
+    format TEXT NOT NULL,
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    title TEXT NOT NULL,
+    task_id INTEGER UNIQUE REFERENCES task ON DELETE CASCADE,
+    idea_id INTEGER UNIQUE REFERENCES idea ON DELETE CASCADE,
+    CHECK ((task_id IS NULL) <> (idea_id IS NULL))
+);
+
 CREATE TABLE attachment (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,

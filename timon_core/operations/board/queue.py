@@ -9,7 +9,7 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.board.explaining import explain
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.report import report
-from timon_core.operations.missions import endings
+from timon_core.operations.board.stopping import stop_everything
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import Conflict, InvalidInput
@@ -115,14 +115,7 @@ class Queue(Area):
         """
         with self._session.writing() as tx:
             self._pause(None, None)
-            floor = Floor(tx)
-            stopped = [task for task in floor.tasks.values() if task.status == "IN_PROGRESS"]
-            for task in stopped:
-                lifecycle.interrupt(tx, task)
-            for task_id in floor.missions:  # Agents that linger after closing their task.
-                lifecycle.take_over(tx, TaskRow.by_id(task_id))
-            for mission in floor.conversations.values():
-                endings.stop(tx, mission, f"{tx.caller.name} has stopped the board.")
+            stopped = stop_everything(tx, f"{tx.caller.name} has stopped the board.")
             void = lifecycle.void_runs()
         see_off(self._session, void)
         return Stopped(task_ids=tuple(sorted(task.id for task in stopped)))

@@ -1,11 +1,27 @@
 """Making sure that nothing runs for a chain, before its folder or its record goes."""
 
 from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
+from timon_core.operations.board.floor import Floor
+from timon_core.operations.missions import endings
 from timon_core.operations.missions.runs import job_of, see_off
 from timon_core.rules.errors import Conflict
 from timon_core.store.missions import live_mission
 from timon_core.store.tasks import TaskRow, task_numbered
+
+
+def stop_everything(tx: Transaction, reason: str) -> list[TaskRow]:
+    """Void all work under way. Gives the tasks that are pending again."""
+    floor = Floor(tx)
+    stopped = [task for task in floor.tasks.values() if task.status == "IN_PROGRESS"]
+    for task in stopped:
+        lifecycle.interrupt(tx, task)
+    for task_id in floor.missions:  # Agents that linger after closing their task.
+        lifecycle.take_over(tx, TaskRow.by_id(task_id))
+    for mission in floor.conversations.values():
+        endings.stop(tx, mission, reason)
+    return stopped
 
 
 def finish_stopping(session: Session, id: int) -> None:

@@ -1,0 +1,17 @@
+import base64
+
+from tests.parity.case import ok, refused
+
+LIST = {"name": "todo.md", "content": base64.b64encode("- [x] Café\n- [x] Tea".encode()).decode()}
+
+CASES = [
+    ok("projects.create", slug="notebook"),
+    ok("transfer.import_file", **LIST, project="acme", dry_run=True),
+    ok("transfer.import_file", **LIST, project="notebook", into="ideas"),
+    refused("conflict", "transfer.import_file", **LIST, project="notebook"),
+    refused("forbidden", "transfer.import_file", **LIST, project="acme", by="viewer"),
+    ok("transfer.export"),
+    refused("forbidden", "transfer.export", by="viewer"),
+    ok("transfer.export_csv", project="notebook", by="viewer"),
+    refused("not_found", "transfer.export_csv", project="nowhere"),
+]

@@ -1,0 +1,106 @@
+"""Importing and exporting."""
+
+from collections.abc import Callable
+from typing import Any
+
+import peewee
+
+from timon_core.foundation.operation import read, staged
+from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board.importing import Import
+from timon_core.operations.board.moving import Move
+from timon_core.rules import access, backlogs
+from timon_core.rules.attachments import File, FileName
+from timon_core.rules.backlogs.links import Links
+from timon_core.rules.errors import InvalidInput
+from timon_core.rules.transfer import Destination, Export, Imported, as_csv
+from timon_core.rules.values import Slug
+from timon_core.store import snapshots
+from timon_core.store.cards import cards
+from timon_core.store.projects import in_project, project_named, which_project, within
+from timon_core.store.tasks import TaskRow
+
+
+class Transfer(Area):
+    """Bringing a backlog in, and leaving with everything."""
+
+    @staged("kanban:change", project=in_project, people_only=True)
+    def import_file(
+        self,
+        *,
+        name: FileName,
+        content: bytes,
+        project: Slug | None = None,
+        into: Destination = "tasks",
+        dry_run: bool = False,
+    ) -> Imported:
+        """Import a backlog into a paused series, or an export into a new home.
+
+        It is all or nothing, and importing again adds only what is new.
+
+        Args:
+            name: The file's name.
+            content: A zipped Backlog.md folder, Task Master's tasks.json, beads' issues.jsonl, the
+                JSON of `gh issue list`, CSV, a Markdown checklist, or Timon's own export.
+            project: The project that gets the backlog.
+            into: What its entries become.
+            dry_run: Give the result, and change nothing.
+        """
+        found = backlogs.read(name, content)
+        if isinstance(found, dict):
+            return self._import_home(found, content, project, into, dry_run=dry_run)
+        if project is None:
+            with self._session.reading():
+                raise InvalidInput("This import names no project.", which_project())
+        links = Links(found)
+        return self._carry_out(
+            lambda tx: Import(tx, project_named(project), found, links, into), dry_run=dry_run
+        )
+
+    def _import_home(
+        self,
+        document: dict[str, Any],
+        content: bytes,
+        project: str | None,
+        into: Destination,
+        *,
+        dry_run: bool,
+    ) -> Imported:
+        import hashlib
+
+        with self._session.reading() as tx:
+            access.require(tx.caller, "users:manage")
+        if into != "tasks":
+            raise InvalidInput(
+                f"The export of a whole home cannot become {into}.",
+                "Import the output of `timon task export` instead.",
+            )
+        digest = hashlib.sha256(content).hexdigest()
+        with snapshots.rebuilt(document) as source:
+            return self._carry_out(lambda tx: Move(tx, source, digest, project), dry_run=dry_run)
+
+    def _carry_out(
+        self, plan: Callable[[Transaction], Import | Move], *, dry_run: bool
+    ) -> Imported:
+        with self._session.reading() if dry_run else self._session.writing() as tx:
+            planned = plan(tx)
+            if not dry_run:
+                planned.write()
+            return planned.result(dry_run=dry_run)
+
+    @read("users:manage", people_only=True)
+    def export(self) -> Export:
+        """Give everything but secrets as JSON, which imports into a new home."""
+        return snapshots.export(snapshots.Tables.live())
+
+    @read("kanban:read", project=in_project, people_only=True)
+    def export_csv(self, *, project: Slug | None = None) -> File:
+        """Give the tasks as CSV, for a spreadsheet.
+
+        Args:
+            project: Only those of this project.
+        """
+        rows = TaskRow.where(*within(self._tx.caller, TaskRow.project_id, project))
+        tasks = (task for chunk in peewee.chunked(rows, 1000) for task in cards(chunk))
+        return File(name="tasks.csv", media_type="text/csv", content=as_csv(tasks))

@@ -1,0 +1,50 @@
+"""Other tools' backlogs. A file is known by its content, whatever it is called."""
+
+from typing import Any
+
+from timon_core.rules.backlogs import backlog_md, beads, checklist, github, spreadsheet, task_master
+from timon_core.rules.backlogs.fields import json_values, text_of
+from timon_core.rules.backlogs.items import Backlog
+from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.transfer import EXPORT_MARK, check_size, is_export
+
+
+def read(name: str, content: bytes) -> Backlog | dict[str, Any]:
+    """The backlog in a file, or the document if it is the export of a whole home."""
+    if not is_export(content):
+        check_size(name, len(content))
+    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return backlog_md.read_archive(name, content)
+    text = text_of(name, content)
+    start = "".join(text.lstrip()[:100].split())
+    if start.startswith(("{", "[{")) or start == "[]" or name.endswith((".json", ".jsonl")):
+        return _from_json(name, json_values(name, text))
+    if (front := backlog_md.FRONT_MATTER.match(text)) and "\nid:" in f"\n{front[1]}":
+        return backlog_md.read({name: text})
+    header, boxes = spreadsheet.find_header(text), checklist.has_boxes(text)
+    # A description in a cell may hold boxes, and a checklist may have a line that says "Todo".
+    if header and not (boxes and len(header.columns) == 1 and not name.lower().endswith(".csv")):
+        return spreadsheet.read(name, text, header)
+    if boxes and not name.lower().endswith(".csv"):
+        return checklist.read(text)
+    raise InvalidInput(
+        f"{show(name)} has neither a header row with a column Title or Summary, nor a checklist.",
+        "In a table, name that column Title. In a list, start each task with `- [ ]`.",
+    )
+
+
+def _from_json(name: str, values: list[tuple[int, Any]]) -> Backlog | dict[str, Any]:
+    match [value for _, value in values]:
+        case [dict() as document] if EXPORT_MARK in document:
+            return document
+        case [dict() as document] if task_master.tags_in(document):
+            return task_master.read(document)
+        case [list() as issues]:
+            return github.read(issues)
+        case [] | [{"title": _} | {"_type": _}, *_]:
+            return beads.read(values)
+    raise InvalidInput(
+        f"{show(name)} is JSON, but of no kind that Timon imports.",
+        "Give Task Master's tasks.json, beads' issues.jsonl, the output of "
+        "`gh issue list --json number,title,body,state`, or that of `timon export`.",
+    )
