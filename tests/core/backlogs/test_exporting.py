@@ -14,7 +14,8 @@ from timon_core.store import snapshots
 
 # A new table belongs here, or in `rules.exports.LEFT_OUT` if it holds secrets or live processes.
 CARRIED = """
-    account agent attachment avatar backend budget choice dependency doc event idea landing member
+    account accountrole agent attachment avatar backend budget choice dependency doc event idea
+    landing member
     mission origin pause pin plugin preset project remark setting spend task workspace worktree
 """
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.

@@ -17,8 +17,8 @@ from timon_core.rules.errors import InvalidInput
 from timon_core.rules.transfer import Destination, Export, Imported, as_csv
 from timon_core.rules.values import Slug
 from timon_core.store import snapshots
-from timon_core.store.cards import cards
 from timon_core.store.projects import in_project, project_named, which_project, within
+from timon_core.store.task_records import task_records
 from timon_core.store.tasks import TaskRow
 
 
@@ -102,5 +102,5 @@ class Transfer(Area):
             project: Only those of this project.
         """
         rows = TaskRow.where(*within(self._tx.caller, TaskRow.project_id, project))
-        tasks = (task for chunk in peewee.chunked(rows, 1000) for task in cards(chunk))
+        tasks = (task for chunk in peewee.chunked(rows, 1000) for task in task_records(chunk))
         return File(name="tasks.csv", media_type="text/csv", content=as_csv(tasks))
