@@ -80,6 +80,7 @@ def steady(data, key=""):
     if isinstance(data, list):
         return [steady(each) for each in data]
     varies = key in ("at", "token", "link") or (key.endswith("_at") and key != "start_at")
+    varies |= key == "path" and "/backups/" in str(data)
     return type(data) if varies else data
 
 

@@ -12,6 +12,10 @@ COMMANDS = {
     # The machine
     "doctor": "machine.doctor",
     "health": "machine.health",
+    "backup status": "backups.status",
+    "backup enable": "backups.enable",
+    "backup disable": "backups.disable",
+    "backup now": "backups.create",
     # Tasks
     "task create": "tasks.create",
     "task list": "tasks.list",
@@ -159,4 +163,8 @@ PROGRAMS = {
     "run": Program("run", "Work through the board, and show the progress."),
     "serve": Program("serve", "Run the HTTP server and the engine."),
     "mcp serve": Program("serve_mcp", "Offer Timon's tools to an MCP client over stdio."),
+    "mcp install": Program("install_mcp", "Print what connects your own agent CLI to the board."),
+    "backup restore": Program("restore", "Put a backup back. What it replaces is kept."),
+    "service install": Program("service", "Write a systemd or launchd service for `timon serve`."),
+    "completion": Program("completion", "Print the script that completes commands in a shell."),
 }

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Callable
 from functools import partial
 from itertools import takewhile
+from typing import NamedTuple
 
 from timon_cli import calls, usage
 from timon_cli.commands import COMMANDS, OWN_WORDS, PROGRAMS
@@ -15,37 +16,46 @@ from timon_core import Timon
 _HELP = {"-h", "--help"}
 
 
+class Command(NamedTuple):
+    parser: Parser
+    execute: Callable[..., int]
+
+
 def prepare(words: list[str], *, as_json: bool) -> Callable[[], int]:
     """Import and parse all that the command needs, and nothing else. Nothing acts yet."""
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     if words == ["--version"]:
         return partial(_version, as_json=as_json)
-    name, rest = _split(words or ["status"])
+    name, rest = split(words or ["status"])
     wants_help = not _HELP.isdisjoint(takewhile("--".__ne__, rest))
 
+    command = command_named(name)
+    if command is None:
+        if rest and rest[0] in _HELP:
+            return partial(_print, usage.overview(name))
+        raise usage.unknown(name, rest)
+    if wants_help:
+        return partial(_print, command.parser.format_help())
+    return partial(command.execute, command.parser.read(rest), as_json=as_json)
+
+
+def command_named(name: str) -> Command | None:
     if name in COMMANDS and name not in OWN_WORDS:
         operation = Timon.operation(COMMANDS[name])
         parser = Parser(name, operation.description)
         add_flags(parser, operation)
-        execute = partial(calls.execute, name, operation)
-    elif name in PROGRAMS or name in OWN_WORDS:
+        return Command(parser, partial(calls.execute, name, operation))
+    if name in PROGRAMS or name in OWN_WORDS:
         module = OWN_WORDS.get(name) or PROGRAMS[name].module
         program = importlib.import_module(f"timon_cli.{module}")
         parser = Parser(name, usage.summary(name))
         program.add_flags(parser)
-        execute = program.execute
-    elif rest and rest[0] in _HELP:
-        return partial(_print, usage.overview(name))
-    else:
-        raise usage.unknown(name, rest)
-
-    if wants_help:
-        return partial(_print, parser.format_help())
-    return partial(execute, parser.read(rest), as_json=as_json)
+        return Command(parser, program.execute)
+    return None
 
 
-def _split(words: list[str]) -> tuple[str, list[str]]:
+def split(words: list[str]) -> tuple[str, list[str]]:
     """The longest command or group of commands that the words start with, and the rest."""
     names = [f"{name} " for name in (*COMMANDS, *PROGRAMS)]
     taken = 0

@@ -26,6 +26,8 @@ _LONG_TEXT: int = get_args(Prose)[1].longest
 def add_flags(parser: Parser, operation: Operation) -> None:
     from_folder = project_parameter(operation)
     for parameter in operation.parameters.values():
+        if get_origin(hint := _item(parameter.hint)) is Literal:
+            parser.suggest(parameter.name, get_args(hint))
         if parameter.positional:
             _add_word(parser, parameter, optional=parameter is from_folder)
         elif parameter is from_folder:
@@ -35,6 +37,7 @@ def add_flags(parser: Parser, operation: Operation) -> None:
     if fields := _clearable(operation):
         doc = f"Empty a field: {', '.join(fields)}. Repeatable."
         parser.add_argument("--clear", action="append", metavar="FIELD", help=doc)
+        parser.suggest("clear", fields)
     if hasattr(operation.result, "follow_cursor"):
         parser.add_argument("--follow", action="store_true", help="Go on until no more can come.")
 

@@ -1,7 +1,7 @@
 """argparse, made to raise errors like any other of Timon's."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from timon_cli.errors import UsageError
@@ -22,6 +22,21 @@ class Parser(argparse.ArgumentParser):
             add_help=False,
             epilog="--json prints the result as JSON, and nothing else.",
         )
+        self._values: dict[str, Sequence[str]] = {}
+
+    def suggest(self, name: str, values: Sequence[str]) -> None:
+        """Values to complete. Unlike with `choices`, it is for the core to refuse others."""
+        self._values[name] = values
+
+    def words_after(self, typed: list[str], start: str) -> list[str]:
+        """What may follow the words typed, for a shell to complete."""
+        flags = self._option_string_actions
+        if typed and (flag := flags.get(typed[-1])) and flag.nargs != 0:
+            return list(flag.choices or self._values.get(flag.dest, ()))
+        if start.startswith("-"):
+            return [*flags, "--json", "--help"]
+        bare = self._get_positional_actions()[len(typed) :][:1]
+        return [word for each in bare for word in each.choices or self._values.get(each.dest, ())]
 
     def read(self, words: list[str]) -> Options:
         options, unknown = self.parse_known_args(self._attach_values(words))

@@ -14,7 +14,7 @@ Every command takes --help, and --json for scripts."""
 
 def overview(group: str) -> str:
     """The help of a group of commands. The empty group holds them all."""
-    rows = {word: summary(f"{group} {word}".strip()) for word in _words_after(group)}
+    rows = {word: summary(f"{group} {word}".strip()) for word in words_after(group)}
     width = max(map(len, rows))
     table = "\n".join(f"  {word:{width}}  {summary}" for word, summary in rows.items())
     if group:
@@ -24,18 +24,18 @@ def overview(group: str) -> str:
 
 def unknown(group: str, rest: list[str]) -> UsageError:
     prefix = f"timon {group}".strip()
-    choices = f"Use one of {', '.join(_words_after(group))}. See `{prefix} --help`."
+    choices = f"Use one of {', '.join(words_after(group))}. See `{prefix} --help`."
     if not rest:
         return UsageError(f"`{prefix}` needs a command.", choices)
     message = f"`{prefix}` has no command {show(rest[0])}."
-    if word := nearest(rest[0], _words_after(group)):
+    if word := nearest(rest[0], words_after(group)):
         return UsageError(message, f"Did you mean `{prefix} {word}`?")
     if name := next((name for name in COMMANDS if name.endswith(f" {rest[0]}") and not group), ""):
         return UsageError(message, f"Did you mean `timon {name}`?")
     return UsageError(message, choices)
 
 
-def _words_after(group: str) -> list[str]:
+def words_after(group: str) -> list[str]:
     start = group.split()
     names = (name.split() for name in (*PROGRAMS, *COMMANDS))
     following = (words[len(start)] for words in names if words[:-1][: len(start)] == start)
@@ -47,4 +47,4 @@ def summary(name: str) -> str:
         return Timon.operation(COMMANDS[name]).summary
     if name in PROGRAMS:
         return PROGRAMS[name].summary
-    return ", ".join(_words_after(name))
+    return ", ".join(words_after(name))

@@ -4,6 +4,7 @@ import importlib
 import os
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from timon_core.foundation.operation import Operation, operations_of
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from timon_core.foundation.remote import Remote
     from timon_core.foundation.session import Clock, Session
     from timon_core.operations.access.audit import Audit
+    from timon_core.operations.access.backups import Backups
     from timon_core.operations.access.config import Config
     from timon_core.operations.access.events import Events
     from timon_core.operations.access.plugins import Plugins
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     from timon_core.operations.team.roles import Roles
     from timon_core.operations.team.secrets import Secrets
     from timon_core.operations.team.workspaces import Workspaces
+    from timon_core.rules.backups import Restored
 
 A = TypeVar("A")
 
@@ -89,6 +92,7 @@ class Timon:
     machine: "_Area[Machine]" = _Area("team")
     missions: "_Area[Missions]" = _Area("conversations")
     events: "_Area[Events]" = _Area("access")
+    backups: "_Area[Backups]" = _Area("access")
     config: "_Area[Config]" = _Area("access")
     plugins: "_Area[Plugins]" = _Area("access")
     users: "_Area[Users]" = _Area("access")
@@ -132,6 +136,16 @@ class Timon:
                 "Keep the TIMON_TOKEN that the mission was started with.",
             )
         return cls.open()
+
+    @staticmethod
+    def restore(
+        backup: str | os.PathLike[str], home: str | os.PathLike[str] | None = None
+    ) -> "Restored":
+        """Put a backup into a local home that nobody has open. What it replaces is kept."""
+        from timon_core.foundation.home import Home
+        from timon_core.operations.board.restoring import restore
+
+        return restore(Path(backup), Home(home))
 
     def acting_as(self, token: str) -> Self:
         """A handle for the token's caller. The token is checked at each call."""

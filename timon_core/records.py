@@ -3,6 +3,7 @@
 from timon_core.rules.access import AccountRole, Token, User
 from timon_core.rules.agents import Agent, Backend, Gauge
 from timon_core.rules.attachments import Attachment, File
+from timon_core.rules.backups import Backup, BackupStatus, Restored
 from timon_core.rules.budgets import Budget, Cap
 from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary
 from timon_core.rules.delivery import Landing, Worktree
@@ -35,6 +36,8 @@ __all__ = [
     "AuditEntry",
     "Awaited",
     "Backend",
+    "Backup",
+    "BackupStatus",
     "Budget",
     "Cap",
     "Checkup",
@@ -69,6 +72,7 @@ __all__ = [
     "Remark",
     "Reply",
     "ReportRow",
+    "Restored",
     "Revealed",
     "RoleModel",
     "RunSummary",

@@ -21,17 +21,21 @@ class Listening(NamedTuple):
     loopback_url: str
 
 
-@contextlib.contextmanager
-def listen(bind: str) -> Iterator[Listening]:
-    """Agents come by loopback, so an address that lacks it gets a second socket there."""
+def host_and_port(bind: str) -> tuple[str, int]:
     found = _ADDRESS.fullmatch(bind.strip())
     if not found or int(found[3]) > 65535:
         raise InvalidInput(
             f"{show(bind)} is not an address to listen on.",
             "Give HOST:PORT, such as 127.0.0.1:3010 or [::1]:3010. Port 0 takes a free one.",
         )
+    return found[1] or found[2], int(found[3])
+
+
+@contextlib.contextmanager
+def listen(bind: str) -> Iterator[Listening]:
+    """Agents come by loopback, so an address that lacks it gets a second socket there."""
     with contextlib.ExitStack() as stack:
-        sockets = [stack.enter_context(_open(found[1] or found[2], int(found[3])))]
+        sockets = [stack.enter_context(_open(*host_and_port(bind)))]
         host, port, *_ = sockets[0].getsockname()
         if host not in _LOOPBACK:
             sockets += [stack.enter_context(_open("127.0.0.1", port))]

@@ -101,6 +101,10 @@ ROUTES = {
     # The machine
     "GET /api/machine/health": "machine.health",
     "POST /api/machine/doctor": "machine.doctor",
+    "GET /api/backups": "backups.status",
+    "POST /api/backups": "backups.create",
+    "POST /api/backups/enable": "backups.enable",
+    "POST /api/backups/disable": "backups.disable",
     # Missions and events
     "GET /api/missions": "missions.list",
     "POST /api/missions": "missions.spawn",

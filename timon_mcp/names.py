@@ -63,6 +63,8 @@ TOOLS = {
     # The machine
     "doctor": "machine.doctor",
     "health": "machine.health",
+    "backup_status": "backups.status",
+    "backup_enable": "backups.enable",
     # Missions and events
     "mission_list": "missions.list",
     "mission_status": "missions.get",

@@ -11,6 +11,7 @@ from timon_cli.terminal import say
 from timon_cli.views import (
     accounts,
     attachments,
+    backups,
     board,
     budgets,
     ideas,
@@ -70,6 +71,8 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "projects.create": setup.project_created,
     "projects.create_demo": setup.project_created,
     "Suggestion": setup.suggestion,
+    "BackupStatus": backups.status,
+    "Backup": backups.made,
     "Checkup": machine.checkup,
     "backends.list": machine.backends,
     "backends.refresh": machine.backends,

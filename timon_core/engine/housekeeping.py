@@ -1,12 +1,14 @@
 """Chores that nobody waits for."""
 
+import contextlib
 from datetime import timedelta
 
 from timon_core.foundation.idempotency import ReceiptRow
 from timon_core.foundation.session import Session
+from timon_core.operations.access.backups import Backups
 from timon_core.operations.board import lifecycle
 from timon_core.operations.delivery.checkouts import close_worktree, sole_use
-from timon_core.rules.errors import Conflict, Unavailable
+from timon_core.rules.errors import Conflict, StorageFailed, Unavailable
 from timon_core.store.tasks import TaskRow
 from timon_core.store.worktrees import worktree_of
 
@@ -27,6 +29,13 @@ def clean_up(session: Session, head_id: int) -> None:
                 row.change(state="kept", problem=str(error))
                 news = f"keeps its worktree: {error} Then run `timon worktree dispose {head_id}`."
                 lifecycle.announce(tx, TaskRow.by_id(head_id), "worktree.kept", news)
+
+
+def back_up_if_due(session: Session) -> None:
+    backups = Backups(session)
+    if (due := backups.status().next_at) and due <= session.clock():
+        with contextlib.suppress(StorageFailed):  # It is an event, and shows in the status.
+            backups.create()
 
 
 def forget_old_receipts(session: Session) -> None:

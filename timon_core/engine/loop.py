@@ -44,6 +44,7 @@ class Loop:
         self._chores.every(3).seconds.do(self._watch)
         self._hand_merges = HandMerges(session)
         self._refresher = Refresher(session, at_once=url is not None)
+        self._chores.every().minute.do(self._back_up).run()
         self._chores.every().hour.do(
             workers.submit, "receipts", partial(housekeeping.forget_old_receipts, session)
         )
@@ -132,6 +133,11 @@ class Loop:
         with self._session.reading():
             if turns.abandoned():
                 self._workers.submit("spend", partial(turns.settle_abandoned, self._session))
+
+    def _back_up(self) -> None:
+        with self._session.reading() as tx:
+            if tx.settings.backup__enabled == "on":
+                self._workers.submit("backup", partial(housekeeping.back_up_if_due, self._session))
 
     def _watch(self) -> None:
         self._book_stopped_turns()

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from attrs import Attribute, field, fields, frozen
 
+from timon_core.rules.backups import EVERY_HOURS, KEEP
 from timon_core.rules.caps import read_cap
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.hosts import read_hosts
@@ -54,6 +55,10 @@ class Settings:
     allowed_hosts: str = _setting(
         "localhost", "The names under which the server is reached, with commas between."
     )
+    backup__enabled: str = _setting("off", "Whether the engine makes backups: on or off.")
+    backup__every_hours: int = _setting(24, "The hours between two backups.", EVERY_HOURS)
+    backup__keep: int = _setting(7, "The backups that are kept.", KEEP)
+    backup__folder: str = _setting("backups", "Where backups go: a path, or a folder in the home.")
     budget__chain__cost_usd: int | str = _cap(200, "The dollars that one chain may cost")
     budget__chain__tokens: int | str = _cap(500 * 10**6, "The tokens that one chain may use")
     budget__chain__turns: int | str = _cap(100, "The turns that one chain may take")
@@ -123,6 +128,10 @@ def read_value(key: str, given: int | str, *, called: str) -> int | str:
         if text.isdecimal() and len(text) < 20 and within.admits(int(text)):
             return int(text)
         expects = within.expects
+    elif key == "backup.enabled":
+        if text.lower() in ("on", "off"):
+            return text.lower()
+        expects = "on or off"
     elif key == "timezone":
         if text == "local" or _is_zone(text):
             return text

@@ -60,6 +60,7 @@ CREATE TABLE event (
     data TEXT NOT NULL
 );
 CREATE INDEX event_task ON event (task_id);
+CREATE INDEX event_kind ON event (kind);
 
 CREATE TABLE receipt (
     id INTEGER PRIMARY KEY,

@@ -2,7 +2,7 @@
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
-from timon_core.foundation.transaction import SettingRow, read_settings
+from timon_core.foundation.transaction import SettingRow, Transaction, read_settings
 from timon_core.rules.settings import Setting, known_key, read_value
 from timon_core.rules.values import Line, Page
 from timon_core.store.backends import backend_named
@@ -37,8 +37,7 @@ class Config(Area):
         value = read_value(known_key(key), value, called=key)
         if key == "default_backend":
             value = backend_named(str(value)).name
-        SettingRow.insert(key=key, value=value).on_conflict_replace().execute()
-        self._tx.record("setting.changed", f"{key} set to {value}", key=key, value=value)
+        store_setting(self._tx, key, value)
         return self.get(key)
 
     @write("settings:manage", people_only=True)
@@ -51,3 +50,8 @@ class Config(Area):
         SettingRow.delete().where(SettingRow.key == known_key(key)).execute()
         self._tx.record("setting.changed", f"{key} reset to its default", key=key)
         return self.get(key)
+
+
+def store_setting(tx: Transaction, key: str, value: int | str) -> None:
+    SettingRow.insert(key=key, value=value).on_conflict_replace().execute()
+    tx.record("setting.changed", f"{key} set to {value}", key=key, value=value)

@@ -1,0 +1,53 @@
+"""`timon completion`. The script asks Timon at each Tab, so it never goes out of date."""
+
+from timon_cli import dispatch, usage
+from timon_cli.parser import Options, Parser
+from timon_cli.terminal import say, say_json
+
+# With no candidate, each falls back on the names of files.
+_SCRIPTS = {
+    "bash": """\
+_timon() {
+    local IFS=$'\\n'
+    COMPREPLY=($("$1" completion bash -- "${COMP_WORDS[@]:0:COMP_CWORD+1}" 2>/dev/null))
+}
+complete -o default -F _timon timon""",
+    "zsh": """\
+_timon() {
+    compadd -- ${(f)"$(timon completion zsh -- "${(@)words[1,CURRENT]}" 2>/dev/null)"} || _files
+}
+compdef _timon timon""",
+    "fish": """\
+function __timon_complete
+    set -l current (commandline -ct)
+    timon completion fish -- (commandline -opc) "$current" 2>/dev/null | string match '*'
+    or __fish_complete_path "$current"
+end
+complete -c timon -f -a '(__timon_complete)'""",
+}
+
+
+def add_flags(parser: Parser) -> None:
+    parser.add_argument("shell", choices=list(_SCRIPTS), help="Your shell.")
+    parser.add_argument(
+        "line", nargs="*", metavar="WORD", help="For the script: the line so far, after --."
+    )
+
+
+def execute(options: Options, *, as_json: bool) -> int:
+    line = options.get("line", [])
+    lines = _candidates(line[1:-1], line[-1]) if line else [_SCRIPTS[options["shell"]]]
+    if as_json:
+        say_json({"items": lines, "next_cursor": None})
+    elif lines:
+        say("\n".join(lines))
+    return 0
+
+
+def _candidates(before: list[str], start: str) -> list[str]:
+    name, rest = dispatch.split([word for word in before if word not in ("--json", "=")])
+    if command := dispatch.command_named(name):
+        words = command.parser.words_after(rest, start)
+    else:
+        words = [] if rest else usage.words_after(name)
+    return [word for word in words if word.startswith(start)]

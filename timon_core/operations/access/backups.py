@@ -1,0 +1,122 @@
+"""Making backups, by hand and on a schedule."""
+
+import contextlib
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+from timon_core.foundation import copies
+from timon_core.foundation.home import Home
+from timon_core.foundation.locks import locked
+from timon_core.foundation.operation import read, staged, write
+from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import EventRow
+from timon_core.operations.access.config import store_setting
+from timon_core.rules import backups as rules
+from timon_core.rules.access import require_person
+from timon_core.rules.backups import Backup, BackupStatus
+from timon_core.rules.errors import StorageFailed
+from timon_core.rules.settings import Settings
+from timon_core.rules.values import Folder
+
+
+class Backups(Area):
+    """Copies of the database, attachments included, and of the skills."""
+
+    @read("kanban:read")
+    def status(self) -> BackupStatus:
+        """Show the backups, when the next is due, and why the latest attempt failed if it did."""
+        tx, settings = self._tx, self._tx.settings
+        folder, enabled = self._folder(settings), settings.backup__enabled == "on"
+        backups = _backups_in(folder)
+        attempts = EventRow.select().where(EventRow.kind.in_(["backup.made", "backup.failed"]))
+        attempt = attempts.order_by(EventRow.id.desc()).first()
+        failure = attempt if attempt and attempt.kind == "backup.failed" else None
+        due = rules.next_due(
+            tx.now,
+            settings.backup__every_hours,
+            # A copy that a wrong clock dated in the future holds nothing back.
+            latest=next((each.created_at for each in backups if each.created_at <= tx.now), None),
+            failed=failure.at if failure else None,
+        )
+        return BackupStatus(
+            enabled=enabled,
+            every_hours=settings.backup__every_hours,
+            keep=settings.backup__keep,
+            folder=str(folder),
+            engine_running=self._session.home.engine_is_running(),
+            next_at=due if enabled else None,
+            problem=failure.message if failure else None,
+            backups=tuple(backups),
+        )
+
+    @write("settings:manage")
+    def enable(
+        self,
+        *,
+        every_hours: Annotated[int, rules.EVERY_HOURS] | None = None,
+        keep: Annotated[int, rules.KEEP] | None = None,
+        folder: Folder | None = None,
+    ) -> BackupStatus:
+        """Have the engine make backups on a schedule. Only a person may give the arguments.
+
+        Args:
+            every_hours: The hours between two backups. At first, 24.
+            keep: How many are kept. At first, 7.
+            folder: Where they go. At first, the folder backups in Timon's home.
+        """
+        for name, value in {"every_hours": every_hours, "keep": keep, "folder": folder}.items():
+            if value is not None:
+                require_person(self._tx.caller, f"set backup.{name}")
+                store_setting(self._tx, f"backup.{name}", value)
+        store_setting(self._tx, "backup.enabled", "on")
+        return self.status()
+
+    @write("settings:manage", people_only=True)
+    def disable(self) -> BackupStatus:
+        """Stop making backups on a schedule. Those that exist are kept."""
+        store_setting(self._tx, "backup.enabled", "off")
+        return self.status()
+
+    @staged("settings:manage", people_only=True)
+    def create(self) -> Backup:
+        """Make a backup now, while work goes on, and remove the oldest past the number to keep."""
+        session = self._session
+        with locked(session.home.lock("backup")):
+            with session.reading() as tx:
+                folder, keep, now = self._folder(tx.settings), tx.settings.backup__keep, tx.now
+            older, target = _backups_in(folder), folder / rules.name_at(now)
+            try:
+                _save(session.home, target, surplus=older[keep - 1 :])
+            except StorageFailed as error:
+                with session.writing() as tx:
+                    tx.record("backup.failed", error.message)
+                raise
+            with session.writing() as tx:
+                tx.record("backup.made", "A backup was made")
+        return Backup(path=str(target), created_at=now)
+
+    def _folder(self, settings: Settings) -> Path:
+        return self._session.home.path / Path(settings.backup__folder).expanduser()
+
+
+def _save(home: Home, target: Path, *, surplus: list[Backup]) -> None:
+    try:
+        copies.save(home, target)
+        for backup in surplus:
+            shutil.rmtree(backup.path)
+    except OSError as error:
+        raise StorageFailed(
+            f"The backup in {target.parent} failed: {error}.",
+            "Mend that, or choose another place with `timon backup enable --folder DIR`.",
+        ) from error
+
+
+def _backups_in(folder: Path) -> list[Backup]:
+    """Newest first. A folder that cannot be read has none, and the next attempt says why."""
+    found = []
+    with contextlib.suppress(OSError):
+        for path in sorted(folder.iterdir(), reverse=True):
+            if (at := rules.time_in(path.name)) and path.is_dir():
+                found.append(Backup(path=str(path), created_at=at))
+    return found

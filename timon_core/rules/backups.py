@@ -1,0 +1,78 @@
+"""When a backup is due, what it is called, and how numbering goes on after a restore."""
+
+import contextlib
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+
+from attrs import frozen
+
+from timon_core.rules.values import Between
+
+EVERY_HOURS = Between(1, 24 * 31)
+KEEP = Between(1, 1000)
+
+_NAME = "timon-%Y%m%d-%H%M%S.%fZ"
+_RETRY_AFTER = timedelta(minutes=15)
+_SKIPPED_IDS = 10_000
+
+
+@frozen(kw_only=True)
+class Backup:
+    """A folder that holds a copy of the database and of the skills."""
+
+    path: str
+    created_at: datetime
+
+
+@frozen(kw_only=True)
+class BackupStatus:
+    """The schedule and its copies, newest first. `problem` is why the latest attempt failed."""
+
+    enabled: bool
+    every_hours: int
+    keep: int
+    folder: str
+    engine_running: bool
+    next_at: datetime | None
+    problem: str | None
+    backups: tuple[Backup, ...]
+
+
+@frozen(kw_only=True)
+class Restored:
+    """`replaced` holds what the home had before, and can be restored in its turn."""
+
+    backup: str
+    replaced: str | None
+
+
+def name_at(moment: datetime) -> str:
+    return moment.strftime(_NAME)
+
+
+def time_in(name: str) -> datetime | None:
+    """None for any name that Timon did not give, which rotation must leave alone."""
+    with contextlib.suppress(ValueError):
+        return datetime.strptime(name, _NAME).replace(tzinfo=UTC)
+    return None
+
+
+def next_due(
+    now: datetime, every_hours: int, *, latest: datetime | None, failed: datetime | None
+) -> datetime:
+    times = [now]
+    times += [latest + timedelta(hours=every_hours)] if latest else []
+    times += [failed + _RETRY_AFTER] if failed else []
+    return max(times)
+
+
+def ids_after_restore(restored: Mapping[str, int], replaced: Mapping[str, int]) -> dict[str, int]:
+    """The last id of each table. Branches and folders made since the backup keep their numbers.
+
+    If the replaced database is lost, or is not the later one, nobody knows how many there are.
+    """
+    if replaced.get("event", 0) >= restored["event"]:
+        return {table: max(last, replaced.get(table, 0)) for table, last in restored.items()}
+    return {
+        table: max(last + _SKIPPED_IDS, replaced.get(table, 0)) for table, last in restored.items()
+    }
