@@ -12,6 +12,7 @@ from tests.kit.repository import Repo
 from tests.kit.server import gunicorn
 from tests.kit.service import Service
 from tests.kit.stage import Stage
+from tests.kit.talk import Talker
 from tests.parity import SCRIPT
 from tests.parity.case import REPO, SERVICE, Latest
 from timon_core import Timon
@@ -35,6 +36,7 @@ class World:
                 stage.cast("coder", script)
                 stage.add()
                 stage.run()
+            self.tokens["agent"] = _token_of_a_conversation(stage)
         self.live.rename(self.saved)
 
     @mock.patch.dict(os.environ, GIT_AUTHOR_DATE=COMMIT_DATE, GIT_COMMITTER_DATE=COMMIT_DATE)
@@ -70,6 +72,16 @@ class World:
         if value == SERVICE:
             return self.service.url
         return str(self.repo.path) if value == REPO else value
+
+
+def _token_of_a_conversation(stage):
+    """One that is good although its turn is over: a play has no process to give it."""
+    talker = Talker(stage)
+    talker.play(r"printf 'GIF89a' > shot.gif")
+    id = talker.missions.spawn("main", prompt="Hello", backend="acme.talker").id
+    stage.run()
+    stage.query(f"UPDATE token SET revoked_at = NULL WHERE mission_id = {id}")
+    return (stage.folder / f"token-{id}").read_text().strip()
 
 
 def steady(data, key=""):

@@ -116,6 +116,20 @@ COMMANDS = {
     "stop-scope": "missions.stop_scope",
     "event list": "events.list",
     "event wait": "events.wait",
+    # Cards and terminals
+    "card list": "cards.list",
+    "card get": "cards.get",
+    "card content": "cards.content",
+    "card answer": "cards.answer",
+    "ask question": "forms.question",
+    "ask plan": "forms.plan",
+    "ask approve": "forms.approve",
+    "chat show-media": "exhibits.show_media",
+    "ui render": "exhibits.render",
+    "ui document-get": "exhibits.document_get",
+    "terminal": "terminals.open",
+    "terminal close": "terminals.close",
+    "terminal propose": "terminals.propose",
     # Accounts
     "user create": "users.create",
     "user list": "users.list",
@@ -142,7 +156,12 @@ COMMANDS = {
 }
 
 # Commands whose words are not their operation's parameters. The module is like a program's.
-OWN_WORDS = {"git-credential": "git_credential", "task attach": "attach", "import": "importing"}
+OWN_WORDS = {
+    "git-credential": "git_credential",
+    "task attach": "attach",
+    "import": "importing",
+    "terminal": "enter_terminal",
+}
 
 # Flags that are shorter than their parameter's name, which works too.
 SHORT_FLAGS = {"hosts": "host", "headers": "header", "todo_id": "todo"}
@@ -160,6 +179,8 @@ class Program(NamedTuple):
 
 PROGRAMS = {
     "demo": Program("demo.show", "Take three tasks through the pipeline in a sample repository."),
+    "chat": Program("chat", "Talk to an agent, and answer what it asks."),
+    "inbox": Program("inbox", "List all that waits for you, and answer the cards."),
     "run": Program("run", "Work through the board, and show the progress."),
     "serve": Program("serve", "Run the HTTP server and the engine."),
     "mcp serve": Program("serve_mcp", "Offer Timon's tools to an MCP client over stdio."),

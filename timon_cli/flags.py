@@ -1,6 +1,7 @@
 """An operation's parameters as flags and bare words, and what was typed as its arguments."""
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -8,6 +9,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
+
+import attrs
 
 from timon_cli.commands import SHORT_FLAGS
 from timon_cli.concealed import read_pairs, read_value
@@ -96,6 +99,8 @@ def _placeholder(parameter: Parameter) -> str:
     for known, word in ((Id, "ID"), (Folder, "DIR"), (datetime, "TIME"), (Pairs, "NAME[=VALUE]")):
         if hint == known:
             return word
+    if _is_object(hint):
+        return "JSON"
     return "N" if _bare(hint) is int else parameter.name.rpartition("_")[2].upper()
 
 
@@ -144,6 +149,12 @@ def _value(word: Any, hint: Any) -> Any:
     if _bare(hint) is int:
         digits = word.strip().removeprefix("#" if hint == Id else "")
         return int(digits) if re.fullmatch(r"-?[0-9]{1,30}", digits) else word
+    if _is_object(hint):
+        try:
+            return json.loads(word)
+        except (ValueError, RecursionError) as error:
+            cure = "Give a JSON object, in single quotes for the shell."
+            raise InvalidInput(f"{show(word)} is not JSON: {error}.", cure) from None
     if hint == Folder and word.strip():
         if os.environ.get("TIMON_URL") and Path(word).is_absolute():
             return word  # It is the server's, where this machine's links mean nothing.
@@ -181,6 +192,10 @@ def _bare(hint: Any) -> Any:
 
 def _is_list(hint: Any) -> bool:
     return get_origin(_bare(hint)) is Sequence
+
+
+def _is_object(hint: Any) -> bool:
+    return hint == dict[str, Any] or attrs.has(hint)
 
 
 def _item(hint: Any) -> Any:

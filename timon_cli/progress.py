@@ -42,7 +42,7 @@ def watch(
     """Run the engine until it returns, or until Ctrl-C or SIGTERM."""
     with contextlib.ExitStack() as stack:
         stack.enter_context(_leaving_on_signals(timon))
-        stack.enter_context(_warnings_as_lines())
+        stack.enter_context(warnings_as_lines())
         tell = None
         if not quiet:
             board = timon.queue.status()
@@ -149,7 +149,7 @@ class _WarningLine(logging.Handler):
 
 
 @contextlib.contextmanager
-def _warnings_as_lines() -> Iterator[None]:
+def warnings_as_lines() -> Iterator[None]:
     """Left to itself, logging would print the engine's tracebacks."""
     log = logging.getLogger("timon")
     handler = logging.StreamHandler() if sys.flags.dev_mode else _WarningLine()

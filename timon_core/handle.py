@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from timon_core.operations.board.series import Series
     from timon_core.operations.board.tasks import Tasks
     from timon_core.operations.board.transfer import Transfer
+    from timon_core.operations.cards.cards import Cards
+    from timon_core.operations.cards.exhibits import Exhibits
+    from timon_core.operations.cards.forms import Forms
+    from timon_core.operations.cards.terminals import Terminals
     from timon_core.operations.conversations.missions import Missions
     from timon_core.operations.delivery.worktrees import Worktrees
     from timon_core.operations.team.agents import Agents
@@ -91,6 +95,10 @@ class Timon:
     broker: "_Area[Broker]" = _Area("team")
     machine: "_Area[Machine]" = _Area("team")
     missions: "_Area[Missions]" = _Area("conversations")
+    cards: "_Area[Cards]" = _Area("cards")
+    forms: "_Area[Forms]" = _Area("cards")
+    exhibits: "_Area[Exhibits]" = _Area("cards")
+    terminals: "_Area[Terminals]" = _Area("cards")
     events: "_Area[Events]" = _Area("access")
     backups: "_Area[Backups]" = _Area("access")
     config: "_Area[Config]" = _Area("access")

@@ -2,9 +2,11 @@
 
 from timon_core.rules.access import AccountRole, Token, User
 from timon_core.rules.agents import Agent, Backend, Gauge
+from timon_core.rules.approvals import Ruling, Terminal
 from timon_core.rules.attachments import Attachment, File
 from timon_core.rules.backups import Backup, BackupStatus, Restored
 from timon_core.rules.budgets import Budget, Cap
+from timon_core.rules.cards import Card, CardStatus, Choice
 from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.events import AuditEntry, Event
@@ -40,7 +42,10 @@ __all__ = [
     "BackupStatus",
     "Budget",
     "Cap",
+    "Card",
+    "CardStatus",
     "Checkup",
+    "Choice",
     "Counts",
     "Deleted",
     "DiffSize",
@@ -75,6 +80,7 @@ __all__ = [
     "Restored",
     "Revealed",
     "RoleModel",
+    "Ruling",
     "RunSummary",
     "ScopeStopped",
     "Secret",
@@ -87,6 +93,7 @@ __all__ = [
     "Summary",
     "Task",
     "TaskUsage",
+    "Terminal",
     "Token",
     "Trial",
     "Usage",

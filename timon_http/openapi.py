@@ -109,10 +109,19 @@ def _beside_the_routes() -> dict[str, Json]:
         "parameters": [_parameter("id", "path", id, required=True)],
         "responses": _responses({}, media_type="*/*"),
     }
+    shown = download | {
+        "operationId": "cards.download",
+        "tags": ["cards"],
+        "summary": "Download the image, the video or the HTML that a card shows.",
+        "parameters": [
+            _parameter("id", "path", id | {"description": "The card's id."}, required=True)
+        ],
+    }
     return {
         "/api/health": {"get": health},
         "/api/events": {"get": stream},
         "/api/attachments/{id}/content": {"get": download},
+        "/api/cards/{id}/content": {"get": shown},
         "/api/operations/{name}": {"post": call},
     }
 

@@ -40,10 +40,13 @@ class Operations:
 
 
 class Download:
-    """An attachment's bytes, which a browser saves and never runs."""
+    """A file's bytes, which a browser saves and never runs."""
+
+    def __init__(self, name: str = "attachments.read") -> None:
+        self._name = name
 
     def on_get(self, req: Request, resp: Response, **fields: str) -> None:
-        operation = Timon.operation("attachments.read")
+        operation = Timon.operation(self._name)
         file = req.context.timon.call(operation.name, arguments_of(req, operation, fields))
         plain, whole = re.sub(r"[^\w .-]", "_", file.name, flags=re.ASCII), quote(file.name)
         disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{whole}"

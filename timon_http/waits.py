@@ -5,13 +5,14 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from timon_core import Timon, Unavailable
 from timon_core.foundation.operation import Arguments
+from timon_core.foundation.waits import Wait
 from timon_core.records import Event, Page
 
-_WAIT = "events.wait"
 _THREADS_ELSEWHERE = 8  # Assumed of a server that is not gunicorn.
 
 
@@ -36,21 +37,23 @@ class Waiters:
 
     def call(self, timon: Timon, name: str, arguments: Arguments) -> object:
         """As `Timon.call`, except that a long wait needs a seat."""
-        if name != _WAIT:
-            return timon.call(name, arguments)
-        operation = timon.operation(name)
-        valid = operation.validate(arguments)
-        seconds = valid.get("seconds", operation.parameters["seconds"].default)
-        if seconds <= 1:
+        wait = Wait(partial(timon.call, name), timon.operation(name), arguments)
+        if wait.seconds <= 1:
             return timon.call(name, arguments)
         with self.seat() as seated:
             if not seated:
-                raise Unavailable(
-                    f"The server has no thread free for a wait of {seconds} seconds.",
-                    "Try again, wait for 1 second at a time, or give gunicorn more --threads.",
-                )
-            page = timon.events.wait(cursor=valid.get("cursor"), seconds=0)
-            return page if page.items else next_events(timon, page.next_cursor, seconds)
+                raise no_seat(wait.seconds)
+            result = wait.step(0)
+            while not (wait.over or stopping()):
+                result = wait.step(1)
+            return result
+
+
+def no_seat(seconds: int) -> Unavailable:
+    return Unavailable(
+        f"The server has no thread free for a wait of {seconds} seconds.",
+        "Try again, wait for 1 second at a time, or give gunicorn more --threads.",
+    )
 
 
 def next_events(timon: Timon, cursor: str | None, seconds: int) -> Page[Event]:

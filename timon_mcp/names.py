@@ -4,6 +4,13 @@ from timon_core import NotFound
 from timon_core.rules.errors import show
 
 SERVER = "timon"
+ASK_SERVER = "timon_ask"
+
+ASK_TOOLS = {
+    "question": "forms.question",
+    "kanban_plan": "forms.plan",
+    "approve": "forms.approve",
+}
 
 TOOLS = {
     # Tasks
@@ -60,6 +67,11 @@ TOOLS = {
     # The vault
     "secret_create": "secrets.create",
     "timon_http_call": "broker.http_call",
+    # Cards
+    "terminal_propose": "terminals.propose",
+    "chat_show_media": "exhibits.show_media",
+    "ui_render": "exhibits.render",
+    "ui_document_get": "exhibits.document_get",
     # The machine
     "doctor": "machine.doctor",
     "health": "machine.health",

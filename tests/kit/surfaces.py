@@ -142,7 +142,8 @@ def _words(parameter, flag, value):
     if isinstance(value, bool):
         return [f"--{flag}" if value else f"--no-{flag}"]
     prefix = "" if parameter and parameter.positional else f"--{flag}="
-    return [f"{prefix}{each}" for each in (value if isinstance(value, list) else [value])]
+    values = value if isinstance(value, list) else [value]
+    return [f"{prefix}{json.dumps(each) if isinstance(each, dict) else each}" for each in values]
 
 
 def _tools(client):

@@ -22,7 +22,7 @@ class Latest(NamedTuple):
 
 
 def ok(operation, /, *, by="owner", **arguments):
-    """`by` is owner, viewer or stranger."""
+    """`by` is owner, viewer, agent or stranger."""
     return Case(operation, arguments, None, by)
 
 

@@ -56,6 +56,8 @@ class ClaudeDriver:
         ]
         if turn.trust is Trust.READ:
             argv += ["--tools=Read,Grep,Glob"]
+        if turn.attended:
+            argv += ["--permission-prompt-tool=mcp__timon_ask__approve"]
         if turn.model:
             argv += [f"--model={turn.model}"]
         if turn.resume:

@@ -28,6 +28,7 @@ class Turn:
     resume: str | None  # The session to carry on.
     model: str | None
     trust: Trust
+    attended: bool = False  # A person can be asked for leave to do more.
     purpose: Literal["edit", "check", "read"]
     check: str | None  # The project's check, which every agent may run.
     grants: Sequence[str]  # From the project, the agent and the task, as `Bash(npm test:*)`.

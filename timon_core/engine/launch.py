@@ -52,6 +52,7 @@ class Launcher:
             project = ProjectRow.first(ProjectRow.id == mission.project_id)
             backend, settings = backend_named(mission.backend), tx.settings
             open_spend(tx, mission)
+            mission.change(folder=str(work.cwd))
             way_in = self._way_in(tx, mission)
             equipment = equip(self.home, mission, work.skills, way_in)
         driver = driver_for(backend)
@@ -68,6 +69,7 @@ class Launcher:
                 resume=mission.session_id,
                 model=mission.model,
                 trust=TRUST_OF[mission.permission_mode],
+                attended=mission.driven,
                 purpose=work.purpose,
                 check=project.check if project else None,
                 grants=equipment.grants,

@@ -15,6 +15,7 @@ class Home:
         self.key = self.path / "vault.key"
         self.handouts = self.path / "handouts"
         self.bin = self.path / "bin"
+        self.tmux = self.path / "tmux.sock"
         self.skills = self.path / "skills"
         # A FIFO, not a socket: its path may be any length, and it shows whether anyone listens.
         self.bell = self.path / "engine.bell"

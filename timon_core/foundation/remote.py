@@ -2,16 +2,21 @@
 
 import http.client
 import json
+import time
 from contextlib import closing
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from timon_core.foundation.operation import Arguments, Operation
+from timon_core.foundation.waits import Wait, seconds_of, waits
 from timon_core.foundation.wire import read_result, to_json
 from timon_core.rules.errors import InvalidInput, Unauthenticated, Unavailable, error_from, show
 
 _CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
-_TIMEOUT = 120  # Seconds. Staged operations run checks, and get no limit.
+_TIMEOUT = 120  # Seconds. Staged operations run checks, and get no limit unless they only wait.
+_LONGEST_SILENCE = 30  # Seconds. Proxies cut a request that is silent for a minute.
+_RETRY_AFTER = 0.25  # Seconds.
 
 
 class Remote:
@@ -38,10 +43,24 @@ class Remote:
         """Nothing stays open between calls."""
 
     def invoke(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
+        if seconds_of(operation, arguments) <= _LONGEST_SILENCE:
+            return self._request(operation, arguments)
+        wait = Wait(partial(self._request, operation), operation, arguments)
+        result = wait.step(0)
+        while not wait.over:
+            try:
+                result = wait.step(_LONGEST_SILENCE)
+            except Unavailable:  # It has answered once, so it may only be restarting.
+                if not wait.left:
+                    raise
+                time.sleep(_RETRY_AFTER)
+        return result
+
+    def _request(self, operation: Operation, arguments: Arguments) -> Any:
         body = json.dumps(to_json(operation.validate(arguments)))
         path = f"{self._address.path.rstrip('/')}/api/operations/{operation.name}"
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-        timeout = None if operation.kind == "staged" else _TIMEOUT
+        timeout = None if operation.kind == "staged" and not waits(operation) else _TIMEOUT
         try:
             with closing(self._connection(self._address.netloc, timeout=timeout)) as connection:
                 connection.request("POST", path, body, headers)

@@ -37,28 +37,30 @@ def arguments_schema(operation: Operation) -> Schema:
 
 def parameter_schema(parameter: Parameter) -> Schema:
     """Null is offered only where it means something: to clear a field."""
-    schema = schema_of(parameter.hint | None if parameter.clearable else parameter.hint)
+    hint = parameter.hint | None if parameter.clearable else parameter.hint
+    schema = schema_of(hint, given=True)
     if parameter.default not in (None, ()):
         schema["default"] = to_json(parameter.default)
     return schema | {"description": parameter.doc}
 
 
-def schema_of(hint: Any) -> Schema:
+def schema_of(hint: Any, *, given: bool = False) -> Schema:
+    """`given` is for an argument, whose records may leave fields out."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
-        return schema_of(arguments[0]) | _limits(arguments[1])
+        return schema_of(arguments[0], given=given) | _limits(arguments[1])
     if origin is Literal:
         return {"type": "string", "enum": list(arguments)}
     if origin in (Union, UnionType):
-        return {"anyOf": [schema_of(argument) for argument in arguments]}
+        return {"anyOf": [schema_of(argument, given=given) for argument in arguments]}
     if origin in (Sequence, tuple):
-        return {"type": "array", "items": schema_of(arguments[0])}
+        return {"type": "array", "items": schema_of(arguments[0], given=given)}
     if hint == Pairs:
         return {"type": "object", "additionalProperties": schema_of(str)}
     if origin is dict:
         return {"type": "object"}
     if attrs.has(origin or hint):
-        return _record(origin or hint, arguments)
+        return _given_record(hint) if given else _record(origin or hint, arguments)
     return dict(_SCALARS[hint])
 
 
@@ -68,6 +70,15 @@ def _limits(limit: Between | Text | AtMost) -> Schema:
     if isinstance(limit, AtMost):
         return {"maxItems": limit.items}
     return {"maxLength": limit.longest}
+
+
+def _given_record(record: Any) -> Schema:
+    properties = {}
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        bare = get_args(hint)[0] if NoneType in get_args(hint) else hint
+        properties[name] = schema_of(bare, given=True)
+    required = [field.name for field in attrs.fields(record) if field.default is attrs.NOTHING]
+    return {"type": "object", "properties": properties, "required": required}
 
 
 def _record(record: Any, arguments: tuple[Any, ...]) -> Schema:

@@ -1,15 +1,17 @@
 """Values to and from JSON: strict with arguments, lenient with results."""
 
 import binascii
+import functools
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
+import attrs
 import cattrs
 
-from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.values import Pairs
 
 T = TypeVar("T")
@@ -112,6 +114,24 @@ def _limited(value: object, annotated: Any) -> Any:
     return read
 
 
+def _record(value: object, record: Any) -> Any:
+    """A field that is null counts as left out."""
+    given = _object(to_json(value) if isinstance(value, record) else value, record)
+    given = {name: each for name, each in given.items() if each is not None}
+    fields, hints = attrs.fields_dict(record), _hints_of(record)
+    for name in given.keys() - fields.keys():
+        raise _Rejected(value, f"an object without {show(name)}. It may have {some(fields)}")
+    for name, field in fields.items():
+        if field.default is attrs.NOTHING and name not in given:
+            raise _Rejected(value, f"an object with {name}")
+    return record(**{name: read_argument(name, each, hints[name]) for name, each in given.items()})
+
+
+@functools.cache
+def _hints_of(record: type) -> dict[str, Any]:
+    return get_type_hints(record, include_extras=True)
+
+
 def _whole_or_text(value: object, _: object) -> int | str:
     if isinstance(value, float):  # Such as a cap of 2.5. The operation judges it as it would text.
         return str(value)
@@ -141,6 +161,7 @@ _strict = _converter(
     {Literal: _choice, Sequence: _several, Annotated: _limited, dict: _object},
 )
 _strict.register_structure_hook(str | dict[str, Any], _text_or_object)
+_strict.register_structure_hook_func(attrs.has, _record)
 # A later server may add fields and values; an earlier client must still read its results.
 _lenient = _converter(
     {

@@ -113,6 +113,11 @@ class Job:
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 os.kill(int((self.folder / "started").read_text()), signal.SIGTERM)
 
+    def excuse(self) -> None:
+        """Stop its time limit and its watchdog for a moment. Repeat it while it waits."""
+        with contextlib.suppress(FileNotFoundError):
+            (self.folder / "excused").touch()
+
     def wait(self) -> None:
         while self.state() == "running":
             time.sleep(0.02)

@@ -15,6 +15,8 @@ from typing import Any
 GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
 MAX_OUTPUT = 1 << 30
 LAST_BREATH = 15.0  # Seconds of silence that are allowed after a command's last words.
+EXCUSE_LASTS = 2.0  # Seconds.
+MAX_EXCUSED = 24 * 3600.0  # So that an agent that asks without end is still stopped.
 PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -56,14 +58,13 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     child = os.fork()
     if child == 0:
         become(job, folder)
-    # This clock stands still while the machine sleeps.
-    deadline = time.monotonic() + job["timeout"]
+    clock = Clock()
     codes: dict[int, int] = {}
-    cause, watchdog = "exited", Watchdog(job["silence"], job["last_words"])
+    cause, watchdog = "exited", Watchdog(clock, job["silence"], job["last_words"])
     while reap(codes) and child not in codes:
         if os.path.exists("stop"):
             cause = "stopped"
-        elif time.monotonic() > deadline:
+        elif clock.now() > job["timeout"]:
             cause = "timeout"
         elif sum(map(size, ("stdout", "stderr"))) > MAX_OUTPUT:
             cause = "flood"
@@ -78,19 +79,35 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     return codes[child], cause
 
 
+class Clock:
+    """The command's own time. It stands still while the machine sleeps or a person is awaited."""
+
+    def __init__(self) -> None:
+        self._start = self._last = time.monotonic()
+        self._excused = 0.0
+
+    def now(self) -> float:
+        before, self._last = self._last, time.monotonic()
+        with contextlib.suppress(OSError):
+            if time.time() - os.path.getmtime("excused") < EXCUSE_LASTS:
+                self._excused = min(self._excused + self._last - before, MAX_EXCUSED)
+        return self._last - self._start - self._excused
+
+
 class Watchdog:
-    def __init__(self, silence: float | None, last_words: str | None) -> None:
+    def __init__(self, clock: Clock, silence: float | None, last_words: str | None) -> None:
+        self._clock = clock
         self._silence, self._last_words = silence or float("inf"), last_words
         self._sizes = {"stdout": 0, "stderr": 0}
-        self._deadline = time.monotonic() + self._silence
+        self._deadline = clock.now() + self._silence
 
     def barks(self) -> bool:
         sizes = {name: size(name) for name in self._sizes}
         if grown := [name for name in sizes if sizes[name] != self._sizes[name]]:
             dying = any(map(self._has_last_words, grown))
             patience = min(LAST_BREATH, self._silence) if dying else self._silence
-            self._sizes, self._deadline = sizes, time.monotonic() + patience
-        return time.monotonic() > self._deadline
+            self._sizes, self._deadline = sizes, self._clock.now() + patience
+        return self._clock.now() > self._deadline
 
     def _has_last_words(self, name: str) -> bool:
         import re

@@ -10,7 +10,7 @@ from timon_core.rules.access import Caller
 from timon_core.rules.attachments import Attachment
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable
 from timon_core.rules.projects import Project
-from timon_core.rules.values import AtMost, Between, Id
+from timon_core.rules.values import AtMost, Between, Id, Line
 
 TaskType = Literal["code", "review", "merge", "doc", "chore", "research"]
 StatusInput = Literal["PENDING", "IN_PROGRESS", "DONE", "BLOCKED", "TODO"]
@@ -30,6 +30,7 @@ Delivery = Literal[
 ]
 Priority = Annotated[int, Between(1, 5)]
 Dependencies = Annotated[Sequence[Id], AtMost(500)]
+Titles = Annotated[Sequence[Line], AtMost(100)]
 
 OPEN = ("PENDING", "IN_PROGRESS", "BLOCKED")
 MAX_DEPTH = 2

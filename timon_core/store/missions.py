@@ -20,6 +20,7 @@ class MissionRow(Row):
     model = peewee.TextField(null=True)
     permission_mode = peewee.TextField()
     grants = JsonField[list[str]]()
+    folder = peewee.TextField(null=True)  # Where its latest turn works.
     session_id = peewee.TextField(null=True)  # Its CLI's, once a turn has named it.
     refused = JsonField[list[str]](default=list)
     turn = peewee.IntegerField(default=0)  # 0 while its folder is being prepared.

@@ -400,6 +400,7 @@ CREATE TABLE mission (
     model TEXT,
     permission_mode TEXT NOT NULL,
     grants TEXT NOT NULL,
+    folder TEXT,
     session_id TEXT,
     refused TEXT NOT NULL,
     turn INTEGER NOT NULL,
@@ -436,6 +437,37 @@ CREATE TABLE remark (
     text TEXT NOT NULL
 );
 CREATE INDEX remark_turn ON remark (mission_id, turn);
+
+-- A form, a request or an exhibit in a conversation.
+CREATE TABLE card (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    blocks INTEGER NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('open', 'shown', 'answered', 'withdrawn')),
+    choice TEXT,
+    remark_id INTEGER REFERENCES remark ON DELETE SET NULL,
+    answered_by TEXT,
+    created_at TEXT NOT NULL,
+    answered_at TEXT,
+    title TEXT NOT NULL,
+    news TEXT,
+    answer TEXT,
+    body TEXT NOT NULL,
+    CHECK ((state = 'answered') = (choice IS NOT NULL))
+);
+CREATE INDEX card_mission ON card (mission_id, subject);
+CREATE INDEX card_state ON card (state);
+CREATE INDEX card_remark ON card (remark_id) WHERE remark_id IS NOT NULL;
+
+CREATE TABLE exhibit (
+    id INTEGER PRIMARY KEY,
+    card_id INTEGER NOT NULL UNIQUE REFERENCES card ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    content BLOB NOT NULL
+);
 
 -- One process under a keeper: an agent's turn, a set-up, a commit, a check or a move of the base.
 -- The turn of a conversation has no task, and its `attempt` is the turn's number.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.access import require_project
 from timon_core.rules.dependencies import check_acyclic
-from timon_core.rules.errors import Conflict, InvalidInput
+from timon_core.rules.errors import Conflict, InvalidInput, show
 from timon_core.store.groups import group_merge_of, is_inside, members_of
 from timon_core.store.tasks import DependencyRow, TaskRow, dependents_of, needs_of, task_numbered
 
@@ -41,6 +41,20 @@ def set_dependencies(tx: Transaction, task: TaskRow, ids: Sequence[int]) -> None
     if gathers or dependents_of([task.id]):
         for start in (task, *filter(None, [group_merge_of(task)])):
             check_acyclic(start.id, _waits_for(start.id), _waits_for)
+
+
+def task_titled(title: str, series: str | None) -> int:
+    """For commands that are written before their tasks have ids."""
+    own = TaskRow.series == series, TaskRow.chain_id.is_null(), TaskRow.title == title.strip()
+    found = TaskRow.where(*own) if series else []
+    if len(found) != 1:
+        raise InvalidInput(
+            f"{len(found)} tasks of the series {show(series)} are called {show(title)}."
+            if series
+            else f"{show(title)} names a task of a series, and no series is given.",
+            "Give the series and the exact title of one task, or its id with --depends-on.",
+        )
+    return found[0].id
 
 
 def command_to_unlink(task_id: int, needed_id: int) -> str:

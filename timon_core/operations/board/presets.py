@@ -4,6 +4,7 @@ import attrs
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.series import set_choice
 from timon_core.operations.team.choosing import chosen_backend
 from timon_core.rules import presets as rules
@@ -27,7 +28,7 @@ class Presets(Area):
             models: One for each role, such as coder=claude:opus.
             replace: Replace the preset that has this name.
         """
-        tx, row = self._tx, self._find(name)
+        tx, row = self._tx, _find(self._tx, name)
         count = len(self.list().items)
         rules.check_saving(name, taken_as=row.name if row else None, count=count, replace=replace)
         chosen = [
@@ -59,7 +60,7 @@ class Presets(Area):
             name: The preset's name.
             new_name: Its new name.
         """
-        row, other = self._named(name), self._find(new_name)
+        row, other = preset_named(self._tx, name), _find(self._tx, new_name)
         if other is not None and other.id != row.id:
             raise Conflict(
                 f"You already have a preset {show(other.name)}.",
@@ -78,7 +79,7 @@ class Presets(Area):
         Args:
             name: The preset's name.
         """
-        row = self._named(name)
+        row = preset_named(self._tx, name)
         row.delete_instance()
         self._tx.record(
             "preset.deleted", "A preset was deleted", private_to=row.account_id, preset_id=row.id
@@ -97,18 +98,20 @@ class Presets(Area):
             to: Whether they become the primary models or the fallbacks.
             group: Only for this group of the series.
         """
-        tx, models = self._tx, self._named(name).record().models
+        tx, models = self._tx, preset_named(self._tx, name).record().models
         backends = all_backends(tx.now)
         result = rules.apply(models, backends, tx.caller, purpose=to, to_group=group is not None)
         for each in result.applied:
             set_choice(tx, to, series, each.role, group, each.backend, each.model)
         return result
 
-    def _find(self, name: str) -> PresetRow | None:
-        own = PresetRow.account_id == self._tx.caller.account_id
-        return PresetRow.first(own, PresetRow.key == rules.name_key(name))
 
-    def _named(self, name: str) -> PresetRow:
-        if row := self._find(name):
-            return row
-        raise NotFound(f"You have no preset {show(name)}.", "See `timon preset list`.")
+def preset_named(tx: Transaction, name: str) -> PresetRow:
+    if row := _find(tx, name):
+        return row
+    raise NotFound(f"You have no preset {show(name)}.", "See `timon preset list`.")
+
+
+def _find(tx: Transaction, name: str) -> PresetRow | None:
+    own = PresetRow.account_id == tx.caller.account_id
+    return PresetRow.first(own, PresetRow.key == rules.name_key(name))

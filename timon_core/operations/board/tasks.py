@@ -13,6 +13,7 @@ from timon_core.operations.board.filters import matching
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.landed import record_landing
+from timon_core.operations.board.linking import task_titled
 from timon_core.operations.board.merges import proven_merge, vouched_merge
 from timon_core.operations.board.reverting import open_revert
 from timon_core.operations.board.stopping import finish_stopping
@@ -32,6 +33,7 @@ from timon_core.rules.tasks import (
     StatusInput,
     Task,
     TaskType,
+    Titles,
     Verdict,
 )
 from timon_core.rules.turns import Log
@@ -74,6 +76,7 @@ class Tasks(Area):
         agent: Name | None = None,
         priority: Priority = 3,
         depends_on: Dependencies = (),
+        after: Titles = (),
         pipeline: Pipeline | None = None,
         backend: Name | None = None,
         model: Model | None = None,
@@ -97,6 +100,7 @@ class Tasks(Area):
             agent: Who should run it. By default, the holder of the role.
             priority: From 1 (someday) to 5 (urgent).
             depends_on: Tasks whose work must have landed first.
+            after: The same, by their titles in its series.
             pipeline: How a code task reaches the base. By default, full: review, then merge.
                 In code-self its agent lands it; in code-group a merge task that depends on it does.
             backend: What to run it on, instead of the agent's backend.
@@ -127,7 +131,8 @@ class Tasks(Area):
             todo_id=todo_id,
             start_at=start_at,
         )
-        return task_record(editing.create(self._tx, type, project, pipeline, depends_on, fields))
+        needs = [*depends_on, *(task_titled(title, series) for title in after)]
+        return task_record(editing.create(self._tx, type, project, pipeline, needs, fields))
 
     @read("kanban:read", project=of_task)
     def get(self, id: Id) -> Task:

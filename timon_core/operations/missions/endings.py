@@ -6,6 +6,7 @@ from timon_core.operations.missions.runs import end_mission
 from timon_core.rules.conversations import mission_return
 from timon_core.rules.readiness import headline
 from timon_core.store.agents import AgentRow
+from timon_core.store.cards import withdraw_blocking_cards
 from timon_core.store.missions import MissionRow
 from timon_core.store.remarks import RemarkRow, queued
 
@@ -28,6 +29,7 @@ def stop(tx: Transaction, mission: MissionRow, reason: str) -> None:
     """Also for one at rest, which no return or message then wakes."""
     if mission.outcome != "stopped":
         end_mission(tx, mission, "stopped", reason)
+        withdraw_blocking_cards(mission.id)
         remarks.note(tx, mission, reason, kind="stopped")
         remarks.announce(tx, mission, "mission.stopped", f"is stopped: {reason}")
 

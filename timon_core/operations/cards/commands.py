@@ -1,0 +1,42 @@
+"""The cards about a command."""
+
+from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.cards.kind import Kind
+from timon_core.operations.cards.terminals import terminal_of
+from timon_core.rules import approvals
+from timon_core.rules.approvals import ALLOW, DENY, PASTE, REFUSE
+from timon_core.rules.cards import Choice, Json, Settled
+from timon_core.store.projects import ProjectRow
+
+
+class _AboutACommand(Kind):
+    def act(self, session: Session, choice: str) -> None:
+        if choice == PASTE.name:
+            with session.reading():
+                project = ProjectRow.first(ProjectRow.id == self.mission.project_id)
+            terminal_of(session.home, project).type(self.card.body["command"])
+
+    def settle(self, tx: Transaction, choice: str, data: Json) -> Settled:
+        return approvals.SETTLED[choice]
+
+    def _paste(self, tx: Transaction) -> tuple[Choice, ...]:
+        possible = approvals.can_be_typed(self.card.body["command"])
+        return (PASTE,) if possible and tx.caller.holds("terminal:open") else ()
+
+
+class Permission(_AboutACommand):
+    def choices(self, tx: Transaction) -> tuple[Choice, ...]:
+        return (ALLOW, *self._paste(tx), DENY)
+
+
+class Proposal(_AboutACommand):
+    def choices(self, tx: Transaction) -> tuple[Choice, ...]:
+        mission = self.mission
+        can_act = mission.outcome != "stopped" and approvals.could_run(
+            self.card.body["command"],
+            backend=mission.backend,
+            mode=mission.permission_mode,
+            driven=mission.driven,
+        )
+        return (*[ALLOW] * can_act, *self._paste(tx), REFUSE)

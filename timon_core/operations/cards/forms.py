@@ -1,0 +1,109 @@
+"""The calls that keep an agent waiting until a person answers."""
+
+from typing import Any
+
+from timon_core.foundation.operation import staged
+from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
+from timon_core.foundation.wire import to_json
+from timon_core.operations.cards import planning
+from timon_core.operations.cards.raising import await_answer, own_mission, raise_card, subject_of
+from timon_core.rules import approvals, plans
+from timon_core.rules.approvals import Ruling
+from timon_core.rules.cards import LONGEST_WAIT, CardStatus, Patience
+from timon_core.rules.plans import Parts
+from timon_core.rules.questions import Questions, check_asker, check_questions
+from timon_core.rules.values import Line, Slug
+from timon_core.store.agents import AgentRow
+from timon_core.store.cards import CardRow
+from timon_core.store.missions import MissionRow
+from timon_core.store.projects import in_project
+
+
+class Forms(Area):
+    """Asking the person who drives a mission. Asking the same again waits on the same card."""
+
+    @staged("kanban:change")
+    def question(self, *, questions: Questions, seconds: Patience = LONGEST_WAIT) -> CardStatus:
+        """Ask the user for a one-off decision, and wait. To plan work, use kanban_plan.
+
+        Args:
+            questions: One to four. Each has two to four choices, or none to get free text. `tab`
+                is a word or two for it. Where a choice is an action, `done_by` says whose.
+            seconds: The longest to wait. A later answer comes as a message.
+        """
+
+        def ask(tx: Transaction) -> CardRow:
+            mission = own_mission(tx)
+            origins = [MissionRow.by_id(id) for id in mission.ancestors()[:1]]
+            starter = AgentRow.by_id(origins[0].agent_id).name if origins else None
+            check_asker(driven=mission.driven, started_by=starter)
+            check_questions(questions)
+            title = questions[0].question
+            return raise_card(tx, "question", title, body, subject=subject, blocks=True)
+
+        body = {"questions": to_json(list(questions))}
+        subject = subject_of("question", body)
+        return await_answer(self._session, subject, seconds, ask)
+
+    @staged("kanban:change", project=in_project)
+    def plan(
+        self,
+        *,
+        title: Line,
+        parts: Parts,
+        project: Slug | None = None,
+        seconds: Patience = LONGEST_WAIT,
+    ) -> CardStatus:
+        """Open the planner, for Kanban tasks, parallel work or a job in parts, and wait.
+
+        The user chooses how it runs and on which models. You get the commands that set it up.
+
+        Args:
+            title: The job, in one line.
+            parts: Each `description` is a whole brief. `group` sorts parts by difficulty, into six
+                groups at most; name no model. `after` names the earlier parts that it needs.
+            project: By default, yours.
+            seconds: The longest to wait. A later answer comes as a message.
+        """
+
+        def ask(tx: Transaction) -> CardRow:
+            mission = own_mission(tx)
+            plans.check_planner(driven=mission.driven)
+            plans.check_parts(parts)
+            body = planning.form(tx, mission, parts, project)
+            return raise_card(tx, "plan", title, body, subject=subject, blocks=True)
+
+        subject = subject_of("plan", title, to_json(list(parts)), project)
+        return await_answer(self._session, subject, seconds, ask)
+
+    @staged("kanban:change")
+    def approve(
+        self,
+        *,
+        tool_name: Line,
+        input: dict[str, Any],
+        tool_use_id: Line | None = None,
+        seconds: Patience = LONGEST_WAIT,
+    ) -> Ruling:
+        """Claude Code's permission prompt. The CLI calls it; a model has no use for it.
+
+        Args:
+            tool_name: The tool that needs leave.
+            input: Its arguments.
+            tool_use_id: The CLI's id for the call.
+            seconds: The longest to wait.
+        """
+
+        def ask(tx: Transaction) -> CardRow:
+            body = {"tool": tool_name, "input": input, "command": command}
+            title = approvals.headline(tool_name, input)
+            return raise_card(tx, "permission", title, body, subject=subject, blocks=True)
+
+        command = approvals.command_of(tool_name, input)
+        with self._session.reading() as tx:
+            if refusal := approvals.refusal_at_once(command, driven=own_mission(tx).driven):
+                return refusal
+        # A proposal of the command has this subject too, so that its Allow counts here.
+        subject = subject_of(command) if command else subject_of(tool_name, input)
+        return approvals.ruling(await_answer(self._session, subject, seconds, ask))

@@ -1,0 +1,124 @@
+"""The planner's form: what it offers, and the plan that its answer makes."""
+
+from collections.abc import Sequence
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.foundation.wire import read_argument, to_json
+from timon_core.operations.board.planner import Planner
+from timon_core.operations.board.presets import preset_named
+from timon_core.operations.cards.kind import Kind
+from timon_core.operations.team.choosing import chosen_backend
+from timon_core.rules import plans, presets, questions
+from timon_core.rules.access import require_project
+from timon_core.rules.cards import Choice, Json, Settled
+from timon_core.rules.errors import InvalidInput, some
+from timon_core.rules.models import NO_FALLBACK
+from timon_core.rules.plans import Columns, Part
+from timon_core.rules.presets import Purpose, RoleModel
+from timon_core.rules.routing import ROLE_OF_TYPE
+from timon_core.store.agents import AgentRow
+from timon_core.store.backends import all_backends
+from timon_core.store.missions import MissionRow
+from timon_core.store.projects import ProjectRow, project_named, which_project
+from timon_core.store.tasks import TaskRow
+
+
+def form(tx: Transaction, mission: MissionRow, parts: Sequence[Part], slug: str | None) -> Json:
+    project = project_named(slug) if slug else ProjectRow.first(ProjectRow.id == mission.project_id)
+    return {
+        "project": project and project.slug,
+        "parts": to_json(list(parts)),
+        "groups": plans.groups_of(parts),
+        "roles": {name: mode.roles for name, mode in plans.MODES.items()},
+        "defaults": _defaults(tx, mission, project),
+    }
+
+
+def _defaults(tx: Transaction, mission: MissionRow, project: ProjectRow | None) -> Json:
+    """What each role runs on where nothing is chosen."""
+    agent = AgentRow.by_id(mission.agent_id)
+    runs_on = {
+        "orchestrator": (mission.backend, mission.model),
+        "mission": (agent.backend or tx.settings.default_backend, agent.model),
+    }
+    origin = {"creator_backend": mission.backend, "creator_model": mission.model}
+    for type in ("code", "review", "merge", "doc") if project else ():
+        task = TaskRow(type=type, project_id=project and project.id, creator_id=agent.id, **origin)
+        pick = Planner(tx).plan(task).plan.runs_on
+        runs_on[ROLE_OF_TYPE[type]] = pick.backend, pick.model
+    return {role: ":".join(filter(None, pair)) for role, pair in runs_on.items()}
+
+
+class PlanForm(Kind):
+    def choices(self, tx: Transaction) -> tuple[Choice, ...]:
+        return plans.CHOICES
+
+    def settle(self, tx: Transaction, choice: str, data: Json) -> Settled:
+        if choice == "cancel":
+            return questions.CANCELLED
+        answer: plans.Answer = read_argument("data", data, plans.Answer)
+        parts = read_argument("parts", self.card.body["parts"], plans.Parts)
+        plans.check_groups(parts, [group.name for group in answer.groups])
+        if slug := answer.project or self.card.body["project"]:
+            require_project(tx.caller, project_named(slug).id)
+        elif choice in plans.ON_THE_KANBAN:
+            raise InvalidInput("Tasks need a project, and the plan has none.", which_project())
+        menus = _Menus(tx, choice)
+        columns: dict[str | None, Columns] = {None: menus.read(answer, in_group=False)}
+        columns |= {group.name: menus.read(group, in_group=True) for group in answer.groups}
+        for each in columns[None].fallbacks:
+            if each.role == "orchestrator":
+                second = [] if each.backend == NO_FALLBACK else [(each.backend, each.model)]
+                self.mission.change(choices=[self.mission.choices[0], *second])
+        job = plans.Job(
+            card_id=self.card.id,
+            title=self.card.title,
+            parts=parts,
+            mode=choice,
+            agent=AgentRow.by_id(self.mission.agent_id).name,
+            project=slug,
+            columns=columns,
+        )
+        return plans.settle(job, menus.skipped)
+
+
+class _Menus:
+    """A model that was named must be on offer. A preset's is skipped if it is not."""
+
+    def __init__(self, tx: Transaction, mode: str) -> None:
+        self._tx, self._mode = tx, mode
+        self.skipped: list[str] = []
+
+    def read(self, settings: plans.Settings, *, in_group: bool) -> Columns:
+        fallbacks = settings.fallbacks, settings.fallback_preset
+        return Columns(
+            models=self._column("primary", settings.models, settings.preset, in_group=in_group),
+            fallbacks=self._column("fallback", *fallbacks, in_group=in_group),
+        )
+
+    def _column(
+        self, purpose: Purpose, assignments: Sequence[str], preset: str | None, *, in_group: bool
+    ) -> list[RoleModel]:
+        tx, fallback = self._tx, purpose == "fallback"
+        shown = plans.roles_shown(self._mode, in_group=in_group, fallback=fallback)
+        named: dict[str, RoleModel] = {}
+        for each in presets.read_assignments(assignments) if assignments else ():
+            if each.role not in shown:
+                raise InvalidInput(
+                    f"In the mode {self._mode}, {each.role} has no {purpose} model to choose"
+                    f"{' in a group' * in_group}.",
+                    f"Choose for: {some(shown)}." if shown else "Leave it out.",
+                )
+            backend = chosen_backend(tx, each.backend, each.model, fallback=fallback)
+            named[each.role] = RoleModel(each.role, str(backend), each.model)
+        saved = preset_named(tx, preset).record().models if preset else ()
+        wanted = {each.role: each for each in saved if each.role in shown} | named
+        backends = all_backends(tx.now)
+        result = presets.apply(
+            [*wanted.values()], backends, tx.caller, purpose=purpose, to_group=in_group
+        )
+        for skip in result.skipped:
+            if skip.role in named:
+                raise InvalidInput(f"{skip.role}: {skip.reason}", "See `timon backend list`.")
+            self.skipped.append(f"{skip.role}, of the preset {preset}: {skip.reason}")
+        return list(result.applied)

@@ -1,0 +1,74 @@
+"""A terminal for each project."""
+
+import shlex
+from pathlib import Path
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.operation import staged, write
+from timon_core.foundation.session import Area
+from timon_core.host.tmux import Tmux
+from timon_core.operations.cards.raising import raise_card, status_of, subject_of
+from timon_core.rules import approvals
+from timon_core.rules.approvals import CommandLine, Terminal
+from timon_core.rules.cards import Caption, CardStatus
+from timon_core.rules.values import Slug
+from timon_core.store.projects import ProjectRow, in_project, project_named
+
+
+def terminal_of(home: Home, project: ProjectRow | None) -> Tmux:
+    cwd = Path(project.cwd) if project and project.cwd else Path.home()
+    return Tmux(home.tmux, project.slug if project else "_home", cwd)  # No slug starts so.
+
+
+class Terminals(Area):
+    """Shells on the machine that holds the home. They outlive Timon's own processes."""
+
+    @staged("terminal:open", project=in_project, people_only=True)
+    def open(self, project: Slug | None = None) -> Terminal:
+        """Open a project's terminal, a tmux session in its folder, unless it is open.
+
+        Args:
+            project: The project. Without one, the terminal of the missions that have none.
+        """
+        tmux, record = self._find(project)
+        if tmux.open():
+            with self._session.writing() as tx:
+                project_id = project_named(project).id if project else None
+                tx.record("terminal.opened", "A terminal was opened", project_id=project_id)
+        return record
+
+    @staged("terminal:open", project=in_project, people_only=True)
+    def close(self, project: Slug | None = None) -> Terminal:
+        """Close a project's terminal, and end what runs in it.
+
+        Args:
+            project: The project.
+        """
+        tmux, record = self._find(project)
+        tmux.close()
+        return record
+
+    @write("kanban:change")
+    def propose(self, *, command: CommandLine, note: Caption = "") -> CardStatus:
+        """Suggest a command that you may not run: it needs sudo or a password, or would stop you.
+
+        The user may run it in their own terminal. Their answer comes as a message.
+
+        Args:
+            command: The command, on one line.
+            note: Why it is needed.
+        """
+        approvals.check_line(line := command.strip())
+        body = {"command": line, "note": note}
+        return status_of(raise_card(self._tx, "terminal", line, body, subject=subject_of(line)))
+
+    def _find(self, slug: str | None) -> tuple[Tmux, Terminal]:
+        with self._session.reading():
+            project = project_named(slug) if slug else None
+        tmux = terminal_of(self._session.home, project)
+        return tmux, Terminal(
+            project=project.slug if project else None,
+            socket=str(tmux.socket),
+            session=tmux.session,
+            command=shlex.join(tmux.attach),
+        )
