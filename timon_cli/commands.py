@@ -79,6 +79,15 @@ COMMANDS = {
     "agent list": "agents.list",
     "agent get": "agents.get",
     "agent update": "agents.update",
+    "agent rename": "agents.rename",
+    "agent set-scope": "agents.set_scope",
+    "agent set-avatar": "avatars.set",
+    "agent avatar": "avatars.read",
+    "agent delete": "agents.delete",
+    "agent doc list": "identity.list",
+    "agent doc get": "identity.get",
+    "agent doc put": "identity.put",
+    "agent doc rm": "identity.remove",
     "backend add": "backends.add",
     "backend list": "backends.list",
     "backend refresh": "backends.refresh",
@@ -157,6 +166,7 @@ COMMANDS = {
 
 # Commands whose words are not their operation's parameters. The module is like a program's.
 OWN_WORDS = {
+    "agent set-avatar": "set_avatar",
     "git-credential": "git_credential",
     "task attach": "attach",
     "import": "importing",

@@ -37,9 +37,11 @@ if TYPE_CHECKING:
     from timon_core.operations.conversations.missions import Missions
     from timon_core.operations.delivery.worktrees import Worktrees
     from timon_core.operations.team.agents import Agents
+    from timon_core.operations.team.avatars import Avatars
     from timon_core.operations.team.backends import Backends
     from timon_core.operations.team.broker import Broker
     from timon_core.operations.team.grants import Grants
+    from timon_core.operations.team.identity import Identity
     from timon_core.operations.team.machine import Machine
     from timon_core.operations.team.projects import Projects
     from timon_core.operations.team.roles import Roles
@@ -89,6 +91,8 @@ class Timon:
     workspaces: "_Area[Workspaces]" = _Area("team")
     roles: "_Area[Roles]" = _Area("team")
     agents: "_Area[Agents]" = _Area("team")
+    identity: "_Area[Identity]" = _Area("team")
+    avatars: "_Area[Avatars]" = _Area("team")
     backends: "_Area[Backends]" = _Area("team")
     grants: "_Area[Grants]" = _Area("team")
     secrets: "_Area[Secrets]" = _Area("team")

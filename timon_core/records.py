@@ -12,6 +12,7 @@ from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.events import AuditEntry, Event
 from timon_core.rules.findings import Checkup, Finding
 from timon_core.rules.ideas import Idea
+from timon_core.rules.identity import IdentityDoc
 from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
 from timon_core.rules.plugins import Plugin
 from timon_core.rules.presets import Preset, PresetApplied, RoleModel, Skipped
@@ -57,6 +58,7 @@ __all__ = [
     "Gauge",
     "GitCredential",
     "Idea",
+    "IdentityDoc",
     "Imported",
     "ImportedItem",
     "Landing",

@@ -35,6 +35,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     app.add_route("/api/events", EventStream(waiters))
     app.add_route("/api/attachments/{id}/content", Download())
     app.add_route("/api/cards/{id}/content", Download("cards.content"))
+    app.add_route("/api/agents/{name}/avatar/content", Download("avatars.read"))
     app.add_route("/api/operations/{name}", operations)
     app.add_route("/mcp/{server}", Mcp(waiters))
     web.install(app, owner, waiters)

@@ -117,11 +117,19 @@ def _beside_the_routes() -> dict[str, Json]:
             _parameter("id", "path", id | {"description": "The card's id."}, required=True)
         ],
     }
+    agent = {"type": "string", "description": "The agent's name."}
+    picture = download | {
+        "operationId": "avatars.download",
+        "tags": ["avatars"],
+        "summary": "Download an agent's picture. This is its `icon_url`.",
+        "parameters": [_parameter("name", "path", agent, required=True)],
+    }
     return {
         "/api/health": {"get": health},
         "/api/events": {"get": stream},
         "/api/attachments/{id}/content": {"get": download},
         "/api/cards/{id}/content": {"get": shown},
+        "/api/agents/{name}/avatar/content": {"get": picture},
         "/api/operations/{name}": {"post": call},
     }
 

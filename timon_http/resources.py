@@ -46,6 +46,7 @@ class Download:
         self._name = name
 
     def on_get(self, req: Request, resp: Response, **fields: str) -> None:
+        req.params.pop("v", None)  # It is there for caches.
         operation = Timon.operation(self._name)
         file = req.context.timon.call(operation.name, arguments_of(req, operation, fields))
         plain, whole = re.sub(r"[^\w .-]", "_", file.name, flags=re.ASCII), quote(file.name)

@@ -63,6 +63,16 @@ TOOLS = {
     # Agents and backends
     "agent_list": "agents.list",
     "agent_get": "agents.get",
+    "agent_create": "agents.create",
+    "agent_update": "agents.update",
+    "agent_rename": "agents.rename",
+    "agent_set_scope": "agents.set_scope",
+    "agent_set_avatar": "avatars.set",
+    "agent_delete": "agents.delete",
+    "agent_doc_list": "identity.list",
+    "agent_doc_get": "identity.get",
+    "agent_doc_put": "identity.put",
+    "agent_doc_rm": "identity.remove",
     "backends_list": "backends.list",
     # The vault
     "secret_create": "secrets.create",

@@ -43,6 +43,7 @@ class Ask(NamedTuple):
     title: str
     folder: str
     reminded: bool
+    tools: set[str]
 
     def close(self, **fields):
         return Tool("kanban_mark_as_done", {"id": self.id, "summary": "Scripted.", **fields})
@@ -74,12 +75,19 @@ class Model(ThreadingHTTPServer):
         text = "\n".join(_strings(body))
         id, type, title = (re.findall(r"# Task #(\d+) \((\w+)\): (.*)", text) or [(0, "", "")])[-1]
         folder = (re.findall(r"- Folder: (.*)", text) or [""])[-1]
-        ask = Ask(path, text, int(id), type, title, folder, "Your turn ended, but" in text)
+        reminded, tools = "Your turn ended, but" in text, set(_tool_names(body.get("tools", [])))
+        ask = Ask(path, text, int(id), type, title, folder, reminded, tools)
         self.asks.append(ask)
         stem = f"call_{id}{'r' * ask.reminded}_"
         taken = len(set(re.findall(rf"{stem}\d+", text)))
         steps = self.script(ask)
         return f"{stem}{taken}", steps[taken] if taken < len(steps) else Say("That is all.")
+
+
+def _tool_names(tools):
+    for tool in tools:
+        yield tool.get("function", tool).get("name") or tool["type"]
+        yield from _tool_names(tool.get("tools", []))  # Codex groups them by server.
 
 
 def _strings(data):

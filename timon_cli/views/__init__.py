@@ -10,6 +10,7 @@ from typing import Any
 from timon_cli.terminal import say
 from timon_cli.views import (
     accounts,
+    agents,
     attachments,
     backups,
     board,
@@ -54,6 +55,10 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Preset": models.preset,
     "PresetApplied": models.preset_applied,
     "ProjectRole": models.role,
+    "agents.delete": agents.deleted,
+    "identity.get": agents.doc_text,
+    "identity.put": agents.doc_written,
+    "identity.remove": agents.doc_removed,
     "missions.spawn": missions.opened,
     "missions.fork": missions.opened,
     "missions.send": missions.sent,
@@ -107,9 +112,10 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "ProjectRole": models.role_row,
     "Plugin": records.columns("name", "enabled", "description"),
     "Project": records.columns("slug", "base", "cwd", "check"),
-    "Agent": records.columns("name", "project", "role", "backend", "model", "permission_mode"),
     "Secret": secrets.row,
     "Card": cards.row,
+    "Agent": agents.row,
+    "IdentityDoc": agents.doc_row,
     "Mission": missions.row,
     "Event": records.columns("id", "at", "actor", "message"),
     "AuditEntry": records.columns("at", "user", "actor", "kind", "message"),
@@ -119,7 +125,7 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
 }
 
 # What an area lists, where that is not its name.
-_ITEMS = {"audit": "entries", "series": "choices"}
+_ITEMS = {"audit": "entries", "identity": "identity docs", "series": "choices"}
 
 
 def show(timon: Timon, operation: Operation, result: Any) -> None:

@@ -103,7 +103,7 @@ def _settings(turn: Turn) -> dict[str, Any]:
     """In a file, since its flags split a rule at a comma."""
     rules = [*grants.everyday(may_edit=turn.may_edit, check=turn.check)]
     allow = [*(f"mcp__{name}" for name in turn.mcp_servers), *map(str, rules), *turn.grants]
-    deny = [*map(str, grants.FORBIDDEN), "Bash(mkfs.*)", "AskUserQuestion"]
+    deny = [*map(str, grants.FORBIDDEN), "Bash(mkfs.*)", "AskUserQuestion", *turn.excluded_tools]
     if not turn.may_edit:
         deny += ["Edit", "Write", "NotebookEdit"]
     return {"permissions": {"allow": allow, "deny": deny}}

@@ -19,6 +19,12 @@ _ERRORS: dict[str, Closure] = {
     r"high demand|at capacity|^stream disconnected|^Connection failed": "unavailable",
     r"log out and sign in again": "signed_out",
 }
+_WITHOUT: dict[str, dict[str, Any]] = {
+    "Bash": {"features.shell_tool": False},
+    "WebFetch": {"web_search": "disabled"},
+    "WebSearch": {"web_search": "disabled"},
+    "Task": {"features.multi_agent": False},
+}
 
 
 class CodexDriver:
@@ -36,7 +42,10 @@ class CodexDriver:
             ],
         }
         for name, server in turn.mcp_servers.items():
-            config[f"mcp_servers.{name}"] = _server(name, server, env)
+            withheld = {"disabled_tools": turn.excluded_of(name)}
+            config[f"mcp_servers.{name}"] = _server(name, server, env) | withheld
+        for tool in turn.excluded_tools:
+            config |= _WITHOUT.get(tool, {})
         if len(_toml(turn.instructions).encode()) < _LONGEST_ARGUMENT:
             config["developer_instructions"] = turn.instructions
         elif not turn.resume:
@@ -94,6 +103,8 @@ class CodexDriver:
 
 
 def _sandbox(turn: Turn) -> str:
+    if turn.excludes("Edit", "Write"):
+        return "read-only"
     if turn.trust is Trust.ALL:
         return "danger-full-access"
     # A reviewer's check writes caches. What it leaves is no part of the commit that it approves.

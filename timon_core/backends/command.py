@@ -19,9 +19,10 @@ class CommandDriver:
 
     def invocation(self, turn: Turn) -> Invocation:
         config = write_file(turn.folder / "mcp.json", {"mcpServers": turn.mcp_servers})
+        excluded = "\n".join(turn.excluded_tools)
         return Invocation(
             argv=shlex.split(self._command),
-            env={**turn.env, "TIMON_MCP_CONFIG": str(config)},
+            env={**turn.env, "TIMON_MCP_CONFIG": str(config), "TIMON_EXCLUDED_TOOLS": excluded},
             stdin=f"{turn.prompt}\n{turn.instructions}",
         )
 

@@ -32,6 +32,15 @@ Your rights are fixed for this turn. When a command is refused, nobody has been 
 interactive session exists: trying again fails again. Use a command that you may run, or report
 which one was refused. Beside commands that only read, you may run: {allowed}.
 """
+_OWN_NAMES = {
+    "Bash": ("bash",),
+    "Read": ("view",),
+    "Grep": ("grep", "rg"),
+    "Glob": ("glob",),
+    "WebFetch": ("web_fetch",),
+    "WebSearch": ("web_search",),
+    "Task": ("task",),
+}
 
 
 class CopilotDriver:
@@ -57,6 +66,7 @@ class CopilotDriver:
             f"--plugin-dir={_write_hook(turn.folder, policy)}",
             *(f"--add-dir={folder}" for folder in turn.readable),
             *_permission_flags(turn),
+            *_exclusion_flags(turn),
         ]
         # On an account it waits out a usage limit, however long.
         return Invocation(argv, env, turn.prompt, last_words=r'^\{"type":"session\.error"')
@@ -107,12 +117,13 @@ def _flat(line: str) -> dict[str, Any]:
 
 def _policy(turn: Turn) -> Policy:
     if turn.trust is Trust.ALL:
-        return Policy(rules=None)
+        return Policy(rules=None, excluded=tuple(turn.excluded_commands))
     granted = [rule for rule in map(Rule.of, turn.grants) if not rule.opens_everything]
     return Policy(
         rules=(*grants.everyday(may_edit=turn.may_edit, check=turn.check), *granted),
         folders=tuple(map(str, (turn.cwd, *turn.readable))),
         may_write=turn.may_edit,
+        excluded=tuple(turn.excluded_commands),
     )
 
 
@@ -126,12 +137,22 @@ def _permission_flags(turn: Turn) -> list[str]:
         denied += ["write"]
     else:
         allowed += ["write", "shell(git add:*)", "shell(git commit:*)"]
+    denied += [f"{name}({tool})" for name in turn.mcp_servers for tool in turn.excluded_of(name)]
     flags = [f"--deny-tool={each}" for each in denied]
     if turn.trust is Trust.ALL:
         return [*flags, "--allow-all"]
     if turn.trust is Trust.READ:  # The hook's word would beat a denial, so the shell is hidden.
-        flags += [f"--available-tools={','.join(['view', 'grep', 'glob', *allowed])}"]
+        reading = [
+            _OWN_NAMES[tool][0] for tool in ("Read", "Grep", "Glob") if not turn.excludes(tool)
+        ]
+        flags += [f"--available-tools={','.join([*reading, *allowed])}"]
     return [*flags, *(f"--allow-tool={each}" for each in allowed)]
+
+
+def _exclusion_flags(turn: Turn) -> list[str]:
+    hidden = [own for tool in turn.excluded_tools for own in _OWN_NAMES.get(tool, ())]
+    hidden += [f"{name}-{tool}" for name in turn.mcp_servers for tool in turn.excluded_of(name)]
+    return [f"--excluded-tools={','.join(hidden)}"] if hidden else []
 
 
 def _write_hook(folder: Path, policy: Policy) -> Path:

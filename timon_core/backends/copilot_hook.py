@@ -9,8 +9,9 @@ from timon_core.rules.grants import Policy, Rule
 
 def main(policy_file: str) -> None:
     stored = json.loads(Path(policy_file).read_bytes())
-    if stored["rules"] is not None:
-        stored["rules"] = [Rule(tuple(rule["words"]), rule["exact"]) for rule in stored["rules"]]
+    for key in ("rules", "excluded"):
+        if stored[key] is not None:
+            stored[key] = [Rule(tuple(rule["words"]), rule["exact"]) for rule in stored[key]]
     match json.load(sys.stdin.buffer):
         case {"toolName": "bash", "toolArgs": {"command": str(line)}}:
             objection = Policy(**stored).objection(line)

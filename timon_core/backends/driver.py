@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol
 from attrs import Factory, frozen
 
 from timon_core.rules.agents import Trust
+from timon_core.rules.grants import Rule
 from timon_core.rules.turns import Ending, Entry, Spend
 
 # Longer than a ten-minute test suite or form, and shorter than the silence that ends a turn.
@@ -32,13 +33,27 @@ class Turn:
     purpose: Literal["edit", "check", "read"]
     check: str | None  # The project's check, which every agent may run.
     grants: Sequence[str]  # From the project, the agent and the task, as `Bash(npm test:*)`.
+    excluded_tools: Sequence[str] = ()  # By Claude Code's names.
     readable: Sequence[Path] = ()  # Folders beside `cwd`.
     git_folders: Sequence[Path] = ()  # All that a commit in `cwd` writes to.
     mcp_servers: Mapping[str, Mapping[str, Any]]  # In the usual `mcpServers` form.
 
     @property
     def may_edit(self) -> bool:
-        return self.purpose == "edit"
+        return self.purpose == "edit" and not self.excludes("Edit", "Write")
+
+    def excludes(self, *tools: str) -> bool:
+        return any(tool in self.excluded_tools for tool in tools)
+
+    @property
+    def excluded_commands(self) -> list[Rule]:
+        return [Rule.of(tool) for tool in self.excluded_tools if tool.startswith("Bash(")]
+
+    def excluded_of(self, server: str) -> list[str]:
+        prefix = f"mcp__{server}__"
+        return [
+            each.removeprefix(prefix) for each in self.excluded_tools if each.startswith(prefix)
+        ]
 
 
 @frozen

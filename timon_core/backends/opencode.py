@@ -26,7 +26,7 @@ class OpencodeDriver:
             **(event_of(turn.env.get(_CONFIG, "")) or {}),
             "instructions": [str(write_file(turn.folder / "instructions.md", turn.instructions))],
             "mcp": {name: _server(server) for name, server in turn.mcp_servers.items()},
-            "permission": _permission(turn),
+            "permission": _without_excluded(_permission(turn), turn),
             "experimental": {"continue_loop_on_deny": True},
             "share": "disabled",
             "autoupdate": False,
@@ -108,6 +108,20 @@ def _permission(turn: Turn) -> dict[str, Any]:
     allowed = dict.fromkeys(map(_pattern, [*rules, *map(Rule.of, turn.grants)]), "allow")
     allowed = {pattern: "allow" for pattern in allowed if pattern not in forbidden}
     return {**permission, "edit": edit, "bash": {"*": "deny", **allowed, **forbidden}}
+
+
+def _without_excluded(permission: dict[str, Any], turn: Turn) -> dict[str, Any]:
+    if "bash" in permission:
+        permission["bash"] = _denying(permission["bash"], [*map(_pattern, turn.excluded_commands)])
+    tools = [tool.lower() for tool in turn.excluded_tools if tool.isalpha()]  # Its own names.
+    tools += [f"{name}_{tool}" for name in turn.mcp_servers for tool in turn.excluded_of(name)]
+    return _denying(permission, tools)
+
+
+def _denying(rules: dict[str, Any], keys: list[str]) -> dict[str, Any]:
+    """The denials go last, also where a rule has the same key."""
+    kept = {key: rule for key, rule in rules.items() if key not in keys}
+    return kept | dict.fromkeys(keys, "deny")
 
 
 def _pattern(rule: Rule) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from timon_core.engine.launch import Assignment, home_folder
+from timon_core.engine.launch import Assignment
 from timon_core.engine.step import Step
 from timon_core.host.git import printable
 from timon_core.host.repository import remove_folder
@@ -11,6 +11,7 @@ from timon_core.host.worktree import WorkFolder
 from timon_core.operations.delivery.checkouts import work_folder
 from timon_core.operations.missions import remarks
 from timon_core.operations.missions.logs import conversation
+from timon_core.operations.team.staffing import home_folder
 from timon_core.rules import briefs, conversations
 from timon_core.store.agents import AgentRow
 from timon_core.store.attachments import AttachmentRow, attachments_of

@@ -6,7 +6,7 @@ from functools import partial
 
 from timon_core.backends.binaries import find_binary
 from timon_core.engine.closing import note_ending
-from timon_core.engine.launch import Assignment, Launcher, home_folder
+from timon_core.engine.launch import Assignment, Launcher
 from timon_core.engine.step import Overtaken
 from timon_core.engine.turns import settle
 from timon_core.engine.workers import Workers, log
@@ -16,6 +16,7 @@ from timon_core.operations.board.floor import Floor
 from timon_core.operations.missions import endings, remarks
 from timon_core.operations.missions.logs import conversation
 from timon_core.operations.missions.runs import ask_to_stop, end_run, is_void, job_of
+from timon_core.operations.team.staffing import home_folder
 from timon_core.rules import briefs, closures, conversations
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.readiness import Wait

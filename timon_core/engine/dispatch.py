@@ -6,7 +6,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor, needs_an_agent
 from timon_core.operations.board.planner import Planner
-from timon_core.operations.team.agents import hire
+from timon_core.operations.team.staffing import hire
 from timon_core.rules.escalation import lowest
 from timon_core.rules.models import Pick
 from timon_core.rules.routing import ROLE_OF_TYPE

@@ -11,6 +11,7 @@ from timon_core.foundation import handouts
 from timon_core.foundation.home import Home
 from timon_core.foundation.sealing import unseal
 from timon_core.host.wiping import wipe
+from timon_core.rules import identity
 from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
 from timon_core.store.missions import MissionRow
@@ -33,7 +34,8 @@ def equip(
 ) -> Equipment:
     """For inside a transaction. `skills` are the product's own that this mission needs."""
     agent = AgentRow.by_id(mission.agent_id)
-    parts = [agent.system_prompt]
+    docs = {doc.name: doc.content for doc in agent.docs()}
+    parts = [identity.instructions(agent.name, agent.system_prompt, docs, agent.excluded_tools)]
     parts += [_skill(home, name) for name in skills]
     injected = {
         row.name: unseal(home, row.sealed) for row in granted_to(mission) if row.mode == "inject"

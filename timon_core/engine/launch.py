@@ -17,7 +17,6 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Command, Job
 from timon_core.rules.agents import TRUST_OF
-from timon_core.rules.errors import Unavailable
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import backend_named
 from timon_core.store.missions import MissionRow
@@ -51,6 +50,7 @@ class Launcher:
         with self.writing() as (tx, _):
             project = ProjectRow.first(ProjectRow.id == mission.project_id)
             backend, settings = backend_named(mission.backend), tx.settings
+            excluded_tools = AgentRow.by_id(mission.agent_id).excluded_tools
             open_spend(tx, mission)
             mission.change(folder=str(work.cwd))
             way_in = self._way_in(tx, mission)
@@ -73,6 +73,7 @@ class Launcher:
                 purpose=work.purpose,
                 check=project.check if project else None,
                 grants=equipment.grants,
+                excluded_tools=excluded_tools,
                 readable=work.readable,
                 git_folders=work.git_folders,
                 mcp_servers=equipment.mcp_servers,
@@ -104,19 +105,3 @@ class Launcher:
         )
         where = {"TIMON_URL": self.url} if self.url else {"TIMON_HOME": str(self.home.path)}
         return where | {"TIMON_TOKEN": token, "TIMON_MISSION_ID": str(mission.id)}
-
-
-def home_folder(home: Home, agent: AgentRow, project: ProjectRow | None) -> Path:
-    """Where an agent works when it has no worktree."""
-    if agent.cwd and (project is None or project.id == agent.project_id):
-        # It was stored without links, so one that has appeared since may lead anywhere.
-        if not (cwd := Path(agent.cwd)).is_dir() or cwd.resolve() != cwd:
-            raise Unavailable(
-                f"The folder {cwd} of {agent.name} is gone, or has become a link.",
-                f"Put it back, or run `timon agent update {agent.name} --clear cwd`.",
-            )
-    elif project is None or project.cwd is None:
-        (cwd := home.scratch(f"agent-{agent.id}")).mkdir(parents=True, exist_ok=True)
-    elif not (cwd := Path(project.cwd)).is_dir():
-        raise Unavailable(f"The project's folder {cwd} is gone.", "Put it back.")
-    return cwd

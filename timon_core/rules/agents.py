@@ -1,10 +1,13 @@
 """Agents, and the backends that they run on."""
 
 import enum
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from attrs import frozen
+
+from timon_core.rules.values import AtMost, Name, Text
 
 PermissionMode = Literal[
     "plan",
@@ -16,6 +19,19 @@ PermissionMode = Literal[
     "workspace-write",
     "danger-full-access",
 ]
+MemoryScope = Literal["none", "session", "agent", "global"]
+Names = Annotated[Sequence[Name], AtMost(100)]
+# Claude Code's names. Each driver knows what they are on its own CLI.
+_TOOLS = ("Bash", "Read", "Grep", "Glob", "Edit", "Write", "WebFetch", "WebSearch", "Task")
+_Excluded = Annotated[
+    str,
+    Text(
+        500,
+        rf"{'|'.join(_TOOLS)}|Bash\([^\r\n()]+\)|mcp__[A-Za-z0-9_-]+__[A-Za-z0-9_-]+",
+        f"one of {', '.join(_TOOLS)}, 'Bash(git push:*)' or mcp__SERVER__TOOL",
+    ),
+]
+ExcludedTools = Annotated[Sequence[_Excluded], AtMost(200)]
 Closure = Literal["usage_limit", "no_credit", "unavailable", "signed_out", "missing"]
 
 BUILT_IN_BACKENDS = ("claude", "copilot", "codex", "opencode")
@@ -58,7 +74,9 @@ TRUST_OF: dict[str, Trust] = {
 class Agent:
     """A named worker. With no `backend` it follows the setting `default_backend`.
 
-    An `automatic` one was created by Timon, for a role that nobody held.
+    An `automatic` one was created by Timon, for a role that nobody held. A `ceiling` is the mode
+    of a weaker agent that changed it: it runs no higher until its `permission_mode` is set again.
+    `icon_url` is a path on Timon's server.
     """
 
     id: int
@@ -68,9 +86,16 @@ class Agent:
     backend: str | None
     model: str | None
     permission_mode: PermissionMode
+    ceiling: PermissionMode | None
     system_prompt: str
     allowed_tools: tuple[str, ...]
+    excluded_tools: tuple[str, ...]
+    skills: tuple[str, ...]
+    mcp_servers: tuple[str, ...]
+    cwd: str | None
+    memory_scope: MemoryScope
     reports_to: str | None
+    icon_url: str | None
     automatic: bool
     created_at: datetime
 

@@ -113,6 +113,11 @@ def media_type(name: str, content: bytes) -> str:
     return media
 
 
+def picture_type(content: bytes) -> str | None:
+    pictures = (each for each in _BINARY.values() if each[0].startswith("image/"))
+    return next((media for media, start in pictures if re.match(start, content)), None)
+
+
 def _members(content: bytes) -> list[str]:
     import zipfile
 

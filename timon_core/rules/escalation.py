@@ -142,6 +142,25 @@ def first_mode(giver: Giver) -> str:
     return lowest("acceptEdits" if giver.privileged else "default", giver.own.mode)
 
 
+def check_rewriter(caller: Caller, task_id: int, account_id: int) -> None:
+    """A task's mission acts for the task's account, whose permissions its brief would command."""
+    if caller.is_mission and account_id != caller.account_id and not caller.holds("users:manage"):
+        raise Forbidden(
+            f"{caller.name} may not rewrite task #{task_id}, which belongs to another account.",
+            "Create a task of your own, or ask the user to change this one.",
+        )
+
+
+def check_project_folder(caller: Caller, cwd: str, home: str) -> None:
+    """Agents may write in a project's folder, and Timon's home holds every token and secret."""
+    overlaps = PurePath(cwd).is_relative_to(home) or PurePath(home).is_relative_to(cwd)
+    if caller.is_mission and overlaps:
+        raise Forbidden(
+            f"{caller.name} may not register {cwd}, which overlaps Timon's home {home}.",
+            "Give the project's own folder, or ask the user to register this one.",
+        )
+
+
 def check_host_settings(giver: Giver, fields: Sequence[str], *, under_review: bool) -> None:
     """These run on this machine whatever an agent's mode, or decide what lands."""
     if fields and (under_review or not giver.unbounded or not giver.privileged):

@@ -112,13 +112,17 @@ class Policy:
     rules: tuple[Rule, ...] | None
     folders: tuple[str, ...] = ()  # It may read in these. It works in the first.
     may_write: bool = False
+    excluded: tuple[Rule, ...] = ()
 
     def objection(self, line: str) -> str | None:
         if found := forbidden.forbidden_in(line):
             return f"`{' '.join(found)}` is forbidden to every agent."
+        script = shell.parse(line)
+        for command in script.commands:
+            if any(rule.covers(command) for rule in self.excluded):
+                return f"`{' '.join(command)}` is excluded for this agent."
         if self.rules is None:
             return None
-        script = shell.parse(line)
         if not script.understood:
             return "That line of shell could not be read. Write it more simply."
         for name in filter(_REDIRECTS_PROGRAMS.fullmatch, script.assigned):

@@ -8,9 +8,10 @@ import peewee
 
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules.agents import Agent, PermissionMode
+from timon_core.rules.agents import Agent, MemoryScope, PermissionMode
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.escalation import Rights
+from timon_core.rules.identity import IdentityDoc
 from timon_core.rules.routing import ORCHESTRATOR
 from timon_core.store.projects import slugs
 
@@ -48,6 +49,9 @@ class AgentRow(Row):
             cwd=self.cwd,
         )
 
+    def docs(self) -> list["DocRow"]:
+        return DocRow.where(DocRow.agent_id == self.id)
+
     def record(self) -> Agent:
         return agent_records([self])[0]
 
@@ -58,6 +62,11 @@ class DocRow(Row):
     updated_at = TimeField[datetime]()
     content = peewee.TextField()
 
+    def record(self, agent: AgentRow) -> IdentityDoc:
+        return IdentityDoc(
+            agent=agent.name, name=self.name, updated_at=self.updated_at, content=self.content
+        )
+
 
 class AvatarRow(Row):
     agent_id = peewee.IntegerField()
@@ -67,13 +76,13 @@ class AvatarRow(Row):
 
 def agent_records(rows: Sequence[AgentRow]) -> list[Agent]:
     projects = slugs(row.project_id for row in rows)
-    chiefs = {
-        row.project_id: row.name for row in AgentRow.where(AgentRow.role == ORCHESTRATOR)[::-1]
-    }
+    chiefs = _chiefs(rows)
+    pictures = AvatarRow.select(AvatarRow.id, AvatarRow.agent_id)
+    versions = {each.agent_id: each.id for each in pictures}
 
-    def chief_of(row: AgentRow) -> str | None:
-        above = (chiefs.get(row.project_id), chiefs.get(None))
-        return next((name for name in above if name and name != row.name), None)
+    def icon_url(row: AgentRow) -> str | None:
+        version = versions.get(row.id)  # It keeps a browser from showing the last picture.
+        return f"/api/agents/{row.name}/avatar/content?v={version}" if version else None
 
     return [
         Agent(
@@ -84,14 +93,38 @@ def agent_records(rows: Sequence[AgentRow]) -> list[Agent]:
             backend=row.backend,
             model=row.model,
             permission_mode=cast(PermissionMode, row.permission_mode),
+            ceiling=cast(PermissionMode | None, row.ceiling),
             system_prompt=row.system_prompt,
             allowed_tools=tuple(row.allowed_tools),
-            reports_to=chief_of(row),
+            excluded_tools=tuple(row.excluded_tools),
+            skills=tuple(row.skills),
+            mcp_servers=tuple(row.mcp_servers),
+            cwd=row.cwd,
+            memory_scope=cast(MemoryScope, row.memory_scope),
+            reports_to=chiefs[row.name],
+            icon_url=icon_url(row),
             automatic=row.automatic,
             created_at=row.created_at,
         )
         for row in rows
     ]
+
+
+def reporting_lines() -> dict[str, str | None]:
+    """Whom each agent reports to."""
+    return _chiefs(AgentRow.where(~AgentRow.deleted))
+
+
+def _chiefs(rows: Sequence[AgentRow]) -> dict[str, str | None]:
+    """The one that was chosen, else the project's first orchestrator, else the main agent."""
+    heads = {row.project_id: row.id for row in AgentRow.where(AgentRow.role == ORCHESTRATOR)[::-1]}
+
+    def chief_id(row: AgentRow) -> int | None:
+        usual = (id for id in (heads.get(row.project_id), MAIN_ID) if id and id != row.id)
+        return row.chief_id or next(usual, None)
+
+    names = agent_names(map(chief_id, rows))
+    return {row.name: names.get(chief_id(row)) for row in rows}
 
 
 def agent_named(name: str) -> AgentRow:

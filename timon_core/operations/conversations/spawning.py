@@ -7,7 +7,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.missions import remarks
 from timon_core.operations.team.choosing import chosen_backend, hand_out
 from timon_core.rules import conversations
-from timon_core.rules.errors import InvalidInput
+from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.escalation import Rights, lowest
 from timon_core.rules.models import Level, choose
 from timon_core.store.agents import AgentRow
@@ -30,8 +30,9 @@ def open_conversation(
     extra_allowed_tools: Sequence[str] = (),
 ) -> MissionRow:
     """It is at rest until it is told something."""
+    _check_not_deleted(agent)
     caller = tx.caller
-    project_id = project_id or agent.project_id or caller.project_id
+    project_id = project_id or agent.project_id or (None if agent.cwd else caller.project_id)
     project = ProjectRow.first(ProjectRow.id == project_id)
     parent = MissionRow.first(MissionRow.id == caller.mission_id)
     backend = chosen_backend(tx, backend, model, held=agent.backend)
@@ -66,9 +67,15 @@ def open_conversation(
 
 def address(tx: Transaction, mission: MissionRow, text: str) -> None:
     """The caller's own words, which wake even a mission that was stopped."""
+    _check_not_deleted(AgentRow.by_id(mission.agent_id))
     caller = tx.caller
     speaker: Any = {"person": "person", "mission": "peer", "engine": "timon"}[caller.kind]
     remarks.tell(tx, mission, text, speaker=speaker, author=caller.name, even_if_stopped=True)
+
+
+def _check_not_deleted(agent: AgentRow) -> None:
+    if agent.deleted:
+        raise Conflict(f"{agent.name} can no longer answer.", "Ask one of `timon agent list`.")
 
 
 def _choices(

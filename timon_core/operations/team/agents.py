@@ -1,19 +1,19 @@
 """Agents."""
 
-import itertools
-
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.choosing import check_pair, chosen_backend
-from timon_core.rules.access import require_project
-from timon_core.rules.agents import Agent, PermissionMode
+from timon_core.operations.team import staffing
+from timon_core.operations.team.choosing import giver_of
+from timon_core.rules import escalation
+from timon_core.rules.agents import Agent, ExcludedTools, MemoryScope, Names, PermissionMode
+from timon_core.rules.errors import Conflict
 from timon_core.rules.projects import Grants
-from timon_core.rules.routing import role_in_name
+from timon_core.rules.routing import ORCHESTRATOR, role_in_name
 from timon_core.rules.values import (
     UNSET,
     Cursor,
+    Folder,
     Limit,
     Line,
     Model,
@@ -24,14 +24,14 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.agents import AgentRow, agent_named, agent_records, of_agent
+from timon_core.store.agents import MAIN_ID, AgentRow, agent_named, agent_records, of_agent
 from timon_core.store.projects import in_project, project_named, within
 
 
 class Agents(Area):
-    """The agents that tasks are routed to."""
+    """The agents that people talk to, and that tasks are routed to."""
 
-    @write("agents:manage", project=in_project, people_only=True)
+    @write("agents:manage", project=in_project)
     def create(
         self,
         name: Name,
@@ -40,12 +40,18 @@ class Agents(Area):
         role: Name | None = None,
         backend: Name | None = None,
         model: Model | None = None,
-        permission_mode: PermissionMode = "acceptEdits",
+        permission_mode: PermissionMode | None = None,
         system_prompt: Prose = "",
         allowed_tools: Grants = (),
+        excluded_tools: ExcludedTools = (),
+        skills: Names = (),
+        mcp_servers: Names = (),
+        cwd: Folder | None = None,
+        memory_scope: MemoryScope = "agent",
+        reports_to: Name | None = None,
         idempotency_key: Line | None = None,
     ) -> Agent:
-        """Create an agent, or replace the one of that name.
+        """Create an agent, or replace the one of that name. To edit one, use update.
 
         Args:
             name: The agent's name, by custom PROJECT.ROLE.
@@ -54,28 +60,38 @@ class Agents(Area):
                 By default, the role that its name ends in.
             backend: What it runs on. By default, the setting default_backend.
             model: The model. By default, the backend's own choice.
-            permission_mode: How much it may do without asking.
-            system_prompt: Instructions for all its tasks.
+            permission_mode: How much it may do without asking. By default acceptEdits, or the
+                most that you may hand out if that is less.
+            system_prompt: Instructions for all its work.
             allowed_tools: Commands that it may run, such as 'Bash(npm test:*)'.
+            excluded_tools: Tools that it is denied, such as WebFetch or 'Bash(git push:*)'.
+            skills: The skills that it is given.
+            mcp_servers: The MCP servers that it is given, beside the built-in ones.
+            cwd: Where it works outside a worktree. By default, in its project's folder.
+            memory_scope: How far what it remembers reaches.
+            reports_to: The agent above it. By default, its project's orchestrator or the main one.
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
-        values = {
-            "project_id": project_named(project).id if project else None,
-            "role": role.lower() if role else role_in_name(name),
-            "backend": chosen_backend(self._tx, backend, model),
-            "automatic": False,
-            "model": model,
-            "permission_mode": permission_mode,
-            "system_prompt": system_prompt,
-            "allowed_tools": allowed_tools,
-        }
-        if row := AgentRow.first(AgentRow.name == name):
-            require_project(self._tx.caller, row.project_id)
-            row.change(**values)
-            _record(self._tx, row, "replaced")
-        else:
-            row = AgentRow.create(name=name, created_at=self._tx.now, **values)
-            _record(self._tx, row, "created")
+        tx, row = self._tx, AgentRow.first(AgentRow.name == name)
+        fields = given(
+            project_id=project_named(project).id if project else None,
+            role=role or (ORCHESTRATOR if row and row.id == MAIN_ID else role_in_name(name)),
+            backend=backend,
+            model=model,
+            permission_mode=permission_mode or escalation.first_mode(giver_of(tx)),
+            system_prompt=system_prompt,
+            allowed_tools=allowed_tools,
+            excluded_tools=excluded_tools,
+            skills=skills,
+            mcp_servers=mcp_servers,
+            cwd=cwd,
+            memory_scope=memory_scope,
+            reports_to=reports_to,
+            automatic=False,
+        )
+        if row is None:
+            return staffing.create(tx, name, fields).record()
+        staffing.change(tx, row, fields, "replaced")
         return row.record()
 
     @read("kanban:read", project=of_agent)
@@ -98,10 +114,10 @@ class Agents(Area):
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        wanted = within(self._tx.caller, AgentRow.project_id, project)
+        wanted = [~AgentRow.deleted, *within(self._tx.caller, AgentRow.project_id, project)]
         return page_of(AgentRow, *wanted, limit=limit, cursor=cursor, records=agent_records)
 
-    @write("agents:manage", project=of_agent, people_only=True)
+    @write("agents:manage", project=of_agent)
     def update(
         self,
         name: Name,
@@ -112,8 +128,14 @@ class Agents(Area):
         permission_mode: PermissionMode | Unset = UNSET,
         system_prompt: Prose | Unset = UNSET,
         allowed_tools: Grants | Unset | None = UNSET,
+        excluded_tools: ExcludedTools | Unset | None = UNSET,
+        skills: Names | Unset | None = UNSET,
+        mcp_servers: Names | Unset | None = UNSET,
+        cwd: Folder | Unset | None = UNSET,
+        memory_scope: MemoryScope | Unset = UNSET,
+        reports_to: Name | Unset | None = UNSET,
     ) -> Agent:
-        """Change the given fields of an agent. They apply from its next task.
+        """Change the given fields of an agent, and no others. A list replaces the old one.
 
         Args:
             name: The agent's name.
@@ -121,43 +143,67 @@ class Agents(Area):
             backend: What it runs on.
             model: The model.
             permission_mode: How much it may do without asking.
-            system_prompt: Instructions for all its tasks.
-            allowed_tools: Commands that it may run. The list replaces the old one.
+            system_prompt: Instructions for all its work.
+            allowed_tools: Commands that it may run, such as 'Bash(npm test:*)'.
+            excluded_tools: Tools that it is denied, such as WebFetch or 'Bash(git push:*)'.
+            skills: The skills that it is given.
+            mcp_servers: The MCP servers that it is given, beside the built-in ones.
+            cwd: Where it works outside a worktree.
+            memory_scope: How far what it remembers reaches.
+            reports_to: The agent above it.
         """
         row = agent_named(name)
-        changes = given(
-            role=role.lower() if isinstance(role, str) else role,
+        fields = given(
+            role=role,
             backend=backend,
             model=model,
             permission_mode=permission_mode,
             system_prompt=system_prompt,
             allowed_tools=allowed_tools or (),
+            excluded_tools=excluded_tools or (),
+            skills=skills or (),
+            mcp_servers=mcp_servers or (),
+            cwd=cwd,
+            memory_scope=memory_scope,
+            reports_to=reports_to,
         )
-        check_pair(self._tx, changes, row)
-        if changes:
-            row.change(**changes)
-            _record(self._tx, row, "updated")
+        if fields:
+            staffing.change(self._tx, row, fields, "updated")
         return row.record()
 
+    @write("agents:manage", project=of_agent)
+    def rename(self, name: Name, new_name: Name) -> Agent:
+        """Give an agent another name. It keeps its role, its tasks and its history.
 
-def hire(
-    tx: Transaction, name: str, role: str, project_id: int | None, **columns: object
-) -> AgentRow:
-    """Create the agent for a role that nobody holds. If its name is taken, it gets a number."""
-    names = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
-    row: AgentRow = AgentRow.create(
-        name=next(each for each in names if not AgentRow.first(AgentRow.name == each)),
-        project_id=project_id,
-        role=role,
-        automatic=True,
-        created_at=tx.now,
-        **columns,
-    )
-    _record(tx, row, "created")
-    return row
+        Args:
+            name: The agent's name.
+            new_name: What it is to be called.
+        """
+        row = agent_named(name)
+        if AgentRow.first(AgentRow.name == new_name, AgentRow.id != row.id):
+            raise Conflict(f"There is already an agent {new_name}.", "Choose another name.")
+        staffing.check_not_own_reviewer(self._tx, row.name)
+        staffing.announce(self._tx, row, "renamed", f"is now called {new_name}")
+        row.change(name=new_name)
+        return row.record()
 
+    @write("agents:manage", project=of_agent)
+    def set_scope(self, name: Name, scope: MemoryScope) -> Agent:
+        """Set how far an agent's memory reaches.
 
-def _record(tx: Transaction, row: AgentRow, verb: str) -> None:
-    tx.record(
-        f"agent.{verb}", f"Agent {row.name} {verb}", project_id=row.project_id, agent=row.name
-    )
+        Args:
+            name: The agent's name.
+            scope: Nowhere, one conversation, all its own work, or every agent's.
+        """
+        return self.update(name, memory_scope=scope)
+
+    @write("agents:manage", project=of_agent)
+    def delete(self, name: Name) -> Agent:
+        """Delete an agent that has no work left. Its tasks and conversations stay on record.
+
+        Args:
+            name: The agent's name.
+        """
+        agent = (row := agent_named(name)).record()
+        staffing.retire(self._tx, row)
+        return agent

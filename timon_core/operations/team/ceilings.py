@@ -4,7 +4,7 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.team.choosing import giver_of
-from timon_core.rules.escalation import is_above, lowest
+from timon_core.rules.escalation import check_rewriter, is_above, lowest
 from timon_core.store.agents import AgentRow
 from timon_core.store.missions import MissionRow
 from timon_core.store.tasks import TaskRow
@@ -12,11 +12,12 @@ from timon_core.store.tasks import TaskRow
 
 def lower_agent(tx: Transaction, agent: AgentRow) -> None:
     """The caller has changed what this agent is told, or what work it gets."""
-    own = giver_of(tx).own.mode
-    if own is None or not is_above(lowest(agent.permission_mode, agent.ceiling), own):
+    if (own := giver_of(tx).own.mode) is None:
+        return
+    _lower_missions(tx, own, MissionRow.agent_id == agent.id)
+    if not is_above(lowest(agent.permission_mode, agent.ceiling), own):
         return
     agent.change(ceiling=own)
-    _lower_missions(own, MissionRow.agent_id == agent.id)
     news = (
         f"Agent {agent.name} runs in {own}, like the agent that changed it. Look it over, then run "
         f"`timon agent update {agent.name} --permission-mode {agent.permission_mode}`"
@@ -26,16 +27,19 @@ def lower_agent(tx: Transaction, agent: AgentRow) -> None:
 
 def lower_task(tx: Transaction, task: TaskRow) -> None:
     """The caller has changed a brief, which every step of its chain may read."""
+    check_rewriter(tx.caller, task.id, task.account_id)
     if (own := giver_of(tx).own.mode) is not None:
         chain = [task.head(), *task.steps()]
         for each in chain:
             each.change(ceiling=lowest(own, each.ceiling))
-        _lower_missions(own, MissionRow.task_id.in_([each.id for each in chain]))
+        _lower_missions(tx, own, MissionRow.task_id.in_([each.id for each in chain]))
 
 
-def _lower_missions(mode: str, which: Any) -> None:
+def _lower_missions(tx: Transaction, mode: str, which: Any) -> None:
     """Any turn that is still to come would read the new words."""
-    for mission in MissionRow.where(
-        which, MissionRow.ended_at.is_null() | MissionRow.task_id.is_null()
-    ):
-        mission.change(permission_mode=lowest(mission.permission_mode, mode))
+    may_go_on = MissionRow.ended_at.is_null() | MissionRow.task_id.is_null()
+    for each in MissionRow.where(which, may_go_on):
+        if is_above(each.permission_mode, mode):
+            each.change(permission_mode=mode)
+            news = f"Mission {each.id} goes on in {mode}, like the agent that instructed it"
+            tx.record("mission.lowered", news, project_id=each.project_id, task_id=each.task_id)

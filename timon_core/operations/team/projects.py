@@ -7,7 +7,7 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.host import sample
 from timon_core.operations.team import registration
-from timon_core.operations.team.agents import hire
+from timon_core.operations.team.staffing import hire
 from timon_core.operations.team.verification import trials
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import Conflict, NotFound, show
@@ -106,6 +106,7 @@ class Projects(Area):
         with self._session.reading() as tx:
             registration.check_rights(tx, fields, new=True)
         place = registration.location(cwd, base) if cwd else {}
+        registration.check_place(self._session, place)
         return self._register(slug, fields=fields, place=place, idempotency_key=idempotency_key)
 
     @staged("projects:manage")
@@ -236,6 +237,8 @@ class Projects(Area):
         if folder and given(cwd=cwd, base=base):
             kept = row.base if folder == row.cwd else None
             place = registration.location(folder, kept if base is UNSET else base)
+        if folder != row.cwd:
+            registration.check_place(self._session, place)
         with self._session.writing() as tx:
             row = project_named(slug)
             registration.write(tx, row, fields | {"create_workspace": create_workspace}, place)

@@ -4,18 +4,19 @@ from pathlib import Path
 from typing import Any
 
 from timon_core.foundation.callers import MemberRow
+from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.git import locate
 from timon_core.operations.access.users import account_named
-from timon_core.operations.team.agents import hire
 from timon_core.operations.team.choosing import check_pair, giver_of
+from timon_core.operations.team.staffing import hire
 from timon_core.operations.team.workspaces import workspace_named
 from timon_core.rules import access, escalation
 from timon_core.rules.errors import Conflict, InvalidInput, show
 from timon_core.rules.routing import MAIN_AGENT, ORCHESTRATOR
 from timon_core.store.agents import AgentRow
 from timon_core.store.missions import chains_of
-from timon_core.store.projects import ProjectRow
+from timon_core.store.projects import ProjectRow, project_holding
 
 _OF_THE_HOST = ("base", "check", "setup", "copy", "pass_env", "allow")
 _NEED_GIT = ("base", "check", "setup", "copy")
@@ -41,6 +42,15 @@ def check_rights(tx: Transaction, fields: dict[str, Any], *, new: bool) -> None:
     escalation.check_host_settings(giver_of(tx), of_the_host, under_review=under_review)
     if "members" in touched:
         access.require_person(tx.caller, "choose a project's members")
+
+
+def check_place(session: Session, place: dict[str, Any]) -> None:
+    """A new project opens its folder to agents, so it may not be a way into a closed one."""
+    if cwd := place.get("cwd"):
+        with session.reading() as tx:
+            escalation.check_project_folder(tx.caller, cwd, str(session.home.path))
+            holder = project_holding(cwd)
+            access.require_project(tx.caller, holder.id if holder else None)
 
 
 def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[str, Any]) -> None:

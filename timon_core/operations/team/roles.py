@@ -3,9 +3,11 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.choosing import check_pair
+from timon_core.operations.team.choosing import check_pair, hand_out
+from timon_core.operations.team.staffing import check_not_own_reviewer
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import InvalidInput
+from timon_core.rules.escalation import NOTHING, Rights
 from timon_core.rules.models import ProjectRole
 from timon_core.rules.routing import ROLE_OF_TYPE, project_in_name
 from timon_core.rules.tasks import TaskType
@@ -52,9 +54,12 @@ class Roles(Area):
         row = PinRow.first(PinRow.project_id == project.id, PinRow.type == type)
         changes = given(backend=backend, model=model)
         check_pair(tx, changes, row)
+        if type == "review":
+            check_not_own_reviewer(tx, Team(project).route(type).name)
         if agent is not UNSET:
-            pinned = agent_named(agent) if agent else None
-            require_project(tx.caller, pinned.project_id if pinned else None)
+            if pinned := agent_named(agent) if agent else None:
+                held = pinned.rights() if row and row.agent_id == pinned.id else NOTHING
+                hand_out(tx, Rights(mode=pinned.permission_mode), held, target=pinned)
             changes["agent_id"] = pinned.id if pinned else None
         if not changes:
             raise InvalidInput("Nothing is given for the role.", "Give an agent, backend or model.")

@@ -1,0 +1,50 @@
+"""`timon agent set-avatar`: a picture by its path here, where the operation takes its bytes."""
+
+import base64
+from pathlib import Path
+
+from timon_cli.flags import arguments_from
+from timon_cli.parser import Options, Parser
+from timon_cli.terminal import say, say_json
+from timon_core import InvalidInput, Timon
+from timon_core.foundation.wire import to_json
+from timon_core.rules import identity
+from timon_core.rules.errors import show
+
+
+def add_flags(parser: Parser) -> None:
+    parser.add_argument("name", metavar="NAME", help="The agent's name.")
+    parser.add_argument("image", metavar="IMAGE", nargs="?", help="The picture's file.")
+    parser.add_argument("--data-url", metavar="URL", help="The picture as a base64 data: URL.")
+    parser.add_argument("--clear", dest="remove", action="store_true", help="Remove the picture.")
+
+
+def execute(options: Options, *, as_json: bool) -> int:
+    arguments = arguments_from(options, Timon.operation("avatars.set"))
+    ways = [way for way in ("image", "data_url", "remove") if options.get(way)]
+    if len(ways) != 1:
+        raise InvalidInput(
+            f"The picture of {arguments['name']} is given in {len(ways)} ways.",
+            "Give exactly one of IMAGE, --data-url and --clear.",
+        )
+    if "image" in ways:
+        arguments["data_url"] = _data_url(options["image"])
+    with Timon.from_environment() as timon:
+        agent = timon.avatars.set(**arguments, clear="remove" in ways)
+    if as_json:
+        say_json(to_json(agent))
+    else:
+        say(f"{agent.name} has {'a new' if agent.icon_url else 'no'} picture.")
+    return 0
+
+
+def _data_url(path: str) -> str:
+    try:
+        with Path(path).open("rb") as stream:
+            content = stream.read(identity.MAX_AVATAR + 1)
+    except OSError as error:
+        raise InvalidInput(
+            f"The file {show(path)} cannot be read: {error.strerror}.", "Give the path of a file."
+        ) from None
+    kind = identity.avatar_type(show(path), content)
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

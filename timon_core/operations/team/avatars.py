@@ -1,0 +1,104 @@
+"""An agent's picture."""
+
+import os
+from pathlib import Path
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.operation import read, staged
+from timon_core.foundation.session import Area
+from timon_core.operations.team.staffing import announce, home_folder
+from timon_core.rules import identity
+from timon_core.rules.access import Caller
+from timon_core.rules.agents import Agent
+from timon_core.rules.attachments import File
+from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, show, some
+from timon_core.rules.identity import DataUrl
+from timon_core.rules.values import Line, Name
+from timon_core.store.agents import AgentRow, AvatarRow, agent_named, of_agent
+from timon_core.store.missions import MissionRow
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow
+
+
+class Avatars(Area):
+    """The pictures that stand for agents."""
+
+    @staged("agents:manage", project=of_agent)
+    def set(
+        self,
+        name: Name,
+        *,
+        file: Line | None = None,
+        data_url: DataUrl | None = None,
+        clear: bool = False,
+    ) -> Agent:
+        """Set or remove an agent's picture: a PNG, JPEG, WebP or GIF of at most 2 MB.
+
+        Args:
+            name: The agent's name.
+            file: The picture's path, inside your working directory.
+            data_url: The picture as a base64 data: URL.
+            clear: Remove the picture.
+        """
+        ways = {"file": file, "data_url": data_url, "clear": clear}
+        if len(used := [way for way, value in ways.items() if value]) != 1:
+            raise InvalidInput(
+                f"The picture of {name} is given by {some(used) or 'nothing'}.",
+                f"Give exactly one of {some(ways)}.",
+            )
+        content = identity.decoded(data_url) if data_url else b""
+        if file:
+            with self._session.reading() as tx:
+                folder = _working_folder(self._session.home, tx.caller, agent_named(name))
+            content = _read_within(folder, file)
+        with self._session.writing() as tx:
+            agent = agent_named(name)
+            AvatarRow.delete().where(AvatarRow.agent_id == agent.id).execute()
+            if not clear:
+                kind = identity.avatar_type(show(file) if file else "The data_url", content)
+                AvatarRow.create(agent_id=agent.id, media_type=kind, content=content)
+            announce(tx, agent, "updated", "has no picture" if clear else "has a new picture")
+            return agent.record()
+
+    @read("kanban:read", project=of_agent, people_only=True)
+    def read(self, name: Name) -> File:
+        """Give an agent's picture.
+
+        Args:
+            name: The agent's name.
+        """
+        agent = agent_named(name)
+        if (row := AvatarRow.first(AvatarRow.agent_id == agent.id)) is None:
+            raise NotFound(
+                f"{agent.name} has no picture.",
+                f"Give it one with `timon agent set-avatar {agent.name} IMAGE`.",
+            )
+        file = f"{agent.name}.{row.media_type.partition('/')[2]}"
+        return File(name=file, media_type=row.media_type, content=bytes(row.content))
+
+
+def _working_folder(home: Home, caller: Caller, pictured: AgentRow) -> Path:
+    """A mission's own. A person has none on this machine, so theirs is the pictured agent's."""
+    if (mission := MissionRow.first(MissionRow.id == caller.mission_id)) is None:
+        return home_folder(home, pictured, ProjectRow.first(ProjectRow.id == pictured.project_id))
+    project = ProjectRow.first(ProjectRow.id == mission.project_id)
+    task = TaskRow.first(TaskRow.id == mission.task_id)
+    if project and task and task.in_worktree:
+        return home.worktree(project.slug, task.head_id) / project.prefix
+    return home_folder(home, AgentRow.by_id(mission.agent_id), project)
+
+
+def _read_within(folder: Path, file: str) -> bytes:
+    path = Path(os.path.realpath(folder / file))
+    if not path.is_relative_to(folder):
+        raise Forbidden(
+            f"{show(file)} is outside the working directory {folder}.",
+            "Copy the picture there, or give it as data_url.",
+        )
+    try:
+        if path.is_file():  # A FIFO would never answer.
+            with path.open("rb") as stream:
+                return stream.read(identity.MAX_AVATAR + 1)
+    except OSError:
+        pass
+    raise InvalidInput(f"There is no readable file {show(file)} in {folder}.", "Check the path.")
