@@ -11,7 +11,11 @@ from timon_cli.main import main
 
 ONE_TURN = {
     "claude": ["claude", "--allowedTools", "mcp__timon", "-p"],
-    "codex": ["codex", "exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "-"],
+    "codex": [
+        *("codex", "exec", "--skip-git-repo-check"),
+        *("-c", 'mcp_servers.timon.default_tools_approval_mode="approve"'),
+        *("-c", "mcp_servers.timon.required=true", "-"),  # Or its one turn outruns the server.
+    ],
     "copilot": ["copilot", "--no-auto-update", "--disable-builtin-mcps", "--allow-tool=timon"],
     "opencode": ["opencode", "run"],
 }

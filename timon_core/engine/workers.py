@@ -38,6 +38,8 @@ class Workers:
             # Not even the failure could be recorded, as on a full disk. It will be tried again.
             log.exception("The engine could not finish a step.")
             self._closing.wait(_PAUSE_AFTER_ERROR)
+        finally:
+            self._session.close()  # Or this thread's connection would outlive the engine.
 
     def drain(self) -> None:
         wait(self._work.values())
