@@ -77,6 +77,14 @@ def test_copilot_is_never_granted_a_shell_or_an_interpreter(cli, board, model, r
 
 
 @ON_COPILOT
+def test_copilot_may_run_git_as_its_own_prompt_tells_it_to(cli, board, model, repo):
+    id = chore(board, model, commands("git --no-pager log --format=at-%H"))
+
+    assert "git --no-pager" in model.asks[0].text
+    assert f"at-{repo.tip('main')}" in model.heard(id)
+
+
+@ON_COPILOT
 def test_copilot_can_finish_through_the_command_line(cli, board, model, copilot_account):
     """The account blocks MCP, so the tool is tried in vain."""
 

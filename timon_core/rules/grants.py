@@ -131,10 +131,11 @@ class Policy:
             if file != "/dev/null" and not (self.may_write and self._holds(file, self.folders[:1])):
                 return f"Writing to {file} is not allowed."
         named = list(script.read)
-        for command in script.commands:
+        rules = [Rule(_without_pager_flag(rule.words), rule.exact) for rule in self.rules]
+        for command in map(_without_pager_flag, script.commands):
             if only_reads(command) or command[0] in _FOR_EDITING:
                 named += _paths_of(command)
-            if not only_reads(command) and not any(rule.covers(command) for rule in self.rules):
+            if not only_reads(command) and not any(rule.covers(command) for rule in rules):
                 return f"`{' '.join(command)}` is not among the commands that you may run."
         for path in named:
             if path != "/dev/null" and not self._holds(path, self.folders):
@@ -146,6 +147,11 @@ class Policy:
             return False
         full = posixpath.normpath(posixpath.join(self.folders[0], path))
         return any(f"{full}/".startswith(f"{folder}/") for folder in folders)
+
+
+def _without_pager_flag(command: Words) -> Words:
+    """Copilot's own prompt tells its model always to write `git --no-pager`."""
+    return ("git", *command[2:]) if command[:2] == ("git", "--no-pager") else command
 
 
 def only_reads(command: Words) -> bool:

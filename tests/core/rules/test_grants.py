@@ -21,6 +21,7 @@ def policy(*, may_edit=True):
         CHECK,
         "python -m pytest -q tests/test_one.py 2>&1 | head",
         "make test -k x",
+        "git --no-pager diff main && git --no-pager log -3",
         "cargo fmt",
         "go vet ./...",
         "cd src && git add -A && GIT_EDITOR=true git commit -m 'sudo; rm -rf /'",
@@ -41,6 +42,7 @@ def test_allowed(line):
     [
         ("make deploy", "make deploy"),
         ("make testx", "make testx"),
+        ("git --no-pager push", "git push"),
         ("cargo fmt --all", "cargo fmt --all"),
         ("cargo >log fmt --all", "cargo fmt --all"),
         ("node -e 1", "node -e 1"),
