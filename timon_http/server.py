@@ -21,7 +21,7 @@ def serve(bind: str = "127.0.0.1:3010", *, on_listening: Callable[[str], None] =
     """Serve the home until SIGTERM or Ctrl-C, and give the exit code. Agents outlive it."""
     # The sockets stay open here, so a request that arrives during a restart only waits.
     with listen(bind) as at, _stop_requests() as stop_requests:
-        Timon.open().close()  # A home that cannot be used is refused here, not by both children.
+        _check_home()
         with contextlib.ExitStack() as stack:
             children = [
                 _Child("web", *map(str, at.descriptors), inherits=at.descriptors),
@@ -34,6 +34,14 @@ def serve(bind: str = "127.0.0.1:3010", *, on_listening: Callable[[str], None] =
                 for child in children:
                     child.keep_alive()
     return 0
+
+
+def _check_home() -> None:
+    """What the children could not work with is refused here, once."""
+    with Timon.open() as timon:
+        for finding in timon.machine.health().findings:
+            if (finding.name, finding.status) == ("confinement", "failed"):
+                raise Unavailable(finding.detail, finding.hint or "")
 
 
 class _Child:

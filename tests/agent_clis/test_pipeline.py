@@ -1,7 +1,10 @@
 import re
+import subprocess
 
 import pytest
 
+from tests.kit.clock import wait_for
+from tests.kit.confinement import need_bubblewrap
 from tests.kit.model import TOKENS_IN, TOKENS_OUT, Say, Shell
 from tests.kit.server import timon_serve
 
@@ -82,14 +85,39 @@ def test_codex_codes_and_claude_reviews(board, model, repo):
     }
 
 
-def test_agent_reaches_the_tools_of_a_server(cli, board, model, home):
-    model.script = lambda ask: [ask.close()]
-    id = board.add(type="chore")
+def test_confined_agent_edits_commits_and_reaches_the_tools_of_a_server(
+    cli, board, model, home, repo, tmp_path
+):
+    need_bubblewrap()
+    leaks = set()
 
-    with timon_serve(home) as server, server.connect() as remote:
-        remote.engine.run(until_idle=True)
+    def script(ask):
+        if ask.type == "review":
+            return [ask.close(verdict="approved")]
+        leaks.update(files_with_a_token(tmp_path / "user", tmp_path / "temp"))
+        commit = Shell("git add -A && git commit -m 'By its agent'")
+        return [ask.write("new.txt", "new\n"), Shell("sh look.sh"), commit, ask.close()]
 
-    assert (board.task(id).status, board.task(id).summary) == ("DONE", "Scripted.")
+    model.script = script
+    repo.commit({"look.sh": f"ls {home} > seen.txt"})
+    board.configure(allow=["Bash(sh look.sh)"], check="sh look.sh")
+    id = board.add()
+
+    with timon_serve(home) as server:
+        wait_for(lambda: board.timon.queue.status().engine_running)
+        server.connect().engine.run(until_idle=True)
+        board.timon.backends.refresh(cli)
+
+    assert repo.holds(board.task(id).merged_sha)
+    assert repo.read("seen.txt").split() == ["bin", "runs", "worktrees"]
+    assert "By its agent" in repo.git("log", "--format=%s")
+    assert next(each for each in board.timon.backends.list().items if each.name == cli).version
+    assert not leaks, "Every mission can read these."
+
+
+def files_with_a_token(*folders):
+    search = ["grep", "-rlE", "timon_[A-Za-z0-9_-]{43}([^A-Za-z0-9_-]|$)", *folders]
+    return subprocess.run(search, capture_output=True, text=True).stdout.splitlines()
 
 
 def test_reminder_resumes_the_session_and_each_turn_is_booked_once(cli, board, model):

@@ -1,10 +1,18 @@
 """Claude Code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
-from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, write_file
+from timon_core.backends.driver import (
+    TOOL_TIMEOUT_MS,
+    Invocation,
+    Output,
+    Turn,
+    state_folder,
+    write_file,
+)
 from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
 from timon_core.rules import grants
 from timon_core.rules.agents import Closure, Gauge, Trust
@@ -35,6 +43,9 @@ _READ_BY_MODEL = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputToke
 
 class ClaudeDriver:
     variables = ("ANTHROPIC_*", "CLAUDE_*", "DISABLE_*", "BASH_*_TIMEOUT_MS")
+
+    def state(self, env: Mapping[str, str]) -> list[Path]:
+        return [state_folder(env, "CLAUDE_CONFIG_DIR", ".claude"), Path.home() / ".claude.json"]
 
     def invocation(self, turn: Turn) -> Invocation:
         # Without alwaysLoad the model has to search for a tool before it can call it.

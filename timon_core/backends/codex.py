@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
-from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn
+from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, state_folder
 from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
 from timon_core.rules.agents import Closure, Trust
 from timon_core.rules.turns import Ending, Entry
@@ -30,11 +31,16 @@ _WITHOUT: dict[str, dict[str, Any]] = {
 class CodexDriver:
     variables = ("CODEX_*", "OPENAI_*")
 
+    def state(self, env: Mapping[str, str]) -> list[Path]:
+        return [state_folder(env, "CODEX_HOME", ".codex")]
+
     def invocation(self, turn: Turn) -> Invocation:
         env, prompt = dict(turn.env), turn.prompt
         config: dict[str, Any] = {
             "approval_policy": "never",
             "allow_login_shell": False,  # A login shell would drop `timon` from the PATH.
+            # A snapshot holds the mission's token, in a folder that every mission can read.
+            "features.shell_snapshot": False,
             "features.unbounded_connection_retries": False,
             # From code mode, a call that blocks comes back after half a minute without its answer.
             "features.code_mode.direct_only_tool_namespaces": [

@@ -3,7 +3,8 @@
 import re
 import shlex
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from timon_core.backends.driver import Invocation, Output, Turn, crash_report, write_file
 from timon_core.rules.turns import Ending, Entry
@@ -16,6 +17,9 @@ class CommandDriver:
 
     def __init__(self, command: str) -> None:
         self._command = command
+
+    def state(self, env: Mapping[str, str]) -> list[Path]:
+        return []
 
     def invocation(self, turn: Turn) -> Invocation:
         config = write_file(turn.folder / "mcp.json", {"mcpServers": turn.mcp_servers})

@@ -4,13 +4,20 @@ import re
 import shlex
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, write_file
+from timon_core.backends.driver import (
+    TOOL_TIMEOUT_MS,
+    Invocation,
+    Output,
+    Turn,
+    state_folder,
+    write_file,
+)
 from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
 from timon_core.rules import grants
 from timon_core.rules.agents import Closure, Trust
@@ -45,6 +52,9 @@ _OWN_NAMES = {
 
 class CopilotDriver:
     variables = ("COPILOT_*", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST", "DBUS_SESSION_BUS_ADDRESS")
+
+    def state(self, env: Mapping[str, str]) -> list[Path]:
+        return [state_folder(env, "COPILOT_HOME", ".copilot")]
 
     def invocation(self, turn: Turn) -> Invocation:
         policy = _policy(turn)
@@ -186,7 +196,9 @@ def _read_error(tally: Tally, message: str, error: dict[str, Any]) -> None:
 
 def _read_usage(tally: Tally) -> None:
     file = tally.output.folder / "usage.json"
-    match event_of(file.read_text("utf-8", errors="replace")) if file.is_file() else None:
+    if file.is_symlink() or not file.is_file():  # A link could lead out of its confinement.
+        return
+    match event_of(file.read_text("utf-8", errors="replace")):
         case {"modelMetrics": dict(models)} if models:
             used = [each.get("usage") for each in models.values() if isinstance(each, dict)]
             read = sum(count(each, "inputTokens") for each in used)

@@ -83,6 +83,9 @@ class Driver(Protocol):
     def variables(self) -> Sequence[str]:
         """Patterns of the environment variables that are this CLI's own."""
 
+    def state(self, env: Mapping[str, str]) -> Sequence[Path]:
+        """Where it keeps its sign-in and sessions, which it must be able to write if confined."""
+
     def invocation(self, turn: Turn) -> Invocation:
         """Write what the CLI needs into `turn.folder`."""
 
@@ -98,6 +101,13 @@ def write_file(path: Path, content: str | Mapping[str, Any]) -> Path:
     path.touch(mode=0o600)
     path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
     return path
+
+
+def state_folder(env: Mapping[str, str], variable: str, default: str, inner: str = "") -> Path:
+    """Made now, since a confined CLI could not make it."""
+    folder = Path(env.get(variable) or Path.home() / default, inner)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
 
 
 def crash_report(output: Output, error: str | None = None) -> str:

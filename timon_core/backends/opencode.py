@@ -3,9 +3,17 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
-from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, write_file
+from timon_core.backends.driver import (
+    TOOL_TIMEOUT_MS,
+    Invocation,
+    Output,
+    Turn,
+    state_folder,
+    write_file,
+)
 from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
 from timon_core.rules import grants
 from timon_core.rules.agents import Trust
@@ -15,11 +23,19 @@ from timon_core.rules.turns import Ending, Entry
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 # Told to come back in hours, it waits that long, and says so in its log alone.
 _LIMITED = r'(?i)^timestamp=\S+ level=ERROR .*message="stream error" .*error="(.*(limit|quota).*)"$'
+_STATE = {
+    "XDG_DATA_HOME": ".local/share",
+    "XDG_STATE_HOME": ".local/state",
+    "XDG_CONFIG_HOME": ".config",
+}
 _REFUSALS = ("The user has specified a rule", "The user rejected permission")
 
 
 class OpencodeDriver:
     variables = ("OPENCODE_*",)
+
+    def state(self, env: Mapping[str, str]) -> list[Path]:
+        return [state_folder(env, *each, "opencode") for each in _STATE.items()]
 
     def invocation(self, turn: Turn) -> Invocation:
         config: dict[str, Any] = {

@@ -7,12 +7,12 @@ from timon_core.engine.launch import Assignment
 from timon_core.engine.step import Step
 from timon_core.host.git import printable
 from timon_core.host.repository import remove_folder
-from timon_core.host.worktree import WorkFolder
 from timon_core.operations.delivery.checkouts import work_folder
 from timon_core.operations.missions import remarks
 from timon_core.operations.missions.logs import conversation
 from timon_core.operations.team.staffing import home_folder
 from timon_core.rules import briefs, conversations
+from timon_core.rules.confinement import Reach
 from timon_core.store.agents import AgentRow
 from timon_core.store.attachments import AttachmentRow, attachments_of
 from timon_core.store.backends import backend_named
@@ -31,14 +31,14 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         heard = conversations.spoken(remarks.heard_in_turn(mission))
 
     conflicts: list[str] = []
-    git_folders: list[Path] = []
     if row.in_worktree:
         work = work_folder(step.session, head.id)
         cwd, conflicts = work.cwd, [printable(path) for path in work.unmerged()]
         cwd.mkdir(parents=True, exist_ok=True)  # The base may not have this subfolder yet.
-        git_folders = _git_folders(work)
+        reach = work.reach()
     else:
         cwd = home_folder(step.home, agent, project)
+        reach = Reach(readable=[cwd]) if task.type == "research" else Reach(writable=[cwd])
 
     brief = briefs.Brief(
         task=task,
@@ -62,23 +62,14 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         prompt = f"{prompt}\n{heard}"
     return Assignment(
         cwd=cwd,
+        reach=reach,
         prompt=prompt,
         purpose=_PURPOSES.get(task.type, "edit"),
         skills=["timon-task", *["timon-worktree"] * row.in_worktree],
         env={"TIMON_TASK_ID": str(task.id), "TIMON_TASK_TYPE": task.type},
         readable=[step.home.attachments(task.id)] if brief.attachments else [],
-        git_folders=git_folders,
+        git_folders=reach.writable if row.in_worktree else (),
     )
-
-
-def _git_folders(work: WorkFolder) -> list[Path]:
-    """With all of `refs` the agent could move the base, so it gets its own branch's folder."""
-    own = work.git.git_dir()
-    common, refs = own.parent.parent, Path("refs/heads", work.branch).parent
-    folders = [work.folder, own, common / "objects", common / refs, common / "logs" / refs]
-    for folder in folders:
-        folder.mkdir(parents=True, exist_ok=True)
-    return folders
 
 
 def _hand_out(step: Step, task_ids: set[int]) -> list[Path]:

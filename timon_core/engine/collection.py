@@ -89,7 +89,9 @@ def commit_leftovers(
         job, ended = step.script(
             "commit",
             "commit of what was left uncommitted",
-            lambda _: commit_command(message, work.folder, step.environment(project), timeout_ms),
+            lambda _: work.confine(
+                commit_command(message, work.folder, step.environment(project), timeout_ms)
+            ),
         )
         if not ended.ok and work.stage():
             said = f"Committing the work {ended}. Mend what the hook reports; do not bypass it."

@@ -18,6 +18,7 @@ from timon_core.operations.missions.logs import conversation
 from timon_core.operations.missions.runs import ask_to_stop, end_run, is_void, job_of
 from timon_core.operations.team.staffing import home_folder
 from timon_core.rules import briefs, closures, conversations
+from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.readiness import Wait
 from timon_core.rules.turns import Ending
@@ -122,7 +123,9 @@ class Conversation:
             if not (binary := find_binary(wanted) or ""):
                 self._conclude(Ending("missing", f"The program {wanted} was not found."))
                 return
-        launcher = Launcher(home=home, url=self._url, writing=self.writing, binary=binary)
+        launcher = Launcher(
+            session=self._session, url=self._url, writing=self.writing, binary=binary
+        )
         job = job_of(home, run)
         job.make_folder()
         job.start(launcher.command(mission, self._assignment(mission), job), home.bell)
@@ -137,8 +140,10 @@ class Conversation:
                 past = RemarkRow.turn < mission.turn, RemarkRow.speaker != "notice"
                 earlier = remark_records(RemarkRow.where(RemarkRow.mission_id == mission.id, *past))
                 cut_short = self._cut_short(tx, mission)
+        cwd = home_folder(home, agent, project)
         return Assignment(
-            cwd=home_folder(home, agent, project),
+            cwd=cwd,
+            reach=Reach(writable=[cwd]),
             prompt=conversations.prompt(new, earlier, cut_short),
             purpose="edit",
             skills=["timon-chat" if mission.driven else "timon-errand"],

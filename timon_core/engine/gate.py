@@ -33,7 +33,8 @@ def try_commit(
                 repository.check_out_privately(folder, commit)
                 repository.copy_files(folder, project.copy_globs)
             env = step.environment(project)
-            return script_command(script, folder / project.prefix, env, timeout_ms)
+            plain = script_command(script, folder / project.prefix, env, timeout_ms)
+            return repository.confine(plain, folder)
 
         key = f"{kind} {commit} {version} {occasion}"
         job, ended = step.script(key, f"{name} `{script}` {occasion}", command)

@@ -11,6 +11,7 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.board.landed import close_merge, record_landing
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.operations.team.confining import in_force
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import delivery
 from timon_core.rules.briefs import with_output
@@ -38,7 +39,7 @@ class Landing:
             self._project = ProjectRow.by_id(task.project_id)
             self._worktree = worktree_of(task.head_id)
             self._members = members_of(task) if task.chain_id is None else []
-        self._repository = repository_of(step.home, self._project)
+        self._repository = repository_of(step.home, self._project, in_force(step.session))
 
     def advance(self) -> None:
         row, repository, commit = self._row, self._repository, self._commit

@@ -14,9 +14,12 @@ from timon_core.engine.step import environment
 from timon_core.engine.turns import open_spend
 from timon_core.foundation.callers import check_may_work, issue_token, revoke_mission_tokens
 from timon_core.foundation.home import Home
+from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Command, Job
+from timon_core.operations.team.confining import in_force
 from timon_core.rules.agents import TRUST_OF
+from timon_core.rules.confinement import Reach
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import backend_named
 from timon_core.store.missions import MissionRow
@@ -31,6 +34,7 @@ class Assignment:
     """What differs between the turn of a task and that of a conversation."""
 
     cwd: Path
+    reach: Reach  # All that is its own, if it is confined. It includes `cwd`.
     prompt: str
     purpose: Literal["edit", "check", "read"]
     skills: Sequence[str]
@@ -41,10 +45,14 @@ class Assignment:
 
 @frozen(kw_only=True)
 class Launcher:
-    home: Home
+    session: Session
     url: str | None
     writing: Fenced
     binary: str
+
+    @property
+    def home(self) -> Home:
+        return self.session.home
 
     def command(self, mission: MissionRow, work: Assignment, job: Job) -> Command:
         with self.writing() as (tx, _):
@@ -58,10 +66,11 @@ class Launcher:
         driver = driver_for(backend)
         env = {**environment(self.home, project, *driver.variables), **equipment.env, **way_in}
         env |= {**work.env, "TIMON_MODEL": mission.model or "", "PWD": str(work.cwd)}
+        job.own_folder.mkdir(exist_ok=True)
         invocation = driver.invocation(
             Turn(
                 binary=self.binary,
-                folder=job.folder,
+                folder=job.own_folder,
                 cwd=work.cwd,
                 env=env,
                 instructions=equipment.instructions,
@@ -79,7 +88,7 @@ class Launcher:
                 mcp_servers=equipment.mcp_servers,
             )
         )
-        return Command(
+        command = Command(
             argv=invocation.argv,
             cwd=work.cwd,
             env=invocation.env,
@@ -90,6 +99,10 @@ class Launcher:
             silence=None if backend.command else settings.silence_timeout_ms / 1000,
             last_words=invocation.last_words,
         )
+        if confinement := in_force(self.session):
+            reach = work.reach | Reach(writable=[job.own_folder], readable=work.readable)
+            return confinement.sharing(driver.state(env)).command(command, reach)
+        return command
 
     def _way_in(self, tx: Transaction, mission: MissionRow) -> dict[str, str]:
         check_may_work(mission.account_id, mission.project_id)

@@ -25,6 +25,7 @@ from timon_core.host.shell import install_launcher
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.missions.runs import ask_to_stop, end_run, job_of
+from timon_core.operations.team import confining
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.store.missions import live_mission
 from timon_core.store.worktrees import held_landings
@@ -40,6 +41,7 @@ class Loop:
         self._bell = bell
         self._workers = workers
         self._next_due: datetime | None = None
+        self._confinement: str | None = None
         self._chores = schedule.Scheduler()
         self._chores.every(3).seconds.do(self._watch)
         self._hand_merges = HandMerges(session)
@@ -125,9 +127,15 @@ class Loop:
 
     def _look(self) -> tuple[Floor, bool]:
         with self._session.reading() as tx:
+            self._confine(tx.settings.confinement)
             floor = Floor(tx)
             self._next_due = floor.next_due()
             return floor, floor.next_to_start() is not None
+
+    def _confine(self, setting: str) -> None:
+        if setting != self._confinement:
+            confining.decide(self._session, setting, served=self._url is not None)
+            self._confinement = setting
 
     def _book_stopped_turns(self) -> None:
         with self._session.reading():

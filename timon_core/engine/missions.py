@@ -67,7 +67,7 @@ def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
         wanted = settings.binary(backend.name)
         if not (binary := find_binary(wanted) or ""):
             return Ending("missing", f"The program {wanted} was not found.")
-    launcher = Launcher(home=step.home, url=step.url, writing=step.writing, binary=binary)
+    launcher = Launcher(session=step.session, url=step.url, writing=step.writing, binary=binary)
     step.run(
         key,
         f"{agent.name} on {backend.name}{', reminded' if mission.reminders else ''}",

@@ -114,7 +114,9 @@ def _set_up(step: Step, work: WorkFolder) -> bool:
         job, ended = step.script(
             "setup",
             f"set-up `{script}`",
-            lambda _: script_command(script, work.cwd, step.environment(project), timeout_ms),
+            lambda _: work.confine(
+                script_command(script, work.cwd, step.environment(project), timeout_ms)
+            ),
         )
         if not ended.ok:
             said = (

@@ -49,7 +49,7 @@ def settle(session: Session, row: SpendRow) -> Ending:
             exit_code=exit.code,
             lines=(line for line, _ in job.lines()),
             stderr_tail=job.tail(),
-            folder=job.folder,
+            folder=job.own_folder,
             now=tx.now,
             went_silent=exit.cause == "silent",
             before=before,

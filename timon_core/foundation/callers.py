@@ -20,10 +20,11 @@ from timon_core.rules.errors import Unauthenticated
 
 
 class Local(enum.Enum):
-    """Callers that need no token, because they can open the database themselves."""
+    """Callers that have no token, and can open the database themselves."""
 
     OWNER = enum.auto()
     ENGINE = enum.auto()
+    STRAY = enum.auto()  # An agent, or a script of a project's, that came without its token.
 
 
 Credential = Local | str
@@ -70,6 +71,12 @@ def identify(credential: Credential) -> Caller:
         return _ENGINE
     if credential is Local.OWNER:
         return _person(AccountRow(id=OWNER_ID, name="owner", role="admin"))
+    if credential is Local.STRAY:
+        raise Unauthenticated(
+            "This runs inside one of Timon's missions or checks, so it cannot act as the owner.",
+            "Keep the TIMON_TOKEN that the mission was started with, and in Python use "
+            "`Timon.from_environment()`.",
+        )
     token = TokenRow.first(TokenRow.digest == _digest(credential))
     if token is not None and token.mission_id is not None and token.revoked_at is not None:
         raise Unauthenticated(

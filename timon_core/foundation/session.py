@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import peewee
 
+from timon_core.foundation.ancestry import is_inside_a_run
 from timon_core.foundation.callers import Credential, Local, identify
 from timon_core.foundation.database import checked_version, open_database
 from timon_core.foundation.home import Home
@@ -45,7 +46,8 @@ class Session:
         home = Home(path)
         with _storage_errors(home):
             database = open_database(home)
-        return cls(home, database, clock or (lambda: datetime.now(UTC)), Local.OWNER)
+        caller = Local.STRAY if is_inside_a_run(home) else Local.OWNER
+        return cls(home, database, clock or (lambda: datetime.now(UTC)), caller)
 
     def acting_as(self, credential: Credential) -> "Session":
         return Session(self.home, self._database, self.clock, credential)

@@ -22,6 +22,8 @@ _GUARD = """#!/bin/sh
 [ -z "$ON_BASE" ] || [ "$(git symbolic-ref -q HEAD)" = "$BASE" ] || exit 1
 case $(git rev-parse -q --verify "$BASE") in "$EXPECTED" | "$CANDIDATE") ;; *) exit 1 ;; esac
 """
+# Inside a submodule, git would obey a configuration that a chore's agent can write.
+_STATUS = ("status", "--porcelain", "--ignore-submodules=dirty")
 _WHILE_CHECKED_OUT = {
     "MERGE_HEAD": "merge",
     "REVERT_HEAD": "revert",
@@ -154,7 +156,7 @@ def refusal(repository: Repository, candidate: str, said: str, *, torn: bool) ->
 
 def _in_the_way(git: Git, touched: Sequence[str]) -> Iterator[str]:
     tracked = set(git.paths("ls-tree", "-r", "--name-only", "HEAD"))
-    edited = {line[3:] for line in git.paths("status", "--porcelain", "--no-renames", "-uno")}
+    edited = {line[3:] for line in git.paths(*_STATUS, "--no-renames", "-uno")}
     for path in touched:
         if path in edited or (path not in tracked and os.path.lexists(git.folder / path)):
             yield path
@@ -172,5 +174,5 @@ def fingerprint(repository: Repository, files: Sequence[str]) -> int:
         seen += [folder, (git.git_dir() / "index.lock").exists()]
         if files:
             watched = [f":(literal){path}" for path in files[:200]]
-            seen += [git("status", "--porcelain", "--ignored", "--", *watched)]
+            seen += [git(*_STATUS, "--ignored", "--", *watched)]
     return zlib.crc32(ascii(seen).encode())

@@ -2,12 +2,15 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from timon_core.foundation.locks import locked
+from timon_core.host.confinement import Confinement
+from timon_core.rules import environment
+from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import GitFailed, InvalidInput, Unavailable, show, some
 
 OLDEST = (2, 38)  # For `merge-tree --write-tree`.
@@ -45,12 +48,21 @@ class Reply(NamedTuple):
 class Git:
     """Git in one folder. Safe to use from any thread."""
 
-    def __init__(self, folder: Path, lock: int | None = None) -> None:
+    def __init__(self, folder: Path, lock: int | None = None, wrapper: Sequence[str] = ()) -> None:
         self.folder = folder
         self._lock = lock
+        self._wrapper = wrapper
 
     def at(self, folder: Path) -> "Git":
-        return Git(folder, self._lock)
+        return Git(folder, self._lock, self._wrapper)
+
+    def within(self, confinement: Confinement, reach: Reach) -> "Git":
+        """Even `git status` runs the programs that a folder's files name."""
+        kept = environment.allowed(os.environ, ["GIT_*"])
+        # As process 1, git takes with it whatever those programs leave running.
+        wrapper = confinement.prefix(reach, Path("/"), kept, "--as-pid-1")
+        unset = [word for name in os.environ.keys() - kept.keys() for word in ("-u", name)]
+        return Git(self.folder, self._lock, [*wrapper, "env", *unset])
 
     def attempt(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> Reply:
         if not git_is_installed():
@@ -63,7 +75,7 @@ class Git:
         command = ["env", *unset, *variables, "git", "-C", self.folder, *QUIET, *arguments]
         execute: Any = git.Git().execute
         code, out, err = execute(
-            [os.fspath(word) for word in command],
+            [os.fspath(word) for word in (*self._wrapper, *command)],
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
@@ -72,6 +84,10 @@ class Git:
             start_new_session=True,
             pass_fds=[] if self._lock is None else [self._lock],
         )
+        if self._wrapper and err.startswith("bwrap: "):  # Its exit code would read as git's "no".
+            raise Unavailable(
+                f"git cannot be confined in {self.folder}: {printable(err)}", "Run `timon doctor`."
+            )
         return Reply(code, os.fsdecode(out), printable(err))
 
     def __call__(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> str:

@@ -29,6 +29,7 @@ class Command:
     one_stream: bool = True
     silence: float | None = None  # The seconds for which it may print nothing.
     last_words: str | None = None  # After a line that matches this, it gets only a few more.
+    wrapped: bool = False  # The first program only wraps the real one, and ends with it.
 
 
 @frozen
@@ -55,6 +56,8 @@ class Exit:
 class Job:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        # The command may write here. What tells how the job stands lies outside.
+        self.own_folder = folder / "own"
 
     def state(self) -> Literal["new", "running", "ended", "lost"]:
         # The order matters: the keeper may write `exit` and let go between any two looks.
@@ -86,6 +89,7 @@ class Job:
                 "one_stream": command.one_stream,
                 "silence": command.silence,
                 "last_words": command.last_words,
+                "wrapped": command.wrapped,
                 "bell": str(bell),
             }
             # The job goes through a pipe, since its environment holds secrets.

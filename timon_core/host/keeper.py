@@ -75,7 +75,7 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
                 os.read(signals, 4096)
             continue
         break
-    end_descendants(child, codes)
+    end_descendants(child, codes, job["wrapped"])
     return codes[child], cause
 
 
@@ -145,9 +145,10 @@ def reap(codes: dict[int, int]) -> bool:
     return True
 
 
-def end_descendants(child: int, codes: dict[int, int]) -> None:
+def end_descendants(child: int, codes: dict[int, int], wrapped: bool) -> None:
     patience = time.monotonic() + GRACE
-    asked: set[int] = set()
+    # Bubblewrap would die at once, and take the command along before it had saved anything.
+    asked = {child} if wrapped else set()
     if sys.platform != "linux":
         send(-child, signal.SIGTERM)
     while reap(codes):

@@ -1,5 +1,6 @@
 """A project's repository, and the checkouts that Timon keeps of it."""
 
+import contextlib
 import os
 import shutil
 import zlib
@@ -8,13 +9,27 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from timon_core.foundation.home import Home
+from timon_core.host.confinement import Confinement
 from timon_core.host.git import Git
+from timon_core.host.jobs import Command
 from timon_core.host.nested import submodules
+from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import Conflict
 
 
 class Repository:
-    def __init__(self, home: Home, *, cwd: str, git_dir: str, prefix: str, base: str) -> None:
+    def __init__(
+        self,
+        home: Home,
+        *,
+        cwd: str,
+        git_dir: str,
+        prefix: str,
+        base: str,
+        confinement: Confinement | None = None,
+    ) -> None:
+        self.confinement = confinement
+        self._home = home
         self.git_dir = Path(git_dir)
         self.prefix = prefix
         self.base = base
@@ -24,6 +39,54 @@ class Repository:
 
     def exclusive(self) -> AbstractContextManager[Git]:
         return self.git.exclusive(self._lock)
+
+    def has_reftable(self) -> bool:
+        return (self.git_dir / "reftable").exists()
+
+    def check_branches_confinable(self) -> None:
+        if self.confinement and self.has_reftable():
+            raise Conflict(
+                f"{self.top} has all refs in one reftable, so an agent cannot be held to its own.",
+                "Run `git refs migrate --ref-format=files` there, or "
+                "`timon config set confinement off`.",
+            )
+
+    def reach_of(self, folder: Path) -> Reach:
+        """What a process in one of Timon's checkouts needs, short of moving any branch."""
+        admin = self._admin_of(folder)
+        stores = [self.git_dir / name for name in ("objects", "lfs")]
+        # Git follows these from outside too, so an agent must not be able to redirect them.
+        signposts = [admin / name for name in ("gitdir", "commondir", "config.worktree")]
+        if not os.path.lexists(signposts[-1]):
+            signposts[-1].touch()
+        return Reach(
+            writable=[folder, admin, *(each.resolve() for each in stores if each.exists())],
+            readable=[self.top, self.git_dir, folder / ".git", *signposts],
+        )
+
+    def _admin_of(self, folder: Path) -> Path:
+        """A checkout's own git directory. Its word alone is not taken for that."""
+        link = folder / ".git"
+        if link.is_dir():
+            return link
+        with contextlib.suppress(OSError):
+            admin = (folder / _line(link).removeprefix("gitdir: ")).resolve()
+            listed = admin.parent == (self.git_dir / "worktrees").resolve()
+            if listed and (admin / _line(admin / "gitdir")).resolve() == link:
+                return admin
+        raise Conflict(
+            f"{folder} is no longer a checkout of {self.top}.",
+            "Take what you need from it, then delete the folder.",
+        )
+
+    def git_in(self, folder: Path, git: Git | None = None) -> Git:
+        """Git for a checkout that an agent or a check may have written."""
+        git = (git or self.git).at(folder)
+        return git.within(self.confinement, self.reach_of(folder)) if self.confinement else git
+
+    def confine(self, command: Command, folder: Path) -> Command:
+        confinement = self.confinement
+        return confinement.command(command, self.reach_of(folder)) if confinement else command
 
     def base_tip(self) -> str:
         return self.git.tip(self.base)
@@ -66,19 +129,20 @@ class Repository:
         Ignored files stay from one use to the next, so that a set-up has little to do.
         """
         with self.exclusive() as git:
-            private = git.at(folder)
             move = ("checkout", "--quiet", "--force", "--detach", commit)
-            if not (folder / ".git/commondir").exists() or private.attempt(*move).code != 0:
+            made = (folder / ".git/commondir").exists()
+            if not made or self.git_in(folder, git).attempt(*move).code != 0:
                 self.drop_worktree(git, folder)
                 git("worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit)
-                admin = private.git_dir()
+                admin = git.at(folder).git_dir()
                 (folder / ".git").unlink()
                 shutil.move(admin, folder / ".git")
                 (folder / ".git/gitdir").unlink()
                 (folder / ".git/commondir").write_bytes(bytes(self.git_dir) + b"\n")
                 # A worktree inherits the user's sparse patterns, which hide files from a check.
                 (folder / ".git/info/sparse-checkout").unlink(missing_ok=True)
-                private(*move)
+                self.git_in(folder, git)(*move)
+            private = self.git_in(folder, git)
             private("clean", "--quiet", "-ffd")
             update_submodules(private, self.top)
 
@@ -87,11 +151,16 @@ class Repository:
         if not globs:
             return []
         patterns = [f":(glob){self.prefix}{glob}" for glob in globs]
-        tracked = set(Git(folder).paths("ls-files"))
+        tracked = set(self.git_in(folder).paths("ls-files"))
         wanted = self.git.paths("ls-files", "--others", "--", *patterns)
         copied = [path for path in wanted if path not in tracked and (self.top / path).is_file()]
         for path in copied:
-            target = folder / path
+            source, target = (self.top / path).resolve(), folder / path
+            if source.is_relative_to(self._home.path) and not source.is_relative_to(self.top):
+                raise Conflict(
+                    f"{path} cannot be copied: it is a link into Timon's home.",
+                    f"Delete {self.top / path}, which an agent may have put there.",
+                )
             if not target.parent.resolve().is_relative_to(folder):
                 raise Conflict(
                     f"{path} cannot be copied: a link leads its folder out of the checkout.",
@@ -99,8 +168,12 @@ class Repository:
                 )
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)
-            shutil.copy2(self.top / path, target)
+            shutil.copy2(source, target)
         return copied
+
+
+def _line(file: Path) -> str:
+    return os.fsdecode(file.read_bytes()).rstrip("\n")
 
 
 def update_submodules(git: Git, source: Path) -> None:

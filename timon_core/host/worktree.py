@@ -1,17 +1,25 @@
 """An agent's worktree: collecting its work, and taking it down without losing any."""
 
+import contextlib
+import os
 import re
+import shutil
 import tempfile
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from timon_core.host import nested
 from timon_core.host.git import Git, printable
+from timon_core.host.jobs import Command
 from timon_core.host.repository import Repository, update_submodules
 from timon_core.rules import delivery
+from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import Conflict, some
 
 _MARKER = re.compile(rb"^(<{7,}|>{7,}) ", re.MULTILINE)
+# Or the user's `git gc` would remove the folder that a confined agent has mounted.
+_KEEP = "keep.lock"
 _UNFINISHED = {"rebase-merge": "a rebase", "rebase-apply": "a rebase", "BISECT_START": "a bisect"}
 
 
@@ -22,8 +30,30 @@ class WorkFolder:
         self.repository = repository
         self.folder = folder
         self.branch = branch
-        self.git = Git(folder)
         self._copied = copied
+        self._refs = Path("refs/heads", branch).parent
+
+    @cached_property
+    def git(self) -> Git:
+        git, confinement = Git(self.folder), self.repository.confinement
+        return git.within(confinement, self.reach()) if confinement else git
+
+    def reach(self) -> Reach:
+        """With all of `refs` an agent could move the base, so it gets its own branch's folder."""
+        repository = self.repository
+        repository.check_branches_confinable()
+        if repository.has_reftable():
+            return repository.reach_of(self.folder)
+        refs, logs = repository.git_dir / self._refs, repository.git_dir / "logs" / self._refs
+        for folder in (refs, logs):
+            folder.mkdir(parents=True, exist_ok=True)
+        if repository.confinement and not os.path.lexists(refs / _KEEP):
+            (refs / _KEEP).touch()
+        return repository.reach_of(self.folder) | Reach(writable=[refs.resolve(), logs.resolve()])
+
+    def confine(self, command: Command) -> Command:
+        confinement = self.repository.confinement
+        return confinement.command(command, self.reach()) if confinement else command
 
     @property
     def cwd(self) -> Path:
@@ -182,7 +212,9 @@ class WorkFolder:
             return head
         with tempfile.TemporaryDirectory(dir=self.git.git_dir()) as scratch:
             env = {"GIT_INDEX_FILE": f"{scratch}/index"}
-            Path(env["GIT_INDEX_FILE"]).write_bytes((self.git.git_dir() / "index").read_bytes())
+            # A link is left for git to follow, since it may be confined and we are not.
+            index = self.git.git_dir() / "index"
+            shutil.copyfile(index, env["GIT_INDEX_FILE"], follow_symlinks=False)
             self._unstage_copied(env)
             staged = self.git.attempt("write-tree", env=env).out
             self._add_all(env)
@@ -209,6 +241,8 @@ class WorkFolder:
         rescued = self.rescue(task_id, safe=f"refs/heads/{kept}")
         with self.repository.exclusive() as git:
             self.repository.drop_worktree(git, self.folder)
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                (self.repository.git_dir / self._refs / _KEEP).unlink()
             if with_branch and git.commit(f"refs/heads/{self.branch}"):
                 git("branch", "--quiet", "-D", self.branch)
         return rescued

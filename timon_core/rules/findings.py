@@ -7,6 +7,7 @@ from attrs import frozen
 
 from timon_core.rules import closures
 from timon_core.rules.agents import INSTALL, SIGN_IN, Backend
+from timon_core.rules.confinement import GET_BUBBLEWRAP
 from timon_core.rules.errors import some
 from timon_core.rules.probes import TESTED_VERSIONS
 
@@ -112,6 +113,42 @@ def of_database(path: str, damage: str | None) -> Finding:
         switches_off="Any command may fail, or miss records.",
         hint="Stop Timon and keep a copy. Restore a backup, or try `.recover` in `sqlite3`.",
     )
+
+
+def of_confinement(setting: str, *, in_force: bool, running: bool, obstacle: str | None) -> Finding:
+    """`in_force` is what the latest engine decided, whose own variables may differ from ours."""
+
+    def lacking(detail: str, hint: str, status: Status = "note") -> Finding:
+        return Finding(
+            name="confinement",
+            status=status,
+            detail=detail,
+            switches_off="Agents, set-ups, checks and git in their folders are not confined: they "
+            "can read Timon's database, key and tokens, and move the base.",
+            hint=hint,
+        )
+
+    if obstacle and (setting == "required" or (in_force and running)):
+        return Finding(
+            name="confinement",
+            status="failed",
+            detail=f"Confinement is required or in use, but {obstacle}.",
+            switches_off="No agent, set-up or check can start.",
+            hint=GET_BUBBLEWRAP,
+        )
+    if in_force and running:
+        detail = "Agents, set-ups, checks and git in their folders run under bubblewrap."
+        return Finding(name="confinement", status="ok", detail=detail)
+    if setting == "off":
+        return lacking("The setting is off.", "Run `timon config set confinement auto`.")
+    if obstacle:
+        return lacking(f"It is not possible here: {obstacle}.", GET_BUBBLEWRAP)
+    if running:
+        detail = "The engine was started without `timon serve`, or with TIMON_CONFINEMENT=off."
+        return lacking(detail, "Stop it, and run `timon serve`.")
+    other = "refuses to start" if setting == "required" else "confines nothing"
+    detail = f"Bubblewrap works. `timon serve` will confine agents; `timon run` {other}."
+    return Finding(name="confinement", status="ok", detail=detail)
 
 
 def of_engine(*, running: bool) -> Finding:

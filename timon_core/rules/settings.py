@@ -1,5 +1,6 @@
 """The settings, their defaults, and how a typed value is read."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, Literal, Self
@@ -8,12 +9,14 @@ from attrs import Attribute, field, fields, frozen
 
 from timon_core.rules.backups import EVERY_HOURS, KEEP
 from timon_core.rules.caps import read_cap
+from timon_core.rules.confinement import CHOICES
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.hosts import read_hosts
 from timon_core.rules.values import Between
 
 _MINUTE = 60_000
 _WEEK = 7 * 24 * 60 * _MINUTE
+_WHOLE_PATH = r"~?/(?!.*[,; ]~?/)[^\0]*"  # Not several, with another separator between them.
 
 
 def _setting(default: int | str, doc: str, within: Between | None = None) -> Any:
@@ -59,6 +62,12 @@ class Settings:
     backup__every_hours: int = _setting(24, "The hours between two backups.", EVERY_HOURS)
     backup__keep: int = _setting(7, "The backups that are kept.", KEEP)
     backup__folder: str = _setting("backups", "Where backups go: a path, or a folder in the home.")
+    confinement: str = _setting(
+        "auto", "Whether `timon serve` confines agents: auto, off, or required by every engine."
+    )
+    writable_paths: str = _setting(
+        "none", "More places that confined processes may write, with colons between them."
+    )
     budget__chain__cost_usd: int | str = _cap(200, "The dollars that one chain may cost")
     budget__chain__tokens: int | str = _cap(500 * 10**6, "The tokens that one chain may use")
     budget__chain__turns: int | str = _cap(100, "The turns that one chain may take")
@@ -77,6 +86,9 @@ class Settings:
 
     def binary(self, backend: str) -> str:
         return str(getattr(self, f"host__binaries__{backend}"))
+
+    def writable(self) -> list[str]:
+        return [] if self.writable_paths == "none" else self.writable_paths.split(":")
 
     def zoned(self, moment: datetime) -> datetime:
         """A time with no offset means the user's zone."""
@@ -136,6 +148,15 @@ def read_value(key: str, given: int | str, *, called: str) -> int | str:
         if text == "local" or _is_zone(text):
             return text
         expects = "'local' or a zone such as Europe/Paris"
+    elif key == "confinement":
+        if text.lower() in CHOICES:
+            return text.lower()
+        expects = f"one of {some(CHOICES)}"
+    elif key == "writable_paths":
+        paths = [path.strip() for path in text.split(":") if path.strip()]
+        if paths in ([], ["none"]) or all(re.fullmatch(_WHOLE_PATH, path) for path in paths):
+            return ":".join(paths) or "none"
+        expects = "whole paths with colons between them, such as ~/.gradle:/srv/cache, or none"
     elif text:
         return text
     else:

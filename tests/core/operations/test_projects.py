@@ -68,7 +68,8 @@ def test_verify_finds_what_a_fresh_checkout_lacks_and_leaves_no_trace(stage, rep
     assert (failed.ok, failed.steps[-1].name) == (False, "check")
     assert "No such file" in failed.steps[-1].output
     assert passed.ok
-    assert [s.name for s in passed.steps] == ["worktree", "setup", "check", "leftovers", "commit"]
+    names = ["worktree", "setup", "check", "leftovers", "commit", "confinement"]
+    assert [step.name for step in passed.steps] == names
     assert (len(repo.worktrees()), repo.refs("refs")) == (1, ["refs/heads/main"])
     assert stage.runs() == []
 

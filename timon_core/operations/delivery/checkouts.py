@@ -7,6 +7,7 @@ from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.host.worktree import WorkFolder
 from timon_core.operations.board import lifecycle
+from timon_core.operations.team.confining import in_force
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.delivery import branch_of
 from timon_core.rules.errors import Conflict
@@ -21,7 +22,7 @@ def work_folder(session: Session, head_id: int) -> WorkFolder:
         project = ProjectRow.by_id(TaskRow.by_id(head_id).project_id)
         row = worktree_of(head_id)
     return WorkFolder(
-        repository_of(session.home, project),
+        repository_of(session.home, project, in_force(session)),
         session.home.worktree(project.slug, head_id),
         branch_of(head_id),
         row.copied if row else (),

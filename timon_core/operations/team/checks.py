@@ -6,7 +6,7 @@ from pathlib import Path
 
 from timon_core.foundation.rows import current_database
 from timon_core.foundation.session import Session
-from timon_core.host import git
+from timon_core.host import confinement, git
 from timon_core.rules import findings
 from timon_core.rules.errors import StorageFailed
 from timon_core.rules.findings import Finding
@@ -69,8 +69,19 @@ def _database(session: Session, thorough: bool) -> Iterator[Finding]:
     yield findings.of_database(str(session.home.database), None if verdict == "ok" else verdict)
 
 
+def _confinement(session: Session, _thorough: bool) -> Iterator[Finding]:
+    with session.reading() as tx:
+        setting, home = tx.settings.confinement, session.home
+    yield findings.of_confinement(
+        setting,
+        in_force=home.confined.exists(),
+        running=home.engine_is_running(),
+        obstacle=confinement.obstacle(),
+    )
+
+
 def _engine(session: Session, _thorough: bool) -> Iterator[Finding]:
     yield findings.of_engine(running=session.home.engine_is_running())
 
 
-CHECKS: tuple[Check, ...] = (_backends, _git, _database, _engine)
+CHECKS: tuple[Check, ...] = (_backends, _git, _database, _confinement, _engine)

@@ -11,8 +11,10 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.dialogue import Program
 from timon_core.host.shell import child_environment
+from timon_core.operations.team.confining import in_force
 from timon_core.rules import probes
 from timon_core.rules.agents import Backend
+from timon_core.rules.confinement import Reach
 from timon_core.rules.probes import Answer
 from timon_core.store.backends import all_backends, note_answer, reopen
 
@@ -42,10 +44,18 @@ def ask(
         return None, Answer()
     folder = session.home.scratch("probes")  # Empty, so that no project's settings apply.
     folder.mkdir(parents=True, exist_ok=True)
-    env = child_environment(session.home, driver_for(Backend(name=name)).variables)
+    driver = driver_for(Backend(name=name))
+    env = child_environment(session.home, driver.variables)
     # To be asked must not make a CLI replace itself under a running agent.
     env |= {"DISABLE_AUTOUPDATER": "1", "COPILOT_AUTO_UPDATE": "false"}
-    program = Program(path, cwd=folder, env=env, seconds=TIME_LIMIT, cancelled=cancelled)
+    wrapper = []
+    if confinement := in_force(session):  # Agents write its state, which names programs to run.
+        wrapper = confinement.sharing(driver.state(env)).prefix(
+            Reach(writable=[folder]), folder, env
+        )
+    program = Program(
+        path, cwd=folder, env=env, seconds=TIME_LIMIT, cancelled=cancelled, wrapper=wrapper
+    )
     return path, probe(name, program)
 
 

@@ -254,9 +254,9 @@ class Projects(Area):
         Args:
             slug: The project's short name.
         """
-        with self._session.reading() as tx:
-            row, timeout_ms = project_named(slug), tx.settings.check_timeout_ms
-        steps = tuple(trials(self._session.home, row, timeout_ms))
+        with self._session.reading():
+            row = project_named(slug)
+        steps = tuple(trials(self._session, row))
         return Verification(project=row.slug, ok=all(step.ok for step in steps), steps=steps)
 
 

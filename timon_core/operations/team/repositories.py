@@ -1,17 +1,26 @@
 """From a project's row to its repository on this machine."""
 
 from timon_core.foundation.home import Home
+from timon_core.host.confinement import Confinement
 from timon_core.host.repository import Repository
 from timon_core.rules.errors import Conflict
 from timon_core.store.projects import ProjectRow
 
 
-def repository_of(home: Home, project: ProjectRow | None) -> Repository:
+def repository_of(
+    home: Home, project: ProjectRow | None, confinement: Confinement | None = None
+) -> Repository:
+    """Give it the confinement in force if it is to work in a checkout of Timon's."""
     if project is None or not (project.cwd and project.git_dir and project.base):
         raise Conflict(
             f"{project.slug if project else 'This task'} was not registered as a git repository.",
             "Branches, worktrees and merges exist only in a project that is one.",
         )
     return Repository(
-        home, cwd=project.cwd, git_dir=project.git_dir, prefix=project.prefix, base=project.base
+        home,
+        cwd=project.cwd,
+        git_dir=project.git_dir,
+        prefix=project.prefix,
+        base=project.base,
+        confinement=confinement,
     )

@@ -2,18 +2,23 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+import attrs
+
 from timon_core.foundation.home import Home
-from timon_core.host.git import Git
+from timon_core.foundation.session import Session
+from timon_core.host.confinement import Confinement, obstacle
 from timon_core.host.jobs import Command, Job
-from timon_core.host.repository import remove_folder
+from timon_core.host.repository import Repository, remove_folder
 from timon_core.host.shell import (
     child_environment,
     commit_command,
     install_launcher,
     script_command,
 )
+from timon_core.operations.team.confining import as_configured
 from timon_core.operations.team.grants import suggestion_for
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.errors import TimonError, some
@@ -21,13 +26,48 @@ from timon_core.rules.projects import Trial
 from timon_core.rules.values import clip
 from timon_core.store.projects import ProjectRow
 
+_WIDEN = (
+    "If it has to write outside its checkout, name the place with "
+    "`timon config set writable_paths PATH`."
+)
 
-def trials(home: Home, project: ProjectRow, timeout_ms: int) -> Iterator[Trial]:
+
+def trials(session: Session, project: ProjectRow) -> list[Trial]:
+    """Confined wherever `timon serve` would confine them."""
+    with session.reading() as tx:
+        setting, timeout_ms = tx.settings.confinement, tx.settings.check_timeout_ms
+    attempt = partial(_attempt, session.home, project, timeout_ms)
+    bound = setting == "required" or session.home.confined.exists()
+    if lack := "the setting is off" if setting == "off" and not bound else obstacle():
+        untried = Trial(
+            name="confinement",
+            ok=not bound,
+            detail=f"Not tried: {lack}.",
+            hint="See `timon doctor`.",
+        )
+        return [untried] if bound else [*attempt(None), untried]
+
+    steps = list(attempt(as_configured(session)))
+    if (last := steps[-1]).ok:
+        return [*steps, Trial(name="confinement", ok=True, detail="All of this ran confined.")]
+    if bound:  # An agent may have written the check, so it is not run outside to compare.
+        return [*steps[:-1], attrs.evolve(last, hint=f"{last.hint} It ran confined. {_WIDEN}")]
+    steps = list(attempt(None))
+    if steps[-1].ok:
+        detail = f"It works under `timon run`, and would fail under `timon serve`: {last.detail}"
+        steps += [attrs.evolve(last, name="confinement", ok=True, detail=detail, hint=_WIDEN)]
+    return steps
+
+
+def _attempt(
+    home: Home, project: ProjectRow, timeout_ms: int, confinement: Confinement | None
+) -> Iterator[Trial]:
     """Each step, up to the first that fails."""
     home.scratch("verify").mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=home.scratch("verify")))
     try:
-        for trial in _steps(home, project, scratch, timeout_ms):
+        repository = repository_of(home, project, confinement)
+        for trial in _steps(home, project, repository, scratch, timeout_ms):
             yield trial
             if not trial.ok:
                 return
@@ -37,10 +77,12 @@ def trials(home: Home, project: ProjectRow, timeout_ms: int) -> Iterator[Trial]:
         remove_folder(scratch)
 
 
-def _steps(home: Home, project: ProjectRow, scratch: Path, timeout_ms: int) -> Iterator[Trial]:
+def _steps(
+    home: Home, project: ProjectRow, repository: Repository, scratch: Path, timeout_ms: int
+) -> Iterator[Trial]:
     def run(name: str, what: str, command: Command, hint: str) -> Trial:
         job = Job(scratch / name)
-        job.start(command, home.bell)
+        job.start(repository.confine(command, folder), home.bell)
         try:
             job.wait()
         finally:  # Ctrl-C must not leave a check running in a folder that is about to go.
@@ -52,10 +94,10 @@ def _steps(home: Home, project: ProjectRow, scratch: Path, timeout_ms: int) -> I
         output = clip(job.output(), 20_000)
         return Trial(name=name, ok=False, detail=f"{what} {ended}.", hint=hint, output=output)
 
-    repository = repository_of(home, project)
-    git = Git(scratch / project.slug)
-    tip = repository.base_tip()
-    repository.check_out_privately(git.folder, tip)
+    folder, tip = scratch / "checkout" / project.slug, repository.base_tip()
+    repository.check_branches_confinable()
+    repository.check_out_privately(folder, tip)
+    git = repository.git_in(folder)
     copied = repository.copy_files(git.folder, project.copy_globs)
     detail = f"Checked out {repository.base} at {tip[:10]}."
     if project.copy_globs:

@@ -1,0 +1,37 @@
+"""The confinement that is in force for a home."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from timon_core.foundation.session import Session
+from timon_core.host.confinement import Confinement, obstacle
+from timon_core.rules.confinement import confines
+from timon_core.store.projects import ProjectRow
+
+
+def decide(session: Session, setting: str, *, served: bool) -> None:
+    """For the engine. Its decision binds every process that runs git in an agent's folder."""
+    asks = setting == "required" or (served and setting == "auto")
+    if confines(setting, served=served, obstacle=obstacle() if asks else None):
+        session.home.confined.touch()
+    else:
+        session.home.confined.unlink(missing_ok=True)
+
+
+def in_force(session: Session) -> Confinement | None:
+    return as_configured(session) if session.home.confined.exists() else None
+
+
+def as_configured(session: Session) -> Confinement:
+    with session.reading() as tx:
+        shared = [Path(each).expanduser() for each in tx.settings.writable()]
+        guarded = [path for project in ProjectRow.where() for path in _git_files(project)]
+    return Confinement(home=session.home, shared=shared, guarded=guarded)
+
+
+def _git_files(project: ProjectRow) -> Iterable[Path]:
+    """In a linked worktree, `.git` is a file that says where the repository is."""
+    if project.cwd is None or project.git_dir is None:
+        return ()
+    cwd = Path(project.cwd)
+    return Path(project.git_dir), (cwd, *cwd.parents)[project.prefix.count("/")] / ".git"
