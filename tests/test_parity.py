@@ -36,6 +36,9 @@ class World:
                 stage.cast("coder", script)
                 stage.add()
                 stage.run()
+            stage.cast("expert", "call messages.reply 1 text=Yes")
+            timon.messages.send("acme.expert", text="Will it do?", kind="request")
+            stage.run()
             self.tokens["agent"] = _token_of_a_conversation(stage)
         self.live.rename(self.saved)
 

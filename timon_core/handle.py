@@ -34,7 +34,11 @@ if TYPE_CHECKING:
     from timon_core.operations.cards.exhibits import Exhibits
     from timon_core.operations.cards.forms import Forms
     from timon_core.operations.cards.terminals import Terminals
+    from timon_core.operations.conversations.history import History
+    from timon_core.operations.conversations.memory import Memory
+    from timon_core.operations.conversations.messages import Messages
     from timon_core.operations.conversations.missions import Missions
+    from timon_core.operations.conversations.notifications import Notifications
     from timon_core.operations.delivery.worktrees import Worktrees
     from timon_core.operations.team.agents import Agents
     from timon_core.operations.team.avatars import Avatars
@@ -103,6 +107,10 @@ class Timon:
     forms: "_Area[Forms]" = _Area("cards")
     exhibits: "_Area[Exhibits]" = _Area("cards")
     terminals: "_Area[Terminals]" = _Area("cards")
+    messages: "_Area[Messages]" = _Area("conversations")
+    memory: "_Area[Memory]" = _Area("conversations")
+    history: "_Area[History]" = _Area("conversations")
+    notifications: "_Area[Notifications]" = _Area("conversations")
     events: "_Area[Events]" = _Area("access")
     backups: "_Area[Backups]" = _Area("access")
     config: "_Area[Config]" = _Area("access")

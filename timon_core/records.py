@@ -7,13 +7,17 @@ from timon_core.rules.attachments import Attachment, File
 from timon_core.rules.backups import Backup, BackupStatus, Restored
 from timon_core.rules.budgets import Budget, Cap
 from timon_core.rules.cards import Card, CardStatus, Choice
-from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary
+from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary, Toolset
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.events import AuditEntry, Event
 from timon_core.rules.findings import Checkup, Finding
+from timon_core.rules.history import Hit, Rebuilt, Span, Trace
 from timon_core.rules.ideas import Idea
 from timon_core.rules.identity import IdentityDoc
+from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule
+from timon_core.rules.messages import Message
 from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
+from timon_core.rules.notifications import Forwarding
 from timon_core.rules.plugins import Plugin
 from timon_core.rules.presets import Preset, PresetApplied, RoleModel, Skipped
 from timon_core.rules.projects import Project, Trial, Verification, Workspace
@@ -21,6 +25,7 @@ from timon_core.rules.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.readiness import Why
 from timon_core.rules.refusals import Refusal
 from timon_core.rules.report import DiffSize, ReportRow
+from timon_core.rules.returns import Return
 from timon_core.rules.secrets import GitCredential, Reply, Revealed, Secret
 from timon_core.rules.settings import Setting
 from timon_core.rules.signins import SignIn
@@ -34,6 +39,7 @@ from timon_core.rules.values import Page
 __all__ = [
     "AccountRole",
     "Agent",
+    "AgentMemory",
     "AgentUsage",
     "Attachment",
     "AuditEntry",
@@ -55,14 +61,18 @@ __all__ = [
     "Export",
     "File",
     "Finding",
+    "Forwarding",
     "Gauge",
     "GitCredential",
+    "Hit",
     "Idea",
     "IdentityDoc",
     "Imported",
     "ImportedItem",
     "Landing",
     "Log",
+    "MemorySize",
+    "Message",
     "Mission",
     "ModelUsage",
     "Page",
@@ -75,13 +85,17 @@ __all__ = [
     "ProjectRole",
     "ProjectUsage",
     "QueueStatus",
+    "Rebuilt",
+    "Recollection",
     "Refusal",
     "Remark",
     "Reply",
     "ReportRow",
     "Restored",
+    "Return",
     "Revealed",
     "RoleModel",
+    "Rule",
     "Ruling",
     "RunSummary",
     "ScopeStopped",
@@ -90,6 +104,7 @@ __all__ = [
     "Setting",
     "SignIn",
     "Skipped",
+    "Span",
     "Stopped",
     "Suggestion",
     "Summary",
@@ -97,6 +112,8 @@ __all__ = [
     "TaskUsage",
     "Terminal",
     "Token",
+    "Toolset",
+    "Trace",
     "Trial",
     "Usage",
     "Used",

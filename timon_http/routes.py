@@ -114,7 +114,7 @@ ROUTES = {
     "POST /api/backups": "backups.create",
     "POST /api/backups/enable": "backups.enable",
     "POST /api/backups/disable": "backups.disable",
-    # Missions and events
+    # Missions
     "GET /api/missions": "missions.list",
     "POST /api/missions": "missions.spawn",
     "GET /api/missions/{id}": "missions.get",
@@ -126,6 +126,27 @@ ROUTES = {
     "POST /api/missions/{id}/fork": "missions.fork",
     "POST /api/missions/{id}/kill": "missions.kill",
     "POST /api/stop-scope": "missions.stop_scope",
+    # History, messages, memory and notifications
+    "GET /api/toolset": "missions.toolset",
+    "GET /api/history": "history.search",
+    "POST /api/history/reindex": "history.reindex",
+    "GET /api/missions/{id}/trace": "history.trace",
+    "POST /api/history/backfill": "history.backfill",
+    "POST /api/messages": "messages.send",
+    "GET /api/messages/waiting": "messages.receive",
+    "POST /api/messages/{id}/pick": "messages.pick",
+    "POST /api/messages/{id}/reply": "messages.reply",
+    "GET /api/messages": "messages.list",
+    "POST /api/memory/rules": "memory.rule_add",
+    "GET /api/memory/rules": "memory.rule_list",
+    "DELETE /api/memory/rules/{id}": "memory.rule_remove",
+    "GET /api/memory/search": "memory.search",
+    "GET /api/memory": "memory.overview",
+    "GET /api/memory/agents/{agent}": "memory.show",
+    "POST /api/notifications": "notifications.send",
+    "GET /api/notifications": "notifications.list",
+    "PATCH /api/notifications/forwarding": "notifications.forward",
+    # Events
     "GET /api/events/history": "events.list",
     "GET /api/events/next": "events.wait",
     # Cards and terminals

@@ -87,7 +87,7 @@ TOOLS = {
     "health": "machine.health",
     "backup_status": "backups.status",
     "backup_enable": "backups.enable",
-    # Missions and events
+    # Missions
     "mission_list": "missions.list",
     "mission_status": "missions.get",
     "mission_spawn": "missions.spawn",
@@ -99,6 +99,24 @@ TOOLS = {
     "mission_fork": "missions.fork",
     "mission_kill": "missions.kill",
     "stop_scope": "missions.stop_scope",
+    # History, messages, memory and notifications
+    "mission_toolset": "missions.toolset",
+    "mission_search": "history.search",
+    "mission_reindex": "history.reindex",
+    "trace_get": "history.trace",
+    "trace_backfill": "history.backfill",
+    "agent_send_message": "messages.send",
+    "agent_recv_messages": "messages.receive",
+    "agent_pick_message": "messages.pick",
+    "agent_reply": "messages.reply",
+    "memory_rule_add": "memory.rule_add",
+    "memory_rule_list": "memory.rule_list",
+    "memory_rule_rm": "memory.rule_remove",
+    "memory_search": "memory.search",
+    "memory_overview": "memory.overview",
+    "memory_show": "memory.show",
+    "notify": "notifications.send",
+    # Events
     "event_list": "events.list",
     "event_wait": "events.wait",
     # Accounts and plugins
@@ -109,6 +127,17 @@ TOOLS = {
 
 # A mission's git calls this. As a tool, it would put a password before the model.
 NO_TOOL = {"broker.git_credential"}
+# What a mission that no person drives is listed, beside the two tools that reach the rest.
+FEW = (
+    "kanban_get",
+    "kanban_mark_as_done",
+    "kanban_mark_as_failed",
+    "worktree_land",
+    "project_todo_add",
+    "agent_reply",
+    "memory_rule_add",
+    "notify",
+)
 
 
 def check_server(name: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from timon_core.rules.errors import show
 from timon_mcp.names import SERVER
-from timon_mcp.tools import Call, Json, call_tool, list_tools
+from timon_mcp.tools import Call, Json, call_tool, tools_for
 
 _HANDSHAKE_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 # From this one on there is no handshake: each request carries its version.
@@ -89,7 +89,7 @@ def _after_handshake(call: Call, method: str, params: Json) -> Json:
         case "ping":
             return {}
         case "tools/list":
-            return {"tools": list_tools()}
+            return {"tools": tools_for(call)}
         case "tools/call":
             return _call(call, params)
     # Not 404, which tells these clients that their session has ended.
@@ -102,7 +102,7 @@ def _in_envelope(call: Call, method: str, params: Json) -> Json:
             offer = {"supportedVersions": [_ENVELOPE_VERSION], "capabilities": _CAPABILITIES}
             return {**offer, **_UNCACHED}
         case "tools/list":
-            return {"tools": list_tools(), **_UNCACHED}
+            return {"tools": tools_for(call), **_UNCACHED}
         case "tools/call":
             return _call(call, params)
     raise _Refused(404, _METHOD_NOT_FOUND, f"There is no method {show(method)}.")

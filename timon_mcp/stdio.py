@@ -9,7 +9,7 @@ from mcp.server.stdio import stdio_server
 
 from timon_core import Timon
 from timon_mcp.names import check_server
-from timon_mcp.tools import call_tool, list_tools
+from timon_mcp.tools import call_tool, tools_for
 
 
 def serve(timon: Timon, server: str = "timon") -> None:
@@ -20,7 +20,8 @@ def serve(timon: Timon, server: str = "timon") -> None:
 
 async def _serve(timon: Timon, name: str) -> None:
     async def on_list(_context: object, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult.model_validate({"tools": list_tools()})
+        tools = await asyncio.to_thread(tools_for, timon.call)
+        return types.ListToolsResult.model_validate({"tools": tools})
 
     async def on_call(_context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         result = await asyncio.to_thread(call_tool, timon.call, call.name, call.arguments or {})

@@ -12,13 +12,26 @@ from timon_core.foundation.schema import arguments_schema
 from timon_core.foundation.wire import to_json
 from timon_core.rules.attachments import File, check_inline
 from timon_core.rules.errors import show
-from timon_mcp.names import TOOLS
+from timon_mcp.finder import FINDERS, found, unwrapped
+from timon_mcp.names import FEW, TOOLS
 
 Json = dict[str, Any]
 Call = Callable[[str, Arguments], object]  # As `Timon.call`.
 
 # Any other verb that writes is marked destructive, which is the safe mistake.
-_ADDITIVE_VERBS = {"create", "create_demo", "add", "promote", "done", "land"}
+_ADDITIVE_VERBS = {
+    "create",
+    "create_demo",
+    "add",
+    "promote",
+    "done",
+    "land",
+    "spawn",
+    "send",
+    "reply",
+    "fork",
+    "rule_add",
+}
 
 log = logging.getLogger("timon")
 
@@ -28,11 +41,22 @@ def list_tools() -> list[Json]:
     return [_tool(name, Timon.operation(operation)) for name, operation in TOOLS.items()]
 
 
+def tools_for(call: Call) -> list[Json]:
+    toolset: Any = call("missions.toolset", {})
+    if toolset.complete:
+        return list_tools()
+    return [*(tool for tool in list_tools() if tool["name"] in FEW), *FINDERS]
+
+
 def call_tool(call: Call, name: str, arguments: Arguments) -> Json:
     """Never raises: a model can act only on an error that reaches it as a result."""
     try:
+        if name == "tool_find":
+            return _result(found(list_tools(), arguments), failed=False)
+        if name == "tool_call":
+            name, arguments = unwrapped(arguments)
         if name not in TOOLS:
-            raise NotFound(f"There is no tool {show(name)}.", "Use one that tools/list names.")
+            raise NotFound(f"There is no tool {show(name)}.", "Look for it with tool_find.")
         result = call(TOOLS[name], arguments)
         if isinstance(result, File):
             check_inline(arguments["id"], result)

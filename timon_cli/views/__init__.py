@@ -117,6 +117,9 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Agent": agents.row,
     "IdentityDoc": agents.doc_row,
     "Mission": missions.row,
+    "Message": records.columns("id", "kind", "sender", "to", "status", "text"),
+    "Rule": records.columns("id", "scope", "target", "author", "text"),
+    "Hit": records.columns("mission_id", "agent", "title", "snippet"),
     "Event": records.columns("id", "at", "actor", "message"),
     "AuditEntry": records.columns("at", "user", "actor", "kind", "message"),
     "User": records.columns("name", "role", "disabled", "created_at"),
@@ -125,7 +128,13 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
 }
 
 # What an area lists, where that is not its name.
-_ITEMS = {"audit": "entries", "identity": "identity docs", "series": "choices"}
+_ITEMS = {
+    "audit": "entries",
+    "history": "matches",
+    "identity": "identity docs",
+    "memory": "rules",
+    "series": "choices",
+}
 
 
 def show(timon: Timon, operation: Operation, result: Any) -> None:

@@ -6,6 +6,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor, needs_an_agent
 from timon_core.operations.board.planner import Planner
+from timon_core.operations.missions import remarks
 from timon_core.operations.team.staffing import hire
 from timon_core.rules.escalation import lowest
 from timon_core.rules.models import Pick
@@ -38,7 +39,7 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
     project = task.project()
     wanted = task.permission_mode or agent.permission_mode
     mode = lowest(wanted, agent.ceiling, task.ceiling)
-    MissionRow.create(
+    mission = MissionRow.create(
         title=task.title,
         task_id=task.id,
         depth=task.depth,
@@ -55,6 +56,7 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
         ],
         started_at=tx.now,
     )
+    remarks.note_brief(tx, mission, f"Task #{task.id}: {task.title}\n\n{task.description}")
     task.change(run_by_id=agent.id, run_by_reason=route.reason)
     who = agent.name if task.agent_id in (None, agent.id) else f"{agent.name} ({route.reason})"
     on = " ".join(

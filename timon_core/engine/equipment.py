@@ -11,9 +11,10 @@ from timon_core.foundation import handouts
 from timon_core.foundation.home import Home
 from timon_core.foundation.sealing import unseal
 from timon_core.host.wiping import wipe
-from timon_core.rules import identity
+from timon_core.rules import identity, memory
 from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
+from timon_core.store.memory import rules_for
 from timon_core.store.missions import MissionRow
 from timon_core.store.secrets import granted_to, note_known
 from timon_core.store.spend import SpendRow
@@ -41,6 +42,8 @@ def equip(
         row.name: unseal(home, row.sealed) for row in granted_to(mission) if row.mode == "inject"
     }
     note_known(home, mission.id, [*injected.values()])
+    remembered = rules_for(agent, mission.project_id, mission.permission_mode)
+    parts += [memory.instructions([rule.text for rule in remembered])]
     return Equipment(
         instructions="\n\n".join(filter(None, parts)),
         grants=mission.grants,

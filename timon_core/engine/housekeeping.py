@@ -5,11 +5,16 @@ from datetime import timedelta
 
 from timon_core.foundation.idempotency import ReceiptRow
 from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import EventRow
+from timon_core.host.repository import remove_folder
 from timon_core.operations.access.backups import Backups
 from timon_core.operations.board import lifecycle
 from timon_core.operations.delivery.checkouts import close_worktree, sole_use
+from timon_core.operations.missions import tracing
+from timon_core.operations.missions.runs import job_of
 from timon_core.rules.errors import Conflict, StorageFailed, Unavailable
-from timon_core.store.tasks import TaskRow
+from timon_core.store.missions import RunRow
+from timon_core.store.tasks import IS_OPEN, TaskRow
 from timon_core.store.worktrees import worktree_of
 
 KEEP_RECEIPTS = timedelta(days=7)
@@ -38,6 +43,20 @@ def back_up_if_due(session: Session) -> None:
             backups.create()
 
 
-def forget_old_receipts(session: Session) -> None:
+def forget_the_old(session: Session) -> None:
+    """Remarks and spans stay: they are small, and are what is searched."""
+    tracing.trace_all(session)
     with session.writing() as tx:
+        spools, events = tx.settings.retention__spool_days, tx.settings.retention__event_days
         ReceiptRow.delete().where(ReceiptRow.created_at < tx.now - KEEP_RECEIPTS).execute()
+        EventRow.delete().where(EventRow.at < tx.now - timedelta(days=events)).execute()
+        working = TaskRow.select(TaskRow.id).where(IS_OPEN)
+        old = RunRow.where(
+            RunRow.spooled == 1,
+            RunRow.ended_at < tx.now - timedelta(days=spools),
+            RunRow.task_id.is_null() | RunRow.task_id.not_in(working),
+        )
+    for run in old:
+        remove_folder(job_of(session.home, run).folder)
+        with session.writing():
+            run.change(spooled=False)

@@ -9,7 +9,7 @@ from functools import partial
 
 import schedule
 
-from timon_core.engine import conversations, holds, housekeeping, turns
+from timon_core.engine import conversations, forwarding, holds, housekeeping, returns, turns
 from timon_core.engine.collection import follow_up
 from timon_core.engine.dispatch import dispatch
 from timon_core.engine.hand_merges import HandMerges, resting_chains
@@ -24,6 +24,7 @@ from timon_core.foundation.session import Session
 from timon_core.host.shell import install_launcher
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor
+from timon_core.operations.missions import tracing
 from timon_core.operations.missions.runs import ask_to_stop, end_run, job_of
 from timon_core.operations.team import confining
 from timon_core.rules.errors import StorageFailed, TimonError
@@ -48,7 +49,7 @@ class Loop:
         self._refresher = Refresher(session, at_once=url is not None)
         self._chores.every().minute.do(self._back_up).run()
         self._chores.every().hour.do(
-            workers.submit, "receipts", partial(housekeeping.forget_old_receipts, session)
+            workers.submit, "the past", partial(housekeeping.forget_the_old, session)
         )
 
     @classmethod
@@ -92,7 +93,7 @@ class Loop:
         for head_id in {*floor.spent} - occupied - {t.head_id for t in floor.tasks.values()}:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
         conversations.attend(self._session, floor, self._workers, self._url)
-        return floor.is_under_way()
+        return any([returns.deliver(self._session), self._notify(), floor.is_under_way()])
 
     def settle(self) -> None:
         """Tick until all that is left is to wait for processes or for time."""
@@ -137,6 +138,15 @@ class Loop:
             confining.decide(self._session, setting, served=self._url is not None)
             self._confinement = setting
 
+    def _notify(self) -> bool:
+        with self._session.reading() as tx:
+            due = forwarding.due(tx)
+        for row, event in due:
+            self._workers.submit(
+                row.channel, partial(forwarding.forward, self._session, row, event)
+            )
+        return bool(due)
+
     def _book_stopped_turns(self) -> None:
         with self._session.reading():
             if turns.abandoned():
@@ -150,6 +160,8 @@ class Loop:
     def _watch(self) -> None:
         self._book_stopped_turns()
         with self._session.reading():
+            if tracing.untraced(1):
+                self._workers.submit("traces", partial(tracing.trace_all, self._session))
             if held_landings() or resting_chains():
                 self._workers.submit("outside", self.look_outside)
 

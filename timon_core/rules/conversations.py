@@ -73,6 +73,13 @@ class ScopeStopped:
     hint: str
 
 
+@frozen(kw_only=True)
+class Toolset:
+    """A model pays for its list of tools in every turn, so one that works alone gets a few."""
+
+    complete: bool
+
+
 def title_of(prompt: str) -> str:
     line = " ".join(prompt.strip().partition("\n")[0].split())
     return line if len(line) <= 60 else f"{line[:59]}…"

@@ -52,6 +52,19 @@ class Settings:
     check_timeout_ms: int = _setting(
         60 * _MINUTE, "The longest that a set-up, check or commit hook may run.", Between(1, _WEEK)
     )
+    wake_pair_max_messages: int = _setting(
+        30, "Requests and answers that two agents may exchange in the window.", Between(1, 10_000)
+    )
+    wake_pair_window_ms: int = _setting(
+        30 * _MINUTE, "The time over which a pair's messages are counted.", Between(1, _WEEK)
+    )
+    list_all_tools: int = _setting(
+        0, "1 lists every tool to every mission, not only to those a person drives.", Between(0, 1)
+    )
+    retention__spool_days: int = _setting(
+        30, "How long the output of an ended process is kept.", Between(1, 36_500)
+    )
+    retention__event_days: int = _setting(365, "How long events are kept.", Between(1, 36_500))
     timezone: str = _setting(
         "local", "The zone of a budget's day and of times with no offset, such as Europe/Paris."
     )

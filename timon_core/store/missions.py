@@ -62,6 +62,8 @@ class RunRow(Row):
     mission_id = peewee.IntegerField(null=True)
     started_at = TimeField[datetime]()
     ended_at = TimeField[datetime | None]()
+    traced = peewee.BooleanField(default=False)
+    spooled = peewee.BooleanField(default=True)  # Its folder is still there.
 
     @property
     def turn(self) -> int:

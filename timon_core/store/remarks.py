@@ -47,3 +47,14 @@ def last_answer(mission_id: int) -> RemarkRow | None:
     )
     row: RemarkRow | None = answers.order_by(RemarkRow.id.desc()).first()
     return row
+
+
+class RemarkIndex(Row):
+    """The FTS5 table that triggers keep in step with the remarks."""
+
+    id = peewee.AutoField(column_name="rowid")
+    remark_index = peewee.TextField()  # The hidden column that takes queries and commands.
+    rank = peewee.FloatField()
+
+    class Meta:
+        table_name = "remark_index"

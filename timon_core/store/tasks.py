@@ -50,6 +50,7 @@ class TaskRow(Row):
     closed_order = peewee.IntegerField(null=True)  # Set once it and its chain are over.
     released = peewee.BooleanField(default=False)  # Its dependents may start.
     follow_up = peewee.BooleanField(default=False)  # It is done, and the engine has yet to react.
+    unreturned = peewee.BooleanField(default=False)  # Its orchestrator has yet to hear of it.
     no_changes = peewee.BooleanField(default=False)
     attempt = peewee.IntegerField(default=0)  # Work begun under an earlier value is void.
     rounds = peewee.IntegerField(default=1)

@@ -313,6 +313,7 @@ CREATE TABLE task (
     blocked_by_person INTEGER NOT NULL,
     closed_order INTEGER,
     follow_up INTEGER NOT NULL,
+    unreturned INTEGER NOT NULL,
     no_changes INTEGER NOT NULL,
     attempt INTEGER NOT NULL,
     rounds INTEGER NOT NULL,
@@ -356,6 +357,7 @@ CREATE INDEX task_idea ON task (todo_id) WHERE todo_id IS NOT NULL;
 CREATE INDEX task_about ON task (about_id) WHERE about_id IS NOT NULL;
 CREATE UNIQUE INDEX task_closed_order ON task (closed_order);
 CREATE INDEX task_follow_up ON task (follow_up);
+CREATE INDEX task_unreturned ON task (unreturned);
 CREATE UNIQUE INDEX task_one_merge_per_chain ON task (chain_id) WHERE type = 'merge';
 
 CREATE TABLE dependency (
@@ -469,6 +471,73 @@ CREATE TABLE exhibit (
     content BLOB NOT NULL
 );
 
+CREATE VIRTUAL TABLE remark_index USING fts5 (
+    text, content = remark, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER remark_added AFTER INSERT ON remark BEGIN
+    INSERT INTO remark_index (rowid, text) VALUES (new.id, new.text);
+END;
+CREATE TRIGGER remark_removed AFTER DELETE ON remark BEGIN
+    INSERT INTO remark_index (remark_index, rowid, text) VALUES ('delete', old.id, old.text);
+END;
+
+CREATE TABLE span (
+    id INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES run ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX span_run ON span (run_id);
+
+CREATE TABLE pair (
+    id INTEGER PRIMARY KEY,
+    low_id INTEGER NOT NULL REFERENCES agent ON DELETE CASCADE,
+    high_id INTEGER NOT NULL REFERENCES agent ON DELETE CASCADE,
+    held INTEGER NOT NULL,
+    UNIQUE (low_id, high_id)
+);
+
+CREATE TABLE message (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    account_id INTEGER NOT NULL REFERENCES account,
+    sender TEXT NOT NULL,
+    sender_id INTEGER REFERENCES agent ON DELETE SET NULL,
+    sender_mission_id INTEGER REFERENCES mission ON DELETE SET NULL,
+    recipient_id INTEGER REFERENCES agent ON DELETE CASCADE,
+    reply_to INTEGER,
+    status TEXT NOT NULL,
+    mission_id INTEGER,
+    pair_id INTEGER REFERENCES pair ON DELETE SET NULL,
+    created_at TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX message_inbox ON message (recipient_id, status);
+CREATE INDEX message_sender ON message (sender_mission_id);
+CREATE INDEX message_pair ON message (pair_id, created_at);
+
+CREATE TABLE rule (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    scope TEXT NOT NULL,
+    agent_id INTEGER REFERENCES agent ON DELETE CASCADE,
+    project_id INTEGER REFERENCES project,
+    role TEXT,
+    key TEXT NOT NULL,
+    text TEXT NOT NULL,
+    author TEXT NOT NULL,
+    up_to TEXT,
+    created_at TEXT NOT NULL
+);
+
+CREATE TABLE forwarding (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    channel TEXT NOT NULL UNIQUE,
+    target TEXT NOT NULL,
+    after_event INTEGER NOT NULL,
+    problem TEXT,
+    retry_at TEXT
+);
+
 -- One process under a keeper: an agent's turn, a set-up, a commit, a check or a move of the base.
 -- The turn of a conversation has no task, and its `attempt` is the turn's number.
 CREATE TABLE run (
@@ -481,10 +550,14 @@ CREATE TABLE run (
     mission_id INTEGER REFERENCES mission ON DELETE CASCADE,
     started_at TEXT NOT NULL,
     ended_at TEXT,
+    traced INTEGER NOT NULL,
+    spooled INTEGER NOT NULL,
     UNIQUE (task_id, attempt, key),
     CHECK (task_id IS NOT NULL OR mission_id IS NOT NULL)
 );
 CREATE INDEX run_mission ON run (mission_id) WHERE mission_id IS NOT NULL;
+CREATE INDEX run_untraced ON run (traced, mission_id);
+CREATE INDEX run_spooled ON run (spooled, ended_at);
 CREATE UNIQUE INDEX run_one_live_per_task ON run (task_id) WHERE ended_at IS NULL;
 CREATE UNIQUE INDEX run_one_live_per_mission ON run (mission_id) WHERE ended_at IS NULL;
 

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from timon_core.foundation.operation import read, staged
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, last_event_id
+from timon_core.rules.access import Caller
 from timon_core.rules.events import RESTRICTED, Event, oversees
 from timon_core.rules.values import Between, Cursor, Id, Limit, Page, Slug
 from timon_core.store.projects import in_project, slugs, within
@@ -35,11 +36,7 @@ class Events(Area):
             limit: The most to return.
             cursor: Start after the event with this id.
         """
-        caller = self._tx.caller
-        wanted = within(caller, EventRow.project_id, project)
-        if not oversees(caller):
-            wanted += [~EventRow.kind.startswith(family) for family in RESTRICTED]
-            wanted += [EventRow.private_to.is_null() | (EventRow.private_to == caller.account_id)]
+        wanted = visible_events(self._tx.caller, project)
         if task_id is not None:
             wanted += [EventRow.task_id == task_id]
         return page_of(EventRow, *wanted, limit=limit, cursor=cursor, records=event_records)
@@ -67,6 +64,14 @@ class Events(Area):
             if time.monotonic() >= deadline:
                 return Page((), cursor)
             time.sleep(_POLL)
+
+
+def visible_events(caller: Caller, project: str | None = None) -> list[Any]:
+    wanted = within(caller, EventRow.project_id, project)
+    if not oversees(caller):
+        wanted += [~EventRow.kind.startswith(family) for family in RESTRICTED]
+        wanted += [EventRow.private_to.is_null() | (EventRow.private_to == caller.account_id)]
+    return wanted
 
 
 def event_records(rows: Sequence[EventRow]) -> Sequence[Event]:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.missions.runs import end_mission, is_void
-from timon_core.rules import retries
+from timon_core.rules import retries, returns
 from timon_core.rules.readiness import headline
 from timon_core.store.missions import MissionRow, RunRow, live_mission, live_runs
 from timon_core.store.tasks import TaskRow, next_closed_order
@@ -26,6 +26,11 @@ def change(tx: Transaction, task: TaskRow, **values: object) -> None:
 
 def announce(tx: Transaction, task: TaskRow, kind: str, news: str, **data: object) -> None:
     tx.record(kind, f"#{task.id} {news}", project_id=task.project_id, task_id=task.id, **data)
+    launcher = task.head().launched_by if kind in returns.NEWS else None
+    if launcher and MissionRow.by_id(launcher).task_id is None:
+        merges = [step for step in task.steps() if step.type == "merge" and step.merged_sha]
+        for each in (task, *merges):
+            each.change(unreturned=True)
 
 
 def take_over(tx: Transaction, task: TaskRow) -> None:

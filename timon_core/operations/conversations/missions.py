@@ -17,7 +17,15 @@ from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access import require_project
 from timon_core.rules.agents import PermissionMode
-from timon_core.rules.conversations import HEARD, Awaited, Remark, ScopeStopped, Summary, title_of
+from timon_core.rules.conversations import (
+    HEARD,
+    Awaited,
+    Remark,
+    ScopeStopped,
+    Summary,
+    Toolset,
+    title_of,
+)
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.projects import Grants
 from timon_core.rules.turns import Log, Mission
@@ -39,7 +47,6 @@ from timon_core.store.missions import MissionRow, RunRow, of_mission
 from timon_core.store.projects import in_project, project_named
 from timon_core.store.remarks import RemarkRow, last_answer, remark_records
 from timon_core.store.spend import SpendRow
-from timon_core.store.tasks import TaskRow
 
 _POLL = 0.05  # Seconds.
 
@@ -234,6 +241,12 @@ class Missions(Area):
         """
         return viewing.summary(self._tx, readable(self._tx.caller, id))
 
+    @read("kanban:read")
+    def toolset(self) -> Toolset:
+        """Say whether you are listed every tool, or a few and the means to find the rest."""
+        own = MissionRow.first(MissionRow.id == self._tx.caller.mission_id)
+        return Toolset(complete=own is None or own.driven or self._tx.settings.list_all_tools == 1)
+
     @write("kanban:change", project=of_mission)
     def fork(
         self,
@@ -261,15 +274,10 @@ class Missions(Area):
         fork = open_conversation(
             tx, agent, title=title, project_id=source.project_id, backend=backend, model=model
         )
-        past = {"mission_id": fork.id, "turn": 0}
-        if task := TaskRow.first(TaskRow.id == source.task_id):
-            brief = f"You worked on task #{task.id}: {task.title}\n\n{task.description}"
-            RemarkRow.create(speaker="timon", author="Timon", text=brief, at=tx.now, **past)
         said = RemarkRow.turn.is_null(False), RemarkRow.speaker != "notice"
         for row in RemarkRow.where(RemarkRow.mission_id == id, *said):
-            RemarkRow.create(
-                speaker=row.speaker, author=row.author, text=row.text, at=row.at, **past
-            )
+            words = {"speaker": row.speaker, "author": row.author, "text": row.text}
+            RemarkRow.create(mission_id=fork.id, turn=0, at=row.at, **words)
         if prompt:
             address(tx, fork, prompt)
         return mission_record(tx, fork)

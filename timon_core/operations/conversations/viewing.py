@@ -10,10 +10,11 @@ from timon_core.rules import conversations
 from timon_core.rules.access import Caller, require_project
 from timon_core.rules.conversations import Summary
 from timon_core.rules.errors import Forbidden
+from timon_core.rules.memory import check_remembers
 from timon_core.rules.turns import Mission
 from timon_core.rules.usage import Used
 from timon_core.rules.values import clip
-from timon_core.store.agents import agent_names
+from timon_core.store.agents import AgentRow, agent_names
 from timon_core.store.missions import MissionRow, mission_numbered
 from timon_core.store.projects import slugs, within
 from timon_core.store.remarks import RemarkRow, last_answer
@@ -44,6 +45,20 @@ def visible(caller: Caller, project: str | None = None) -> list[Any]:
     wanted = within(caller, MissionRow.project_id, project)
     if not conversations.reads_all(caller):
         wanted += [MissionRow.task_id.is_null(False) | (MissionRow.account_id == caller.account_id)]
+    return wanted
+
+
+def remembered(caller: Caller, project: str | None = None) -> list[Any]:
+    """`visible`, narrowed for an agent to what its memory scope covers."""
+    wanted = visible(caller, project)
+    if own := MissionRow.first(MissionRow.id == caller.mission_id):
+        agent = AgentRow.by_id(own.agent_id)
+        check_remembers(agent.name, agent.memory_scope)
+        within_scope = {
+            "session": MissionRow.id == own.id,
+            "agent": MissionRow.agent_id == agent.id,
+        }
+        wanted += [within_scope[agent.memory_scope]] if agent.memory_scope != "global" else []
     return wanted
 
 
@@ -84,11 +99,8 @@ def mission_record(tx: Transaction, row: MissionRow) -> Mission:
 
 
 def summary(tx: Transaction, row: MissionRow) -> Summary:
-    if row.task_id:
-        asked = TaskRow.by_id(row.task_id).description
-    else:
-        said = RemarkRow.select().where(RemarkRow.mission_id == row.id).order_by(RemarkRow.id)
-        asked = "".join(each.text for each in said.limit(1))
+    said = RemarkRow.select().where(RemarkRow.mission_id == row.id).order_by(RemarkRow.id)
+    asked = "".join(each.text for each in said.limit(1))
     answer, sums = last_answer(row.id), used_by([], SpendRow.mission_id == row.id)
     return Summary(
         mission=mission_record(tx, row),

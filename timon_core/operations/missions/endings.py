@@ -7,6 +7,7 @@ from timon_core.rules.conversations import mission_return
 from timon_core.rules.readiness import headline
 from timon_core.store.agents import AgentRow
 from timon_core.store.cards import withdraw_blocking_cards
+from timon_core.store.messages import MessageRow
 from timon_core.store.missions import MissionRow
 from timon_core.store.remarks import RemarkRow, queued
 
@@ -14,7 +15,8 @@ from timon_core.store.remarks import RemarkRow, queued
 def complete(tx: Transaction, mission: MissionRow, answer: str) -> None:
     end_mission(tx, mission, "completed")
     remarks.announce(tx, mission, "mission.completed", "has answered")
-    _report(tx, mission, answer=answer)
+    if not _has_replied(mission):
+        _report(tx, mission, answer=answer)
 
 
 def fail(tx: Transaction, mission: MissionRow, error: str) -> None:
@@ -37,6 +39,13 @@ def stop(tx: Transaction, mission: MissionRow, reason: str) -> None:
 def unheard_returns(parent_id: int, child_id: int) -> list[RemarkRow]:
     wanted = {"kind": "mission_return", "mission_id": child_id}
     return [row for row in queued(parent_id) if row.data == wanted]
+
+
+def _has_replied(mission: MissionRow) -> bool:
+    """Its turn took only messages, and each request among them has had its answer."""
+    ids = [each.data.get("message_id") for each in remarks.heard_in_turn(mission)]
+    requests = MessageRow.where(MessageRow.id.in_(ids), MessageRow.kind == "request")
+    return all(ids) and bool(requests) and all(each.status == "answered" for each in requests)
 
 
 def _report(

@@ -4,7 +4,9 @@ from typing import Literal
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.conversations import HEARD, Remark
+from timon_core.rules.values import clip
 from timon_core.store.agents import AgentRow
+from timon_core.store.messages import release_pairs
 from timon_core.store.missions import MissionRow
 from timon_core.store.remarks import RemarkRow, remark_records
 
@@ -31,6 +33,7 @@ def tell(
         mission.change(outcome=None, error=None, ended_at=None)
     if speaker == "person":
         mission.change(unattended=0, launched=0, spawned=0)
+        release_pairs(mission.agent_id)
     announce(tx, mission, "mission.told", f"has a message from {author}", remark_id=row.id)
     return row
 
@@ -40,6 +43,11 @@ def note(tx: Transaction, mission: MissionRow, text: str, **data: object) -> Rem
     row = _said(tx, mission, "notice", "Timon", text, data)
     announce(tx, mission, "mission.noted", "has a notice", remark_id=row.id)
     return row
+
+
+def note_brief(tx: Transaction, mission: MissionRow, brief: str) -> None:
+    """For search and forks. The agent gets the whole brief in its prompt."""
+    _said(tx, mission, "timon", "Timon", clip(brief.strip(), 20_000), {"kind": "brief"})
 
 
 def note_answer(tx: Transaction, mission: MissionRow, answer: str) -> None:

@@ -1,0 +1,46 @@
+from tests.parity.case import MISSING, latest, ok, refused
+
+ANSWER = 2  # The message that the world starts with in the owner's inbox.
+
+CASES = [
+    ok("missions.toolset"),
+    refused("unauthenticated", "missions.toolset", by="stranger"),
+    ok("messages.send", to="acme.coder", text="For later"),
+    refused("not_found", "messages.send", to="nobody", text="Hello"),
+    ok("messages.list", agent="acme.coder"),
+    refused("invalid_input", "messages.list", status="lost"),
+    ok("messages.receive"),
+    refused("invalid_input", "messages.receive", limit=0),
+    ok("messages.pick", id=ANSWER),
+    refused("conflict", "messages.pick", id=ANSWER),
+    ok("messages.reply", id=ANSWER, text="Thank you"),
+    refused("not_found", "messages.reply", id=MISSING, text="Yes"),
+    ok("memory.rule_add", text="Add a file with care.", scope="project", target="acme"),
+    refused(
+        "conflict", "memory.rule_add", text="add a file with care", scope="project", target="acme"
+    ),
+    ok("memory.rule_list", scope="project"),
+    refused("invalid_input", "memory.rule_list", scope="team"),
+    ok("memory.search", query="file"),
+    refused("invalid_input", "memory.search", query="?"),
+    ok("memory.overview"),
+    refused("unauthenticated", "memory.overview", by="stranger"),
+    ok("memory.show", agent="acme.coder"),
+    refused("not_found", "memory.show", agent="nobody"),
+    ok("memory.rule_remove", id=latest("memory.rule_add")),
+    refused("not_found", "memory.rule_remove", id=MISSING),
+    ok("history.search", query="working"),
+    refused("not_found", "history.search", query="working", agent="nobody"),
+    ok("history.trace", id=1),
+    refused("not_found", "history.trace", id=MISSING),
+    ok("history.reindex"),
+    refused("forbidden", "history.reindex", by="viewer"),
+    ok("history.backfill"),
+    refused("forbidden", "history.backfill", by="viewer"),
+    ok("notifications.send", message="Look here", project="acme"),
+    refused("invalid_input", "notifications.send", message=" "),
+    ok("notifications.list", limit=1),
+    refused("invalid_input", "notifications.list", cursor="x"),
+    ok("notifications.forward", webhook=None),
+    refused("invalid_input", "notifications.forward", webhook="phone"),
+]

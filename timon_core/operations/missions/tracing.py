@@ -1,0 +1,42 @@
+"""From the spool of an ended turn to its spans."""
+
+from collections import deque
+
+import peewee
+
+from timon_core.foundation.session import Session
+from timon_core.operations.missions.logs import conversation
+from timon_core.rules.values import clip
+from timon_core.store.backends import all_backends
+from timon_core.store.missions import RunRow
+from timon_core.store.spans import SpanRow
+from timon_core.store.spend import SpendRow
+
+_MOST_OF_A_TURN = 1000
+_LONGEST = 500
+
+
+def untraced(most: int | None = None) -> list[RunRow]:
+    ended = RunRow.ended_at.is_null(False), RunRow.mission_id.is_null(False)
+    return list(RunRow.select().where(RunRow.traced == 0, *ended).limit(most))
+
+
+def trace_all(session: Session) -> int:
+    with session.reading():
+        runs = untraced()
+    for run in runs:
+        _trace(session, run)
+    return len(runs)
+
+
+def _trace(session: Session, run: RunRow) -> None:
+    with session.reading() as tx:
+        spend = SpendRow.first(SpendRow.run_id == run.id)
+        backend = all_backends(tx.now).get(spend.backend) if spend else None
+    entries = conversation(session.home, [run], backend) if backend else ()
+    spans = deque(((each.kind, clip(each.text, _LONGEST)) for each in entries), _MOST_OF_A_TURN)
+    with session.writing():
+        if RunRow.update(traced=True).where(RunRow.id == run.id, RunRow.traced == 0).execute():
+            rows = [(run.id, *span) for span in (("run", run.label), *spans)]
+            for batch in peewee.chunked(rows, 500):
+                SpanRow.insert_many(batch, [SpanRow.run_id, SpanRow.kind, SpanRow.text]).execute()

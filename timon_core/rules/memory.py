@@ -1,0 +1,92 @@
+"""Rules that outlive the mission in which they were learnt."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Literal
+
+from attrs import frozen
+
+from timon_core.rules.access import Caller, require
+from timon_core.rules.errors import Conflict, Forbidden
+from timon_core.rules.history import Hit
+from timon_core.rules.turns import Mission
+from timon_core.rules.values import Text
+
+RuleScope = Literal["agent", "project", "role", "global"]
+RuleText = Annotated[str, Text(1000, r"\s*\S[\s\S]*", "text that is not empty")]
+MOST_IN_A_SCOPE = 100
+
+
+@frozen(kw_only=True)
+class Rule:
+    """`target` is the agent, project or role. An agent's rule binds no mode above `up_to`."""
+
+    id: int
+    text: str
+    scope: RuleScope
+    target: str | None
+    author: str
+    up_to: str | None
+    created_at: datetime
+
+
+@frozen(kw_only=True)
+class Recollection:
+    """The rules and the past missions that hold some words."""
+
+    rules: tuple[Rule, ...]
+    missions: tuple[Hit, ...]
+
+
+@frozen(kw_only=True)
+class MemorySize:
+    """How much one agent remembers."""
+
+    agent: str
+    memory_scope: str
+    rules: int
+    missions: int
+
+
+@frozen(kw_only=True)
+class AgentMemory:
+    """The rules that an agent is given, and its latest missions."""
+
+    agent: str
+    memory_scope: str
+    rules: tuple[Rule, ...]
+    missions: tuple[Mission, ...]
+
+
+def key_of(text: str) -> str:
+    """Rules that differ only in case, spacing or a last full stop are the same."""
+    return " ".join(text.casefold().split()).rstrip(".")
+
+
+def check_author(caller: Caller, scope: RuleScope, *, is_own: bool) -> None:
+    """Anyone who may work on a project may instruct its agents. Others' agents need more."""
+    if scope != "project" and not (scope == "agent" and is_own):
+        require(caller, "agents:manage")
+
+
+def check_remembers(agent: str, memory_scope: str) -> None:
+    if memory_scope == "none":
+        raise Forbidden(
+            f"{agent} has the memory scope none.",
+            f"A person can change that with `timon agent update {agent} --memory-scope agent`.",
+        )
+
+
+def check_room(duplicate_id: int | None, count: int) -> None:
+    if duplicate_id is not None:
+        raise Conflict(f"Rule {duplicate_id} already says that.", "Nothing more is needed.")
+    if count >= MOST_IN_A_SCOPE:
+        raise Conflict(
+            f"That scope has {MOST_IN_A_SCOPE} rules, which is the limit.",
+            "Remove one with `timon memory rule rm ID`.",
+        )
+
+
+def instructions(texts: Sequence[str]) -> str:
+    lines = (f"- {' '.join(text.split())}" for text in texts)
+    return "\n".join(["# Rules remembered from earlier missions", "", *lines]) if texts else ""

@@ -1,0 +1,48 @@
+"""Messages between agents: who is woken, and when a pair has talked for too long."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from attrs import frozen
+
+from timon_core.rules.values import Text
+
+MessageKind = Literal["msg", "request", "response", "notification"]
+MessageStatus = Literal["pending", "delivered", "picked", "answered", "held"]
+Body = Annotated[str, Text(100_000, r"\s*\S[\s\S]*", "text that is not empty")]
+
+
+@frozen(kw_only=True)
+class Message:
+    """`pending` waits in the inbox, and `delivered` was said in the mission `mission_id`.
+
+    A `held` one reaches nobody, then or later.
+    """
+
+    id: int
+    kind: MessageKind
+    sender: str
+    to: str | None  # Null for the answer to a person, which they read in the list.
+    text: str
+    reply_to: int | None
+    status: MessageStatus
+    mission_id: int | None
+    created_at: datetime
+
+
+def wakes(kind: MessageKind, *, answers_request: bool, to_itself: bool) -> bool:
+    return not to_itself and (kind == "request" or (kind == "response" and answers_request))
+
+
+def as_heard(id: int, kind: str, text: str, reply_to: int | None) -> str:
+    if kind == "request":
+        return f"Request {id}. Answer it with agent_reply.\n\n{text}"
+    return f"The answer to your request {reply_to}:\n\n{text}"
+
+
+def pair_alert(first: str, second: str, count: int) -> str:
+    return (
+        f"{first} and {second} have exchanged {count} requests and answers with no word from a "
+        f"person, so their next ones are held. To let them go on, write to either: "
+        f"`timon spawn {first} --prompt TEXT`."
+    )

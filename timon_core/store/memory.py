@@ -1,0 +1,52 @@
+"""Remembered rules."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, cast
+
+import peewee
+
+from timon_core.foundation.rows import Row, TimeField
+from timon_core.rules.agents import TRUST_OF
+from timon_core.rules.memory import Rule
+from timon_core.store.agents import AgentRow, agent_names
+from timon_core.store.projects import slugs
+
+
+class RuleRow(Row):
+    scope = peewee.TextField()
+    agent_id = peewee.IntegerField(null=True)
+    project_id = peewee.IntegerField(null=True)
+    role = peewee.TextField(null=True)
+    key = peewee.TextField()
+    text = peewee.TextField()
+    author = peewee.TextField()
+    up_to = peewee.TextField(null=True)  # The mode of the mission that wrote it.
+    created_at = TimeField[datetime]()
+
+
+def rules_for(agent: AgentRow, project_id: int | None, mode: str) -> list[RuleRow]:
+    """A rule is an instruction, so it reaches no mission with more rights than its author."""
+    if agent.memory_scope == "none":
+        return []
+    in_scope = (RuleRow.scope == "global") | (RuleRow.agent_id == agent.id)
+    in_scope |= (RuleRow.project_id == (project_id or 0)) | (RuleRow.role == (agent.role or ""))
+    rows = RuleRow.where(in_scope)
+    return [row for row in rows if row.up_to is None or TRUST_OF[row.up_to] >= TRUST_OF[mode]]
+
+
+def rule_records(rows: Sequence[RuleRow]) -> list[Rule]:
+    agents = agent_names(row.agent_id for row in rows)
+    projects = slugs(row.project_id for row in rows)
+    return [
+        Rule(
+            id=row.id,
+            text=row.text,
+            scope=cast(Any, row.scope),
+            target=agents.get(row.agent_id) or projects.get(row.project_id) or row.role,
+            author=row.author,
+            up_to=row.up_to,
+            created_at=row.created_at,
+        )
+        for row in rows
+    ]
