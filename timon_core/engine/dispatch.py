@@ -43,6 +43,7 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
         title=task.title,
         task_id=task.id,
         depth=task.depth,
+        causes=task.causes,
         project_id=task.project_id,
         agent_id=agent.id,
         account_id=task.account_id,

@@ -11,6 +11,7 @@ from timon_core.rules.access import (
     OWNER_ID,
     ROLE_PERMISSIONS,
     Caller,
+    Mandate,
     Permission,
     require,
     require_project,
@@ -27,7 +28,7 @@ class Local(enum.Enum):
     STRAY = enum.auto()  # An agent, or a script of a project's, that came without its token.
 
 
-Credential = Local | str
+Credential = Local | Mandate | str
 
 
 class AccountRow(Row):
@@ -71,6 +72,9 @@ def identify(credential: Credential) -> Caller:
         return _ENGINE
     if credential is Local.OWNER:
         return _person(AccountRow(id=OWNER_ID, name="owner", role="admin"))
+    if isinstance(credential, Mandate):
+        person = _person(AccountRow.by_id(credential.account_id))
+        return attrs.evolve(person, kind="automation", name=credential.name, mandate=credential)
     if credential is Local.STRAY:
         raise Unauthenticated(
             "This runs inside one of Timon's missions or checks, so it cannot act as the owner.",

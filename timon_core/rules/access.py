@@ -39,10 +39,21 @@ _KEPT_BY_ADMIN = ("kanban:read", "users:manage")
 
 
 @frozen(kw_only=True)
-class Caller:
-    """A person, a mission acting for the account that launched it, or the engine."""
+class Mandate:
+    """Leave to act for an account while nobody is there, with the rights that it has by then."""
 
-    kind: Literal["person", "mission", "engine"]
+    name: str
+    account_id: int
+    ceiling: str | None = None  # The mode of the agent that gave it.
+    depth: int = 0  # How many agents lie between it and a person.
+    causes: tuple[int, ...] = ()  # The triggers that led to it.
+
+
+@frozen(kw_only=True)
+class Caller:
+    """A person, a mission or an automation acting for an account, or the engine."""
+
+    kind: Literal["person", "mission", "automation", "engine"]
     name: str
     role: str
     account_id: int
@@ -52,6 +63,7 @@ class Caller:
     task_id: int | None = None
     project_id: int | None = None  # A mission's own, which its calls mean by default.
     hidden_projects: frozenset[int] = frozenset()
+    mandate: Mandate | None = None  # An automation's.
 
     @property
     def is_mission(self) -> bool:
@@ -104,7 +116,7 @@ def require(caller: Caller, permission: Permission) -> None:
 
 
 def require_person(caller: Caller, action: str) -> None:
-    if caller.is_mission:
+    if caller.is_mission or caller.mandate:
         raise Forbidden(
             f"Only a person may {action}, and {caller.name} is an agent.",
             "Say what you need in your task's comment, or block the task with that reason.",

@@ -29,6 +29,7 @@ class MissionRow(Row):
     title = peewee.TextField(default="")
     parent_id = peewee.IntegerField(null=True)  # The mission that spawned it.
     depth = peewee.IntegerField(default=0)  # How many agents lie between it and a person.
+    causes = JsonField[list[int]](default=list)  # The triggers that led to it.
     driven = peewee.BooleanField(default=False)  # A person started it, and can be asked.
     # A conversation's backend and model, then its fallback's.
     choices = JsonField[list[tuple[str, str | None]]](default=list)

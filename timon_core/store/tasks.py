@@ -44,6 +44,7 @@ class TaskRow(Row):
     creator_backend = peewee.TextField(null=True)
     creator_model = peewee.TextField(null=True)
     depth = peewee.IntegerField(default=0)
+    causes = JsonField[list[int]](default=list)  # The triggers that led to it.
     lands = peewee.BooleanField(default=False)  # It heads a chain that ends in the base.
     in_place = peewee.BooleanField(default=False)  # It is in a chain of a folder without git.
     blocked_by_person = peewee.BooleanField(default=False)
@@ -111,7 +112,7 @@ class TaskRow(Row):
     def inheritance(self) -> dict[str, object]:
         """What every task that follows from this one shares with it."""
         names = ("priority", "project_id", "account_id", "depth", "series", "plan_group")
-        of_its_creator = ("creator_backend", "creator_model", "ceiling")
+        of_its_creator = ("creator_backend", "creator_model", "ceiling", "causes")
         return {name: getattr(self, name) for name in (*names, *of_its_creator)}
 
 

@@ -46,7 +46,7 @@ def create(
         tx,
         **_type_columns(type, pipeline, owner),
         **_columns(tx, fields, None),
-        **_lineage(tx),
+        **lineage(tx),
         project_id=owner.id if owner else None,
         account_id=tx.caller.account_id,
     )
@@ -178,18 +178,20 @@ def _owning_project(
     return None
 
 
-def _lineage(tx: Transaction) -> dict[str, object]:
+def lineage(tx: Transaction) -> dict[str, object]:
     """Which agent creates a task, on what it runs, and how far it is from a person."""
+    if mandate := tx.caller.mandate:
+        return {"ceiling": mandate.ceiling, "depth": mandate.depth, "causes": mandate.causes}
     if not tx.caller.is_mission:
         return {}
     mission = MissionRow.by_id(tx.caller.mission_id)
     attempts = MissionRow.where(MissionRow.task_id == mission.task_id) if mission.task_id else []
     rules.check_launch(mission.depth + 1, sum(each.launched for each in attempts or [mission]))
     mission.change(launched=mission.launched + 1)
-    lineage: dict[str, object] = {"launched_by": mission.id, "depth": mission.depth + 1}
+    origin = {"launched_by": mission.id, "depth": mission.depth + 1, "causes": mission.causes}
     if escalation.may_choose_backend(tx.caller, mission.backend):
-        lineage |= {"creator_backend": mission.backend, "creator_model": mission.model}
-    return lineage | {"creator_id": mission.agent_id, "ceiling": mission.permission_mode}
+        origin |= {"creator_backend": mission.backend, "creator_model": mission.model}
+    return origin | {"creator_id": mission.agent_id, "ceiling": mission.permission_mode}
 
 
 def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -> None:

@@ -7,6 +7,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.missions import remarks
 from timon_core.operations.team.choosing import chosen_backend, hand_out
 from timon_core.rules import conversations
+from timon_core.rules.access import Mandate
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.escalation import Rights, lowest
 from timon_core.rules.models import Level, choose
@@ -59,7 +60,7 @@ def open_conversation(
         outcome="completed",
         started_at=tx.now,
         ended_at=tx.now,
-        **_lineage(parent),
+        **_lineage(parent, caller.mandate),
     )
     remarks.announce(tx, mission, "mission.spawned", "is opened")
     return mission
@@ -69,7 +70,7 @@ def address(tx: Transaction, mission: MissionRow, text: str) -> None:
     """The caller's own words, which wake even a mission that was stopped."""
     _check_not_deleted(AgentRow.by_id(mission.agent_id))
     caller = tx.caller
-    speaker: Any = {"person": "person", "mission": "peer", "engine": "timon"}[caller.kind]
+    speaker: Any = {"person": "person", "mission": "peer"}.get(caller.kind, "timon")
     remarks.tell(tx, mission, text, speaker=speaker, author=caller.name, even_if_stopped=True)
 
 
@@ -97,10 +98,10 @@ def _choices(
     return [(pick.backend, pick.model) for pick in picks if not pick.clash]
 
 
-def _lineage(parent: MissionRow | None) -> dict[str, int]:
+def _lineage(parent: MissionRow | None, mandate: Mandate | None) -> dict[str, object]:
     if parent is None:
-        return {}
+        return {"depth": mandate.depth, "causes": mandate.causes} if mandate else {}
     at_once = sum(each.parent_id is not None for each in live_missions())
     conversations.check_spawn(depth=parent.depth + 1, spawned=parent.spawned, at_once=at_once)
     parent.change(spawned=parent.spawned + 1)
-    return {"parent_id": parent.id, "depth": parent.depth + 1}
+    return {"parent_id": parent.id, "depth": parent.depth + 1, "causes": parent.causes}

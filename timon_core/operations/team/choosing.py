@@ -28,7 +28,7 @@ def hand_out(
 
 
 def giver_of(tx: Transaction) -> Giver:
-    own = NOTHING
+    own = Rights(mode=tx.caller.mandate.ceiling) if tx.caller.mandate else NOTHING
     if mission := MissionRow.first(MissionRow.id == tx.caller.mission_id):
         excluded = AgentRow.by_id(mission.agent_id).excluded_tools
         own = Rights(mode=mission.permission_mode, tools=mission.grants, excluded_tools=excluded)

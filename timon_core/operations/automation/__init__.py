@@ -1,0 +1,1 @@
+"""Work that starts with nobody typing."""
