@@ -2,37 +2,41 @@ import pytest
 
 from tests.kit.model import Shell
 
+EXCLUDED = ["Bash", "Read", "Grep", "Glob", "Edit", "WebFetch", "WebSearch", "Task"]
+OWN_NAMES = {
+    "claude": {"Bash", "Read", "Edit", "Write", "Agent", "mcp__timon__kanban_delete"},
+    "copilot": {"bash", "view", "grep", "glob", "task", "timon-kanban_delete"},
+    "codex": {"exec_command", "web_search", "spawn_agent", "kanban_delete"},
+    "opencode": {"bash", "read", "grep", "glob", "edit", "webfetch", "task", "timon_kanban_delete"},
+}
 
-def offered(board, model, excluded, steps=()):
+
+def offered(board, model, excluded, steps=lambda ask: [], **fields):
     """The tools that the CLI describes to its model, for an agent that is denied some."""
-    board.timon.agents.create("acme.worker", project="acme", excluded_tools=excluded)
-    model.script = lambda ask: [*steps, ask.close()]
+    board.timon.agents.create("acme.worker", project="acme", excluded_tools=excluded, **fields)
+    model.script = lambda ask: [*steps(ask), ask.close()]
     id = board.add(type="chore")
     board.run()
     assert board.task(id).status == "DONE"
     return [ask for ask in model.asks if ask.id == id][-1].tools
 
 
-def test_excluded_tools_are_never_offered_to_the_model(cli, board, model):
-    everything = offered(board, model, [])
-    tools = ["Bash", "Read", "Grep", "Glob", "Edit", "WebFetch", "WebSearch", "Task"]
+def test_excluded_tools_are_withheld_whatever_the_mode(cli, board, model, repo):
+    # As root, Claude Code refuses the highest mode.
+    mode = {"permission_mode": "acceptEdits" if cli == "claude" else "bypassPermissions"}
+    excluded = [*EXCLUDED, "mcp__timon__kanban_delete"]
 
-    left = offered(board, model, [*tools, "mcp__timon__kanban_delete"])
+    everything = offered(board, model, [], **mode)
+    left = offered(board, model, excluded, lambda ask: [ask.write("written.txt", "x\n")], **mode)
 
-    print(
-        cli,
-        "GONE",
-        sorted(everything - left),
-        "LEFT",
-        sorted(n for n in left if "_" not in n or "timon" not in n),
-    )
-    assert any(name.endswith("kanban_delete") for name in everything - left)
+    assert OWN_NAMES[cli] <= everything - left
+    assert repo.git("status", "--porcelain") == ""
 
 
 @pytest.mark.parametrize("cli", ["claude", "copilot", "opencode"], indirect=True)
 def test_excluded_command_is_refused_although_it_is_an_everyday_one(cli, board, model, repo):
     lines = ["git branch kept", "true && git branch -f denied", "git branch -f denied"]
 
-    offered(board, model, ["Bash(git branch -f:*)"], [*map(Shell, lines)])
+    offered(board, model, ["Bash(git branch -f:*)"], lambda ask: map(Shell, lines))
 
     assert repo.git("branch", "--list", "kept", "denied").split() == ["kept"]
