@@ -24,7 +24,7 @@ def execute(options: Options, *, as_json: bool) -> int:
     ways = [way for way in ("image", "data_url", "remove") if options.get(way)]
     if len(ways) != 1:
         raise InvalidInput(
-            f"The picture of {arguments['name']} is given in {len(ways)} ways.",
+            f"The picture of {arguments['name']} is given {'twice' if ways else 'in no way'}.",
             "Give exactly one of IMAGE, --data-url and --clear.",
         )
     if "image" in ways:

@@ -46,9 +46,10 @@ class Download:
         self._name = name
 
     def on_get(self, req: Request, resp: Response, **fields: str) -> None:
-        req.params.pop("v", None)  # It is there for caches.
         operation = Timon.operation(self._name)
-        file = req.context.timon.call(operation.name, arguments_of(req, operation, fields))
+        arguments = arguments_of(req, operation, fields)
+        arguments.pop("v", None)  # A version, which only caches read.
+        file = req.context.timon.call(operation.name, arguments)
         plain, whole = re.sub(r"[^\w .-]", "_", file.name, flags=re.ASCII), quote(file.name)
         disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{whole}"
         resp.set_header("Content-Disposition", disposition)

@@ -57,3 +57,10 @@ def test_relative_folder_is_refused(server, cwd):
 
     assert messages == [f"The cwd '{cwd}' is not an absolute path."] * 3
     assert server.request("GET", "/api/projects/here").status == 404
+
+
+def test_agents_icon_url_gives_its_picture(server):
+    agent = server.connect().avatars.set("main", data_url="data:image/gif;base64,R0lGODlh")
+
+    with server.open("GET", agent.icon_url) as response:
+        assert (response.headers["Content-Type"], response.read()) == ("image/gif", b"GIF89a")

@@ -48,7 +48,8 @@ class Identity(Area):
         tx, agent = self._tx, _reachable(self._tx, name)
         others = [row for row in agent.docs() if row.name.lower() != doc.lower()]
         identity.check_doc(agent.name, doc, content, others=len(others))
-        DocRow.replace(agent_id=agent.id, name=doc, content=content, updated_at=tx.now).execute()
+        DocRow.delete().where(DocRow.agent_id == agent.id, DocRow.name == doc).execute()
+        DocRow.create(agent_id=agent.id, name=doc, content=content, updated_at=tx.now)
         announce(tx, agent, "doc_written", f"has a new {doc}")
         instruct(tx, agent)
         return _doc_named(agent, doc).record(agent)

@@ -30,7 +30,7 @@ from timon_core.store.secrets import HolderRow
 from timon_core.store.tasks import TaskRow
 from timon_core.store.teams import Team
 
-_LISTS = ("allowed_tools", "excluded_tools", "skills", "mcp_servers")
+_LISTS = {"allowed_tools", "excluded_tools", "skills", "mcp_servers"}
 # These change neither what an agent is told, nor what it can reach, nor the work that it gets.
 _HARMLESS = {"model", "memory_scope", "chief_id", "automatic", "permission_mode"}
 
@@ -158,12 +158,14 @@ def _check_stays_main(row: AgentRow, values: dict[str, Any]) -> None:
         if values.get(column, held := getattr(row, column)) != held:
             raise Conflict(
                 f"{row.name} is the main agent, the {ORCHESTRATOR} of all: it takes no {what}.",
-                "Leave that out, or use another agent.",
+                "Leave that out. In a project's folder, add --no-project.",
             )
 
 
 def _columns(tx: Transaction, fields: dict[str, Any], row: AgentRow | None) -> dict[str, Any]:
-    values = fields | {name: [*dict.fromkeys(fields[name])] for name in _LISTS if name in fields}
+    values = dict(fields)
+    for each in _LISTS & fields.keys():
+        values[each] = [*dict.fromkeys(fields[each])]
     if values.get("role"):
         values["role"] = values["role"].lower()
     if "reports_to" in values:
@@ -171,6 +173,7 @@ def _columns(tx: Transaction, fields: dict[str, Any], row: AgentRow | None) -> d
         require_project(tx.caller, chief.project_id if chief else None)
         values["chief_id"] = chief.id if chief else None
     if values.get("cwd"):
+        # Path's own methods raise on an unknown ~user, and on links that go in a circle.
         values["cwd"] = os.path.realpath(os.path.expanduser(values["cwd"]))  # noqa: PTH111
     check_pair(tx, values, row)
     asked = Rights(
