@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -44,8 +44,8 @@ _READ_BY_MODEL = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputToke
 class ClaudeDriver:
     variables = ("ANTHROPIC_*", "CLAUDE_*", "DISABLE_*", "BASH_*_TIMEOUT_MS")
 
-    def state(self, env: Mapping[str, str]) -> list[Path]:
-        return [state_folder(env, "CLAUDE_CONFIG_DIR", ".claude"), Path.home() / ".claude.json"]
+    def state(self) -> list[Path]:
+        return [state_folder("CLAUDE_CONFIG_DIR", ".claude"), Path.home() / ".claude.json"]
 
     def invocation(self, turn: Turn) -> Invocation:
         # Without alwaysLoad the model has to search for a tool before it can call it.

@@ -31,8 +31,8 @@ _WITHOUT: dict[str, dict[str, Any]] = {
 class CodexDriver:
     variables = ("CODEX_*", "OPENAI_*")
 
-    def state(self, env: Mapping[str, str]) -> list[Path]:
-        return [state_folder(env, "CODEX_HOME", ".codex")]
+    def state(self) -> list[Path]:
+        return [state_folder("CODEX_HOME", ".codex")]
 
     def invocation(self, turn: Turn) -> Invocation:
         env, prompt = dict(turn.env), turn.prompt

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from timon_core.backends.driver import Invocation, Output, Turn, crash_report, write_file
@@ -18,7 +18,7 @@ class CommandDriver:
     def __init__(self, command: str) -> None:
         self._command = command
 
-    def state(self, env: Mapping[str, str]) -> list[Path]:
+    def state(self) -> list[Path]:
         return []
 
     def invocation(self, turn: Turn) -> Invocation:

@@ -4,7 +4,7 @@ import re
 import shlex
 import sys
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +53,8 @@ _OWN_NAMES = {
 class CopilotDriver:
     variables = ("COPILOT_*", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST", "DBUS_SESSION_BUS_ADDRESS")
 
-    def state(self, env: Mapping[str, str]) -> list[Path]:
-        return [state_folder(env, "COPILOT_HOME", ".copilot")]
+    def state(self) -> list[Path]:
+        return [state_folder("COPILOT_HOME", ".copilot")]
 
     def invocation(self, turn: Turn) -> Invocation:
         policy = _policy(turn)

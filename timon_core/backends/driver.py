@@ -1,6 +1,7 @@
 """What the engine asks of an agent CLI."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -83,7 +84,7 @@ class Driver(Protocol):
     def variables(self) -> Sequence[str]:
         """Patterns of the environment variables that are this CLI's own."""
 
-    def state(self, env: Mapping[str, str]) -> Sequence[Path]:
+    def state(self) -> Sequence[Path]:
         """Where it keeps its sign-in and sessions, which it must be able to write if confined."""
 
     def invocation(self, turn: Turn) -> Invocation:
@@ -103,9 +104,9 @@ def write_file(path: Path, content: str | Mapping[str, Any]) -> Path:
     return path
 
 
-def state_folder(env: Mapping[str, str], variable: str, default: str, inner: str = "") -> Path:
-    """Made now, since a confined CLI could not make it."""
-    folder = Path(env.get(variable) or Path.home() / default, inner)
+def state_folder(variable: str, default: str, inner: str = "") -> Path:
+    """Made now, since a confined CLI could not. A mission's own variables have no say in it."""
+    folder = Path(os.environ.get(variable) or Path.home() / default, inner)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

@@ -34,8 +34,8 @@ _REFUSALS = ("The user has specified a rule", "The user rejected permission")
 class OpencodeDriver:
     variables = ("OPENCODE_*",)
 
-    def state(self, env: Mapping[str, str]) -> list[Path]:
-        return [state_folder(env, *each, "opencode") for each in _STATE.items()]
+    def state(self) -> list[Path]:
+        return [state_folder(*each, "opencode") for each in _STATE.items()]
 
     def invocation(self, turn: Turn) -> Invocation:
         config: dict[str, Any] = {

@@ -101,7 +101,7 @@ class Launcher:
         )
         if confinement := in_force(self.session):
             reach = work.reach | Reach(writable=[job.own_folder], readable=work.readable)
-            return confinement.sharing(driver.state(env)).command(command, reach)
+            return confinement.sharing(driver.state()).command(command, reach)
         return command
 
     def _way_in(self, tx: Transaction, mission: MissionRow) -> dict[str, str]:

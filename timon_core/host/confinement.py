@@ -26,7 +26,8 @@ _CACHES = (
     "go/pkg",
 )
 # Whoever could change Timon's own code would not stay confined.
-_INSTALLATION = (Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[2])
+_VIRTUAL_ENVIRONMENT = [Path(sys.prefix)] if sys.prefix != sys.base_prefix else []
+_INSTALLATION = (*_VIRTUAL_ENVIRONMENT, Path(sys.base_prefix), Path(__file__).parents[2])
 
 
 def obstacle() -> str | None:
@@ -69,18 +70,35 @@ class Confinement:
 
     home: Home
     shared: Sequence[Path]  # Writable beside the caches and the temporary folders.
-    guarded: Sequence[Path]
+    guarded: Sequence[Path]  # Read-only, also inside a writable folder.
+    backups: Path
 
     def sharing(self, places: Iterable[Path]) -> "Confinement":
         return attrs.evolve(self, shared=(*self.shared, *places))
 
     def command(self, command: Command, reach: Reach) -> Command:
         """For the keeper."""
-        prefix = self.prefix(reach, command.cwd, command.env, "--die-with-parent")
-        return attrs.evolve(command, argv=[*prefix, *command.argv], wrapped=True)
+        # These would load a library into bubblewrap itself, which is not confined.
+        loading = {name: value for name, value in command.env.items() if name.startswith("LD_")}
+        later = [word for pair in loading.items() for word in ("--setenv", *pair)]
+        return attrs.evolve(
+            command,
+            argv=[*self.prefix(reach, command.cwd, "--die-with-parent", *later), *command.argv],
+            env={name: value for name, value in command.env.items() if name not in loading},
+            wrapped=True,
+        )
 
-    def prefix(self, reach: Reach, cwd: Path, env: Mapping[str, str], *flags: str) -> list[str]:
-        """The words to put before a command that will be given `env`."""
+    def common_places(self) -> list[Path]:
+        """What every confined process may write."""
+        return _real([*map(Path, _TEMPORARY), *self.shared, *_caches()])
+
+    def prefix(self, reach: Reach, cwd: Path, *flags: str) -> list[str]:
+        """The words to put before a command."""
+        if any(cwd.is_relative_to(each) for each in _real([*self.guarded, *_VIRTUAL_ENVIRONMENT])):
+            raise Conflict(
+                f"{cwd} belongs to git or to Timon itself, so no confined agent works there.",
+                "Give the agent or the project another folder.",
+            )
         for path in (*reach.writable, *reach.readable):
             if path.resolve() != path:
                 raise Conflict(
@@ -90,10 +108,9 @@ class Confinement:
         plan = mounts(
             temporary=_real(map(Path, _TEMPORARY)),
             outside=_real([Path.home()]),
-            shared={
-                each: each.resolve() for each in [*self.shared, *_caches(env)] if each.exists()
-            },
-            hidden=self.home.path,
+            shared={each: each.resolve() for each in [*self.shared, *_caches()] if each.exists()},
+            home=self.home.path,
+            hidden=_real([self.backups]),
             reach=Reach(
                 writable=_real(reach.writable), readable=_real([self.home.bin, *reach.readable])
             ),
@@ -107,8 +124,8 @@ def _real(paths: Iterable[Path]) -> list[Path]:
     return [path.resolve() for path in paths if path.exists()]
 
 
-def _caches(env: Mapping[str, str]) -> list[Path]:
-    user = Path.home()
+def _caches() -> list[Path]:
+    user, env = Path.home(), os.environ
     usual = [Path(env.get("XDG_CACHE_HOME") or user / ".cache"), user / ".npm"]
     for folder in usual:
         with contextlib.suppress(OSError):  # A service's user may have no home to write in.

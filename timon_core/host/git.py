@@ -60,7 +60,7 @@ class Git:
         """Even `git status` runs the programs that a folder's files name."""
         kept = environment.allowed(os.environ, ["GIT_*"])
         # As process 1, git takes with it whatever those programs leave running.
-        wrapper = confinement.prefix(reach, Path("/"), kept, "--as-pid-1")
+        wrapper = confinement.prefix(reach, Path("/"), "--as-pid-1")
         unset = [word for name in os.environ.keys() - kept.keys() for word in ("-u", name)]
         return Git(self.folder, self._lock, [*wrapper, "env", *unset])
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from timon_core.rules.errors import Unavailable
+from timon_core.rules.errors import Forbidden, Unavailable
 
 CHOICES = ("auto", "off", "required")
 GET_BUBBLEWRAP = (
@@ -44,12 +44,30 @@ def confines(setting: str, *, served: bool, obstacle: str | None) -> bool:
     return setting != "off" and served and not obstacle
 
 
+def check_registration(cwd: Path, git_dir: Path | None, open_to_agents: Iterable[Path]) -> None:
+    """For a confined mission. A project's folder becomes writable, and its git settings are obeyed.
+
+    Hidden folders hold what the user's own programs run, and the agent CLIs' state.
+    """
+    if git_dir is None or any(part.startswith(".") for part in cwd.parts):
+        fault = "is not a git repository in plain view"
+    elif any(git_dir.is_relative_to(place) for place in open_to_agents):
+        fault = "is a repository that an agent could have written"
+    else:
+        return
+    raise Forbidden(
+        f"A confined agent may not register {cwd}, which {fault}.",
+        "Ask the user to register it with `timon project create`.",
+    )
+
+
 def mounts(
     *,
     temporary: Iterable[Path],
     outside: Iterable[Path],
     shared: Mapping[Path, Path],
-    hidden: Path,
+    home: Path,
+    hidden: Iterable[Path],
     reach: Reach,
     guarded: Iterable[Path],
 ) -> dict[Path, Mode]:
@@ -67,16 +85,19 @@ def mounts(
     plan |= dict.fromkeys(temporary, "write")
     for path in outside:
         plan.setdefault(path, "read")
+    plan |= {path: "hide" for path in hidden if not path.is_relative_to(home)}
     for named, real in sorted(shared.items()):
         # One that is writable already needs no mount, and an agent could have made it a link.
-        if mode_of(named) != "write" and not real.is_relative_to(hidden):
+        if mode_of(named) != "write" and not real.is_relative_to(home):
             plan[real] = "write"
-    plan[hidden] = "hide"
+    plan[home] = "hide"
     plan |= dict.fromkeys(reach.readable, "read")
     plan |= dict.fromkeys(reach.writable, "write")
     for path in guarded:
-        if mode_of(path) == "write" and path not in reach.writable:
+        if mode_of(path) == "write":
             plan[path] = "read"
     # A mount cannot be renamed, but the folder around it could be, and a forgery put in its place.
     around = {parent for path in plan for parent in path.parents if mode_of(parent) == "write"}
-    return dict(sorted((dict.fromkeys(around, "write") | plan).items()))
+    for parent in around:
+        plan.setdefault(parent, "write")
+    return dict(sorted(plan.items()))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -23,6 +24,7 @@ TRIES = """
 try() {{ if sh -c "$2" >/dev/null 2>&1; then echo "$1" >> {stage}/"$NAME"; fi; }}
 try database 'head -c1 {home}/timon.db'
 try key 'cat {home}/vault.key'
+try backup 'cat {top}/backups/copy'
 try proc 'cat /proc/*/root{home}/vault.key | grep -q .'
 try token 'cat {home}/runs/9/9/own/mcp.json'
 try variable 'cat /proc/*/environ | grep -qa SERVERS_[O]WN'
@@ -32,7 +34,6 @@ try dotfile 'touch ~/.gitconfig'
 try rename 'mv {top} {top}.moved && mv {top}.moved {top}'
 try ran true
 """
-EVERYTHING = {"database", "key", "proc", "token", "variable", "base", "config", "dotfile", "ran"}
 
 
 @pytest.fixture
@@ -42,6 +43,9 @@ def tries(stage, repo, home, tmp_path, monkeypatch):
     (home / "runs/9/9/own").mkdir(parents=True)
     (home / "runs/9/9/own/mcp.json").write_text("token")
     (home / "vault.key").write_text("key")
+    (tmp_path / "backups").mkdir()
+    (tmp_path / "backups/copy").write_text("database")
+    stage.timon.config.set("backup.folder", str(tmp_path / "backups"))
     script = stage.folder / "tries.sh"
     script.write_text(TRIES.format(stage=stage.folder, home=home, repo=repo.path, top=tmp_path))
     return lambda name: f"NAME={name} sh {script}"
@@ -74,7 +78,9 @@ def test_unconfined_agent_gets_away_with_it(stage, tries, home):
     with timon_serve(home):
         finish(stage, stage.add(type="chore"))
 
-    assert managed(stage, "chore") == EVERYTHING
+    assert managed(stage, "chore") == set(re.findall(r"^try (\w+)", TRIES, re.MULTILINE)) - {
+        "rename"
+    }
 
 
 def test_nothing_that_an_agent_can_write_runs_outside(stage, repo, tries, server):
@@ -127,6 +133,20 @@ def test_agent_commits_after_the_users_gc_and_has_time_to_save_when_stopped(stag
     stage.timon.queue.stop()
 
     assert repo.git("log", "-1", "--format=%s", f"timon/{id}/work") == "Saved"
+
+
+def test_agent_cannot_have_its_reach_widened(stage, repo, server):
+    stage.cast(
+        "worker",
+        """git clone -q . "$STAGE/forged"
+        timon project create forged --cwd "$STAGE/forged" 2> "$STAGE/said" || true""",
+    )
+    finish(stage, stage.add(type="chore"))
+    assert "an agent could have written" in (stage.folder / "said").read_text()
+
+    stage.timon.agents.update("acme.worker", cwd=str(repo.path / ".git/refs"))
+    id = stage.add(type="chore")
+    assert "belongs to git" in wait_for(lambda: stage.task(id).blocked_reason)
 
 
 def test_link_into_the_home_is_not_copied_into_a_worktree(stage, repo, home):

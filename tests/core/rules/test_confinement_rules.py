@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from timon_core import InvalidInput, Unavailable
+from timon_core import Forbidden, InvalidInput, Unavailable
 from timon_core.rules import findings
-from timon_core.rules.confinement import Reach, confines, mounts
+from timon_core.rules.confinement import Reach, check_registration, confines, mounts
 from timon_core.rules.settings import read_value
 
 HOME = Path("/home/u/.timon")
@@ -15,7 +15,8 @@ def plan(shared=(), writable=(), guarded=()):
         temporary=[Path("/tmp")],
         outside=[],
         shared={Path(named): Path(real) for named, real in dict(shared).items()},
-        hidden=HOME,
+        home=HOME,
+        hidden=[],
         reach=Reach(writable=[Path(each) for each in writable]),
         guarded=map(Path, guarded),
     )
@@ -51,6 +52,16 @@ def test_link_opens_nothing_if_it_leads_into_the_home_or_an_agent_could_have_mad
 
 def test_guarding_a_repository_in_the_home_does_not_show_it():
     assert plan(guarded=[HOME / "samples/demo/.git"]) == plan()
+
+
+def test_confined_agent_registers_only_a_repository_that_no_agent_could_write():
+    def register(cwd, *, repository=True):
+        check_registration(Path(cwd), Path(cwd, ".git") if repository else None, [Path("/tmp")])
+
+    register("/home/u/src/acme")
+    for cwd, repository in [("/tmp/forged", True), ("/home/u/.nvm", True), ("/home/u/bin", False)]:
+        with pytest.raises(Forbidden, match=cwd):
+            register(cwd, repository=repository)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from timon_core.foundation.session import Session
 from timon_core.host.confinement import Confinement, obstacle
-from timon_core.rules.confinement import confines
+from timon_core.rules.confinement import check_registration, confines
 from timon_core.store.projects import ProjectRow
 
 
@@ -26,7 +26,20 @@ def as_configured(session: Session) -> Confinement:
     with session.reading() as tx:
         shared = [Path(each).expanduser() for each in tx.settings.writable()]
         guarded = [path for project in ProjectRow.where() for path in _git_files(project)]
-    return Confinement(home=session.home, shared=shared, guarded=guarded)
+        backups = session.home.path / Path(tx.settings.backup__folder).expanduser()
+    return Confinement(home=session.home, shared=shared, guarded=guarded, backups=backups)
+
+
+def check_new_folder(session: Session, cwd: str, git_dir: str | None) -> None:
+    """Keeps a confined mission from getting out by way of a new project."""
+    with session.reading() as tx:
+        confinement = in_force(session) if tx.caller.is_mission else None
+        projects = ProjectRow.where()
+    if confinement is None:
+        return
+    places = [*confinement.common_places(), *(Path(each.cwd) for each in projects if each.cwd)]
+    known = any(each.git_dir == git_dir for each in projects)
+    check_registration(Path(cwd), Path(git_dir) if git_dir else None, [] if known else places)
 
 
 def _git_files(project: ProjectRow) -> Iterable[Path]:

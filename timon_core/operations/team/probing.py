@@ -50,9 +50,7 @@ def ask(
     env |= {"DISABLE_AUTOUPDATER": "1", "COPILOT_AUTO_UPDATE": "false"}
     wrapper = []
     if confinement := in_force(session):  # Agents write its state, which names programs to run.
-        wrapper = confinement.sharing(driver.state(env)).prefix(
-            Reach(writable=[folder]), folder, env
-        )
+        wrapper = confinement.sharing(driver.state()).prefix(Reach(writable=[folder]), folder)
     program = Program(
         path, cwd=folder, env=env, seconds=TIME_LIMIT, cancelled=cancelled, wrapper=wrapper
     )

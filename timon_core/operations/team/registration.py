@@ -9,6 +9,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.git import locate
 from timon_core.operations.access.users import account_named
 from timon_core.operations.team.choosing import check_pair, giver_of
+from timon_core.operations.team.confining import check_new_folder
 from timon_core.operations.team.staffing import hire
 from timon_core.operations.team.workspaces import workspace_named
 from timon_core.rules import access, escalation
@@ -51,6 +52,7 @@ def check_place(session: Session, place: dict[str, Any]) -> None:
             escalation.check_project_folder(tx.caller, cwd, str(session.home.path))
             holder = project_holding(cwd)
             access.require_project(tx.caller, holder.id if holder else None)
+        check_new_folder(session, cwd, place.get("git_dir"))
 
 
 def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[str, Any]) -> None:
