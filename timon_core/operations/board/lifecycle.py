@@ -1,6 +1,7 @@
 """Every change of a task's status. People, agents and the engine all come through here."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.idea_progress import follow_work
@@ -24,7 +25,7 @@ def change(tx: Transaction, task: TaskRow, **values: object) -> None:
     task.change(updated_at=tx.now, **values)
 
 
-def announce(tx: Transaction, task: TaskRow, kind: str, news: str, **data: object) -> None:
+def announce(tx: Transaction, task: TaskRow, kind: str, news: str, **data: Any) -> None:
     tx.record(kind, f"#{task.id} {news}", project_id=task.project_id, task_id=task.id, **data)
     launcher = task.head().launched_by if kind in returns.NEWS else None
     if launcher and MissionRow.by_id(launcher).task_id is None:

@@ -102,7 +102,7 @@ class Broker(Area):
         self._journal("handed_to_git", row.name, f"handed to git for {origin}", host=origin)
         return GitCredential(username=username or row.username or "x-access-token", password=value)
 
-    def _journal(self, verb: str, name: str, text: str, **data: object) -> None:
+    def _journal(self, verb: str, name: str, text: str, **data: Any) -> None:
         with self._session.writing() as tx:
             tx.record(f"secret.{verb}", f"Secret {name}: {text}", secret=name, **data)
 
