@@ -93,6 +93,15 @@ COMMANDS = {
     "backend refresh": "backends.refresh",
     "backend remove": "backends.remove",
     "backend reopen": "backends.reopen",
+    # Skills and MCP servers
+    "skill list": "skills.list",
+    "skill get": "skills.get",
+    "skill put": "skills.put",
+    "skill rm": "skills.remove",
+    "mcp-server list": "mcp_servers.list",
+    "mcp-server get": "mcp_servers.get",
+    "mcp-server put": "mcp_servers.put",
+    "mcp-server rm": "mcp_servers.remove",
     # The vault
     "secret set": "secrets.set",
     "secret create": "secrets.create",

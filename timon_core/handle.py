@@ -47,9 +47,11 @@ if TYPE_CHECKING:
     from timon_core.operations.team.grants import Grants
     from timon_core.operations.team.identity import Identity
     from timon_core.operations.team.machine import Machine
+    from timon_core.operations.team.mcp_servers import McpServers
     from timon_core.operations.team.projects import Projects
     from timon_core.operations.team.roles import Roles
     from timon_core.operations.team.secrets import Secrets
+    from timon_core.operations.team.skills import Skills
     from timon_core.operations.team.workspaces import Workspaces
     from timon_core.rules.backups import Restored
 
@@ -69,7 +71,7 @@ class _Area(Generic[A]):
     @cached_property
     def cls(self) -> Any:
         module = importlib.import_module(f"timon_core.operations.{self._layer}.{self._name}")
-        return getattr(module, self._name.title())
+        return getattr(module, self._name.title().replace("_", ""))
 
     def __get__(self, timon: "Timon | None", owner: type) -> A:
         area: A = self.cls if timon is None else self.cls(timon._port)
@@ -99,6 +101,8 @@ class Timon:
     avatars: "_Area[Avatars]" = _Area("team")
     backends: "_Area[Backends]" = _Area("team")
     grants: "_Area[Grants]" = _Area("team")
+    skills: "_Area[Skills]" = _Area("team")
+    mcp_servers: "_Area[McpServers]" = _Area("team")
     secrets: "_Area[Secrets]" = _Area("team")
     broker: "_Area[Broker]" = _Area("team")
     machine: "_Area[Machine]" = _Area("team")

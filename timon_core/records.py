@@ -14,6 +14,7 @@ from timon_core.rules.findings import Checkup, Finding
 from timon_core.rules.history import Hit, Rebuilt, Span, Trace
 from timon_core.rules.ideas import Idea
 from timon_core.rules.identity import IdentityDoc
+from timon_core.rules.mcp_servers import McpServer
 from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule
 from timon_core.rules.messages import Message
 from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
@@ -29,6 +30,7 @@ from timon_core.rules.returns import Return
 from timon_core.rules.secrets import GitCredential, Reply, Revealed, Secret
 from timon_core.rules.settings import Setting
 from timon_core.rules.signins import SignIn
+from timon_core.rules.skills import Skill
 from timon_core.rules.suggestions import Suggestion
 from timon_core.rules.tasks import Deleted, Task
 from timon_core.rules.transfer import Export, Imported, ImportedItem
@@ -71,6 +73,7 @@ __all__ = [
     "ImportedItem",
     "Landing",
     "Log",
+    "McpServer",
     "MemorySize",
     "Message",
     "Mission",
@@ -103,6 +106,7 @@ __all__ = [
     "SeriesChoice",
     "Setting",
     "SignIn",
+    "Skill",
     "Skipped",
     "Span",
     "Stopped",

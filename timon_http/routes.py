@@ -95,6 +95,15 @@ ROUTES = {
     "DELETE /api/backends/{name}": "backends.remove",
     "POST /api/backends/{name}/reopen": "backends.reopen",
     "POST /api/backend-refresh": "backends.refresh",  # Under /api/backends it could hide a name.
+    # Skills and MCP servers
+    "GET /api/skills": "skills.list",
+    "GET /api/skills/{id}": "skills.get",
+    "PUT /api/skills/{id}": "skills.put",
+    "DELETE /api/skills/{id}": "skills.remove",
+    "GET /api/mcp-servers": "mcp_servers.list",
+    "GET /api/mcp-servers/{name}": "mcp_servers.get",
+    "PUT /api/mcp-servers/{name}": "mcp_servers.put",
+    "DELETE /api/mcp-servers/{name}": "mcp_servers.remove",
     # The vault
     "GET /api/secrets": "secrets.list",
     "POST /api/secrets": "secrets.create",

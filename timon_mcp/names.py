@@ -74,6 +74,15 @@ TOOLS = {
     "agent_doc_put": "identity.put",
     "agent_doc_rm": "identity.remove",
     "backends_list": "backends.list",
+    # Skills and MCP servers
+    "skill_list": "skills.list",
+    "skill_get": "skills.get",
+    "skill_put": "skills.put",
+    "skill_rm": "skills.remove",
+    "mcp_server_list": "mcp_servers.list",
+    "mcp_server_get": "mcp_servers.get",
+    "mcp_server_put": "mcp_servers.put",
+    "mcp_server_rm": "mcp_servers.remove",
     # The vault
     "secret_create": "secrets.create",
     "timon_http_call": "broker.http_call",

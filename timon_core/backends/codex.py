@@ -124,9 +124,13 @@ def _server(name: str, server: Mapping[str, Any], env: dict[str, str]) -> dict[s
     # Otherwise it goes on in silence without Timon's tools, and no task could be closed.
     common["required"] = name == "timon"
     if "url" not in server:
-        env.update(own := server.get("env", {}))
-        command = {"command": server["command"], "args": server.get("args", [])}
-        return {**common, **command, "env_vars": [*own], "startup_timeout_sec": 60}
+        # It hands variables on by name alone, and two servers may use one name. A shell renames.
+        aliases = {f"TIMON_MCP_ENV_{len(env)}_{key}": key for key in server.get("env", {})}
+        env.update({alias: server["env"][key] for alias, key in aliases.items()})
+        renaming = "".join(f'export {key}="${alias}"; ' for alias, key in aliases.items())
+        args = ["-c", f'{renaming}exec "$0" "$@"', server["command"], *server.get("args", [])]
+        command = {"command": "/bin/sh", "args": args}
+        return {**common, **command, "env_vars": [*aliases], "startup_timeout_sec": 60}
     headers = {}
     for header, value in server.get("headers", {}).items():
         headers[header] = variable = f"TIMON_MCP_HEADER_{len(env)}"

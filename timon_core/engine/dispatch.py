@@ -55,6 +55,8 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
             *agent.allowed_tools,
             *task.extra_allowed_tools,
         ],
+        extra_skills=task.extra_skills,
+        extra_mcp_servers=task.extra_mcp_servers,
         started_at=tx.now,
     )
     remarks.note_brief(tx, mission, f"Task #{task.id}: {task.title}\n\n{task.description}")

@@ -1,6 +1,6 @@
 """What a mission is given for each turn, beside its prompt."""
 
-import re
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,19 @@ from attrs import evolve, frozen
 from timon_core.foundation import handouts
 from timon_core.foundation.home import Home
 from timon_core.foundation.sealing import unseal
+from timon_core.host.skills import SkillFolder
 from timon_core.host.wiping import wipe
+from timon_core.operations.team.equipping import grants_of, servers_of, skills_of
 from timon_core.rules import identity, memory
+from timon_core.rules.scrubbing import distinctive
+from timon_core.rules.skills import instructions
 from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
+from timon_core.store.equipment import ServerRow
 from timon_core.store.memory import rules_for
 from timon_core.store.missions import MissionRow
 from timon_core.store.secrets import granted_to, note_known
 from timon_core.store.spend import SpendRow
-
-_SKILLS = Path(__file__).parent.parent / "skills"
 
 
 @frozen(kw_only=True)
@@ -28,34 +31,55 @@ class Equipment:
     grants: Sequence[str]
     mcp_servers: Mapping[str, Mapping[str, Any]]
     env: Mapping[str, str]
+    copies: Mapping[Path, SkillFolder]
+
+    def copy_skills(self) -> list[Path]:
+        """An agent that could edit a skill in place could allow itself any command."""
+        for copy, skill in self.copies.items():
+            skill.copy_to(copy)
+        return [*self.copies]
 
 
 def equip(
-    home: Home, mission: MissionRow, skills: Sequence[str], way_in: dict[str, str]
+    home: Home, mission: MissionRow, skills: Sequence[str], way_in: dict[str, str], folder: Path
 ) -> Equipment:
     """For inside a transaction. `skills` are the product's own that this mission needs."""
     agent = AgentRow.by_id(mission.agent_id)
     docs = {doc.name: doc.content for doc in agent.docs()}
     parts = [identity.instructions(agent.name, agent.system_prompt, docs, agent.excluded_tools)]
-    parts += [_skill(home, name) for name in skills]
+    copies = {}
+    for id in skills_of(mission, skills):
+        skill = SkillFolder(home, id)
+        parts += [instructions(skill.usable().content or "")]
+        if skill.has_other_files():
+            copies[copy := folder / "skills" / id] = skill
+            parts += [f"The files of the skill {id} are in {copy}"]
+    servers, known = {}, []
+    for server in servers_of(mission):
+        values = {name: unseal(home, sealed) for name, sealed in server.sealed.items()}
+        servers[server.name] = _added(server, values)
+        # A header's key may be printed without the scheme before it.
+        known += distinctive([*values.values(), *(v.rpartition(" ")[2] for v in values.values())])
     injected = {
         row.name: unseal(home, row.sealed) for row in granted_to(mission) if row.mode == "inject"
     }
-    note_known(home, mission.id, [*injected.values()])
+    note_known(home, mission.id, [*known, *injected.values()])
     remembered = rules_for(agent, mission.project_id, mission.permission_mode)
     parts += [memory.instructions([rule.text for rule in remembered])]
     return Equipment(
         instructions="\n\n".join(filter(None, parts)),
-        grants=mission.grants,
-        mcp_servers={"timon": _built_in(home, "timon", way_in)},
+        grants=grants_of(home, mission, skills),
+        mcp_servers={**servers, "timon": _built_in(home, "timon", way_in)},
         env=injected,
+        copies=copies,
     )
 
 
 def withdraw(home: Home, turn: SpendRow, ending: Ending) -> Ending:
     """Leave no secret in what an ended turn left: neither in its folder, nor in its ending."""
     scrub = handouts.scrubber(home, turn.mission_id)
-    wipe(home.run(turn.task_id, turn.run_id), scrub)
+    wipe(folder := home.run(turn.task_id, turn.run_id), scrub)
+    shutil.rmtree(folder / "skills", ignore_errors=True)
     handouts.forget(home, turn.mission_id, turn.run_id)
     return evolve(
         ending,
@@ -65,11 +89,10 @@ def withdraw(home: Home, turn: SpendRow, ending: Ending) -> Ending:
     )
 
 
-def _skill(home: Home, name: str) -> str:
-    """A skill's text without its front matter. The user's copy in the home comes first."""
-    own = home.skills / name / "SKILL.md"
-    text = (own if own.is_file() else _SKILLS / name / "SKILL.md").read_text("utf-8-sig")
-    return re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.DOTALL).strip()
+def _added(server: ServerRow, values: dict[str, str]) -> dict[str, Any]:
+    if server.url:
+        return {"type": "http", "url": server.url, "headers": values}
+    return {"type": "stdio", "command": server.command, "args": server.args, "env": values}
 
 
 def _built_in(home: Home, name: str, way_in: dict[str, str]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Turn
@@ -62,7 +62,8 @@ class Launcher:
             open_spend(tx, mission)
             mission.change(folder=str(work.cwd))
             way_in = self._way_in(tx, mission)
-            equipment = equip(self.home, mission, work.skills, way_in)
+            equipment = equip(self.home, mission, work.skills, way_in, job.folder)
+        work = evolve(work, readable=[*work.readable, *equipment.copy_skills()])
         driver = driver_for(backend)
         env = {**environment(self.home, project, *driver.variables), **equipment.env, **way_in}
         env |= {**work.env, "TIMON_MODEL": mission.model or "", "PWD": str(work.cwd)}

@@ -56,7 +56,7 @@ class Operation:
         self.permission = permission
         self.project = project
         self.people_only = people_only
-        area = function.__qualname__.partition(".")[0].lower()
+        area = re.sub(r"\B([A-Z])", r"_\1", function.__qualname__.partition(".")[0]).lower()
         self.name = f"{area}.{function.__name__}"
 
     def __repr__(self) -> str:

@@ -61,10 +61,10 @@ class Session:
             if _open.get() is not None:
                 raise RuntimeError(f"{operation.name} is staged: it cannot join a transaction.")
             with self.reading() as tx:
-                valid = _admit(self.home, tx, operation, arguments)
+                valid = _admit(tx, operation, arguments)
             return operation.function(area, **valid)
         with self._transaction(writable=operation.kind == "write") as tx:
-            valid = _admit(self.home, tx, operation, arguments)
+            valid = _admit(tx, operation, arguments)
             return once(tx, operation, valid, lambda: operation.function(area, **valid))
 
     def reading(self) -> AbstractContextManager[Transaction]:
@@ -86,7 +86,8 @@ class Session:
                 if outer is None:
                     checked_version(database)
                 # Asked in every transaction, so a revoked token cannot finish a staged call.
-                tx = Transaction(identify(self._credential), self.clock().astimezone(UTC))
+                now = self.clock().astimezone(UTC)
+                tx = Transaction(self.home, identify(self._credential), now)
                 opening = _open.set(_Open(tx, writable))
                 try:
                     yield tx
@@ -98,9 +99,7 @@ class Session:
             self.home.wake_engine()
 
 
-def _admit(
-    home: Home, tx: Transaction, operation: Operation, arguments: Arguments
-) -> dict[str, Any]:
+def _admit(tx: Transaction, operation: Operation, arguments: Arguments) -> dict[str, Any]:
     access.require(tx.caller, operation.permission)
     if operation.people_only:
         access.require_person(tx.caller, f"call {operation.name}")
@@ -111,7 +110,7 @@ def _admit(
     if tx.caller.mission_id is not None:
         from timon_core.foundation.handouts import scrub_arguments
 
-        return scrub_arguments(home, tx.caller.mission_id, operation, valid)
+        return scrub_arguments(tx.home, tx.caller.mission_id, operation, valid)
     return valid
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import peewee
 
+from timon_core.foundation.home import Home
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules import settings
 from timon_core.rules.access import Caller
@@ -32,7 +33,8 @@ class SettingRow(Row):
 
 
 class Transaction:
-    def __init__(self, caller: Caller, now: datetime) -> None:
+    def __init__(self, home: Home, caller: Caller, now: datetime) -> None:
+        self.home = home
         self.caller = caller
         self.now = now
 

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus
 
 MASK = "***"
-# A shorter piece of text turns up by chance.
-DISTINCTIVE = 8
 # One of Timon's own. The capital tells it from a long identifier.
 _TOKEN = r"timon_(?=[a-z0-9_-]{0,42}[A-Z])[A-Za-z0-9_-]{43}(?![A-Za-z0-9_-])"
 
@@ -32,10 +30,14 @@ class Scrubber:
         return self(text[: next((each.end() for each in across), most)])
 
 
+def distinctive(values: Iterable[str]) -> list[str]:
+    """A shorter piece of text turns up by chance."""
+    return [value for value in values if len(value) >= 8]
+
+
 def _forms(value: str) -> Iterator[str]:
     # Logs are read line by line, and a key file has many.
-    lines = [line.strip() for line in value.splitlines()]
-    yield from (line for line in lines if len(line) >= DISTINCTIVE)
+    yield from distinctive(line.strip() for line in value.splitlines())
     in_json = json.dumps(value)[1:-1]
     yield from (value, in_json, in_json.replace("/", r"\/"), json.dumps(in_json)[1:-1])
     yield json.dumps(value, ensure_ascii=False)[1:-1]

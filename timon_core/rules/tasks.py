@@ -77,6 +77,8 @@ class Task:
     fallback_model: str | None
     permission_mode: str | None
     extra_allowed_tools: tuple[str, ...]
+    extra_skills: tuple[str, ...]
+    extra_mcp_servers: tuple[str, ...]
     attachments: tuple[Attachment, ...]
     branch: str | None
     commit: str | None

@@ -20,6 +20,8 @@ class MissionRow(Row):
     model = peewee.TextField(null=True)
     permission_mode = peewee.TextField()
     grants = JsonField[list[str]]()
+    extra_skills = JsonField[list[str]](default=list)
+    extra_mcp_servers = JsonField[list[str]](default=list)
     folder = peewee.TextField(null=True)  # Where its latest turn works.
     session_id = peewee.TextField(null=True)  # Its CLI's, once a turn has named it.
     refused = JsonField[list[str]](default=list)

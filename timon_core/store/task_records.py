@@ -75,6 +75,8 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             fallback_model=row.fallback_model,
             permission_mode=row.permission_mode,
             extra_allowed_tools=tuple(row.extra_allowed_tools),
+            extra_skills=tuple(row.extra_skills),
+            extra_mcp_servers=tuple(row.extra_mcp_servers),
             attachments=tuple(files[row.id]),
             branch=branches.get(row.head_id),
             commit=row.commit,

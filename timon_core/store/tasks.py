@@ -33,6 +33,8 @@ class TaskRow(Row):
     permission_mode = peewee.TextField(null=True)
     ceiling = peewee.TextField(null=True)  # The lowest mode of the missions that wrote its brief.
     extra_allowed_tools = JsonField[list[str]](default=list)
+    extra_skills = JsonField[list[str]](default=list)
+    extra_mcp_servers = JsonField[list[str]](default=list)
     series = peewee.TextField(null=True)
     plan_group = peewee.TextField(null=True)
     todo_id = peewee.IntegerField(null=True)

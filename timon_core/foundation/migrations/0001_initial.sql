@@ -199,6 +199,19 @@ CREATE TABLE avatar (
     content BLOB NOT NULL
 );
 
+-- An MCP server. `agent_id` is the agent that declared it.
+CREATE TABLE server (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    url TEXT,
+    command TEXT,
+    args TEXT NOT NULL,
+    sealed TEXT NOT NULL,
+    agent_id INTEGER REFERENCES agent ON DELETE SET NULL,
+    updated_at TEXT NOT NULL,
+    CHECK ((url IS NULL) <> (command IS NULL))
+);
+
 CREATE TABLE secret (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -296,6 +309,8 @@ CREATE TABLE task (
     permission_mode TEXT,
     ceiling TEXT,
     extra_allowed_tools TEXT NOT NULL,
+    extra_skills TEXT NOT NULL,
+    extra_mcp_servers TEXT NOT NULL,
     series TEXT COLLATE NOCASE,
     plan_group TEXT,
     todo_id INTEGER REFERENCES idea ON DELETE SET NULL,
@@ -403,6 +418,8 @@ CREATE TABLE mission (
     model TEXT,
     permission_mode TEXT NOT NULL,
     grants TEXT NOT NULL,
+    extra_skills TEXT NOT NULL,
+    extra_mcp_servers TEXT NOT NULL,
     folder TEXT,
     session_id TEXT,
     refused TEXT NOT NULL,

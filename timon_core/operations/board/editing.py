@@ -145,7 +145,12 @@ def _columns(tx: Transaction, fields: dict[str, Any], task: TaskRow | None) -> d
 
 
 def _rights(values: dict[str, Any]) -> Rights:
-    return Rights(mode=values.get("permission_mode"), tools=values.get("extra_allowed_tools", ()))
+    return Rights(
+        mode=values.get("permission_mode"),
+        tools=values.get("extra_allowed_tools", ()),
+        skills=dict.fromkeys(values.get("extra_skills", ()), ()),
+        mcp_servers=values.get("extra_mcp_servers", ()),
+    )
 
 
 def _check_plan(tx: Transaction, task: TaskRow) -> None:

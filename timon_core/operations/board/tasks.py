@@ -20,7 +20,7 @@ from timon_core.operations.board.stopping import finish_stopping
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules import tasks as rules
-from timon_core.rules.agents import PermissionMode
+from timon_core.rules.agents import Names, PermissionMode
 from timon_core.rules.errors import Conflict, NotMerged
 from timon_core.rules.projects import Grants
 from timon_core.rules.queue import Counts
@@ -84,6 +84,8 @@ class Tasks(Area):
         fallback_model: Model | None = None,
         permission_mode: PermissionMode | None = None,
         extra_allowed_tools: Grants = (),
+        extra_skills: Names = (),
+        extra_mcp_servers: Names = (),
         series: Label | None = None,
         plan_group: Label | None = None,
         todo_id: Id | None = None,
@@ -109,6 +111,8 @@ class Tasks(Area):
             fallback_model: The model there.
             permission_mode: How much its agent may do, for this task only.
             extra_allowed_tools: More commands for this task only, such as 'Bash(make:*)'.
+            extra_skills: Skills beside its agent's.
+            extra_mcp_servers: MCP servers beside its agent's.
             series: The job that it is part of, whose models it follows.
             plan_group: Its group in that series.
             todo_id: The idea that it carries out, which closes when its work lands.
@@ -126,6 +130,8 @@ class Tasks(Area):
             fallback_model=fallback_model,
             permission_mode=permission_mode,
             extra_allowed_tools=extra_allowed_tools or (),
+            extra_skills=extra_skills or (),
+            extra_mcp_servers=extra_mcp_servers or (),
             series=series,
             plan_group=plan_group,
             todo_id=todo_id,
@@ -228,6 +234,8 @@ class Tasks(Area):
         fallback_model: Model | Unset | None = UNSET,
         permission_mode: PermissionMode | Unset | None = UNSET,
         extra_allowed_tools: Grants | Unset | None = UNSET,
+        extra_skills: Names | Unset | None = UNSET,
+        extra_mcp_servers: Names | Unset | None = UNSET,
         series: Label | Unset | None = UNSET,
         plan_group: Label | Unset | None = UNSET,
         todo_id: Id | Unset | None = UNSET,
@@ -250,6 +258,8 @@ class Tasks(Area):
             fallback_model: The model there.
             permission_mode: How much its agent may do, for this task only.
             extra_allowed_tools: More commands for this task only, such as 'Bash(make:*)'.
+            extra_skills: Skills beside its agent's.
+            extra_mcp_servers: MCP servers beside its agent's.
             series: The job that it is part of, whose models it follows.
             plan_group: Its group in that series.
             todo_id: The idea that it carries out, which closes when its work lands.
@@ -268,6 +278,8 @@ class Tasks(Area):
             fallback_model=fallback_model,
             permission_mode=permission_mode,
             extra_allowed_tools=extra_allowed_tools or (),
+            extra_skills=extra_skills or (),
+            extra_mcp_servers=extra_mcp_servers or (),
             series=series,
             plan_group=plan_group,
             todo_id=todo_id,

@@ -16,7 +16,7 @@ from timon_core.operations.missions import endings
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access import require_project
-from timon_core.rules.agents import PermissionMode
+from timon_core.rules.agents import Names, PermissionMode
 from timon_core.rules.conversations import (
     HEARD,
     Awaited,
@@ -68,6 +68,8 @@ class Missions(Area):
         fallback_model: Model | None = None,
         permission_mode: PermissionMode | None = None,
         extra_allowed_tools: Grants = (),
+        extra_skills: Names = (),
+        extra_mcp_servers: Names = (),
         idempotency_key: Line | None = None,
     ) -> Mission:
         """Start a conversation with an agent. It works in its project's folder, with no review.
@@ -83,6 +85,8 @@ class Missions(Area):
             fallback_model: The model on that backend.
             permission_mode: The mode, in place of the agent's.
             extra_allowed_tools: Further commands that it may run, as 'Bash(npm test:*)'.
+            extra_skills: Skills beside the agent's.
+            extra_mcp_servers: MCP servers beside the agent's.
             idempotency_key: Sending the same key again gives the first result and starts nothing.
         """
         mission = open_conversation(
@@ -96,6 +100,8 @@ class Missions(Area):
             fallback_model=fallback_model,
             permission_mode=permission_mode,
             extra_allowed_tools=extra_allowed_tools,
+            extra_skills=extra_skills,
+            extra_mcp_servers=extra_mcp_servers,
         )
         address(self._tx, mission, prompt)
         return mission_record(self._tx, mission)

@@ -29,6 +29,8 @@ def open_conversation(
     fallback_model: str | None = None,
     permission_mode: str | None = None,
     extra_allowed_tools: Sequence[str] = (),
+    extra_skills: Sequence[str] = (),
+    extra_mcp_servers: Sequence[str] = (),
 ) -> MissionRow:
     """It is at rest until it is told something."""
     _check_not_deleted(agent)
@@ -38,7 +40,13 @@ def open_conversation(
     parent = MissionRow.first(MissionRow.id == caller.mission_id)
     backend = chosen_backend(tx, backend, model, held=agent.backend)
     fallback_backend = chosen_backend(tx, fallback_backend, fallback_model, fallback=True)
-    ceiling = hand_out(tx, Rights(mode=permission_mode, tools=extra_allowed_tools), target=agent)
+    asked = Rights(
+        mode=permission_mode,
+        tools=extra_allowed_tools,
+        skills=dict.fromkeys(extra_skills, ()),
+        mcp_servers=extra_mcp_servers,
+    )
+    ceiling = hand_out(tx, asked, target=agent)
     mode = lowest(permission_mode or agent.permission_mode, agent.ceiling, ceiling)
     new = [grant for grant in extra_allowed_tools if grant not in agent.allowed_tools]
     own = (
@@ -56,6 +64,8 @@ def open_conversation(
         choices=choices,
         permission_mode=mode,
         grants=[*(project.allow if project else ()), *agent.allowed_tools, *new],
+        extra_skills=extra_skills,
+        extra_mcp_servers=extra_mcp_servers,
         driven=caller.kind == "person",
         outcome="completed",
         started_at=tx.now,

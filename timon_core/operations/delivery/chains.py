@@ -12,7 +12,7 @@ from timon_core.store.worktrees import landing_of
 
 # A repair is its author's task again.
 _AUTHORS = ("agent_id", "creator_id", "backend", "model", "fallback_backend", "fallback_model")
-_RIGHTS = ("permission_mode", "extra_allowed_tools")
+_RIGHTS = ("permission_mode", "extra_allowed_tools", "extra_skills", "extra_mcp_servers")
 
 
 def submit(tx: Transaction, head: TaskRow, commit: str, *, committed_by_timon: bool) -> None:

@@ -1,6 +1,7 @@
 """The one way in which a caller's choice of an agent's rights, backend and model is accepted."""
 
 from timon_core.foundation.transaction import Transaction
+from timon_core.operations.team.equipping import grants_of, looked_up
 from timon_core.rules import escalation
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import InvalidInput, show
@@ -23,7 +24,9 @@ def hand_out(
     """
     require_project(tx.caller, target.project_id if target else None)
     giver = giver_of(tx)
-    escalation.check(giver, asked, held, target.rights() if target else NOTHING)
+    escalation.check(
+        giver, looked_up(tx.home, asked, held), held, target.rights() if target else NOTHING
+    )
     return giver.own.mode
 
 
@@ -31,7 +34,8 @@ def giver_of(tx: Transaction) -> Giver:
     own = Rights(mode=tx.caller.mandate.ceiling) if tx.caller.mandate else NOTHING
     if mission := MissionRow.first(MissionRow.id == tx.caller.mission_id):
         excluded = AgentRow.by_id(mission.agent_id).excluded_tools
-        own = Rights(mode=mission.permission_mode, tools=mission.grants, excluded_tools=excluded)
+        tools = grants_of(tx.home, mission)
+        own = Rights(mode=mission.permission_mode, tools=tools, excluded_tools=excluded)
     projects = ProjectRow.where(*within(tx.caller, ProjectRow.id))
     return Giver(tx.caller, own, [project.cwd for project in projects if project.cwd])
 
