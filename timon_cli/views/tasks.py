@@ -57,6 +57,8 @@ def details(timon: Timon, task: Task) -> None:
             "fallback": [each for each in (task.fallback_backend, task.fallback_model) if each],
             "permission_mode": task.permission_mode,
             "extra_tools": task.extra_allowed_tools,
+            "extra_skills": task.extra_skills,
+            "extra_servers": task.extra_mcp_servers,
             "branch": task.branch,
             "commit": task.commit,
             "failures": task.failures or None,

@@ -1,6 +1,5 @@
 """Skills: a SKILL.md of instructions, whose front matter may allow commands."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import get_args
@@ -59,10 +58,13 @@ def front_matter(content: str) -> tuple[str, tuple[str, ...]]:
 
 def with_front_matter(content: str, id: str, values: Mapping[str, object]) -> str:
     """Set these keys, and leave the others as they were written."""
+    import yaml
+
     found = _FRONT.match(content)
-    front = found[1] if found else f"name: {json.dumps(id)}\n"
-    for key, value in values.items():
-        front = _entry(key).sub("", front) + f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
+    front = found[1] if found else yaml.safe_dump({"name": id})
+    for key in values:
+        front = _entry(key).sub("", front)
+    front += yaml.safe_dump(dict(values), allow_unicode=True, sort_keys=False, width=10_000)
     return f"---\n{front}---\n{_FRONT.sub('', content)}"
 
 
