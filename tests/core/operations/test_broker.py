@@ -113,7 +113,7 @@ def test_service_that_drips_meets_the_time_limit(timon, service):
     service.answer = drip
 
     with pytest.raises(Unavailable, match="after 1 s"):
-        timon.broker.http_call("API", path="/", seconds=1)
+        timon.broker.http_call("API", path="/", timeout=1)
     assert journal(timon)[-2:] == ["called", "failed"]
 
 

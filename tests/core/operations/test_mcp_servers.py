@@ -131,3 +131,13 @@ def test_refusal_names_the_cause_and_never_a_value(timon, fields, said):
         timon.mcp_servers.put("docs", **fields)
 
     assert "hunter2" not in str(refusal.value)
+
+
+def test_export_holds_no_value_not_even_a_sealed_one(stage):
+    stage.timon.mcp_servers.put("docs", url=URL, headers=KEY)
+    stage.timon.secrets.set("DB", value="hunter2")
+
+    tables = stage.timon.transfer.export().tables
+
+    assert [(row["name"], row["sealed"]) for row in tables["server"]] == [("docs", "{}")]
+    assert "secret" not in tables

@@ -32,7 +32,7 @@ class Broker(Area):
         host: Host | None = None,
         headers: Pairs | None = None,
         body: str | dict[str, Any] | None = None,
-        seconds: Annotated[int, Between(1, 120)] = 30,
+        timeout: Annotated[int, Between(1, 120)] = 30,
     ) -> Reply:
         """Call an HTTP service with a secret that you are granted. Timon adds the credential.
 
@@ -43,7 +43,7 @@ class Broker(Area):
             host: One of the secret's hosts. By default, its first.
             headers: Further headers.
             body: Text, or an object to send as JSON.
-            seconds: The longest that the whole call may take.
+            timeout: The seconds that the whole call may take.
         """
         call = f"{method} {Scrubber()(path.partition('?')[0])}"  # A query may be private.
         try:
@@ -66,7 +66,7 @@ class Broker(Area):
                 path,
                 headers=signed,
                 body=body,
-                seconds=seconds,
+                seconds=timeout,
                 enough=_LONGEST_BODY + scrub.reach,
             )
         except TimonError as error:
