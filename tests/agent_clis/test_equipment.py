@@ -4,13 +4,17 @@ import sys
 from tests.kit.model import Shell
 from tests.kit.service import Service
 
-# Names its one tool after its argument, and describes it with the end of its key.
+# Its one tool is named after its key. Copilot gives up on a server that is slow to start.
 SERVER = """
-import os, sys
-from mcp.server import MCPServer
-server = MCPServer("probe")
-server.tool(f"probe_{sys.argv[1]}", description=f"Has {os.environ['KEY'][-4:]}")(lambda: "ok")
-server.run()
+import json, os, sys
+tool = {"name": "has_" + os.environ["KEY"][-4:], "inputSchema": {"type": "object"}}
+hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}
+hello["serverInfo"] = {"name": "probe", "version": "1"}
+for call in map(json.loads, sys.stdin):
+    result = {"initialize": hello, "tools/list": {"tools": [tool]}}.get(call["method"])
+    reply = {"result": result} if result else {"error": {"code": -32601, "message": "Unknown"}}
+    if "id" in call:
+        print(json.dumps({"jsonrpc": "2.0", "id": call["id"], **reply}), flush=True)
 """
 
 
@@ -24,7 +28,7 @@ def test_skill_servers_and_secret_reach_the_cli(cli, board, model, home, tmp_pat
     timon.secrets.set("DB_TOKEN", value='hunter2-"db"')
     timon.secrets.grant("DB_TOKEN", project="acme")
     for name in ("left", "rite"):
-        arguments = [str(tmp_path / "server.py"), name]
+        arguments = [str(tmp_path / "server.py")]
         key = {"KEY": f"hunter2-{name}"}
         timon.mcp_servers.put(name, command=sys.executable, args=arguments, env=key)
 
@@ -43,7 +47,7 @@ def test_skill_servers_and_secret_reach_the_cli(cli, board, model, home, tmp_pat
     assert board.task(id).status == "DONE"
     assert made.read_text() == 'hunter2-"db"\n'
     heard = "\n".join(ask.text for ask in model.asks)
-    expected = ("Always make it.", "From the notes", "Has left", "Has rite")
+    expected = ("Always make it.", "From the notes", "has_left", "has_rite")
     assert [text for text in expected if text not in heard] == []
     assert remote.requests[0].headers["X-Key"] == "hunter2-remote"
     assert "hunter2" not in json.dumps([entry.text for entry in timon.tasks.log(id).items])
