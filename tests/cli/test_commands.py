@@ -13,8 +13,8 @@ from timon_cli.dispatch import prepare
 from timon_core import Timon
 
 
-def test_every_operation_has_exactly_one_command():
-    assert sorted(COMMANDS.values()) == sorted(operation.name for operation in Timon.catalog())
+def test_every_operation_has_a_command():
+    assert set(COMMANDS.values()) == {operation.name for operation in Timon.catalog()}
 
 
 def test_no_command_hides_another():

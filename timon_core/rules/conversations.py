@@ -123,7 +123,7 @@ def check_steering(caller: Caller, id: int, account_id: int, ancestors: Sequence
     if not may_read(caller, account_id):
         raise Forbidden(
             f"Mission {id} acts for another account than {caller.name}.",
-            "Start one of your own with `timon spawn`.",
+            "Start one of your own with `timon spawn main --prompt TEXT`.",
         )
 
 
@@ -131,8 +131,10 @@ def pause_wait(*, board: bool, project: str | None, addressed: bool) -> Wait | N
     """A pause holds what would start by itself. A person who writes is still answered."""
     if addressed or not (board or project):
         return None
-    what, flag = ("The board", "") if board else (f"The project {project}", f" --project {project}")
-    return Wait("paused", f"{what} is paused.", f"Run `timon resume{flag}`.", needs_person=True)
+    if board:
+        return Wait("paused", "The board is paused.", "Run `timon resume`.", needs_person=True)
+    hint = f"Run `timon resume --project {project}`."
+    return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
 
 
 def spoken(remarks: Sequence[Remark]) -> str:
