@@ -6,6 +6,7 @@ LEFT_OUT = {
     "signin": "Secret.",
     "secret": "Secret.",
     "receipt": "A stored answer may hold a secret.",
+    "forwarding": "Its address or command often holds a key.",
     "run": "A process, whose output lies outside the database.",
     "probe": "What this machine's agent CLIs said.",
     "closure": "A usage limit of this machine's agent CLIs.",

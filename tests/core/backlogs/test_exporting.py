@@ -14,15 +14,15 @@ from timon_core.store import snapshots
 
 # A new table belongs here, or in `rules.exports.LEFT_OUT` if it holds secrets or live processes.
 CARRIED = """
-    account accountrole agent attachment avatar backend budget choice dependency doc event idea
-    landing member
-    mission origin pause pin plugin preset project remark setting spend task workspace worktree
+    account accountrole agent attachment avatar backend budget card choice dependency doc event
+    exhibit idea landing member message mission origin pair pause pin plugin preset project
+    remark rule setting spend task workspace worktree
 """
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.
 SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|credential|auth|env|header|url"
 HARMLESS = """
     idea.author origin.key preset.key project.pass_env remark.author setting.key
-    spend.input_tokens spend.output_tokens workspace.key
+    rule.author rule.key spend.input_tokens spend.output_tokens workspace.key
 """
 
 
