@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from timon_core.foundation.handouts import scrubber
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
@@ -36,13 +37,14 @@ class Exhibits(Area):
             file: The path of a png, jpg, gif, webp, mp4, mov or webm in your working folder.
             caption: What it shows.
         """
+        home = self._session.home
         with self._session.reading() as tx:
             folder = Path(str(own_mission(tx).folder))
         name, content = Path(file).name, _read(folder, file)
         media_type = rules.media_type(name, content)
         body = {"name": name, "media_type": media_type, "size": len(content), "caption": caption}
         with self._session.writing() as tx:
-            card = raise_card(tx, "media", caption.strip() or name, body, waits=False)
+            card = raise_card(home, tx, "media", caption.strip() or name, body, waits=False)
             ExhibitRow.create(card_id=card.id, name=name, media_type=media_type, content=content)
         return status_of(card)
 
@@ -58,9 +60,10 @@ class Exhibits(Area):
             html: The page, with its styles and scripts inline. It can load nothing.
             needs_answer: List it in the user's inbox until it is answered.
         """
-        card = raise_card(self._tx, "document", title, {}, waits=needs_answer)
-        name = f"card-{card.id}.html"
-        ExhibitRow.create(card_id=card.id, name=name, media_type="text/html", content=html.encode())
+        home = self._session.home
+        card = raise_card(home, self._tx, "document", title, {}, waits=needs_answer)
+        name, page = f"card-{card.id}.html", scrubber(home, card.mission_id)(html)
+        ExhibitRow.create(card_id=card.id, name=name, media_type="text/html", content=page.encode())
         return status_of(card)
 
     @read("kanban:read", project=of_card)

@@ -8,7 +8,10 @@ import hashlib
 import json
 import time
 from collections.abc import Callable
+from typing import Any
 
+from timon_core.foundation.handouts import scrubber
+from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.missions import remarks
@@ -38,6 +41,7 @@ def subject_of(*request: object) -> str:
 
 
 def raise_card(
+    home: Home,
     tx: Transaction,
     kind: str,
     title: str,
@@ -54,11 +58,12 @@ def raise_card(
         return same[0]
     if waits:
         rules.check_room(len(pending))
+    scrub = scrubber(home, mission.id)
     card: CardRow = CardRow.create(
         mission_id=mission.id,
         kind=kind,
-        title=" ".join(clip(title, 500).encode(errors="replace").decode().split()),
-        body=body,
+        title=" ".join(clip(scrub(title), 500).encode(errors="replace").decode().split()),
+        body=_scrubbed(body, scrub),
         subject=subject,
         blocks=blocks,
         state="open" if waits else "shown",
@@ -68,6 +73,14 @@ def raise_card(
     news = "waits for an answer" if waits else "shows something"
     remarks.announce(tx, mission, f"card.{'opened' if waits else 'shown'}", news, card_id=card.id)
     return card
+
+
+def _scrubbed(data: Any, scrub: Callable[[str], str]) -> Any:
+    if isinstance(data, dict):
+        return {key: _scrubbed(value, scrub) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_scrubbed(each, scrub) for each in data]
+    return scrub(data) if isinstance(data, str) else data
 
 
 def status_of(card: CardRow, *, timed_out: bool = False) -> CardStatus:
