@@ -12,8 +12,9 @@ from falcon import App, Request, Response
 from timon_core import Forbidden, Timon, Unauthenticated
 from timon_core.rules import hosts
 from timon_http import problems, web
+from timon_http.mcp import Mcp
 from timon_http.openapi import document
-from timon_http.resources import Download, EventStream, Fixed, Mcp, Operations
+from timon_http.resources import Download, EventStream, Fixed, Operations
 from timon_http.routes import routes
 from timon_http.waits import Waiters
 

@@ -1,7 +1,6 @@
 """What answers a request once its caller is known."""
 
 import re
-from functools import partial
 from urllib.parse import quote
 
 from falcon import Request, Response
@@ -9,12 +8,10 @@ from falcon import Request, Response
 from timon_core import Timon
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.wire import to_json
-from timon_http.arguments import NotJson, arguments_of, check_folders, read_json
+from timon_http.arguments import arguments_of, check_folders
 from timon_http.routes import Route
 from timon_http.stream import open_stream
 from timon_http.waits import Waiters
-from timon_mcp import stateless
-from timon_mcp.names import check_server
 
 
 class Fixed:
@@ -31,7 +28,7 @@ class Operations:
 
     def on_route(self, route: Route, req: Request, resp: Response, /, **fields: str) -> None:
         arguments = arguments_of(req, route.operation, fields)
-        resp.media = to_json(_call(self._waiters, req, route.operation.name, arguments))
+        resp.media = to_json(call_as_caller(self._waiters, req, route.operation.name, arguments))
         resp.status = route.status
 
     def on_post(self, req: Request, resp: Response, name: str) -> None:
@@ -69,20 +66,6 @@ class EventStream:
         resp.set_header("X-Accel-Buffering", "no")  # Or nginx holds the events back.
 
 
-class Mcp:
-    def __init__(self, waiters: Waiters) -> None:
-        self._waiters = waiters
-
-    def on_post(self, req: Request, resp: Response, server: str) -> None:
-        check_server(server)
-        call = partial(_call, self._waiters, req)
-        try:
-            reply = stateless.answer(call, read_json(req), req.headers_lower)
-        except NotJson as error:
-            reply = stateless.unreadable(str(error))
-        resp.status, resp.media = reply
-
-
-def _call(waiters: Waiters, req: Request, name: str, arguments: Arguments) -> object:
+def call_as_caller(waiters: Waiters, req: Request, name: str, arguments: Arguments) -> object:
     check_folders(Timon.operation(name), arguments)
     return waiters.call(req.context.timon, name, arguments)

@@ -1,8 +1,5 @@
 """The names of the tools. A new operation needs one row here, unless it is for people only."""
 
-from timon_core import NotFound
-from timon_core.rules.errors import show
-
 SERVER = "timon"
 ASK_SERVER = "timon_ask"
 
@@ -147,8 +144,3 @@ FEW = (
     "memory_rule_add",
     "notify",
 )
-
-
-def check_server(name: str) -> None:
-    if name != SERVER:
-        raise NotFound(f"This release has no MCP server {show(name)}.", f"Use {SERVER}.")

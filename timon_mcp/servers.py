@@ -1,13 +1,14 @@
 """Timon's two MCP servers: one to act with, and one to ask the user with."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from timon_core import NotFound, Timon
 from timon_core.foundation.operation import Arguments
-from timon_core.rules.errors import show, some
+from timon_core.rules.errors import show
 from timon_mcp.names import ASK_SERVER, ASK_TOOLS, SERVER
-from timon_mcp.tools import Call, Json, call_tool, describe, list_tools
+from timon_mcp.tools import Call, Json, call_tool, describe, tools_for
 
 
 class Server(NamedTuple):
@@ -17,26 +18,22 @@ class Server(NamedTuple):
 
 
 def _forms_for(call: Call) -> list[Json]:
-    """Claude Code needs its permission prompt listed, and hides it from the model. No other would."""
-    caller: Any = call("missions.toolset", {})
+    """Only Claude Code is listed `approve`: it needs to find it, and hides it from the model."""
+    toolset: Any = call("missions.toolset", {})
     return [
         describe(name, Timon.operation(operation))
         for name, operation in ASK_TOOLS.items()
-        if name != "approve" or caller.permission_prompt
+        if name != "approve" or toolset.permission_prompt
     ]
 
 
-def _call_form(call: Call, name: str, arguments: Arguments) -> Json:
-    return call_tool(call, name, arguments, ASK_TOOLS)
-
-
 _SERVERS = {
-    SERVER: Server(SERVER, lambda _: list_tools(), call_tool),
-    ASK_SERVER: Server(ASK_SERVER, _forms_for, _call_form),
+    SERVER: Server(SERVER, tools_for, call_tool),
+    ASK_SERVER: Server(ASK_SERVER, _forms_for, partial(call_tool, tools=ASK_TOOLS)),
 }
 
 
 def server_named(name: str) -> Server:
     if name not in _SERVERS:
-        raise NotFound(f"There is no MCP server {show(name)}.", f"Use one of {some(_SERVERS)}.")
+        raise NotFound(f"There is no MCP server {show(name)}.", f"Use {SERVER} or {ASK_SERVER}.")
     return _SERVERS[name]

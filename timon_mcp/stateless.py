@@ -9,8 +9,8 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from timon_core.rules.errors import show
-from timon_mcp.names import SERVER
-from timon_mcp.tools import Call, Json, call_tool, tools_for
+from timon_mcp.servers import Server
+from timon_mcp.tools import Call, Json
 
 _HANDSHAKE_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 # From this one on there is no handshake: each request carries its version.
@@ -46,12 +46,12 @@ def unreadable(reason: str) -> Reply:
     return _Refused(400, _PARSE_ERROR, reason).reply(None)
 
 
-def answer(call: Call, message: object, headers: Mapping[str, str]) -> Reply:
+def answer(server: Server, call: Call, message: object, headers: Mapping[str, str]) -> Reply:
     """The reply to one JSON-RPC message. The headers' names are in lower case."""
     match message:
         case {"jsonrpc": "2.0", "method": str(method), "id": int(id) | str(id), **rest}:
             try:
-                result = _result(call, method, rest.get("params") or {}, headers)
+                result = _result(server, call, method, rest.get("params") or {}, headers)
             except _Refused as refused:
                 return refused.reply(id)
             return Reply(200, {"jsonrpc": "2.0", "id": id, "result": result})
@@ -61,22 +61,33 @@ def answer(call: Call, message: object, headers: Mapping[str, str]) -> Reply:
     return _Refused(400, _INVALID_REQUEST, reason).reply(None)
 
 
-def _result(call: Call, method: str, params: object, headers: Mapping[str, str]) -> Json:
+def progress(message: object, seconds: int) -> Json | None:
+    """The notification that a request still waits, if it has asked for those."""
+    match message:
+        case {"params": {"_meta": {"progressToken": int(token) | str(token)}}}:
+            params = {"progressToken": token, "progress": seconds}
+            return {"jsonrpc": "2.0", "method": "notifications/progress", "params": params}
+    return None
+
+
+def _result(
+    server: Server, call: Call, method: str, params: object, headers: Mapping[str, str]
+) -> Json:
     if not isinstance(params, dict):
         raise _Refused(400, _INVALID_PARAMS, f"params is {show(params)}. Give an object.")
     asked = headers.get("mcp-protocol-version")
     if asked is None or asked in _HANDSHAKE_VERSIONS:
-        return _after_handshake(call, method, params)
+        return _after_handshake(server, call, method, params)
     if asked != _ENVELOPE_VERSION:
         versions = {"requested": asked, "supported": [_ENVELOPE_VERSION, *_HANDSHAKE_VERSIONS]}
         reason = f"The protocol version {show(asked)} is not supported."
         raise _Refused(400, _UNSUPPORTED_VERSION, reason, data=versions)
     _check_envelope(method, params, headers)
-    stamp = {"resultType": "complete", "_meta": {f"{_META}serverInfo": _server_info()}}
-    return _in_envelope(call, method, params) | stamp
+    stamp = {"resultType": "complete", "_meta": {f"{_META}serverInfo": _server_info(server.name)}}
+    return _in_envelope(server, call, method, params) | stamp
 
 
-def _after_handshake(call: Call, method: str, params: Json) -> Json:
+def _after_handshake(server: Server, call: Call, method: str, params: Json) -> Json:
     match method:
         case "initialize":
             asked = params.get("protocolVersion")
@@ -84,27 +95,27 @@ def _after_handshake(call: Call, method: str, params: Json) -> Json:
             return {
                 "protocolVersion": agreed,
                 "capabilities": _CAPABILITIES,
-                "serverInfo": _server_info(),
+                "serverInfo": _server_info(server.name),
             }
         case "ping":
             return {}
         case "tools/list":
-            return {"tools": tools_for(call)}
+            return {"tools": server.list_tools(call)}
         case "tools/call":
-            return _call(call, params)
+            return _call(server, call, params)
     # Not 404, which tells these clients that their session has ended.
     raise _Refused(200, _METHOD_NOT_FOUND, f"There is no method {show(method)}.")
 
 
-def _in_envelope(call: Call, method: str, params: Json) -> Json:
+def _in_envelope(server: Server, call: Call, method: str, params: Json) -> Json:
     match method:
         case "server/discover":
             offer = {"supportedVersions": [_ENVELOPE_VERSION], "capabilities": _CAPABILITIES}
             return {**offer, **_UNCACHED}
         case "tools/list":
-            return {"tools": tools_for(call), **_UNCACHED}
+            return {"tools": server.list_tools(call), **_UNCACHED}
         case "tools/call":
-            return _call(call, params)
+            return _call(server, call, params)
     raise _Refused(404, _METHOD_NOT_FOUND, f"There is no method {show(method)}.")
 
 
@@ -122,13 +133,13 @@ def _check_envelope(method: str, params: Json, headers: Mapping[str, str]) -> No
             raise _Refused(400, _HEADER_MISMATCH, f"The header {header} must be {show(value)}.")
 
 
-def _call(call: Call, params: Json) -> Json:
+def _call(server: Server, call: Call, params: Json) -> Json:
     match params.get("name"), params.get("arguments"):
         case str(name), (dict() | None) as arguments:
-            return call_tool(call, name, arguments or {})
+            return server.call_tool(call, name, arguments or {})
     raise _Refused(200, _INVALID_PARAMS, "Give the tool's name, and its arguments as an object.")
 
 
 @functools.cache
-def _server_info() -> Json:
-    return {"name": SERVER, "version": version("timon")}
+def _server_info(name: str) -> Json:
+    return {"name": name, "version": version("timon")}

@@ -2,31 +2,41 @@
 
 import asyncio
 from importlib.metadata import version
+from typing import Any
 
 from mcp import types
-from mcp.server.lowlevel import Server
+from mcp.server import lowlevel
 from mcp.server.stdio import stdio_server
 
 from timon_core import Timon
-from timon_mcp.names import check_server
-from timon_mcp.tools import call_tool, tools_for
+from timon_mcp.servers import Server, server_named
+from timon_mcp.stepwise import Stepwise
 
 
 def serve(timon: Timon, server: str = "timon") -> None:
     """Answer one client as the handle's caller, until the client closes standard input."""
-    check_server(server)
-    asyncio.run(_serve(timon, server))
+    asyncio.run(_serve(timon, server_named(server)))
 
 
-async def _serve(timon: Timon, name: str) -> None:
+async def _serve(timon: Timon, tools: Server) -> None:
     async def on_list(_context: object, _params: object) -> types.ListToolsResult:
-        tools = await asyncio.to_thread(tools_for, timon.call)
-        return types.ListToolsResult.model_validate({"tools": tools})
+        listed = await asyncio.to_thread(tools.list_tools, timon.call)
+        return types.ListToolsResult.model_validate({"tools": listed})
 
-    async def on_call(_context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await asyncio.to_thread(call_tool, timon.call, call.name, call.arguments or {})
-        return types.CallToolResult.model_validate(result)
+    async def on_call(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        # A thread cannot be cancelled, and would take an answer that nobody waits for any more.
+        steps = Stepwise(timon.call)
+        while True:
+            result = await asyncio.to_thread(
+                tools.call_tool, steps, call.name, call.arguments or {}
+            )
+            if not steps.pending:
+                return types.CallToolResult.model_validate(result)
+            if steps.owes_progress:
+                await context.session.report_progress(steps.steps)
 
-    server = Server(name, version=version("timon"), on_list_tools=on_list, on_call_tool=on_call)
+    server = lowlevel.Server(
+        tools.name, version=version("timon"), on_list_tools=on_list, on_call_tool=on_call
+    )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -31,6 +31,12 @@ _ADDITIVE_VERBS = {
     "reply",
     "fork",
     "rule_add",
+    "question",
+    "plan",
+    "approve",
+    "propose",
+    "show_media",
+    "render",
 }
 
 log = logging.getLogger("timon")
@@ -38,7 +44,7 @@ log = logging.getLogger("timon")
 
 @functools.cache
 def list_tools() -> list[Json]:
-    return [_tool(name, Timon.operation(operation)) for name, operation in TOOLS.items()]
+    return [describe(name, Timon.operation(operation)) for name, operation in TOOLS.items()]
 
 
 def tools_for(call: Call) -> list[Json]:
@@ -48,16 +54,16 @@ def tools_for(call: Call) -> list[Json]:
     return [*(tool for tool in list_tools() if tool["name"] in FEW), *FINDERS]
 
 
-def call_tool(call: Call, name: str, arguments: Arguments) -> Json:
+def call_tool(call: Call, name: str, arguments: Arguments, tools: dict[str, str] = TOOLS) -> Json:
     """Never raises: a model can act only on an error that reaches it as a result."""
     try:
         if name == "tool_find":
             return _result(found(list_tools(), arguments), failed=False)
         if name == "tool_call":
             name, arguments = unwrapped(arguments)
-        if name not in TOOLS:
+        if name not in tools:
             raise NotFound(f"There is no tool {show(name)}.", "Look for it with tool_find.")
-        result = call(TOOLS[name], arguments)
+        result = call(tools[name], arguments)
         if isinstance(result, File):
             check_inline(arguments["id"], result)
         return _result(to_json(result), failed=False)
@@ -81,7 +87,7 @@ def _result(data: Json, *, failed: bool) -> Json:
     }
 
 
-def _tool(name: str, operation: Operation) -> Json:
+def describe(name: str, operation: Operation) -> Json:
     hints = {"readOnlyHint": operation.kind != "write" and operation.permission.endswith(":read")}
     if not hints["readOnlyHint"]:
         hints["destructiveHint"] = operation.function.__name__ not in _ADDITIVE_VERBS

@@ -25,17 +25,17 @@ class McpClient:
         return self._portal.start_task_soon(self._client.call_tool, tool, arguments)
 
 
-def over_stdio(*, mode="auto", **variables):
+def over_stdio(*, mode="auto", server="timon", **variables):
     command = StdioServerParameters(
         command=sys.executable,
-        args=["-P", "-m", "timon_cli", "mcp", "serve"],
+        args=["-P", "-m", "timon_cli", "mcp", "serve", "--server", server],
         env={**os.environ, **{name: str(value) for name, value in variables.items()}},
     )
     return _connected(Client(command, mode=mode))
 
 
-def over_http(url, token, *, mode="auto"):
-    return _connected(Client(f"{url}/mcp/timon", auth=BearerAuth(token), mode=mode))
+def over_http(url, token, *, mode="auto", server="timon"):
+    return _connected(Client(f"{url}/mcp/{server}", auth=BearerAuth(token), mode=mode))
 
 
 @contextlib.contextmanager

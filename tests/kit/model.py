@@ -23,6 +23,13 @@ class Tool(NamedTuple):
     arguments: dict
 
 
+class Form(NamedTuple):
+    """A tool of timon_ask."""
+
+    name: str
+    arguments: dict
+
+
 class Say(NamedTuple):
     text: str
 
@@ -43,6 +50,7 @@ class Ask(NamedTuple):
     title: str
     folder: str
     reminded: bool
+    model: str
     tools: set[str]
 
     def close(self, **fields):
@@ -76,7 +84,7 @@ class Model(ThreadingHTTPServer):
         id, type, title = (re.findall(r"# Task #(\d+) \((\w+)\): (.*)", text) or [(0, "", "")])[-1]
         folder = (re.findall(r"- Folder: (.*)", text) or [""])[-1]
         reminded, tools = "Your turn ended, but" in text, set(_tool_names(body.get("tools", [])))
-        ask = Ask(path, text, int(id), type, title, folder, reminded, tools)
+        ask = Ask(path, text, int(id), type, title, folder, reminded, body["model"], tools)
         self.asks.append(ask)
         stem = f"call_{id}{'r' * ask.reminded}_"
         taken = len(set(re.findall(rf"{stem}\d+", text)))
@@ -139,6 +147,8 @@ def _anthropic(body, call_id, step):
             name, arguments = "Write", {"file_path": path, "content": text}
         case Tool(name, arguments):
             name = name if name[0].isupper() else f"mcp__timon__{name}"
+        case Form(name, arguments):
+            name = f"mcp__timon_ask__{name}"
     if isinstance(step, Say):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
     else:
@@ -167,6 +177,9 @@ def _responses(body, call_id, step):
         case Tool(name, arguments):
             item = {**call, "namespace": "mcp__timon", "name": name}
             item["arguments"] = json.dumps(arguments)
+        case Form(name, arguments):
+            item = {**call, "namespace": "mcp__timon_ask", "name": name}
+            item["arguments"] = json.dumps(arguments)
         case Say(text):
             content = [{"type": "output_text", "text": text}]
             item = {"type": "message", "role": "assistant", "content": content}
@@ -187,6 +200,8 @@ def _chat(body, call_id, step):
             name, arguments = "write", {"filePath": path, "content": text}
         case Write(path, text):
             name, arguments = "create", {"path": path, "file_text": text}
+        case Form(name, arguments):
+            name = f"timon_ask_{name}" if on_opencode else f"timon_ask-{name}"
         case Tool(name, arguments) if name not in offered:
             name = f"timon_{name}" if on_opencode else f"timon-{name}"
         case Tool(name, arguments):

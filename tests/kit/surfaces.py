@@ -10,6 +10,7 @@ import io
 import json
 import os
 import tempfile
+from functools import cache, partial
 from pathlib import Path
 from unittest import mock
 from urllib.parse import quote, urlencode
@@ -21,7 +22,7 @@ from timon_core import Timon, TimonError
 from timon_core.foundation.wire import is_concealed, to_json
 from timon_core.rules.values import Pairs
 from timon_http.routes import routes
-from timon_mcp.names import TOOLS
+from timon_mcp.names import ASK_TOOLS, TOOLS
 
 
 @contextlib.contextmanager
@@ -64,20 +65,20 @@ def cli_connected(server, token):
 
 @contextlib.contextmanager
 def mcp_stdio(server, token):
-    with over_stdio(TIMON_HOME=server.home, TIMON_TOKEN=token) as client:
-        yield _tools(client)
+    with _tools(partial(over_stdio, TIMON_HOME=server.home, TIMON_TOKEN=token)) as call:
+        yield call
 
 
 @contextlib.contextmanager
 def mcp_http(server, token):
-    with over_http(server.url, token) as client:
-        yield _tools(client)
+    with _tools(partial(over_http, server.url, token)) as call:
+        yield call
 
 
 def offers(surface, operation):
     if operation.name == "broker.git_credential" and surface in (cli, cli_connected):
         return False  # The command speaks git's protocol.
-    return operation.name in TOOLS.values() or surface not in (mcp_stdio, mcp_http)
+    return operation.name in (TOOLS | ASK_TOOLS).values() or surface not in (mcp_stdio, mcp_http)
 
 
 def _methods(timon):
@@ -146,12 +147,16 @@ def _words(parameter, flag, value):
     return [f"{prefix}{json.dumps(each) if isinstance(each, dict) else each}" for each in values]
 
 
-def _tools(client):
+@contextlib.contextmanager
+def _tools(connect):
     def call(operation, arguments):
-        result = client.call(_name_in(TOOLS, operation), **arguments)
+        client = client_of("timon_ask" if operation.name in ASK_TOOLS.values() else "timon")
+        result = client.call(_name_in(TOOLS | ASK_TOOLS, operation), **arguments)
         return {"error" if result.is_error else "result": result.structured_content}
 
-    return call
+    with contextlib.ExitStack() as stack:
+        client_of = cache(lambda server: stack.enter_context(connect(server=server)))
+        yield call
 
 
 def _name_in(table, operation):

@@ -95,10 +95,10 @@ def test_stdio_server_works_on_a_remote_timon_as_its_token(server):
 
 
 def test_unknown_server_is_refused_by_name(server):
-    command = ["timon", "mcp", "serve", "--server", "timon_ask"]
+    command = ["timon", "mcp", "serve", "--server", "timon_permission"]
     done = subprocess.run(command, capture_output=True, text=True, input="")
-    answer = server.request("POST", "/mcp/timon_ask", {})
+    answer = server.request("POST", "/mcp/timon_permission", {})
 
     assert (done.returncode, done.stdout, answer.status) == (1, "", 404)
-    assert "no MCP server 'timon_ask'" in answer.json["detail"]
+    assert "no MCP server 'timon_permission'" in answer.json["detail"]
     assert answer.json["detail"] in done.stderr

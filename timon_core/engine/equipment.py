@@ -14,6 +14,7 @@ from timon_core.host.skills import SkillFolder
 from timon_core.host.wiping import wipe
 from timon_core.operations.team.equipping import grants_of, servers_of, skills_of
 from timon_core.rules import identity, memory
+from timon_core.rules.questions import FORMER_NAMES
 from timon_core.rules.scrubbing import distinctive
 from timon_core.rules.skills import instructions
 from timon_core.rules.turns import Ending
@@ -23,6 +24,8 @@ from timon_core.store.memory import rules_for
 from timon_core.store.missions import MissionRow
 from timon_core.store.secrets import granted_to, note_known
 from timon_core.store.spend import SpendRow
+
+_OWN_SERVERS = ("timon", "timon_ask")
 
 
 @frozen(kw_only=True)
@@ -65,11 +68,11 @@ def equip(
     }
     note_known(home, mission.id, [*known, *injected.values()])
     remembered = rules_for(agent, mission.project_id, mission.permission_mode)
-    parts += [memory.instructions([rule.text for rule in remembered])]
+    parts += [memory.instructions([rule.text for rule in remembered]), FORMER_NAMES]
     return Equipment(
         instructions="\n\n".join(filter(None, parts)),
         grants=grants_of(home, mission, skills),
-        mcp_servers={**servers, "timon": _built_in(home, "timon", way_in)},
+        mcp_servers={**servers, **{name: _built_in(home, name, way_in) for name in _OWN_SERVERS}},
         env=injected,
         copies=copies,
     )

@@ -83,7 +83,11 @@ def check_line(command: str) -> None:
         )
 
 
-def could_run(command: str, *, backend: str, mode: str, driven: bool) -> bool:
+def prompts(backend: str, *, driven: bool) -> bool:
     """Only Claude asks while it runs. The others' rights are fixed when they start."""
-    asks = backend == "claude" and driven and TRUST_OF[mode] > Trust.READ
+    return driven and backend == "claude"
+
+
+def could_run(command: str, *, backend: str, mode: str, driven: bool) -> bool:
+    asks = prompts(backend, driven=driven) and TRUST_OF[mode] > Trust.READ
     return asks and forbidden_in(command) is None

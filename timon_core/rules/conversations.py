@@ -78,6 +78,7 @@ class Toolset:
     """A model pays for its list of tools in every turn, so one that works alone gets a few."""
 
     complete: bool
+    permission_prompt: bool  # Its CLI asks a person before it does more than it may.
 
 
 def title_of(prompt: str) -> str:

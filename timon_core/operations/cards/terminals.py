@@ -60,7 +60,9 @@ class Terminals(Area):
         """
         approvals.check_line(line := command.strip())
         home, body = self._session.home, {"command": line, "note": note}
-        return status_of(raise_card(home, self._tx, "terminal", line, body, subject=subject_of(line)))
+        return status_of(
+            raise_card(home, self._tx, "terminal", line, body, subject=subject_of(line))
+        )
 
     def _find(self, slug: str | None) -> tuple[Tmux, Terminal]:
         with self._session.reading():

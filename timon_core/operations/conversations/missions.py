@@ -17,6 +17,7 @@ from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access import require_project
 from timon_core.rules.agents import Names, PermissionMode
+from timon_core.rules.approvals import prompts
 from timon_core.rules.conversations import (
     HEARD,
     Awaited,
@@ -251,7 +252,10 @@ class Missions(Area):
     def toolset(self) -> Toolset:
         """Say whether you are listed every tool, or a few and the means to find the rest."""
         own = MissionRow.first(MissionRow.id == self._tx.caller.mission_id)
-        return Toolset(complete=own is None or own.driven or self._tx.settings.list_all_tools == 1)
+        return Toolset(
+            complete=own is None or own.driven or self._tx.settings.list_all_tools == 1,
+            permission_prompt=own is not None and prompts(own.backend, driven=own.driven),
+        )
 
     @write("kanban:change", project=of_mission)
     def fork(
