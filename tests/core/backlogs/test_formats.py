@@ -138,6 +138,8 @@ SAVED = {
     "empty rows": lambda text: text.replace("\n", "\n,,,,,,\n\n"),
     "a title above": lambda text: "Tasks\nsep=,\n\n" + text,
     "decomposed accents": lambda text: text.replace("é", "e\u0301", 1),
+    "a total": lambda text: text + "Total,,,,,1,2\n",
+    "ids as floats": lambda text: text.replace("Low,1,", "Low,1.0,n/a"),
     "a repeated header": lambda text: text + text.partition("\n")[0],
 }
 
@@ -173,6 +175,9 @@ def test_links_that_are_only_implied_give_way_to_stated_ones():
         ("Title\nTea\nCafé\n".encode("cp1252"), "Line 3 of 'file' is not UTF-8"),
         ("Title\nTea\n".encode("utf-16"), "not UTF-8"),
         (b"Id,Wish\n1,Tea\n", "a column Title"),
+        (b"Id,Wish,Status\n1,Tea,To do\n2,Milk,Done\n", "a column Title"),
+        (b"Summary,Issue key\nTea,S-1\nExported today,\n", "Row 3 has no id"),
+        (b"\n", "is empty"),
         (b"Title,Status\nTea,\n,Done\n", "Row 3 has no title"),
         (b"Title,Status\nWash, then dry,Done\n", "Row 2 has more cells"),
         (b'Title,Status\nTea,\n"Wash,\nDry,\n', "Row 3 has a double quote"),

@@ -191,6 +191,9 @@ class Import:
                 for ref in self._links.outside.get(at, ())
                 if key_of(ref) not in self._earlier
             ],
+            "These stand alone, since the file lacks their parent": [
+                items[at].ref for at in self._links.orphans if at not in known
+            ],
             "These were imported under another title, and stay as they are": [
                 f"{items[at].ref} (#{origin.id})"
                 for at, origin in known.items()

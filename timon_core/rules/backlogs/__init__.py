@@ -16,6 +16,8 @@ def read(name: str, content: bytes) -> Backlog | dict[str, Any]:
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return backlog_md.read_archive(name, content)
     text = text_of(name, content)
+    if not text.strip():
+        raise InvalidInput(f"{show(name)} is empty.", "See whether its export has failed.")
     start = "".join(text.lstrip()[:100].split())
     if start.startswith(("{", "[{")) or start == "[]" or name.endswith((".json", ".jsonl")):
         return _from_json(name, json_values(name, text))
@@ -41,7 +43,7 @@ def _from_json(name: str, values: list[tuple[int, Any]]) -> Backlog | dict[str, 
             return task_master.read(document)
         case [list() as issues]:
             return github.read(issues)
-        case [] | [{"title": _} | {"_type": _}, *_]:
+        case [{"id": _} | {"_type": _}, *_]:
             return beads.read(values)
     raise InvalidInput(
         f"{show(name)} is JSON, but of no kind that Timon imports.",

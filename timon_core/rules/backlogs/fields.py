@@ -76,4 +76,6 @@ class Fields:
             raise InvalidInput(
                 f"{self.place} has {show(value)} in its {name}.", "Give text or a number there."
             )
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
         return "" if value is None else str(value)

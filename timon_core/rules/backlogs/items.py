@@ -94,7 +94,8 @@ class Backlog:
 
 
 def key_of(ref: str) -> str:
-    return one_line(ref).casefold().removeprefix("#")
+    """A column with gaps may have been through floats, which makes 7.0 of 7."""
+    return re.sub(r"^#|(?<=[0-9])\.0+$", "", one_line(ref).casefold())
 
 
 def letters(word: str) -> str:

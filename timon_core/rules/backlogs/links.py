@@ -21,6 +21,7 @@ class Links:
         self._items = backlog.items
         self._positions = _positions(backlog.items)
         self.parents: dict[int, int] = {}
+        self.orphans: list[int] = []
         # For each entry, what it needs that is not in the file. An earlier import may have it.
         self.outside: dict[int, list[str]] = {}
         self._stated: list[set[int]] = [set() for _ in backlog.items]
@@ -43,7 +44,9 @@ class Links:
             if (dependent := self._find(item, ref)) is not None:
                 self._stated[dependent].add(at)
         parent = self._find(item, item.parent) if item.parent else None
-        if parent is not None and parent != at:
+        if item.parent and parent is None:
+            self.orphans.append(at)
+        elif parent is not None and parent != at:
             self.parents[at] = parent
 
     def _find(self, item: Item, ref: str) -> int | None:

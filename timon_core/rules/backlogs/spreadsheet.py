@@ -45,6 +45,8 @@ _NAMES = {
 }
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50  # Rows.
+_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:? [-0-9., ]+")
+_NOTHING = ("-", "\u2013", "n/a", "none")
 _UNDELIVERED = ("coding", "reviewing", "repairing", "grouped", "merging", "reverted")
 
 
@@ -56,7 +58,7 @@ class Header(NamedTuple):
 
 
 def find_header(text: str) -> Header | None:
-    """The early row that names a title and the most other fields, by whichever delimiter."""
+    """The early row that names the most fields, by whichever delimiter, if one is the title."""
     found = []
     for delimiter in _DELIMITERS:
         rows = islice(_reader(text[: 1 << 20], delimiter, strict=False), _HEADER_WITHIN)
@@ -66,8 +68,10 @@ def find_header(text: str) -> Header | None:
                 for field, names in _NAMES.items():
                     if columns := _columns(header.names, names):
                         header.columns[field] = columns
-                found += [header] if "title" in header.columns else []
-    return max(found, key=lambda h: (len(h.columns), len(h.names), -h.row), default=None)
+                found += [header] if "title" in header.columns or len(cells) > 1 else []
+    # Where the header lacks a title, a cell that says "To do" must not stand in for it.
+    best = max(found, key=lambda h: (len(h.columns), len(h.names), -h.row), default=None)
+    return best if best and "title" in best.columns else None
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -109,6 +113,8 @@ def _rows(text: str, header: Header) -> Iterator[_Row]:
         for number, cells in enumerate(_reader(text, delimiter, strict=True), 1):
             if number <= header.row or not "".join(cells).strip() or _names(cells) == header.names:
                 continue
+            if _TOTAL.fullmatch(" ".join(filter(None, cells))):
+                continue
             if extra := "".join(cells[len(header.names) :]).strip():
                 raise InvalidInput(
                     f"Row {number} has more cells than the header in row {header.row}: "
@@ -125,30 +131,34 @@ def _rows(text: str, header: Header) -> Iterator[_Row]:
 
 def read(name: str, text: str, header: Header) -> Backlog:
     own = {"chain", "delivery"} <= header.columns.keys()
+    tracker = "issuekey" in header.names or {"team", "id", "parent"} <= header.columns.keys()
     rows = (r for r in _rows(text, header) if not (own and (r["chain"] or r["type"] == "merge")))
     # Other rows may name one by its title, and Jira names a parent by its internal number.
     aliases: dict[str, str] = {}
-    items = counted(_items(rows, aliases, own=own))
+    items = counted(_items(rows, aliases, own=own, tracker=tracker))
     aliases |= {key_of(item.ref): item.ref for item in items}
     linked = [
         attrs.evolve(
             item,
             needs=_refs(item.needs, aliases),
             blocks=_refs(item.blocks, aliases),
-            parent=aliases.get(key_of(item.parent), item.parent),
+            parent=next(iter(_refs((item.parent,), aliases)), ""),
         )
         for item in items
     ]
     numbered = not own and any(item.priority.isdigit() for item in items)
     notes = ("Priorities that are numbers are read as Timon's: 5 is urgent.",) if numbered else ()
-    tracker = "issuekey" in header.names or {"team", "id", "parent"} <= header.columns.keys()
     source = "" if tracker else name
     return Backlog(format="csv", items=linked, tracker=tracker, source=source, notes=notes)
 
 
-def _items(rows: Iterator[_Row], aliases: dict[str, str], *, own: bool) -> Iterator[Item]:
+def _items(
+    rows: Iterator[_Row], aliases: dict[str, str], *, own: bool, tracker: bool
+) -> Iterator[Item]:
     seen = Counter[str]()
     for row in rows:
+        if tracker and not row["id"]:
+            raise InvalidInput(f"{row.place} has no id, as every issue has.", "Remove that row.")
         title = key_of(row["title"])
         seen[title] += 1
         unnumbered = row["title"] if seen[title] == 1 else f"{row['title']} (no. {seen[title]})"
@@ -190,4 +200,4 @@ def _refs(cells: tuple[str, ...], aliases: dict[str, str]) -> tuple[str, ...]:
             words = part.split()
             several = key_of(part) not in aliases and all(re.search(r"\d", w) for w in words)
             refs += words if several else [part.strip()]
-    return tuple(aliases.get(key_of(ref), ref) for ref in refs if ref not in ("-", "\u2013"))
+    return tuple(aliases.get(key_of(ref), ref) for ref in refs if ref.lower() not in _NOTHING)
