@@ -212,6 +212,20 @@ def stale_lock(stage):
     return after_a_run(stage)
 
 
+@wait("remote_failed")
+def publishing_fails_once(stage):
+    lands = 'git merge -q "$TIMON_BRANCH"'
+    stage.configure(landing="manual", publish=f"! mkdir '{stage.folder}/failed' && {lands}")
+    return after_a_run(stage)
+
+
+@wait("pull_request")
+def people_want_more(stage):
+    lands = 'git merge -q "$TIMON_BRANCH"'
+    stage.configure(landing="manual", publish=f"mkdir '{stage.folder}/asked' || {lands}")
+    return after_a_run(stage)
+
+
 @wait("torn")
 def git_killed_mid_checkout(stage):
     here, once = f"[ \"$PWD\" != '{stage.repo.path}' ]", f"! mkdir '{stage.folder}/killed'"

@@ -28,6 +28,7 @@ COMMANDS = {
     "task block": "tasks.block",
     "task release": "tasks.release",
     "task mark-merged": "tasks.mark_merged",
+    "task send-back": "rounds.send_back",
     "task revert": "tasks.revert",
     "task delete": "tasks.delete",
     "task attach": "attachments.add",

@@ -23,6 +23,8 @@ _STYLES: dict[str, Style] = {
     "check.flaky": "yellow",
     "merge.conflict": "yellow",
     "merge.held": "yellow",
+    "fetch.failed": "yellow",
+    "base.behind": "yellow",
     "task.deferred": "yellow",
     "task.no_changes": "yellow",
     "worktree.kept": "yellow",

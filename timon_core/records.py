@@ -25,10 +25,11 @@ from timon_core.rules.projects import Project, Trial, Verification, Workspace
 from timon_core.rules.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.readiness import Why
 from timon_core.rules.refusals import Refusal
-from timon_core.rules.report import DiffSize, ReportRow
+from timon_core.rules.report import DiffSize, Report, ReportRow
 from timon_core.rules.returns import Return
 from timon_core.rules.secrets import GitCredential, Reply, Revealed, Secret
 from timon_core.rules.settings import Setting
+from timon_core.rules.sharing import Distance
 from timon_core.rules.signins import SignIn
 from timon_core.rules.skills import Skill
 from timon_core.rules.suggestions import Suggestion
@@ -58,6 +59,7 @@ __all__ = [
     "Counts",
     "Deleted",
     "DiffSize",
+    "Distance",
     "Entry",
     "Event",
     "Export",
@@ -93,6 +95,7 @@ __all__ = [
     "Refusal",
     "Remark",
     "Reply",
+    "Report",
     "ReportRow",
     "Restored",
     "Return",

@@ -35,6 +35,7 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "tasks.create": tasks.created,
     "tasks.get": tasks.details,
     "tasks.revert": tasks.created,
+    "rounds.send_back": tasks.created,
     "Task": tasks.changed,
     "Deleted": tasks.deleted,
     "Why": tasks.why,

@@ -10,16 +10,23 @@ from timon_cli.views.tasks import gist
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Page, ReportRow
+    from timon_core.records import Report, ReportRow
 
 _OUTCOME: dict[str, Style] = {"landed": "green", "done": "plain", "needs_you": "red"}
 
 
-def chains(_: Timon, page: Page[ReportRow]) -> None:
-    if not page.items:
+def chains(_: Timon, page: Report) -> None:
+    if page.items:
+        layout.table([_row(chain) for chain in page.items])
+    else:
         say("No task is open, and none has ended in that time.")
-        return
-    layout.table([_row(chain) for chain in page.items])
+    for base in page.bases:
+        if base.ahead or base.behind:
+            say()
+            layout.paragraph(
+                f"{base.project}: {base.base} is {base.ahead} ahead of {base.remote}/{base.base} "
+                f"and {base.behind} behind, as of the last fetch."
+            )
     for chain in page.items:
         if chain.outcome not in ("landed", "done"):
             say()

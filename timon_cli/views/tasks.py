@@ -60,6 +60,7 @@ def details(timon: Timon, task: Task) -> None:
             "extra_skills": task.extra_skills,
             "extra_servers": task.extra_mcp_servers,
             "branch": task.branch,
+            "pull_request": task.pull_request,
             "commit": task.commit,
             "failures": task.failures or None,
             "start_at": task.start_at,

@@ -31,8 +31,10 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         heard = conversations.spoken(remarks.heard_in_turn(mission))
 
     conflicts: list[str] = []
+    base = project.base if project else None
     if row.in_worktree:
         work = work_folder(step.session, head.id)
+        base = work.repository.base_name()
         cwd, conflicts = work.cwd, [printable(path) for path in work.unmerged()]
         cwd.mkdir(parents=True, exist_ok=True)  # The base may not have this subfolder yet.
         reach = work.reach()
@@ -44,7 +46,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         task=task,
         head=head,
         folder=str(cwd),
-        base=project.base if project else None,
+        base=base,
         check=project.check if project else None,
         setback=row.setback,
         conflicts=conflicts,

@@ -14,7 +14,7 @@ from timon_core.operations.board.queue import Queue
 from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.delivery.worktrees import Worktrees
 from timon_core.rules import access
-from timon_core.rules.delivery import HOLD_KINDS
+from timon_core.rules.delivery import WORTH_RETRYING
 from timon_core.rules.errors import (
     Forbidden,
     InvalidInput,
@@ -126,7 +126,7 @@ class Engine:
 
     def _ask_held_merges_again(self, status: QueueStatus) -> None:
         for why in status.waiting:
-            if why.kind in HOLD_KINDS:
+            if why.kind in WORTH_RETRYING:
                 with contextlib.suppress(Forbidden):  # A viewer may follow, and no more.
                     Worktrees(self._port).land(why.task_id, wait=0)
 

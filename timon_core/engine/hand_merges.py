@@ -15,7 +15,7 @@ from timon_core.rules import delivery
 from timon_core.rules.delivery import Arrival
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.tasks import IS_OPEN, TaskRow
-from timon_core.store.worktrees import WorktreeRow, worktree_of
+from timon_core.store.worktrees import WorktreeRow, published_merges, worktree_of
 
 
 def resting_chains() -> list[TaskRow]:
@@ -32,22 +32,23 @@ def resting_chains() -> list[TaskRow]:
 class HandMerges:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._seen: set[tuple[int, int, str]] = set()
+        self._seen: set[tuple[object, ...]] = set()
 
     def look(self) -> None:
         """Costs one git command for each project, until its base moves."""
         with self._session.reading() as tx:
             live = {task.head_id for task in Floor(tx).tasks.values()}
-            heads = [(head, head.project()) for head in resting_chains() if head.id not in live]
-        tips: dict[int | None, str] = {}
-        seen = set()
+            taken = live | {merge.head_id for merge in published_merges()}
+            heads = [(head, head.project()) for head in resting_chains() if head.id not in taken]
+        tips: dict[int | None, list[str | None]] = {}
+        seen: set[tuple[object, ...]] = set()
         for head, project in heads:
             # A repository that cannot be read is reported by the task that next needs it.
             with contextlib.suppress(Conflict, Unavailable):
                 repository = repository_of(self._session.home, project)
                 if head.project_id not in tips:
-                    tips[head.project_id] = repository.base_tip()
-                state = head.id, head.attempt, tips[head.project_id]
+                    tips[head.project_id] = repository.base_tips()
+                state = head.id, head.attempt, *tips[head.project_id]
                 if state not in self._seen:
                     self._examine(head, repository)
                 seen.add(state)

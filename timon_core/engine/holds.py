@@ -9,7 +9,7 @@ from timon_core.host.base import fingerprint
 from timon_core.host.repository import Repository
 from timon_core.operations.board import lifecycle
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery import LOOK_AGAIN_AFTER, Hold
+from timon_core.rules.delivery import LOOK_AGAIN_AFTER, WORTH_RETRYING, Hold
 from timon_core.rules.errors import TimonError
 from timon_core.store.tasks import TaskRow
 from timon_core.store.worktrees import held_landings, landing_of
@@ -26,7 +26,8 @@ def hold(step: Step, repository: Repository, cause: Hold) -> None:
 
 def look_again(session: Session) -> None:
     with session.reading() as tx:
-        held = [(row, TaskRow.by_id(row.task_id).project()) for row in held_landings()]
+        rows = [row for row in held_landings() if (row.hold or {})["kind"] in WORTH_RETRYING]
+        held = [(row, TaskRow.by_id(row.task_id).project()) for row in rows]
     for landing, project in held:
         stored = landing.hold or {}
         try:

@@ -3,19 +3,21 @@
 from timon_core.engine import holds
 from timon_core.engine.collection import commit_leftovers
 from timon_core.engine.gate import try_commit
+from timon_core.engine.publishing import publish, push
 from timon_core.engine.step import Step
 from timon_core.foundation.transaction import Transaction
 from timon_core.host import base
 from timon_core.host.history import bringer, find_squash, span_of
+from timon_core.host.remote import SharedRepository
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.landed import close_merge, record_landing
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.checkouts import open_worktree
 from timon_core.operations.team.confining import in_force
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules import delivery
+from timon_core.rules import delivery, sharing
 from timon_core.rules.briefs import with_output
-from timon_core.rules.delivery import Arrival, branch_of
+from timon_core.rules.delivery import Arrival, Hold, branch_of
 from timon_core.rules.errors import some
 from timon_core.store.groups import members_of
 from timon_core.store.missions import live_mission
@@ -43,21 +45,51 @@ class Landing:
 
     def advance(self) -> None:
         row, repository, commit = self._row, self._repository, self._commit
+        manual = self._project.landing == "manual"
+        if not (row.candidate or row.conflicts or self._fetched()):
+            return
+        # Read before the base is compared, so that the move refuses any change made since.
+        local = repository.git.commit(f"refs/heads/{repository.base}") or ""
         if row.candidate and row.base_tip and repository.in_base(row.candidate):
+            self._follow_push(row.candidate)
             span = row.base_tip, row.candidate
             self._landed(Arrival(row.candidate, checked=row.passed is not None, span=span))
         elif commit and row.conflicts:
             self._accept_resolution(commit)
+        elif commit and manual and row.published == commit:
+            publish(self._step, self._project, repository, commit)
         elif (member := self._next_member()) or commit is None:
             self._gather(member)
         elif repository.in_base(commit):
             self._found(bringer(repository, commit))
-        elif (tip := repository.base_tip()) != row.base_tip or not row.candidate:
-            self._build(commit, tip)
+        # People merge onto whatever the base is by then, so it is not chased for them.
+        elif not (row.candidate and row.base_tip and (manual or self._is_current())):
+            self._build(commit, repository.base_tip())
         elif self._project.check and row.passed != self._project.check:
-            self._check(row.candidate, tip)
+            self._check(row.candidate, row.base_tip)
+        elif manual:
+            publish(self._step, self._project, repository, commit)
+        elif self._project.push and isinstance(repository, SharedRepository):
+            self._push(repository, row.candidate)
         else:
-            self._move(row.candidate, tip)
+            holds.hold(self._step, repository, self._move(row.candidate, local))
+
+    def _is_current(self) -> bool:
+        return self._repository.base_tip() == self._row.base_tip
+
+    def _fetched(self) -> bool:
+        """Says whether the base is known as the team has it. If not, the merge has been held."""
+        repository, cause = self._repository, None
+        if not isinstance(repository, SharedRepository):
+            return True
+        if said := repository.fetch():
+            what = f"{repository.remote}/{repository.base} cannot be fetched"
+            cause = sharing.remote_failed(self._head.id, what, said)
+        elif files := repository.conflicts():
+            cause = sharing.diverged(str(repository.top), repository.remote, repository.base, files)
+        if cause:
+            holds.hold(self._step, repository, cause)
+        return cause is None
 
     def _landed(self, arrival: Arrival, *, by_timon: bool = True) -> None:
         with self._step.writing() as (tx, task):
@@ -118,9 +150,11 @@ class Landing:
                     lifecycle.block(tx, task, delivery.doubt(head.id, repository.base, squash.sha))
                 return
         fork = self._worktree.fork if self._worktree else None
-        if fork and not repository.in_base(fork) and repository.git.holds(commit, fork):
+        if fork and not repository.is_made_of_base(fork) and repository.git.holds(commit, fork):
             with self._step.writing() as (tx, task):
-                chains.send_back(tx, task.head(), delivery.base_rewritten(repository.base, fork))
+                chains.send_back(
+                    tx, task.head(), delivery.base_rewritten(repository.base_name(), fork)
+                )
             return
         message = delivery.merge_message(head.id, head.title, head.summary)
         built = base.build_merge(repository, tip, commit, message)
@@ -129,7 +163,7 @@ class Landing:
             if isinstance(built, str):
                 self._row.change(candidate=built)
             elif chains.lands_itself(task.head()):
-                chains.send_back(tx, task.head(), delivery.conflict(repository.base, built))
+                chains.send_back(tx, task.head(), delivery.conflict(repository.base_name(), built))
             elif delivery.after_conflict(self._row.resolutions) == "block":
                 reason = f"It conflicts with {repository.base} yet again, in {some(built)}."
                 lifecycle.block(tx, task, reason)
@@ -177,6 +211,9 @@ class Landing:
                         tx, task, "check.passed", "passed the check", commit=candidate
                     )
         elif alone := try_commit(step, project, repository, tip, f"on {repository.base} alone"):
+            if project.remote or project.landing == "manual":  # The next try starts afresh.
+                with step.writing():
+                    self._row.change(candidate=None)
             holds.hold(
                 step, repository, delivery.base_fails(repository.base, project.slug, alone.what)
             )
@@ -188,8 +225,37 @@ class Landing:
                 lifecycle.announce(tx, task, "check.failed", f"cannot land: {failure.what}")
                 chains.send_back(tx, task.head(), with_output(said, failure.output))
 
-    def _move(self, candidate: str, tip: str) -> None:
-        """Success is never read from an exit code: `advance` finds the candidate in the base."""
+    def _push(self, repository: SharedRepository, candidate: str) -> None:
+        """If a teammate was first, `advance` finds that the base has moved, and gates again."""
+        step = self._step
+        # Had they dropped a commit during the check, this push would bring it back.
+        if step.begun(f"push {candidate}") or (self._fetched() and self._is_current()):
+            refusal = push(step, self._project, repository, candidate, repository.base)
+            if not self._fetched() or repository.in_base(candidate):
+                return
+            if self._is_current():
+                what = f"{repository.base_name()} lacks what was pushed to it"
+                lost = sharing.remote_failed(self._head.id, what, "Is its push URL another?")
+                holds.hold(step, repository, refusal or lost)
+                return
+            with step.writing() as (tx, task):
+                news = f"is gated again: {repository.base_name()} moved before its push"
+                lifecycle.announce(tx, task, "push.rejected", news)
+
+    def _follow_push(self, candidate: str) -> None:
+        """Bring the local base along, unless it has commits of its own or is in the way."""
+        git, name = self._repository.git, self._repository.base
+        local = git.commit(f"refs/heads/{name}") if self._project.push else None
+        if local and local != candidate and git.holds(candidate, local):
+            cause = self._move(candidate, local)
+            if git.tip(name) != candidate:
+                cure = cause.hint if cause.kind == "torn" else "Pull when it suits you."
+                with self._step.writing() as (tx, task):
+                    news = f"is pushed, and your {name} stays behind. {cause.reason} {cure}"
+                    lifecycle.announce(tx, task, "base.behind", news)
+
+    def _move(self, candidate: str, tip: str) -> Hold:
+        """Gives why it failed, if it did: only `advance` can tell, by looking at the base."""
         step, repository = self._step, self._repository
         hold = base.busy(repository)
         for number in range(0 if hold else _MOVE_TRIES):
@@ -207,4 +273,4 @@ class Landing:
             if hold.kind != "base_locked":
                 break
         assert hold is not None
-        holds.hold(step, repository, hold)
+        return hold

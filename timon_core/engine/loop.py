@@ -15,6 +15,7 @@ from timon_core.engine.dispatch import dispatch
 from timon_core.engine.hand_merges import HandMerges, resting_chains
 from timon_core.engine.landing import Landing
 from timon_core.engine.missions import conduct
+from timon_core.engine.pull_requests import PullRequests
 from timon_core.engine.refresher import Refresher
 from timon_core.engine.step import Overtaken, Step, StillRunning
 from timon_core.engine.workers import Workers, log
@@ -29,7 +30,7 @@ from timon_core.operations.missions.runs import ask_to_stop, end_run, job_of
 from timon_core.operations.team import confining
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.store.missions import live_mission
-from timon_core.store.worktrees import held_landings
+from timon_core.store.worktrees import held_landings, published_merges
 
 # Commits and keepers ring the bell. This catches what cannot: a keeper that was killed.
 _POLL = 2.0  # Seconds.
@@ -46,6 +47,7 @@ class Loop:
         self._chores = schedule.Scheduler()
         self._chores.every(3).seconds.do(self._watch)
         self._hand_merges = HandMerges(session)
+        self._pull_requests = PullRequests(session)
         self._refresher = Refresher(session, at_once=url is not None)
         self._chores.every().minute.do(self._back_up).run()
         self._chores.every().hour.do(
@@ -107,6 +109,7 @@ class Loop:
 
     def look_outside(self) -> None:
         """See what the user has done in their repositories that moves a task on."""
+        self._pull_requests.look()
         self._hand_merges.look()
         holds.look_again(self._session)
 
@@ -162,7 +165,7 @@ class Loop:
         with self._session.reading():
             if tracing.untraced(1):
                 self._workers.submit("traces", partial(tracing.trace_all, self._session))
-            if held_landings() or resting_chains():
+            if held_landings() or published_merges() or resting_chains():
                 self._workers.submit("outside", self.look_outside)
 
     @staticmethod

@@ -57,7 +57,7 @@ def _catch_up(step: Step, work: WorkFolder) -> None:
         wanted[f"#{task.chain_id}"] = task.commit
     # Leftovers in the worktree can prevent a merge. Only a missing dependency makes that fatal.
     with contextlib.suppress(*(() if lacking or wanted else (GitFailed,))):
-        if lacking or (failed_at_gate and repository.in_base(fork)):
+        if lacking or (failed_at_gate and repository.is_made_of_base(fork)):
             wanted = {repository.base: repository.base_tip(), **wanted}
         missing = {name: sha for name, sha in wanted.items() if not work.git.holds(tip, sha)}
         while missing and work.git.commit("MERGE_HEAD") is None:

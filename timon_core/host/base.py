@@ -167,7 +167,7 @@ def _in_the_way(git: Git, touched: Sequence[str]) -> Iterator[str]:
 
 def fingerprint(repository: Repository, files: Sequence[str]) -> int:
     """Changes when a held merge is worth another try. Reads only, and takes none of git's locks."""
-    seen: list[object] = [repository.base_tip(), busy(repository)]
+    seen: list[object] = [*repository.base_tips(), busy(repository)]
     seen += [(repository.git_dir / f"refs/heads/{repository.base}.lock").exists()]
     for folder in filter(Path.is_dir, checkouts_of_base(repository)):
         git = Git(folder)

@@ -34,7 +34,8 @@ def own_commits(repository: Repository, branch: str) -> list[str]:
 
 def bringer(repository: Repository, commit: str) -> str:
     """The commit with which one that is in the base arrived there: its merge, or itself."""
-    git, span = repository.git, f"{commit}..refs/heads/{repository.base}"
+    git, refs = repository.git, repository.base_refs()
+    span = f"{commit}..{next((ref for ref in refs[:-1] if git.holds(ref, commit)), refs[-1])}"
     descendants = set(git("rev-list", "--ancestry-path", span).split())
     line = [sha for sha in git("rev-list", "--first-parent", span).split() if sha in descendants]
     return commit if not line or git.commit(f"{line[-1]}^") == commit else line[-1]
@@ -62,12 +63,29 @@ def span_of(
     return (start, tip) if git("rev-list", f"{start}..{tip}").split() == own else None
 
 
+def span_of_rewrite(repository: Repository, tip: str, sha: str) -> tuple[str, str] | None:
+    """As `span_of`, for work up to `tip` that arrived with `sha`: merged, squashed or rebased."""
+    git = repository.git
+    rebased = git("rev-list", "--count", "--no-merges", f"{sha}..{tip}")
+    for before in filter(None, (git.commit(f"{sha}^"), git.commit(f"{sha}~{rebased}"))):
+        merged = git.attempt("merge-tree", "--write-tree", "--no-messages", before, tip)
+        whole = merged.code == 0 and merged.out == git("rev-parse", f"{sha}^{{tree}}")
+        if whole and git.changed(before, sha) == git.changed(f"{before}...{tip}") and sha != tip:
+            return before, sha
+    return None
+
+
 def find_squash(repository: Repository, commit: str) -> Found | None:
     """The first commit of the base that already holds all that `commit` would bring.
 
     It is certain only if the base still does, and no merge driver could have made it look so.
     """
-    git, base = repository.git, f"refs/heads/{repository.base}"
+    found = (_squash_in(repository, ref, commit) for ref in repository.base_refs())
+    return next(filter(None, found), None)
+
+
+def _squash_in(repository: Repository, base: str, commit: str) -> Found | None:
+    git = repository.git
     files = git.changed(f"{base}...{commit}")
     if not files:  # An empty branch would pass every test.
         return None

@@ -98,6 +98,21 @@ class Repository:
     def adds_to_base(self, commit: str) -> bool:
         return bool(self.git.changed(f"refs/heads/{self.base}...{commit}"))
 
+    def is_made_of_base(self, commit: str) -> bool:
+        """Whether a commit that a branch started from brings nothing that the base lacks."""
+        return self.in_base(commit)
+
+    def base_refs(self) -> list[str]:
+        return [f"refs/heads/{self.base}"]
+
+    def base_tips(self) -> list[str | None]:
+        """Changes whenever the base moves."""
+        return [self.git.commit(ref) for ref in self.base_refs()]
+
+    def base_name(self) -> str:
+        """What to call the base in a git command."""
+        return self.base
+
     def make_commit(self, tree: str, parents: Sequence[str], message: str) -> str:
         """A commit on no branch, with the repository's identity and signature."""
         # commit-tree ignores commit.gpgSign.

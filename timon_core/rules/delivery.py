@@ -16,8 +16,17 @@ RESOLUTIONS = 3
 LOOK_AGAIN_AFTER = timedelta(minutes=10)
 
 WorktreeState = Literal["planned", "made", "ready", "detached", "spent", "removed", "kept"]
-HoldKind = Literal["base_fails", "checkout_busy", "files_in_the_way", "torn", "base_locked"]
-HOLD_KINDS = get_args(HoldKind)
+HoldKind = Literal[
+    "base_fails",
+    "checkout_busy",
+    "files_in_the_way",
+    "torn",
+    "base_locked",
+    "remote_failed",
+    "pull_request",
+]
+# Trying again does nothing for a pull request.
+WORTH_RETRYING = tuple(kind for kind in get_args(HoldKind) if kind != "pull_request")
 
 
 @frozen(kw_only=True)

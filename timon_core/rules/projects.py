@@ -6,6 +6,7 @@ from typing import Annotated
 
 from attrs import frozen
 
+from timon_core.rules.sharing import LandingMode
 from timon_core.rules.values import AtMost, Grant, Name, Text
 
 Branch = Annotated[str, Text(255, r"[^\s-]\S*", "a branch's name")]
@@ -38,6 +39,10 @@ class Project:
     workspace: str
     cwd: str | None
     base: str | None
+    remote: str | None
+    push: bool
+    landing: LandingMode
+    publish: str | None
     check: str | None
     setup: str | None
     copy: tuple[str, ...]

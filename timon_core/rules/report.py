@@ -7,6 +7,7 @@ from typing import Literal
 from attrs import frozen
 
 from timon_core.rules.readiness import Why
+from timon_core.rules.sharing import Distance
 
 SINCE_BY_DEFAULT = timedelta(hours=24)
 
@@ -37,6 +38,15 @@ class ReportRow:
     reason: str
     hint: str
     updated_at: datetime
+
+
+@frozen(kw_only=True)
+class Report:
+    """One page of chains, and how each base that has a remote differs from it."""
+
+    items: tuple[ReportRow, ...]
+    next_cursor: str | None
+    bases: tuple[Distance, ...]
 
 
 def outcome_of(why: Why) -> Outcome:

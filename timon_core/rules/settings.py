@@ -65,6 +65,9 @@ class Settings:
         30, "How long the output of an ended process is kept.", Between(1, 36_500)
     )
     retention__event_days: int = _setting(365, "How long events are kept.", Between(1, 36_500))
+    fetch_interval_ms: int = _setting(
+        _MINUTE, "How often a remote is fetched while work waits to be merged.", Between(0, _WEEK)
+    )
     timezone: str = _setting(
         "local", "The zone of a budget's day and of times with no offset, such as Europe/Paris."
     )

@@ -81,6 +81,7 @@ class Task:
     extra_mcp_servers: tuple[str, ...]
     attachments: tuple[Attachment, ...]
     branch: str | None
+    pull_request: str | None
     commit: str | None
     verdict: Verdict | None
     merged_sha: str | None
@@ -148,6 +149,11 @@ def check_feasible(
         raise Unavailable(
             f"A {task_type} task in {project.slug} needs git: git not found on this host.",
             "Install git 2.38 or later.",
+        )
+    if pipeline == "code-self" and project.landing == "manual":
+        raise InvalidInput(
+            f"In {project.slug} people do the merging, so no task can be code-self.",
+            "Use the full pipeline.",
         )
     if project.base is None and (task_type == "merge" or pipeline not in (None, "full")):
         raise InvalidInput(

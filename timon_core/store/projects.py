@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import peewee
 
@@ -27,6 +27,10 @@ class ProjectRow(Row):
     git_dir = peewee.TextField(null=True)  # Shared by every project in one repository.
     prefix = peewee.TextField(default="")  # Where `cwd` lies below the repository's top.
     base = peewee.TextField(null=True)
+    remote = peewee.TextField(null=True)
+    push = peewee.BooleanField(default=False)
+    landing = peewee.TextField(default="auto")
+    publish = peewee.TextField(null=True)
     check = peewee.TextField(null=True)
     setup = peewee.TextField(null=True)
     copy_globs = JsonField[list[str]](default=list)
@@ -44,6 +48,10 @@ class ProjectRow(Row):
             workspace=WorkspaceRow.by_id(self.workspace_id).name,
             cwd=self.cwd,
             base=self.base,
+            remote=self.remote,
+            push=self.push,
+            landing=cast(Any, self.landing),
+            publish=self.publish,
             check=self.check,
             setup=self.setup,
             copy=tuple(self.copy_globs),

@@ -10,7 +10,7 @@ from timon_core.store.attachments import attachments_of
 from timon_core.store.projects import ProjectRow, slugs
 from timon_core.store.tasks import DependencyRow, TaskRow, current_step
 from timon_core.store.teams import Team
-from timon_core.store.worktrees import WorktreeRow
+from timon_core.store.worktrees import LandingRow, WorktreeRow
 
 _STAGES: dict[str, Delivery] = {"review": "reviewing", "merge": "merging"}
 
@@ -37,6 +37,9 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     brief = (TaskRow.id, TaskRow.chain_id, TaskRow.type, TaskRow.status, TaskRow.commit)
     in_chains = TaskRow.select(*brief, TaskRow.follow_up).where(TaskRow.chain_id.in_(ids))
     steps = _grouped([(step.chain_id, step) for step in in_chains.order_by(TaskRow.id)])
+    merges = {step.id: step.chain_id for id in ids for step in steps[id] if step.type == "merge"}
+    linked = LandingRow.where(LandingRow.task_id.in_([*ids, *merges]), LandingRow.link != "")
+    requests = {id: row.link for row in linked for id in (row.task_id, merges.get(row.task_id))}
     files = _grouped([(each.task_id, each) for each in attachments_of(ids)])
 
     def one(row: TaskRow) -> Task:
@@ -79,6 +82,7 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             extra_mcp_servers=tuple(row.extra_mcp_servers),
             attachments=tuple(files[row.id]),
             branch=branches.get(row.head_id),
+            pull_request=requests.get(row.id),
             commit=row.commit,
             verdict=cast(Any, row.verdict),
             merged_sha=row.merged_sha,

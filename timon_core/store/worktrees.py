@@ -7,6 +7,7 @@ import peewee
 from timon_core.foundation.rows import JsonField, Row
 from timon_core.foundation.wire import read_result
 from timon_core.rules.delivery import Hold
+from timon_core.store.tasks import TaskRow
 
 
 class WorktreeRow(Row):
@@ -35,6 +36,8 @@ class LandingRow(Row):
     asked = peewee.BooleanField(default=False)  # A person has been shown the worktree's doubt.
     resolutions = peewee.IntegerField(default=0)
     torn = peewee.BooleanField(default=False)  # A move of the base began and was not seen to end.
+    published = peewee.TextField(null=True)  # The commit that waits for people to merge it.
+    link = peewee.TextField(null=True)
     hold = JsonField[dict[str, Any] | None]()
 
     @property
@@ -53,3 +56,9 @@ def landing_of(merge_id: int) -> LandingRow:
 
 def held_landings() -> list[LandingRow]:
     return list(LandingRow.select().where(LandingRow.hold.is_null(False)))
+
+
+def published_merges() -> list[TaskRow]:
+    """The merge tasks that wait for people."""
+    published = LandingRow.select(LandingRow.task_id).where(LandingRow.published.is_null(False))
+    return TaskRow.where(TaskRow.id.in_(published))

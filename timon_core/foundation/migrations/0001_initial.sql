@@ -95,6 +95,10 @@ CREATE TABLE project (
     git_dir TEXT,
     prefix TEXT NOT NULL,
     base TEXT,
+    remote TEXT,
+    push INTEGER NOT NULL,
+    landing TEXT NOT NULL CHECK (landing IN ('auto', 'manual')),
+    publish TEXT,
     "check" TEXT,
     setup TEXT,
     copy_globs TEXT NOT NULL,
@@ -638,6 +642,9 @@ CREATE TABLE landing (
     asked INTEGER NOT NULL,
     resolutions INTEGER NOT NULL,
     torn INTEGER NOT NULL,
+    published TEXT,
+    link TEXT,
     hold TEXT
 );
+CREATE INDEX landing_published ON landing (task_id) WHERE published IS NOT NULL;
 CREATE INDEX landing_held ON landing (task_id) WHERE hold IS NOT NULL

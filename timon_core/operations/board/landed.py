@@ -51,7 +51,7 @@ def _close(tx: Transaction, task: TaskRow, **columns: object) -> None:
     elif not columns:
         return
     if task.type == "merge":
-        landing_of(task.id).change(hold=None, conflicts=[])
+        landing_of(task.id).change(hold=None, conflicts=[], published=None)
     done = {"status": "DONE", "blocked_reason": None, "follow_up": False, "released": True}
     lifecycle.change(tx, task, closed_order=next_closed_order(), **done, **columns)
 

@@ -2,6 +2,7 @@
 
 from timon_core.foundation.session import Session
 from timon_core.host.history import own_commits, span_of
+from timon_core.host.remote import refresh
 from timon_core.host.repository import Repository
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.delivery import Arrival
@@ -24,7 +25,7 @@ def proven_merge(session: Session, task_id: int, sha: str) -> Arrival:
     git = repository.git
     commit = git.commit(sha)
     if commit is None or not repository.in_base(commit):
-        raise NotMerged(f"The commit {sha} is not in {repository.base}.", hint)
+        raise NotMerged(f"The commit {sha} is not in {repository.base_name()}.", hint)
     tip = git.commit(f"refs/heads/{branch}") if branch else None
     if head.type == "merge":
         parts = members or [head.commit]
@@ -44,8 +45,8 @@ def vouched_merge(session: Session, task_id: int, sha: str) -> Arrival:
         return Arrival(sha.lower(), verified=False)
     if not repository.in_base(commit):
         raise NotMerged(
-            f"The commit {sha} is not in {repository.base}.",
-            f"Bring {repository.base} up to date, or give the commit that merged the work into it.",
+            f"The commit {sha} is not in {repository.base_name()}.",
+            f"Bring {repository.base_name()} up to date, or give the commit that merged the work.",
         )
     return Arrival(commit, span=span_of(repository, branch, squash=commit) if branch else None)
 
@@ -62,4 +63,6 @@ def _chain(session: Session, task_id: int) -> tuple[Repository, str | None, Task
             )
         worktree = worktree_of(task.head_id)
         branch = worktree.branch if worktree else None
-        return repository_of(session.home, task.project()), branch, task
+        repository = repository_of(session.home, task.project())
+    refresh(repository)
+    return repository, branch, task

@@ -14,8 +14,8 @@ from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.queue import QueueStatus, Stopped
-from timon_core.rules.report import ReportRow
-from timon_core.rules.values import Cursor, Label, Limit, Page, Slug
+from timon_core.rules.report import Report
+from timon_core.rules.values import Cursor, Label, Limit, Slug
 from timon_core.store.projects import PauseRow, in_project, paused, project_named, slugs, within
 from timon_core.store.tasks import IS_OPEN, POSITION, TaskRow, status_counts
 
@@ -63,7 +63,7 @@ class Queue(Area):
         project: Slug | None = None,
         limit: Limit = 100,
         cursor: Cursor | None = None,
-    ) -> Page[ReportRow]:
+    ) -> Report:
         """Show one row for each chain: what landed, or the reason why not and the cure.
 
         Args:

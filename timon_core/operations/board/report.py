@@ -9,12 +9,20 @@ import attrs
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Session
 from timon_core.host.history import diff_size
+from timon_core.host.remote import SharedRepository
 from timon_core.operations.board.explaining import explain
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.errors import TimonError
-from timon_core.rules.report import SINCE_BY_DEFAULT, DiffSize, ReportRow, outcome_of, total_cost
-from timon_core.rules.values import Page
+from timon_core.rules.report import (
+    SINCE_BY_DEFAULT,
+    DiffSize,
+    Report,
+    ReportRow,
+    outcome_of,
+    total_cost,
+)
+from timon_core.rules.sharing import Distance
 from timon_core.store.projects import ProjectRow, within
 from timon_core.store.spend import SpendRow
 from timon_core.store.tasks import IS_OPEN, TaskRow
@@ -24,7 +32,7 @@ _Line = tuple[ReportRow, TaskRow, ProjectRow | None]
 
 def report(
     session: Session, *, since: datetime | None, project: str | None, limit: int, cursor: str | None
-) -> Page[ReportRow]:
+) -> Report:
     running = session.home.engine_is_running()
     with session.reading() as tx:
         floor = Floor(tx)
@@ -40,7 +48,28 @@ def report(
             records=lambda heads: [_line(floor, head, running) for head in heads],
             order="position",
         )
-    return Page(tuple(_with_diff(session, *line) for line in page.items), page.next_cursor)
+        shared = ProjectRow.where(
+            ProjectRow.remote != "", *within(tx.caller, ProjectRow.id, project)
+        )
+    return Report(
+        items=tuple(_with_diff(session, *line) for line in page.items),
+        next_cursor=page.next_cursor,
+        bases=tuple(filter(None, (_distance(session, each) for each in shared))),
+    )
+
+
+def _distance(session: Session, project: ProjectRow) -> Distance | None:
+    with contextlib.suppress(TimonError):
+        repository = repository_of(session.home, project)
+        if isinstance(repository, SharedRepository) and (counts := repository.distance()):
+            return Distance(
+                project=project.slug,
+                base=repository.base,
+                remote=repository.remote,
+                ahead=counts[0],
+                behind=counts[1],
+            )
+    return None
 
 
 def _line(floor: Floor, head: TaskRow, running: bool) -> _Line:

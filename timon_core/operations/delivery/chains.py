@@ -105,7 +105,7 @@ def _end_unlanded(tx: Transaction, head: TaskRow, **columns: object) -> None:
 def _rewind(tx: Transaction, merge: TaskRow, **columns: Any) -> None:
     lifecycle.requeue(tx, merge, **columns)
     fresh = dict.fromkeys(("base_tip", "candidate", "passed", "hold", "rejected", "incoming"))
-    landing_of(merge.id).change(**fresh, conflicts=[], resolutions=0)
+    landing_of(merge.id).change(**fresh, published=None, conflicts=[], resolutions=0)
 
 
 def _open_step(

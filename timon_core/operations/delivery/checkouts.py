@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
+from timon_core.host.remote import refresh
 from timon_core.host.worktree import WorkFolder
 from timon_core.operations.board import lifecycle
 from timon_core.operations.team.confining import in_force
@@ -50,6 +51,7 @@ def open_worktree(session: Session, head_id: int) -> WorkFolder:
             return work
 
         repository = work.repository
+        stale = refresh(repository)
         tip = repository.base_tip()
         has_branch = repository.git.commit(f"refs/heads/{work.branch}") is not None
         if row is None and (has_branch or work.folder.exists()):
@@ -65,6 +67,7 @@ def open_worktree(session: Session, head_id: int) -> WorkFolder:
         with session.writing() as tx:
             row.change(state="made", copied=sorted({*row.copied, *copied}))
             news = f"has a worktree on {work.branch}"
+            news += f", though {project.remote} could not be fetched: {stale}" if stale else ""
             lifecycle.announce(tx, TaskRow.by_id(head_id), "worktree.created", news)
         return work_folder(session, head_id)
 

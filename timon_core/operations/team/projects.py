@@ -20,6 +20,7 @@ from timon_core.rules.projects import (
     Variables,
     Verification,
 )
+from timon_core.rules.sharing import LandingMode, Remote
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -55,6 +56,10 @@ class Projects(Area):
         *,
         cwd: Folder | None = None,
         base: Branch | None = None,
+        remote: Remote | None = None,
+        push: bool = False,
+        landing: LandingMode = "auto",
+        publish: ShellCommand | None = None,
         check: ShellCommand | None = None,
         setup: ShellCommand | None = None,
         copy: Globs = (),
@@ -75,6 +80,11 @@ class Projects(Area):
             cwd: Its folder on the machine that runs Timon: a git repository, or a folder in one.
                 Without one, it holds only ideas, chores and research.
             base: The branch that work lands on. By default, the one checked out now.
+            remote: The git remote whose branch of that name teammates push to.
+            push: Push each merge there, never by force. With manual landing, push the branch.
+            landing: With manual, Timon merges nothing, and waits for people to.
+            publish: With manual landing, a shell command that opens a pull request and prints
+                its link. It gets $TIMON_TITLE, $TIMON_BODY, $TIMON_BRANCH and $TIMON_BASE.
             check: A shell command that every merge must pass, such as the test suite.
             setup: A shell command that prepares a fresh checkout, such as 'npm ci'.
             copy: Untracked files to copy into each checkout, such as .env. They are never
@@ -91,6 +101,10 @@ class Projects(Area):
         """
         fields = given(
             base=base,
+            remote=remote,
+            push=push,
+            landing=UNSET if landing == "auto" else landing,
+            publish=publish,
             check=check,
             setup=setup,
             copy=copy,
@@ -106,6 +120,7 @@ class Projects(Area):
         with self._session.reading() as tx:
             registration.check_rights(tx, fields, new=True)
         place = registration.location(cwd, base) if cwd else {}
+        registration.check_remote(place.get("git_dir"), remote)
         registration.check_place(self._session, place)
         return self._register(slug, fields=fields, place=place, idempotency_key=idempotency_key)
 
@@ -187,6 +202,10 @@ class Projects(Area):
         *,
         cwd: Folder | Unset = UNSET,
         base: Branch | Unset = UNSET,
+        remote: Remote | Unset | None = UNSET,
+        push: bool | Unset = UNSET,
+        landing: LandingMode | Unset = UNSET,
+        publish: ShellCommand | Unset | None = UNSET,
         check: ShellCommand | Unset | None = UNSET,
         setup: ShellCommand | Unset | None = UNSET,
         copy: Globs | Unset | None = UNSET,
@@ -205,6 +224,11 @@ class Projects(Area):
             slug: The project's short name.
             cwd: Its folder, if it has none yet. A project is never moved.
             base: The branch that work lands on.
+            remote: The git remote whose branch of that name teammates push to.
+            push: Push each merge there, never by force. With manual landing, push the branch.
+            landing: With manual, Timon merges nothing, and waits for people to.
+            publish: With manual landing, a shell command that opens a pull request and prints
+                its link. It gets $TIMON_TITLE, $TIMON_BODY, $TIMON_BRANCH and $TIMON_BASE.
             check: A shell command that every merge must pass.
             setup: A shell command that prepares a fresh checkout.
             copy: Untracked files to copy into each checkout.
@@ -219,6 +243,10 @@ class Projects(Area):
         """
         fields = given(
             base=base,
+            remote=remote,
+            push=push,
+            landing=landing,
+            publish=publish,
             check=check,
             setup=setup,
             copy=copy or (),
@@ -239,6 +267,7 @@ class Projects(Area):
             place = registration.location(folder, kept if base is UNSET else base)
         if folder != row.cwd:
             registration.check_place(self._session, place)
+        registration.check_remote(place.get("git_dir", row.git_dir), fields.get("remote"))
         with self._session.writing() as tx:
             row = project_named(slug)
             registration.write(tx, row, fields | {"create_workspace": create_workspace}, place)

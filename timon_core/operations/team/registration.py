@@ -6,21 +6,22 @@ from typing import Any
 from timon_core.foundation.callers import MemberRow
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.git import locate
+from timon_core.host.git import Git, locate
 from timon_core.operations.access.users import account_named
 from timon_core.operations.team.choosing import check_pair, giver_of
 from timon_core.operations.team.confining import check_new_folder
 from timon_core.operations.team.staffing import hire
 from timon_core.operations.team.workspaces import workspace_named
-from timon_core.rules import access, escalation
-from timon_core.rules.errors import Conflict, InvalidInput, show
+from timon_core.rules import access, escalation, sharing
+from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.routing import MAIN_AGENT, ORCHESTRATOR
 from timon_core.store.agents import AgentRow
 from timon_core.store.missions import chains_of
 from timon_core.store.projects import ProjectRow, project_holding
 
-_OF_THE_HOST = ("base", "check", "setup", "copy", "pass_env", "allow")
-_NEED_GIT = ("base", "check", "setup", "copy")
+_SHARING = ("remote", "push", "landing", "publish")
+_OF_THE_HOST = ("base", *_SHARING, "check", "setup", "copy", "pass_env", "allow")
+_NEED_GIT = ("base", *_SHARING, "check", "setup", "copy")
 
 
 def location(cwd: str, base: str | None) -> dict[str, Any]:
@@ -34,6 +35,15 @@ def location(cwd: str, base: str | None) -> dict[str, Any]:
         raise InvalidInput(f"There is no folder {show(cwd)}.", "Give an existing folder's path.")
     found = locate(folder, base)
     return {"cwd": str(folder), **(found._asdict() if found else {})}
+
+
+def check_remote(git_dir: str | None, remote: str | None) -> None:
+    if git_dir and remote and remote not in (known := Git(Path(git_dir))("remote").split()):
+        others = f", or use {some(known)}" if known else ""
+        raise InvalidInput(
+            f"The repository has no remote {show(remote)}.",
+            f"Add it with `git remote add {remote} URL`{others}.",
+        )
 
 
 def check_rights(tx: Transaction, fields: dict[str, Any], *, new: bool) -> None:
@@ -70,6 +80,7 @@ def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[
             f"{where} is not in a git repository, so it has no {wanting[0]}.",
             "Run `git init` and make a commit there, or leave that out.",
         )
+    sharing.check_push(values.get("remote", row.remote), push=values.get("push", row.push))
     check_pair(tx, values, row, "fallback_")
     create = values.pop("create_workspace", False)
     if name := values.pop("workspace", None):

@@ -1,7 +1,11 @@
 """From a project's row to its repository on this machine."""
 
+from collections.abc import Callable
+from functools import partial
+
 from timon_core.foundation.home import Home
 from timon_core.host.confinement import Confinement
+from timon_core.host.remote import SharedRepository
 from timon_core.host.repository import Repository
 from timon_core.rules.errors import Conflict
 from timon_core.store.projects import ProjectRow
@@ -16,7 +20,11 @@ def repository_of(
             f"{project.slug if project else 'This task'} was not registered as a git repository.",
             "Branches, worktrees and merges exist only in a project that is one.",
         )
-    return Repository(
+    kind: Callable[..., Repository] = Repository
+    if project.remote:
+        remote_only = project.push or project.landing == "manual"
+        kind = partial(SharedRepository, remote=project.remote, remote_only=remote_only)
+    return kind(
         home,
         cwd=project.cwd,
         git_dir=project.git_dir,

@@ -1,0 +1,115 @@
+"""Manual landing: hand a checked branch to people, and see what they do with it."""
+
+import attrs
+
+from timon_core.engine import holds
+from timon_core.engine.step import Step, environment
+from timon_core.host.history import Found, bringer, find_squash, span_of_rewrite
+from timon_core.host.jobs import Command, Job
+from timon_core.host.remote import SharedRepository
+from timon_core.host.repository import Repository
+from timon_core.host.shell import script_command
+from timon_core.operations.board import lifecycle
+from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.rules import sharing
+from timon_core.rules.delivery import Arrival, Hold, branch_of
+from timon_core.store.projects import ProjectRow
+from timon_core.store.worktrees import LandingRow, landing_of
+
+
+def push(
+    step: Step, project: ProjectRow, repository: SharedRepository, commit: str, branch: str
+) -> Hold | None:
+    """Gives git's refusal, if any."""
+    with step.reading() as (tx, task):
+        timeout_ms = tx.settings.check_timeout_ms
+    target = f"{repository.remote}/{branch}"
+    job, ended = step.script(
+        f"push {commit}",
+        f"push of {commit[:10]} to {target}",
+        lambda _: repository.push_command(commit, branch, _signed_in(step, project), timeout_ms),
+    )
+    what = f"The push to {target} {ended}"
+    return None if ended.ok else sharing.remote_failed(task.head_id, what, job.output())
+
+
+def _signed_in(step: Step, project: ProjectRow) -> dict[str, str]:
+    return environment(step.home, project, *sharing.SIGN_IN)
+
+
+def publish(step: Step, project: ProjectRow, repository: Repository, commit: str) -> None:
+    with step.reading() as (_, task):
+        branch, row = branch_of(task.head_id), landing_of(task.id)
+    if row.published != commit:
+        _put_on_branch(step, task.head_id, commit)
+        failure = None
+        if project.push and isinstance(repository, SharedRepository):
+            failure = push(step, project, repository, commit, branch)
+        result = failure or (project.publish and _run(step, project, repository, commit))
+        if isinstance(result, Hold):
+            holds.hold(step, repository, result)
+            return
+        with step.writing() as (tx, task):
+            row.change(published=commit, link=result or row.link)
+            news = f"is published: {row.link or branch}"
+            lifecycle.announce(tx, task.head(), "task.published", news, link=row.link)
+    waiting = sharing.awaits_merge(task.head_id, branch, repository.base, row.link)
+    holds.hold(step, repository, waiting)
+
+
+def _put_on_branch(step: Step, head_id: int, commit: str) -> None:
+    """A reviewer may have committed beyond what it approved, and a group has no branch yet."""
+    work = open_worktree(step.session, head_id)
+    if work.tip() != commit and (rescued := work.reset_to(commit, head_id)):
+        with step.writing() as (tx, task):
+            news = f"found work beyond the approved commit; it is saved as {rescued}"
+            lifecycle.announce(tx, task, "worktree.rescued", news, ref=rescued)
+
+
+def _run(step: Step, project: ProjectRow, repository: Repository, commit: str) -> Hold | str | None:
+    """Gives the link. It runs in the user's folder: an agent could have rigged the worktree."""
+    with step.reading() as (tx, task):
+        head, timeout_ms = task.head(), tx.settings.check_timeout_ms
+    body = sharing.request_body(head.id, head.summary, head.description, project.check)
+    facts = {
+        "TIMON_TASK_ID": str(head.id),
+        "TIMON_TITLE": head.title,
+        "TIMON_BODY": body,
+        "TIMON_BRANCH": branch_of(head.id),
+        "TIMON_COMMIT": commit,
+        "TIMON_BASE": repository.base,
+        "TIMON_REMOTE": project.remote or "",
+    }
+
+    def command(_: Job) -> Command:
+        env, folder = _signed_in(step, project) | facts, repository.top / project.prefix
+        script = script_command(project.publish or "", folder, env, timeout_ms)
+        return attrs.evolve(script, stdin=body, one_stream=False)
+
+    job, ended = step.script(f"publish {commit}", "publish command", command)
+    if ended.ok:
+        return sharing.link_in(job.output(), job.tail())
+    return sharing.remote_failed(
+        head.id, f"The publish command {ended}", job.tail() or job.output()
+    )
+
+
+def find_merge(repository: Repository, branch: str, commit: str) -> tuple[Found, str] | None:
+    """The merge, squash or rebase of a published commit, and the tip that went into it."""
+    tips = [commit]
+    theirs = repository.pushed_tip(branch) if isinstance(repository, SharedRepository) else None
+    if theirs and theirs != commit and repository.git.holds(theirs, commit):
+        tips.insert(0, theirs)  # People have added to it.
+    for tip in tips:
+        if repository.in_base(tip):
+            return Found(bringer(repository, tip), certain=True), tip
+        if found := find_squash(repository, tip):
+            return found, tip
+    return None
+
+
+def arrival_of(repository: Repository, row: LandingRow, sha: str, tip: str) -> Arrival:
+    """It counts as checked only if people have arrived at the very tree that passed."""
+    same = row.candidate is not None and not repository.git.changed(row.candidate, sha)
+    span = span_of_rewrite(repository, tip, sha)
+    return Arrival(sha, checked=same and row.passed is not None, span=span)

@@ -1,0 +1,76 @@
+"""Fetching now and then, and noticing that a published branch has been merged."""
+
+import contextlib
+from datetime import datetime, timedelta
+
+from timon_core.engine.hand_merges import resting_chains
+from timon_core.engine.publishing import arrival_of, find_merge
+from timon_core.foundation.session import Session
+from timon_core.host.remote import refresh
+from timon_core.host.repository import Repository
+from timon_core.operations.board import lifecycle
+from timon_core.operations.board.landed import record_landing
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules import delivery
+from timon_core.rules.errors import Conflict, Unavailable
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow
+from timon_core.store.worktrees import held_landings, landing_of, published_merges, worktree_of
+
+
+class PullRequests:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._fetched: dict[int, datetime] = {}
+        self._complaints: dict[int, str | None] = {}
+        self._seen: set[tuple[object, ...]] = set()
+
+    def look(self) -> None:
+        """A project in which nothing waits is not fetched."""
+        with self._session.reading() as tx:
+            merges = published_merges()
+            held = [TaskRow.by_id(row.task_id) for row in held_landings()]
+            waiting = {task.project_id for task in (*merges, *held, *resting_chains())}
+            projects = ProjectRow.where(ProjectRow.id.in_(waiting))
+            interval = timedelta(milliseconds=tx.settings.fetch_interval_ms)
+        seen: set[tuple[object, ...]] = set()
+        for project in projects:
+            # A repository that cannot be read is reported by the task that next needs it.
+            with contextlib.suppress(Conflict, Unavailable, OSError):
+                repository = repository_of(self._session.home, project)
+                if (last := self._fetched.get(project.id)) is None or tx.now - last >= interval:
+                    self._fetch(project, repository)
+                own = [merge for merge in merges if merge.project_id == project.id]
+                tips = repository.base_tips() if own else ()
+                for merge in own:
+                    if (state := (merge.id, merge.attempt, *tips)) not in self._seen:
+                        self._examine(merge, repository)
+                    seen.add(state)
+        self._seen = seen
+
+    def _fetch(self, project: ProjectRow, repository: Repository) -> None:
+        complaint = refresh(repository)
+        self._fetched[project.id] = self._session.clock()
+        if complaint and not self._complaints.get(project.id):
+            with self._session.writing() as tx:
+                news = f"{project.remote} of {project.slug} cannot be fetched: {complaint}"
+                tx.record("fetch.failed", news, project_id=project.id)
+        self._complaints[project.id] = complaint
+
+    def _examine(self, merge: TaskRow, repository: Repository) -> None:
+        with self._session.reading():
+            row = landing_of(merge.id)
+        branch = delivery.branch_of(merge.head_id)
+        if not row.published or not (merged := find_merge(repository, branch, row.published)):
+            return
+        (sha, certain), tip = merged
+        arrival = arrival_of(repository, row, sha, tip)
+        with self._session.writing() as tx:
+            task = TaskRow.first(TaskRow.id == merge.id, TaskRow.attempt == merge.attempt)
+            if task is None or task.merged_sha:
+                return
+            if certain:
+                record_landing(tx, task, arrival, docs=True)
+            elif (worktree := worktree_of(task.head_id)) and worktree.doubt is None:
+                worktree.change(doubt=delivery.doubt(task.head_id, repository.base, sha))
+                lifecycle.announce(tx, task, "merge.suspected", f"may be merged. {worktree.doubt}")

@@ -1,0 +1,141 @@
+"""A repository whose base is also a branch of a remote, to which teammates push."""
+
+import os
+import signal
+from contextlib import suppress
+from typing import Any
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.locks import locked
+from timon_core.host.base import build_merge
+from timon_core.host.git import QUIET, printable
+from timon_core.host.jobs import Command
+from timon_core.host.repository import Repository
+from timon_core.rules import environment
+from timon_core.rules.sharing import SIGN_IN
+
+_FETCH_TIMEOUT = 120  # Seconds.
+
+
+class SharedRepository(Repository):
+    """Where work is pushed, the remote's branch alone is the base, so that none of the user's own
+    commits is published. Otherwise the base is both branches.
+    """
+
+    def __init__(self, home: Home, *, remote: str, remote_only: bool, **place: Any) -> None:
+        super().__init__(home, **place)
+        self.remote = remote
+        self._remote_only = remote_only
+        self._local = f"refs/heads/{self.base}"
+        self._tracking = f"refs/remotes/{remote}/{self.base}"
+        self._fetching = self._lock.with_suffix(".fetch")
+        self._joining = self._lock.with_suffix(".join")
+
+    def base_refs(self) -> list[str]:
+        if self.git.commit(self._tracking) is None:
+            return [self._local]
+        return [self._tracking] if self._remote_only else [self._local, self._tracking]
+
+    def in_base(self, commit: str) -> bool:
+        return any(self.git.holds(ref, commit) for ref in self.base_refs())
+
+    def adds_to_base(self, commit: str) -> bool:
+        return not self.is_made_of_base(commit) and bool(
+            self.git.changed(f"{self.base_tip()}...{commit}")
+        )
+
+    def is_made_of_base(self, commit: str) -> bool:
+        """A branch may start from a join of the two that never lands itself."""
+        own = self.git.attempt("rev-list", "-1", "--no-merges", commit, "--not", *self.base_refs())
+        return own.code == 0 and not own.out
+
+    def base_name(self) -> str:
+        if self._remote_only:
+            return self.base_refs()[0].split("/", 2)[2]
+        return self.base if (tip := self.base_tip()) == super().base_tip() else tip
+
+    def base_tip(self) -> str:
+        """A commit that holds the whole base; the local tip while the two are in conflict."""
+        joined = self._joined()
+        return joined if isinstance(joined, str) else super().base_tip()
+
+    def conflicts(self) -> list[str]:
+        """The paths in which the local base and the remote's conflict with each other."""
+        joined = self._joined()
+        return [] if isinstance(joined, str) else joined
+
+    def _joined(self) -> str | list[str]:
+        git, theirs = self.git, self.git.commit(self._tracking)
+        if theirs and self._remote_only:
+            return theirs
+        ours = super().base_tip()
+        if theirs is None or git.holds(ours, theirs):
+            return ours
+        if git.holds(theirs, ours):
+            return theirs
+        ref = f"refs/timon/joined/{self.remote}/{self.base}"
+        with locked(self._joining):
+            known = git.commit(ref)
+            if known and git("rev-parse", f"{known}^@").split() == [ours, theirs]:
+                return known
+            built = build_merge(self, ours, theirs, f"Merge {self.remote}/{self.base}")
+            if isinstance(built, str):
+                git("update-ref", ref, built)
+        return built
+
+    def distance(self) -> tuple[int, int] | None:
+        """How many commits the local base is ahead and behind, as of the last fetch."""
+        span = f"{self._local}...{self._tracking}"
+        counts = self.git.attempt("rev-list", "--left-right", "--count", span).out.split()
+        return (int(counts[0]), int(counts[1])) if counts else None
+
+    def pushed_tip(self, branch: str) -> str | None:
+        """Where a task's branch stood on the remote when it was last seen there."""
+        return self.git.commit(f"refs/remotes/{self.remote}/{branch}")
+
+    def fetch(self) -> str | None:
+        """Fetch the base and the tasks' branches. Gives what went wrong, if anything."""
+        names = (self.base, "timon/*")
+        specs = [f"+refs/heads/{name}:refs/remotes/{self.remote}/{name}" for name in names]
+        flags = ("--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap=")
+        fetch = ["git", *QUIET, "fetch", *flags, "--no-recurse-submodules", self.remote, *specs]
+        with locked(self._fetching):
+            try:
+                # It fails if it meets a worktree that is half made, or the user's own fetch.
+                return self._complaint(fetch) and self._complaint(fetch)
+            except TimeoutError:
+                return f"it gave no answer in {_FETCH_TIMEOUT} seconds."
+
+    def _complaint(self, argv: list[str]) -> str | None:
+        import subprocess
+
+        quiet: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+        env = environment.allowed(os.environ, SIGN_IN) | {"GIT_TERMINAL_PROMPT": "0"}
+        # With no terminal, ssh cannot ask a question that nobody would see.
+        with subprocess.Popen(
+            argv, cwd=self.top, env=env, stderr=subprocess.PIPE, start_new_session=True, **quiet
+        ) as git:
+            try:
+                said = git.communicate(timeout=_FETCH_TIMEOUT)[1]
+            except subprocess.TimeoutExpired:
+                with suppress(ProcessLookupError):
+                    os.killpg(git.pid, signal.SIGTERM)
+                raise TimeoutError from None
+        return (printable(said).strip() or "git failed.") if git.returncode else None
+
+    def push_command(
+        self, commit: str, branch: str, env: dict[str, str], timeout_ms: int
+    ) -> Command:
+        """Never forced. The user's pre-push hook runs, which is how LFS sends its files."""
+        flags = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
+        return Command(
+            argv=["git", "push", *flags, self.remote, f"{commit}:refs/heads/{branch}"],
+            cwd=self.top,
+            env=env | {"GIT_TERMINAL_PROMPT": "0"},
+            timeout=timeout_ms / 1000,
+        )
+
+
+def refresh(repository: Repository) -> str | None:
+    """Fetch, if there is a remote. Gives what went wrong, if anything."""
+    return repository.fetch() if isinstance(repository, SharedRepository) else None

@@ -1,0 +1,58 @@
+"""Asking for another round of work."""
+
+from timon_core.foundation.operation import staged
+from timon_core.foundation.session import Area
+from timon_core.host.remote import SharedRepository
+from timon_core.operations.board import lifecycle
+from timon_core.operations.delivery import chains
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules import sharing
+from timon_core.rules.delivery import branch_of
+from timon_core.rules.errors import Conflict
+from timon_core.rules.readiness import headline
+from timon_core.rules.tasks import Task, check_not_landed
+from timon_core.rules.values import Id, Reason
+from timon_core.store.task_records import task_record
+from timon_core.store.tasks import TaskRow, current_step, of_task, task_numbered
+
+
+class Rounds(Area):
+    """A round is a turn at coding, with its review and its check."""
+
+    @staged("kanban:change", project=of_task, people_only=True)
+    def send_back(self, id: Id, *, comment: Reason) -> Task:
+        """Send work that waits to be merged back for another round. Gives the repair task.
+
+        Args:
+            id: The id of the code task, or of its merge.
+            comment: What to change.
+        """
+        with self._session.reading():
+            merge = _waiting_merge(id)
+            repository = repository_of(self._session.home, merge.project())
+        additions = None
+        if isinstance(repository, SharedRepository):
+            repository.fetch()
+            theirs = repository.pushed_tip(branch_of(merge.head_id))
+            if theirs and not repository.git.holds(str(merge.commit), theirs):
+                additions = theirs
+        with self._session.writing() as tx:
+            head = _waiting_merge(id).head()
+            head.change(rounds=0)  # The limit is on rounds that no person has asked for.
+            lifecycle.announce(tx, head, "task.sent_back", f"is sent back: {headline(comment)}")
+            chains.send_back(tx, head, sharing.comments(tx.caller.name, comment, additions))
+            return task_record(head.steps()[-1])
+
+
+def _waiting_merge(id: int) -> TaskRow:
+    head = task_numbered(id).head()
+    check_not_landed(id, head.merged_sha)
+    merge = head.merge()
+    step = current_step(head.steps()) or merge
+    at_rest = merge and step == merge and merge.status in ("PENDING", "BLOCKED")
+    if not (merge and merge.commit and at_rest) or chains.lands_itself(head):
+        raise Conflict(
+            f"Task #{head.id} has no work that is waiting to be merged.",
+            f"See `timon task why {head.id}`.",
+        )
+    return merge
