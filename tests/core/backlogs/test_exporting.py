@@ -19,7 +19,7 @@ CARRIED = """
     remark rule setting spend task workspace worktree
 """
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.
-SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|credential|auth|env|header|url"
+SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|cred|auth|env|header|url|hook"
 HARMLESS = """
     idea.author origin.key preset.key project.pass_env remark.author setting.key
     rule.author rule.key spend.input_tokens spend.output_tokens workspace.key
