@@ -1,7 +1,6 @@
 """Timon's two MCP servers: one to act with, and one to ask the user with."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 from timon_core import NotFound, Timon
@@ -27,9 +26,16 @@ def _forms_for(call: Call) -> list[Json]:
     ]
 
 
+def _call_form(call: Call, name: str, arguments: Arguments) -> Json:
+    result = call_tool(call, name, arguments, ASK_TOOLS)
+    if name == "approve":  # Claude Code refuses a ruling that comes with anything but its text.
+        del result["structuredContent"]
+    return result
+
+
 _SERVERS = {
     SERVER: Server(SERVER, tools_for, call_tool),
-    ASK_SERVER: Server(ASK_SERVER, _forms_for, partial(call_tool, tools=ASK_TOOLS)),
+    ASK_SERVER: Server(ASK_SERVER, _forms_for, _call_form),
 }
 
 

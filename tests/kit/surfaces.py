@@ -152,7 +152,9 @@ def _tools(connect):
     def call(operation, arguments):
         client = client_of("timon_ask" if operation.name in ASK_TOOLS.values() else "timon")
         result = client.call(_name_in(TOOLS | ASK_TOOLS, operation), **arguments)
-        return {"error" if result.is_error else "result": result.structured_content}
+        data = json.loads(result.content[0].text)
+        assert result.structured_content == data or operation.name == "forms.approve"
+        return {"error" if result.is_error else "result": data}
 
     with contextlib.ExitStack() as stack:
         client_of = cache(lambda server: stack.enter_context(connect(server=server)))

@@ -40,6 +40,18 @@ def test_media_must_be_what_it_says_and_lie_in_the_agents_folder(stage, agent, t
             agent.exhibits.show_media(file=file)
 
 
+def test_secret_of_the_mission_reaches_no_card(timon, talker):
+    timon.secrets.set("KEY", value="hunter2-hunter2")
+    timon.secrets.grant("KEY", project="acme")
+    _, agent = talker.at_work()
+
+    page = agent.exhibits.render(title="Keys", html="<p>hunter2-hunter2</p>").card_id
+    agent.forms.approve(tool_name="Bash", input={"command": "login hunter2-hunter2"}, seconds=0)
+
+    assert "login" in (shown := str((timon.cards.list(), timon.cards.content(page))))
+    assert "hunter2" not in shown
+
+
 def test_page_posts_one_answer_which_its_agent_reads(stage, talker, mission):
     (id, agent), cards = mission, stage.timon.cards
     agent.exhibits.render(title="A table", html="<table></table>")

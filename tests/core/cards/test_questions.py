@@ -54,6 +54,22 @@ def test_answer_that_comes_after_the_turn_wakes_the_agent(stage, talker, mission
     assert '"choice": "Blue"' in talker.prompt(id, turn=2)
 
 
+def test_waiting_for_a_person_does_not_count_against_the_turn(stage, talker):
+    stage.timon.config.set("turn_timeout_ms", 3000)
+    with ThreadPoolExecutor() as pool:
+        id, agent = talker.at_work()
+        call = pool.submit(ask, agent, COLOUR, seconds=60)
+        later, _ = talker.at_work()
+        stage.tick_until(lambda: talker.missions.get(later).outcome)
+        assert "time limit" in talker.missions.get(later).error
+
+        stage.timon.cards.answer(waiting(stage.timon)[0].id, "reply", data=BLUE)
+
+        assert call.result().choice == "reply"
+    stage.tick_until(lambda: talker.missions.get(id).outcome)
+    assert "time limit" in talker.missions.get(id).error  # Its clock runs again.
+
+
 def test_asking_again_finds_the_card_but_an_answer_serves_once(timon, agent):
     first = ask(agent, COLOUR)
     assert ask(agent, COLOUR).card_id == first.card_id

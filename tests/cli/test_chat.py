@@ -1,0 +1,136 @@
+import contextlib
+import json
+import os
+import pty
+import shlex
+import subprocess
+
+import pytest
+
+from tests.kit.clock import wait_for
+from tests.kit.server import timon_serve
+from tests.kit.talk import Talker
+
+COLOUR = {
+    "question": "Which colour?",
+    "choices": [{"label": "Red"}, {"label": "Blue", "done_by": "user"}],
+}
+ASK = f"timon ask question --questions {shlex.quote(json.dumps(COLOUR))}"
+
+
+@pytest.fixture
+def talker(stage):
+    return Talker(stage)
+
+
+class Screen:
+    """A command on a terminal of its own."""
+
+    def __init__(self, spawn, *words):
+        self._ours, theirs = pty.openpty()
+        self.process = spawn(
+            *words,
+            stdin=theirs,
+            stdout=theirs,
+            stderr=theirs,
+            env=os.environ | {"NO_COLOR": "1", "TERM": "xterm"},
+        )
+        os.close(theirs)
+        os.set_blocking(self._ours, False)
+        self._unread = b""
+
+    def expect(self, text):
+        def is_there():
+            with contextlib.suppress(OSError):
+                self._unread += os.read(self._ours, 1 << 16)
+            return text.encode() in self._unread
+
+        wait_for(is_there)
+        self._unread = self._unread.partition(text.encode())[2]
+
+    def type(self, text):
+        os.write(self._ours, text.encode())
+
+
+@pytest.mark.parametrize("where", ["alone", "on a server"])
+def test_chat_takes_turns_and_answers_a_form(talker, spawn, home, where):
+    talker.play(f'echo "answer $TURN"; if [ $TURN = 2 ]; then {ASK} --json; fi')
+
+    with contextlib.ExitStack() as stack:
+        env = dict(os.environ)
+        if where == "on a server":
+            server = stack.enter_context(timon_serve(home))
+            env |= {"TIMON_URL": server.url, "TIMON_TOKEN": server.token, "TIMON_HOME": "/dev/null"}
+        chat = spawn("chat", "acme.talker", stdin=subprocess.PIPE, env=env)
+        out, err = chat.communicate("\ufeffHello\r\nAsk me\n2: but dark\nThanks")
+
+    assert chat.returncode == 0, err
+    shown = ["answer 1", "answer 2", "2. [You] Blue", '"Blue", "text": "but dark"', "answer 3"]
+    assert [out.count(each) for each in shown] == [1] * 5
+    assert sorted(shown, key=out.index) == shown
+    assert talker.prompt(1, turn=1).strip() == "Hello"
+    assert "timon chat --mission 1" in err
+
+
+def test_chat_streams_a_turn_and_can_be_left_and_taken_up(stage, talker, spawn):
+    talker.play('echo "begun $TURN"; await go; echo "done $TURN"')
+    screen = Screen(spawn, "chat", "acme.talker")
+    screen.expect("> ")
+    screen.type("Hello\n")
+    screen.expect("begun 1")
+    screen.type("One more\nthing\n")
+    screen.expect("once its turn has ended")
+    screen.type("\x04")
+    assert screen.process.wait() == 0
+
+    screen = Screen(spawn, "chat", "--mission", 1)
+    screen.expect("Hello")
+    stage.signal("go")
+    screen.expect("done 2")
+
+    assert "One more\nthing" in talker.prompt(1, turn=2)
+
+
+def test_chat_says_why_nobody_answers(stage, spawn):
+    stage.timon.config.set("host.binaries.claude", "/no/claude")
+
+    chat = spawn("chat", stdin=subprocess.PIPE)
+    _, err = chat.communicate("Hello\n")
+
+    assert chat.returncode == 1
+    assert "npm install" in err
+    assert stage.timon.missions.get(1).agent == "main"
+
+
+def test_inbox_lists_what_waits_and_takes_a_plan(stage, talker, cli, spawn):
+    _, agent = talker.at_work()
+    parts = [{"title": "Easy\x1b[2J", "group": "simple"}, {"title": "Other"}]
+    id = agent.forms.plan(title="Version 2", parts=parts, seconds=0).card_id
+    stage.timon.tasks.block(stage.add("Stuck"), reason="No key")
+    stage.timon.presets.save("Low cost", models=["reviewer=acme.coder"])
+
+    listed = cli.text("inbox")
+    typed = ["3", "Low cost", "", "coder=nothing", "", "full", "", "", "coder=acme.reviewer", ""]
+    out, err = spawn("inbox", id, stdin=subprocess.PIPE).communicate("\n".join(typed) + "\n")
+
+    assert all(each in listed for each in ("Version 2", "Stuck", "No key"))
+    assert all(each in out for each in ("Other workstreams", "inherits the general", r"\x1b[2J"))
+    assert "no backend 'nothing'" in err
+    models = stage.timon.cards.get(id).answer["models"]
+    assert [(each["group"], each["role"], each["backend"]) for each in models] == [
+        (None, "reviewer", "acme.coder"),
+        ("simple", "coder", "acme.reviewer"),
+    ]
+    assert cli.json("inbox")["items"] == []
+
+
+def test_terminal_attaches_in_the_projects_folder(stage, spawn):
+    screen = Screen(spawn, "terminal", "acme")
+    try:
+        screen.expect("[acme]")
+        screen.type("touch here; exit\n")
+
+        assert screen.process.wait() == 0
+        assert (stage.repo.path / "here").exists()
+    finally:
+        stage.timon.terminals.close("acme")
