@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from timon_core.foundation import handouts
 from timon_core.foundation.home import Home
 from timon_core.foundation.sealing import unseal
+from timon_core.host.jobs import Job
 from timon_core.host.skills import SkillFolder
 from timon_core.host.wiping import wipe
 from timon_core.operations.team.equipping import grants_of, servers_of, skills_of
@@ -81,8 +82,8 @@ def equip(
 def withdraw(home: Home, turn: SpendRow, ending: Ending) -> Ending:
     """Leave no secret in what an ended turn left: neither in its folder, nor in its ending."""
     scrub = handouts.scrubber(home, turn.mission_id)
-    wipe(folder := home.run(turn.task_id, turn.run_id), scrub)
-    shutil.rmtree(folder / "skills", ignore_errors=True)
+    wipe(job := Job(home.run(turn.task_id, turn.run_id)), scrub)
+    shutil.rmtree(job.folder / "skills", ignore_errors=True)
     handouts.forget(home, turn.mission_id, turn.run_id)
     return evolve(
         ending,

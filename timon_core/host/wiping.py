@@ -2,17 +2,16 @@
 
 import mmap
 import re
-from pathlib import Path
 
+from timon_core.host.jobs import Job
 from timon_core.rules.scrubbing import Scrubber
 
 
-def wipe(folder: Path, scrubber: Scrubber) -> None:
-    for config in folder.rglob("mcp.json"):
-        config.unlink(missing_ok=True)
+def wipe(job: Job, scrubber: Scrubber) -> None:
+    (job.own_folder / "mcp.json").unlink(missing_ok=True)
     pattern = re.compile(scrubber.pattern.pattern.encode())
-    for spool in (folder / "stdout", folder / "stderr"):
-        if spool.is_file() and not spool.is_symlink() and spool.stat().st_size:
+    for spool in (job.folder / "stdout", job.folder / "stderr"):
+        if spool.is_file() and spool.stat().st_size:
             with spool.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
                 # Byte for byte and line for line, since a log's cursor is an offset.
                 for start, end in [found.span() for found in pattern.finditer(content)]:

@@ -53,4 +53,4 @@ def see_off(session: Session, void: Sequence[RunRow]) -> None:
             end_run(tx, run)
     for run in void:
         if run.mission_id is not None:
-            wipe(job_of(session.home, run).folder, scrubber(session.home, run.mission_id))
+            wipe(job_of(session.home, run), scrubber(session.home, run.mission_id))
