@@ -29,11 +29,11 @@ def changed(_: Timon, secret: Secret) -> None:
     how = f"sent to {', '.join(secret.hosts)} for" if secret.hosts else "a variable of"
     if holders:
         say(f"{secret.name} is {how} {', '.join(holders)}.")
+        if secret.git:
+            say("Their git gets it too, so they can read it.")
     else:
         say(f"{secret.name} is stored, and granted to nobody.")
         suggest({"Grant it": f"timon secret grant {secret.name} --project SLUG"})
-    if secret.git:
-        say("Their git gets it too, so they can read it.")
 
 
 def deleted(_: Timon, secret: Secret) -> None:

@@ -20,7 +20,6 @@ from timon_core.rules.scrubbing import distinctive
 from timon_core.rules.skills import instructions
 from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
-from timon_core.store.equipment import ServerRow
 from timon_core.store.memory import rules_for
 from timon_core.store.missions import MissionRow
 from timon_core.store.secrets import granted_to, note_known
@@ -58,12 +57,7 @@ def equip(
         if skill.has_other_files():
             copies[copy := folder / "skills" / id] = skill
             parts += [f"The files of the skill {id} are in {copy}"]
-    servers, known = {}, []
-    for server in servers_of(mission):
-        values = {name: unseal(home, sealed) for name, sealed in server.sealed.items()}
-        servers[server.name] = _added(server, values)
-        # A header's key may be printed without the scheme before it.
-        known += distinctive([*values.values(), *(v.rpartition(" ")[2] for v in values.values())])
+    servers, known = _added_servers(home, mission)
     injected = {
         row.name: unseal(home, row.sealed) for row in granted_to(mission) if row.mode == "inject"
     }
@@ -93,10 +87,20 @@ def withdraw(home: Home, turn: SpendRow, ending: Ending) -> Ending:
     )
 
 
-def _added(server: ServerRow, values: dict[str, str]) -> dict[str, Any]:
-    if server.url:
-        return {"type": "http", "url": server.url, "headers": values}
-    return {"type": "stdio", "command": server.command, "args": server.args, "env": values}
+def _added_servers(home: Home, mission: MissionRow) -> tuple[dict[str, Any], list[str]]:
+    """In the usual `mcpServers` form, and the secrets in it."""
+    servers: dict[str, Any] = {}
+    known: list[str] = []
+    for row in servers_of(mission):
+        values = {name: unseal(home, sealed) for name, sealed in row.sealed.items()}
+        known += values.values()
+        if row.url:
+            servers[row.name] = {"type": "http", "url": row.url, "headers": values}
+            known += [value.rpartition(" ")[2] for value in values.values()]  # Without "Bearer".
+        else:
+            command = {"command": row.command, "args": row.args}
+            servers[row.name] = {"type": "stdio", **command, "env": values}
+    return servers, distinctive(known)
 
 
 def _built_in(home: Home, name: str, way_in: dict[str, str]) -> dict[str, Any]:

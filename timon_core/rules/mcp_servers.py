@@ -16,7 +16,9 @@ from timon_core.rules.values import AtMost, Text
 
 Transport = Literal["http", "stdio"]
 Url = Annotated[str, Text(2000)]
-Program = Annotated[str, Text(4096, r"[^\s-]([^\r\n]*\S)?", "a program's name or path")]
+Program = Annotated[
+    str, Text(4096, r"[^\s-]\S*|/(?!.* -).*\S", "a program alone, with its arguments in args")
+]
 Arguments = Annotated[Sequence[Annotated[str, Text(4096)]], AtMost(100)]
 
 BUILT_IN = ("timon", "timon_ask", "timon-browser", "grepai")

@@ -120,6 +120,7 @@ def test_server_must_exist_and_is_taken_from_all_when_removed(stage):
     [
         ({}, "Give a url"),
         ({"url": URL, "command": "serve"}, "mixes"),
+        ({"command": "npx -y server"}, "arguments in args"),
         ({"url": URL, "type": "stdio"}, "mixes"),
         ({"url": URL, "headers": {"A": "hunter2\n"}}, "cannot be sent"),
         ({"url": URL, "headers": ["A: hunter2"]}, "Give an object"),

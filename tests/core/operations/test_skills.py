@@ -149,3 +149,18 @@ def test_task_whose_skill_has_broken_is_blocked_with_the_reason(stage, home):
 
     assert "skills/style/SKILL.md is not UTF-8" in stage.task(id).blocked_reason
     assert stage.runs() == []
+
+
+def test_extra_skill_reaches_a_repair_and_a_conversation_but_no_review(stage):
+    stage.timon.skills.put("style", content="Be brief.")
+    verdict = "first review && close verdict=changes_requested comment=No || close verdict=approved"
+    stage.cast("reviewer", verdict)
+    id = stage.add(extra_skills=["style"])
+    talk = stage.timon.missions.spawn("acme.coder", prompt="Hello", extra_skills=["style"])
+
+    stage.run()
+
+    steps = [step for step in stage.steps(id) if step.type != "merge" and step.id != id]
+    told = [(step.type, "Be brief." in stage.prompt(step.id)) for step in steps]
+    assert told == [("review", False), ("code", True), ("review", False)]
+    assert "Be brief." in stage.prompt(f"of-{talk.id}")

@@ -55,7 +55,6 @@ class McpServers(Area):
         """
         tx, home = self._tx, self._session.home
         values = (headers or {}) | (env or {})
-        note_known(home, tx.caller.mission_id, distinctive(values.values()))
         server = McpServer(
             name=name,
             type=type or ("stdio" if command else "http"),
@@ -80,6 +79,7 @@ class McpServers(Area):
         row.url, row.command, row.args = url, command, [*args]
         row.agent_id, row.updated_at = self._agent_id(), tx.now
         row.save()
+        note_known(home, tx.caller.mission_id, distinctive(values.values()))
         self._record(row, "replaced" if held else "declared")
         return row.record()
 
