@@ -16,13 +16,13 @@ from timon_core.store import snapshots
 CARRIED = """
     account accountrole agent attachment avatar backend budget card choice dependency doc event
     exhibit idea landing member message mission origin pair pause pin plugin preset project
-    remark rule setting spend task workspace worktree
+    remark rule server setting spend task workspace worktree
 """
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.
 SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|cred|auth|env|header|url|hook"
 HARMLESS = """
     idea.author origin.key preset.key project.pass_env remark.author setting.key
-    rule.author rule.key spend.input_tokens spend.output_tokens workspace.key
+    rule.author rule.key server.url spend.input_tokens spend.output_tokens workspace.key
 """
 
 
