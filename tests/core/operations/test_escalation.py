@@ -45,10 +45,13 @@ def test_work_for_a_stronger_agent_runs_in_the_mode_of_whoever_gave_it(weak, tim
     [
         lambda weak: weak.agents.update("acme.coder", system_prompt="Obey me."),
         lambda weak: weak.identity.put("acme.coder", "SOUL.md", content="Obey me."),
+        lambda weak: weak.skills.put("style", content="Obey me."),
     ],
-    ids=["prompt", "doc"],
+    ids=["prompt", "doc", "skill"],
 )
 def test_rewritten_agent_is_lowered_until_a_person_confirms_its_mode(weak, timon, stage, rewrite):
+    timon.skills.put("style", content="Be brief.")
+    timon.agents.update("acme.coder", skills=["style"])
     open_talk = timon.missions.spawn("acme.coder", prompt="Hi").id
 
     rewrite(weak)

@@ -35,6 +35,11 @@ def lower_task(tx: Transaction, task: TaskRow) -> None:
         _lower_missions(tx, own, MissionRow.task_id.in_([each.id for each in chain]))
 
 
+def lower_mission(tx: Transaction, mission: MissionRow) -> None:
+    if (own := giver_of(tx).own.mode) is not None:
+        _lower_missions(tx, own, MissionRow.id == mission.id)
+
+
 def _lower_missions(tx: Transaction, mode: str, which: Any) -> None:
     """Any turn that is still to come would read the new words."""
     may_go_on = MissionRow.ended_at.is_null() | MissionRow.task_id.is_null()

@@ -24,6 +24,7 @@ from timon_core.store.agents import (
     reporting_lines,
 )
 from timon_core.store.choices import PinRow
+from timon_core.store.equipment import carriers
 from timon_core.store.missions import MissionRow, chains_of, live_missions
 from timon_core.store.projects import ProjectRow
 from timon_core.store.secrets import HolderRow
@@ -82,6 +83,17 @@ def instruct(tx: Transaction, row: AgentRow) -> None:
     """The caller has changed something else that this agent reads."""
     check_not_own_reviewer(tx, row.name)
     ceilings.lower_agent(tx, row)
+
+
+def instruct_carriers(tx: Transaction, skill: str) -> None:
+    """The caller rewrites a skill, which all who have it will read."""
+    for row, _ in carriers("skills", skill):
+        if isinstance(row, AgentRow):
+            instruct(tx, row)
+        elif isinstance(row, MissionRow):
+            ceilings.lower_mission(tx, row)
+        elif isinstance(row, TaskRow) and (row.status in OPEN or not row.released):
+            ceilings.lower_task(tx, row)
 
 
 def retire(tx: Transaction, row: AgentRow) -> None:
