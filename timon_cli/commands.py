@@ -9,6 +9,10 @@ COMMANDS = {
     "pause": "queue.pause",
     "resume": "queue.resume",
     "stop": "queue.stop",
+    "board column": "kanban.column",
+    "board chain": "kanban.chain",
+    "board graph": "kanban.graph",
+    "board plan": "kanban.plan",
     # The machine
     "doctor": "machine.doctor",
     "health": "machine.health",
@@ -41,6 +45,7 @@ COMMANDS = {
     # Ideas
     "project-todo add": "ideas.add",
     "project-todo list": "ideas.list",
+    "project-todo count": "ideas.count",
     "project-todo get": "ideas.get",
     "project-todo update": "ideas.update",
     "project-todo promote": "ideas.promote",
@@ -117,6 +122,7 @@ COMMANDS = {
     "git-credential": "broker.git_credential",
     # Worktrees
     "worktree info": "worktrees.info",
+    "worktree diff": "worktrees.diff",
     "worktree create": "worktrees.create",
     "worktree dispose": "worktrees.dispose",
     "worktree land": "worktrees.land",

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from timon_core.operations.board.attachments import Attachments
     from timon_core.operations.board.budgets import Budgets
     from timon_core.operations.board.ideas import Ideas
+    from timon_core.operations.board.kanban import Kanban
     from timon_core.operations.board.presets import Presets
     from timon_core.operations.board.queue import Queue
     from timon_core.operations.board.series import Series
@@ -87,6 +88,7 @@ class Timon:
 
     tasks: "_Area[Tasks]" = _Area("board")
     queue: "_Area[Queue]" = _Area("board")
+    kanban: "_Area[Kanban]" = _Area("board")
     ideas: "_Area[Ideas]" = _Area("board")
     attachments: "_Area[Attachments]" = _Area("board")
     series: "_Area[Series]" = _Area("board")

@@ -9,11 +9,13 @@ from timon_core.rules.budgets import Budget, Cap
 from timon_core.rules.cards import Card, CardStatus, Choice
 from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary, Toolset
 from timon_core.rules.delivery import Landing, Worktree
+from timon_core.rules.diffs import Diff, FileDiff
 from timon_core.rules.events import AuditEntry, Event
 from timon_core.rules.findings import Checkup, Finding
 from timon_core.rules.history import Hit, Rebuilt, Span, Trace
-from timon_core.rules.ideas import Idea
+from timon_core.rules.ideas import Idea, IdeaCount
 from timon_core.rules.identity import IdentityDoc
+from timon_core.rules.kanban import Column, Graph, Neighbour, Tile
 from timon_core.rules.mcp_servers import McpServer
 from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule
 from timon_core.rules.messages import Message
@@ -56,20 +58,25 @@ __all__ = [
     "CardStatus",
     "Checkup",
     "Choice",
+    "Column",
     "Counts",
     "Deleted",
+    "Diff",
     "DiffSize",
     "Distance",
     "Entry",
     "Event",
     "Export",
     "File",
+    "FileDiff",
     "Finding",
     "Forwarding",
     "Gauge",
     "GitCredential",
+    "Graph",
     "Hit",
     "Idea",
+    "IdeaCount",
     "IdentityDoc",
     "Imported",
     "ImportedItem",
@@ -80,6 +87,7 @@ __all__ = [
     "Message",
     "Mission",
     "ModelUsage",
+    "Neighbour",
     "Page",
     "Pick",
     "Plan",
@@ -118,6 +126,7 @@ __all__ = [
     "Task",
     "TaskUsage",
     "Terminal",
+    "Tile",
     "Token",
     "Toolset",
     "Trace",

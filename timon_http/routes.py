@@ -27,6 +27,7 @@ ROUTES = {
     "DELETE /api/attachments/{id}": "attachments.remove",
     # Worktrees
     "GET /api/tasks/{id}/worktree": "worktrees.info",
+    "GET /api/tasks/{id}/worktree/diff": "worktrees.diff",
     "POST /api/tasks/{id}/worktree": "worktrees.create",
     "DELETE /api/tasks/{id}/worktree": "worktrees.dispose",
     "POST /api/tasks/{id}/worktree/land": "worktrees.land",
@@ -40,9 +41,14 @@ ROUTES = {
     "POST /api/import": "transfer.import_file",
     "GET /api/export": "transfer.export",
     "GET /api/export/csv": "transfer.export_csv",
+    "GET /api/board/column": "kanban.column",
+    "GET /api/board/chains/{id}": "kanban.chain",
+    "GET /api/board/graph": "kanban.graph",
+    "GET /api/board/plan": "kanban.plan",
     # Ideas
     "GET /api/ideas": "ideas.list",
     "POST /api/ideas": "ideas.add",
+    "GET /api/idea-counts": "ideas.count",
     "GET /api/ideas/{id}": "ideas.get",
     "PATCH /api/ideas/{id}": "ideas.update",
     "DELETE /api/ideas/{id}": "ideas.delete",

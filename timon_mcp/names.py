@@ -45,6 +45,7 @@ TOOLS = {
     "budget_day_get": "budgets.day_get",
     # Worktrees
     "worktree_info": "worktrees.info",
+    "worktree_diff": "worktrees.diff",
     "worktree_create": "worktrees.create",
     "worktree_dispose": "worktrees.dispose",
     "worktree_land": "worktrees.land",

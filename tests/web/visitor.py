@@ -51,3 +51,27 @@ def serious_flaws(page):
         for node in flaw["nodes"]
         if flaw["impact"] in ("serious", "critical")
     ]
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def column(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def card(page, id):
+    return page.locator(f"#task-{id}")
+
+
+def open_form(page, button="New task"):
+    """The dialog that a button or a card's title opens."""
+    press(page, button)
+    expect(dialog := page.locator("dialog:not(.small)")).to_be_visible()
+    return dialog
+
+
+def tab(scope, name):
+    scope.get_by_role("tab", name=name).click()
+    return scope.get_by_role("tabpanel", name=name)

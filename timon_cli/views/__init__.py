@@ -18,6 +18,7 @@ from timon_cli.views import (
     cards,
     equipment,
     ideas,
+    kanban,
     machine,
     missions,
     models,
@@ -42,6 +43,9 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Log": tasks.log,
     "Counts": tasks.counted,
     "Landing": tasks.landing,
+    "Column": kanban.column,
+    "Graph": kanban.graph,
+    "Diff": kanban.diff,
     "worktrees.dispose": tasks.worktree_disposed,
     "attachments.remove": attachments.removed,
     "File": attachments.content,
@@ -114,6 +118,7 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
 
 _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Task": tasks.row,
+    "Tile": kanban.row,
     "Idea": ideas.row,
     "SeriesChoice": models.choice_row,
     "Preset": models.preset_row,

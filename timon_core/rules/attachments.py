@@ -55,6 +55,7 @@ _TEXT = {
     "yaml": "application/yaml",
     "yml": "application/yaml",
 }
+EXTENSIONS = (*_BINARY, *_ZIPPED, *_TEXT)
 _ACTIVE = re.compile(
     r"#!\s*/|\s*(?:(?><\?xml.*?\?>|<!--.*?-->)\s*)*"
     r"<(?:!doctype\s+(?:html|svg)|html|head|body|svg|script)\b",
@@ -103,7 +104,7 @@ def media_type(name: str, content: bytes) -> str:
     else:
         raise InvalidInput(
             f"{show(name)} is not of a type that can be attached.",
-            f"Attach one of: {', '.join([*_BINARY, *_ZIPPED, *_TEXT])}.",
+            f"Attach one of: {', '.join(EXTENSIONS)}.",
         )
     if not genuine:
         raise InvalidInput(

@@ -49,6 +49,15 @@ class Idea:
     updated_at: datetime
 
 
+@frozen(kw_only=True)
+class IdeaCount:
+    """How many ideas have one state and one urgency."""
+
+    state: IdeaState
+    urgency: Urgency | None
+    count: int
+
+
 @frozen
 class LinkedTask:
     id: int

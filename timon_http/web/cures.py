@@ -12,6 +12,7 @@ class Cure(NamedTuple):
 
 
 _ID, _NAME = r"(?P<id>\d+)", r"[\w.-]+"
+_CAPS = r"( --cost-usd (?P<cost_usd>[\d.]+))?( --tokens (?P<tokens>\d+))?( --turns (?P<turns>\d+))?"
 
 # A command's groups become arguments, and fill the label.
 _CURES = {
@@ -37,14 +38,9 @@ _CURES = {
     r"config set (?P<key>max_running|max_checks) (?P<value>\d+)": Cure(
         "Allow {value} at once", "config.set", {}
     ),
-    rf"budget chain set {_ID} --turns (?P<turns>\d+)": Cure(
-        "Allow {turns} turns", "budgets.chain_set", {}
-    ),
-    rf"budget chain set {_ID} --tokens (?P<tokens>\d+)": Cure(
-        "Allow {tokens} tokens", "budgets.chain_set", {}
-    ),
-    rf"budget chain set {_ID} --cost-usd (?P<cost_usd>\d+)": Cure(
-        "Allow ${cost_usd}", "budgets.chain_set", {}
+    rf"budget chain set {_ID}{_CAPS}": Cure("Raise the budget of #{id}", "budgets.chain_set", {}),
+    rf"budget day set --project (?P<project>{_NAME}){_CAPS}": Cure(
+        "Raise the daily budget of {project}", "budgets.day_set", {}
     ),
 }
 
@@ -54,7 +50,7 @@ def cures(hint: str) -> list[Cure]:
         Cure(
             cure.label.format_map(found.groupdict()),
             cure.operation,
-            cure.arguments | found.groupdict(),
+            cure.arguments | {name: text for name, text in found.groupdict().items() if text},
             cure.question.format_map(found.groupdict()),
         )
         for command in re.findall(r"`timon ([^`]+)`", hint)

@@ -48,6 +48,7 @@ def install(app: App[Request, Response], owner: Timon, waiters: Waiters) -> None
     for_scripts: dict[str, _Responder] = {
         "GET /ui/events": EventStream(waiters).on_get,
         "GET /ui/files/{id}": Download().on_get,
+        "GET /ui/agents/{name}/avatar/content": _avatar,
         "GET /ui/fragments/{name}": _fragment,
         "POST /ui/call/{name}": partial(_call, waiters),
         "POST /ui/markdown": _preview,
@@ -84,6 +85,11 @@ def _sign_in(owner: Timon, req: Request, resp: Response) -> None:
         _refuse(req, resp, Unauthenticated(error.message, error.hint))
     else:
         resp.status, resp.location = 303, "/"
+
+
+def _avatar(req: Request, resp: Response, name: str) -> None:
+    Download("avatars.read").on_get(req, resp, name=name)
+    resp.cache_control = ["private", "max-age=86400"]  # A new picture has a new address.
 
 
 def _fragment(req: Request, resp: Response, name: str) -> None:

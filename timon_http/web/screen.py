@@ -1,6 +1,8 @@
 """Drawing pages and fragments for one account."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -28,8 +30,10 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(text.FILTERS)
-_TEMPLATES.globals.update(assets=assets, cures=cures, fragment_url=fragment_url)
+_TEMPLATES.filters.update(text.FILTERS, zip=zip)
+_TEMPLATES.globals.update(
+    assets=assets, cures=cures, fragment_url=fragment_url, now=partial(datetime.now, UTC)
+)
 
 
 def render(template: str, names: Mapping[str, object]) -> Markup:

@@ -33,13 +33,13 @@ def markdown(source: str) -> Markup:
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
-def sentence(message: str) -> Markup:
+def sentence(message: str, *, links: bool = True) -> Markup:
     """One of Timon's messages, with its commands as code, its tasks as links and local times."""
     html, done = Markup(), 0
     for found in _IN_A_SENTENCE.finditer(message):
         shape = {
             "code": "<code>{0}</code>",
-            "task": '<a href="/tasks/{0}">#{0}</a>',
+            "task": '<a href="/tasks/{0}">#{0}</a>' if links else "#{0}",
             "time": '<time datetime="{0}">{0}</time>',
         }[kind := str(found.lastgroup)]
         html += escape(message[done : found.start()]) + Markup(shape).format(found[kind])

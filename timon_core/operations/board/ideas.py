@@ -1,5 +1,6 @@
 """Ideas."""
 
+from collections import Counter
 from typing import Any, cast
 
 from timon_core.foundation.operation import read, write
@@ -10,6 +11,7 @@ from timon_core.operations.board.tasks import Tasks
 from timon_core.rules import ideas as rules
 from timon_core.rules.ideas import (
     Idea,
+    IdeaCount,
     IdeaState,
     Links,
     Progress,
@@ -130,10 +132,24 @@ class Ideas(Area):
             ]
         if urgency:
             wanted += [IdeaRow.urgency.in_(urgency)]
-        if search and (text := search.strip()):
-            named = (IdeaRow.id == searched_id(text)) | contains(IdeaRow.reference, text)
-            wanted += [named | contains(IdeaRow.title, text) | contains(IdeaRow.description, text)]
+        wanted += _found_by(search)
         return page_of(IdeaRow, *wanted, limit=limit, cursor=cursor, records=idea_records)
+
+    @read("kanban:read", project=in_project, people_only=True)
+    def count(
+        self, *, project: Slug | None = None, search: Search | None = None
+    ) -> Page[IdeaCount]:
+        """Count the ideas of each state and urgency.
+
+        Args:
+            project: Only those of this project.
+            search: Only those with this number, or this in their text.
+        """
+        wanted = *visible_ideas(self._tx.caller, project), *_found_by(search)
+        query: Any = IdeaRow.select(IdeaRow.urgency, IdeaRow.progress, IdeaRow.promoted_task_id)
+        rows = query.where(*wanted).order_by(IdeaRow.id).tuples()
+        counts = Counter((rules.state_of(*facts), urgency) for urgency, *facts in rows)
+        return Page(tuple(IdeaCount(state=s, urgency=u, count=n) for (s, u), n in counts.items()))
 
     @write("kanban:change", project=in_project)
     def update(
@@ -255,3 +271,10 @@ class Ideas(Area):
         row.delete_instance()
         announce_idea(self._tx, row, "idea.deleted", "deleted")
         return idea
+
+
+def _found_by(search: str | None) -> list[Any]:
+    if not (text := (search or "").strip()):
+        return []
+    named = (IdeaRow.id == searched_id(text)) | contains(IdeaRow.reference, text)
+    return [named | contains(IdeaRow.title, text) | contains(IdeaRow.description, text)]

@@ -409,11 +409,14 @@ class Tasks(Area):
         return explain(Floor(self._tx), task_numbered(id), engine_running=running)
 
     @staged("kanban:read", project=of_task)
-    def log(self, id: Id, *, limit: Limit = 1000, cursor: LogCursor | None = None) -> Log:
+    def log(
+        self, id: Id, *, checks: bool = False, limit: Limit = 1000, cursor: LogCursor | None = None
+    ) -> Log:
         """Read what a task's agents and checks printed. A code task's log covers its whole chain.
 
         Args:
             id: The task's id.
+            checks: Only what the project's set-up and check printed.
             limit: About the most entries to return.
             cursor: The `next_cursor` or `follow_cursor` of the page before.
         """
@@ -427,7 +430,8 @@ class Tasks(Area):
                 for mission in MissionRow.where(MissionRow.task_id.in_(ids))
             }
             runs = RunRow.where(RunRow.task_id.in_(ids))
-        sources = [Source(run, backends.get(run.mission_id or 0)) for run in runs]
+        wanted = [run for run in runs if not checks or run.kind in ("setup", "check")]
+        sources = [Source(run, backends.get(run.mission_id or 0)) for run in wanted]
         step_is_over = row.chain_id is not None and row.status == "DONE" and not row.follow_up
         at_rest = step_is_over or why.needs_person or why.kind in ("done", "landed", "reverted")
         live = not at_rest or any(run.ended_at is None for run in runs)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
+from timon_core.host.diffs import changed_files
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.stopping import finish_stopping, still_running
 from timon_core.operations.delivery import requests
@@ -15,8 +16,10 @@ from timon_core.operations.delivery.checkouts import (
     sole_use,
     work_folder,
 )
+from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import tasks as rules
 from timon_core.rules.delivery import Landing, Worktree
+from timon_core.rules.diffs import MOST_FILES, Diff
 from timon_core.rules.errors import Conflict, NotFound, some
 from timon_core.rules.values import Between, Id
 from timon_core.store.tasks import TaskRow, of_task, task_numbered
@@ -46,6 +49,36 @@ class Worktrees(Area):
             head=work.repository.git.commit(f"refs/heads/{row.branch}"),
             changes=tuple(work.changes()),
             problem=row.problem,
+        )
+
+    @staged("kanban:read", project=of_task)
+    def diff(self, id: Id) -> Diff:
+        """Show what a task has landed, or else what its branch has committed.
+
+        Args:
+            id: The id of any task of the chain.
+        """
+        with self._session.reading():
+            head = _head(id)
+            repository = repository_of(self._session.home, head.project())
+            span = (head.work_from, head.work_to) if head.work_from and head.work_to else None
+            branch = "" if span else _worktree(head).branch
+        git = repository.git
+        if span is None:
+            tip = git.commit(f"refs/heads/{branch}")
+            if tip is None or (head.merged_sha and repository.in_base(tip)):
+                raise NotFound(
+                    f"Timon cannot tell which commits are the work of task #{head.id}.",
+                    f"Look for them with `git log {head.merged_sha or repository.base}`.",
+                )
+            span = git("merge-base", git.tip(repository.base), tip), tip
+        files = tuple(changed_files(git, *span))
+        return Diff(
+            task_id=head.id,
+            before=span[0],
+            after=span[1],
+            files=files[:MOST_FILES],
+            unlisted=len(files[MOST_FILES:]),
         )
 
     @staged("kanban:change", project=of_task)

@@ -15,6 +15,7 @@ export function fieldsOf(form, submitter) {
     if (!name || disabled || (type === "submit" && control !== submitter)) continue;
     const isTime = type === "datetime-local" && value;
     fields[name] = isTime ? new Date(value).toISOString() : data.getAll(name).join("\n");
+    if ("trim" in control.dataset) fields[name] = value.trim();
   }
   return fields;
 }
@@ -30,7 +31,6 @@ async function perform(source, fields = {}) {
   if (source.ariaBusy) return;
   if (question && !(await ask(question, source.ariaLabel ?? source.textContent))) return;
   const dialog = source.closest("dialog");
-  const around = source.closest("[data-refusal]")?.parentElement ?? source;
   source.ariaBusy = "true";
   try {
     // A listener may put its own `send` in place of this one.
@@ -39,13 +39,12 @@ async function perform(source, fields = {}) {
     const result = await request.send(request.fields);
     if (atFirst.has(source)) atFirst.set(source, fieldsOf(source));
     tell(source, "timon:called", result);
-    source.querySelector("[data-refusal]")?.replaceChildren();
-    source.closest(".toast")?.remove();
+    (source.querySelector("[data-refusal]") ?? source.closest("[data-refusal]"))?.replaceChildren();
+    source.closest(".toast, [data-once]")?.remove();
     if (!("stay" in source.dataset)) dialog?.close();
-    if (source.dataset.stay === "reset") source.reset();
     tell(document, "timon:changed");
   } catch (error) {
-    complain(error, around);
+    complain(error, source);
   }
   source.ariaBusy = null;
 }
@@ -56,8 +55,8 @@ on("submit", "form[data-call]", (form, event) => {
   const fields = fieldsOf(form, event.submitter);
   perform(form, edited(form, fields));
 });
-on("keydown", "form[data-call] textarea", (area, event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form.requestSubmit();
+on("keydown", "textarea", (area, event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form?.requestSubmit();
 });
 
 function noteFirstValues() {

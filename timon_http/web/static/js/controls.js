@@ -1,8 +1,8 @@
-// Tabs, folds, the theme and signing out.
+// Tabs, folds, previews, the theme and signing out.
 
 import { complain } from "./dialogs.js";
 import { on } from "./listen.js";
-import { post } from "./server.js";
+import { parse, post } from "./server.js";
 
 const controlled = (control) => document.getElementById(control.getAttribute("aria-controls"));
 
@@ -47,3 +47,16 @@ on("click", "#theme", () => {
 });
 
 on("click", "#sign-out", () => post("/ui/sign-out").then(() => location.assign("/"), complain));
+
+on("click", "[data-preview]", async (button) => {
+  const source = document.getElementById(button.dataset.preview);
+  const preview = source.nextElementSibling;
+  const showing = button.ariaPressed !== "true";
+  try {
+    if (showing) preview.replaceChildren(parse(await post("/ui/markdown", { text: source.value })));
+  } catch (error) {
+    return complain(error, button);
+  }
+  button.ariaPressed = String(showing);
+  [source.hidden, preview.hidden] = [showing, !showing];
+});

@@ -1,7 +1,7 @@
 // Dialogs, questions and the showing of refusals.
 
 import { on, tell } from "./listen.js";
-import { element, load } from "./server.js";
+import { load, Refusal } from "./server.js";
 import { localise } from "./times.js";
 
 const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
@@ -28,8 +28,8 @@ export async function ask(question, verb) {
 /** Shows a refusal in the slot of the form or dialog that met it, or else in a corner. */
 export function complain(error, near) {
   if (!error.notice) throw error;
-  const slotOf = (selector) => near?.closest(selector)?.querySelector("[data-refusal]");
-  const slot = near?.isConnected && (slotOf("form") ?? slotOf("dialog"));
+  const slotOf = (around, path) => near.closest(around)?.querySelector(path);
+  const slot = near?.isConnected && (slotOf("form", "[data-refusal]") ?? slotOf("dialog", "footer [data-refusal]"));
   if (!slot) return toast(error.notice);
   slot.replaceChildren(error.notice);
   slot.scrollIntoView({ block: "nearest" });
@@ -50,8 +50,10 @@ on("click", "[data-open]", async (button) => {
   try {
     const content = localise(await load(button.dataset.open));
     const dialog = content.querySelector("dialog");
-    if (dialog) show(dialog);
-    else toast(element("div", {}, content));
+    if (!dialog) throw new Refusal(content.firstElementChild);
+    // The dialog that opened this one is out of date once this one has acted.
+    if ("instead" in button.dataset) dialog.addEventListener("timon:called", () => button.closest("dialog").close());
+    show(dialog);
   } catch (error) {
     complain(error, button);
   }

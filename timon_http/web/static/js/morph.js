@@ -11,15 +11,18 @@ export function morph(live, fresh) {
   let next = live.firstChild;
   for (const node of wanted) {
     const twin = node.id ? keyed.get(node.id) : likeness(node, next);
+    while (twin?.id && next?.nodeType === Node.TEXT_NODE) next = drop(next); // Moving it would blur it.
     if (twin && twin === next) next = next.nextSibling;
     else live.insertBefore(twin ?? node, next);
     if (twin) update(twin, node);
   }
-  while (next) {
-    const stale = next;
-    next = next.nextSibling;
-    stale.remove();
-  }
+  while (next) next = drop(next);
+}
+
+function drop(node) {
+  const following = node.nextSibling;
+  node.remove();
+  return following;
 }
 
 function likeness(node, candidate) {

@@ -13,7 +13,7 @@ export class Refusal extends Error {
   }
 }
 
-export const EXPIRED = "Your session has expired. Sign in again with a link from `timon sign-in link`.";
+const EXPIRED = "Your session has expired. Run “timon sign-in link”, open its link in another tab, then try again.";
 const UNREACHABLE = "Timon cannot be reached. Check your connection, then try again.";
 
 export function element(tag, properties = {}, ...children) {

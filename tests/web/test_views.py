@@ -1,0 +1,76 @@
+"""What needs no browser."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from timon_core import Timon
+from timon_http.web.cures import cures
+from timon_http.web.forms import arguments_from
+from timon_http.web.screen import Screen
+from timon_http.web.site import FRAGMENTS, MENU, PAGES
+from timon_http.web.text import sentence
+from timon_http.web.views.graph import arrange
+
+
+def test_every_page_and_fragment_draws_in_an_empty_home(timon):
+    screen = Screen(timon)
+
+    for item in MENU:
+        assert 'aria-current="page"' in screen.page(item.path, {}), item
+    for name in FRAGMENTS:
+        assert screen.content(name, {}).strip(), name
+    assert {item.path for item in MENU} <= PAGES.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "said"),
+    [
+        ("board", {"done": "many"}, "&#39;many&#39; is not a valid done"),
+        ("board", {"search": ["a", "b"]}, "is not a valid search"),
+        ("task", {"id": "7"}, "There is no task"),
+        ("../layout", {}, "There is no fragment"),
+    ],
+)
+def test_bad_parameter_is_refused_in_the_fragments_place(timon, name, parameters, said):
+    assert said in Screen(timon).content(name, parameters)
+
+
+def test_remembered_project_that_is_gone_shows_the_whole_board(stage):
+    stage.add("Still here")
+
+    assert "Still here" in Screen(stage.timon).content("board", {"project": "x", "agent": "y"})
+
+
+def test_pinned_widget_has_no_project_selector(stage):
+    for name in ("tasks", "todo"):
+        assert "<select" in Screen(stage.timon).fragment(name, project="acme")
+        assert "<select" not in Screen(stage.timon).fragment(name, project="acme", pinned=True)
+
+
+def test_spent_budget_is_cured_by_its_button(stage, timon):
+    id = stage.add()
+    timon.budgets.chain_set(id, turns=1)
+    stage.run()
+
+    (cure,) = cures(stage.why(id).hint)
+    timon.call(cure.operation, arguments_from(Timon.operation(cure.operation), cure.arguments))
+    stage.run()
+
+    assert stage.task(id).merged_sha
+
+
+def test_sentence_marks_commands_and_tasks_and_escapes_the_rest():
+    assert sentence("<b> #3: `a <i> #4` x#5") == (
+        '&lt;b&gt; <a href="/tasks/3">#3</a>: <code>a &lt;i&gt; #4</code> x#5'
+    )
+
+
+@given(st.lists(st.sets(st.integers(0, 11), max_size=3), max_size=12))
+def test_graph_puts_each_task_in_its_own_place_right_of_its_needs(lists):
+    needs = {id: [each for each in needed if each < id] for id, needed in enumerate(lists)}
+
+    places = arrange(needs)
+
+    assert len(set(places.values())) == len(needs)
+    assert all(places[each][0] < places[id][0] for id in needs for each in needs[id])

@@ -1,0 +1,32 @@
+"""The changes between two commits, read by plumbing that no configuration alters."""
+
+from collections.abc import Iterator
+
+import attrs
+
+from timon_core.host.git import Git, printable
+from timon_core.rules import diffs
+from timon_core.rules.diffs import FileDiff
+
+_COMPARE = ("-r", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
+
+
+def changed_files(git: Git, before: str, after: str) -> Iterator[FileDiff]:
+    fields = iter(git.paths("diff-tree", *_COMPARE, "--numstat", before, after))
+    room, patches = diffs.ROOM, 0
+    for field in fields:
+        added, removed, path = field.split("\t", 2)
+        paths = [path] if path else [next(fields), next(fields)]  # A rename has two.
+        file = FileDiff(
+            path=printable(paths[-1]),
+            old_path=None if path else printable(paths[0]),
+            insertions=int(added) if added.isdigit() else None,
+            deletions=int(removed) if removed.isdigit() else None,
+        )
+        if patches < diffs.MOST_PATCHES and diffs.is_worth_a_patch(file):
+            patches += 1
+            only = [f":(top,literal){each}" for each in paths]
+            patch = printable(git("diff-tree", *_COMPARE, "-p", before, after, "--", *only))
+            if len(patch) <= room:
+                file, room = attrs.evolve(file, patch=patch), room - len(patch)
+        yield file

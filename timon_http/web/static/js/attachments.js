@@ -1,0 +1,104 @@
+// The task form's files. They are sent at once, or when the task has been created.
+
+import { complain, show } from "./dialogs.js";
+import { on, tell } from "./listen.js";
+import { call, element, Refusal } from "./server.js";
+import { summarise } from "./task-form.js";
+
+const MB = 2 ** 20;
+const HOLD = 10 * 60_000; // Milliseconds. If the tab is closed meanwhile, the task starts after it.
+const queued = new WeakMap();
+
+function objection(file, form) {
+  const limits = JSON.parse(form.dataset.limits);
+  const sizes = [...form.querySelectorAll(".attachment")].map((each) => Number(each.dataset.size));
+  const extension = file.name.includes(".") && file.name.split(".").pop().toLowerCase();
+  if (!limits.extensions.includes(extension)) return `its type is none of ${limits.extensions.join(", ")}`;
+  if (file.size > limits.file) return `it is larger than ${limits.file / MB} MB`;
+  if (sizes.length >= limits.files) return `a task holds ${limits.files} files at most`;
+  const total = sizes.reduce((sum, size) => sum + size, file.size);
+  return total > limits.total && `a task holds ${limits.total / MB} MB at most`;
+}
+
+async function send(id, file) {
+  const url = await new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result);
+    reader.onerror = () => reject(Refusal.saying(`${file.name} cannot be read. Choose it again.`));
+    reader.readAsDataURL(file);
+  });
+  await call("attachments.add", { id, name: file.name, content: url.slice(url.indexOf(",") + 1) });
+}
+
+function enqueue(file, form) {
+  const row = document.getElementById("queued-file").content.firstElementChild.cloneNode(true);
+  const [picture, name, size, remove] = row.children;
+  row.dataset.size = file.size;
+  name.textContent = file.name;
+  size.textContent = file.size < MB ? `${Math.ceil(file.size / 1024)} KiB` : `${(file.size / MB).toFixed(1)} MiB`;
+  remove.ariaLabel = `Remove ${file.name}`;
+  if (file.type.startsWith("image/")) {
+    const image = element("img", { src: URL.createObjectURL(file), alt: `Enlarge ${file.name}` });
+    picture.replaceWith(element("button", { type: "button", className: "thumbnail" }, image));
+  }
+  queued.set(row, file);
+  form.querySelector("#queued").append(row);
+  return row;
+}
+
+async function add(files, form) {
+  const { id } = JSON.parse(form.dataset.with);
+  const refused = form.querySelector("#refused-files");
+  const rows = [];
+  refused.replaceChildren();
+  for (const file of files) {
+    const reason = objection(file, form);
+    if (reason) refused.append(Refusal.saying(`${file.name} was not added: ${reason}.`).notice);
+    else rows.push(enqueue(file, form));
+  }
+  for (const row of id ? rows : []) {
+    await send(id, queued.get(row)).catch((error) => refused.append(error.notice));
+    row.remove();
+    tell(document, "timon:changed");
+  }
+  summarise(form);
+}
+
+/** The task is held back while its files are sent, or its agent would start without them. */
+async function createWith(files, fields) {
+  const held = new Date(Math.max(Date.now() + HOLD, new Date(fields.start_at || 0))).toISOString();
+  const task = await call("tasks.create", { ...fields, start_at: held });
+  for (const file of files) await send(task.id, file).catch(complain);
+  return call("tasks.update", { id: task.id, start_at: fields.start_at }).catch(complain);
+}
+
+on("timon:calling", "form[data-call='tasks.create']", (form, { target, detail: request }) => {
+  const files = [...form.querySelectorAll("#queued > li")].map((row) => queued.get(row));
+  if (target === form && files.length) request.send = (fields) => createWith(files, fields);
+});
+
+on("change", ".drop input", (input) => {
+  add([...input.files], input.form);
+  input.value = "";
+});
+
+// Anywhere on the form: a near miss would make the browser leave the page for the file.
+on("dragover", ".task-form", (_, event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+on("drop", ".task-form", (dialog, event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  add([...event.dataTransfer.files], dialog.querySelector("form"));
+});
+
+on("click", "[data-unqueue]", (button) => {
+  const { form } = button;
+  button.parentElement.remove();
+  summarise(form);
+});
+
+on("click", ".thumbnail", (button) => {
+  const { src, alt } = button.firstElementChild;
+  const close = element("button", { ariaLabel: "Close" }, element("img", { src, alt: "" }));
+  close.dataset.close = "";
+  show(element("dialog", { className: "dialog lightbox", ariaLabel: alt.replace("Enlarge ", "") }, close));
+});

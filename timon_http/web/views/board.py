@@ -1,0 +1,53 @@
+"""The Kanban."""
+
+from timon_core import Timon
+from timon_core.rules.tasks import StatusInput
+from timon_core.rules.values import Limit
+from timon_http.web.view import Names
+from timon_http.web.views import choices
+
+_AT_FIRST = 15  # Cards in a column.
+
+
+def page(timon: Timon, *, project: str = "", agent: str = "", search: str = "") -> Names:
+    return {"filters": {"project": project, "agent": agent, "search": search}}
+
+
+def board(
+    timon: Timon,
+    *,
+    project: str = "",
+    agent: str = "",
+    search: str = "",
+    todo: Limit = _AT_FIRST,
+    pending: Limit = _AT_FIRST,
+    in_progress: Limit = _AT_FIRST,
+    blocked: Limit = _AT_FIRST,
+    done: Limit = _AT_FIRST,
+) -> Names:
+    """The last five are how many cards each column shows."""
+    projects, slug = choices.projects(timon, project)
+    agents = sorted(each.name for each in choices.every(timon.agents.list, project=slug))
+    name, search = agent if agent in agents else None, search[:500]
+    limits: dict[StatusInput, int] = {
+        "PENDING": pending,
+        "IN_PROGRESS": in_progress,
+        "BLOCKED": blocked,
+        "DONE": done,
+    }
+    counts = timon.ideas.count(project=slug, search=search).items
+    return {
+        "projects": projects,
+        "agents": agents,
+        "project": slug,
+        "agent": name,
+        "search": search,
+        "ideas": timon.ideas.list(project=slug, search=search, state="open", limit=todo).items,
+        "idea_total": sum(each.count for each in counts if each.state == "open"),
+        "columns": {
+            status: timon.kanban.column(
+                status=status, project=slug, agent=name, search=search, limit=limit
+            )
+            for status, limit in limits.items()
+        },
+    }
