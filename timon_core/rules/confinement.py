@@ -57,7 +57,7 @@ def check_registration(cwd: Path, git_dir: Path | None, open_to_agents: Iterable
         return
     raise Forbidden(
         f"A confined agent may not register {cwd}, which {fault}.",
-        "Ask the user to register it with `timon project create`.",
+        "Ask the user to register it.",
     )
 
 
