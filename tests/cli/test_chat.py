@@ -68,7 +68,7 @@ def test_chat_takes_turns_and_answers_a_form(talker, spawn, home, where):
     shown = ["answer 1", "answer 2", "2. [You] Blue", '"Blue", "text": "but dark"', "answer 3"]
     assert [out.count(each) for each in shown] == [1] * 5
     assert sorted(shown, key=out.index) == shown
-    assert talker.prompt(1, turn=1).strip() == "Hello"
+    assert talker.said(1)[0] == ("person", "Hello")
     assert "timon chat --mission 1" in err
 
 
