@@ -11,7 +11,7 @@ from timon_cli.errors import report
 from timon_cli.keyboard import Abandoned, Keyboard
 from timon_cli.terminal import note, say
 from timon_cli.views import cards as views
-from timon_core import InvalidInput, Timon, TimonError, Unavailable
+from timon_core import Forbidden, InvalidInput, Timon, TimonError, Unavailable
 from timon_core.records import Card
 from timon_core.rules import plans
 from timon_core.rules.errors import show
@@ -33,8 +33,8 @@ class Answering:
         self._timon, self._keyboard, self._card = timon, keyboard, card
         self._typed: dict[str, str] = {}  # So that a refused plan need not be typed again.
 
-    def take(self) -> None:
-        """Ask until the card is answered, here or elsewhere, or is left for later."""
+    def take(self) -> bool:
+        """Ask until the card is answered, here or elsewhere. False if it is left for later."""
         id = self._card.id
         with contextlib.suppress(Abandoned, _Later):
             while self._is_unanswered():
@@ -48,6 +48,7 @@ class Answering:
             note(f"It waits in `timon inbox {id}`.")
         else:
             views.outcome(self._timon, card)
+        return not card.choices
 
     def _fill(self) -> tuple[str, Json]:
         try:
@@ -108,8 +109,12 @@ class Answering:
         return data
 
     def _show_menus(self) -> None:
-        backends = [each for each in self._timon.backends.list().items if not lack(each)]
-        menus = {each.name: each.models or "its own default" for each in backends}
+        backends = self._timon.backends.list().items
+        if any(each.installed is None and not each.command for each in backends):
+            note("Asking the agent CLIs what they offer.")
+            with contextlib.suppress(Forbidden):
+                backends = self._timon.backends.refresh().items
+        menus = {each.name: each.models or "its own default" for each in backends if not lack(each)}
         layout.heading("On offer")
         layout.fields(menus | {"presets": [each.name for each in self._timon.presets.list().items]})
         note("Give ROLE=BACKEND[:MODEL] for each role to change, a preset's name, or both.")

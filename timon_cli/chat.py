@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 import time
+import uuid
 from collections.abc import Iterator
 
 from timon_cli.answering import Answering
@@ -79,10 +80,15 @@ def _engine(timon: Timon) -> Iterator[None]:
 
 
 class _Chat:
+    _feed: Feed  # Once there is a mission.
+
     def __init__(self, timon: Timon, options: Options) -> None:
         self._timon, self._keyboard = timon, Keyboard()
         self._mission: Mission | None = None
         self._unsent: str | None = None
+        self._key = ""  # Of the unsent line, which an outage may have us send twice.
+        self._told_wait: str | None = None
+        self._card_left = False
         if "mission" in options:
             self._agent = self._follow(timon.missions.get(options["mission"])).agent
         else:
@@ -125,17 +131,18 @@ class _Chat:
     def _step(self) -> None:
         if self._mission is not None:
             self._look(self._mission)
-        at_rest = not self._mission or bool(self._mission.outcome or self._mission.waiting)
-        if at_rest:
+        mission = self._mission
+        yours = not mission or mission.outcome or mission.waiting or self._card_left
+        if yours:
             self._keyboard.prompt("> ")
         # Lines from a pipe are all there at once, and each is meant for its turn.
-        if self._unsent is None and (at_rest or self._keyboard.interactive):
-            self._unsent = self._keyboard.poll(pasted=True) or None
+        if self._unsent is None and (yours or self._keyboard.interactive):
+            self._unsent, self._key = self._keyboard.poll(pasted=True) or None, uuid.uuid4().hex
         elif self._unsent is None:
             time.sleep(_POLL)
         if self._unsent is not None:
             self._take(self._unsent)
-            self._unsent = None
+            self._unsent, self._card_left = None, False
 
     def _look(self, before: Mission) -> None:
         # Asked first, so that nothing is left unprinted once it is seen at rest.
@@ -148,7 +155,7 @@ class _Chat:
             card = self._feed.open_cards.pop(0)
             self._keyboard.make_way()
             views.face(card)
-            Answering(self._timon, self._keyboard, card).take()
+            self._card_left = not Answering(self._timon, self._keyboard, card).take()
             self._look(mission)
 
     def _take(self, line: str) -> None:
@@ -159,22 +166,23 @@ class _Chat:
             if mission:
                 missions.kill(mission.id)
         elif line == "/cards":
-            cards = self._timon.cards.list(waiting=True, mission_id=mission and mission.id)
+            cards = self._timon.cards.list(waiting=True, mission_id=mission.id if mission else None)
             if mission and cards.items:
                 self._feed.open_cards += cards.items
             else:
                 note("No card of this conversation is open.")
         elif mission is None:
-            self._follow(missions.spawn(self._agent, prompt=line, **self._settings))
+            settings = self._settings | {"idempotency_key": self._key}
+            self._follow(missions.spawn(self._agent, prompt=line, **settings))
             self._feed.sent.append(line)
         else:
-            missions.send(mission.id, message=line)
+            missions.send(mission.id, message=line, idempotency_key=self._key)
             self._feed.sent.append(line)
             if mission.outcome is None:
                 note("It hears this once its turn has ended.")
 
     def _follow(self, mission: Mission) -> Mission:
-        self._mission, self._told_wait = mission, ""
+        self._mission = mission
         self._feed = Feed(self._timon, mission, self._keyboard.make_way)
         return mission
 

@@ -64,7 +64,7 @@ class Cards(Area):
         caller = self._tx.caller
         seen = [MissionRow.id == CardRow.mission_id, *visible(caller, project)]
         seen += [MissionRow.account_id == caller.account_id] if waiting else []
-        wanted = [peewee.fn.EXISTS(MissionRow.select(MissionRow.id).where(*seen))]
+        wanted: list[Any] = [peewee.fn.EXISTS(MissionRow.select(MissionRow.id).where(*seen))]
         wanted += [CardRow.mission_id == readable(caller, mission_id).id] if mission_id else []
         wanted += [CardRow.state == "open"] if waiting else []
         records = partial(_records, self._tx)
