@@ -172,7 +172,7 @@ class _Chat:
             else:
                 note("No card of this conversation is open.")
         elif mission is None:
-            settings = self._settings | {"idempotency_key": self._key}
+            settings: Options = self._settings | {"idempotency_key": self._key}
             self._follow(missions.spawn(self._agent, prompt=line, **settings))
             self._feed.sent.append(line)
         else:

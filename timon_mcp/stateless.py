@@ -61,6 +61,12 @@ def answer(server: Server, call: Call, message: object, headers: Mapping[str, st
     return _Refused(400, _INVALID_REQUEST, reason).reply(None)
 
 
+def discovery(server: Server, call: Call, id: int | str) -> Json:
+    """The answer to `server/discover`."""
+    result = _in_envelope(server, call, "server/discover", {}) | _stamp(server)
+    return {"jsonrpc": "2.0", "id": id, "result": result}
+
+
 def progress(message: object, seconds: int) -> Json | None:
     """The notification that a request still waits, if it has asked for those."""
     match message:
@@ -83,8 +89,11 @@ def _result(
         reason = f"The protocol version {show(asked)} is not supported."
         raise _Refused(400, _UNSUPPORTED_VERSION, reason, data=versions)
     _check_envelope(method, params, headers)
-    stamp = {"resultType": "complete", "_meta": {f"{_META}serverInfo": _server_info(server.name)}}
-    return _in_envelope(server, call, method, params) | stamp
+    return _in_envelope(server, call, method, params) | _stamp(server)
+
+
+def _stamp(server: Server) -> Json:
+    return {"resultType": "complete", "_meta": {f"{_META}serverInfo": _server_info(server.name)}}
 
 
 def _after_handshake(server: Server, call: Call, method: str, params: Json) -> Json:

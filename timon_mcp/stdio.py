@@ -4,11 +4,14 @@ import asyncio
 from importlib.metadata import version
 from typing import Any
 
+import anyio
 from mcp import types
 from mcp.server import lowlevel
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from timon_core import Timon
+from timon_mcp import stateless
 from timon_mcp.servers import Server, server_named
 from timon_mcp.stepwise import Stepwise
 
@@ -38,5 +41,22 @@ async def _serve(timon: Timon, tools: Server) -> None:
     server = lowlevel.Server(
         tools.name, version=version("timon"), on_list_tools=on_list, on_call_tool=on_call
     )
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    relay, relayed = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    async with stdio_server() as (incoming, outgoing), asyncio.TaskGroup() as tasks:
+        tasks.create_task(server.run(relayed, outgoing, server.create_initialization_options()))
+        with relay:
+            async for item in incoming:
+                if reply := _discovery(tools, timon, item):
+                    await outgoing.send(reply)
+                else:
+                    await relay.send(item)
+
+
+def _discovery(tools: Server, timon: Timon, item: object) -> SessionMessage | None:
+    """The SDK would hold a client to the version that it probed with. But on a busy machine
+    Copilot gives the probe up and opens with the handshake, and would be left with no tools."""
+    match item:
+        case SessionMessage(message=types.JSONRPCRequest(method="server/discover") as probe):
+            body = stateless.discovery(tools, timon.call, probe.id)
+            return SessionMessage(types.JSONRPCResponse.model_validate(body))
+    return None

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from tests.kit.clock import wait_for
 from tests.kit.model import Form, Say, Shell, Tool
 from tests.kit.server import timon_serve
 
@@ -20,7 +21,8 @@ def talk(board, **fields):
 
 
 def next_card(board):
-    return board.tick_until(lambda: board.timon.cards.list(waiting=True).items)[0]
+    timon = board.timon
+    return wait_for(lambda: timon.engine.tick() or timon.cards.list(waiting=True).items, 240)[0]
 
 
 @pytest.mark.timeout(WAIT + 400)

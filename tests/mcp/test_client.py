@@ -94,6 +94,22 @@ def test_stdio_server_works_on_a_remote_timon_as_its_token(server):
         assert client.call("kanban_add", title="T").structured_content["code"] == "forbidden"
 
 
+def test_stdio_client_that_gave_up_its_probe_can_still_shake_hands():
+    meta = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
+    probe = {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}}
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
+    hello["clientInfo"] = {"name": "impatient", "version": "1"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+
+    with subprocess.Popen(["timon", "mcp", "serve"], **pipes) as server:
+        for id, (method, params) in enumerate([("server/discover", probe), ("initialize", hello)]):
+            request = {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+            print(json.dumps(request), file=server.stdin, flush=True)
+        _, answer = (json.loads(server.stdout.readline()) for _ in range(2))
+
+    assert (answer["result"]["protocolVersion"], server.returncode) == ("2025-11-25", 0)
+
+
 def test_unknown_server_is_refused_by_name(server):
     command = ["timon", "mcp", "serve", "--server", "timon_permission"]
     done = subprocess.run(command, capture_output=True, text=True, input="")

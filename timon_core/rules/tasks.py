@@ -39,7 +39,7 @@ MAX_LAUNCHED = 25
 
 @frozen(kw_only=True)
 class Task:
-    """A card on the board.
+    """A task on the board.
 
     `status` is PENDING, IN_PROGRESS, DONE or BLOCKED. DONE means that the task's agent has
     finished; `delivery` says how far the work has come towards the base branch, and `merged_sha`

@@ -1,4 +1,4 @@
-"""Making, changing and deleting cards."""
+"""Making, changing and deleting tasks."""
 
 from collections.abc import Sequence
 from typing import Any
