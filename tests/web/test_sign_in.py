@@ -1,8 +1,11 @@
+import os
 import re
+import subprocess
 
 import pytest
 from falcon.testing import TestClient
 
+from tests.kit.clock import wait_for
 from tests.kit.server import timon_serve
 from tests.web.visitor import expect, serious_flaws
 from timon_core import NotFound
@@ -31,6 +34,21 @@ def test_serve_prints_a_link_and_later_links_go_to_the_same_server(home, timon):
             assert (answer.status, answer.headers["Location"]) == (303, "/")
 
     assert timon.signins.create().link.startswith(f"{server.url}/sign-in?token=")
+
+
+def test_serve_keeps_the_link_out_of_a_services_journal(tmp_path):
+    journal = tmp_path / "journal"
+    with journal.open("w") as output:
+        stream = f"{journal.stat().st_dev}:{journal.stat().st_ino}"
+        command = ["timon", "serve", "--bind=127.0.0.1:0"]
+        env = os.environ | {"JOURNAL_STREAM": stream}
+        with subprocess.Popen(command, env=env, stdout=output) as process:
+            try:
+                wait_for(lambda: "timon sign-in link" in journal.read_text())
+            finally:
+                process.terminate()
+
+    assert "token=" not in journal.read_text()
 
 
 def test_link_works_once_and_for_fifteen_minutes(timon, clock):

@@ -14,6 +14,7 @@ def test_every_tab_reaches_the_task(stage, page, timon):
     timon.backends.add("local", command="true", models=["small", "large"])
     idea, needed = timon.ideas.add(title="Idea").id, stage.add("Lay the ground")
     stage.add("Unrelated")
+    timon.mcp_servers.put("tracker", command="true")
 
     form = open_form(page)
     form.get_by_label("Title").fill("Build on it")
@@ -33,13 +34,18 @@ def test_every_tab_reaches_the_task(stage, page, timon):
 
     dependencies = tab(form, "Dependencies")
     dependencies.get_by_label("Lay the ground").check()
+    expect(form.locator("[aria-busy]")).to_have_count(0)
+    expect(dependencies.get_by_label("Lay the ground")).to_be_focused()
     dependencies.get_by_label("Filter").fill("no such task")
     dependencies.get_by_label("Filter").press("Enter")
     expect(dependencies.get_by_role("listitem")).to_have_count(1)
-    tab(form, "Capabilities").get_by_label("Tools").fill("Bash(make:*)\n\n Bash(ls:*) \n")
+    capabilities = tab(form, "Capabilities")
+    capabilities.get_by_label("timon-worktree").check()
+    capabilities.get_by_label("tracker").check()
+    capabilities.get_by_label("Tools").fill("Bash(make:*)\n\n Bash(ls:*) \n")
     tab(form, "Schedule").get_by_label("Start").fill("2099-07-01T09:00")
 
-    expect(form.locator("[role=tab] .count")).to_have_text(["2", "4", "1", "2", "1"])
+    expect(form.locator("[role=tab] .count")).to_have_text(["2", "4", "1", "4", "1"])
     summary = ["acme.reviewer", "large", "Code", "P5 · urgent", f"#{needed}", "1 Jul 2099, 09:00"]
     expect(form.locator("[data-repeats]")).to_have_text(summary)
     press(form, "Create task")
@@ -51,6 +57,7 @@ def test_every_tab_reaches_the_task(stage, page, timon):
     assert (task.fallback_backend, task.permission_mode) == ("none", "plan")
     assert (task.pipeline, task.depends_on) == ("code-self", (needed,))
     assert task.extra_allowed_tools == ("Bash(make:*)", "Bash(ls:*)")
+    assert (task.extra_skills, task.extra_mcp_servers) == (("timon-worktree",), ("tracker",))
     assert task.start_at == datetime(2099, 7, 1, 7, tzinfo=UTC)  # The browser is in Paris.
 
 

@@ -25,6 +25,8 @@ def form(timon: Timon, *, id: int = 0, project: str = "", agent: str = "") -> Na
         "projects": projects,
         "project": task.project if task else slug or next(iter(projects), None),
         "agent": task.agent if task else agent,
+        "skills": {skill.id: skill.description for skill in timon.skills.list().items},
+        "servers": {server.name: server.type for server in timon.mcp_servers.list().items},
         "types": get_args(TaskType),
         "key": secrets.token_hex(16),  # A form that is sent twice makes one task.
         "limits": {

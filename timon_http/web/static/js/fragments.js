@@ -3,11 +3,11 @@
 import { complain } from "./dialogs.js";
 import { on, tell } from "./listen.js";
 import { morph } from "./morph.js";
-import { element, load } from "./server.js";
+import { load } from "./server.js";
 import "./stream.js";
 import { localise } from "./times.js";
 
-const PAUSE = 250; // Milliseconds between two drawings of one fragment.
+const PAUSE = 250; // Milliseconds between two drawings of one fragment, at least.
 const stale = new Set();
 const busy = new WeakSet();
 const started = new WeakSet();
@@ -22,8 +22,10 @@ async function refresh(fragment) {
   if (busy.has(fragment)) return;
   busy.add(fragment);
   while (!document.hidden && stale.delete(fragment) && fragment.isConnected) {
+    const begun = performance.now();
     await draw(fragment);
-    await new Promise((resolve) => setTimeout(resolve, PAUSE));
+    // A server that is slow to answer is asked less often.
+    await new Promise((resolve) => setTimeout(resolve, Math.max(PAUSE, performance.now() - begun)));
   }
   busy.delete(fragment);
 }
@@ -37,8 +39,9 @@ async function draw(fragment) {
     tell(fragment, "timon:drawn");
   } catch (error) {
     if (!error.notice) throw error;
-    if (fragment.ariaBusy) complain(error, fragment);
-    fragment.querySelector(":scope > .loading")?.replaceWith(element("p", {}, error.message));
+    const loading = fragment.querySelector(":scope > .loading");
+    if (loading) loading.replaceWith(error.notice);
+    else if (fragment.ariaBusy) complain(error, fragment);
   }
   fragment.ariaBusy = null;
 }

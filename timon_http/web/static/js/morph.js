@@ -10,8 +10,9 @@ export function morph(live, fresh) {
   }
   let next = live.firstChild;
   for (const node of wanted) {
+    // Text in the way would have an element moved or replaced, and either takes its focus.
+    while (node.nodeType === Node.ELEMENT_NODE && next?.nodeType === Node.TEXT_NODE) next = drop(next);
     const twin = node.id ? keyed.get(node.id) : likeness(node, next);
-    while (twin?.id && next?.nodeType === Node.TEXT_NODE) next = drop(next); // Moving it would blur it.
     if (twin && twin === next) next = next.nextSibling;
     else live.insertBefore(twin ?? node, next);
     if (twin) update(twin, node);
