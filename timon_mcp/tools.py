@@ -62,7 +62,7 @@ def call_tool(call: Call, name: str, arguments: Arguments, tools: dict[str, str]
         if name == "tool_call":
             name, arguments = unwrapped(arguments)
         if name not in tools:
-            raise NotFound(f"There is no tool {show(name)}.", "Look for it with tool_find.")
+            raise NotFound(f"There is no tool {show(name)}.", "See tools/list, or use tool_find.")
         result = call(tools[name], arguments)
         if isinstance(result, File):
             check_inline(arguments["id"], result)

@@ -79,6 +79,15 @@ def test_connected_handle_waits_through_a_restart_of_engine_and_server(stage, ho
             assert ending.result().answer == "answer 1"
 
 
+def test_page_of_an_agent_is_downloaded_and_never_run(timon, home, token):
+    id = timon.acting_as(token).exhibits.render(title="T", html="<script>go()</script>").card_id
+
+    with gunicorn(home) as server, server.open("GET", f"/api/cards/{id}/content") as page:
+        assert page.read() == b"<script>go()</script>"
+        assert page.headers["Content-Disposition"].startswith("attachment")
+        assert page.headers["Content-Security-Policy"].startswith("sandbox")
+
+
 def test_form_without_a_seat_stays_open_and_leaves_the_server_free(timon, home, token):
     with gunicorn(home, "--threads=2") as server, post_question(server, token) as first:
         next(messages(first))

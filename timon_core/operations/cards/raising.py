@@ -70,7 +70,7 @@ def raise_card(
         created_at=tx.now,
     )
     remarks.note(tx, mission, card.title, kind="card", card_id=card.id)
-    news = "waits for an answer" if waits else "shows something"
+    news = f"waits for an answer: `timon inbox {card.id}`" if waits else "shows something"
     remarks.announce(tx, mission, f"card.{'opened' if waits else 'shown'}", news, card_id=card.id)
     return card
 
