@@ -46,6 +46,19 @@ def test_agent_stays_in_its_call_until_the_user_answers(cli, board, model, home,
     assert not [tool for tool in model.asks[0].tools if "approve" in tool]
 
 
+def test_answer_reaches_the_agent_after_a_restart_of_engine_and_server(cli, board, model, home):
+    model.script = lambda ask: [Form("question", {"questions": [{"question": "Its name?"}]})]
+    with timon_serve(home) as server:
+        id = talk(board)
+        card = next_card(board)
+    with timon_serve(home, server.url.removeprefix("http://")):
+        server.connect().cards.answer(card.id, "reply", data={"answers": [{"text": "Quetzal"}]})
+        ended = server.connect().missions.wait(id)
+
+    assert ended.mission.outcome == "completed"
+    assert "Quetzal" in model.asks[-1].text
+
+
 @ON_CLAUDE
 def test_permission_prompt_is_a_card(cli, board, model, tmp_path):
     log = tmp_path / "ran"
