@@ -31,14 +31,20 @@ def project_created(timon: Timon, project: Project) -> None:
         layout.paragraph("It is not in a git repository: agents work in the folder itself.")
         steps = {}
     elif project.check:
-        layout.paragraph(f"Work lands on {project.base} once `{project.check}` passes.")
+        layout.paragraph(f"{_destiny(project)} once `{project.check}` passes.")
         steps = {"Try the check": f"timon project verify {slug}"}
     else:
-        layout.paragraph(f"Work lands on {project.base}, and no check guards it.")
+        layout.paragraph(f"{_destiny(project)}, and no check guards it.")
         steps = {"Set a check": f"timon project update {slug} --check 'TEST COMMAND'"}
     if command := timon.grants.suggest(slug).command:
         steps["Allow its tools"] = command
     suggest(steps | {"Add a task": f'timon task create --project {slug} --title "What to do"'})
+
+
+def _destiny(project: Project) -> str:
+    if project.landing == "manual":
+        return f"Work is handed to you to merge into {project.base}"
+    return f"Work lands on {f'{project.remote}/' if project.push else ''}{project.base}"
 
 
 def suggestion(_: Timon, result: Suggestion) -> None:
