@@ -3,6 +3,7 @@ import shlex
 from pathlib import Path
 
 import timon_core
+from scripts import reference
 
 ROOT = Path(__file__).parent.parent
 
@@ -23,9 +24,10 @@ def test_python_example_lands_a_task(timon, home, repo, capsys):
     assert capsys.readouterr().out.splitlines()[-1] == repo.tip()
 
 
-def test_every_setting_is_documented_with_its_default(timon):
-    for setting in timon.config.list().items:
-        assert f"| `{setting.key}` | `{setting.default}` |" in page("docs/settings.md")
+def test_reference_pages_are_fresh():
+    stale = [path.name for path, text in reference.pages().items() if path.read_text() != text]
+
+    assert not stale, "Run `python scripts/reference.py`."
 
 
 def test_every_error_code_is_documented():
@@ -42,6 +44,6 @@ def test_ci_runs_the_readmes_test_line():
 
 
 def test_links_between_pages_lead_somewhere():
-    for path in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
         for target in re.findall(r"\]\((?!http)([^)#]+)", path.read_text()):
             assert (path.parent / target).exists(), f"{path.name} links to {target}"

@@ -28,9 +28,9 @@ def source(tmp_path):
     copy = Repo.create(tmp_path / "source")
     listed = Repo(CHECKOUT).git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     for name in listed.split("\0"):
-        if (CHECKOUT / name).is_file():
+        if (CHECKOUT / name).is_file() or (CHECKOUT / name).is_symlink():
             (copy.path / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, copy.path / name)
+            shutil.copy(CHECKOUT / name, copy.path / name, follow_symlinks=False)
     copy.git("add", "--all")
     copy.git("commit", "-qm", "Copy the checkout")
     return copy.path
@@ -59,4 +59,6 @@ def test_the_demo_runs_once_installed(way, source, tmp_path, request):
     shown = run(venv / "bin/timon", "demo", cwd=tmp_path, env=env)
 
     assert shown.count("landed on main") == 3
+    found = run(venv / "bin/timon", "docs", "search", "kanban_add", cwd=tmp_path, env=env)
+    assert "reference/tools#kanban_add" in found
     assert str(venv) in next(tmp_path.glob("timon-demo-*/home/bin/timon")).read_text()

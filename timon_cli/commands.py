@@ -16,6 +16,8 @@ COMMANDS = {
     # The machine
     "doctor": "machine.doctor",
     "health": "machine.health",
+    "docs search": "docs.search",
+    "docs read": "docs.read",
     "backup status": "backups.status",
     "backup enable": "backups.enable",
     "backup disable": "backups.disable",

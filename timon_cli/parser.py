@@ -1,7 +1,7 @@
 """argparse, made to raise errors like any other of Timon's."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from timon_cli.errors import UsageError
@@ -38,6 +38,14 @@ class Parser(argparse.ArgumentParser):
         bare = self._get_positional_actions()[len(typed) :][:1]
         return [word for each in bare for word in each.choices or self._values.get(each.dest, ())]
 
+    def explained(self) -> Iterator[tuple[str, str]]:
+        """Each argument and its help, in Markdown. argparse's own layout varies by release."""
+        for each in self._actions:
+            choices = "|".join(each.choices or ())
+            value = "" if each.nargs == 0 else each.metavar or choices or each.dest.upper()
+            words = f"{', '.join(each.option_strings)} {value}".strip()
+            yield f"`{words}`{', required' * _is_required(each)}", (each.help or "") % vars(each)
+
     def read(self, words: list[str]) -> Options:
         options, unknown = self.parse_known_args(self._attach_values(words))
         if unknown:
@@ -60,6 +68,10 @@ class Parser(argparse.ArgumentParser):
             else:
                 attached.append(word)
         return attached
+
+
+def _is_required(argument: argparse.Action) -> bool:
+    return argument.required and argument.nargs != "*"
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from timon_core.operations.access.audit import Audit
     from timon_core.operations.access.backups import Backups
     from timon_core.operations.access.config import Config
+    from timon_core.operations.access.docs import Docs
     from timon_core.operations.access.events import Events
     from timon_core.operations.access.plugins import Plugins
     from timon_core.operations.access.signins import Signins
@@ -110,6 +111,7 @@ class Timon:
     secrets: "_Area[Secrets]" = _Area("team")
     broker: "_Area[Broker]" = _Area("team")
     machine: "_Area[Machine]" = _Area("team")
+    docs: "_Area[Docs]" = _Area("access")
     missions: "_Area[Missions]" = _Area("conversations")
     cards: "_Area[Cards]" = _Area("cards")
     forms: "_Area[Forms]" = _Area("cards")

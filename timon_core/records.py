@@ -16,6 +16,7 @@ from timon_core.rules.history import Hit, Rebuilt, Span, Trace
 from timon_core.rules.ideas import Idea, IdeaCount
 from timon_core.rules.identity import IdentityDoc
 from timon_core.rules.kanban import Column, Graph, Neighbour, Tile
+from timon_core.rules.manual import ManualPage, Passage
 from timon_core.rules.mcp_servers import McpServer
 from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule
 from timon_core.rules.messages import Message
@@ -82,6 +83,7 @@ __all__ = [
     "ImportedItem",
     "Landing",
     "Log",
+    "ManualPage",
     "McpServer",
     "MemorySize",
     "Message",
@@ -89,6 +91,7 @@ __all__ = [
     "ModelUsage",
     "Neighbour",
     "Page",
+    "Passage",
     "Pick",
     "Plan",
     "Plugin",

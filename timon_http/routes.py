@@ -126,6 +126,8 @@ ROUTES = {
     # The machine
     "GET /api/machine/health": "machine.health",
     "POST /api/machine/doctor": "machine.doctor",
+    "GET /api/docs": "docs.read",
+    "GET /api/docs/search": "docs.search",
     "GET /api/backups": "backups.status",
     "POST /api/backups": "backups.create",
     "POST /api/backups/enable": "backups.enable",

@@ -92,6 +92,8 @@ TOOLS = {
     # The machine
     "doctor": "machine.doctor",
     "health": "machine.health",
+    "docs_search": "docs.search",
+    "docs_read": "docs.read",
     "backup_status": "backups.status",
     "backup_enable": "backups.enable",
     # Missions
@@ -131,6 +133,8 @@ TOOLS = {
     "plugin_list": "plugins.list",
     "plugin_set_enabled": "plugins.set_enabled",
 }
+
+SERVER_TOOLS = {SERVER: TOOLS, ASK_SERVER: ASK_TOOLS}
 
 # A mission's git calls this. As a tool, it would put a password before the model.
 NO_TOOL = {"broker.git_credential"}

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -58,9 +57,3 @@ def test_a_bug_is_logged_and_reaches_the_model_without_its_details(caplog):
     assert result["structuredContent"]["code"] == "error"
     assert "inner detail" not in json.dumps(result)
     assert "inner detail" in caplog.text
-
-
-def test_every_tool_is_documented():
-    page = (Path(__file__).parents[2] / "docs/mcp.md").read_text()
-
-    assert [name for name in TOOLS if f"`{name}`" not in page] == []

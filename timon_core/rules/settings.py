@@ -62,9 +62,11 @@ class Settings:
         0, "1 lists every tool to every mission, not only to those a person drives.", Between(0, 1)
     )
     retention__spool_days: int = _setting(
-        30, "How long the output of an ended process is kept.", Between(1, 36_500)
+        30, "How long a process's output is kept. An open task's stays.", Between(1, 36_500)
     )
-    retention__event_days: int = _setting(365, "How long events are kept.", Between(1, 36_500))
+    retention__event_days: int = _setting(
+        365, "How long events are kept, and with them the audit log.", Between(1, 36_500)
+    )
     fetch_interval_ms: int = _setting(
         _MINUTE, "How often a remote is fetched while work waits to be merged.", Between(0, _WEEK)
     )
@@ -85,7 +87,9 @@ class Settings:
         "none", "More places that confined processes may write, with colons between them."
     )
     budget__chain__cost_usd: int | str = _cap(200, "The dollars that one chain may cost")
-    budget__chain__tokens: int | str = _cap(500 * 10**6, "The tokens that one chain may use")
+    budget__chain__tokens: int | str = _cap(
+        500 * 10**6, "The tokens, cached or not, that one chain may use"
+    )
     budget__chain__turns: int | str = _cap(100, "The turns that one chain may take")
     budget__day__cost_usd: int | str = _cap(1000, "The dollars that a project may cost in a day")
     budget__day__tokens: int | str = _cap(3 * 10**9, "The tokens that a project may use in a day")

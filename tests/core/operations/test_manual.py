@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import pytest
+
+from timon_core import InvalidInput, NotFound
+from timon_core.rules.manual import excerpt, sections_of
+
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = "# Top\nIntro\n## `timon run`\n```sh\n# a comment\n```\n### Deep\nDown\n## Next\nLast\n"
+
+
+def test_section_comes_with_those_below_it_and_a_comment_is_no_heading():
+    sections = sections_of(PAGE)
+
+    assert [each.anchor for each in sections] == ["top", "timon-run", "deep", "next"]
+    assert excerpt("page", sections, "timon-run").text == PAGE[12:-13]
+
+
+@pytest.mark.parametrize("name", ["tasks", "tasks.md", "docs/tasks.md", "../tasks.md", " Tasks "])
+def test_page_is_read_by_its_name_or_by_a_link_to_it(timon, name):
+    assert timon.docs.read(name).text == (DOCS / "tasks.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("query", "page"),
+    [
+        ("kanban_add", "reference/tools#kanban_add"),
+        ("How do I restore backups?", "backup#"),
+        ('"shell" AND (completion*', "cli#completion"),
+    ],
+)
+def test_search_gives_sections_that_can_be_read(timon, query, page):
+    found = timon.docs.search(query, limit=3).items
+
+    assert any(each.page.startswith(page) for each in found), found
+    assert [timon.docs.read(each.page).title for each in found] == [each.title for each in found]
+
+
+def test_long_page_gives_the_names_of_its_sections(timon):
+    text = timon.docs.read("reference/commands").text
+
+    assert "- reference/commands#timon-task-create\n" in text
+    assert "--title" not in text
+    assert "--title" in timon.docs.read("reference/commands#timon task create").text
+
+
+def test_contents_name_every_page(timon):
+    assert timon.docs.read().text.count("\n- ") == len([*DOCS.rglob("*.md")])
+
+
+def test_what_the_manual_lacks_is_refused_with_what_it_has(timon):
+    with pytest.raises(NotFound, match=r"no page '\.\./readme\.md'.* tasks"):
+        timon.docs.read("../README.md")
+    with pytest.raises(NotFound, match=r"no section 'nope'.* completion"):
+        timon.docs.read("cli#nope")
+    with pytest.raises(InvalidInput, match="holds no word"):
+        timon.docs.search("?! _")
+    assert timon.docs.search("zyzzyva").items == ()

@@ -1,0 +1,43 @@
+"""The manual's files, and searching them."""
+
+import functools
+import re
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from timon_core.rules.manual import Passage, Section, sections_of
+
+_FOLDER = Path(__file__).parents[1] / "manual"  # In a checkout, a link to docs/.
+_LAYOUT = re.compile(r"(?:[\s|]|---)+")
+_TABLE = "CREATE VIRTUAL TABLE manual USING fts5(page UNINDEXED, title, text, tokenize=porter)"
+_SEARCH = """
+    SELECT page, title, snippet(manual, 2, '', '', '…', 32) FROM manual
+    WHERE manual MATCH ? ORDER BY bm25(manual, 0, 4, 1) LIMIT ?
+"""
+
+
+@functools.cache
+def pages() -> dict[str, list[Section]]:
+    return {
+        str(path.relative_to(_FOLDER).with_suffix("")): sections_of(path.read_text("utf-8"))
+        for path in sorted(_FOLDER.rglob("*.md"))
+    }
+
+
+def search(phrases: Sequence[str], limit: int) -> tuple[Passage, ...]:
+    """Any one phrase will do, since people and agents ask in sentences."""
+    rows = [
+        (f"{page}#{each.anchor}", each.title, each.text.partition("\n")[2])
+        for page, sections in pages().items()
+        for each in sections
+    ]
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.execute(_TABLE)
+        index.executemany("INSERT INTO manual VALUES (?, ?, ?)", rows)
+        found = index.execute(_SEARCH, (" OR ".join(f'"{each}"' for each in phrases), limit))
+        return tuple(
+            Passage(page=page, title=title, snippet=_LAYOUT.sub(" ", snippet).strip())
+            for page, title, snippet in found
+        )
