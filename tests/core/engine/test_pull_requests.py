@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.kit.clock import wait_for
+from tests.kit.confinement import need_bubblewrap
 from tests.kit.remote import Team
+from tests.kit.server import timon_serve
 from timon_core import Conflict
 
 LINK = "https://forge.example/acme/pull/7"
@@ -81,6 +84,20 @@ def test_running_engine_fetches_at_its_interval(timon, stage, team, clock):
     timon.engine.run(until_idle=True, on_event=merge_meanwhile)
 
     assert stage.task(id).merged_sha == team.origin.tip()
+
+
+def test_server_that_confines_its_agents_publishes_and_sees_the_merge(timon, stage, team, home):
+    need_bubblewrap()
+    timon.config.set("confinement", "required")
+    timon.config.set("fetch_interval_ms", 0)
+
+    with timon_serve(home):
+        id = stage.add()
+        wait_for(lambda: stage.why(id).needs_person)
+        assert stage.task(id).pull_request == LINK, stage.why(id)
+        merged = team.merge(f"timon/{id}/work", "rebase")
+
+        assert wait_for(lambda: stage.task(id).merged_sha) == merged
 
 
 def test_sent_back_with_comments_it_keeps_what_reviewers_pushed(timon, stage, team):
