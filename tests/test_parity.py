@@ -8,13 +8,14 @@ from unittest import mock
 import pytest
 
 from tests.kit import surfaces
+from tests.kit.calendars import calendar
 from tests.kit.repository import Repo
 from tests.kit.server import gunicorn
 from tests.kit.service import Service
 from tests.kit.stage import Stage
 from tests.kit.talk import Talker
 from tests.parity import SCRIPT
-from tests.parity.case import REPO, SERVICE, Latest
+from tests.parity.case import CALENDAR, REPO, SERVICE, Latest
 from timon_core import Timon
 
 COMMIT_DATE = "2030-01-31T09:00:00Z"  # So that a commit has the same id in each play.
@@ -26,6 +27,10 @@ class World:
     def __init__(self, folder, service):
         self.service = service
         self.live, self.saved = folder / "live", folder / "saved"
+        self.calendar = folder / "work.ics"
+        self.calendar.write_text(
+            calendar("SUMMARY:Plan DTSTART:20200106T090000Z RRULE:FREQ=WEEKLY")
+        )
         self.repo, self.home = Repo.create(self.live / "repo"), self.live / "home"
         with Timon.open(self.home) as timon:
             timon.tokens.create(label="To be revoked")
@@ -72,6 +77,8 @@ class World:
             return results[value.operation][value.field]
         if isinstance(value, list):
             return [self._filled(each, results) for each in value]
+        if value == CALENDAR:
+            return str(self.calendar)
         if value == SERVICE:
             return self.service.url
         return str(self.repo.path) if value == REPO else value

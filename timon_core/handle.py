@@ -23,6 +23,11 @@ if TYPE_CHECKING:
     from timon_core.operations.access.signins import Signins
     from timon_core.operations.access.tokens import Tokens
     from timon_core.operations.access.users import Users
+    from timon_core.operations.automation.agenda import Agenda
+    from timon_core.operations.automation.calendars import Calendars
+    from timon_core.operations.automation.pipelines import Pipelines
+    from timon_core.operations.automation.routines import Routines
+    from timon_core.operations.automation.triggers import Triggers
     from timon_core.operations.board.attachments import Attachments
     from timon_core.operations.board.budgets import Budgets
     from timon_core.operations.board.ideas import Ideas
@@ -121,6 +126,11 @@ class Timon:
     memory: "_Area[Memory]" = _Area("conversations")
     history: "_Area[History]" = _Area("conversations")
     notifications: "_Area[Notifications]" = _Area("conversations")
+    pipelines: "_Area[Pipelines]" = _Area("automation")
+    routines: "_Area[Routines]" = _Area("automation")
+    triggers: "_Area[Triggers]" = _Area("automation")
+    agenda: "_Area[Agenda]" = _Area("automation")
+    calendars: "_Area[Calendars]" = _Area("automation")
     events: "_Area[Events]" = _Area("access")
     backups: "_Area[Backups]" = _Area("access")
     config: "_Area[Config]" = _Area("access")

@@ -1,6 +1,7 @@
 """The frozen records that operations return."""
 
 from timon_core.rules.access import AccountRole, Token, User
+from timon_core.rules.agenda import AgendaDays, AgendaEntry, Calendar
 from timon_core.rules.agents import Agent, Backend, Gauge
 from timon_core.rules.approvals import Ruling, Terminal
 from timon_core.rules.attachments import Attachment, File
@@ -22,6 +23,13 @@ from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule
 from timon_core.rules.messages import Message
 from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
 from timon_core.rules.notifications import Forwarding
+from timon_core.rules.pipelines import (
+    PipelineDefinition,
+    PipelineRun,
+    PipelineStep,
+    PipelineTemplate,
+    StepTask,
+)
 from timon_core.rules.plugins import Plugin
 from timon_core.rules.presets import Preset, PresetApplied, RoleModel, Skipped
 from timon_core.rules.projects import Project, Trial, Verification, Workspace
@@ -38,12 +46,15 @@ from timon_core.rules.skills import Skill
 from timon_core.rules.suggestions import Suggestion
 from timon_core.rules.tasks import Deleted, Task
 from timon_core.rules.transfer import Export, Imported, ImportedItem
+from timon_core.rules.triggers import Firing, Rehearsal, Routine, Trigger
 from timon_core.rules.turns import Entry, Log, Mission
 from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage, Used
 from timon_core.rules.values import Page
 
 __all__ = [
     "AccountRole",
+    "AgendaDays",
+    "AgendaEntry",
     "Agent",
     "AgentMemory",
     "AgentUsage",
@@ -54,6 +65,7 @@ __all__ = [
     "Backup",
     "BackupStatus",
     "Budget",
+    "Calendar",
     "Cap",
     "Card",
     "CardStatus",
@@ -71,6 +83,7 @@ __all__ = [
     "File",
     "FileDiff",
     "Finding",
+    "Firing",
     "Forwarding",
     "Gauge",
     "GitCredential",
@@ -93,6 +106,10 @@ __all__ = [
     "Page",
     "Passage",
     "Pick",
+    "PipelineDefinition",
+    "PipelineRun",
+    "PipelineStep",
+    "PipelineTemplate",
     "Plan",
     "Plugin",
     "Preset",
@@ -104,6 +121,7 @@ __all__ = [
     "Rebuilt",
     "Recollection",
     "Refusal",
+    "Rehearsal",
     "Remark",
     "Reply",
     "Report",
@@ -112,6 +130,7 @@ __all__ = [
     "Return",
     "Revealed",
     "RoleModel",
+    "Routine",
     "Rule",
     "Ruling",
     "RunSummary",
@@ -123,6 +142,7 @@ __all__ = [
     "Skill",
     "Skipped",
     "Span",
+    "StepTask",
     "Stopped",
     "Suggestion",
     "Summary",
@@ -134,6 +154,7 @@ __all__ = [
     "Toolset",
     "Trace",
     "Trial",
+    "Trigger",
     "Usage",
     "Used",
     "User",

@@ -11,7 +11,7 @@ from falcon import App, Request, Response
 
 from timon_core import Forbidden, Timon, Unauthenticated
 from timon_core.rules import hosts
-from timon_http import problems, web
+from timon_http import hooks, problems, web
 from timon_http.mcp import Mcp
 from timon_http.openapi import document
 from timon_http.resources import Download, EventStream, Fixed, Operations
@@ -38,6 +38,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     app.add_route("/api/cards/{id}/content", Download("cards.content"))
     app.add_route("/api/agents/{name}/avatar/content", Download("avatars.read"))
     app.add_route("/api/operations/{name}", operations)
+    app.add_route(hooks.PREFIX + "{name}", hooks.Hook(owner))
     app.add_route("/mcp/{server}", Mcp(waiters))
     web.install(app, owner, waiters)
 
@@ -50,7 +51,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
 
 
 class _Door:
-    """Gives each request a handle for its token. No resource ever sees the owner's."""
+    """Gives each request a handle for its token. No resource keeps the owner's."""
 
     def __init__(self, owner: Timon) -> None:
         self._owner = owner
@@ -61,6 +62,8 @@ class _Door:
             return
         hosts.check_request(req.netloc, req.get_header("Origin"), self._allowed_hosts)
         if web.serves(req.path):  # It has a door of its own, for cookies.
+            return
+        if req.path.startswith(hooks.PREFIX):
             return
         scheme, _, token = (req.auth or "").partition(" ")
         if scheme.lower() != "bearer":

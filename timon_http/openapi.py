@@ -124,7 +124,18 @@ def _beside_the_routes() -> dict[str, Json]:
         "summary": "Download an agent's picture. This is its `icon_url`.",
         "parameters": [_parameter("name", "path", agent, required=True)],
     }
+    trigger = {"type": "string", "description": "The trigger's name."}
+    hook = {
+        "operationId": "triggers.hook",
+        "tags": ["triggers"],
+        "summary": "Deliver a webhook, signed in the way that its trigger names.",
+        "security": [],
+        "parameters": [_parameter("name", "path", trigger, required=True)],
+        "requestBody": _content(_OBJECT),
+        "responses": _responses(_OBJECT),
+    }
     return {
+        "/api/hooks/{name}": {"post": hook},
         "/api/health": {"get": health},
         "/api/events": {"get": stream},
         "/api/attachments/{id}/content": {"get": download},

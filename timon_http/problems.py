@@ -12,6 +12,7 @@ from timon_core import (
     Forbidden,
     InvalidInput,
     NotFound,
+    RateLimited,
     TimonError,
     Unauthenticated,
     Unavailable,
@@ -29,6 +30,7 @@ _STATUSES: dict[type, int] = {
     NotFound: 404,
     Conflict: 409,
     TooLarge: 413,
+    RateLimited: 429,
     TimonError: 500,
     Unavailable: 503,
 }

@@ -14,6 +14,9 @@ class Clock:
     def advance(self, **span):
         self._ahead += timedelta(**span)
 
+    def set(self, moment):
+        self._ahead = datetime.fromisoformat(moment) - datetime.now(UTC)
+
 
 def wait_for(condition, seconds=60):
     """Give the first true value of `condition()`."""

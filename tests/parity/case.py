@@ -6,6 +6,7 @@ from typing import NamedTuple
 LANDED, REVIEW, MERGE, UNCHANGED, FIRST, SECOND, CHORE, SPARE = range(1, 9)
 MISSING = 999
 REPO = "<the repository's folder>"
+CALENDAR = "<the path of an iCalendar file>"
 SERVICE = "<the address of a web service>"
 
 

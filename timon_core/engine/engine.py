@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Callable
+from datetime import datetime
 
 from timon_core.engine import closing
 from timon_core.engine.loop import Loop
@@ -64,6 +65,8 @@ class Engine:
             raise InvalidInput(f"{show(max_wait)} is not a valid max_wait.", "Give 0 or more.")
         status = self._queue.status()
         progress = _Progress(self._port, status.last_event_id, on_event)
+        # Two routines that take turns would keep the board from ever being idle.
+        horizon = status.at if until_idle else None
         if until_idle:
             self._ask_held_merges_again(status)
         with contextlib.ExitStack() as stack:
@@ -75,7 +78,7 @@ class Engine:
                     if loop:
                         loop.settle()
                     break
-                under_way = self._tick(loop) if loop else False
+                under_way = self._tick(loop, horizon) if loop else False
                 progress.report()
                 if until_idle and not under_way and self._is_idle(loop, max_wait):
                     break
@@ -105,9 +108,9 @@ class Engine:
             closing.try_again(self._port)
         return loop
 
-    def _tick(self, loop: Loop) -> bool:
+    def _tick(self, loop: Loop, horizon: datetime | None) -> bool:
         try:
-            return loop.tick()
+            return loop.tick(horizon)
         except NewerDatabase:
             raise
         except (StorageFailed, OSError) as error:

@@ -15,6 +15,7 @@ from timon_core.operations.missions.runs import job_of
 from timon_core.rules.errors import Conflict, StorageFailed, Unavailable
 from timon_core.store.missions import RunRow
 from timon_core.store.tasks import IS_OPEN, TaskRow
+from timon_core.store.triggers import FiringRow
 from timon_core.store.worktrees import worktree_of
 
 KEEP_RECEIPTS = timedelta(days=7)
@@ -50,6 +51,7 @@ def forget_the_old(session: Session) -> None:
         spools, events = tx.settings.retention__spool_days, tx.settings.retention__event_days
         ReceiptRow.delete().where(ReceiptRow.created_at < tx.now - KEEP_RECEIPTS).execute()
         EventRow.delete().where(EventRow.at < tx.now - timedelta(days=events)).execute()
+        FiringRow.delete().where(FiringRow.at < tx.now - timedelta(days=events)).execute()
         working = TaskRow.select(TaskRow.id).where(IS_OPEN)
         old = RunRow.where(
             RunRow.spooled == 1,

@@ -9,7 +9,15 @@ from functools import partial
 
 import schedule
 
-from timon_core.engine import conversations, forwarding, holds, housekeeping, returns, turns
+from timon_core.engine import (
+    automation,
+    conversations,
+    forwarding,
+    holds,
+    housekeeping,
+    returns,
+    turns,
+)
 from timon_core.engine.collection import follow_up
 from timon_core.engine.dispatch import dispatch
 from timon_core.engine.hand_merges import HandMerges, resting_chains
@@ -70,8 +78,11 @@ class Loop:
             stack.callback(loop._refresher.close)
             yield loop
 
-    def tick(self) -> bool:
-        """Reconcile, then dispatch. Says whether any work is under way."""
+    def tick(self, horizon: datetime | None = None) -> bool:
+        """Reconcile, then dispatch. Says whether any work is under way.
+
+        Schedules that fall due after `horizon` are left to a later run.
+        """
         self._chores.run_pending()
         # Taken before the snapshot, so that a worker that ends in between is not taken for idle.
         busy = self._workers.busy()
@@ -95,7 +106,8 @@ class Loop:
         for head_id in {*floor.spent} - occupied - {t.head_id for t in floor.tasks.values()}:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
         conversations.attend(self._session, floor, self._workers, self._url)
-        return any([returns.deliver(self._session), self._notify(), floor.is_under_way()])
+        fired = automation.attend(self._session, self._workers, horizon)
+        return any([fired, returns.deliver(self._session), self._notify(), floor.is_under_way()])
 
     def settle(self) -> None:
         """Tick until all that is left is to wait for processes or for time."""

@@ -54,3 +54,13 @@ def send(
             f"The request to {origin} failed: {str(error) or type(error).__name__}.",
             "Check that the service is up, and that this machine can reach it.",
         ) from None
+
+
+def addresses_of(origin: Origin) -> list[str]:
+    """What its name stands for here. Behind a proxy that may be nothing."""
+    import socket
+
+    try:
+        return [str(found[4][0]) for found in socket.getaddrinfo(origin.host, origin.port)]
+    except (OSError, UnicodeError):
+        return []

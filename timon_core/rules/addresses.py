@@ -2,11 +2,12 @@
 
 import ipaddress
 import re
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.errors import Forbidden, InvalidInput, show
 
 _PORTS = {"http": 80, "https": 443}
 _HOST = r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f]*:[0-9a-f:.]+"
@@ -79,3 +80,21 @@ def origin_named(host: str) -> Origin:
     if re.search(r"[/?#]", url.partition("://")[2].removesuffix("/")):
         raise InvalidInput(f"{show(host)} is more than a host.", f"Give {origin}, with no path.")
     return origin
+
+
+def read_origins(text: str) -> str:
+    """The value of the setting `private_addresses`."""
+    words = [word for word in re.split(r"[\s,]+", text) if word and word != "none"]
+    return ",".join(dict.fromkeys(origin_named(word).url for word in words)) or "none"
+
+
+def check_reachable(origin: Origin, allowed: str, resolved: Sequence[str] = ()) -> None:
+    """Only over https: its certificate stops a name that turns private once it has been checked."""
+    if origin.url in allowed.split(","):
+        return
+    inside = [host for host in resolved if not evolve(origin, host=host).is_public]
+    if not origin.is_public or origin.scheme != "https" or inside:
+        what = f"stands for {inside[0]}, which is" if inside else "is"
+        cure = "Give one that is, or have an admin add it to the setting private_addresses"
+        command = f": `timon config set private_addresses {origin.url}`" * (allowed == "none")
+        raise Forbidden(f"{origin.url} {what} not a public https address.", f"{cure}{command}.")

@@ -50,6 +50,12 @@ class Forbidden(TimonError):
     code = "forbidden"
 
 
+class RateLimited(Forbidden):
+    """It has happened too often of late, and may happen again later."""
+
+    code = "rate_limited"
+
+
 class Conflict(TimonError):
     """The request is well formed, but the present state rules it out."""
 

@@ -13,7 +13,11 @@ LEFT_OUT = {
 }
 
 # Columns of carried tables that hold a secret, each with the value that stands in for it.
-BLANKED: dict[tuple[str, str], object] = {("server", "sealed"): "{}"}
+BLANKED: dict[tuple[str, str], object] = {
+    ("server", "sealed"): "{}",
+    ("trigger", "sealed"): None,
+    ("calendar", "sealed"): None,
+}
 
 # A home is new although these have rows: it may have been set up to receive the export.
 SET_UP = ("event", "setting", "plugin", "project")

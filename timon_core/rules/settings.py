@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from attrs import Attribute, field, fields, frozen
 
+from timon_core.rules.addresses import read_origins
 from timon_core.rules.backups import EVERY_HOURS, KEEP
 from timon_core.rules.caps import read_cap
 from timon_core.rules.confinement import CHOICES
@@ -75,6 +76,9 @@ class Settings:
     )
     allowed_hosts: str = _setting(
         "localhost", "The names under which the server is reached, with commas between."
+    )
+    private_addresses: str = _setting(
+        "none", "Private or http hosts that automation may call, with commas between."
     )
     backup__enabled: str = _setting("off", "Whether the engine makes backups: on or off.")
     backup__every_hours: int = _setting(24, "The hours between two backups.", EVERY_HOURS)
@@ -154,6 +158,8 @@ def read_value(key: str, given: int | str, *, called: str) -> int | str:
         return read_cap(given, called=called)
     if key == "allowed_hosts":
         return read_hosts(str(given), called=called)
+    if key == "private_addresses":
+        return read_origins(str(given))
     text = str(given).strip()
     within: Between | None = KEYS[key].metadata["within"]
     if within is not None:

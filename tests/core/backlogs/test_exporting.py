@@ -17,12 +17,14 @@ CARRIED = """
     account accountrole agent attachment avatar backend budget card choice dependency doc event
     exhibit idea landing member message mission origin pair pause pin plugin preset project
     remark rule server setting spend task workspace worktree
+    calendar firing pipeline pipelinerun steptask trigger
 """
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.
 SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|cred|auth|env|header|url|hook"
 HARMLESS = """
     idea.author origin.key preset.key project.pass_env remark.author setting.key
     rule.author rule.key server.url spend.input_tokens spend.output_tokens workspace.key
+    firing.digest firing.key trigger.webhook
 """
 
 

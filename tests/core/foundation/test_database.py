@@ -24,7 +24,8 @@ def test_home_is_private_and_uses_wal(timon, home):
 
 def test_migrations_make_the_tables_that_the_models_describe(timon, home):
     Timon.catalog()
-    models = {m._meta.table_name: set(m._meta.columns) for m in Row.__subclasses__()}
+    rows = [each for base in Row.__subclasses__() for each in base.__subclasses__() or [base]]
+    models = {m._meta.table_name: set(m._meta.columns) for m in rows}
 
     names = sql(
         home, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'sqlite_sequence'"

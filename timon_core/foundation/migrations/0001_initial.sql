@@ -402,6 +402,97 @@ CREATE TABLE origin (
     CHECK ((task_id IS NULL) <> (idea_id IS NULL))
 );
 
+CREATE TABLE pipeline (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    project_id INTEGER REFERENCES project,
+    account_id INTEGER NOT NULL REFERENCES account,
+    ceiling TEXT,
+    created_at TEXT NOT NULL,
+    description TEXT NOT NULL,
+    definition TEXT NOT NULL
+);
+
+CREATE TABLE pipelinerun (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    pipeline_id INTEGER NOT NULL REFERENCES pipeline ON DELETE CASCADE,
+    created_at TEXT NOT NULL,
+    input TEXT NOT NULL
+);
+CREATE INDEX pipelinerun_pipeline ON pipelinerun (pipeline_id);
+
+CREATE TABLE steptask (
+    id INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES pipelinerun ON DELETE CASCADE,
+    step TEXT NOT NULL,
+    task_id INTEGER NOT NULL UNIQUE REFERENCES task,
+    UNIQUE (run_id, step)
+);
+
+-- A routine is a trigger with a cron and a task.
+CREATE TABLE "trigger" (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    noun TEXT NOT NULL CHECK (noun IN ('routine', 'trigger')),
+    name TEXT NOT NULL COLLATE NOCASE,
+    enabled INTEGER NOT NULL,
+    project_id INTEGER REFERENCES project,
+    account_id INTEGER NOT NULL REFERENCES account,
+    ceiling TEXT,
+    depth INTEGER NOT NULL,
+    causes TEXT NOT NULL,
+    cron TEXT,
+    timezone TEXT,
+    event TEXT,
+    webhook TEXT,
+    next_at TEXT,
+    after_event INTEGER NOT NULL,
+    conditions TEXT NOT NULL,
+    per_hour INTEGER NOT NULL,
+    "action" TEXT NOT NULL,
+    agent_id INTEGER REFERENCES agent,
+    task_type TEXT,
+    priority INTEGER,
+    host TEXT,
+    sealed TEXT,
+    last_task_id INTEGER,
+    problem TEXT,
+    created_at TEXT NOT NULL,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (noun, name),
+    CHECK ((cron NOTNULL) + (event NOTNULL) + (webhook NOTNULL) = 1)
+);
+
+CREATE TABLE firing (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    trigger_id INTEGER NOT NULL REFERENCES "trigger" ON DELETE CASCADE,
+    at TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    key TEXT,
+    digest TEXT,
+    task_id INTEGER,
+    todo_id INTEGER,
+    attempts INTEGER NOT NULL,
+    retry_at TEXT,
+    detail TEXT NOT NULL,
+    request TEXT,
+    UNIQUE (trigger_id, key),
+    UNIQUE (trigger_id, digest),
+    CHECK ((outcome = 'sending') = (retry_at NOTNULL))
+);
+CREATE INDEX firing_recent ON firing (trigger_id, at);
+CREATE INDEX firing_outbox ON firing (retry_at) WHERE retry_at IS NOT NULL;
+
+CREATE TABLE calendar (
+    id INTEGER PRIMARY KEY,
+    account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
+    name TEXT NOT NULL COLLATE NOCASE,
+    path TEXT,
+    host TEXT,
+    sealed TEXT,
+    UNIQUE (account_id, name)
+);
+
 CREATE TABLE attachment (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,

@@ -22,6 +22,7 @@ from timon_core.rules.tasks import Pipeline, TaskType
 from timon_core.store.agents import agent_named
 from timon_core.store.ideas import idea_numbered
 from timon_core.store.missions import MissionRow, chains_of, live_mission, live_run
+from timon_core.store.pipelines import run_keeping
 from timon_core.store.projects import ProjectRow, project_named, which_project
 from timon_core.store.tasks import TaskRow, dependents_of
 from timon_core.store.worktrees import worktree_of
@@ -223,6 +224,11 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     head, steps = task.head(), task.steps()
     together = f"`timon task delete {head.id} --chain`"
     rules.check_deleter(tx.caller, task.id, head.launched_by)
+    if run := run_keeping(head.id):
+        raise Conflict(
+            f"Task #{head.id} is kept for the history of pipeline run {run.id}.",
+            f"Block it instead, or drop that history: `timon pipeline delete {run.pipeline_id}`.",
+        )
     if steps and not chain:
         raise Conflict(
             f"Task #{task.id} is part of a chain: {some(f'#{t.id}' for t in (head, *steps))}.",

@@ -30,6 +30,7 @@ from timon_core.store.projects import ProjectRow
 from timon_core.store.secrets import HolderRow
 from timon_core.store.tasks import TaskRow
 from timon_core.store.teams import Team
+from timon_core.store.triggers import TriggerRow
 
 _LISTS = {"allowed_tools", "excluded_tools", "skills", "mcp_servers"}
 # These change neither what an agent is told, nor what it can reach, nor the work that it gets.
@@ -114,6 +115,11 @@ def retire(tx: Transaction, row: AgentRow) -> None:
         raise Conflict(
             f"{row.name} is still assigned to {some(f'#{task.id}' for task in waiting)}.",
             f"Delete those, or hand them on with `timon task update {waiting[0].id} --agent NAME`.",
+        )
+    if standing := TriggerRow.where(TriggerRow.agent_id == row.id):
+        raise Conflict(
+            f"{row.name} still runs the tasks of the {some(each.label for each in standing)}.",
+            f"See `timon {standing[0].noun} list`, and change or delete those first.",
         )
     announce(tx, row, "deleted")
     talks = MissionRow.agent_id == row.id, MissionRow.task_id.is_null()

@@ -1,0 +1,73 @@
+"""Events and ticks as triggers see them. A payload may leave Timon, so it holds no description."""
+
+from datetime import datetime
+from typing import Any
+
+from timon_core.foundation.callers import identify
+from timon_core.foundation.transaction import EventRow
+from timon_core.rules.errors import Unauthenticated
+from timon_core.rules.triggers import Occasion
+from timon_core.store.agents import AgentRow
+from timon_core.store.ideas import IdeaRow, visible_ideas
+from timon_core.store.missions import MissionRow
+from timon_core.store.projects import slugs
+from timon_core.store.tasks import TaskRow
+from timon_core.store.triggers import TriggerRow
+
+_OF_A_TASK = ("id", "title", "type", "chain_id", "summary", "blocked_reason", "merged_sha")
+_OF_AN_IDEA = ("id", "title", "links", "reference", "resolution", "public_note", "duplicate_of")
+
+
+def of_tick(now: datetime) -> Occasion:
+    return Occasion(event="cron", payload={"at": now.isoformat(timespec="seconds")})
+
+
+def of_event(row: TriggerRow, event: EventRow) -> Occasion | None:
+    """None if it is outside the trigger's project, or not for its account's eyes."""
+    try:
+        owner = identify(row.mandate(row.label))
+    except Unauthenticated:
+        return None
+    if (
+        row.project_id not in (None, event.project_id)
+        or event.project_id in owner.hidden_projects
+        or event.private_to not in (None, row.account_id)
+    ):
+        return None
+    subject: TaskRow | MissionRow | IdeaRow | None
+    behind: list[TaskRow | MissionRow] = [*MissionRow.where(MissionRow.id == event.by_mission)]
+    if event.kind.startswith("task."):
+        subject = TaskRow.first(TaskRow.id == event.task_id)
+        # A review or a repair is a step of one task, which has said that it is done.
+        if subject is None or (event.kind == "task.done" and subject.chain_id):
+            return None
+        behind += [subject]
+        told: dict[str, Any] = {"task": _fields(subject, _OF_A_TASK)}
+    elif event.kind.startswith("mission."):
+        if (subject := MissionRow.first(MissionRow.id == event.data["mission_id"])) is None:
+            return None
+        behind += [subject]
+        told = {"mission": {"id": subject.id, "agent": AgentRow.by_id(subject.agent_id).name}}
+    else:
+        subject = IdeaRow.first(IdeaRow.id == event.data["todo_id"], *visible_ideas(owner))
+        if subject is None:
+            return None
+        behind += TaskRow.where(TaskRow.todo_id == subject.id)
+        then = {name: value for name, value in event.data.items() if name in _OF_AN_IDEA}
+        told = {"idea": _fields(subject, _OF_AN_IDEA) | then}  # It may have changed since.
+    project = slugs([event.project_id]).get(event.project_id)
+    return Occasion(
+        event=event.kind,
+        payload={"at": event.at.isoformat(timespec="seconds"), "project": project, **told},
+        causes=_merged([each.causes for each in behind]),
+    )
+
+
+def _fields(row: object, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}
+
+
+def _merged(chains: list[list[int]]) -> tuple[int, ...]:
+    """The longest as it is, since a trigger of another home counts and has no id."""
+    longest = max(chains, key=len, default=[])
+    return (*longest, *sorted({id for chain in chains for id in chain} - {*longest}))

@@ -1,0 +1,181 @@
+"""Routines."""
+
+from typing import Any
+
+from timon_core.foundation.operation import read, write
+from timon_core.foundation.rows import page_of
+from timon_core.foundation.session import Area
+from timon_core.operations.automation import standing
+from timon_core.operations.automation.firing import act, undone
+from timon_core.operations.automation.mandates import mandate_columns
+from timon_core.rules.automation import Cron, IdOrName
+from timon_core.rules.escalation import lowest
+from timon_core.rules.tasks import TaskType
+from timon_core.rules.triggers import Occasion, Routine
+from timon_core.rules.values import (
+    UNSET,
+    Cursor,
+    Label,
+    Limit,
+    Line,
+    Name,
+    Page,
+    Reason,
+    Slug,
+    Unset,
+    given,
+)
+from timon_core.store.projects import in_project
+from timon_core.store.triggers import TriggerRow, visible_triggers
+
+
+class Routines(Area):
+    """A task for an agent on each tick of a cron, while an engine runs."""
+
+    @write("kanban:change", project=in_project)
+    def create(
+        self,
+        *,
+        name: Label,
+        agent_name: Name,
+        cron: Cron,
+        prompt: Reason,
+        task_type: TaskType | None = None,
+        project: Slug | None = None,
+        timezone: Label | None = None,
+        enabled: bool = True,
+        idempotency_key: Line | None = None,
+    ) -> Routine:
+        """Schedule a recurring task. A tick is skipped while the last task is still open.
+
+        Args:
+            name: The routine's name, which is the title of its tasks.
+            agent_name: Who runs them.
+            cron: Minute, hour, day of month, month and day of week, or a word such as @daily.
+            prompt: Their brief.
+            task_type: Their type. By default code, or chore where there is no project.
+            project: Their project. By default, the agent's.
+            timezone: The cron's zone, such as Europe/Paris. By default, the setting's.
+            enabled: Whether it starts switched on.
+            idempotency_key: Sending the same key again gives the first result and adds nothing.
+        """
+        tx = self._tx
+        columns = standing.schedule_columns(tx, cron, timezone)
+        columns |= standing.task_columns(tx, agent_name, project, task_type)
+        row = standing.set_up(
+            tx, "routine", name, enabled=enabled, action="task", title="", text=prompt, **columns
+        )
+        self._try(row)
+        if tx.caller.is_mission:
+            standing.alert(tx, row, f"was set up by {tx.caller.name}, for {row.cron}")
+        return row.routine(tx.now)
+
+    @read("kanban:read", project=in_project)
+    def list(
+        self, *, project: Slug | None = None, limit: Limit = 100, cursor: Cursor | None = None
+    ) -> Page[Routine]:
+        """List routines, with their next runs.
+
+        Args:
+            project: Only those of this project.
+            limit: The most to return.
+            cursor: The `next_cursor` of the page before.
+        """
+        return page_of(
+            TriggerRow,
+            TriggerRow.noun == "routine",
+            *visible_triggers(self._tx.caller, project),
+            limit=limit,
+            cursor=cursor,
+            records=lambda rows: [row.routine(self._tx.now) for row in rows],
+        )
+
+    @read("kanban:read")
+    def get(self, id: IdOrName) -> Routine:
+        """Show a routine.
+
+        Args:
+            id: The routine's id or name.
+        """
+        return standing.visible(self._tx, "routine", id).routine(self._tx.now)
+
+    @write("kanban:change", project=in_project)
+    def update(
+        self,
+        id: IdOrName,
+        *,
+        name: Label | Unset = UNSET,
+        agent_name: Name | Unset = UNSET,
+        cron: Cron | Unset = UNSET,
+        prompt: Reason | Unset = UNSET,
+        task_type: TaskType | Unset = UNSET,
+        project: Slug | Unset | None = UNSET,
+        timezone: Label | Unset = UNSET,
+        enabled: bool | Unset = UNSET,
+    ) -> Routine:
+        """Change the given fields of a routine.
+
+        Args:
+            id: The routine's id or name.
+            name: Its new name.
+            agent_name: Who runs its tasks.
+            cron: Minute, hour, day of month, month and day of week, or a word such as @daily.
+            prompt: Their brief.
+            task_type: Their type.
+            project: Their project. Without one, they go to the agent's.
+            timezone: The cron's zone, such as Europe/Paris.
+            enabled: Switch it on or off.
+        """
+        tx, row = self._tx, standing.own(self._tx, "routine", id)
+        if words := given(name=name, text=prompt):
+            standing.check_name("routine", words.get("name", row.name), but=row.id)
+            row.change(**words)
+        if when := given(cron=cron, timezone=timezone):
+            kept: dict[str, Any] = {"cron": row.cron, "timezone": row.timezone}
+            row.change(**standing.schedule_columns(tx, **kept | when))
+            standing.wind(tx, row)
+        if who := given(agent=agent_name, project=project, task_type=task_type):
+            held: dict[str, Any] = {
+                "agent": row.agent,
+                "project": row.project,
+                "task_type": row.task_type,
+            }
+            row.change(**standing.task_columns(tx, **held | who))
+            if project is None:
+                row.change(project_id=None)
+        if enabled is not UNSET:
+            standing.switch(tx, row, enabled)
+        if words or when or who or enabled is True:
+            self._take_on(row, rewritten=prompt is not UNSET)
+            self._try(row)
+        standing.announce(tx, row, "updated")
+        return row.routine(tx.now)
+
+    @write("kanban:change")
+    def delete(self, id: IdOrName) -> Routine:
+        """Delete a routine. Its tasks stay.
+
+        Args:
+            id: The routine's id or name.
+        """
+        row = standing.own(self._tx, "routine", id)
+        row.delete_instance()
+        standing.announce(self._tx, row, "deleted")
+        return row.routine(self._tx.now)
+
+    def _take_on(self, row: TriggerRow, *, rewritten: bool) -> None:
+        """It runs no higher than any agent that has changed it, until a person rewrites it."""
+        new = mandate_columns(self._tx)
+        if self._tx.caller.is_mission:
+            row.change(
+                ceiling=lowest(new["ceiling"], row.ceiling),
+                depth=max(new["depth"], row.depth),
+                causes=sorted({*new["causes"], *row.causes}),
+            )
+        elif rewritten:
+            row.change(ceiling=None, depth=0, causes=[])
+
+    def _try(self, row: TriggerRow) -> None:
+        """Or the user would learn of a refusal only at the first tick."""
+        with undone(self._session):
+            act(self._session, row, Occasion(event="cron"))

@@ -1,0 +1,178 @@
+"""When this happens, do that. A routine is a trigger with a schedule and a task."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from attrs import Factory, frozen
+
+from timon_core.rules import templates
+from timon_core.rules.errors import InvalidInput, RateLimited, some
+from timon_core.rules.tasks import TaskType
+from timon_core.rules.values import Between, Text
+
+Source = Literal["cron", "event", "webhook"]
+Scheme = Literal["github", "gitlab", "standard"]
+Action = Literal["task", "idea", "notification", "webhook"]
+EventKind = Literal[
+    "task.done", "task.landed", "task.blocked", "mission.completed", "idea.done", "todo_resolved"
+]
+Outcome = Literal["fired", "sending", "sent", "filtered", "duplicate", "skipped", "failed"]
+PerHour = Annotated[int, Between(1, 1000)]
+Url = Annotated[str, Text(2000)]
+SigningSecret = Annotated[str, Text(500, r"\S([^\r\n]*\S)?", "one line", concealed=True)]
+
+ROOTS = ("payload", "event")
+LONGEST_CHAIN = 3  # Triggers in a row, each set off by the work of the one before.
+HOUR = timedelta(hours=1)
+RETRY_DELAYS = tuple(timedelta(minutes=each) for each in (1, 5, 30, 120, 480))
+
+_SOURCE_TAKES = {"cron": ("timezone",), "event": (), "webhook": ("secret",)}
+_ACTION_TAKES = {
+    "task": ("agent", "task_type", "priority"),
+    "idea": (),
+    "notification": (),
+    "webhook": ("url",),
+}
+_ACTION_NEEDS = {"webhook": "url"}
+
+
+@frozen(kw_only=True)
+class Routine:
+    """A task on each tick of a cron. `problem` says why its last tick made none."""
+
+    id: int
+    name: str
+    enabled: bool
+    cron: str
+    timezone: str
+    next_runs: tuple[datetime, ...]
+    agent_name: str | None  # Null for a role's holder that Timon had yet to create.
+    task_type: TaskType
+    project: str | None
+    prompt: str
+    last_task_id: int | None
+    problem: str | None
+    created_by: str
+    created_at: datetime
+
+
+@frozen(kw_only=True)
+class Trigger:
+    """A source and an action. The two secrets are given once, when Timon makes them."""
+
+    id: int
+    name: str
+    enabled: bool
+    source: Source
+    cron: str | None
+    timezone: str | None
+    next_runs: tuple[datetime, ...]
+    event: EventKind | None
+    webhook: Scheme | None
+    path: str | None  # Where the server takes its deliveries.
+    filter: tuple[str, ...]
+    per_hour: int
+    action: Action
+    title: str
+    text: str
+    project: str | None
+    agent: str | None
+    task_type: TaskType | None
+    priority: int | None
+    host: str | None  # Of its outgoing webhook, whose address may hold a key.
+    problem: str | None
+    created_by: str
+    created_at: datetime
+    secret: str | None = None
+    signing_secret: str | None = None
+
+
+@frozen(kw_only=True)
+class Firing:
+    """What came of a tick, an event or a delivery."""
+
+    at: datetime
+    outcome: Outcome
+    detail: str
+    task_id: int | None = None
+    todo_id: int | None = None
+    retry_at: datetime | None = None
+
+
+@frozen(kw_only=True)
+class Rehearsal:
+    """What a trigger would do. `text` is the brief, the description or the message."""
+
+    fires: bool
+    detail: str
+    title: str | None
+    text: str | None
+    payload: dict[str, Any]
+
+
+@frozen(kw_only=True)
+class Occasion:
+    """A tick, an event or a delivery, with the triggers that led to it. One from outside is 0.
+
+    It repeats an earlier delivery that had its `key` or its `digest`.
+    """
+
+    event: str
+    payload: dict[str, Any] = Factory(dict)
+    causes: tuple[int, ...] = ()
+    key: str | None = None
+    digest: str | None = None
+
+    @property
+    def values(self) -> dict[str, object]:
+        return {"payload": self.payload, "event": self.event}
+
+
+def check_shape(action: Action, given: Mapping[str, object]) -> None:
+    """`given` are the optional arguments. None of them may be passed over in silence."""
+    sources = [name for name in _SOURCE_TAKES if given[name] is not None]
+    if len(sources) != 1:
+        raise InvalidInput(
+            f"A trigger has one source, and this one has {' and '.join(sources) or 'none'}.",
+            f"Give one of {some(_SOURCE_TAKES)}.",
+        )
+    parts = ("source", sources[0], _SOURCE_TAKES), ("action", action, _ACTION_TAKES)
+    for part, chosen, takes in parts:
+        for owner, names in takes.items():
+            for name in names:
+                if given[name] is not None and name not in takes[chosen]:
+                    raise InvalidInput(
+                        f"The {part} {chosen} takes no {name}.",
+                        f"Leave it out: it is for the {part} {owner}.",
+                    )
+    if (needed := _ACTION_NEEDS.get(action)) and given[needed] is None:
+        raise InvalidInput(f"The action {action} has no {needed}.", f"Give {needed}.")
+
+
+def loop_in(trigger_id: int, causes: Sequence[int]) -> str | None:
+    if trigger_id in causes:
+        return "Its own work led to this, and it does not set itself off."
+    if len(causes) >= LONGEST_CHAIN:
+        return f"{LONGEST_CHAIN} triggers in a row led to this, which is the limit."
+    return None
+
+
+def rate_limited(per_hour: int, until: datetime) -> RateLimited:
+    return RateLimited(
+        f"The trigger has fired {per_hour} times within an hour, which is its limit.",
+        f"Send it again after {until.isoformat(timespec='seconds')}.",
+    )
+
+
+def brief(title: str, text: str, occasion: Occasion) -> str:
+    """What an agent may come to read. Every value from outside is marked."""
+    if not any(templates.paths_in(f"{title}\n{text}", root) for root in ROOTS):
+        return text
+    marked = templates.render(text, occasion.values, write=templates.untrusted, lenient=True)
+    return f"{templates.UNTRUSTED_NOTICE}\n\n{marked}".strip()
+
+
+def after_refusal(attempts: int, now: datetime) -> datetime | None:
+    """When an outgoing webhook is tried again, if it is."""
+    return now + RETRY_DELAYS[attempts - 1] if attempts <= len(RETRY_DELAYS) else None

@@ -1,0 +1,24 @@
+"""Webhooks that come in. They carry a signature, and no token."""
+
+from falcon import Request, Response
+
+from timon_core import Timon
+from timon_core.foundation.wire import to_json
+from timon_core.rules.webhooks import LARGEST
+from timon_http.arguments import TooLarge
+
+PREFIX = "/api/hooks/"
+
+
+class Hook:
+    def __init__(self, owner: Timon) -> None:
+        self._receive = owner.triggers.receive  # Which acts for the trigger's account.
+
+    def on_post(self, req: Request, resp: Response, name: str) -> None:
+        declared = req.content_length or 0  # A chunked body declares nothing.
+        if declared > LARGEST or len(body := req.stream.read(declared or LARGEST + 1)) > LARGEST:
+            raise TooLarge(
+                f"The delivery is larger than {LARGEST // 2**20} MiB.",
+                "Send less, or subscribe to fewer kinds of event.",
+            )
+        resp.media = to_json(self._receive(name, headers=dict(req.headers_lower), body=body))
