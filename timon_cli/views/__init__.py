@@ -161,14 +161,16 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Setting": records.columns("key", "value", "source", "description"),
 }
 
-# What an area lists, where that is not its name.
+# What an area or an operation lists, where that is not its name.
 _ITEMS = {
     "audit": "entries",
     "history": "matches",
     "identity": "identity docs",
     "mcp_servers": "MCP servers",
     "memory": "rules",
+    "pipelines.runs": "runs",
     "series": "choices",
+    "triggers.history": "firings",
 }
 
 
@@ -181,4 +183,4 @@ def show(timon: Timon, operation: Operation, result: Any) -> None:
         records.listing(result.items, _ROWS.get(type(result.items[0]).__name__))
     else:
         area = operation.name.partition(".")[0]
-        say(f"No {_ITEMS.get(area, area)}.")
+        say(f"No {_ITEMS.get(operation.name) or _ITEMS.get(area, area)}.")

@@ -67,7 +67,7 @@ def trigger_row(it: Trigger) -> dict[str, object]:
 
 
 def rehearsal(_: Timon, it: Rehearsal) -> None:
-    say(f"It would {'fire' if it.fires else 'not fire'}: {it.detail}")
+    say(f"It would {'fire' if it.fires else 'not fire'}. {it.detail}")
     layout.fields({"title": it.title, "text": it.text})
 
 

@@ -58,7 +58,7 @@ def appointments(source: str, content: bytes, start: datetime, end: datetime) ->
         events = []
         for calendar in calendars:
             for event in calendar.walk("VEVENT"):
-                _check_rhythm(event)
+                _check(event)
             events += recurring_ical_events.of(calendar).between(start, end)
         kept = (each for each in events if str(each.get("STATUS")).upper() != "CANCELLED")
         return [_entry(source, each, start.tzinfo) for each in kept]
@@ -77,12 +77,17 @@ def in_zone(moment: date, zone: tzinfo | None) -> datetime:
     return datetime.fromisoformat(zoned.isoformat())
 
 
-def _check_rhythm(event: Any) -> None:
-    if any(_TOO_OFTEN & {*rule.get("FREQ", ())} for rule in event.rrules):
-        raise InvalidInput(
-            f"{show(str(event.get('SUMMARY')))} repeats by the minute or the second.",
-            "Take it out of the calendar.",
-        )
+def _check(event: Any) -> None:
+    if "DTSTART" not in event:
+        problem = "has no start"
+    elif any(_TOO_OFTEN & {*rule.get("FREQ", ())} for rule in event.rrules):
+        problem = "repeats by the minute or the second"
+    elif any(step < 1 for rule in event.rrules for step in rule.get("INTERVAL", ())):
+        problem = "repeats with no interval"
+    else:
+        return
+    title = show(str(event.get("SUMMARY", "")))
+    raise InvalidInput(f"The event {title} {problem}.", "Mend it, or take it out of the calendar.")
 
 
 def _entry(source: str, event: Any, zone: tzinfo | None) -> AgendaEntry:

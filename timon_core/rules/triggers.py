@@ -47,7 +47,7 @@ class Routine:
     cron: str
     timezone: str
     next_runs: tuple[datetime, ...]
-    agent_name: str | None  # Null for a role's holder that Timon had yet to create.
+    agent_name: str
     task_type: TaskType
     project: str | None
     prompt: str
@@ -156,6 +156,12 @@ def loop_in(trigger_id: int, causes: Sequence[int]) -> str | None:
     if len(causes) >= LONGEST_CHAIN:
         return f"{LONGEST_CHAIN} triggers in a row led to this, which is the limit."
     return None
+
+
+def merged(chains: Sequence[Sequence[int]]) -> tuple[int, ...]:
+    """The causes of what has several. The longest stays as it is, since it may repeat a 0."""
+    longest = max(chains, key=len, default=())
+    return (*longest, *sorted({id for chain in chains for id in chain} - {*longest}))
 
 
 def rate_limited(per_hour: int, until: datetime) -> RateLimited:

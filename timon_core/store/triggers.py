@@ -8,6 +8,7 @@ import peewee
 from timon_core.foundation.callers import AccountRow
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access import Caller, sees_every_project
+from timon_core.rules.routing import ROLE_OF_TYPE
 from timon_core.rules.schedules import Schedule
 from timon_core.rules.triggers import Firing, Routine, Trigger
 from timon_core.store.agents import agent_names
@@ -59,7 +60,8 @@ class TriggerRow(MandatedRow):
     def routine(self, now: datetime) -> Routine:
         return Routine(
             **self._shared(now),
-            agent_name=self.agent,
+            # One that Timon had yet to create has no id, and its tasks go by their role.
+            agent_name=self.agent or f"{self.project}.{ROLE_OF_TYPE[self.task_type or '']}",
             prompt=self.text,
             last_task_id=self.last_task_id,
         )

@@ -5,6 +5,7 @@ import pytest
 from tests.kit.calendars import calendar
 from tests.kit.missions import talking
 from timon_core import Forbidden, InvalidInput
+from timon_core.host.calendars import expand
 
 WEEKLY = "UID:w SUMMARY:Réunion DTSTART;TZID=America/New_York:20310303T090000 DURATION:PT1H"
 WORK = calendar(
@@ -75,6 +76,8 @@ def test_timons_own_work_is_listed(stage, timon):
         ("<html>Sign in</html>", "not valid iCalendar"),
         (WORK[:200], "not valid iCalendar"),
         (calendar("SUMMARY:Tick DTSTART:19900101T000000Z RRULE:FREQ=SECONDLY"), "'Tick' repeats"),
+        (calendar("DTSTART:19900101T000000Z RRULE:FREQ=DAILY;INTERVAL=0"), "no interval"),
+        (calendar("SUMMARY:Someday"), "'Someday' has no start"),
     ],
 )
 def test_what_is_no_calendar_is_refused_and_not_stored(timon, tmp_path, content, refusal):
@@ -84,6 +87,13 @@ def test_what_is_no_calendar_is_refused_and_not_stored(timon, tmp_path, content,
         timon.calendars.add("bad", path=tmp_path / "bad.ics")
 
     assert timon.calendars.list().items == ()
+
+
+def test_repeat_that_never_comes_is_given_up(clock):
+    never = calendar("DTSTART:20200101T000000Z RRULE:FREQ=HOURLY;BYMONTH=2;BYMONTHDAY=30")
+
+    with pytest.raises(InvalidInput, match="within 1 s"):
+        expand("odd", [never.encode()], clock(), clock(), seconds=1)
 
 
 def test_member_sees_no_calendar_of_anothers_and_reads_no_file(stage, timon, tmp_path):

@@ -37,6 +37,16 @@ def test_work_under_a_mandate_runs_no_higher_than_its_ceiling(stage, timon):
         routine.tokens.create()
 
 
+def test_conversation_takes_on_the_causes_of_whoever_wakes_it_until_a_person_speaks(stage, timon):
+    id = timon.missions.spawn("main", prompt="Hello").id
+    causes = f"SELECT causes FROM mission WHERE id = {id}"
+
+    under(timon, account_id=1, causes=(7,)).missions.send(id, message="Again")
+    assert stage.query(causes) == [("[7]",)]
+    timon.missions.send(id, message="Go on")
+    assert stage.query(causes) == [("[]",)]
+
+
 def test_depth_and_causes_pass_to_all_that_follows(stage, timon):
     task = under(timon, account_id=1, depth=1, causes=(7,)).tasks.create(title="A", project="acme")
     agent = handle_of(timon, mission_of(timon, task.id).id)

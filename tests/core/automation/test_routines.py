@@ -120,6 +120,14 @@ def test_bad_routine_is_refused_and_stores_nothing(timon, fields, refusal):
     assert timon.routines.list().items == timon.events.list().items == ()
 
 
+def test_agent_that_timon_has_yet_to_create_may_be_named(timon, repo):
+    timon.projects.create("shop", cwd=repo.path)
+
+    routine = nightly(timon, agent_name="shop.coder")
+
+    assert (routine.agent_name, routine.project) == ("shop.coder", "shop")
+
+
 def test_update_changes_only_what_is_given(stage, timon, clock):
     made = nightly(timon, project="acme", task_type="chore", enabled=False)
     clock.advance(days=3)

@@ -9,9 +9,10 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.sealing import seal, unseal
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
+from timon_core.host.calendars import expand
 from timon_core.operations.automation import outside
 from timon_core.rules import access, automation
-from timon_core.rules.agenda import LARGEST, AgendaEntry, Calendar, appointments
+from timon_core.rules.agenda import LARGEST, AgendaEntry, Calendar
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound, TimonError, Unavailable, show
 from timon_core.rules.settings import Settings
 from timon_core.rules.triggers import Url
@@ -78,7 +79,7 @@ def read_calendar(
 ) -> list[AgendaEntry]:
     try:
         contents = _files(Path(row.path)) if row.path else [_feed(home, row, settings)]
-        return [each for one in contents for each in appointments(row.name, one, start, end)]
+        return expand(row.name, contents, start, end)
     except TimonError as error:
         raise type(error)(f"Calendar {row.name}: {error.message}", error.hint) from None
 

@@ -6,7 +6,7 @@ from typing import Any
 from timon_core.foundation.callers import identify
 from timon_core.foundation.transaction import EventRow
 from timon_core.rules.errors import Unauthenticated
-from timon_core.rules.triggers import Occasion
+from timon_core.rules.triggers import Occasion, merged
 from timon_core.store.agents import AgentRow
 from timon_core.store.ideas import IdeaRow, visible_ideas
 from timon_core.store.missions import MissionRow
@@ -59,15 +59,9 @@ def of_event(row: TriggerRow, event: EventRow) -> Occasion | None:
     return Occasion(
         event=event.kind,
         payload={"at": event.at.isoformat(timespec="seconds"), "project": project, **told},
-        causes=_merged([each.causes for each in behind]),
+        causes=merged([each.causes for each in behind]),
     )
 
 
 def _fields(row: object, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: getattr(row, name) for name in names}
-
-
-def _merged(chains: list[list[int]]) -> tuple[int, ...]:
-    """The longest as it is, since a trigger of another home counts and has no id."""
-    longest = max(chains, key=len, default=[])
-    return (*longest, *sorted({id for chain in chains for id in chain} - {*longest}))

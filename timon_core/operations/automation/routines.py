@@ -11,7 +11,7 @@ from timon_core.operations.automation.mandates import mandate_columns
 from timon_core.rules.automation import Cron, IdOrName
 from timon_core.rules.escalation import lowest
 from timon_core.rules.tasks import TaskType
-from timon_core.rules.triggers import Occasion, Routine
+from timon_core.rules.triggers import Occasion, Routine, merged
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -170,7 +170,7 @@ class Routines(Area):
             row.change(
                 ceiling=lowest(new["ceiling"], row.ceiling),
                 depth=max(new["depth"], row.depth),
-                causes=sorted({*new["causes"], *row.causes}),
+                causes=merged([new["causes"], row.causes]),
             )
         elif rewritten:
             row.change(ceiling=None, depth=0, causes=[])

@@ -204,7 +204,8 @@ class Triggers(Area):
         else:
             try:
                 with firing.undone(self._session):
-                    detail = firing.act(self._session, row, occasion)["detail"]
+                    firing.act(self._session, row, occasion)
+                detail = f"Its action is {row.action}."
                 title, text = firing.words_of(row, occasion)
             except TimonError as error:
                 detail = str(error)

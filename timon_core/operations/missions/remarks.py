@@ -4,6 +4,7 @@ from typing import Literal
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.conversations import HEARD, Remark
+from timon_core.rules.triggers import merged
 from timon_core.rules.values import clip
 from timon_core.store.agents import AgentRow
 from timon_core.store.messages import release_pairs
@@ -32,8 +33,10 @@ def tell(
     if mission.task_id is None and (mission.outcome != "stopped" or even_if_stopped):
         mission.change(outcome=None, error=None, ended_at=None)
     if speaker == "person":
-        mission.change(unattended=0, launched=0, spawned=0)
+        mission.change(unattended=0, launched=0, spawned=0, causes=[])
         release_pairs(mission.agent_id)
+    elif teller := tx.caller.mandate or MissionRow.first(MissionRow.id == tx.caller.mission_id):
+        mission.change(causes=merged([mission.causes, teller.causes]))
     announce(tx, mission, "mission.told", f"has a message from {author}", remark_id=row.id)
     return row
 
