@@ -268,3 +268,11 @@ PROGRAMS = {
     "service install": Program("service", "Write a systemd or launchd service for `timon serve`."),
     "completion": Program("completion", "Print the script that completes commands in a shell."),
 }
+
+
+def with_plugins() -> dict[str, str]:
+    """`COMMANDS` and the plugins' own. Slow, so for when `COMMANDS` has no answer."""
+    from timon_core.foundation.plugins import operations
+
+    added = {each.name.replace(".", " ").replace("_", "-"): each.name for each in operations()}
+    return COMMANDS | {words: name for words, name in added.items() if words not in COMMANDS}

@@ -1,13 +1,13 @@
 """From the words typed to the one command that they name."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
 from timon_cli import calls, usage
-from timon_cli.commands import COMMANDS, OWN_WORDS, PROGRAMS
+from timon_cli.commands import COMMANDS, OWN_WORDS, PROGRAMS, with_plugins
 from timon_cli.flags import add_flags
 from timon_cli.parser import Parser
 from timon_cli.terminal import say, say_json
@@ -41,23 +41,28 @@ def prepare(words: list[str], *, as_json: bool) -> Callable[[], int]:
 
 
 def command_named(name: str) -> Command | None:
-    if name in COMMANDS and name not in OWN_WORDS:
-        operation = Timon.operation(COMMANDS[name])
-        parser = Parser(name, operation.description)
-        add_flags(parser, operation)
-        return Command(parser, partial(calls.execute, name, operation))
     if name in PROGRAMS or name in OWN_WORDS:
         module = OWN_WORDS.get(name) or PROGRAMS[name].module
         program = importlib.import_module(f"timon_cli.{module}")
         parser = Parser(name, usage.summary(name))
         program.add_flags(parser)
         return Command(parser, program.execute)
+    if target := COMMANDS.get(name) or with_plugins().get(name):
+        operation = Timon.operation(target)
+        parser = Parser(name, operation.description)
+        add_flags(parser, operation)
+        return Command(parser, partial(calls.execute, name, operation))
     return None
 
 
 def split(words: list[str]) -> tuple[str, list[str]]:
     """The longest command or group of commands that the words start with, and the rest."""
-    names = [f"{name} " for name in (*COMMANDS, *PROGRAMS)]
+    name, rest = _split(words, COMMANDS)
+    return (name, rest) if name in COMMANDS or name in PROGRAMS else _split(words, with_plugins())
+
+
+def _split(words: list[str], commands: Iterable[str]) -> tuple[str, list[str]]:
+    names = [f"{name} " for name in (*commands, *PROGRAMS)]
     taken = 0
     while taken < len(words):
         start = " ".join(words[: taken + 1]) + " "

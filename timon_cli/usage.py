@@ -1,6 +1,6 @@
 """Finding one's way: the lists of commands, and the nearest one to a slip."""
 
-from timon_cli.commands import COMMANDS, PROGRAMS
+from timon_cli.commands import COMMANDS, PROGRAMS, with_plugins
 from timon_cli.errors import UsageError
 from timon_cli.parser import nearest
 from timon_core import Timon
@@ -37,14 +37,14 @@ def unknown(group: str, rest: list[str]) -> UsageError:
 
 def words_after(group: str) -> list[str]:
     start = group.split()
-    names = (name.split() for name in (*PROGRAMS, *COMMANDS))
+    names = (name.split() for name in (*PROGRAMS, *with_plugins()))
     following = (words[len(start)] for words in names if words[:-1][: len(start)] == start)
     return list(dict.fromkeys(following))
 
 
 def summary(name: str) -> str:
-    if name in COMMANDS:
-        return Timon.operation(COMMANDS[name]).summary
     if name in PROGRAMS:
         return PROGRAMS[name].summary
+    if target := COMMANDS.get(name) or with_plugins().get(name):
+        return Timon.operation(target).summary
     return ", ".join(words_after(name))

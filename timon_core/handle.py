@@ -89,6 +89,12 @@ class _Area(Generic[A]):
 _AREAS: dict[str, _Area[Any]] = {}
 
 
+def _plugin_areas() -> dict[str, Any]:
+    from timon_core.foundation.plugins import areas
+
+    return areas()
+
+
 class Timon:
     """Timon's whole API, for one caller. A handle may be shared between threads."""
 
@@ -199,14 +205,16 @@ class Timon:
 
     @staticmethod
     def catalog() -> list[Operation]:
-        """Every operation. This imports them all."""
-        return [each for area in _AREAS.values() for each in operations_of(area.cls)]
+        """Every operation, also those of installed plugins. This imports them all."""
+        areas = [*(area.cls for area in _AREAS.values()), *_plugin_areas().values()]
+        return [each for area in areas for each in operations_of(area)]
 
     @staticmethod
     def operation(name: str) -> Operation:
         """The operation with a name such as `tasks.create`."""
-        area = _AREAS.get(name.partition(".")[0])
-        for each in operations_of(area.cls) if area else ():
+        key = name.partition(".")[0]
+        area = _AREAS[key].cls if key in _AREAS else _plugin_areas().get(key)
+        for each in operations_of(area) if area else ():
             if each.name == name:
                 return each
         raise NotFound(f"There is no operation {show(name)}.", "See GET /api/openapi.json.")
@@ -214,7 +222,14 @@ class Timon:
     def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
         """Call an operation by name, with arguments as JSON gives them."""
         operation = self.operation(name)
-        return self._port.invoke(operation, getattr(self, name.partition(".")[0]), arguments)
+        return self._port.invoke(operation, getattr(self, operation.area), arguments)
+
+    if not TYPE_CHECKING:  # Or a type checker would accept any misspelt area.
+
+        def __getattr__(self, name: str) -> Any:
+            if not name.startswith("_") and (area := _plugin_areas().get(name)):
+                return area(self._port)
+            return super().__getattribute__(name)
 
     def close(self) -> None:
         self._port.close()

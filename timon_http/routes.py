@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from timon_core import Timon
+from timon_core.foundation import plugins
 from timon_core.foundation.operation import Operation
 
 # A {field} of a path is the argument of that name.
@@ -250,4 +251,5 @@ class Route(NamedTuple):
 
 def routes() -> list[Route]:
     rows = ((*request.partition(" "), name) for request, name in ROUTES.items())
-    return [Route(method, path, Timon.operation(name)) for method, _, path, name in rows]
+    own = [Route(method, path, Timon.operation(name)) for method, _, path, name in rows]
+    return own + [Route("POST", f"/api/operations/{op.name}", op) for op in plugins.operations()]

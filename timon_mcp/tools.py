@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from timon_core import NotFound, Timon, TimonError
+from timon_core.foundation import plugins
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.schema import arguments_schema
 from timon_core.foundation.wire import to_json
@@ -50,17 +51,32 @@ def list_tools() -> list[Json]:
 def tools_for(call: Call) -> list[Json]:
     toolset: Any = call("missions.toolset", {})
     if toolset.complete:
-        return list_tools()
+        return _with_plugins(call)
     return [*(tool for tool in list_tools() if tool["name"] in FEW), *FINDERS]
+
+
+def _of_plugins() -> dict[str, Operation]:
+    named = {each.name.replace(".", "_"): each for each in plugins.operations()}
+    return {name: op for name, op in named.items() if not op.people_only and name not in TOOLS}
+
+
+def _with_plugins(call: Call) -> list[Json]:
+    if not (added := _of_plugins()):
+        return list_tools()
+    listed: Any = call("plugins.list", {})
+    on = {plugin.name for plugin in listed.items if plugin.enabled}
+    return [*list_tools(), *(describe(name, op) for name, op in added.items() if op.plugin in on)]
 
 
 def call_tool(call: Call, name: str, arguments: Arguments, tools: dict[str, str] = TOOLS) -> Json:
     """Never raises: a model can act only on an error that reaches it as a result."""
     try:
         if name == "tool_find":
-            return _result(found(list_tools(), arguments), failed=False)
+            return _result(found(_with_plugins(call), arguments), failed=False)
         if name == "tool_call":
             name, arguments = unwrapped(arguments)
+        if tools is TOOLS and name not in tools:
+            tools = {name: operation.name for name, operation in _of_plugins().items()}
         if name not in tools:
             raise NotFound(f"There is no tool {show(name)}.", "See tools/list, or use tool_find.")
         result = call(tools[name], arguments)

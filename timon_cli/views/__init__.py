@@ -142,7 +142,9 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "SeriesChoice": models.choice_row,
     "Preset": models.preset_row,
     "ProjectRole": models.role_row,
-    "Plugin": records.columns("name", "enabled", "description"),
+    "Plugin": records.columns(
+        "name", "enabled", "description", "backends", "operations", "problem"
+    ),
     "Project": records.columns("slug", "base", "cwd", "check"),
     "Skill": equipment.skill_row,
     "McpServer": equipment.server_row,

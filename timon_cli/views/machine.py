@@ -53,6 +53,7 @@ def _built_in(backend: Backend) -> dict[str, object]:
 def _added(backend: Backend) -> dict[str, object]:
     return {
         "command": backend.command,
+        "plugin": backend.plugin,
         "closes on exit": backend.closes_on_exit,
         "models": backend.models or "any",
         "closed": _closure(backend),

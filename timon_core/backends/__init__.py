@@ -4,10 +4,13 @@ import importlib
 
 from timon_core.backends.command import CommandDriver
 from timon_core.backends.driver import Driver
+from timon_core.backends.plugged import plugged_driver
 from timon_core.rules.agents import Backend
 
 
 def driver_for(backend: Backend) -> Driver:
+    if backend.plugin and backend.command:
+        return plugged_driver(backend.plugin, backend.name, backend.command)
     if backend.command is not None:
         return CommandDriver(backend.command)
     module = importlib.import_module(f"timon_core.backends.{backend.name}")

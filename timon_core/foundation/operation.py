@@ -56,8 +56,9 @@ class Operation:
         self.permission = permission
         self.project = project
         self.people_only = people_only
-        area = re.sub(r"\B([A-Z])", r"_\1", function.__qualname__.partition(".")[0]).lower()
-        self.name = f"{area}.{function.__name__}"
+        self.plugin: str | None = None  # Set when the plugin that declares it is loaded.
+        self.area = re.sub(r"\B([A-Z])", r"_\1", function.__qualname__.partition(".")[0]).lower()
+        self.name = f"{self.area}.{function.__name__}"
 
     def __repr__(self) -> str:
         return f"<Operation {self.name}>"

@@ -103,6 +103,10 @@ def _admit(tx: Transaction, operation: Operation, arguments: Arguments) -> dict[
     access.require(tx.caller, operation.permission)
     if operation.people_only:
         access.require_person(tx.caller, f"call {operation.name}")
+    if operation.plugin is not None:
+        from timon_core.foundation.plugins import require_enabled
+
+        require_enabled(operation.plugin, operation.name)
     valid = operation.validate(arguments)
     if operation.project is not None:
         for project_id in operation.project(valid):

@@ -35,6 +35,7 @@ ExcludedTools = Annotated[Sequence[_Excluded], AtMost(200)]
 Closure = Literal["usage_limit", "no_credit", "unavailable", "signed_out", "missing"]
 
 BUILT_IN_BACKENDS = ("claude", "copilot", "codex", "opencode")
+RESERVED_BACKENDS = (*BUILT_IN_BACKENDS, "none")
 INSTALL = {
     "claude": "npm install -g @anthropic-ai/claude-code",
     "copilot": "npm install -g @github/copilot",
@@ -111,7 +112,7 @@ class Gauge:
 
 @frozen(kw_only=True)
 class Backend:
-    """A built-in agent CLI, or a command that was added.
+    """A built-in agent CLI, or a command that was added, by a person or by a `plugin`.
 
     A CLI is shown as it answered at `asked_at`, with null for what is not known. It may run more
     than its `models`, unless `models_complete`. While it is closed, nothing starts on it before
@@ -120,6 +121,7 @@ class Backend:
 
     name: str
     command: str | None = None
+    plugin: str | None = None
     closes_on_exit: bool = False
     installed: bool | None = None
     version: str | None = None

@@ -1,16 +1,49 @@
-"""Parts of Timon that are off until someone switches them on."""
+"""What a plugin declares. It is off until someone switches it on."""
 
-from attrs import frozen
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from timon_core.rules.ideas import OUTCOMES_PLUGIN
+from attrs import Factory, frozen
 
-BUILT_IN = {OUTCOMES_PLUGIN: "Gives ideas an outcome, and fires todo_resolved for each new one."}
+from timon_core.rules.errors import Conflict
+
+
+@frozen(kw_only=True)
+class PluginBackend:
+    """An agent CLI with a driver of its own, which is made by calling `driver(command)`."""
+
+    command: str
+    driver: Callable[[str], Any]
+    models: Sequence[str] = ()
+    closes_on_exit: bool = False
+
+
+@frozen(kw_only=True)
+class Manifest:
+    """What an entry point of the group `timon.plugins` refers to."""
+
+    description: str
+    backends: Mapping[str, PluginBackend] = Factory(dict)
+    areas: Sequence[type] = ()
 
 
 @frozen(kw_only=True)
 class Plugin:
-    """An optional part of Timon."""
+    """An optional part of Timon, and what it adds. With a `problem`, it adds nothing."""
 
     name: str
     description: str
     enabled: bool
+    problem: str | None
+    backends: tuple[str, ...]
+    operations: tuple[str, ...]
+
+
+OUTCOMES = Manifest(description="Gives ideas an outcome, and fires todo_resolved for each new one.")
+
+
+def switched_off(plugin: str, what: str) -> Conflict:
+    return Conflict(
+        f"{what} comes with the plugin {plugin}, which is off.",
+        f"Switch it on with `timon plugin set-enabled {plugin}`.",
+    )

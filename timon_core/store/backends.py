@@ -10,8 +10,9 @@ import peewee
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend, Gauge
-from timon_core.rules.errors import NotFound, show, some
+from timon_core.rules.errors import Conflict, NotFound, show, some
 from timon_core.rules.probes import DEFAULT_MODELS, FALLBACK_MODELS, Answer, is_fresh
+from timon_core.store.missions import live_missions
 
 
 class BackendRow(Row):
@@ -19,11 +20,13 @@ class BackendRow(Row):
     command = peewee.TextField()
     closes_on_exit = peewee.BooleanField()
     models = JsonField[list[str]]()
+    plugin = peewee.TextField(null=True)
 
     def record(self) -> Backend:
         return Backend(
             name=self.name,
             command=self.command,
+            plugin=self.plugin,
             closes_on_exit=self.closes_on_exit,
             models=tuple(self.models),
             models_complete=bool(self.models),
@@ -93,6 +96,15 @@ def backend_named(name: str) -> Backend:
         f"Use one of {some(backend.name for backend in backends)}, "
         f"or add it with `timon backend add {name} --command 'PROGRAM ARGS'`.",
     )
+
+
+def check_idle(backend: str) -> None:
+    for mission in live_missions():
+        if mission.backend == backend:
+            raise Conflict(
+                f"Mission {mission.id} is running on {backend}.",
+                "Wait for it, or run `timon stop`.",
+            )
 
 
 def reopen(tx: Transaction, backend: str) -> None:

@@ -130,7 +130,8 @@ CREATE TABLE backend (
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
     command TEXT NOT NULL,
     closes_on_exit INTEGER NOT NULL,
-    models TEXT NOT NULL
+    models TEXT NOT NULL,
+    plugin TEXT
 );
 
 CREATE TABLE probe (

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any, cast
 
 from timon_core.foundation.operation import read, write
+from timon_core.foundation.plugins import is_enabled
 from timon_core.foundation.rows import contains, page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.board.idea_progress import announce_idea
@@ -40,7 +41,6 @@ from timon_core.rules.values import (
 from timon_core.store.agents import AgentRow
 from timon_core.store.ideas import IdeaRow, idea_numbered, idea_records, visible_ideas
 from timon_core.store.missions import MissionRow
-from timon_core.store.plugins import is_enabled
 from timon_core.store.projects import in_project, project_named
 
 

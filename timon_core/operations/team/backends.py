@@ -8,13 +8,10 @@ import attrs
 
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
-from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend
+from timon_core.rules.agents import BUILT_IN_BACKENDS, RESERVED_BACKENDS, Backend
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.values import AtMost, Line, Model, Name, Page, ShellCommand
-from timon_core.store.backends import BackendRow, all_backends, backend_named, reopen
-from timon_core.store.missions import live_missions
-
-_RESERVED = (*BUILT_IN_BACKENDS, "none")
+from timon_core.store.backends import BackendRow, all_backends, backend_named, check_idle, reopen
 
 
 class Backends(Area):
@@ -41,7 +38,7 @@ class Backends(Area):
             models: The models that it offers. By default, it is taken to offer any.
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
-        if name.casefold() in _RESERVED:
+        if name.casefold() in RESERVED_BACKENDS:
             raise Conflict(f"The backend name {show(name)} is reserved.", "Choose another name.")
         try:
             shlex.split(command)
@@ -51,6 +48,7 @@ class Backends(Area):
             ) from None
         values = {"command": command, "closes_on_exit": closes_on_exit, "models": models}
         if row := BackendRow.first(BackendRow.name == name):
+            _check_not_a_plugins(row.record())
             row.change(**values)
         else:
             row = BackendRow.create(name=name, **values)
@@ -98,12 +96,8 @@ class Backends(Area):
         backend = backend_named(name)
         if backend.command is None:
             raise Conflict(f"{backend.name} is built in.", "Only an added backend can be removed.")
-        for mission in live_missions():
-            if mission.backend == backend.name:
-                raise Conflict(
-                    f"Task #{mission.task_id} is running on {backend.name}.",
-                    "Wait for it, or run `timon stop`.",
-                )
+        _check_not_a_plugins(backend)
+        check_idle(backend.name)
         BackendRow.delete().where(BackendRow.name == name).execute()
         self._tx.record("backend.removed", f"Backend {name} removed", backend=backend.name)
         return backend
@@ -118,3 +112,11 @@ class Backends(Area):
         name = backend_named(name).name
         reopen(self._tx, name)
         return next(backend for backend in self.list().items if backend.name == name)
+
+
+def _check_not_a_plugins(backend: Backend) -> None:
+    if backend.plugin:
+        raise Conflict(
+            f"The backend {backend.name} comes with the plugin {backend.plugin}.",
+            f"It goes with `timon plugin set-enabled {backend.plugin} --no-enabled`.",
+        )

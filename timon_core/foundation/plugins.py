@@ -1,0 +1,79 @@
+"""The plugins that are installed. Looking for them is slow, so it is done only after a miss."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import peewee
+
+from timon_core.foundation.operation import Operation, operations_of
+from timon_core.foundation.rows import Row
+from timon_core.rules.errors import show
+from timon_core.rules.plugins import Manifest, switched_off
+
+GROUP = "timon.plugins"
+
+
+class PluginRow(Row):
+    name = peewee.TextField()
+    enabled = peewee.BooleanField()
+
+
+class Installed(NamedTuple):
+    manifest: Manifest
+    problem: str | None = None  # With one, the manifest is empty.
+
+
+def is_enabled(name: str) -> bool:
+    row = PluginRow.first(PluginRow.name == name)
+    return row is not None and row.enabled
+
+
+def require_enabled(name: str, what: str) -> None:
+    if not is_enabled(name):
+        raise switched_off(name, what)
+
+
+@functools.cache
+def installed() -> Mapping[str, Installed]:
+    from importlib.metadata import entry_points
+
+    found: dict[str, Installed] = {}
+    for point in sorted(entry_points(group=GROUP), key=lambda point: point.name):
+        try:
+            found[point.name] = Installed(_adopted(point.name, point.load(), found))
+        except Exception as error:  # noqa: BLE001  A broken plugin must not take Timon with it.
+            problem = f"{point.value} cannot be loaded: {type(error).__name__}: {error}"
+            found[point.name] = Installed(Manifest(description=""), problem)
+    return found
+
+
+def areas() -> dict[str, Any]:
+    return {
+        name: area for each in installed().values() for name, area in _areas(each.manifest).items()
+    }
+
+
+def operations() -> list[Operation]:
+    return [each for area in areas().values() for each in operations_of(area)]
+
+
+def _areas(manifest: Manifest) -> dict[str, type]:
+    return {each.area: area for area in manifest.areas for each in operations_of(area)}
+
+
+def _adopted(name: str, manifest: object, earlier: Mapping[str, Installed]) -> Manifest:
+    from timon_core.foundation.schema import arguments_schema, schema_of
+
+    if not isinstance(manifest, Manifest):
+        raise TypeError(f"{show(manifest)} is not a timon_core.plugin.Manifest")
+    for other, each in earlier.items():
+        for area in _areas(manifest).keys() & _areas(each.manifest).keys():
+            raise ValueError(f"the plugin {other} has an area {area} too")
+    for operation in (each for area in manifest.areas for each in operations_of(area)):
+        try:  # Now, or it would fail the whole list of tools, and the server's start.
+            arguments_schema(operation), schema_of(operation.result)
+        except KeyError as error:
+            raise TypeError(f"{operation.name} has no usable annotation for {error}") from None
+        operation.plugin = name
+    return manifest
