@@ -15,4 +15,4 @@ def found(table: type[R], noun: str, id: IdOrName, *visible: Any) -> R:
     text, columns = read_argument("id", str(id), Label), table._meta.fields
     if row := table.first((table.id == searched_id(text)) | (columns["name"] == text), *visible):
         return row
-    raise NotFound(f"There is no {noun} {show(id)}.", f"See `timon {noun} list`.")
+    raise NotFound(f"There is no {noun} {show(text)}.", f"See `timon {noun} list`.")
