@@ -101,7 +101,7 @@ def _commands(**variables):
         words = _name_in(COMMANDS, operation).split()
         for name, value in arguments.items():
             words += _words(operation.parameters.get(name), name.replace("_", "-"), value)
-        return run(words, stdin=arguments.get("value", ""))
+        return run(words, stdin=arguments.get("value") or arguments.get("secret", ""))
 
     def attach(id, name, content):
         """The command takes paths, and gives a list."""
