@@ -40,7 +40,7 @@ def visitor(browser, server, timon):
     """A browser that is not signed in. Any error in its console fails the test."""
     visitor = Visitor(browser, server.url, timon)
     yield visitor
-    visitor.context.close()
+    visitor.leave()
     assert visitor.errors == []
 
 

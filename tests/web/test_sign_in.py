@@ -110,7 +110,7 @@ def test_signing_out_revokes_the_token(visitor, page, timon):
 
     with visitor.meeting("401"):
         page.get_by_role("button", name="Sign out").click()
-        expect(page.get_by_role("heading")).to_have_text("Sign in to Timon")
+        expect(page.get_by_role("heading", name="Sign in to Timon")).to_be_visible()
         assert serious_flaws(page) == []
 
     assert [t.revoked_at is None for t in timon.tokens.list().items if t.label] == [False]

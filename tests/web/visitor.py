@@ -33,11 +33,18 @@ class Visitor:
         page.goto(path)
         return page
 
+    def leave(self):
+        """Closing a context in the middle of a navigation can hang, and with no time limit."""
+        for page in self.context.pages:
+            with contextlib.suppress(Exception):  # That navigation may interrupt this one.
+                page.goto("about:blank")
+        self.context.close()
+
     @contextlib.contextmanager
     def meeting(self, failure):
         """Chromium logs each failed request. These are the ones that the test provokes."""
         yield
-        self.context.close()
+        self.leave()
         self.errors[:] = [error for error in self.errors if failure not in error]
 
 
