@@ -91,6 +91,7 @@ def _token_of_a_conversation(stage):
     id = talker.missions.spawn("main", prompt="Hello", backend="acme.talker").id
     stage.run()
     stage.query(f"UPDATE token SET revoked_at = NULL WHERE mission_id = {id}")
+    stage.query(f"INSERT INTO setup VALUES (1, 'pending', {id})")
     return (stage.folder / f"token-{id}").read_text().strip()
 
 

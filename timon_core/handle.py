@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from timon_core.operations.cards.cards import Cards
     from timon_core.operations.cards.exhibits import Exhibits
     from timon_core.operations.cards.forms import Forms
+    from timon_core.operations.cards.proposals import Proposals
+    from timon_core.operations.cards.setup import Setup
     from timon_core.operations.cards.terminals import Terminals
     from timon_core.operations.conversations.history import History
     from timon_core.operations.conversations.memory import Memory
@@ -48,6 +50,12 @@ if TYPE_CHECKING:
     from timon_core.operations.conversations.notifications import Notifications
     from timon_core.operations.delivery.rounds import Rounds
     from timon_core.operations.delivery.worktrees import Worktrees
+    from timon_core.operations.screen.islands import Islands
+    from timon_core.operations.screen.layouts import Layouts
+    from timon_core.operations.screen.nav import Nav
+    from timon_core.operations.screen.onboarding import Onboarding
+    from timon_core.operations.screen.tour import Tour
+    from timon_core.operations.screen.widgets import Widgets
     from timon_core.operations.team.agents import Agents
     from timon_core.operations.team.avatars import Avatars
     from timon_core.operations.team.backends import Backends
@@ -128,6 +136,14 @@ class Timon:
     forms: "_Area[Forms]" = _Area("cards")
     exhibits: "_Area[Exhibits]" = _Area("cards")
     terminals: "_Area[Terminals]" = _Area("cards")
+    proposals: "_Area[Proposals]" = _Area("cards")
+    setup: "_Area[Setup]" = _Area("cards")
+    widgets: "_Area[Widgets]" = _Area("screen")
+    islands: "_Area[Islands]" = _Area("screen")
+    layouts: "_Area[Layouts]" = _Area("screen")
+    nav: "_Area[Nav]" = _Area("screen")
+    onboarding: "_Area[Onboarding]" = _Area("screen")
+    tour: "_Area[Tour]" = _Area("screen")
     messages: "_Area[Messages]" = _Area("conversations")
     memory: "_Area[Memory]" = _Area("conversations")
     history: "_Area[History]" = _Area("conversations")

@@ -23,6 +23,7 @@ from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule
 from timon_core.rules.messages import Message
 from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
 from timon_core.rules.notifications import Forwarding
+from timon_core.rules.onboarding import OnboardingProfile, SetupStatus, TourStatus
 from timon_core.rules.pipelines import (
     PipelineDefinition,
     PipelineRun,
@@ -38,6 +39,13 @@ from timon_core.rules.readiness import Why
 from timon_core.rules.refusals import Refusal
 from timon_core.rules.report import DiffSize, Report, ReportRow
 from timon_core.rules.returns import Return
+from timon_core.rules.screen.catalog import Content, ContentKind, Widget
+from timon_core.rules.screen.columns import ChatColumn, ColumnChange, ColumnTab
+from timon_core.rules.screen.geometry import Box, Divider
+from timon_core.rules.screen.islands import IslandLimits
+from timon_core.rules.screen.layouts import SavedLayout, Zone
+from timon_core.rules.screen.routes import Menu, Route
+from timon_core.rules.screen.views import Island, IslandLayout, IslandTab, WidgetLayout
 from timon_core.rules.secrets import GitCredential, Reply, Revealed, Secret
 from timon_core.rules.settings import Setting
 from timon_core.rules.sharing import Distance
@@ -64,19 +72,26 @@ __all__ = [
     "Backend",
     "Backup",
     "BackupStatus",
+    "Box",
     "Budget",
     "Calendar",
     "Cap",
     "Card",
     "CardStatus",
+    "ChatColumn",
     "Checkup",
     "Choice",
     "Column",
+    "ColumnChange",
+    "ColumnTab",
+    "Content",
+    "ContentKind",
     "Counts",
     "Deleted",
     "Diff",
     "DiffSize",
     "Distance",
+    "Divider",
     "Entry",
     "Event",
     "Export",
@@ -94,15 +109,21 @@ __all__ = [
     "IdentityDoc",
     "Imported",
     "ImportedItem",
+    "Island",
+    "IslandLayout",
+    "IslandLimits",
+    "IslandTab",
     "Landing",
     "Log",
     "ManualPage",
     "McpServer",
     "MemorySize",
+    "Menu",
     "Message",
     "Mission",
     "ModelUsage",
     "Neighbour",
+    "OnboardingProfile",
     "Page",
     "Passage",
     "Pick",
@@ -130,14 +151,17 @@ __all__ = [
     "Return",
     "Revealed",
     "RoleModel",
+    "Route",
     "Routine",
     "Rule",
     "Ruling",
     "RunSummary",
+    "SavedLayout",
     "ScopeStopped",
     "Secret",
     "SeriesChoice",
     "Setting",
+    "SetupStatus",
     "SignIn",
     "Skill",
     "Skipped",
@@ -152,6 +176,7 @@ __all__ = [
     "Tile",
     "Token",
     "Toolset",
+    "TourStatus",
     "Trace",
     "Trial",
     "Trigger",
@@ -160,6 +185,9 @@ __all__ = [
     "User",
     "Verification",
     "Why",
+    "Widget",
+    "WidgetLayout",
     "Workspace",
     "Worktree",
+    "Zone",
 ]

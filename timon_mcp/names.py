@@ -84,6 +84,22 @@ TOOLS = {
     # The vault
     "secret_create": "secrets.create",
     "timon_http_call": "broker.http_call",
+    # The screen, the setup and the tour
+    "widgets_get": "widgets.get",
+    "widgets_propose": "proposals.widgets",
+    "widgets_preset_save": "widgets.preset_save",
+    "islands_get": "islands.get",
+    "islands_propose": "proposals.islands",
+    "islands_preset_save": "islands.preset_save",
+    "nav_get": "nav.get",
+    "nav_propose": "proposals.nav",
+    "ui_routes": "nav.routes",
+    "ui_navigate": "proposals.navigate",
+    "setup_request_avatar": "setup.request_avatar",
+    "setup_set_soul": "setup.set_soul",
+    "setup_finish": "setup.finish",
+    "onboarding_profile_get": "onboarding.profile_get",
+    "onboarding_profile_set": "onboarding.profile_set",
     # Cards
     "terminal_propose": "terminals.propose",
     "chat_show_media": "exhibits.show_media",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from timon_cli import layout
 from timon_cli.terminal import Styled, say
+from timon_cli.views import screen
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -17,6 +18,10 @@ _DOES = {
     "plan": "proposes a plan",
     "permission": "asks for leave",
     "terminal": "proposes a command",
+    "arrangement": "proposes an arrangement",
+    "menu": "proposes a menu",
+    "page": "proposes a page",
+    "avatar": "asks for a picture",
 }
 _DONE_BY = {"agent": "[Agent] ", "user": "[You] "}
 
@@ -74,6 +79,8 @@ def face(card: Card) -> None:
         layout.paragraph(card.title, lead="  ")
     if card.kind == "plan":
         _parts(body)
+    elif card.kind in ("arrangement", "menu", "page", "avatar"):
+        screen.proposed(card)
     elif card.kind in ("media", "document"):
         name = "FILE" if card.kind == "media" else f"card-{card.id}.html"
         layout.paragraph(f"Save it with `timon card content {card.id} > {name}`.", lead="  ")

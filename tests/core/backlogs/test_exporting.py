@@ -14,6 +14,7 @@ from timon_core.store import snapshots
 
 # A new table belongs here, or in `rules.exports.LEFT_OUT` if it holds secrets or live processes.
 CARRIED = """
+layout savedlayout preference setup
     account accountrole agent attachment avatar backend budget card choice dependency doc event
     exhibit idea landing member message mission origin pair pause pin plugin preset project
     remark rule server setting spend task workspace worktree

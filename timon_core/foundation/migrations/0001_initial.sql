@@ -596,6 +596,42 @@ CREATE TRIGGER remark_removed AFTER DELETE ON remark BEGIN
     INSERT INTO remark_index (remark_index, rowid, text) VALUES ('delete', old.id, old.text);
 END;
 
+CREATE TABLE layout (
+    id INTEGER PRIMARY KEY,
+    account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
+    view TEXT NOT NULL,
+    project_id INTEGER REFERENCES project ON DELETE CASCADE,
+    layout TEXT NOT NULL
+);
+CREATE UNIQUE INDEX layout_place ON layout (account_id, view, coalesce(project_id, 0));
+
+CREATE TABLE savedlayout (
+    id INTEGER PRIMARY KEY,
+    account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
+    view TEXT NOT NULL,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    islands INTEGER NOT NULL,
+    saved_at TEXT NOT NULL,
+    layout TEXT NOT NULL,
+    UNIQUE (account_id, view, key)
+);
+
+CREATE TABLE preference (
+    id INTEGER PRIMARY KEY,
+    account_id INTEGER NOT NULL UNIQUE REFERENCES account ON DELETE CASCADE,
+    hidden_pages TEXT NOT NULL,
+    profile TEXT,
+    tour TEXT,
+    tour_mission_id INTEGER REFERENCES mission ON DELETE SET NULL
+);
+
+CREATE TABLE setup (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    state TEXT NOT NULL CHECK (state IN ('pending', 'done', 'skipped')),
+    mission_id INTEGER REFERENCES mission ON DELETE SET NULL
+);
+
 CREATE TABLE span (
     id INTEGER PRIMARY KEY,
     run_id INTEGER NOT NULL REFERENCES run ON DELETE CASCADE,

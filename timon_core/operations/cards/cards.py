@@ -11,11 +11,13 @@ from timon_core.foundation.operation import read, staged
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
+from timon_core.operations.cards.applying import Arrangement, Destination, MenuChange
 from timon_core.operations.cards.asking import QuestionForm
 from timon_core.operations.cards.commands import Permission, Proposal
 from timon_core.operations.cards.exhibits import Document
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.cards.planning import PlanForm
+from timon_core.operations.cards.setup import Portrait
 from timon_core.operations.conversations.viewing import readable, steerable, visible
 from timon_core.operations.missions import remarks
 from timon_core.rules import cards as rules
@@ -36,6 +38,10 @@ _KINDS: dict[str, type[Kind]] = {
     "terminal": Proposal,
     "media": Kind,
     "document": Document,
+    "arrangement": Arrangement,
+    "menu": MenuChange,
+    "page": Destination,
+    "avatar": Portrait,
 }
 
 

@@ -1,0 +1,1 @@
+"""Each account's screen: widgets, islands, the menu and the tour."""

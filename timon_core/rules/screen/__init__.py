@@ -1,0 +1,1 @@
+"""How an account's screen is arranged, and every change to that."""
