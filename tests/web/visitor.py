@@ -82,3 +82,28 @@ def open_form(page, button="New task"):
 def tab(scope, name):
     scope.get_by_role("tab", name=name).click()
     return scope.get_by_role("tabpanel", name=name)
+
+
+def submit(page, opener, verb, fields=()):
+    """Open a dialog, fill in its fields by their labels, and send it."""
+    press(page, opener)
+    dialog = page.locator("dialog.sheet").last
+    fill(dialog, fields)
+    press(dialog, verb)
+    return dialog
+
+
+def fill(scope, fields):
+    for label, value in dict(fields).items():
+        control = scope.get_by_label(label, exact=True)
+        if isinstance(value, bool):
+            control.set_checked(value)
+        elif control.evaluate("it => it.tagName") == "SELECT":
+            control.select_option(value)
+        else:
+            control.fill(value)
+
+
+def confirm(page, name):
+    press(page, name)
+    press(page.get_by_role("dialog", name="Confirm"), name)

@@ -15,6 +15,7 @@ from timon_core.host.skills import SkillFolder
 from timon_core.host.wiping import wipe
 from timon_core.operations.team.equipping import grants_of, servers_of, skills_of
 from timon_core.rules import identity, memory
+from timon_core.rules.mcp_servers import ALWAYS_GIVEN
 from timon_core.rules.questions import FORMER_NAMES
 from timon_core.rules.scrubbing import distinctive
 from timon_core.rules.skills import instructions
@@ -24,8 +25,6 @@ from timon_core.store.memory import rules_for
 from timon_core.store.missions import MissionRow
 from timon_core.store.secrets import granted_to, note_known
 from timon_core.store.spend import SpendRow
-
-_OWN_SERVERS = ("timon", "timon_ask")
 
 
 @frozen(kw_only=True)
@@ -67,7 +66,7 @@ def equip(
     return Equipment(
         instructions="\n\n".join(filter(None, parts)),
         grants=grants_of(home, mission, skills),
-        mcp_servers={**servers, **{name: _built_in(home, name, way_in) for name in _OWN_SERVERS}},
+        mcp_servers={**servers, **{name: _built_in(home, name, way_in) for name in ALWAYS_GIVEN}},
         env=injected,
         copies=copies,
     )

@@ -21,7 +21,8 @@ Program = Annotated[
 ]
 Arguments = Annotated[Sequence[Annotated[str, Text(4096)]], AtMost(100)]
 
-BUILT_IN = ("timon", "timon_ask", "timon-browser", "grepai")
+ALWAYS_GIVEN = ("timon", "timon_ask")
+BUILT_IN = (*ALWAYS_GIVEN, "timon-browser", "grepai")
 # Some CLIs name a tool SERVER_TOOL, so a server `timon_kanban` could pose as Timon too.
 _RESERVED = re.compile(r"(timon|grepai)([_-].*)?", re.IGNORECASE)
 # The CLIs fill these in from their environment or from a file: $KEY, ${KEY}, {env:KEY}, {file:P}.

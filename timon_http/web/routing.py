@@ -16,7 +16,7 @@ from timon_http.resources import Download, EventStream
 from timon_http.waits import Waiters
 from timon_http.web import assets, cookies
 from timon_http.web.forms import arguments_from
-from timon_http.web.screen import Screen, render
+from timon_http.web.screen import Screen, render, report
 from timon_http.web.site import PAGES
 from timon_http.web.text import markdown
 
@@ -103,7 +103,8 @@ def _call(waiters: Waiters, req: Request, resp: Response, name: str) -> None:
         operation = timon.operation(name)
         arguments = arguments_from(operation, fields)
         check_folders(operation, arguments)
-        resp.media = {"result": to_json(waiters.call(timon, name, arguments))}
+        result = waiters.call(timon, name, arguments)
+        resp.media = {"result": to_json(result), "report": report(operation.name, result)}
     except TimonError as error:
         resp.media = {"refusal": Screen(timon).refusal(error)}
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import partial
+from secrets import token_hex
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,6 +14,7 @@ from timon_core import NotFound, Timon, TimonError
 from timon_core.rules.errors import show, some
 from timon_http.web import assets, text
 from timon_http.web.cures import cures
+from timon_http.web.fields import fields_of
 from timon_http.web.site import FRAGMENTS, MENU, PAGES
 from timon_http.web.view import Fragment, read
 
@@ -31,6 +33,7 @@ _TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(text.FILTERS, zip=zip)
+_TEMPLATES.globals.update(fields_of=fields_of, ids=lambda: f"field-{token_hex(4)}")
 _TEMPLATES.globals.update(
     assets=assets, cures=cures, fragment_url=fragment_url, now=partial(datetime.now, UTC)
 )
@@ -38,6 +41,14 @@ _TEMPLATES.globals.update(
 
 def render(template: str, names: Mapping[str, object]) -> Markup:
     return Markup(_TEMPLATES.get_template(template).render(names))
+
+
+def report(operation: str, result: object) -> str:
+    """The dialog for a result that no page can read again, such as a new token. Most have none."""
+    try:
+        return render(f"reports/{operation}.html", {"result": result}).strip()
+    except jinja2.TemplateNotFound:
+        return ""
 
 
 class Screen:
@@ -52,7 +63,13 @@ class Screen:
         # Read first: whatever changes while the page is drawn then comes as an event.
         cursor = self._timon.events.wait(seconds=0).next_cursor
         page = PAGES[path]
-        around = {"path": path, "menu": MENU, "cursor": cursor, "theme": self._theme}
+        around = {
+            "path": path,
+            "menu": [item for item in MENU if not item.needs or self.can(item.needs)],
+            "here": next((item for item in MENU if item.path == path.partition("/{")[0]), None),
+            "cursor": cursor,
+            "theme": self._theme,
+        }
         return self._render(f"pages/{page.template}", around | read(page.view, self._timon, given))
 
     def fragment(self, name: str, /, *, key: str = "", lazy: bool = False, **given: Any) -> Markup:

@@ -1,7 +1,24 @@
 """The pages, the menu and the fragments. Each needs one row here, a view and a template."""
 
-from timon_http.web.view import Fragment, MenuItem, Page
-from timon_http.web.views import board, graph, ideas, task, task_form, widgets
+from timon_core.rules.notifications import ALERTS
+from timon_http.web.view import Fragment, MenuItem, Page, nothing
+from timon_http.web.views import (
+    accounts,
+    agents,
+    automation,
+    board,
+    choices,
+    equipment,
+    graph,
+    ideas,
+    projects,
+    settings,
+    task,
+    task_form,
+    widgets,
+)
+
+_RECORDS = Page("records.html")  # It holds the fragment that is named like its path.
 
 # A {field} of a path is the view's parameter of that name.
 PAGES = {
@@ -9,12 +26,49 @@ PAGES = {
     "/cockpit": Page("cockpit.html"),
     "/graph": Page("graph.html"),
     "/tasks/{id}": Page("task.html", task.page),
+    "/projects": _RECORDS,
+    "/projects/{slug}": Page("project.html", projects.project),
+    "/agents": _RECORDS,
+    "/agents/{name}": Page("agent.html", agents.agent),
+    "/skills": _RECORDS,
+    "/mcp-servers": _RECORDS,
+    "/secrets": _RECORDS,
+    "/pipelines": _RECORDS,
+    "/pipelines/{id}": Page("pipeline.html", automation.pipeline),
+    "/routines": _RECORDS,
+    "/triggers": _RECORDS,
+    "/agenda": Page("agenda.html"),
+    "/settings": _RECORDS,
+    "/backends": _RECORDS,
+    "/plugins": _RECORDS,
+    "/notifications": _RECORDS,
+    "/backups": _RECORDS,
+    "/users": _RECORDS,
+    "/tokens": Page("tokens.html", accounts.holder),
+    "/audit": _RECORDS,
 }
 
 MENU = (
     MenuItem("Board", "/", "board"),
     MenuItem("Cockpit", "/cockpit", "gauge"),
     MenuItem("Graph", "/graph", "graph"),
+    MenuItem("Projects", "/projects", "folder"),
+    MenuItem("Agents", "/agents", "people", "Agents"),
+    MenuItem("Skills", "/skills", "book", "Agents"),
+    MenuItem("MCP servers", "/mcp-servers", "plug", "Agents"),
+    MenuItem("Secrets", "/secrets", "key", "Agents", needs="secrets.list"),
+    MenuItem("Routines", "/routines", "again", "Automation"),
+    MenuItem("Triggers", "/triggers", "bolt", "Automation"),
+    MenuItem("Pipelines", "/pipelines", "graph", "Automation"),
+    MenuItem("Agenda", "/agenda", "calendar", "Automation"),
+    MenuItem("Settings", "/settings", "sliders", "Settings"),
+    MenuItem("Backends", "/backends", "terminal", "Settings"),
+    MenuItem("Plugins", "/plugins", "puzzle", "Settings"),
+    MenuItem("Notifications", "/notifications", "bell", "Settings"),
+    MenuItem("Backups", "/backups", "archive", "Settings"),
+    MenuItem("Users", "/users", "person", "Settings", needs="users.list"),
+    MenuItem("Tokens", "/tokens", "ticket", "Settings"),
+    MenuItem("Audit log", "/audit", "list", "Settings", needs="audit.list"),
 )
 
 _WORK = ("task.", "merge.", "mission.", "setup.", "check.", "worktree.", "queue.", "budget.")
@@ -28,6 +82,58 @@ FRAGMENTS = {
     "task": Fragment(task.task, _WORK + _TEAM),
     "log": Fragment(task.log),
     "diff": Fragment(task.diff, ("task.", "merge.")),
+    # Projects
+    "projects": Fragment(projects.projects, ("project.", "agent.", "card.")),
+    "project": Fragment(projects.project, ("project.", "agent.")),
+    "project-new": Fragment(projects.new),
+    "project-form": Fragment(projects.form),
+    "project-role": Fragment(projects.role),
+    "project-members": Fragment(projects.members),
+    # Agents, and what they are given
+    "agents": Fragment(agents.tree, ("agent.", "mission.", "setting.")),
+    "agent": Fragment(agents.agent, ("agent.",)),
+    "agent-new": Fragment(agents.new),
+    "agent-name": Fragment(agents.agent),
+    "agent-form": Fragment(agents.form),
+    "identity": Fragment(agents.identity, ("agent.",)),
+    "identity-form": Fragment(agents.identity_form),
+    "skills": Fragment(equipment.skills, ("skill.", "agent.")),
+    "skill": Fragment(equipment.skill),
+    "mcp-servers": Fragment(equipment.servers, ("mcp_server.", "agent.")),
+    "mcp-server": Fragment(equipment.server),
+    "secrets": Fragment(equipment.secrets, ("secret.",)),
+    "secret": Fragment(equipment.secret_form),
+    "secret-value": Fragment(equipment.secret),
+    "secret-grant": Fragment(equipment.secret),
+    # Automation. The agenda follows no event, since each drawing fetches the calendars.
+    "pipelines": Fragment(automation.pipelines, ("pipeline.", "task.", "merge.")),
+    "pipeline": Fragment(automation.pipeline, ("pipeline.", "task.", "merge.")),
+    "pipeline-form": Fragment(automation.pipeline_form),
+    "pipeline-run": Fragment(automation.pipeline_run),
+    "routines": Fragment(automation.routines, ("routine.", "notification")),
+    "routine": Fragment(automation.routine),
+    "triggers": Fragment(automation.triggers, ("trigger.", "notification")),
+    "trigger": Fragment(choices.staff),
+    "trigger-test": Fragment(automation.trigger),
+    "trigger-history": Fragment(automation.trigger),
+    "agenda": Fragment(automation.agenda),
+    "calendar": Fragment(nothing),
+    # Settings and accounts
+    "settings": Fragment(settings.settings, ("setting.",)),
+    "setting": Fragment(settings.setting),
+    "backends": Fragment(settings.backends, ("backend.", "setting.", "plugin.")),
+    "backend": Fragment(settings.backend),
+    "plugins": Fragment(settings.plugins, ("plugin.",)),
+    "backups": Fragment(settings.backups, ("backup.", "setting.")),
+    "backup-schedule": Fragment(settings.backups),
+    "notifications": Fragment(settings.notifications, (*ALERTS, "setting.")),
+    "forwarding": Fragment(settings.forwarding),
+    "users": Fragment(accounts.users, ("user.",)),
+    "user": Fragment(accounts.user),
+    "user-role": Fragment(accounts.user),
+    "tokens": Fragment(accounts.tokens, ("token.",)),
+    "token": Fragment(accounts.holder),
+    "audit": Fragment(accounts.audit, ("user.", "token.", "secret.", "setting.")),
     # Widgets
     "engine": Fragment(widgets.engine, _WORK),
     "tasks": Fragment(widgets.tasks, _WORK + _TEAM, ("project",)),

@@ -37,6 +37,8 @@ class MenuItem(NamedTuple):
     label: str
     path: str
     icon: str
+    section: str = ""  # The bar has one link for a section, whose pages have a menu of their own.
+    needs: str = ""  # The operation without which an account is not offered the page.
 
 
 def read(view: View, timon: Timon, given: Mapping[str, Any]) -> Names:

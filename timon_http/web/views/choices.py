@@ -4,10 +4,12 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from timon_core import Forbidden, Timon
-from timon_core.records import Backend, Page, Task
+from timon_core import Forbidden, NotFound, Timon
+from timon_core.records import Backend, Page, Secret, Task, User
+from timon_core.rules.errors import show
 
 T = TypeVar("T")
+N = TypeVar("N", Backend, Secret, User)
 
 
 def every(listing: Callable[..., Page[T]], **filters: object) -> Iterator[T]:
@@ -36,3 +38,24 @@ def readable(timon: Timon, ids: Iterable[int]) -> list[Task]:
 def backends(timon: Timon, *, keeping: str | None = None) -> list[Backend]:
     listed = timon.backends.list().items
     return [each for each in listed if each.installed is not False or each.name == keeping]
+
+
+def staff(timon: Timon) -> dict[str, list[str]]:
+    """The names of the projects and of the agents."""
+    agents = sorted(agent.name for agent in every(timon.agents.list))
+    return {"projects": projects(timon, "")[0], "agents": agents}
+
+
+def accounts(timon: Timon) -> list[User]:
+    """None for an account that may not list them."""
+    with contextlib.suppress(Forbidden):
+        return list(every(timon.users.list))
+    return []
+
+
+def named(records: Iterable[N], name: str, noun: str) -> N:
+    """For the records that are only ever listed."""
+    for record in records:
+        if record.name == name:
+            return record
+    raise NotFound(f"There is no {noun} {show(name)}.", "Reload the page.")

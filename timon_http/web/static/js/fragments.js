@@ -86,7 +86,8 @@ on("input", "[data-param]", (control) => {
   const name = control.dataset.param;
   const boxes = [...fragment.querySelectorAll(`[data-param="${name}"]:checked`)];
   const value = control.type === "checkbox" ? boxes.map((box) => box.value) : control.value;
-  choose(fragment, { [name]: value });
+  const { resets } = control.dataset;
+  choose(fragment, { [name]: value, ...(resets && { [resets]: "" }) });
 });
 on("click", "[data-set]", (button) => choose(fragmentOf(button), JSON.parse(button.dataset.set)));
 

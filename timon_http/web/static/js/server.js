@@ -1,5 +1,7 @@
 // Requests to Timon. Whatever goes wrong becomes a Refusal that a page can show.
 
+import { tell } from "./listen.js";
+
 export class Refusal extends Error {
   constructor(notice) {
     super(notice.textContent);
@@ -49,8 +51,9 @@ export async function load(url) {
 export async function post(url, fields = {}) {
   const headers = { "Content-Type": "application/json", "Timon-Web": "1" };
   const body = JSON.stringify(fields);
-  const { result, refusal } = JSON.parse(await request(url, { method: "POST", headers, body }));
+  const { result, refusal, report } = JSON.parse(await request(url, { method: "POST", headers, body }));
   if (refusal) throw new Refusal(parse(refusal).firstElementChild);
+  if (report) tell(document, "timon:report", parse(report));
   return result;
 }
 

@@ -1,0 +1,63 @@
+// What the forms of parts/forms.html do beyond calling their operation.
+
+import { complain, show } from "./dialogs.js";
+import { on, tell } from "./listen.js";
+import { call, Refusal } from "./server.js";
+import { localise } from "./times.js";
+
+/** A fieldset with `data-when` counts only while that control has one of the values in `data-is`. */
+function foldFieldsets() {
+  for (const part of document.querySelectorAll("fieldset[data-when]")) {
+    const { value } = part.form.elements[part.dataset.when];
+    part.hidden = part.disabled = !part.dataset.is.split(" ").includes(value);
+  }
+}
+document.addEventListener("timon:drawn", foldFieldsets);
+on("change", "select", foldFieldsets);
+
+// Some operations replace the record of that name, which a form called "New" must not do.
+on("input", "[data-taken]", (input) => {
+  const name = input.value.trim();
+  const taken = JSON.parse(input.dataset.taken).some((each) => each.toLowerCase() === name.toLowerCase());
+  input.setCustomValidity(taken ? `${name} exists already. Edit it, or choose another name.` : "");
+});
+
+// A field with `data-path="input.bug.title"` is one value inside an argument that is an object.
+on("timon:calling", "form", (form, { detail: request }) => {
+  for (const input of form.querySelectorAll("[data-path]")) {
+    const keys = input.dataset.path.split(".");
+    const last = keys.pop();
+    const within = (object, key) => (Object.hasOwn(object, key) ? object[key] : (object[key] = Object.create(null)));
+    keys.reduce(within, request.fields)[last] = input.value;
+  }
+});
+
+on("timon:called", "[data-then]", (source, { target, detail: result }) => {
+  if (target !== source) return;
+  location.assign(source.dataset.then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
+});
+
+const say = (form, text) => form.querySelector("[data-saved-sign]")?.replaceChildren(text);
+on("timon:called", "form", (form, { target }) => target === form && say(form, "Saved."));
+on("input", "form", (form) => say(form, ""));
+
+// It waits until the dialog that asked has closed, and has given the focus back.
+document.addEventListener("timon:report", ({ detail }) => setTimeout(() => show(localise(detail).firstElementChild)));
+
+on("focusin", "[data-select]", (field) => field.select());
+
+on("change", "[data-picture-of]", (input) => {
+  const [file] = input.files;
+  const reader = new FileReader();
+  reader.onerror = () => complain(Refusal.saying(`${file.name} cannot be read. Choose it again.`), input);
+  reader.onload = async () => {
+    try {
+      await call("avatars.set", { name: input.dataset.pictureOf, data_url: reader.result });
+      tell(document, "timon:changed");
+    } catch (error) {
+      complain(error, input);
+    }
+    input.value = "";
+  };
+  if (file) reader.readAsDataURL(file);
+});

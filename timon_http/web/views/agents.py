@@ -1,0 +1,52 @@
+"""The reporting tree, and an agent's editor."""
+
+from timon_core import Timon
+from timon_core.records import Agent
+from timon_core.rules.mcp_servers import ALWAYS_GIVEN
+from timon_core.rules.routing import ROLE_OF_TYPE
+from timon_http.web.view import Names
+from timon_http.web.views import choices
+
+
+def tree(timon: Timon) -> Names:
+    """An agent whose superior is closed to this account stands at the top."""
+    agents = {each.name: each for each in choices.every(timon.agents.list)}
+    below: dict[str | None, list[Agent]] = {}
+    for _, each in sorted(agents.items()):
+        below.setdefault(each.reports_to if each.reports_to in agents else None, []).append(each)
+    missions = choices.every(timon.missions.list, live=True)
+    return {
+        "below": below,
+        "working": {mission.agent for mission in missions if not mission.waiting},
+        "default_backend": timon.config.get("default_backend").value,
+    }
+
+
+def agent(timon: Timon, *, name: str = "") -> Names:
+    return {"agent": timon.agents.get(name)}
+
+
+def new(timon: Timon) -> Names:
+    roles = list(ROLE_OF_TYPE.values())
+    return {**choices.staff(timon), "roles": roles, "backends": choices.backends(timon)}
+
+
+def form(timon: Timon, *, name: str = "") -> Names:
+    return new(timon) | {
+        "agent": timon.agents.get(name),
+        "skills": {each.id: each.description for each in timon.skills.list().items},
+        "servers": {each.name: each.url or each.command for each in timon.mcp_servers.list().items},
+        "built_in": ALWAYS_GIVEN,
+    }
+
+
+def identity(timon: Timon, *, name: str = "") -> Names:
+    return {"agent": name, "docs": timon.identity.list(name).items}
+
+
+def identity_form(timon: Timon, *, name: str = "", doc: str = "") -> Names:
+    return {
+        "agent": name,
+        "doc": timon.identity.get(name, doc) if doc else None,
+        "taken": [each.name for each in timon.identity.list(name).items],
+    }

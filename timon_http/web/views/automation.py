@@ -1,0 +1,82 @@
+"""Pipelines, routines, triggers and the agenda."""
+
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+
+import attrs
+
+from timon_core import Timon
+from timon_core.foundation.wire import read_argument
+from timon_core.records import AgendaEntry, PipelineTemplate, Routine, Trigger
+from timon_http.web.view import Names
+from timon_http.web.views import choices
+
+_EXAMPLE = [
+    {"id": "build", "title": "Build {{input.what}}"},
+    {"id": "guide", "title": "Describe {{input.what}}", "type": "doc", "depends_on": ["build"]},
+]
+
+
+def pipelines(timon: Timon) -> Names:
+    listed = list(choices.every(timon.pipelines.list))
+    latest = {each.id: timon.pipelines.runs(each.id, limit=1).items for each in listed}
+    return {"pipelines": listed, "latest": latest}
+
+
+def pipeline(timon: Timon, *, id: int = 0, cursor: str = "") -> Names:
+    return {
+        "pipeline": timon.pipelines.get(id),
+        "runs": timon.pipelines.runs(id, limit=10, cursor=cursor or None),
+        "cursor": cursor,
+        "keeps": _keeper(timon),
+    }
+
+
+def pipeline_form(timon: Timon, *, id: int = 0) -> Names:
+    """A step is shown without its defaults, as people write it."""
+    name, values = None, dict[str, object](definition={"steps": _EXAMPLE})
+    if id:
+        found = timon.pipelines.get(id)
+        definition = attrs.asdict(found.definition, filter=lambda field, v: v != field.default)
+        name, values = found.name, attrs.asdict(found) | {"definition": definition}
+    return {"name": name, "values": values, **choices.staff(timon)}
+
+
+def pipeline_run(timon: Timon, *, id: int = 0) -> Names:
+    return {"pipeline": timon.pipelines.get(id), **choices.staff(timon)}
+
+
+def routines(timon: Timon) -> Names:
+    return {"routines": list(choices.every(timon.routines.list)), "keeps": _keeper(timon)}
+
+
+def routine(timon: Timon, *, id: int = 0) -> Names:
+    return {"routine": timon.routines.get(id) if id else None, **choices.staff(timon)}
+
+
+def triggers(timon: Timon) -> Names:
+    return {"triggers": list(choices.every(timon.triggers.list)), "keeps": _keeper(timon)}
+
+
+def trigger(timon: Timon, *, id: int = 0) -> Names:
+    return {"trigger": timon.triggers.get(id), "history": timon.triggers.history(id)}
+
+
+def agenda(timon: Timon, *, start: str = "") -> Names:
+    """What began before the week is on its first day."""
+    week = timon.agenda.show(start=read_argument("start", start, datetime) if start else None)
+    days: dict[date, list[AgendaEntry]] = {}
+    for entry in week.entries:
+        days.setdefault(max(entry.start, week.start).date(), []).append(entry)
+    return {
+        "week": week,
+        "days": days,
+        "earlier": week.start.date() - timedelta(weeks=1),
+        "calendars": timon.calendars.list().items,
+    }
+
+
+def _keeper(timon: Timon) -> Callable[[PipelineTemplate | Routine | Trigger], bool]:
+    """Only decides which controls to show. The operation itself refuses."""
+    me = timon.users.me()
+    return lambda record: record.created_by == me.name or "users:manage" in me.permissions

@@ -1,0 +1,53 @@
+"""The projects, and one project with its roles and members."""
+
+from collections import Counter
+
+from timon_core import Timon
+from timon_core.records import Card, Project
+from timon_core.rules.tasks import TaskType
+from timon_http.web.view import Names
+from timon_http.web.views import choices
+
+
+def projects(timon: Timon) -> Names:
+    workspaces: dict[str, list[Project]] = {}
+    for each in sorted(choices.every(timon.projects.list), key=lambda p: (p.workspace, p.slug)):
+        workspaces.setdefault(each.workspace, []).append(each)
+    waiting: dict[str | None, list[Card]] = {}
+    for card in choices.every(timon.cards.list, waiting=True):
+        waiting.setdefault(card.project, []).append(card)
+    staff = Counter(agent.project for agent in choices.every(timon.agents.list))
+    return {"workspaces": workspaces, "waiting": waiting, "staff": staff}
+
+
+def project(timon: Timon, *, slug: str = "") -> Names:
+    return {"project": timon.projects.get(slug), "roles": timon.roles.list(slug).items}
+
+
+def new(timon: Timon) -> Names:
+    return {"workspaces": [each.name for each in timon.workspaces.list().items]}
+
+
+def form(timon: Timon, *, slug: str = "") -> Names:
+    return new(timon) | {"project": timon.projects.get(slug), "backends": choices.backends(timon)}
+
+
+def role(timon: Timon, *, slug: str = "", type: TaskType = "code") -> Names:
+    (held,) = (each for each in timon.roles.list(slug).items if each.type == type)
+    agents = choices.every(timon.agents.list)
+    return {
+        "slug": slug,
+        "type": type,
+        "pins": {
+            "agent": held.agent if held.pinned else None,
+            "backend": held.backend,
+            "model": held.model,
+        },
+        "agents": sorted(each.name for each in agents if each.project in (slug, None)),
+        "backends": choices.backends(timon),
+    }
+
+
+def members(timon: Timon, *, slug: str = "") -> Names:
+    accounts = {each.name: each.role for each in choices.accounts(timon)}
+    return {"project": timon.projects.get(slug), "accounts": accounts}
