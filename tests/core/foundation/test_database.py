@@ -26,9 +26,10 @@ def test_migrations_make_the_tables_that_the_models_describe(timon, home):
     Timon.catalog()
     rows = [each for base in Row.__subclasses__() for each in base.__subclasses__() or [base]]
     models = {m._meta.table_name: set(m._meta.columns) for m in rows}
+    del models["remark_index"]  # A virtual table, whose columns are hidden.
 
     names = sql(
-        home, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'sqlite_sequence'"
+        home, "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
     )
     tables = {name: {c[1] for c in sql(home, f"PRAGMA table_info({name})")} for (name,) in names}
 

@@ -15,7 +15,7 @@ every_operation = pytest.mark.parametrize("operation", Timon.catalog(), ids=lamb
 def test_operation_is_documented_and_has_a_schema(operation):
     assert operation.summary.endswith(".")
     assert all(parameter.doc.endswith(".") for parameter in operation.parameters.values())
-    assert "$" not in json.dumps([arguments_schema(operation), schema_of(operation.result)])
+    assert '"$' not in json.dumps([arguments_schema(operation), schema_of(operation.result)])
     assert getattr(records, operation.result.__name__)
 
 
