@@ -210,6 +210,7 @@ COMMANDS = {
     "layout apply": "layouts.apply",
     "layout reset": "layouts.reset",
     "layout delete": "layouts.delete",
+    "project file": "files.read",
     "nav get": "nav.get",
     "nav set": "nav.set",
     "nav propose": "proposals.nav",
@@ -238,6 +239,8 @@ COMMANDS = {
     "ui render": "exhibits.render",
     "ui document-get": "exhibits.document_get",
     "terminal": "terminals.open",
+    "terminal-view": "terminals.view",
+    "terminal-type": "terminals.type",
     "terminal-close": "terminals.close",
     "terminal-propose": "terminals.propose",
     # Accounts

@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from timon_core.operations.conversations.notifications import Notifications
     from timon_core.operations.delivery.rounds import Rounds
     from timon_core.operations.delivery.worktrees import Worktrees
+    from timon_core.operations.screen.files import Files
     from timon_core.operations.screen.islands import Islands
     from timon_core.operations.screen.layouts import Layouts
     from timon_core.operations.screen.nav import Nav
@@ -141,6 +142,7 @@ class Timon:
     widgets: "_Area[Widgets]" = _Area("screen")
     islands: "_Area[Islands]" = _Area("screen")
     layouts: "_Area[Layouts]" = _Area("screen")
+    files: "_Area[Files]" = _Area("screen")
     nav: "_Area[Nav]" = _Area("screen")
     onboarding: "_Area[Onboarding]" = _Area("screen")
     tour: "_Area[Tour]" = _Area("screen")

@@ -6,6 +6,7 @@ from timon_core.foundation import session
 from timon_core.foundation.operation import operations_of, read, staged, write
 from timon_core.handle import Timon
 from timon_core.rules.plugins import Manifest, PluginBackend
+from timon_core.rules.screen.catalog import Widget
 from timon_core.rules.turns import Ending, Entry, Spend
 from timon_core.rules.values import Page
 from timon_core.store.projects import in_project
@@ -23,6 +24,7 @@ __all__ = [
     "PluginBackend",
     "Spend",
     "Turn",
+    "Widget",
     "in_project",
     "read",
     "staged",

@@ -44,6 +44,7 @@ from timon_core.rules.screen.columns import ChatColumn, ColumnChange, ColumnTab
 from timon_core.rules.screen.geometry import Box, Divider
 from timon_core.rules.screen.islands import IslandLimits
 from timon_core.rules.screen.layouts import SavedLayout, Zone
+from timon_core.rules.screen.panes import TerminalScreen
 from timon_core.rules.screen.routes import Menu, Route
 from timon_core.rules.screen.views import Island, IslandLayout, IslandTab, WidgetLayout
 from timon_core.rules.secrets import GitCredential, Reply, Revealed, Secret
@@ -173,6 +174,7 @@ __all__ = [
     "Task",
     "TaskUsage",
     "Terminal",
+    "TerminalScreen",
     "Tile",
     "Token",
     "Toolset",

@@ -210,6 +210,7 @@ ROUTES = {
     "POST /api/views/{view}/apply": "layouts.apply",
     "POST /api/views/{view}/reset": "layouts.reset",
     "DELETE /api/views/{view}/layouts": "layouts.delete",
+    "GET /api/project-file": "files.read",
     "GET /api/nav": "nav.get",
     "PUT /api/nav": "nav.set",
     "POST /api/nav/propose": "proposals.nav",
@@ -239,6 +240,8 @@ ROUTES = {
     "GET /api/documents/{id}": "exhibits.document_get",
     "POST /api/terminals": "terminals.open",
     "DELETE /api/terminals": "terminals.close",
+    "POST /api/terminals/view": "terminals.view",
+    "POST /api/terminals/type": "terminals.type",
     "POST /api/terminals/propose": "terminals.propose",
     # Settings and plugins
     "GET /api/config": "config.list",

@@ -30,6 +30,10 @@ CASES = [
     refused("forbidden", "cards.list", by="agent"),
     ok("terminals.open", project="acme"),
     refused("forbidden", "terminals.open", project="acme", by="viewer"),
+    ok("terminals.type", project="acme", text="true", key="Enter"),
     ok("terminals.close", project="acme"),
+    refused("conflict", "terminals.type", project="acme", text="true"),
+    ok("terminals.view", project="acme", columns=80),
+    refused("forbidden", "terminals.view", project="acme", by="viewer"),
     refused("not_found", "terminals.close", project="nothing"),
 ]

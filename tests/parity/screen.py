@@ -38,6 +38,8 @@ CASES = [
     refused("forbidden", "layouts.reset", view="board", by="agent"),
     ok("layouts.delete", view="board", name="Code"),
     refused("not_found", "layouts.delete", view="board", name="Code"),
+    ok("files.read", project="acme", path="work.txt"),
+    refused("forbidden", "files.read", project="acme", path="../home/timon.db"),
     ok("nav.set", hidden=["/graph"]),
     refused("forbidden", "nav.set", by="agent"),
     ok("nav.get", by="agent"),

@@ -98,6 +98,8 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "cards.answer": cards.outcome,
     "Card": cards.details,
     "CardStatus": cards.status,
+    "TerminalScreen": screen.terminal,
+    "terminals.type": screen.typed,
     "terminals.close": cards.terminal_closed,
     "queue.report": report.chains,
     "Usage": budgets.usage,

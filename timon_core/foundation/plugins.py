@@ -1,7 +1,7 @@
 """The plugins that are installed. Looking for them is slow, so it is done only after a miss."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import peewee
@@ -10,6 +10,7 @@ from timon_core.foundation.operation import Operation, operations_of
 from timon_core.foundation.rows import Row
 from timon_core.rules.errors import show
 from timon_core.rules.plugins import Manifest, switched_off
+from timon_core.rules.screen.catalog import WIDGETS, Widget
 
 GROUP = "timon.plugins"
 
@@ -58,6 +59,14 @@ def operations() -> list[Operation]:
     return [each for area in areas().values() for each in operations_of(area)]
 
 
+def widgets() -> tuple[Widget, ...]:
+    """Those of the plugins that are on."""
+    on = {row.name for row in PluginRow.where(PluginRow.enabled)}
+    return tuple(
+        w for name in sorted(on) if name in installed() for w in installed()[name].manifest.widgets
+    )
+
+
 def _areas(manifest: Manifest) -> dict[str, type]:
     return {each.area: area for area in manifest.areas for each in operations_of(area)}
 
@@ -76,4 +85,15 @@ def _adopted(name: str, manifest: object, earlier: Mapping[str, Installed]) -> M
         except KeyError as error:
             raise TypeError(f"{operation.name} has no usable annotation for {error}") from None
         operation.plugin = name
+    _check_widgets(manifest, [w for each in earlier.values() for w in each.manifest.widgets])
     return manifest
+
+
+def _check_widgets(manifest: Manifest, others: Sequence[Widget]) -> None:
+    own = (each for area in manifest.areas for each in operations_of(area))
+    reads = [each.name for each in own if each.kind != "write"]
+    for widget in manifest.widgets:
+        if widget.name in (each.name for each in (*WIDGETS, *others)):
+            raise ValueError(f"the widget's name {widget.name} is taken")
+        if widget.operation not in reads:
+            raise ValueError(f"the widget {widget.name} names no reading operation of the plugin")

@@ -6,6 +6,7 @@ from typing import Any
 from attrs import Factory, frozen
 
 from timon_core.rules.errors import Conflict
+from timon_core.rules.screen.catalog import Widget
 
 
 @frozen(kw_only=True)
@@ -25,6 +26,7 @@ class Manifest:
     description: str
     backends: Mapping[str, PluginBackend] = Factory(dict)
     areas: Sequence[type] = ()
+    widgets: Sequence[Widget] = ()
 
 
 @frozen(kw_only=True)

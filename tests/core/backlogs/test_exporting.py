@@ -14,7 +14,7 @@ from timon_core.store import snapshots
 
 # A new table belongs here, or in `rules.exports.LEFT_OUT` if it holds secrets or live processes.
 CARRIED = """
-layout savedlayout preference setup
+    layout preference savedlayout setup
     account accountrole agent attachment avatar backend budget card choice dependency doc event
     exhibit idea landing member message mission origin pair pause pin plugin preset project
     remark rule server setting spend task workspace worktree
@@ -23,6 +23,7 @@ layout savedlayout preference setup
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.
 SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|cred|auth|env|header|url|hook"
 HARMLESS = """
+    savedlayout.key
     idea.author origin.key preset.key project.pass_env remark.author setting.key
     rule.author rule.key server.url spend.input_tokens spend.output_tokens workspace.key
     firing.digest firing.key trigger.webhook

@@ -1,9 +1,11 @@
 import pytest
 
 from tests.kit.missions import talking
+from tests.kit.plugins import examples, installing
 from timon_core import Conflict, Forbidden, InvalidInput
 
 AGENDA_LEFT = [{"name": "left", "widgets": ["agenda", "tasks"]}]
+STANDUP = "".join(code for code in examples() if "Standup" in code)
 
 
 def zones(timon, view="cockpit", **where):
@@ -166,3 +168,25 @@ def test_saved_layouts_are_bounded_and_a_name_is_replaced(timon):
     assert timon.islands.preset_save("agents", name="l7").islands
     with pytest.raises(Conflict, match="50 saved layouts"):
         timon.widgets.preset_save("agents", name="One more")
+
+
+def test_plugins_widget_is_refused_at_the_proposal_and_again_at_apply(timon, agent, kim, tmp_path):
+    wanted = [{"name": "top", "widgets": ["blocked"]}]
+    for_admins = STANDUP.replace("operation=", 'permission="audit:read", operation=')
+    with installing(tmp_path / "site", standup=for_admins):
+        timon.plugins.set_enabled("standup")
+        with pytest.raises(Forbidden, match="audit:read"):
+            talking(timon, by=kim).proposals.widgets("cockpit", zones=wanted)
+        id = agent.proposals.widgets("cockpit", zones=wanted).card_id
+
+        timon.plugins.set_enabled("standup", enabled=False)
+
+        with pytest.raises(InvalidInput, match="no widget 'blocked'"):
+            timon.cards.answer(id, "apply")
+
+
+def test_plugin_cannot_replace_a_widget(timon, tmp_path):
+    with installing(tmp_path / "site", standup=STANDUP.replace('"blocked"', '"tasks"')):
+        (plugin,) = (each for each in timon.plugins.list().items if each.name == "standup")
+
+    assert "name tasks is taken" in plugin.problem

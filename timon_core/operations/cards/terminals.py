@@ -11,6 +11,8 @@ from timon_core.operations.cards.raising import raise_card, status_of, subject_o
 from timon_core.rules import approvals
 from timon_core.rules.approvals import CommandLine, Terminal
 from timon_core.rules.cards import Caption, CardStatus
+from timon_core.rules.errors import Conflict
+from timon_core.rules.screen.panes import Cells, Key, TerminalScreen, Typed
 from timon_core.rules.values import Slug
 from timon_core.store.projects import ProjectRow, in_project, project_named
 
@@ -46,6 +48,48 @@ class Terminals(Area):
         """
         tmux, record = self._find(project)
         tmux.close()
+        return record
+
+    @staged("terminal:open", project=in_project, people_only=True)
+    def view(
+        self, project: Slug | None = None, *, columns: Cells | None = None, rows: Cells = 24
+    ) -> TerminalScreen:
+        """Show what is on a project's terminal now.
+
+        Args:
+            project: The project.
+            columns: Give the terminal this width, unless someone has it attached.
+            rows: The height that goes with `columns`.
+        """
+        return self._find(project)[0].screen((columns, rows) if columns else None)
+
+    @staged("terminal:open", project=in_project, people_only=True)
+    def type(
+        self,
+        project: Slug | None = None,
+        *,
+        text: Typed = "",
+        pasted: bool = False,
+        key: Key | None = None,
+    ) -> Terminal:
+        """Type in a project's terminal.
+
+        Args:
+            project: The project.
+            text: What to type.
+            pasted: Mark the text as pasted, so that a shell does not run its lines at once.
+            key: A key to press after the text, by tmux's name: Enter, Up, C-c.
+        """
+        tmux, record = self._find(project)
+        if not tmux.is_open():
+            raise Conflict(
+                f"The terminal {tmux.session} is closed.",
+                f"Open it with `timon terminal {project or '--no-project'}`.",
+            )
+        if text:
+            tmux.write(text, pasted=pasted)
+        if key:
+            tmux.press(key)
         return record
 
     @write("kanban:change")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from timon_core.foundation import plugins
 from timon_core.foundation.transaction import Transaction
 from timon_core.foundation.wire import read_argument, read_result
 from timon_core.operations.conversations.viewing import readable
@@ -29,7 +30,7 @@ class Surface:
         self._row = LayoutRow.first(*(getattr(LayoutRow, k) == v for k, v in self._place.items()))
         stored = self._row and read_result(self._row.layout, Layout)
         self.layout = stored or layouts.first_layout(view)
-        self.catalog = Catalog(WIDGETS, tx.caller.permissions)
+        self.catalog = Catalog((*WIDGETS, *plugins.widgets()), tx.caller.permissions)
 
     def after(self, change: Change) -> Layout:
         new = layouts.changed(self.layout, change, self.catalog, self.project)
