@@ -15,7 +15,7 @@ from timon_core import Timon
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# For the one test that installs packages. Nothing else may use it.
+# For finding programs, and for downloading packages and the embedding model. For nothing else.
 OUTER_ENVIRONMENT = pytest.StashKey[dict]()
 
 _AGENT_CLIS = ("claude", "copilot", "codex", "opencode")

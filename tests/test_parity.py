@@ -19,6 +19,8 @@ from tests.parity.case import CALENDAR, REPO, SERVICE, Latest
 from timon_core import Timon
 
 COMMIT_DATE = "2030-01-31T09:00:00Z"  # So that a commit has the same id in each play.
+# These succeed only with Chromium or the embedding model, which tests/tools has.
+NEED_MORE = {"browsers.start", "browsers.picture", "indexes.update", "indexes.search"}
 
 
 class World:
@@ -121,7 +123,7 @@ def in_python(world):
 def test_every_operation_has_a_success_and_a_refusal():
     names = {operation.name for operation in Timon.catalog()}
 
-    assert {case.operation for case in SCRIPT if case.code is None} == names
+    assert {case.operation for case in SCRIPT if case.code is None} == names - NEED_MORE
     assert {case.operation for case in SCRIPT if case.code is not None} == names
 
 

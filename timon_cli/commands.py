@@ -82,6 +82,16 @@ COMMANDS = {
     "project set-role": "roles.set",
     "project demo-create": "projects.create_demo",
     "workspace list": "workspaces.list",
+    # A project's browser and index
+    "browser start": "browsers.start",
+    "browser stop": "browsers.stop",
+    "browser status": "browsers.status",
+    "browser list": "browsers.list",
+    "browser picture": "browsers.picture",
+    "index update": "indexes.update",
+    "index search": "indexes.search",
+    "index status": "indexes.status",
+    "index delete": "indexes.delete",
     # Agents and backends
     "agent create": "agents.create",
     "agent list": "agents.list",
@@ -282,6 +292,9 @@ SHORT_FLAGS = {"hosts": "host", "headers": "header", "todo_id": "todo"}
 
 # In a project's folder these still mean the whole board, so that `resume` undoes `stop`.
 BOARD_WIDE = {"queue.pause", "queue.resume", "missions.stop_scope"}
+
+# These act on exactly one project, although a mission may leave it out.
+ONE_PROJECT = {"browsers.status", "indexes.search", "indexes.status"}
 
 
 class Program(NamedTuple):

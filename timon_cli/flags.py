@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import attrs
 
-from timon_cli.commands import SHORT_FLAGS
+from timon_cli.commands import ONE_PROJECT, SHORT_FLAGS
 from timon_cli.concealed import read_pairs, read_value
 from timon_cli.errors import UsageError
 from timon_cli.here import project_parameter
@@ -34,7 +34,7 @@ def add_flags(parser: Parser, operation: Operation) -> None:
         if parameter.positional:
             _add_word(parser, parameter, optional=parameter is from_folder)
         elif parameter is from_folder:
-            _add_project(parser, parameter, listing=operation.permission.endswith(":read"))
+            _add_project(parser, parameter, operation)
         else:
             _add_flag(parser, parameter)
     if fields := _clearable(operation):
@@ -55,12 +55,14 @@ def _add_word(parser: Parser, parameter: Parameter, *, optional: bool) -> None:
     parser.add_argument(parameter.name, metavar=parameter.name.upper(), help=doc, **shape)
 
 
-def _add_project(parser: Parser, parameter: Parameter, *, listing: bool) -> None:
+def _add_project(parser: Parser, parameter: Parameter, operation: Operation) -> None:
     either = parser.add_mutually_exclusive_group()
     doc = f"{_help(parameter)} In a project's folder, that project."
     either.add_argument("--project", metavar="SLUG", help=doc)
+    if operation.name in ONE_PROJECT:
+        return
     either.add_argument(
-        "--all-projects" if listing else "--no-project",
+        "--all-projects" if operation.permission.endswith(":read") else "--no-project",
         dest="anywhere",
         action="store_true",
         help="Take no project from the current folder.",

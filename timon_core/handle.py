@@ -61,8 +61,10 @@ if TYPE_CHECKING:
     from timon_core.operations.team.avatars import Avatars
     from timon_core.operations.team.backends import Backends
     from timon_core.operations.team.broker import Broker
+    from timon_core.operations.team.browsers import Browsers
     from timon_core.operations.team.grants import Grants
     from timon_core.operations.team.identity import Identity
+    from timon_core.operations.team.indexes import Indexes
     from timon_core.operations.team.machine import Machine
     from timon_core.operations.team.mcp_servers import McpServers
     from timon_core.operations.team.projects import Projects
@@ -131,6 +133,8 @@ class Timon:
     secrets: "_Area[Secrets]" = _Area("team")
     broker: "_Area[Broker]" = _Area("team")
     machine: "_Area[Machine]" = _Area("team")
+    indexes: "_Area[Indexes]" = _Area("team")
+    browsers: "_Area[Browsers]" = _Area("team")
     docs: "_Area[Docs]" = _Area("access")
     missions: "_Area[Missions]" = _Area("conversations")
     cards: "_Area[Cards]" = _Area("cards")

@@ -6,6 +6,7 @@ from timon_core.rules.agents import Agent, Backend, Gauge
 from timon_core.rules.approvals import Ruling, Terminal
 from timon_core.rules.attachments import Attachment, File
 from timon_core.rules.backups import Backup, BackupStatus, Restored
+from timon_core.rules.browsers import Browser
 from timon_core.rules.budgets import Budget, Cap
 from timon_core.rules.cards import Card, CardStatus, Choice
 from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary, Toolset
@@ -16,6 +17,7 @@ from timon_core.rules.findings import Checkup, Finding
 from timon_core.rules.history import Hit, Rebuilt, Span, Trace
 from timon_core.rules.ideas import Idea, IdeaCount
 from timon_core.rules.identity import IdentityDoc
+from timon_core.rules.indexes import Index, Match
 from timon_core.rules.kanban import Column, Graph, Neighbour, Tile
 from timon_core.rules.manual import ManualPage, Passage
 from timon_core.rules.mcp_servers import McpServer
@@ -74,6 +76,7 @@ __all__ = [
     "Backup",
     "BackupStatus",
     "Box",
+    "Browser",
     "Budget",
     "Calendar",
     "Cap",
@@ -110,6 +113,7 @@ __all__ = [
     "IdentityDoc",
     "Imported",
     "ImportedItem",
+    "Index",
     "Island",
     "IslandLayout",
     "IslandLimits",
@@ -117,6 +121,7 @@ __all__ = [
     "Landing",
     "Log",
     "ManualPage",
+    "Match",
     "McpServer",
     "MemorySize",
     "Menu",

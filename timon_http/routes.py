@@ -110,6 +110,16 @@ ROUTES = {
     "PATCH /api/projects/{slug}/roles/{type}": "roles.set",
     "POST /api/demo-project": "projects.create_demo",
     "GET /api/workspaces": "workspaces.list",
+    # A project's browser and index
+    "GET /api/browsers": "browsers.list",
+    "GET /api/browsers/{project}": "browsers.status",
+    "POST /api/browsers/{project}/start": "browsers.start",
+    "POST /api/browsers/{project}/stop": "browsers.stop",
+    "GET /api/browsers/{project}/picture": "browsers.picture",
+    "GET /api/indexes/{project}": "indexes.status",
+    "PUT /api/indexes/{project}": "indexes.update",
+    "DELETE /api/indexes/{project}": "indexes.delete",
+    "GET /api/indexes/{project}/search": "indexes.search",
     # Agents and backends
     "GET /api/agents": "agents.list",
     "POST /api/agents": "agents.create",

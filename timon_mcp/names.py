@@ -2,12 +2,15 @@
 
 SERVER = "timon"
 ASK_SERVER = "timon_ask"
+INDEX_SERVER = "grepai"
 
 ASK_TOOLS = {
     "question": "forms.question",
     "kanban_plan": "forms.plan",
     "approve": "forms.approve",
 }
+
+INDEX_TOOLS = {"grepai_search": "indexes.search", "grepai_index_status": "indexes.status"}
 
 TOOLS = {
     # Tasks
@@ -58,6 +61,11 @@ TOOLS = {
     "project_set_role": "roles.set",
     "project_demo_create": "projects.create_demo",
     "workspace_list": "workspaces.list",
+    # A project's browser
+    "browser_start": "browsers.start",
+    "browser_stop": "browsers.stop",
+    "browser_status": "browsers.status",
+    "browser_list": "browsers.list",
     # Agents and backends
     "agent_list": "agents.list",
     "agent_get": "agents.get",
@@ -171,7 +179,7 @@ TOOLS = {
     "plugin_set_enabled": "plugins.set_enabled",
 }
 
-SERVER_TOOLS = {SERVER: TOOLS, ASK_SERVER: ASK_TOOLS}
+SERVER_TOOLS = {SERVER: TOOLS, ASK_SERVER: ASK_TOOLS, INDEX_SERVER: INDEX_TOOLS}
 
 # A mission's git calls this. As a tool, it would put a password before the model.
 NO_TOOL = {"broker.git_credential"}

@@ -1,12 +1,13 @@
-"""Timon's two MCP servers: one to act with, and one to ask the user with."""
+"""Timon's MCP servers: to act, to ask the user, and to search a project's index."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from timon_core import NotFound, Timon
 from timon_core.foundation.operation import Arguments
-from timon_core.rules.errors import show
-from timon_mcp.names import ASK_SERVER, ASK_TOOLS, SERVER
+from timon_core.rules.errors import show, some
+from timon_mcp.names import ASK_SERVER, ASK_TOOLS, INDEX_SERVER, INDEX_TOOLS, SERVER
 from timon_mcp.tools import Call, Json, call_tool, describe, tools_for
 
 
@@ -33,13 +34,18 @@ def _call_form(call: Call, name: str, arguments: Arguments) -> Json:
     return result
 
 
+def _index_tools(_: Call) -> list[Json]:
+    return [describe(name, Timon.operation(target)) for name, target in INDEX_TOOLS.items()]
+
+
 _SERVERS = {
     SERVER: Server(SERVER, tools_for, call_tool),
     ASK_SERVER: Server(ASK_SERVER, _forms_for, _call_form),
+    INDEX_SERVER: Server(INDEX_SERVER, _index_tools, partial(call_tool, tools=INDEX_TOOLS)),
 }
 
 
 def server_named(name: str) -> Server:
     if name not in _SERVERS:
-        raise NotFound(f"There is no MCP server {show(name)}.", f"Use {SERVER} or {ASK_SERVER}.")
+        raise NotFound(f"There is no MCP server {show(name)}.", f"Use one of {some(_SERVERS)}.")
     return _SERVERS[name]

@@ -28,6 +28,7 @@ _ADDITIVE_VERBS = {
     "done",
     "land",
     "spawn",
+    "start",
     "send",
     "reply",
     "fork",

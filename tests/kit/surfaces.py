@@ -22,7 +22,7 @@ from timon_core import Timon, TimonError
 from timon_core.foundation.wire import is_concealed, to_json
 from timon_core.rules.values import Pairs
 from timon_http.routes import routes
-from timon_mcp.names import ASK_TOOLS, TOOLS
+from timon_mcp.names import SERVER_TOOLS
 
 
 @contextlib.contextmanager
@@ -78,7 +78,7 @@ def mcp_http(server, token):
 def offers(surface, operation):
     if operation.name == "broker.git_credential" and surface in (cli, cli_connected):
         return False  # The command speaks git's protocol.
-    return operation.name in (TOOLS | ASK_TOOLS).values() or surface not in (mcp_stdio, mcp_http)
+    return _server_of(operation) is not None or surface not in (mcp_stdio, mcp_http)
 
 
 def _methods(timon):
@@ -150,8 +150,8 @@ def _words(parameter, flag, value):
 @contextlib.contextmanager
 def _tools(connect):
     def call(operation, arguments):
-        client = client_of("timon_ask" if operation.name in ASK_TOOLS.values() else "timon")
-        result = client.call(_name_in(TOOLS | ASK_TOOLS, operation), **arguments)
+        server = _server_of(operation)
+        result = client_of(server).call(_name_in(SERVER_TOOLS[server], operation), **arguments)
         data = json.loads(result.content[0].text)
         assert result.structured_content == data or operation.name == "forms.approve"
         return {"error" if result.is_error else "result": data}
@@ -159,6 +159,11 @@ def _tools(connect):
     with contextlib.ExitStack() as stack:
         client_of = cache(lambda server: stack.enter_context(connect(server=server)))
         yield call
+
+
+def _server_of(operation):
+    offering = (name for name, tools in SERVER_TOOLS.items() if operation.name in tools.values())
+    return next(offering, None)
 
 
 def _name_in(table, operation):

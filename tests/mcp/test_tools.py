@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 
 from timon_core import Timon
-from timon_mcp.names import ASK_TOOLS, NO_TOOL, TOOLS
+from timon_mcp.names import ASK_TOOLS, INDEX_TOOLS, NO_TOOL, TOOLS
 from timon_mcp.tools import call_tool, list_tools
 
 
@@ -22,7 +22,9 @@ def hints(name):
 def test_every_operation_has_one_tool_unless_it_is_for_people():
     offered = [operation.name for operation in Timon.catalog() if not operation.people_only]
 
-    assert sorted([*TOOLS.values(), *ASK_TOOLS.values(), *NO_TOOL]) == sorted(offered)
+    assert sorted(
+        [*TOOLS.values(), *ASK_TOOLS.values(), *INDEX_TOOLS.values(), *NO_TOOL]
+    ) == sorted(offered)
 
 
 @pytest.mark.parametrize("tool", list_tools(), ids=lambda tool: tool["name"])

@@ -30,6 +30,7 @@ from timon_cli.views import (
     secrets,
     setup,
     tasks,
+    tools,
     transfer,
 )
 from timon_core import Timon
@@ -116,6 +117,9 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Checkup": machine.checkup,
     "docs.search": docs.passages,
     "ManualPage": docs.page,
+    "Browser": tools.browser,
+    "Index": tools.index,
+    "indexes.search": tools.matches,
     "backends.list": machine.backends,
     "backends.refresh": machine.backends,
     "backends.remove": setup.backend_removed,
@@ -179,6 +183,7 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
 # What an area or an operation lists, where that is not its name.
 _ITEMS = {
     "audit": "entries",
+    "browsers": "running browsers",
     "history": "matches",
     "identity": "identity docs",
     "mcp_servers": "MCP servers",

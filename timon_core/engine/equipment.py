@@ -10,6 +10,9 @@ from attrs import evolve, frozen
 from timon_core.foundation import handouts
 from timon_core.foundation.home import Home
 from timon_core.foundation.sealing import unseal
+from timon_core.host.chromium import Chromium
+from timon_core.host.devtools import server_program
+from timon_core.host.index import IndexFile, grepai_server
 from timon_core.host.jobs import Job
 from timon_core.host.skills import SkillFolder
 from timon_core.host.wiping import wipe
@@ -23,6 +26,7 @@ from timon_core.rules.turns import Ending
 from timon_core.store.agents import AgentRow
 from timon_core.store.memory import rules_for
 from timon_core.store.missions import MissionRow
+from timon_core.store.projects import ProjectRow
 from timon_core.store.secrets import granted_to, note_known
 from timon_core.store.spend import SpendRow
 
@@ -66,7 +70,7 @@ def equip(
     return Equipment(
         instructions="\n\n".join(filter(None, parts)),
         grants=grants_of(home, mission, skills),
-        mcp_servers={**servers, **{name: _built_in(home, name, way_in) for name in ALWAYS_GIVEN}},
+        mcp_servers=servers | _own_servers(home, mission, way_in),
         env=injected,
         copies=copies,
     )
@@ -100,6 +104,19 @@ def _added_servers(home: Home, mission: MissionRow) -> tuple[dict[str, Any], lis
             command = {"command": row.command, "args": row.args}
             servers[row.name] = {"type": "stdio", **command, "env": values}
     return servers, distinctive(known)
+
+
+def _own_servers(home: Home, mission: MissionRow, way_in: dict[str, str]) -> dict[str, Any]:
+    servers = {name: _built_in(home, name, way_in) for name in ALWAYS_GIVEN}
+    if project := ProjectRow.first(ProjectRow.id == mission.project_id):
+        devtools = Chromium(home, project.slug).devtools()
+        if devtools and (program := server_program()):
+            servers["timon-browser"] = devtools.mcp_server(program)
+        if real := grepai_server(project.cwd):
+            servers["grepai"] = real
+        elif IndexFile(home, project.slug).exists():
+            servers["grepai"] = _built_in(home, "grepai", way_in)
+    return servers
 
 
 def _built_in(home: Home, name: str, way_in: dict[str, str]) -> dict[str, Any]:

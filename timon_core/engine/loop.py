@@ -30,12 +30,13 @@ from timon_core.engine.workers import Workers, log
 from timon_core.foundation.callers import Local
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
+from timon_core.host.chromium import Chromium
 from timon_core.host.shell import install_launcher
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.missions import tracing
 from timon_core.operations.missions.runs import ask_to_stop, end_run, job_of
-from timon_core.operations.team import confining
+from timon_core.operations.team import browsers, confining
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.store.missions import live_mission
 from timon_core.store.worktrees import held_landings, published_merges
@@ -105,6 +106,8 @@ class Loop:
                 self._workers.submit(task.lane, partial(_advance, step))
         for head_id in {*floor.spent} - occupied - {t.head_id for t in floor.tasks.values()}:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
+        if any(each.request.exists() for each in Chromium.all(self._session.home)):
+            self._workers.submit("browsers", partial(browsers.launch_asked, self._session))
         conversations.attend(self._session, floor, self._workers, self._url)
         fired = automation.attend(self._session, self._workers, horizon)
         return any([fired, returns.deliver(self._session), self._notify(), floor.is_under_way()])

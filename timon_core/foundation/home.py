@@ -17,6 +17,9 @@ class Home:
         self.bin = self.path / "bin"
         self.tmux = self.path / "tmux.sock"
         self.skills = self.path / "skills"
+        self.browsers = self.path / "browsers"
+        self.indexes = self.path / "indexes"
+        self.models = self.path / "models"
         self.confined = self.path / "confined"  # There if the latest engine confines its agents.
         # A FIFO, not a socket: its path may be any length, and it shows whether anyone listens.
         self.bell = self.path / "engine.bell"

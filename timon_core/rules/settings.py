@@ -102,6 +102,12 @@ class Settings:
     host__binaries__copilot: str = _binary("copilot")
     host__binaries__codex: str = _binary("codex")
     host__binaries__opencode: str = _binary("opencode")
+    host__binaries__chromium: str = _setting(
+        "chromium", "The program of the projects' browsers: a name to look for, or a path."
+    )
+    index__model: str = _setting(
+        "Xenova/all-MiniLM-L6-v2", "The model of the semantic index: this, or one of fastembed's."
+    )
 
     @classmethod
     def of(cls, settings: Iterable["Setting"]) -> Self:

@@ -11,7 +11,7 @@ from timon_core.foundation.callers import AccountRow, MemberRow
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access import Caller
-from timon_core.rules.errors import NotFound, show, some
+from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.projects import Project
 
 
@@ -83,6 +83,15 @@ def project_named(slug: str) -> ProjectRow:
     if row := ProjectRow.first(ProjectRow.slug == slug):
         return row
     raise NotFound(f"There is no project {show(slug)}.", which_project(slug))
+
+
+def project_meant(caller: Caller, slug: str | None) -> ProjectRow:
+    """For what exists only in a project. A mission need not name its own."""
+    if slug is not None:
+        return project_named(slug)
+    if caller.project_id is None:
+        raise InvalidInput("project is missing.", "Give one that `timon project list` shows.")
+    return ProjectRow.by_id(caller.project_id)
 
 
 def which_project(slug: str = "SLUG") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from timon_core.foundation.session import Session
+from timon_core.host.chromium import stop_unconfined
 from timon_core.host.confinement import Confinement, obstacle
 from timon_core.rules.confinement import check_registration, confines
 from timon_core.store.projects import ProjectRow
@@ -14,6 +15,7 @@ def decide(session: Session, setting: str, *, served: bool) -> None:
     asks = setting == "required" or (served and setting == "auto")
     if confines(setting, served=served, obstacle=obstacle() if asks else None):
         session.home.confined.touch()
+        stop_unconfined(session.home)
     else:
         session.home.confined.unlink(missing_ok=True)
 

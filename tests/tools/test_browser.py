@@ -1,0 +1,143 @@
+import base64
+import json
+import os
+import shutil
+import signal
+import struct
+import zlib
+from urllib.request import Request, urlopen
+
+import pytest
+
+from tests.kit.clock import wait_for
+from tests.kit.confinement import need_bubblewrap
+from tests.kit.server import timon_serve
+from tests.kit.service import Service
+from tests.kit.tool_user import using
+from timon_core import Forbidden, InvalidInput, Unavailable
+from timon_core.foundation.home import Home
+from timon_core.host.chromium import Chromium
+
+TEAL = (0, 128, 128)
+SHOW_SERVERS = 'cat "$TIMON_MCP_CONFIG"'
+
+
+@pytest.fixture
+def site():
+    headers = {"Content-Type": "text/html", "Set-Cookie": "seen=yes; Max-Age=3600"}
+    with Service() as service:
+        service.answer = lambda request: request.reply("<body bgcolor=teal>Hi", headers=headers)
+        yield service
+
+
+def first_pixel(png):
+    """No filter changes it, since it has no neighbour before it."""
+    data, at = b"", 8
+    while at < len(png):
+        size, kind = struct.unpack_from(">I4s", png, at)
+        data += png[at + 8 : at + 8 + size] * (kind == b"IDAT")
+        at += size + 12
+    return tuple(zlib.decompress(data)[1:4])
+
+
+def visit(home, project, site, path):
+    """Gives the cookie that the browser sent."""
+    port = Chromium(Home(home), project).devtools().port
+    urlopen(Request(f"http://127.0.0.1:{port}/json/new?{site.url}{path}", method="PUT")).close()
+    (request,) = wait_for(lambda: [each for each in site.requests if each.path == path])
+    return request.headers["Cookie"]
+
+
+def test_confined_agent_takes_a_screenshot_and_cannot_see_the_home(chromium, stage, home, site):
+    need_bubblewrap()
+    timon = stage.timon
+    (home / "note.txt").write_text("Private words")
+    calls = [
+        ("navigate_page", {"pageId": 1, "url": (home / "note.txt").as_uri()}),
+        ("navigate_page", {"pageId": 1, "url": site.url}),
+        ("take_screenshot", {"pageId": 1}),
+    ]
+    stage.cast("worker", using("timon-browser", *calls) + ' > "$STAGE/results"')
+    assert not timon.browsers.start("acme").confined
+
+    with timon_serve(home) as server:
+        wait_for(lambda: not timon.browsers.list().items)
+        assert server.connect().browsers.start("acme").confined
+        id = stage.add(type="chore")
+        wait_for(lambda: stage.task(id).status in ("DONE", "BLOCKED"))
+        picture = server.connect().browsers.picture("acme")
+
+    note, *_, image = map(json.loads, (stage.folder / "results").read_text().splitlines())
+    assert "ERR_FILE_NOT_FOUND" in note["text"]
+    assert first_pixel(base64.b64decode(image["data"])) == TEAL
+    assert first_pixel(picture.content) == TEAL
+    assert timon.browsers.status("acme").pages == (f"{site.url}/",)
+
+
+def test_browser_that_an_agent_starts_outlives_its_turn_and_serves_the_next(chromium, stage):
+    def servers():
+        id = stage.add(type="chore", extra_mcp_servers=[])
+        stage.run()
+        return json.loads(stage.task(id).comment)["mcpServers"]
+
+    stage.cast("worker", f"timon browser start >&2; {SHOW_SERVERS}")
+    assert "timon-browser" not in servers()
+
+    stage.cast("worker", SHOW_SERVERS)
+    server = servers()["timon-browser"]
+    assert {"--no-usage-statistics", "--no-performance-crux"} < set(server["args"])
+    assert server["env"]["CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS"] == "1"
+
+    assert not stage.timon.browsers.stop("acme").running
+    assert "timon-browser" not in servers()
+    assert [each.kind for each in stage.events("browser")] == ["browser.started", "browser.stopped"]
+
+
+def test_each_project_keeps_cookies_of_its_own(chromium, stage, timon, home, site):
+    timon.users.create("kim", role="member")
+    timon.projects.create("other")
+    timon.projects.update("other", members=["owner"])
+    for project in ("acme", "other", "acme"):
+        timon.browsers.start(project)
+    assert [each.project for each in timon.browsers.list().items] == ["acme", "other"]
+    assert [each.project for each in stage.account("kim").browsers.list().items] == ["acme"]
+    with pytest.raises(Forbidden):
+        stage.account("kim").browsers.picture("other")
+
+    assert visit(home, "acme", site, "/first") is None
+    wait_for(lambda: first_pixel(timon.browsers.picture("acme").content) == TEAL)
+    timon.browsers.stop("acme")
+    timon.browsers.start("acme")
+
+    assert visit(home, "acme", site, "/again") == "seen=yes"
+    assert visit(home, "other", site, "/other") is None
+
+
+def test_browser_starts_again_after_its_keeper_was_killed(chromium, stage, timon, home):
+    timon.browsers.start("acme")
+    os.kill(int((home / "browsers/acme/run/started").read_text()), signal.SIGKILL)
+    wait_for(lambda: not timon.browsers.list().items)
+
+    assert timon.browsers.start("acme").running
+    assert timon.browsers.picture("acme").content.startswith(b"\x89PNG")
+
+
+def test_what_is_missing_is_named_with_its_cure(stage, timon, tmp_path, monkeypatch):
+    true = shutil.which("true")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    timon.config.set("host.binaries.chromium", "~/nowhere")
+    with pytest.raises(Unavailable, match=r"'~/nowhere' was not found.*apt install chromium"):
+        timon.browsers.start("acme")
+    timon.config.set("host.binaries.chromium", true)
+    with pytest.raises(Unavailable, match=r"Install Node\.js"):
+        timon.browsers.start("acme")
+    with pytest.raises(InvalidInput, match="project is missing"):
+        timon.browsers.start()
+    assert timon.browsers.list().items == ()
+
+
+def test_program_that_ends_at_once_is_quoted(chromium, stage, timon):
+    timon.config.set("host.binaries.chromium", "ls")
+
+    with pytest.raises(Unavailable, match=r"did not start: .*ls: .*--headless"):
+        timon.browsers.start("acme")

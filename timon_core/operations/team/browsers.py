@@ -1,0 +1,124 @@
+"""A browser for each project, which its agents drive."""
+
+from timon_core.foundation.ancestry import is_inside_a_run
+from timon_core.foundation.operation import staged
+from timon_core.foundation.session import Area, Session
+from timon_core.host.chromium import Chromium, find_chromium
+from timon_core.host.devtools import server_program
+from timon_core.operations.team.confining import in_force
+from timon_core.rules.attachments import File
+from timon_core.rules.browsers import Browser
+from timon_core.rules.errors import Conflict, Unavailable
+from timon_core.rules.values import Page, Slug, clip
+from timon_core.store.projects import ProjectRow, in_project, project_meant, within
+
+
+class Browsers(Area):
+    """Headless Chromium, with a profile for each project. It outlives Timon's own processes."""
+
+    @staged("kanban:change", project=in_project)
+    def start(self, project: Slug | None = None) -> Browser:
+        """Start the project's browser, unless it is running.
+
+        The turns that begin while it runs get the timon-browser tools, which drive it.
+
+        Args:
+            project: The project. A mission means its own.
+        """
+        chromium, home = self._find(project), self._session.home
+        if chromium.devtools():
+            return _record(chromium)
+        program = _program(self._session)
+        if server_program() is None:
+            raise Unavailable(
+                "Agents drive the browser through Node.js, and node or npx was not found.",
+                "Install Node.js 20.19 or later with npm, as with `apt install npm`.",
+            )
+        # Whatever an agent's process starts is ended with its turn.
+        if is_inside_a_run(home) and home.engine_is_running():
+            chromium.ask_the_engine()
+        else:
+            chromium.launch(program, in_force(self._session))
+        chromium.wait_until_ready()
+        self._note(chromium, "started")
+        return _record(chromium)
+
+    @staged("kanban:change", project=in_project)
+    def stop(self, project: Slug | None = None) -> Browser:
+        """Stop the project's browser. Its profile, with its cookies, is kept.
+
+        Args:
+            project: The project. A mission means its own.
+        """
+        chromium = self._find(project)
+        was_running = chromium.is_running()
+        chromium.stop()
+        if was_running:
+            self._note(chromium, "stopped")
+        return _record(chromium)
+
+    @staged("kanban:read", project=in_project)
+    def status(self, project: Slug | None = None) -> Browser:
+        """Say whether the project's browser is running, and which pages it has open.
+
+        Args:
+            project: The project. A mission means its own.
+        """
+        return _record(self._find(project))
+
+    @staged("kanban:read")
+    def list(self) -> Page[Browser]:
+        """List the browsers that are running."""
+        with self._session.reading() as tx:
+            projects = ProjectRow.where(*within(tx.caller, ProjectRow.id))
+        every = (Chromium(self._session.home, project.slug) for project in projects)
+        return Page(tuple(_record(each) for each in every if each.is_running()))
+
+    @staged("kanban:change", project=in_project, people_only=True)
+    def picture(self, project: Slug) -> File:
+        """Give a PNG of the current page of the project's browser.
+
+        Args:
+            project: The project.
+        """
+        if (devtools := self._find(project).devtools()) is None:
+            raise Conflict(
+                f"The browser of {project} is not running.",
+                f"Start it with `timon browser start {project}`.",
+            )
+        return File(name=f"{project}.png", media_type="image/png", content=devtools.screenshot())
+
+    def _find(self, slug: str | None) -> Chromium:
+        with self._session.reading() as tx:
+            return Chromium(tx.home, project_meant(tx.caller, slug).slug)
+
+    def _note(self, chromium: Chromium, change: str) -> None:
+        with self._session.writing() as tx:
+            project = project_meant(tx.caller, chromium.project)
+            message = f"Browser of {project.slug} {change}"
+            tx.record(f"browser.{change}", message, project_id=project.id)
+
+
+def launch_asked(session: Session) -> None:
+    """For the engine."""
+    for chromium in Chromium.all(session.home):
+        if chromium.request.exists():
+            try:
+                chromium.launch(_program(session), in_force(session))
+            finally:
+                chromium.request.unlink()
+
+
+def _program(session: Session) -> str:
+    with session.reading() as tx:
+        return find_chromium(tx.settings.host__binaries__chromium)
+
+
+def _record(chromium: Chromium) -> Browser:
+    devtools = chromium.devtools()
+    return Browser(
+        project=chromium.project,
+        running=chromium.is_running(),
+        confined=chromium.is_confined(),
+        pages=tuple(clip(tab["url"], 500) for tab in devtools.tabs()) if devtools else (),
+    )
