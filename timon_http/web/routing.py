@@ -14,7 +14,7 @@ from timon_http.arguments import check_folders, read_json
 from timon_http.problems import status_of
 from timon_http.resources import Download, EventStream
 from timon_http.waits import Waiters
-from timon_http.web import assets, cookies
+from timon_http.web import assets, cookies, exhibits
 from timon_http.web.forms import arguments_from
 from timon_http.web.screen import Screen, render, report
 from timon_http.web.site import PAGES
@@ -24,7 +24,8 @@ _OURS = re.compile(r"/(?!(api|mcp)(/|$))")
 _GUARDS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "media-src 'self'; frame-src 'self'; connect-src 'self'; form-action 'self'; "
+        "base-uri 'none'; frame-ancestors 'none'"
     ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -46,6 +47,8 @@ def install(app: App[Request, Response], owner: Timon, waiters: Waiters) -> None
     app.add_route("/static/{version}/{name:path}", SimpleNamespace(on_get=assets.send))
 
     for_scripts: dict[str, _Responder] = {
+        "GET /ui/cards/{id}/media": exhibits.send_media,
+        "GET /ui/cards/{id}/page": exhibits.send_page,
         "GET /ui/events": EventStream(waiters).on_get,
         "GET /ui/files/{id}": Download().on_get,
         "GET /ui/agents/{name}/avatar/content": _avatar,

@@ -7,7 +7,9 @@ from timon_http.web.views import (
     agents,
     automation,
     board,
+    chat,
     choices,
+    conversation,
     equipment,
     graph,
     ideas,
@@ -23,6 +25,8 @@ _RECORDS = Page("records.html")  # It holds the fragment that is named like its 
 # A {field} of a path is the view's parameter of that name.
 PAGES = {
     "/": Page("board.html", board.page),
+    "/chat": Page("chat.html", chat.page),
+    "/chat/{id}": Page("chat.html", chat.page),
     "/cockpit": Page("cockpit.html"),
     "/graph": Page("graph.html"),
     "/tasks/{id}": Page("task.html", task.page),
@@ -50,6 +54,7 @@ PAGES = {
 
 MENU = (
     MenuItem("Board", "/", "board"),
+    MenuItem("Chat", "/chat", "chat"),
     MenuItem("Cockpit", "/cockpit", "gauge"),
     MenuItem("Graph", "/graph", "graph"),
     MenuItem("Projects", "/projects", "folder"),
@@ -73,6 +78,7 @@ MENU = (
 
 _WORK = ("task.", "merge.", "mission.", "setup.", "check.", "worktree.", "queue.", "budget.")
 _TEAM = ("project.", "agent.", "backend.", "series.", "setting.")
+_TALK = ("mission.", "card.", "agent.", "project.", "queue.", "budget.", "backend.")
 _IDEAS = ("idea.", "project.")
 
 FRAGMENTS = {
@@ -134,6 +140,11 @@ FRAGMENTS = {
     "tokens": Fragment(accounts.tokens, ("token.",)),
     "token": Fragment(accounts.holder),
     "audit": Fragment(accounts.audit, ("user.", "token.", "secret.", "setting.")),
+    # The chat
+    "missions": Fragment(chat.missions, _TALK),
+    "conversation": Fragment(conversation.conversation, _TALK),
+    "turn": Fragment(conversation.turn),
+    "quota-strip": Fragment(conversation.quota_strip, ("backend.", "mission.")),
     # Widgets
     "engine": Fragment(widgets.engine, _WORK),
     "tasks": Fragment(widgets.tasks, _WORK + _TEAM, ("project",)),

@@ -1,5 +1,6 @@
 """The templates' filters. Whatever people and agents wrote comes out as text."""
 
+import json
 import re
 import zlib
 from collections.abc import Callable
@@ -53,6 +54,12 @@ def moment(at: datetime, style: str = "date") -> Markup:
     return shape.format(at.isoformat(timespec="seconds"), style, f"{at:%d %b %H:%M %Z}")
 
 
+def plain(value: object) -> str:
+    """Data that a person rules on. What would be invisible, or turn text round, is spelt out."""
+    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+
+
 def label(word: str) -> str:
     return word.replace("_", " ").capitalize()
 
@@ -94,5 +101,17 @@ def maker(backend: str, model: str | None) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     each.__name__: each
-    for each in (markdown, sentence, moment, label, counted, dollars, compact, hue, initial, maker)
+    for each in (
+        markdown,
+        sentence,
+        plain,
+        moment,
+        label,
+        counted,
+        dollars,
+        compact,
+        hue,
+        initial,
+        maker,
+    )
 }

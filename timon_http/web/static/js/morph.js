@@ -36,6 +36,7 @@ function update(live, fresh) {
     return;
   }
   if (live.dataset.fragment) return; // It keeps itself up to date.
+  if ("still" in live.dataset) return; // Scripts and the reader change it, until its id goes.
   const { value, checked } = fresh;
   const kept = ["open", ...(fresh.dataset.keep?.split(" ") ?? [])];
   for (const name of new Set([...live.getAttributeNames(), ...fresh.getAttributeNames()])) {

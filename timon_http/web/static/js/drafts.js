@@ -1,0 +1,35 @@
+// A form with `data-draft` keeps what was typed and chosen in this browser tab, until it is sent.
+
+import { on, tell } from "./listen.js";
+
+const restored = new WeakSet();
+const key = (form) => `timon:draft:${form.dataset.draft}`;
+
+export function keep(form) {
+  sessionStorage.setItem(key(form), JSON.stringify([...new FormData(form)]));
+}
+
+/** A menu lists the usual values. One that it lacks is added, for the server to judge. */
+export function fill(control, value) {
+  if (control.options && ![...control.options].some((each) => each.value === value)) {
+    control.add(new Option(value, value));
+  }
+  control.value = value;
+}
+
+function restore() {
+  for (const form of document.querySelectorAll("form[data-draft]")) {
+    if (restored.has(form)) continue;
+    restored.add(form);
+    for (const [name, value] of JSON.parse(sessionStorage.getItem(key(form)) ?? "[]")) {
+      const control = form.elements.namedItem(name);
+      if (control) fill(control, value);
+    }
+    tell(form, "timon:restored");
+  }
+}
+
+on("input", "form[data-draft]", keep);
+on("timon:called", "form[data-draft]", (form, { target }) => target === form && sessionStorage.removeItem(key(form)));
+document.addEventListener("timon:drawn", restore);
+document.addEventListener("DOMContentLoaded", restore); // After every module has set its listeners.

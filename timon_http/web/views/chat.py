@@ -1,0 +1,50 @@
+"""The chat page, and its list of missions by agent."""
+
+from collections import Counter
+
+from timon_core import Timon
+from timon_core.records import Agent
+from timon_core.rules.values import Limit
+from timon_http.web.view import Names
+from timon_http.web.views.choices import every
+
+
+def page(timon: Timon, *, id: int = 0, agent: str = "", card: int = 0) -> Names:
+    """With no mission, it opens a new conversation: by default with the main agent."""
+    if not id:
+        name = (timon.agents.get(agent) if agent else main_agent(timon)).name
+        return {"id": None, "agent": name, "card": None, "title": name}
+    mission = timon.missions.get(id)
+    return {"id": id, "agent": mission.agent, "card": card or None, "title": mission.title}
+
+
+def missions(
+    timon: Timon, *, agent: str = "", id: int = 0, tasks: bool = False, limit: Limit = 15
+) -> Names:
+    """The agents by project, with the missions of one: its conversations, and maybe its `tasks`."""
+    team = list(every(timon.agents.list))
+    by_project: dict[str | None, list[Agent]] = {None: []}
+    for each in team:
+        by_project.setdefault(each.project, []).append(each)
+    cards = list(every(timon.cards.list, waiting=True))
+    opened = agent if any(each.name == agent for each in team) else team[0].name
+    listed = timon.missions.list(
+        agent=opened, conversations=not tasks, newest_first=True, limit=limit
+    )
+    return {
+        "by_project": by_project,
+        "opened": opened,
+        "id": id,
+        "tasks": tasks,
+        "missions": listed,
+        "working": {m.agent for m in every(timon.missions.list, live=True) if not m.waiting},
+        "waiting": {
+            field: Counter(getattr(card, field) for card in cards)
+            for field in ("project", "agent", "mission_id")
+        },
+    }
+
+
+def main_agent(timon: Timon) -> Agent:
+    """It came with the home, so it is the first."""
+    return timon.agents.list(limit=1).items[0]

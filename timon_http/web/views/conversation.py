@@ -1,0 +1,106 @@
+"""One conversation: what was said, the turn under way, and the means to say more."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import takewhile
+
+from timon_core import Timon
+from timon_core.records import Card, Mission, Remark
+from timon_core.rules.values import Limit
+from timon_http.web.view import Names
+from timon_http.web.views import choices
+from timon_http.web.views.chat import main_agent
+
+_AWAITED = ("question", "plan", "permission")  # The agent waits for these within its turn.
+
+
+def conversation(
+    timon: Timon,
+    *,
+    id: int = 0,
+    agent: str = "",
+    card: int = 0,
+    limit: Limit = 50,
+) -> Names:
+    """The last `limit` remarks of a mission, or else an empty conversation with an agent.
+
+    However old they are, the open cards show, and so does the `card` that a link leads to.
+    """
+    if not id:
+        return _not_begun(timon, agent)
+    mission = timon.missions.get(id)
+    latest = timon.missions.transcript(id, newest_first=True, limit=limit)
+    remarks = latest.items[::-1]
+    cards = {each.id: each for each in choices.every(timon.cards.list, mission_id=id)}
+    placed = {each.data["card_id"] for each in remarks if each.data.get("kind") == "card"}
+    under_way = _is_under_way(mission, remarks)
+    # What the agent waits on stands below what it has done so far, and so does what waits for it.
+    below = {
+        each.id
+        for each in remarks
+        if each.queued or (each.turn == mission.turns and _holds_up(each, cards))
+    }
+    due = mission.outcome is None and not (under_way or mission.waiting)
+    return {
+        "mission": mission,
+        "remarks": [each for each in remarks if each.id not in below],
+        "last_remarks": [each for each in remarks if each.id in below],
+        "under_way": under_way,
+        "no_engine": due and not timon.queue.status().engine_running,
+        "earlier": latest.next_cursor is not None,
+        "limit": limit,
+        "cards": cards,
+        "earlier_cards": [
+            each
+            for each in cards.values()
+            if each.id not in placed and (each.state == "open" or each.id == card)
+        ],
+        "pictures": {each.name: each.icon_url for each in choices.every(timon.agents.list)},
+        "main": main_agent(timon).name,
+        "time_of": datetime.fromisoformat,
+    }
+
+
+def turn(timon: Timon, *, id: int = 0, number: int = 1, cursor: str = "") -> Names:
+    """What the agent said and did in one turn. The log itself goes on into the next."""
+    log = timon.missions.log(id, turn=number, cursor=cursor or None)
+    read = log.items if cursor else log.items[1:]  # The first opens the turn.
+    own = list(takewhile(lambda entry: entry.kind != "run", read))
+    onward = log.follow_cursor if len(own) == len(read) else None
+    return {
+        "entries": [entry for entry in own if entry.kind != "said"],
+        "first": not cursor,
+        # Until the process has started there is nothing to go on from.
+        "next": onward and {"id": id, "number": number, "cursor": onward if log.items else cursor},
+        "pace": "now" if log.next_cursor else "soon",
+    }
+
+
+def quota_strip(timon: Timon, *, backend: str = "") -> Names:
+    return {"backends": [each for each in timon.backends.list().items if each.name == backend]}
+
+
+def _not_begun(timon: Timon, name: str) -> Names:
+    agent = timon.agents.get(name) if name else main_agent(timon)
+    return {
+        "mission": None,
+        "agent": agent,
+        "backend": agent.backend or timon.config.get("default_backend").value,
+        "backends": choices.backends(timon),
+        "projects": [] if agent.project else choices.projects(timon, "")[0],
+    }
+
+
+def _is_under_way(mission: Mission, remarks: Sequence[Remark]) -> bool:
+    """A mission is also live while its next turn is only due, and the last one has its answer."""
+    ended = (
+        each.speaker == "agent" or each.data.get("kind") in ("error", "stopped")
+        for each in remarks
+        if each.turn == mission.turns
+    )
+    return mission.outcome is None and not mission.waiting and mission.turns > 0 and not any(ended)
+
+
+def _holds_up(remark: Remark, cards: Mapping[int, Card]) -> bool:
+    card = cards[remark.data["card_id"]] if remark.data.get("kind") == "card" else None
+    return card is not None and card.state == "open" and card.kind in _AWAITED
