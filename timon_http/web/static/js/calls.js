@@ -15,7 +15,7 @@ export function fieldsOf(form, submitter) {
     if (!name || disabled || (type === "submit" && control !== submitter)) continue;
     const isTime = type === "datetime-local" && value;
     fields[name] = isTime ? new Date(value).toISOString() : data.getAll(name).join("\n");
-    if ("trim" in control.dataset) fields[name] = value.trim();
+    if ("trim" in control.dataset) fields[name] = fields[name].trim();
   }
   return fields;
 }
