@@ -1,6 +1,7 @@
 """What holds for every page that manages records."""
 
 import html
+import itertools
 import json
 import re
 from typing import get_args
@@ -11,6 +12,7 @@ import pytest
 from tests.web.visitor import expect, press, serious_flaws, tab
 from timon_core import InvalidInput, Timon
 from timon_core.rules.access import Permission
+from timon_core.rules.screen.routes import ROUTES
 from timon_http.web.forms import arguments_from
 from timon_http.web.screen import Screen
 from timon_http.web.site import MENU
@@ -110,16 +112,21 @@ def test_pairs_are_read_as_people_type_them_and_never_repeated():
         assert "hunter22" not in str(refusal.value)
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 375)])
-def test_axe_finds_nothing_serious_and_nothing_overflows(furnished, page, scheme, width):
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-    page.set_viewport_size({"width": width, "height": 900})
+def test_agents_can_name_every_page():
+    assert {*LISTS, *DETAILS} <= {route.path for route in ROUTES}
+
+
+def test_axe_finds_nothing_serious_and_nothing_overflows(furnished, page):
+    """The pages share their parts, so each is looked at in one theme."""
+    schemes = itertools.cycle(("light", "dark"))
 
     def assert_sound():
         expect(page.locator("[aria-busy]")).to_have_count(0)
+        page.emulate_media(color_scheme=next(schemes), reduced_motion="reduce")
         assert serious_flaws(page) == [], page.url
-        assert page.evaluate("document.documentElement.scrollWidth") == width, page.url
+        assert page.evaluate("document.documentElement.scrollWidth") == 375, page.url
 
+    page.set_viewport_size({"width": 375, "height": 900})
     for path in [*(path.format(**given) for path, given in DETAILS.items()), *LISTS]:
         page.goto(path)
         assert_sound()

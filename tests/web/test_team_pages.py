@@ -32,10 +32,10 @@ def test_project_is_registered_edited_staffed_and_verified(page, timon, repo):
 def test_waiting_card_badges_its_project(stage, page, timon):
     page.goto("/projects")
 
-    with talking(timon, "acme.coder") as agent:
-        agent.terminals.propose(command="sudo make install")
+    talking(timon, "acme.coder").terminals.propose(command="sudo make install")
 
-        expect(page.locator("#project-acme").get_by_role("link", name="1 waiting")).to_be_visible()
+    page.locator("#project-acme").get_by_role("link", name="1 waiting").click()
+    expect(page.locator("main")).to_contain_text("sudo make install")
 
 
 def test_agent_is_created_and_edited_tab_by_tab(stage, page, timon):
@@ -56,7 +56,7 @@ def test_agent_is_created_and_edited_tab_by_tab(stage, page, timon):
     expect(page.locator(".prose strong")).to_have_text("curious")
     tab(page, "Skills").get_by_label("timon-task").check()
     servers = tab(page, "MCP")
-    expect(servers.locator("#built-in .tag")).to_have_text(["timon", "timon_ask"])
+    expect(servers.locator("#built-in .tag")).to_contain_text(["timon", "timon_ask", "grepai"])
     servers.get_by_role("checkbox").check()
     press(page, "Save")
     expect(page.locator("output")).to_have_text("Saved.")

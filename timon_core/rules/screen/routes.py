@@ -33,15 +33,37 @@ ROUTES = (
     Route("/", "Board", "board"),
     Route("/chat", "Chat", "chat"),
     Route("/cockpit", "Cockpit", "gauge"),
-    Route("/agents", "Agents", "team"),
     Route("/graph", "Graph", "graph"),
+    Route("/projects", "Projects", "folder"),
+    Route("/agents", "Agents", "people"),
+    Route("/skills", "Skills", "book"),
+    Route("/mcp-servers", "MCP servers", "plug"),
+    Route("/secrets", "Secrets", "key"),
+    Route("/routines", "Routines", "again"),
+    Route("/triggers", "Triggers", "bolt"),
+    Route("/pipelines", "Pipelines", "graph"),
+    Route("/agenda", "Agenda", "calendar"),
+    Route("/settings", "Settings", "sliders"),
+    Route("/backends", "Backends", "terminal"),
+    Route("/plugins", "Plugins", "puzzle"),
+    Route("/notifications", "Notifications", "bell"),
+    Route("/backups", "Backups", "archive"),
+    Route("/users", "Users", "person"),
+    Route("/tokens", "Tokens", "ticket"),
+    Route("/audit", "Audit log", "list"),
     Route("/tasks/{id}", "Task {id}"),
     Route("/chat/{id}", "Mission {id}"),
     Route("/agents/{name}", "Settings of {name}"),
+    Route("/projects/{slug}", "Project {slug}"),
+    Route("/pipelines/{id}", "Pipeline {id}"),
 )
 MENU = tuple(route for route in ROUTES if route.icon)
 
-_FIELDS = {"id": r"(?P<id>[0-9]{1,15})", "name": r"(?P<name>[A-Za-z0-9][A-Za-z0-9._-]*)"}
+_FIELDS = {
+    "id": r"(?P<id>[0-9]{1,15})",
+    "name": r"(?P<name>[A-Za-z0-9][A-Za-z0-9._-]*)",
+    "slug": r"(?P<slug>[A-Za-z0-9][A-Za-z0-9_-]*)",
+}
 _QUERY = r"/?(\?[\w=&%+.,:~-]*)?"
 
 

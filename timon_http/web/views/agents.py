@@ -2,7 +2,7 @@
 
 from timon_core import Timon
 from timon_core.records import Agent
-from timon_core.rules.mcp_servers import ALWAYS_GIVEN
+from timon_core.rules.mcp_servers import BUILT_IN
 from timon_core.rules.routing import ROLE_OF_TYPE
 from timon_http.web.view import Names
 from timon_http.web.views import choices
@@ -36,7 +36,7 @@ def form(timon: Timon, *, name: str = "") -> Names:
         "agent": timon.agents.get(name),
         "skills": {each.id: each.description for each in timon.skills.list().items},
         "servers": {each.name: each.url or each.command for each in timon.mcp_servers.list().items},
-        "built_in": ALWAYS_GIVEN,
+        "built_in": BUILT_IN,
     }
 
 
