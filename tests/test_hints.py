@@ -73,6 +73,17 @@ def retry_delay(stage):
     return after_a_run(stage)
 
 
+@wait("pool")
+def task_for_a_pool_without_workers(stage):
+    return after_a_run(stage, pool="farm")
+
+
+@wait("pool")
+def agent_of_a_pool_without_workers(stage):
+    stage.timon.agents.update("acme.coder", pool="farm")
+    return after_a_run(stage)
+
+
 @wait("quota")
 def usage_limit(stage):
     stage.cast("coder", f"! first try || exit 75; {WORK}")

@@ -111,6 +111,7 @@ COMMANDS = {
     "backend refresh": "backends.refresh",
     "backend remove": "backends.remove",
     "backend reopen": "backends.reopen",
+    "worker list": "workers.list",
     # Skills and MCP servers
     "skill list": "skills.list",
     "skill get": "skills.get",
@@ -310,6 +311,7 @@ PROGRAMS = {
     "inbox": Program("inbox", "List all that waits for you, and answer the cards."),
     "run": Program("run", "Work through the board, and show the progress."),
     "serve": Program("serve", "Run the HTTP server and the engine."),
+    "worker": Program("worker", "Offer this machine's agent CLIs to a pool, through Temporal."),
     "mcp serve": Program("serve_mcp", "Offer Timon's tools to an MCP client over stdio."),
     "mcp install": Program("install_mcp", "Print what connects your own agent CLI to the board."),
     "backup restore": Program("restore", "Put a backup back. What it replaces is kept."),

@@ -71,6 +71,7 @@ if TYPE_CHECKING:
     from timon_core.operations.team.roles import Roles
     from timon_core.operations.team.secrets import Secrets
     from timon_core.operations.team.skills import Skills
+    from timon_core.operations.team.workers import Workers
     from timon_core.operations.team.workspaces import Workspaces
     from timon_core.rules.backups import Restored
 
@@ -127,6 +128,7 @@ class Timon:
     identity: "_Area[Identity]" = _Area("team")
     avatars: "_Area[Avatars]" = _Area("team")
     backends: "_Area[Backends]" = _Area("team")
+    workers: "_Area[Workers]" = _Area("team")
     grants: "_Area[Grants]" = _Area("team")
     skills: "_Area[Skills]" = _Area("team")
     mcp_servers: "_Area[McpServers]" = _Area("team")

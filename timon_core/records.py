@@ -34,6 +34,7 @@ from timon_core.rules.pipelines import (
     StepTask,
 )
 from timon_core.rules.plugins import Plugin
+from timon_core.rules.pools import Worker
 from timon_core.rules.presets import Preset, PresetApplied, RoleModel, Skipped
 from timon_core.rules.projects import Project, Trial, Verification, Workspace
 from timon_core.rules.queue import Counts, QueueStatus, RunSummary, Stopped
@@ -194,6 +195,7 @@ __all__ = [
     "Why",
     "Widget",
     "WidgetLayout",
+    "Worker",
     "Workspace",
     "Worktree",
     "Zone",

@@ -10,8 +10,9 @@ from types import SimpleNamespace
 from falcon import App, Request, Response
 
 from timon_core import Forbidden, Timon, Unauthenticated
+from timon_core.pools.depot import Depot
 from timon_core.rules import hosts
-from timon_http import hooks, problems, web
+from timon_http import depot, hooks, problems, web
 from timon_http.mcp import Mcp
 from timon_http.openapi import document
 from timon_http.resources import Download, EventStream, Fixed, Operations
@@ -27,8 +28,9 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     owner.close()  # A connection must not cross gunicorn's fork. Each thread opens its own.
     waiters = Waiters()
     operations = Operations(waiters)
+    for_workers = Depot.open(home)
 
-    app: App[Request, Response] = App(middleware=_Door(owner))
+    app: App[Request, Response] = App(middleware=_Door(owner, for_workers))
     app.req_options.strip_url_path_trailing_slash = True
     problems.install(app)
     app.add_route(_HEALTH, Fixed({"status": "ok"}))
@@ -40,6 +42,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     app.add_route("/api/operations/{name}", operations)
     app.add_route(hooks.PREFIX + "{name}", hooks.Hook(owner))
     app.add_route("/mcp/{server}", Mcp(waiters))
+    depot.install(app, for_workers)
     web.install(app, owner, waiters)
 
     responders: dict[str, dict[str, Callable[..., None]]] = defaultdict(dict)
@@ -53,8 +56,9 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
 class _Door:
     """Gives each request a handle for its token. No resource keeps the owner's."""
 
-    def __init__(self, owner: Timon) -> None:
+    def __init__(self, owner: Timon, for_workers: Depot) -> None:
         self._owner = owner
+        self._for_workers = for_workers
 
     def process_request(self, req: Request, resp: Response) -> None:
         resp.set_headers({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
@@ -71,6 +75,10 @@ class _Door:
                 "The request has no bearer token.",
                 "Send `Authorization: Bearer TOKEN`, with a token from `timon token create`.",
             )
+        if req.path.startswith(depot.PREFIX):
+            req.context.token = token.strip()
+            self._for_workers.admit(req.context.token)
+            return
         req.context.timon = timon = self._owner.acting_as(token.strip())
         # Asked here, because not every request reaches an operation.
         with contextlib.suppress(Forbidden):  # A role may hold other permissions only.

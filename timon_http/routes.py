@@ -139,6 +139,7 @@ ROUTES = {
     "DELETE /api/backends/{name}": "backends.remove",
     "POST /api/backends/{name}/reopen": "backends.reopen",
     "POST /api/backend-refresh": "backends.refresh",  # Under /api/backends it could hide a name.
+    "GET /api/workers": "workers.list",
     # Skills and MCP servers
     "GET /api/skills": "skills.list",
     "GET /api/skills/{id}": "skills.get",

@@ -30,7 +30,8 @@ def role_deleted(_: Timon, role: AccountRole) -> None:
 def token_created(_: Timon, token: Token) -> None:
     """Only the secret goes to standard output, for `TIMON_TOKEN=$(timon token create)`."""
     say(token.token or "")
-    note(f"This is token {token.id}, for {token.user}. It is not shown again.")
+    holder = f"the workers of the pool {token.pool}" if token.pool else token.user
+    note(f"This is token {token.id}, for {holder}. It is not shown again.")
 
 
 def sign_in(_: Timon, made: SignIn) -> None:

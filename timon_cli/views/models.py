@@ -17,6 +17,8 @@ def plan(plan: Plan) -> None:
     rows = [_origin("agent", plan.agent, plan.agent_reason), *_origins(plan.runs_on)]
     if plan.fallback:
         rows += _origins(plan.fallback, "fallback ")
+    if plan.pool:
+        rows += [_origin("pool", plan.pool, "on other machines")]
     layout.table(rows, indent="  ", head=False)
     for pick in filter(None, (plan.runs_on, plan.fallback)):
         for remark in filter(None, (*pick.notes, pick.clash)):

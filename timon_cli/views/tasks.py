@@ -52,6 +52,7 @@ def details(timon: Timon, task: Task) -> None:
             "group": task.plan_group,
             "agent": task.agent,
             "run_by": task.run_by and f"{task.run_by} ({task.run_by_reason})",
+            "pool": task.pool,
             "backend": task.backend,
             "model": task.model,
             "fallback": [each for each in (task.fallback_backend, task.fallback_model) if each],

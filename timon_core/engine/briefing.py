@@ -38,6 +38,8 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         cwd, conflicts = work.cwd, [printable(path) for path in work.unmerged()]
         cwd.mkdir(parents=True, exist_ok=True)  # The base may not have this subfolder yet.
         reach = work.reach()
+    elif mission.pool:  # Its worker makes a copy of the base.
+        cwd, reach = work_folder(step.session, head.id).cwd, Reach()
     else:
         cwd = home_folder(step.home, agent, project)
         reach = Reach(readable=[cwd]) if task.type == "research" else Reach(writable=[cwd])

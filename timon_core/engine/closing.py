@@ -7,10 +7,11 @@ from timon_core.rules.turns import Ending
 from timon_core.store.backends import ClosureRow, note_quota
 
 
-def note_ending(tx: Transaction, backend: str, ending: Ending) -> None:
+def note_ending(tx: Transaction, backend: str, ending: Ending, pool: str | None = None) -> None:
     """The user is told of a closure once, until a turn has worked again."""
-    note_quota(tx, backend, ending.quota)
-    known = ClosureRow.first(ClosureRow.backend == backend)
+    if pool is None:  # A pool's machines have accounts of their own.
+        note_quota(tx, backend, ending.quota)
+    known = ClosureRow.first(ClosureRow.backend == backend, ClosureRow.pool == (pool or ""))
     if ending.kind == "finished" and known and known.until <= tx.now:
         known.delete_instance()
     if ending.kind not in closures.CLOSURES:
@@ -19,8 +20,10 @@ def note_ending(tx: Transaction, backend: str, ending: Ending) -> None:
     if known and known.cause == cause:
         known.change(until=max(until, known.until))
         return
-    ClosureRow.insert(backend=backend, cause=cause, until=until).on_conflict_replace().execute()
-    news = f"{closures.state(backend, cause, until.astimezone())} {closures.cure(backend, cause)}"
+    closure = ClosureRow.insert(backend=backend, pool=pool or "", cause=cause, until=until)
+    closure.on_conflict_replace().execute()
+    state = closures.state(backend, cause, until.astimezone(), pool)
+    news = f"{state} {closures.cure(backend, cause, pool)}"
     tx.record("backend.closed", news, backend=backend, cause=cause, until=until.isoformat())
 
 

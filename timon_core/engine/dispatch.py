@@ -49,6 +49,7 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
         account_id=task.account_id,
         backend=pick.backend,
         model=pick.model,
+        pool=plan.pool,
         permission_mode=mode,
         grants=[
             *(project.allow if project else ()),
@@ -65,6 +66,8 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
     on = " ".join(
         filter(None, (pick.backend, pick.model, "(its fallback)" * (pick is plan.fallback)))
     )
+    if plan.pool:
+        on += f" in the pool {plan.pool}"
     if mode != wanted:
         on += f", in {mode} like the agent that instructed it"
     lifecycle.start(tx, task, f"started by {who} on {on}: {task.title}")

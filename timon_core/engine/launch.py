@@ -18,7 +18,7 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Command, Job
 from timon_core.operations.team.confining import in_force
-from timon_core.rules.agents import TRUST_OF
+from timon_core.rules.agents import TRUST_OF, Backend
 from timon_core.rules.confinement import Reach
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import backend_named
@@ -55,55 +55,48 @@ class Launcher:
         return self.session.home
 
     def command(self, mission: MissionRow, work: Assignment, job: Job) -> Command:
-        with self.writing() as (tx, _):
+        turn = self.turn(mission, work, job)
+        with self.session.reading() as tx:
             project = ProjectRow.first(ProjectRow.id == mission.project_id)
             backend, settings = backend_named(mission.backend), tx.settings
+        driver = driver_for(backend)
+        turn = evolve(turn, env={**environment(self.home, project, *driver.variables), **turn.env})
+        command = command_of(turn, backend, settings.turn_timeout_ms, settings.silence_timeout_ms)
+        if confinement := in_force(self.session):
+            reach = work.reach | Reach(writable=[job.own_folder], readable=turn.readable)
+            return confinement.sharing(driver.state()).command(command, reach)
+        return command
+
+    def turn(self, mission: MissionRow, work: Assignment, job: Job) -> Turn:
+        """Book the turn, and gather what it is given. Its `env` lacks the machine's own."""
+        with self.writing() as (tx, _):
+            project = ProjectRow.first(ProjectRow.id == mission.project_id)
             excluded_tools = AgentRow.by_id(mission.agent_id).excluded_tools
             open_spend(tx, mission)
             mission.change(folder=str(work.cwd))
             way_in = self._way_in(tx, mission)
             equipment = equip(self.home, mission, work.skills, way_in, job.folder)
-        work = evolve(work, readable=[*work.readable, *equipment.copy_skills()])
-        driver = driver_for(backend)
-        env = {**environment(self.home, project, *driver.variables), **equipment.env, **way_in}
-        env |= {**work.env, "TIMON_MODEL": mission.model or "", "PWD": str(work.cwd)}
+        env = {**equipment.env, **way_in, **work.env}
         job.own_folder.mkdir(exist_ok=True)
-        invocation = driver.invocation(
-            Turn(
-                binary=self.binary,
-                folder=job.own_folder,
-                cwd=work.cwd,
-                env=env,
-                instructions=equipment.instructions,
-                prompt=work.prompt,
-                resume=mission.session_id,
-                model=mission.model,
-                trust=TRUST_OF[mission.permission_mode],
-                attended=mission.driven,
-                purpose=work.purpose,
-                check=project.check if project else None,
-                grants=equipment.grants,
-                excluded_tools=excluded_tools,
-                readable=work.readable,
-                git_folders=work.git_folders,
-                mcp_servers=equipment.mcp_servers,
-            )
-        )
-        command = Command(
-            argv=invocation.argv,
+        return Turn(
+            binary=self.binary,
+            folder=job.own_folder,
             cwd=work.cwd,
-            env=invocation.env,
-            stdin=invocation.stdin,
-            timeout=settings.turn_timeout_ms / 1000,
-            one_stream=False,
-            # A program of the user's may well say nothing until it has finished.
-            silence=None if backend.command else settings.silence_timeout_ms / 1000,
-            last_words=invocation.last_words,
+            env=env | {"TIMON_MODEL": mission.model or "", "PWD": str(work.cwd)},
+            instructions=equipment.instructions,
+            prompt=work.prompt,
+            resume=mission.session_id,
+            model=mission.model,
+            trust=TRUST_OF[mission.permission_mode],
+            attended=mission.driven,
+            purpose=work.purpose,
+            check=project.check if project else None,
+            grants=equipment.grants,
+            excluded_tools=excluded_tools,
+            readable=[*work.readable, *equipment.copy_skills()],
+            git_folders=work.git_folders,
+            mcp_servers=equipment.mcp_servers,
         )
-        if confinement := in_force(self.session):
-            reach = work.reach | Reach(writable=[job.own_folder], readable=work.readable)
-            return confinement.sharing(driver.state()).command(command, reach)
-        return command
 
     def _way_in(self, tx: Transaction, mission: MissionRow) -> dict[str, str]:
         check_may_work(mission.account_id, mission.project_id)
@@ -119,3 +112,18 @@ class Launcher:
         )
         where = {"TIMON_URL": self.url} if self.url else {"TIMON_HOME": str(self.home.path)}
         return where | {"TIMON_TOKEN": token, "TIMON_MISSION_ID": str(mission.id)}
+
+
+def command_of(turn: Turn, backend: Backend, timeout_ms: int, silence_ms: int) -> Command:
+    invocation = driver_for(backend).invocation(turn)
+    return Command(
+        argv=invocation.argv,
+        cwd=turn.cwd,
+        env=invocation.env,
+        stdin=invocation.stdin,
+        timeout=timeout_ms / 1000,
+        one_stream=False,
+        # A program of the user's may well say nothing until it has finished.
+        silence=None if backend.command else silence_ms / 1000,
+        last_words=invocation.last_words,
+    )

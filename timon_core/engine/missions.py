@@ -1,10 +1,13 @@
 """Seeing a mission through: preparation, its turns, and what their ending means for the task."""
 
+from functools import partial
+
 from timon_core.backends.binaries import find_binary
 from timon_core.engine.briefing import assignment_of
 from timon_core.engine.budgets import held_back
 from timon_core.engine.closing import note_ending
 from timon_core.engine.launch import Launcher
+from timon_core.engine.orders import place_order
 from timon_core.engine.preparation import prepare
 from timon_core.engine.step import Step
 from timon_core.engine.turns import settle
@@ -14,7 +17,7 @@ from timon_core.operations.board.ledger import Ledger
 from timon_core.operations.missions import remarks
 from timon_core.operations.missions.logs import conversation
 from timon_core.operations.missions.runs import end_mission
-from timon_core.rules import briefs, closures, retries
+from timon_core.rules import briefs, retries
 from timon_core.rules.agents import Backend
 from timon_core.rules.conversations import MAX_UNATTENDED
 from timon_core.rules.readiness import headline
@@ -38,7 +41,7 @@ def conduct(step: Step, mission: MissionRow) -> None:
     with step.reading():
         backend = backend_named(mission.backend)
     ending = _take_turn(step, mission, backend)
-    hand_over = _hand_over(step, mission, backend) if ending.kind in closures.CLOSURES else ""
+    hand_over = _hand_over(step, mission, backend) if ending.kind in retries.NO_FAULT else ""
     with step.writing() as (tx, task):
         mission = MissionRow.by_id(mission.id)
         if ending.kind == "session_lost" and mission.session_id:
@@ -53,7 +56,7 @@ def conduct(step: Step, mission: MissionRow) -> None:
         if exit_closes and ending.kind == "finished" and not mission.closed_task:
             mission.change(closed_task=True)
             lifecycle.finish(tx, task, comment=ending.answer or None)
-        note_ending(tx, backend.name, ending)
+        note_ending(tx, backend.name, ending, mission.pool)
         remarks.note_answer(tx, mission, ending.answer)
         _conclude(tx, task, mission, ending, hand_over)
 
@@ -63,21 +66,33 @@ def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
     with step.reading() as (tx, _):
         agent, settings = AgentRow.by_id(mission.agent_id), tx.settings
     run, binary = step.begun(key), ""
-    if backend.command is None and not (run and run.ended_at):
+    if backend.command is None and mission.pool is None and not (run and run.ended_at):
         wanted = settings.binary(backend.name)
         if not (binary := find_binary(wanted) or ""):
             return Ending("missing", f"The program {wanted} was not found.")
     launcher = Launcher(session=step.session, url=step.url, writing=step.writing, binary=binary)
-    step.run(
+    command = partial(place_order, step) if mission.pool else launcher.command
+    job, _ = step.run(
         key,
         f"{agent.name} on {backend.name}{', reminded' if mission.reminders else ''}",
-        lambda job: launcher.command(mission, assignment_of(step, mission), job),
+        lambda job: command(mission, assignment_of(step, mission), job),
         mission_id=mission.id,
     )
     assert run is not None, "It has ended, so it had begun."
+    if mission.pool and ((told := job.relayed()) is None or told.cause == "lost"):
+        _doubt_closing(step, mission)
     with step.reading():
         spend = SpendRow.first(SpendRow.run_id == run.id)
     return settle(step.session, spend) if spend else Ending("crashed", "The agent never started.")
+
+
+def _doubt_closing(step: Step, mission: MissionRow) -> None:
+    """An agent on a pool says that it is done before its worker sends the last of the work."""
+    with step.writing() as (tx, task):
+        closed = MissionRow.by_id(mission.id).closed_task and task.status != "BLOCKED"
+        if closed and task.in_worktree and task.type != "review":
+            mission.change(closed_task=False)
+            lifecycle.reopen(tx, task, "was closed, but not all of its work arrived")
 
 
 def _hand_over(step: Step, mission: MissionRow, backend: Backend) -> str:
@@ -95,7 +110,7 @@ def _conclude(
         closed=mission.closed_task,
         reminders=mission.reminders,
         more_to_hear=bool(queued(mission.id)) and mission.unattended < MAX_UNATTENDED,
-        backend_closed=all_backends(tx.now)[mission.backend].closed_until is not None,
+        backend_closed=bool(all_backends(tx.now, mission.pool)[mission.backend].closed_until),
         earlier=[each.outcome for each in MissionRow.where(MissionRow.task_id == task.id)],
     ):
         case "complete":

@@ -57,10 +57,11 @@ def settle(session: Session, row: SpendRow) -> Ending:
         ending = driver_for(backend).ending(output)
         if exit.cause != "exited" and ending.kind not in CLOSURES:
             error = f"The agent {exit}. {job.tail()}".strip()
-            kind: Any = "silent" if exit.cause == "silent" else "crashed"
+            kind: Any = exit.cause if exit.cause in ("silent", "handed_back") else "crashed"
             ending = attrs.evolve(ending, kind=kind, error=error)
     ending = withdraw(session.home, row, ending)
     turned_away = ending.kind in (*CLOSURES, "session_lost") and not ending.spend.output_tokens
+    turned_away |= ending.kind == "handed_back" and not job.output(1)
     with session.writing():
         row.change(
             settled=True,

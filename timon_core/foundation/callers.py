@@ -52,6 +52,7 @@ class TokenRow(Row):
     digest = peewee.TextField()
     account_id = peewee.IntegerField()
     label = peewee.TextField(null=True)
+    pool = peewee.TextField(null=True)  # A worker's token is good for no operation.
     mission_id = peewee.IntegerField(null=True)
     task_id = peewee.IntegerField(null=True)
     project_id = peewee.IntegerField(null=True)
@@ -91,7 +92,24 @@ def identify(credential: Credential) -> Caller:
         raise Unauthenticated(
             "The token is missing, unknown or revoked.", "Make one with `timon token create`."
         )
+    if token.pool is not None:
+        raise Unauthenticated(
+            f"This token is for the workers of the pool {token.pool}, and can do nothing else.",
+            "Make one for yourself with `timon token create`.",
+        )
     return _bearer(token)
+
+
+def pool_of(secret: str) -> str:
+    """The pool whose workers hold this token."""
+    token = TokenRow.first(TokenRow.digest == _digest(secret), TokenRow.revoked_at.is_null())
+    if token is None or token.pool is None:
+        raise Unauthenticated(
+            "The token is unknown, revoked, or not a pool's.",
+            "Make one with `timon token create --pool NAME`, and put it in TIMON_TOKEN.",
+        )
+    require(_person(AccountRow.by_id(token.account_id)), "users:manage")
+    return token.pool
 
 
 def _bearer(token: TokenRow) -> Caller:

@@ -13,6 +13,7 @@ from typing import Literal
 from attrs import frozen
 
 from timon_core.foundation.locks import is_locked, locked
+from timon_core.host.keeper import EXCUSE_LASTS
 from timon_core.rules.errors import Unavailable
 
 _KEEPER = Path(__file__).with_name("keeper.py")
@@ -30,12 +31,15 @@ class Command:
     silence: float | None = None  # The seconds for which it may print nothing.
     last_words: str | None = None  # After a line that matches this, it gets only a few more.
     wrapped: bool = False  # The first program only wraps the real one, and ends with it.
+    leash: Path | None = None  # It is stopped once nobody holds this lock.
 
 
 @frozen
 class Exit:
     code: int
-    cause: Literal["exited", "stopped", "timeout", "flood", "silent", "lost"] = "exited"
+    cause: Literal["exited", "stopped", "timeout", "flood", "silent", "lost", "handed_back"] = (
+        "exited"
+    )
 
     @property
     def ok(self) -> bool:
@@ -50,6 +54,7 @@ class Exit:
             "flood": "printed more than 1 GiB",
             "silent": "printed nothing for too long, and was stopped",
             "lost": "was cut off, as by a restart of the machine",
+            "handed_back": "was handed back by its pool",
         }[self.cause]
 
 
@@ -90,6 +95,7 @@ class Job:
                 "silence": command.silence,
                 "last_words": command.last_words,
                 "wrapped": command.wrapped,
+                "leash": command.leash and str(command.leash),
                 "bell": str(bell),
             }
             # The job goes through a pipe, since its environment holds secrets.
@@ -122,6 +128,27 @@ class Job:
         with contextlib.suppress(FileNotFoundError):
             (self.folder / "excused").touch()
 
+    def is_told_to_stop(self) -> bool:
+        return (self.folder / "stop").exists()
+
+    def is_excused(self) -> bool:
+        excused = self.folder / "excused"
+        return excused.exists() and time.time() - excused.stat().st_mtime < EXCUSE_LASTS
+
+    def relay(self, exit: Exit) -> bool:
+        """Record how the process ended that this job stands in for. Only the first word counts."""
+        with locked(self.folder / "relayed.lock"):
+            if first := self.relayed() is None:
+                draft = self.folder / "relayed.new"
+                draft.write_text(json.dumps({"code": exit.code, "cause": exit.cause}))
+                draft.replace(self.folder / "relayed")
+        return first
+
+    def relayed(self) -> Exit | None:
+        with contextlib.suppress(FileNotFoundError):
+            return Exit(**json.loads((self.folder / "relayed").read_text()))
+        return None
+
     def wait(self) -> None:
         while self.state() == "running":
             time.sleep(0.02)
@@ -129,7 +156,8 @@ class Job:
     def exit(self) -> Exit:
         """How a job that is not running ended. A lost one has its survivors ended first."""
         with contextlib.suppress(FileNotFoundError):
-            return Exit(**json.loads((self.folder / "exit").read_text()))
+            own = Exit(**json.loads((self.folder / "exit").read_text()))
+            return (own.cause == "exited" and self.relayed()) or own
         while survivors := list(self._marked_processes()):
             for pid in survivors:
                 with contextlib.suppress(ProcessLookupError):

@@ -62,7 +62,7 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     codes: dict[int, int] = {}
     cause, watchdog = "exited", Watchdog(clock, job["silence"], job["last_words"])
     while reap(codes) and child not in codes:
-        if os.path.exists("stop"):
+        if os.path.exists("stop") or (job["leash"] and is_free(job["leash"])):
             cause = "stopped"
         elif clock.now() > job["timeout"]:
             cause = "timeout"
@@ -179,6 +179,17 @@ def send(pid: int, number: int) -> bool:
         os.kill(pid, number)
     except (ProcessLookupError, PermissionError):
         return False
+    return True
+
+
+def is_free(lock: str) -> bool:
+    import fcntl
+
+    with contextlib.suppress(FileNotFoundError), open(lock, "rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
     return True
 
 

@@ -9,6 +9,7 @@ from timon_core.rules.scrubbing import Scrubber
 
 def wipe(job: Job, scrubber: Scrubber) -> None:
     (job.own_folder / "mcp.json").unlink(missing_ok=True)
+    (job.folder / "order").unlink(missing_ok=True)  # Of a turn on a pool.
     pattern = re.compile(scrubber.pattern.pattern.encode())
     for spool in (job.folder / "stdout", job.folder / "stderr"):
         if spool.is_file() and spool.stat().st_size:

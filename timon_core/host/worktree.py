@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -30,7 +30,7 @@ class WorkFolder:
         self.repository = repository
         self.folder = folder
         self.branch = branch
-        self._copied = copied
+        self.copied = copied
         self._refs = Path("refs/heads", branch).parent
 
     @cached_property
@@ -78,7 +78,7 @@ class WorkFolder:
             return []
         flags = ("--porcelain", "--no-renames", "--untracked-files=all")
         changed = (line[3:] for line in self.git.paths("status", *flags))
-        return [printable(path) for path in changed if path not in self._copied]
+        return [printable(path) for path in changed if path not in self.copied]
 
     def unlock(self) -> None:
         """Remove the locks that a killed git left. Only for when no process works here."""
@@ -146,20 +146,20 @@ class WorkFolder:
         self._unstage_copied(env)
         # `git add` fails when told to leave out a file that it ignores anyway.
         others = self.git.paths("ls-files", "--others", "--exclude-standard")
-        left_out = [f":(exclude,literal){path}" for path in others if path in self._copied]
+        left_out = [f":(exclude,literal){path}" for path in others if path in self.copied]
         self.git("add", "--all", "--sparse", "--", ".", *left_out, env=env)
 
     def _unstage_copied(self, env: dict[str, str]) -> None:
-        if self._copied:
-            self.git("update-index", "--force-remove", "--", *self._copied, env=env)
+        if self.copied:
+            self.git("update-index", "--force-remove", "--", *self.copied, env=env)
 
     def leaked(self, commit: str) -> list[str]:
         """Copied files that are in a commit which the base does not have yet."""
-        if not self._copied:
+        if not self.copied:
             return []
         span = f"refs/heads/{self.repository.base}..{commit}"
         flags = ("--format=", "--name-only", "--full-history", "-m", "--diff-filter=d")
-        paths = [f":(literal){path}" for path in self._copied]
+        paths = [f":(literal){path}" for path in self.copied]
         found = self.repository.git.paths("log", *flags, "--no-show-signature", span, "--", *paths)
         return sorted({printable(path) for path in found})
 
@@ -181,9 +181,35 @@ class WorkFolder:
     def reset_to(self, commit: str, task_id: int) -> str | None:
         """Return to an approved commit. Whatever else is here is rescued first."""
         rescued = self.rescue(task_id, safe=commit)
-        self.git("checkout", "--quiet", "--force", "-B", self.branch, commit)
-        self.git("clean", "--quiet", "-fd", *(f"--exclude=/{path}" for path in self._copied))
+        self.force_to(commit)
         return rescued
+
+    def force_to(self, commit: str) -> None:
+        """Drops whatever else git would track here."""
+        self.git("checkout", "--quiet", "--force", "-B", self.branch, commit)
+        self.git("clean", "--quiet", "-fd", *(f"--exclude=/{path}" for path in self.copied))
+
+    def tree(self) -> str:
+        """The folder as it stands. It takes no lock, so an agent may be working here."""
+        with self._spare_index() as env:
+            self._add_all(env)
+            return self.git("write-tree", env=env)
+
+    def overlay(self, tree: str, *, undecided: Sequence[str]) -> None:
+        """Put this tree in the folder, and stage all of it but the conflicts still `undecided`."""
+        with self._spare_index() as env:
+            self.git("read-tree", "--reset", "-u", tree, env=env)
+        left_out = (f":(exclude,literal){path}" for path in undecided)
+        self.git("reset", "--quiet", tree, "--", ".", *left_out)
+
+    @contextlib.contextmanager
+    def _spare_index(self) -> Iterator[dict[str, str]]:
+        git_dir = self.git.git_dir()
+        with tempfile.TemporaryDirectory(dir=git_dir) as scratch:
+            # A link is left for git to follow, since it may be confined and we are not.
+            # The time goes along: by it, git knows which files to compare by content.
+            shutil.copy2(git_dir / "index", f"{scratch}/index", follow_symlinks=False)
+            yield {"GIT_INDEX_FILE": f"{scratch}/index"}
 
     def rescue(self, task_id: int, *, safe: str) -> str | None:
         """Save all that git would track and `safe` lacks. Gives the ref, if one was needed."""
@@ -210,11 +236,7 @@ class WorkFolder:
         head = self.git("rev-parse", "HEAD")
         if not self.changes():
             return head
-        with tempfile.TemporaryDirectory(dir=self.git.git_dir()) as scratch:
-            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
-            # A link is left for git to follow, since it may be confined and we are not.
-            index = self.git.git_dir() / "index"
-            shutil.copyfile(index, env["GIT_INDEX_FILE"], follow_symlinks=False)
+        with self._spare_index() as env:
             self._unstage_copied(env)
             staged = self.git.attempt("write-tree", env=env).out
             self._add_all(env)

@@ -96,11 +96,12 @@ class AccountRole:
 
 @frozen(kw_only=True)
 class Token:
-    """A person's bearer token. The secret, `token`, is given once, when it is made."""
+    """A person's or a pool's bearer token. The secret, `token`, is given once, when it is made."""
 
     id: int
     user: str
     label: str | None
+    pool: str | None = None
     token: str | None = None
     created_at: datetime
     revoked_at: datetime | None

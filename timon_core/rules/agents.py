@@ -86,6 +86,7 @@ class Agent:
     role: str | None
     backend: str | None
     model: str | None
+    pool: str | None = None
     permission_mode: PermissionMode
     ceiling: PermissionMode | None
     system_prompt: str

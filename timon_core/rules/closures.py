@@ -27,19 +27,21 @@ def reopens_in(ending: Ending) -> timedelta:
     return timedelta(minutes=minutes)
 
 
-def state(backend: str, closure: Closure, until: datetime) -> str:
+def state(backend: str, closure: Closure, until: datetime, pool: str | None = None) -> str:
     moment = until.isoformat(timespec="seconds")
     when = f"until {moment}" if closure == "usage_limit" else f"and is tried again at {moment}"
-    return f"{backend} {_STATE[closure]} {when}."
+    where = f" on the pool {pool}" if pool else ""
+    return f"{backend}{where} {_STATE[closure]} {when}."
 
 
-def cure(backend: str, closure: Closure) -> str:
+def cure(backend: str, closure: Closure, pool: str | None = None) -> str:
     reopen = f"run `timon backend reopen {backend}`."
     match closure:
         case "missing":
             return f"{how_to_install(backend)} Then {reopen}"
         case "signed_out":
-            return f"Sign in with `{SIGN_IN[backend]}` as the user who runs Timon, then {reopen}"
+            who = "on each of its workers" if pool else "as the user who runs Timon"
+            return f"Sign in with `{SIGN_IN[backend]}` {who}, then {reopen}"
         case "no_credit":
             return f"Add credit to its account, then {reopen}"
     return f"If it is open again already, {reopen}"

@@ -9,6 +9,7 @@ LEFT_OUT = {
     "forwarding": "Its address or command often holds a key.",
     "run": "A process, whose output lies outside the database.",
     "probe": "What this machine's agent CLIs said.",
+    "worker": "A process on another machine.",
     "closure": "A usage limit of this machine's agent CLIs.",
 }
 

@@ -63,6 +63,7 @@ class Plan:
     agent_reason: str
     runs_on: Pick
     fallback: Pick | None
+    pool: str | None = None
 
 
 @frozen(kw_only=True)

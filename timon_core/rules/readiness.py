@@ -29,6 +29,7 @@ WhyKind = Literal[
     "quota",
     "budget",
     "backend",
+    "pool",
     "paused",
     "dependency",
     "approval",
@@ -218,8 +219,11 @@ def model_clash(task_id: int, clash: str, backend: str, model: str) -> Wait:
     return Wait("model_clash", clash, hint, needs_person=True)
 
 
-def backend_closed(backend: str, closure: Closure, until: datetime) -> Wait:
-    reason, hint = closures.state(backend, closure, until), closures.cure(backend, closure)
+def backend_closed(
+    backend: str, closure: Closure, until: datetime, pool: str | None = None
+) -> Wait:
+    reason = closures.state(backend, closure, until, pool)
+    hint = closures.cure(backend, closure, pool)
     if closure in closures.NEED_A_PERSON:
         return Wait("backend", reason, hint, needs_person=True)
     return Wait("quota" if closure == "usage_limit" else "backend", reason, hint, until=until)

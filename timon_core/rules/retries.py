@@ -13,6 +13,7 @@ AGENT_RESTARTS = 3
 REMINDERS = 1
 FREE_LIMIT_STOPS = 50
 EXCUSED_STOPS = 3
+NO_FAULT = (*CLOSURES, "handed_back")  # Endings that say nothing about the task.
 
 
 def after_turn(
@@ -33,7 +34,7 @@ def after_turn(
         return "hear"
     if closed:
         return "complete"
-    if ending.kind in CLOSURES and earlier.count("deferred") < FREE_LIMIT_STOPS:
+    if ending.kind in NO_FAULT and earlier.count("deferred") < FREE_LIMIT_STOPS:
         return "defer"
     if ending.kind == "finished" and reminders < REMINDERS:
         return "remind"

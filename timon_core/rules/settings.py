@@ -18,6 +18,7 @@ from timon_core.rules.values import Between
 _MINUTE = 60_000
 _WEEK = 7 * 24 * 60 * _MINUTE
 _WHOLE_PATH = r"~?/(?!.*[,; ]~?/)[^\0]*"  # Not several, with another separator between them.
+ADDRESS = r"([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}"
 
 
 def _setting(default: int | str, doc: str, within: Between | None = None) -> Any:
@@ -89,6 +90,12 @@ class Settings:
     )
     writable_paths: str = _setting(
         "none", "More places that confined processes may write, with colons between them."
+    )
+    temporal_address: str = _setting(
+        "none", "The Temporal server that hands turns to pools, as HOST:PORT."
+    )
+    worker_timeout_ms: int = _setting(
+        _MINUTE, "How long a worker may be silent before it counts as lost.", Between(1000, _WEEK)
     )
     budget__chain__cost_usd: int | str = _cap(200, "The dollars that one chain may cost")
     budget__chain__tokens: int | str = _cap(
@@ -180,6 +187,10 @@ def read_value(key: str, given: int | str, *, called: str) -> int | str:
         if text == "local" or _is_zone(text):
             return text
         expects = "'local' or a zone such as Europe/Paris"
+    elif key == "temporal_address":
+        if text == "none" or re.fullmatch(ADDRESS, text):
+            return text
+        expects = "HOST:PORT, such as 127.0.0.1:7233, or none"
     elif key == "confinement":
         if text.lower() in CHOICES:
             return text.lower()

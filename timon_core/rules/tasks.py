@@ -75,6 +75,7 @@ class Task:
     model: str | None
     fallback_backend: str | None
     fallback_model: str | None
+    pool: str | None = None
     permission_mode: str | None
     extra_allowed_tools: tuple[str, ...]
     extra_skills: tuple[str, ...]

@@ -54,7 +54,7 @@ class Spend:
 class Ending:
     """How a turn ended. It is read from exit codes and structured events, never from prose."""
 
-    kind: Literal["finished", "crashed", "silent", "session_lost", Closure]
+    kind: Literal["finished", "crashed", "silent", "session_lost", "handed_back", Closure]
     error: str | None = None
     retry_after: int | None = None  # Seconds until the backend reopens, where it says.
     answer: str = ""

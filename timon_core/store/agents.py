@@ -24,6 +24,7 @@ class AgentRow(Row):
     role = peewee.TextField(null=True)
     backend = peewee.TextField(null=True)
     model = peewee.TextField(null=True)
+    pool = peewee.TextField(null=True)
     permission_mode = peewee.TextField(default="acceptEdits")
     system_prompt = peewee.TextField(default="")
     allowed_tools = JsonField[list[str]](default=list)
@@ -92,6 +93,7 @@ def agent_records(rows: Sequence[AgentRow]) -> list[Agent]:
             role=row.role,
             backend=row.backend,
             model=row.model,
+            pool=row.pool,
             permission_mode=cast(PermissionMode, row.permission_mode),
             ceiling=cast(PermissionMode | None, row.ceiling),
             system_prompt=row.system_prompt,

@@ -72,14 +72,17 @@ class ProbeRow(Row):
 
 class ClosureRow(Row):
     backend = peewee.TextField()
+    pool = peewee.TextField(default="")  # Empty for this machine.
     cause = peewee.TextField()
     until = TimeField[datetime]()
 
 
-def all_backends(now: datetime) -> dict[str, Backend]:
+def all_backends(now: datetime, pool: str | None = None) -> dict[str, Backend]:
+    """Each is closed or open as it is on that pool, or else on this machine."""
     backends = {each.name: each for each in _known()}
     backends |= {row.backend: row.record(now) for row in ProbeRow.where()}
-    for row in ClosureRow.where(ClosureRow.until > now, ClosureRow.backend.in_([*backends])):
+    in_force = ClosureRow.until > now, ClosureRow.pool == (pool or "")
+    for row in ClosureRow.where(*in_force, ClosureRow.backend.in_([*backends])):
         closed: dict[str, Any] = {"closed_until": row.until, "closed_for": row.cause}
         backends[row.backend] = attrs.evolve(backends[row.backend], **closed)
     return backends
@@ -107,8 +110,9 @@ def check_idle(backend: str) -> None:
             )
 
 
-def reopen(tx: Transaction, backend: str) -> None:
-    if ClosureRow.delete().where(ClosureRow.backend == backend).execute():
+def reopen(tx: Transaction, backend: str, *, on_pools: bool = True) -> None:
+    where = [ClosureRow.backend == backend, *([] if on_pools else [ClosureRow.pool == ""])]
+    if ClosureRow.delete().where(*where).execute():
         tx.record("backend.reopened", f"Backend {backend} reopened", backend=backend)
 
 

@@ -18,6 +18,8 @@ class MissionRow(Row):
     account_id = peewee.IntegerField()
     backend = peewee.TextField()
     model = peewee.TextField(null=True)
+    pool = peewee.TextField(null=True)
+    worker = peewee.TextField(null=True)  # The one that took its latest turn.
     permission_mode = peewee.TextField()
     grants = JsonField[list[str]]()
     extra_skills = JsonField[list[str]](default=list)

@@ -76,6 +76,7 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             model=row.model,
             fallback_backend=row.fallback_backend,
             fallback_model=row.fallback_model,
+            pool=row.pool,
             permission_mode=row.permission_mode,
             extra_allowed_tools=tuple(row.extra_allowed_tools),
             extra_skills=tuple(row.extra_skills),

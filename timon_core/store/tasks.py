@@ -30,6 +30,7 @@ class TaskRow(Row):
     model = peewee.TextField(null=True)
     fallback_backend = peewee.TextField(null=True)
     fallback_model = peewee.TextField(null=True)
+    pool = peewee.TextField(null=True)
     permission_mode = peewee.TextField(null=True)
     ceiling = peewee.TextField(null=True)  # The lowest mode of the missions that wrote its brief.
     extra_allowed_tools = JsonField[list[str]](default=list)

@@ -22,6 +22,7 @@ CREATE TABLE token (
     digest TEXT NOT NULL UNIQUE,
     account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
     label TEXT,
+    pool TEXT,
     mission_id INTEGER REFERENCES mission ON DELETE CASCADE,
     task_id INTEGER,
     project_id INTEGER,
@@ -150,11 +151,24 @@ CREATE TABLE probe (
     quota_at TEXT
 );
 
+-- An empty pool is this machine.
 CREATE TABLE closure (
     id INTEGER PRIMARY KEY,
-    backend TEXT NOT NULL UNIQUE,
+    backend TEXT NOT NULL,
+    pool TEXT NOT NULL DEFAULT '',
     cause TEXT NOT NULL,
-    until TEXT NOT NULL
+    until TEXT NOT NULL,
+    UNIQUE (backend, pool)
+);
+
+CREATE TABLE worker (
+    id INTEGER PRIMARY KEY,
+    pool TEXT NOT NULL,
+    name TEXT NOT NULL,
+    slots INTEGER NOT NULL,
+    backends TEXT NOT NULL,
+    seen_at TEXT NOT NULL,
+    UNIQUE (pool, name)
 );
 
 CREATE TABLE agent (
@@ -164,6 +178,7 @@ CREATE TABLE agent (
     role TEXT,
     backend TEXT,
     model TEXT,
+    pool TEXT,
     permission_mode TEXT NOT NULL,
     system_prompt TEXT NOT NULL,
     allowed_tools TEXT NOT NULL,
@@ -311,6 +326,7 @@ CREATE TABLE task (
     model TEXT,
     fallback_backend TEXT,
     fallback_model TEXT,
+    pool TEXT,
     permission_mode TEXT,
     ceiling TEXT,
     extra_allowed_tools TEXT NOT NULL,
@@ -512,6 +528,8 @@ CREATE TABLE mission (
     account_id INTEGER NOT NULL REFERENCES account,
     backend TEXT NOT NULL,
     model TEXT,
+    pool TEXT,
+    worker TEXT,
     permission_mode TEXT NOT NULL,
     grants TEXT NOT NULL,
     extra_skills TEXT NOT NULL,

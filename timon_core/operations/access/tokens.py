@@ -7,7 +7,8 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.access.users import account_named
 from timon_core.rules.access import Caller, Token, require
-from timon_core.rules.errors import NotFound
+from timon_core.rules.errors import InvalidInput, NotFound
+from timon_core.rules.pools import Pool
 from timon_core.rules.values import Cursor, Id, Limit, Line, Name, Page
 
 
@@ -15,14 +16,23 @@ class Tokens(Area):
     """Tokens for HTTP and MCP. Anyone manages their own; an admin manages all."""
 
     @write("kanban:read", people_only=True)
-    def create(self, *, user: Name | None = None, label: Line | None = None) -> Token:
+    def create(
+        self, *, user: Name | None = None, pool: Pool | None = None, label: Line | None = None
+    ) -> Token:
         """Make a token. Its secret is shown this once.
 
         Args:
             user: The account that it acts for. By default, your own.
+            pool: Make it for the workers of this pool. They can do nothing else with it.
             label: A note on what it is for.
         """
-        return grant_token(self._tx, account_meant(self._tx.caller, user), label=label)
+        if pool and user:
+            raise InvalidInput(
+                f"A token cannot be for both {user} and the pool {pool}.", "Leave one out."
+            )
+        if pool:  # Its holder is sent the code and the secrets of any project.
+            require(self._tx.caller, "users:manage")
+        return grant_token(self._tx, account_meant(self._tx.caller, user), label=label, pool=pool)
 
     @read("kanban:read", people_only=True)
     def list(
@@ -67,9 +77,12 @@ def account_meant(caller: Caller, name: str | None) -> AccountRow:
     return account_named(name)
 
 
-def grant_token(tx: Transaction, account: AccountRow, *, label: str | None) -> Token:
-    row, secret = issue_token(account_id=account.id, label=label, created_at=tx.now)
-    tx.record("token.created", f"Token {row.id} made for {account.name}", token_id=row.id)
+def grant_token(
+    tx: Transaction, account: AccountRow, *, label: str | None, pool: str | None = None
+) -> Token:
+    row, secret = issue_token(account_id=account.id, label=label, pool=pool, created_at=tx.now)
+    holder = f"the pool {pool}" if pool else account.name
+    tx.record("token.created", f"Token {row.id} made for {holder}", token_id=row.id)
     return _token(row, secret)
 
 
@@ -78,6 +91,7 @@ def _token(row: TokenRow, secret: str | None = None) -> Token:
         id=row.id,
         user=AccountRow.by_id(row.account_id).name,
         label=row.label,
+        pool=row.pool,
         token=secret,
         created_at=row.created_at,
         revoked_at=row.revoked_at,

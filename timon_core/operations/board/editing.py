@@ -13,7 +13,7 @@ from timon_core.operations.board.stopping import still_running
 from timon_core.operations.team import ceilings
 from timon_core.operations.team.choosing import check_pair, hand_out
 from timon_core.operations.team.roles import project_awaiting
-from timon_core.rules import escalation
+from timon_core.rules import escalation, pools
 from timon_core.rules import tasks as rules
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import Conflict, InvalidInput, some
@@ -55,6 +55,7 @@ def create(
         set_dependencies(tx, task, depends_on)
     _check_plan(tx, task)
     _check_fallback(tx, task)
+    _check_pool(task)
     return task
 
 
@@ -80,6 +81,7 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
         _check_plan(tx, task)
     if "fallback_model" in fields:
         _check_fallback(tx, task)
+    _check_pool(task)
     if task.todo_id != idea_id or retyped:
         follow_work(tx, idea_id)
         follow_work(tx, task.todo_id)
@@ -168,6 +170,12 @@ def _check_fallback(tx: Transaction, task: TaskRow) -> None:
     lacking = f"The fallback model {task.fallback_model} has no fallback backend to run on."
     if problem := fallback.clash if fallback else lacking:
         raise InvalidInput(problem, "Give a fallback backend that offers it too.")
+
+
+def _check_pool(task: TaskRow) -> None:
+    if task.pool:
+        in_repository = bool((project := task.project()) and project.git_dir)
+        pools.check_travels(task.pool, in_repository=in_repository, pipeline=task.head().pipeline)
 
 
 def _owning_project(

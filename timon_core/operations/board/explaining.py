@@ -108,5 +108,9 @@ def _activity(floor: Floor, task: TaskRow) -> str:
         return f"Timon is running its {run.label}"
     if mission is not None:
         model = f" with {mission.model}" if mission.model else ""
-        return f"{AgentRow.by_id(mission.agent_id).name} has it, on {mission.backend}{model}"
+        where = f", at {mission.worker or 'a worker'} of the pool {mission.pool}" * bool(
+            mission.pool
+        )
+        name = AgentRow.by_id(mission.agent_id).name
+        return f"{name} has it, on {mission.backend}{model}{where}"
     return "Timon is merging it" if task.type == "merge" else "Timon is collecting its result"

@@ -1,5 +1,6 @@
 """The state of the whole floor: what runs, and what may start."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
@@ -9,8 +10,9 @@ import peewee
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.ledger import Account, Ledger, drawing_on
 from timon_core.operations.board.planner import Planner
-from timon_core.rules import budgets, conversations, readiness
+from timon_core.rules import budgets, conversations, pools, readiness
 from timon_core.rules.readiness import Standing, Wait
+from timon_core.store.backends import ClosureRow
 from timon_core.store.groups import unmet_needs
 from timon_core.store.missions import MissionRow, live_missions, live_runs
 from timon_core.store.projects import ProjectRow, paused
@@ -45,8 +47,20 @@ class Floor:
         self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.select().where(live)}
         self._merges = [task for task in self.tasks.values() if task.type == "merge"]
         # A finished step keeps its slot for the next one, or new work would slip in between.
-        finishing = (task.id for task in self.tasks.values() if task.follow_up)
-        self._slots_taken = len({*self.missions, *finishing})
+        finishing = {t.id: self._pool_of(t) for t in self.tasks.values() if t.follow_up}
+        places = finishing | {id: mission.pool for id, mission in self.missions.items()}
+        self._slots_taken = Counter(places.values())  # By pool. None is this machine.
+
+    def _pool_of(self, task: TaskRow) -> str | None:
+        return self.planner.plan(task).plan.pool if self.planner.workers else None
+
+    def _slots(self, pool: str | None) -> int:
+        if pool is None:
+            return self._tx.settings.max_running
+        return sum(worker.slots for worker in self.planner.workers.get(pool, ()))
+
+    def _has_room(self, pool: str | None) -> bool:
+        return self._slots_taken[pool] < self._slots(pool)
 
     def is_owed_a_step(self, task: TaskRow) -> bool:
         return task.status == "IN_PROGRESS" or task.follow_up or task.id in self.missions
@@ -78,12 +92,18 @@ class Floor:
         """The query narrows the field, and the readiness rule decides."""
         wanted = [self._is_past(TaskRow.start_at), self._is_past(TaskRow.not_before)]
         wanted += _free_of(self.ledger.spent)
-        if self._slots_taken >= self._tx.settings.max_running:
-            wanted += [TaskRow.type == "merge"]
+        roomy = [pool for pool in (None, *self.planner.workers) if self._has_room(pool)]
+        # One that names no pool may have its agent's.
+        may_fit = TaskRow.pool.is_null() | TaskRow.pool.in_([pool for pool in roomy if pool])
+        wanted += [(TaskRow.type == "merge") | may_fit if roomy else TaskRow.type == "merge"]
         for task in self._unhindered(*wanted):
-            if (task.type == "merge" or not self._model_wait(task)) and not self.wait_of(task):
+            if (task.type == "merge" or self._has_a_runner(task)) and not self.wait_of(task):
                 return task
         return None
+
+    def _has_a_runner(self, task: TaskRow) -> bool:
+        plan = self.planner.plan(task).plan
+        return self._has_room(plan.pool) and not isinstance(self.planner.pick(task, plan), Wait)
 
     def _newly_capped(self) -> TaskRow | None:
         untold = [account for account in self.ledger.spent if not account.told]
@@ -106,7 +126,7 @@ class Floor:
             chains = [account for account in spent if account.scope == "chain"]
             if next(self._unhindered(_held_by(days), *_free_of(chains)), None):
                 times += [budgets.day_around(self._tx.now, self._tx.settings)[1]]
-        if any(backend.closed_until for backend in self.planner.backends.values()):
+        if ClosureRow.first(ClosureRow.until > self._tx.now):
             waits = (self._model_wait(task) for task in self._unhindered(*free))
             times += [wait.until for wait in waits if wait and wait.until]
         times += [wait.until for wait in self.conversation_waits.values() if wait.until]
@@ -160,15 +180,21 @@ class Floor:
             model_wait=self._model_wait(task),
             winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
             behind=self._ahead_of(task, project) if project else None,
-            full=self._full(needs_agent=needs_agent),
+            full=None
+            if needs_agent and self._pool_of(task)
+            else self._full(needs_agent=needs_agent),
         )
         return readiness.wait_of(standing)
 
     def _model_wait(self, task: TaskRow) -> Wait | None:
         if not needs_an_agent(task):
             return None
-        pick = self.planner.pick(task, self.planner.plan(task).plan)
-        return pick if isinstance(pick, Wait) else None
+        plan = self.planner.plan(task).plan
+        if isinstance(pick := self.planner.pick(task, plan), Wait):
+            return pick
+        if plan.pool and not self._has_room(plan.pool):
+            return pools.full(plan.pool, self._slots(plan.pool))
+        return None
 
     def _ahead_of(self, task: TaskRow, project: ProjectRow) -> int | None:
         """A repository has one gate, and a folder without git has room for one chain's step."""
@@ -184,7 +210,7 @@ class Floor:
     def _full(self, *, needs_agent: bool) -> tuple[str, int] | None:
         settings = self._tx.settings
         if needs_agent:
-            setting, limit, running = "max_running", settings.max_running, self._slots_taken
+            setting, limit, running = "max_running", settings.max_running, self._slots_taken[None]
         else:
             checking = sum(merge.id not in self.missions for merge in self._merges)
             setting, limit, running = "max_checks", settings.max_checks, checking

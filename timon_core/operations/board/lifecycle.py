@@ -97,6 +97,12 @@ def finish(
         follow_work(tx, task.todo_id)
 
 
+def reopen(tx: Transaction, task: TaskRow, news: str) -> None:
+    """Undo `finish`, while the turn that called it has yet to be concluded."""
+    change(tx, task, status="IN_PROGRESS", follow_up=False, released=False, closed_order=None)
+    announce(tx, task, "task.reopened", news)
+
+
 def block(tx: Transaction, task: TaskRow, reason: str) -> None:
     take_over(tx, task)
     change(tx, task, status="BLOCKED", blocked_reason=reason, follow_up=False, not_before=None)

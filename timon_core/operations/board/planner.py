@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules import readiness
-from timon_core.rules.agents import Backend
+from timon_core.rules import pools, readiness
+from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend
 from timon_core.rules.models import Level, Pick, Plan, a_model_of, choose, with_defaults
 from timon_core.rules.readiness import Wait
 from timon_core.rules.routing import ROLE_OF_TYPE, Route
@@ -16,6 +16,7 @@ from timon_core.store.choices import ChoiceRow
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow
 from timon_core.store.teams import Team
+from timon_core.store.workers import WorkerRow, lack_of, live_workers
 
 
 class Planned(NamedTuple):
@@ -30,10 +31,15 @@ class Planner:
         self._tx = tx
         self._teams: dict[int, Team] = {}
         self._series: dict[str, list[ChoiceRow]] = {}
+        self._on_pools: dict[str, dict[str, Backend]] = {}
 
     @cached_property
     def backends(self) -> dict[str, Backend]:
         return all_backends(self._tx.now)
+
+    @cached_property
+    def workers(self) -> dict[str, list[WorkerRow]]:
+        return live_workers(self._tx)
 
     def plan(self, task: TaskRow) -> Planned:
         primary = [Level("the task", task.backend, task.model), *self._chosen(task, "primary")]
@@ -66,8 +72,17 @@ class Planner:
             agent_reason=route.reason,
             runs_on=runs_on,
             fallback=choose(fallback, self.backends),
+            pool=self._pool_of(task, route),
         )
         return Planned(route, plan)
+
+    def _pool_of(self, task: TaskRow, route: Route) -> str | None:
+        pool = task.pool or (route.agent.pool if route.agent else None)
+        if pool is None or task.project_id is None:
+            return None
+        in_repository = self._team(task.project_id).project.git_dir is not None
+        pipeline = task.head().pipeline
+        return pool if pools.can_travel(in_repository=in_repository, pipeline=pipeline) else None
 
     def pick(self, task: TaskRow, plan: Plan) -> Pick | Wait:
         """What the task can start on now: its own backend, or its fallback while that is closed."""
@@ -76,18 +91,33 @@ class Planner:
             backend = self.backends.get(first.backend) or self.backends["claude"]
             return readiness.model_clash(task.id, first.clash, backend.name, a_model_of(backend))
         usable = [first, *([second] if second and not second.clash else [])]
-        index = self.first_open([pick.backend for pick in usable])
+        if plan.pool and (lack := self._lack(plan.pool, first.backend)):
+            holder = f"task update {task.id}" if task.pool else f"agent update {plan.agent}"
+            return pools.wait_for(lack, update=f"timon {holder}")
+        usable = [
+            each for each in usable if not (plan.pool and self._lack(plan.pool, each.backend))
+        ]
+        index = self.first_open([pick.backend for pick in usable], plan.pool)
         return index if isinstance(index, Wait) else usable[index]
 
-    def first_open(self, names: list[str]) -> int | Wait:
+    def _lack(self, pool: str, backend: str) -> pools.Lack | None:
+        workers = self.workers.get(pool, [])
+        without = [each.name for each in workers if backend not in each.backends]
+        if without and backend in BUILT_IN_BACKENDS:
+            return pools.not_offered(pool, backend, without)
+        return lack_of(self._tx, pool, workers)
+
+    def first_open(self, names: list[str], pool: str | None = None) -> int | Wait:
         """The place of the first backend that is not closed, or else the shortest wait."""
+        if pool and pool not in self._on_pools:
+            self._on_pools[pool] = all_backends(self._tx.now, pool)
         waits = []
         for index, name in enumerate(names):
-            backend = self.backends.get(name)
+            backend = (self._on_pools[pool] if pool else self.backends).get(name)
             if backend is None or backend.closed_until is None or backend.closed_for is None:
                 return index
             until = backend.closed_until.astimezone()
-            waits.append(readiness.backend_closed(backend.name, backend.closed_for, until))
+            waits.append(readiness.backend_closed(backend.name, backend.closed_for, until, pool))
         return min(waits, key=lambda wait: wait.until.timestamp() if wait.until else math.inf)
 
     def _team(self, project_id: int) -> Team:

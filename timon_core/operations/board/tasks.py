@@ -22,6 +22,7 @@ from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules import tasks as rules
 from timon_core.rules.agents import Names, PermissionMode
 from timon_core.rules.errors import Conflict, NotMerged
+from timon_core.rules.pools import Pool
 from timon_core.rules.projects import Grants
 from timon_core.rules.queue import Counts
 from timon_core.rules.readiness import Why
@@ -82,6 +83,7 @@ class Tasks(Area):
         model: Model | None = None,
         fallback_backend: Name | None = None,
         fallback_model: Model | None = None,
+        pool: Pool | None = None,
         permission_mode: PermissionMode | None = None,
         extra_allowed_tools: Grants = (),
         extra_skills: Names = (),
@@ -109,6 +111,7 @@ class Tasks(Area):
             model: The model, instead of the agent's.
             fallback_backend: What it moves to on a usage limit. With none, it waits for the reset.
             fallback_model: The model there.
+            pool: The pool of other machines that runs it, instead of the agent's.
             permission_mode: How much its agent may do, for this task only.
             extra_allowed_tools: More commands for this task only, such as 'Bash(make:*)'.
             extra_skills: Skills beside its agent's.
@@ -128,6 +131,7 @@ class Tasks(Area):
             model=model,
             fallback_backend=fallback_backend,
             fallback_model=fallback_model,
+            pool=pool,
             permission_mode=permission_mode,
             extra_allowed_tools=extra_allowed_tools or (),
             extra_skills=extra_skills or (),
@@ -232,6 +236,7 @@ class Tasks(Area):
         model: Model | Unset | None = UNSET,
         fallback_backend: Name | Unset | None = UNSET,
         fallback_model: Model | Unset | None = UNSET,
+        pool: Pool | Unset | None = UNSET,
         permission_mode: PermissionMode | Unset | None = UNSET,
         extra_allowed_tools: Grants | Unset | None = UNSET,
         extra_skills: Names | Unset | None = UNSET,
@@ -256,6 +261,7 @@ class Tasks(Area):
             model: The model, instead of the agent's.
             fallback_backend: What it moves to on a usage limit. With none, it waits for the reset.
             fallback_model: The model there.
+            pool: The pool of other machines that runs it, instead of the agent's.
             permission_mode: How much its agent may do, for this task only.
             extra_allowed_tools: More commands for this task only, such as 'Bash(make:*)'.
             extra_skills: Skills beside its agent's.
@@ -276,6 +282,7 @@ class Tasks(Area):
             model=model,
             fallback_backend=fallback_backend,
             fallback_model=fallback_model,
+            pool=pool,
             permission_mode=permission_mode,
             extra_allowed_tools=extra_allowed_tools or (),
             extra_skills=extra_skills or (),

@@ -11,7 +11,10 @@ from timon_core.store.tasks import TaskRow, dependents_of, next_closed_order
 from timon_core.store.worktrees import landing_of
 
 # A repair is its author's task again.
-_AUTHORS = ("agent_id", "creator_id", "backend", "model", "fallback_backend", "fallback_model")
+_AUTHORS = (
+    *("agent_id", "creator_id", "pool"),
+    *("backend", "model", "fallback_backend", "fallback_model"),
+)
 _RIGHTS = ("permission_mode", "extra_allowed_tools", "extra_skills", "extra_mcp_servers")
 
 

@@ -8,6 +8,7 @@ from timon_core.operations.team.choosing import giver_of
 from timon_core.rules import escalation
 from timon_core.rules.agents import Agent, ExcludedTools, MemoryScope, Names, PermissionMode
 from timon_core.rules.errors import Conflict
+from timon_core.rules.pools import Pool
 from timon_core.rules.projects import Grants
 from timon_core.rules.routing import ORCHESTRATOR, role_in_name
 from timon_core.rules.values import (
@@ -40,6 +41,7 @@ class Agents(Area):
         role: Name | None = None,
         backend: Name | None = None,
         model: Model | None = None,
+        pool: Pool | None = None,
         permission_mode: PermissionMode | None = None,
         system_prompt: Prose = "",
         allowed_tools: Grants = (),
@@ -60,6 +62,7 @@ class Agents(Area):
                 By default, the role that its name ends in.
             backend: What it runs on. By default, the setting default_backend.
             model: The model. By default, the backend's own choice.
+            pool: The pool of other machines that runs its tasks. By default, they run here.
             permission_mode: How much it may do without asking. By default acceptEdits, or the
                 most that you may hand out if that is less.
             system_prompt: Instructions for all its work.
@@ -78,6 +81,7 @@ class Agents(Area):
             role=role or (ORCHESTRATOR if row and row.id == MAIN_ID else role_in_name(name)),
             backend=backend,
             model=model,
+            pool=pool,
             permission_mode=permission_mode or escalation.first_mode(giver_of(tx)),
             system_prompt=system_prompt,
             allowed_tools=allowed_tools,
@@ -125,6 +129,7 @@ class Agents(Area):
         role: Name | Unset | None = UNSET,
         backend: Name | Unset | None = UNSET,
         model: Model | Unset | None = UNSET,
+        pool: Pool | Unset | None = UNSET,
         permission_mode: PermissionMode | Unset = UNSET,
         system_prompt: Prose | Unset = UNSET,
         allowed_tools: Grants | Unset | None = UNSET,
@@ -142,6 +147,7 @@ class Agents(Area):
             role: The tasks that it gets: coder, reviewer, merger, docs, worker or researcher.
             backend: What it runs on.
             model: The model.
+            pool: The pool of other machines that runs its tasks.
             permission_mode: How much it may do without asking.
             system_prompt: Instructions for all its work.
             allowed_tools: Commands that it may run, such as 'Bash(npm test:*)'.
@@ -157,6 +163,7 @@ class Agents(Area):
             role=role,
             backend=backend,
             model=model,
+            pool=pool,
             permission_mode=permission_mode,
             system_prompt=system_prompt,
             allowed_tools=allowed_tools or (),

@@ -7,14 +7,16 @@ from pathlib import Path
 from timon_core.foundation.rows import current_database
 from timon_core.foundation.session import Session
 from timon_core.host import confinement, git
-from timon_core.rules import findings
+from timon_core.rules import findings, pools
 from timon_core.rules.errors import StorageFailed
 from timon_core.rules.findings import Finding
+from timon_core.rules.tasks import OPEN
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import ProbeRow, all_backends
 from timon_core.store.choices import ChoiceRow, PinRow
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import IS_OPEN, TaskRow
+from timon_core.store.workers import WorkerRow, lack_of, live_workers
 
 # Unless it is told to be thorough, a check is quick and starts no agent CLI.
 Check = Callable[[Session, bool], Iterator[Finding]]
@@ -45,6 +47,22 @@ def _users_of(name: str, default: str) -> list[str]:
         "an open task": TaskRow.first(IS_OPEN, on_task),
     }
     return [user for user, found in users.items() if found]
+
+
+def _pools(session: Session, _thorough: bool) -> Iterator[Finding]:
+    with session.reading() as tx:
+        live = live_workers(tx)
+        used = _named(AgentRow, ~AgentRow.deleted) | _named(TaskRow, TaskRow.status.in_(OPEN))
+        found = []
+        for pool in sorted(used | {row.pool for row in WorkerRow.where()}):
+            workers = live.get(pool, [])
+            lack, slots = lack_of(tx, pool, workers), [each.slots for each in workers]
+            found += [pools.finding(pool, lack, slots=slots, used=pool in used)]
+    yield from found
+
+
+def _named(table: type[AgentRow | TaskRow], condition: object) -> set[str]:
+    return {row.pool for row in table.select(table.pool).where(condition).distinct() if row.pool}
 
 
 def _git(session: Session, _thorough: bool) -> Iterator[Finding]:
@@ -84,4 +102,4 @@ def _engine(session: Session, _thorough: bool) -> Iterator[Finding]:
     yield findings.of_engine(running=session.home.engine_is_running())
 
 
-CHECKS: tuple[Check, ...] = (_backends, _git, _database, _confinement, _engine)
+CHECKS: tuple[Check, ...] = (_backends, _pools, _git, _database, _confinement, _engine)

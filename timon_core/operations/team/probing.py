@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from timon_core.backends import driver_for
 from timon_core.backends.binaries import find_binary
 from timon_core.backends.probes import probe
+from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
+from timon_core.host.confinement import Confinement
 from timon_core.host.dialogue import Program
 from timon_core.host.shell import child_environment
 from timon_core.operations.team.confining import in_force
@@ -40,16 +42,22 @@ def ask(
     session: Session, name: str, wanted: str, cancelled: threading.Event
 ) -> tuple[str | None, Answer]:
     """The CLI's path, if it is installed, and its answer."""
+    return ask_in(session.home, in_force(session), name, wanted, cancelled)
+
+
+def ask_in(
+    home: Home, confinement: Confinement | None, name: str, wanted: str, cancelled: threading.Event
+) -> tuple[str | None, Answer]:
     if (path := find_binary(wanted)) is None:
         return None, Answer()
-    folder = session.home.scratch("probes")  # Empty, so that no project's settings apply.
+    folder = home.scratch("probes")  # Empty, so that no project's settings apply.
     folder.mkdir(parents=True, exist_ok=True)
     driver = driver_for(Backend(name=name))
-    env = child_environment(session.home, driver.variables)
+    env = child_environment(home, driver.variables)
     # To be asked must not make a CLI replace itself under a running agent.
     env |= {"DISABLE_AUTOUPDATER": "1", "COPILOT_AUTO_UPDATE": "false"}
     wrapper = []
-    if confinement := in_force(session):  # Agents write its state, which names programs to run.
+    if confinement:  # Agents write its state, which names programs to run.
         wrapper = confinement.sharing(driver.state()).prefix(Reach(writable=[folder]), folder)
     program = Program(
         path, cwd=folder, env=env, seconds=TIME_LIMIT, cancelled=cancelled, wrapper=wrapper
@@ -59,5 +67,5 @@ def ask(
 
 def keep(tx: Transaction, name: str, path: str | None, answer: Answer) -> None:
     if probes.reopens(all_backends(tx.now)[name], answer):
-        reopen(tx, name)
+        reopen(tx, name, on_pools=False)
     note_answer(tx, name, path, answer)

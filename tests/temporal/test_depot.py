@@ -1,0 +1,63 @@
+"""What a pool's token can and cannot do over HTTP, and how `timon worker` refuses to start."""
+
+import pytest
+
+from tests.kit.clock import wait_for
+from tests.kit.farm import Worker, free_port
+from timon_core import Conflict, Forbidden, Unauthenticated
+
+TICKET, ANOTHER = "a" * 32, "b" * 32
+
+
+def test_only_the_holder_of_a_live_turn_is_heard(stage, farm, tmp_path):
+    from timon_core.host.jobs import Exit
+    from timon_core.pools.line import Line
+    from timon_core.pools.messages import CheckIn, Chunk, Report
+
+    line = Line(farm.url, farm.token)
+    stranger = Line(farm.url, stage.timon.tokens.create(pool="other").token)
+    line.check_in(CheckIn(pool="farm", name="by-hand", slots=1, backends=[]))
+    id = stage.add(pool="farm")
+    wait_for(lambda: list(stage.home.glob(f"runs/{id}/*/started")))
+    ((run,),) = stage.query("SELECT id FROM run")
+    (bundle := tmp_path / "bundle").write_text("No bundle")
+    said = Report(chunks=[Chunk(spool="stdout", offset=0, data=b"Once\n")])
+
+    with pytest.raises(Unauthenticated, match="not a pool's"):
+        Line(farm.url, farm.server.token).claim(run, TICKET, "person")
+    with pytest.raises(Forbidden, match="no turn of the pool other"):
+        stranger.claim(run, TICKET, "stranger")
+    parcel = line.claim(run, TICKET, "by-hand").checkout.parcel
+    with pytest.raises(Forbidden, match="does not have task"):
+        line.claim(run, ANOTHER, "second")
+    with pytest.raises(Forbidden, match="does not have task"):
+        line.deliver(run, ANOTHER, parcel, bundle)
+    with pytest.raises(Conflict, match="bundle"):
+        line.deliver(run, TICKET, parcel, bundle)
+    line.report(run, TICKET, said)
+    line.report(run, TICKET, said)
+    assert [entry.text for entry in stage.timon.tasks.log(id).items][1:] == ["Once"]
+
+    line.report(run, TICKET, Report(exit=Exit(1)))
+    with pytest.raises(Conflict, match="is over"):
+        line.deliver(run, TICKET, parcel, bundle)
+    as_worker = {"Authorization": f"Bearer {farm.token}"}
+    assert farm.server.request("GET", "/api/tasks", headers=as_worker).status == 401
+    assert farm.server.request("POST", "/mcp/timon", {}, headers=as_worker).status == 401
+
+
+def test_worker_that_cannot_start_says_why(farm, tmp_path):
+    nowhere = f"127.0.0.1:{free_port()}"
+    good = {"--temporal": farm.address, "--pool": "farm", "--url": farm.url}
+    cases = {
+        "No Temporal server answered": {"--temporal": nowhere},
+        "No Timon server answered": {"--url": f"http://{nowhere}"},
+        "is for the pool farm, not for other": {"--pool": "other"},
+        "0 is not a valid slots": {"--slots": "0"},
+    }
+
+    for number, (reason, flags) in enumerate(cases.items()):
+        words = [word for pair in (good | flags).items() for word in pair]
+        worker = Worker("one", tmp_path / f"worker-{number}", words, farm.token)
+        assert worker.process.wait(60) == 1
+        assert reason in worker.output()

@@ -1,0 +1,1 @@
+"""Turns on other machines. Only `relay`, `temporal` and `worker` need the extra `temporal`."""

@@ -1,0 +1,72 @@
+"""A worker's requests to Timon's server."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx2
+
+from timon_core.engine.orders import Order
+from timon_core.foundation.remote import Remote
+from timon_core.foundation.wire import read_result, to_json
+from timon_core.pools.messages import CheckIn, Reply, Report, Welcome
+from timon_core.rules.errors import Unavailable, error_from
+
+T = TypeVar("T")
+
+
+class Line:
+    """Each request is safe to repeat, and raises `Unavailable` if that may help."""
+
+    def __init__(self, url: str, token: str) -> None:
+        Remote(url, token)  # It refuses a malformed address or token.
+        self.url = url.strip().rstrip("/")
+        self._http = httpx2.Client(
+            base_url=f"{self.url}/api/worker",
+            headers={"Authorization": f"Bearer {token.strip()}"},
+            timeout=httpx2.Timeout(30, connect=10),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
+            trust_env=self.url.startswith("https"),  # A proxy would read a plain request.
+        )
+
+    def check_in(self, worker: CheckIn) -> Welcome:
+        return self._ask("check-in", None, to_json(worker), Welcome)
+
+    def claim(self, run_id: int, ticket: str, worker: str) -> Order:
+        return self._ask(f"runs/{run_id}/claim", ticket, {"worker": worker}, Order)
+
+    def report(self, run_id: int, ticket: str, report: Report) -> Reply:
+        return self._ask(f"runs/{run_id}/report", ticket, to_json(report), Reply)
+
+    def fetch(self, run_id: int, ticket: str, known: str | None, bundle: Path) -> None:
+        params = {"known": known} if known else {}
+        self._send("GET", f"runs/{run_id}/code", ticket, into=bundle, params=params, timeout=600)
+
+    def deliver(self, run_id: int, ticket: str, parcel: str, bundle: Path) -> None:
+        with bundle.open("rb") as content:
+            options = {"params": {"parcel": parcel}, "content": content, "timeout": 600}
+            self._send("PUT", f"runs/{run_id}/code", ticket, None, **options)
+
+    def _ask(self, path: str, ticket: str | None, body: object, result: type[T]) -> T:
+        return read_result(self._send("POST", path, ticket, None, json=body), result)
+
+    def _send(
+        self, method: str, path: str, ticket: str | None, into: Path | None, **options: Any
+    ) -> object:
+        headers = {"Timon-Ticket": ticket} if ticket else {}
+        try:
+            with self._http.stream(method, path, headers=headers, **options) as response:
+                if into and response.is_success:
+                    with into.open("wb") as file:
+                        file.writelines(response.iter_bytes())
+                    return None
+                response.read()
+            reply = response.json()
+            if response.is_success:
+                return reply
+            refusal = error_from(reply["code"], reply["detail"], reply["hint"])
+        except (httpx2.HTTPError, ValueError, KeyError, TypeError) as error:
+            raise Unavailable(
+                f"No Timon server answered at {self.url}: {error}.",
+                "Start `timon serve` there, or correct the address.",
+            ) from error
+        raise refusal

@@ -1,0 +1,132 @@
+"""The process that offers this machine to a pool."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from pathlib import Path
+
+from attrs import evolve
+from temporalio import activity
+from temporalio.client import Client
+from temporalio.service import RPCError
+from temporalio.worker import Worker
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.locks import locked
+from timon_core.host.repository import remove_folder
+from timon_core.host.shell import install_launcher
+from timon_core.operations.team import probing
+from timon_core.pools.line import Line
+from timon_core.pools.messages import CheckIn, Welcome
+from timon_core.pools.shift import Post, Shift, log, set_aside
+from timon_core.pools.temporal import ACTIVITY, connect
+from timon_core.rules.agents import BUILT_IN_BACKENDS
+from timon_core.rules.errors import Conflict, TimonError, Unavailable
+from timon_core.rules.settings import variable_of
+
+
+def work(
+    offer: CheckIn, *, address: str, line: Line, folder: Path, on_ready: Callable[[CheckIn], None]
+) -> None:
+    """Take turns until SIGTERM or Ctrl-C, then hand back those under way."""
+    with _own(Home(folder)) as (home, lock):
+        binaries = _signed_in(home)
+        post = Post(name=offer.name, home=home, line=line, binaries=binaries, lock=lock)
+        asyncio.run(_serve(post, evolve(offer, backends=[*binaries]), address, on_ready))
+
+
+@contextlib.contextmanager
+def _own(home: Home) -> Iterator[tuple[Home, Path]]:
+    """Take the folder, and clear away what a worker that was killed left in it."""
+    home.create()
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(locked(lock := home.lock("worker"), wait=False))
+        except BlockingIOError:
+            raise Conflict(
+                f"Another worker is using {home.path}.", "Give this one its own with --folder."
+            ) from None
+        for root in [*home.path.glob("missions/*")]:
+            set_aside(home, root)
+        remove_folder(home.scratch(""))
+        home.scratch("").mkdir()
+        install_launcher(home)
+        yield home, lock
+
+
+def _signed_in(home: Home) -> dict[str, str]:
+    """The path of each CLI that runs, and does not say that it is signed out."""
+
+    def path_of(name: str) -> str | None:
+        wanted = os.environ.get(variable_of(f"host.binaries.{name}")) or name
+        path, answer = probing.ask_in(home, None, name, wanted, threading.Event())
+        return None if answer.broken or answer.signed_in is False else path
+
+    with ThreadPoolExecutor() as threads:
+        paths = zip(BUILT_IN_BACKENDS, threads.map(path_of, BUILT_IN_BACKENDS), strict=True)
+        return {name: path for name, path in paths if path}
+
+
+async def _serve(
+    post: Post, offer: CheckIn, address: str, on_ready: Callable[[CheckIn], None]
+) -> None:
+    loop, leaving = asyncio.get_running_loop(), asyncio.Event()
+    loop.set_default_executor(ThreadPoolExecutor(2 * offer.slots + 2))
+    client = await connect(address)
+    welcome = await asyncio.to_thread(post.line.check_in, offer)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, leaving.set)
+    beat = timedelta(seconds=welcome.timeout / 5)
+
+    @activity.defn(name=ACTIVITY)
+    async def take_turn(run_id: int) -> None:
+        shift = Shift(post, run_id)
+        working = loop.run_in_executor(None, shift.work)
+        while not working.done():
+            activity.heartbeat()
+            try:
+                await asyncio.wait([working], timeout=beat.total_seconds())
+            except asyncio.CancelledError:  # By a stop, a time-out, or this worker's own end.
+                shift.stopped.set()
+
+    async with Worker(
+        client,
+        task_queue=welcome.queue,
+        activities=[take_turn],
+        identity=post.name,
+        max_concurrent_activities=offer.slots,
+        max_heartbeat_throttle_interval=beat,
+    ):
+        on_ready(offer)
+        try:
+            await _keep_in_touch(client, post.line, offer, welcome, leaving)
+        finally:
+            with contextlib.suppress(TimonError):
+                await asyncio.to_thread(post.line.check_in, evolve(offer, leaving=True))
+
+
+async def _keep_in_touch(
+    client: Client, line: Line, offer: CheckIn, welcome: Welcome, leaving: asyncio.Event
+) -> None:
+    """A worker that cannot reach Temporal does not check in, so no task starts for its sake."""
+    in_touch = True
+    while True:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(leaving.wait(), welcome.timeout / 5)
+            return
+        try:
+            await client.service_client.check_health(timeout=timedelta(seconds=10))
+            welcome = await asyncio.to_thread(line.check_in, offer)
+        except (RPCError, Unavailable) as error:
+            if in_touch:
+                log.warning("Out of touch, and trying on: %s", error)
+            in_touch = False
+        else:
+            if not in_touch:
+                log.info("In touch again.")
+            in_touch = True
