@@ -16,6 +16,7 @@ from timon_core.backends.driver import (
 from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
 from timon_core.rules import grants
 from timon_core.rules.agents import Closure, Gauge, Trust
+from timon_core.rules.mcp_servers import BUILT_IN
 from timon_core.rules.turns import Ending, Entry
 
 # Its own `plan` blocks Timon's tools, and its `auto` has a model judge each command.
@@ -50,7 +51,7 @@ class ClaudeDriver:
     def invocation(self, turn: Turn) -> Invocation:
         # Without alwaysLoad the model has to search for a tool before it can call it.
         servers = {
-            name: {"timeout": TOOL_TIMEOUT_MS, "alwaysLoad": name.startswith("timon"), **server}
+            name: {"timeout": TOOL_TIMEOUT_MS, "alwaysLoad": name in BUILT_IN, **server}
             for name, server in turn.mcp_servers.items()
         }
         instructions = write_file(turn.folder / "system.md", turn.instructions)
