@@ -11,6 +11,7 @@ from timon_core.rules.errors import NotFound, show, some
 from timon_core.rules.history import words_of
 
 _LONGEST = 20_000  # Characters. An agent CLI cuts a tool's result that is much longer.
+_FILLER = re.compile("(?i)a|an|at|can|do|does|how|i|in|is|it|my|of|on|the|to|what|when|which")
 
 
 class Section(NamedTuple):
@@ -86,5 +87,6 @@ def contents(titles: dict[str, str]) -> ManualPage:
 
 def phrases_in(query: str) -> list[str]:
     """Each word, and each pair of neighbours, so that `kanban_add` or a set term ranks first."""
-    words = words_of(query)
+    typed = words_of(query)
+    words = [word for word in typed if not _FILLER.fullmatch(word)] or typed
     return [*words, *map(" ".join, pairwise(words))]

@@ -26,6 +26,7 @@ def test_page_is_read_by_its_name_or_by_a_link_to_it(timon, name):
     [
         ("kanban_add", "reference/tools#kanban_add"),
         ("How do I restore backups?", "backup#"),
+        ("What do I do at a usage limit?", "tasks#failures"),
         ('"shell" AND (completion*', "cli#completion"),
     ],
 )
