@@ -26,7 +26,6 @@ def test_page_is_read_by_its_name_or_by_a_link_to_it(timon, name):
     [
         ("kanban_add", "reference/tools#kanban_add"),
         ("How do I restore backups?", "backup#"),
-        ("What do I do at a usage limit?", "tasks#failures"),
         ('"shell" AND (completion*', "cli#completion"),
     ],
 )
@@ -35,6 +34,11 @@ def test_search_gives_sections_that_can_be_read(timon, query, page):
 
     assert any(each.page.startswith(page) for each in found), found
     assert [timon.docs.read(each.page).title for each in found] == [each.title for each in found]
+
+
+def test_question_finds_what_its_subject_finds(timon):
+    assert timon.docs.search("What do I do at a usage limit?") == timon.docs.search("usage limit")
+    assert timon.docs.search("what is it").items
 
 
 def test_long_page_gives_the_names_of_its_sections(timon):
