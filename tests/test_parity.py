@@ -14,6 +14,7 @@ from tests.kit.server import gunicorn
 from tests.kit.service import Service
 from tests.kit.stage import Stage
 from tests.kit.talk import Talker
+from tests.kit.workflows import node, publish
 from tests.parity import SCRIPT
 from tests.parity.case import CALENDAR, REPO, SERVICE, Latest
 from timon_core import Timon
@@ -47,6 +48,8 @@ class World:
             timon.messages.send("acme.expert", text="Will it do?", kind="request")
             stage.run()
             self.tokens["agent"] = _token_of_a_conversation(stage)
+            stage.cast("worker", "await never")
+            _start_workflows(timon)
         self.live.rename(self.saved)
 
     @mock.patch.dict(os.environ, GIT_AUTHOR_DATE=COMMIT_DATE, GIT_COMMITTER_DATE=COMMIT_DATE)
@@ -95,6 +98,16 @@ def _token_of_a_conversation(stage):
     stage.query(f"UPDATE token SET revoked_at = NULL WHERE mission_id = {id}")
     stage.query(f"INSERT INTO setup VALUES (1, 'pending', {id})")
     return (stage.folder / f"token-{id}").read_text().strip()
+
+
+def _start_workflows(timon):
+    publish(timon, "start > ask", slug="gate", ask=node("approval", question="Go?"))
+    publish(timon, "start > do", slug="errand", do=node("agent", agent="acme.worker", prompt="Go"))
+    for slug in ("gate", "gate", "errand"):
+        run = timon.workflows.run(slug)
+    timon.engine.tick()
+    timon.missions.kill(timon.workflows.status(run.id).nodes[-1].mission_id)
+    timon.engine.run(until_idle=True)
 
 
 def steady(data, key=""):

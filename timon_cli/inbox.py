@@ -10,6 +10,7 @@ from timon_cli.keyboard import Keyboard
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
 from timon_cli.views import cards as views
+from timon_cli.views import workflows
 from timon_core import Timon
 from timon_core.foundation.wire import to_json
 from timon_core.records import Card
@@ -33,16 +34,23 @@ def execute(options: Options, *, as_json: bool) -> int:
             return 0
         page = timon.cards.list(waiting=True, limit=1000)
         stuck = [why for why in timon.queue.status().waiting if why.needs_person]
+        nodes = timon.workflow_nodes.waiting().items
+        proposals = timon.workflow_proposals.list(state="pending", limit=100).items
         if as_json:
-            say_json(to_json(page) | {"tasks": to_json(stuck)})
+            others = {"tasks": stuck, "workflow_nodes": nodes, "workflow_proposals": proposals}
+            say_json(to_json(page) | to_json(others))
             return 0
         if page.items:
             layout.table([views.row(card) for card in page.items])
-        elif not stuck:
+        elif not (stuck or nodes or proposals):
             say("Nothing waits for you.")
         for why in stuck:
             layout.heading(f"#{why.task_id} {why.title}")
             layout.paragraph(f"{why.reason} {why.hint}", lead="  ")
+        for visit in nodes:
+            workflows.asking(visit)
+        for proposal in proposals:
+            workflows.proposed(proposal)
         if "list" not in options and sys.stdin.isatty() and sys.stdout.isatty():
             _answer(timon, list(page.items))
         elif page.items:

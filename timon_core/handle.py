@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from timon_core.operations.automation.pipelines import Pipelines
     from timon_core.operations.automation.routines import Routines
     from timon_core.operations.automation.triggers import Triggers
+    from timon_core.operations.automation.workflow_drafts import WorkflowDrafts
+    from timon_core.operations.automation.workflow_nodes import WorkflowNodes
+    from timon_core.operations.automation.workflow_proposals import WorkflowProposals
+    from timon_core.operations.automation.workflows import Workflows
     from timon_core.operations.board.attachments import Attachments
     from timon_core.operations.board.budgets import Budgets
     from timon_core.operations.board.ideas import Ideas
@@ -161,6 +165,10 @@ class Timon:
     triggers: "_Area[Triggers]" = _Area("automation")
     agenda: "_Area[Agenda]" = _Area("automation")
     calendars: "_Area[Calendars]" = _Area("automation")
+    workflows: "_Area[Workflows]" = _Area("automation")
+    workflow_drafts: "_Area[WorkflowDrafts]" = _Area("automation")
+    workflow_nodes: "_Area[WorkflowNodes]" = _Area("automation")
+    workflow_proposals: "_Area[WorkflowProposals]" = _Area("automation")
     events: "_Area[Events]" = _Area("access")
     backups: "_Area[Backups]" = _Area("access")
     config: "_Area[Config]" = _Area("access")

@@ -62,6 +62,23 @@ from timon_core.rules.triggers import Firing, Rehearsal, Routine, Trigger
 from timon_core.rules.turns import Entry, Log, Mission
 from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage, Used
 from timon_core.rules.values import Page
+from timon_core.rules.workflows.definitions import (
+    NodePort,
+    NodeSetting,
+    NodeType,
+    WorkflowDefinition,
+    WorkflowEdge,
+    WorkflowNode,
+)
+from timon_core.rules.workflows.drafts import (
+    Workflow,
+    WorkflowChange,
+    WorkflowProposal,
+    WorkflowSummary,
+    WorkflowVersion,
+)
+from timon_core.rules.workflows.runs import NodeVisit, WorkflowRun, WorkflowRunSummary
+from timon_core.rules.workflows.validation import WorkflowProblem
 
 __all__ = [
     "AccountRole",
@@ -130,6 +147,10 @@ __all__ = [
     "Mission",
     "ModelUsage",
     "Neighbour",
+    "NodePort",
+    "NodeSetting",
+    "NodeType",
+    "NodeVisit",
     "OnboardingProfile",
     "Page",
     "Passage",
@@ -196,6 +217,17 @@ __all__ = [
     "Widget",
     "WidgetLayout",
     "Worker",
+    "Workflow",
+    "WorkflowChange",
+    "WorkflowDefinition",
+    "WorkflowEdge",
+    "WorkflowNode",
+    "WorkflowProblem",
+    "WorkflowProposal",
+    "WorkflowRun",
+    "WorkflowRunSummary",
+    "WorkflowSummary",
+    "WorkflowVersion",
     "Workspace",
     "Worktree",
     "Zone",

@@ -171,6 +171,18 @@ TOOLS = {
     "trigger_disable": "triggers.disable",
     "trigger_remove": "triggers.remove",
     "agenda": "agenda.show",
+    # Workflows
+    "workflow_list": "workflows.list",
+    "workflow_get": "workflows.get",
+    "workflow_node_types": "workflows.node_types",
+    "workflow_version": "workflows.version",
+    "workflow_propose": "workflow_proposals.create",
+    "workflow_proposal_list": "workflow_proposals.list",
+    "workflow_proposal_get": "workflow_proposals.get",
+    "workflow_run": "workflows.run",
+    "workflow_runs": "workflows.runs",
+    "workflow_status": "workflows.status",
+    "workflow_node_done": "workflow_nodes.done",
     # Events
     "event_list": "events.list",
     "event_wait": "events.wait",
@@ -192,6 +204,7 @@ FEW = (
     "worktree_land",
     "project_todo_add",
     "agent_reply",
+    "workflow_node_done",
     "memory_rule_add",
     "notify",
 )

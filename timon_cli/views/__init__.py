@@ -32,6 +32,7 @@ from timon_cli.views import (
     tasks,
     tools,
     transfer,
+    workflows,
 )
 from timon_core import Timon
 from timon_core.foundation.operation import Operation
@@ -102,6 +103,16 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "TerminalScreen": screen.terminal,
     "terminals.type": screen.typed,
     "terminals.close": cards.terminal_closed,
+    "workflows.delete": workflows.deleted,
+    "workflows.publish": workflows.published,
+    "workflows.node_types": workflows.node_types,
+    "workflows.run": workflows.started,
+    "workflow_nodes.waiting": workflows.waiting,
+    "Workflow": workflows.details,
+    "WorkflowVersion": workflows.version,
+    "WorkflowProposal": workflows.proposal,
+    "WorkflowRun": workflows.run,
+    "NodeVisit": workflows.closed,
     "queue.report": report.chains,
     "Usage": budgets.usage,
     "Budget": budgets.budget,
@@ -167,6 +178,9 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Secret": secrets.row,
     "Card": cards.row,
     "Route": records.columns("path", "title"),
+    "WorkflowSummary": workflows.row,
+    "WorkflowProposal": workflows.proposal_row,
+    "WorkflowRunSummary": workflows.run_row,
     "Agent": agents.row,
     "IdentityDoc": agents.doc_row,
     "Mission": missions.row,
@@ -193,6 +207,7 @@ _ITEMS = {
     "pipelines.runs": "runs",
     "series": "choices",
     "triggers.history": "firings",
+    "workflow_proposals": "proposals",
 }
 
 

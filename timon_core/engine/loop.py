@@ -17,6 +17,7 @@ from timon_core.engine import (
     housekeeping,
     returns,
     turns,
+    workflows,
 )
 from timon_core.engine.collection import follow_up
 from timon_core.engine.dispatch import dispatch
@@ -110,6 +111,7 @@ class Loop:
             self._workers.submit("browsers", partial(browsers.launch_asked, self._session))
         conversations.attend(self._session, floor, self._workers, self._url)
         fired = automation.attend(self._session, self._workers, horizon)
+        fired |= workflows.attend(self._session, self._workers)
         return any([fired, returns.deliver(self._session), self._notify(), floor.is_under_way()])
 
     def settle(self) -> None:

@@ -61,7 +61,7 @@ def schema_of(hint: Any, *, given: bool = False) -> Schema:
         return {"type": "object"}
     if attrs.has(origin or hint):
         return _given_record(hint) if given else _record(origin or hint, arguments)
-    return dict(_SCALARS[hint])
+    return {} if hint is Any else dict(_SCALARS[hint])
 
 
 def _limits(limit: Between | Text | AtMost) -> Schema:

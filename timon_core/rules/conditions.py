@@ -23,6 +23,10 @@ def check(conditions: Sequence[str]) -> None:
             )
 
 
+def path_of(condition: str) -> str:
+    return _read(condition)[0]
+
+
 def first_unmet(conditions: Sequence[str], values: Mapping[str, object]) -> str | None:
     return next((each for each in conditions if not _holds(each, values)), None)
 

@@ -15,6 +15,9 @@ ALERTS = (
     "budget.reached",
     "pair.held",
     "card.opened",
+    "workflow.asked",
+    "workflow.proposed",
+    "workflow.failed",
 )
 MOST_IN_AN_HOUR = 30
 

@@ -13,7 +13,7 @@ from timon_core.rules.values import Between, Text
 
 Source = Literal["cron", "event", "webhook"]
 Scheme = Literal["github", "gitlab", "standard"]
-Action = Literal["task", "idea", "notification", "webhook"]
+Action = Literal["task", "idea", "notification", "workflow", "webhook"]
 EventKind = Literal[
     "task.done", "task.landed", "task.blocked", "mission.completed", "idea.done", "todo_resolved"
 ]
@@ -32,9 +32,10 @@ _ACTION_TAKES = {
     "task": ("agent", "task_type", "priority"),
     "idea": (),
     "notification": (),
+    "workflow": ("workflow",),
     "webhook": ("url",),
 }
-_ACTION_NEEDS = {"webhook": "url"}
+_ACTION_NEEDS = {"workflow": "workflow", "webhook": "url"}
 
 
 @frozen(kw_only=True)
@@ -80,6 +81,7 @@ class Trigger:
     agent: str | None
     task_type: TaskType | None
     priority: int | None
+    workflow: str | None
     host: str | None  # Of its outgoing webhook, whose address may hold a key.
     problem: str | None
     created_by: str

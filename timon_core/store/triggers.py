@@ -14,6 +14,7 @@ from timon_core.rules.triggers import Firing, Routine, Trigger
 from timon_core.store.agents import agent_names
 from timon_core.store.mandates import MandatedRow
 from timon_core.store.projects import slugs, within
+from timon_core.store.workflows import WorkflowRow
 
 
 class TriggerRow(MandatedRow):
@@ -33,6 +34,7 @@ class TriggerRow(MandatedRow):
     agent_id = peewee.IntegerField(null=True)
     task_type = peewee.TextField(null=True)
     priority = peewee.IntegerField(null=True)
+    workflow_id = peewee.IntegerField(null=True)
     host = peewee.TextField(null=True)
     sealed = peewee.TextField(null=True)  # Its secrets and its address, as JSON.
     last_task_id = peewee.IntegerField(null=True)
@@ -57,6 +59,10 @@ class TriggerRow(MandatedRow):
     def agent(self) -> str | None:
         return agent_names([self.agent_id]).get(self.agent_id)
 
+    @property
+    def workflow(self) -> str | None:
+        return WorkflowRow.by_id(self.workflow_id).slug if self.workflow_id else None
+
     def routine(self, now: datetime) -> Routine:
         return Routine(
             **self._shared(now),
@@ -74,6 +80,7 @@ class TriggerRow(MandatedRow):
             source="cron" if self.cron else "event" if self.event else "webhook",
             path=self.webhook and f"/api/hooks/{self.name}",
             filter=tuple(self.conditions),
+            workflow=self.workflow,
             host=self.host,
         )
 

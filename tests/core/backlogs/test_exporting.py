@@ -19,6 +19,7 @@ CARRIED = """
     exhibit idea landing member message mission origin pair pause pin plugin preset project
     remark rule server setting spend task workspace worktree
     calendar firing pipeline pipelinerun steptask trigger
+    proposal version visit workflow workflowrun
 """
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.
 SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|cred|auth|env|header|url|hook"

@@ -469,6 +469,7 @@ CREATE TABLE "trigger" (
     agent_id INTEGER REFERENCES agent,
     task_type TEXT,
     priority INTEGER,
+    workflow_id INTEGER REFERENCES workflow,
     host TEXT,
     sealed TEXT,
     last_task_id INTEGER,
@@ -697,6 +698,85 @@ CREATE TABLE rule (
     up_to TEXT,
     created_at TEXT NOT NULL
 );
+
+CREATE TABLE workflow (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    slug TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    project_id INTEGER REFERENCES project,
+    account_id INTEGER NOT NULL REFERENCES account,
+    revision INTEGER NOT NULL,
+    updated_at TEXT NOT NULL,
+    description TEXT NOT NULL,
+    draft TEXT NOT NULL
+);
+
+CREATE TABLE version (
+    id INTEGER PRIMARY KEY,
+    workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    published_by TEXT NOT NULL,
+    published_at TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    UNIQUE (workflow_id, number)
+);
+
+CREATE TABLE proposal (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
+    state TEXT NOT NULL CHECK (state IN ('pending', 'accepted', 'rejected')),
+    author TEXT NOT NULL,
+    decided_by TEXT,
+    created_at TEXT NOT NULL,
+    rationale TEXT NOT NULL,
+    reason TEXT,
+    base TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    CHECK ((state = 'pending') = (decided_by IS NULL))
+);
+CREATE INDEX proposal_workflow ON proposal (workflow_id, state);
+
+CREATE TABLE workflowrun (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    project_id INTEGER REFERENCES project,
+    account_id INTEGER NOT NULL REFERENCES account,
+    ceiling TEXT,
+    depth INTEGER NOT NULL,
+    causes TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('running', 'done', 'failed', 'cancelled')),
+    untrusted INTEGER NOT NULL,
+    started_by TEXT NOT NULL,
+    started_at TEXT NOT NULL,
+    ended_at TEXT,
+    reason TEXT,
+    input TEXT NOT NULL,
+    CHECK ((state = 'running') = (ended_at IS NULL))
+);
+CREATE INDEX workflowrun_workflow ON workflowrun (workflow_id, ended_at);
+
+-- Its task has no foreign key: a run goes on, and says so, when the task is deleted.
+CREATE TABLE visit (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run_id INTEGER NOT NULL REFERENCES workflowrun ON DELETE CASCADE,
+    node_id TEXT NOT NULL,
+    type TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('queued', 'active', 'done', 'failed', 'cancelled')),
+    route TEXT,
+    task_id INTEGER,
+    mission_id INTEGER REFERENCES mission,
+    attempts INTEGER NOT NULL,
+    due_at TEXT,
+    started_at TEXT NOT NULL,
+    ended_at TEXT,
+    sources TEXT NOT NULL,
+    note TEXT,
+    output TEXT,
+    CHECK ((state IN ('queued', 'active')) = (ended_at IS NULL))
+);
+CREATE INDEX visit_run ON visit (run_id);
+CREATE INDEX visit_live ON visit (run_id) WHERE ended_at IS NULL;
+CREATE INDEX visit_mission ON visit (mission_id) WHERE mission_id IS NOT NULL;
 
 CREATE TABLE forwarding (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -13,6 +13,7 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.outside import reachable
 from timon_core.operations.automation.standing import announce, report, secrets_of
+from timon_core.operations.automation.workflows import Workflows
 from timon_core.operations.board.ideas import Ideas
 from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.conversations.notifications import Notifications
@@ -23,6 +24,7 @@ from timon_core.rules.triggers import Firing, Occasion, Outcome
 from timon_core.rules.values import clip
 from timon_core.store.tasks import IS_OPEN, TaskRow
 from timon_core.store.triggers import FiringRow, TriggerRow
+from timon_core.store.workflows import WorkflowRunRow
 
 
 class _Undo(Exception):
@@ -51,6 +53,9 @@ def passed_over(row: TriggerRow, occasion: Occasion) -> tuple[Outcome, str] | No
         return "skipped", loop
     if row.cron and TaskRow.select().where(TaskRow.id == row.last_task_id, IS_OPEN).exists():
         return "skipped", f"Its last task, #{row.last_task_id}, is still open."
+    own = WorkflowRunRow.workflow_id == row.workflow_id, WorkflowRunRow.started_by == row.label
+    if row.cron and (run := WorkflowRunRow.first(*own, WorkflowRunRow.ended_at.is_null())):
+        return "skipped", f"Its last run, {run.id}, is still under way."
     return None
 
 
@@ -119,6 +124,9 @@ def act(session: Session, row: TriggerRow, occasion: Occasion) -> dict[str, Any]
         if row.action == "idea":
             idea = Ideas(acting).add(title=title, description=text, project=row.project)
             return {"outcome": "fired", "detail": f"Idea #{idea.id}.", "todo_id": idea.id}
+        if workflow := row.workflow:
+            run = Workflows(acting).run(workflow, input=occasion.payload)
+            return {"outcome": "fired", "detail": f"Run {run.id} of the workflow {workflow}."}
         message = clip(f"{title}: {text}" if text.strip() else title, 1900)
         if row.action == "notification":
             Notifications(acting).send(message, project=row.project)

@@ -11,7 +11,7 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.sealing import seal
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow
-from timon_core.operations.automation import firing, occasions, standing
+from timon_core.operations.automation import drafting, firing, occasions, standing
 from timon_core.operations.automation.outside import reachable
 from timon_core.rules import automation, conditions, templates, webhooks
 from timon_core.rules import triggers as rules
@@ -57,6 +57,7 @@ class Triggers(Area):
         agent: Name | None = None,
         task_type: TaskType | None = None,
         priority: Priority | None = None,
+        workflow: Slug | None = None,
         url: Url | None = None,
         per_hour: PerHour = 60,
         enabled: bool = True,
@@ -80,6 +81,7 @@ class Triggers(Area):
             agent: Who runs its tasks. By default, the holder of the role.
             task_type: Their type. By default code, or chore where there is no project.
             priority: Their priority, from 1 (someday) to 5 (urgent).
+            workflow: The published workflow that it runs. The payload is the run's input.
             url: Where its webhook goes.
             per_hour: The most times that it fires in an hour.
             enabled: Whether it starts switched on.
@@ -87,7 +89,8 @@ class Triggers(Area):
         tx, title = self._tx, title or name
         source = {"cron": cron, "timezone": timezone, "event": event, "webhook": webhook}
         of_tasks = {"agent": agent, "task_type": task_type, "priority": priority}
-        rules.check_shape(action, {**source, **of_tasks, "secret": secret, "url": url})
+        targets = {"secret": secret, "workflow": workflow, "url": url}
+        rules.check_shape(action, {**source, **of_tasks, **targets})
         conditions.check(filter)
         templates.check(f"{title}\n{text}", rules.ROOTS, where=f"The trigger {name}")
         columns: dict[str, Any] = {"event": event, "webhook": webhook, "priority": priority}
@@ -96,6 +99,10 @@ class Triggers(Area):
             columns |= standing.schedule_columns(tx, cron, timezone)
         if action == "task":
             columns |= standing.task_columns(tx, agent, project, task_type)
+        if workflow is not None:
+            target = drafting.visible(tx, workflow)
+            drafting.admit(tx, drafting.published(target).definition, target.project_id)
+            columns["workflow_id"] = target.id
         kept, made = {}, {}
         if webhook and secret:
             webhooks.check_secret(webhook, secret)
@@ -119,8 +126,9 @@ class Triggers(Area):
             text=text,
             **columns,
         )
-        with firing.undone(self._session):  # Or a refusal would come only when it fires.
-            firing.act(self._session, row, Occasion(event=""))
+        if cron or not workflow:  # A workflow may need an input that only a delivery brings.
+            with firing.undone(self._session):  # Or a refusal would come only when it fires.
+                firing.act(self._session, row, occasions.of_tick(tx.now))
         if tx.caller.is_mission:
             cure = f"See `timon trigger get {name}`, then run `timon trigger enable {name}`"
             standing.alert(tx, row, f"was set up by {tx.caller.name}, and is off. {cure}")

@@ -12,6 +12,7 @@ from timon_core.operations.board.ledger import Account, Ledger, drawing_on
 from timon_core.operations.board.planner import Planner
 from timon_core.rules import budgets, conversations, pools, readiness
 from timon_core.rules.readiness import Standing, Wait
+from timon_core.store import workflows
 from timon_core.store.backends import ClosureRow
 from timon_core.store.groups import unmet_needs
 from timon_core.store.missions import MissionRow, live_missions, live_runs
@@ -66,7 +67,7 @@ class Floor:
         return task.status == "IN_PROGRESS" or task.follow_up or task.id in self.missions
 
     def is_busy(self) -> bool:
-        return self.is_under_way() or bool(self.next_to_start())
+        return self.is_under_way() or bool(self.next_to_start() or workflows.stirring(self._tx.now))
 
     def is_under_way(self) -> bool:
         return bool(self.tasks or self.spent or self.active_conversations or self.conversation_runs)
@@ -130,6 +131,7 @@ class Floor:
             waits = (self._model_wait(task) for task in self._unhindered(*free))
             times += [wait.until for wait in waits if wait and wait.until]
         times += [wait.until for wait in self.conversation_waits.values() if wait.until]
+        times += workflows.due_times()
         return min((time for time in times if time > self._tx.now), default=None)
 
     def _unhindered(self, *conditions: Any) -> Iterator[TaskRow]:

@@ -48,7 +48,7 @@ class Broker(Area):
         call = f"{method} {Scrubber()(path.partition('?')[0])}"  # A query may be private.
         try:
             with self._session.reading() as tx:
-                row = _usable(tx.caller, identity)
+                row = usable(tx.caller, identity)
                 secret = row.record()
             origin = rules.destination(secret, host)
             value = unseal(self._session.home, row.sealed)
@@ -114,7 +114,7 @@ def _within_reach(caller: Caller) -> list[SecretRow]:
     return SecretRow.where()
 
 
-def _usable(caller: Caller, name: str) -> SecretRow:
+def usable(caller: Caller, name: str) -> SecretRow:
     """An agent is not told whether a secret that it lacks exists."""
     for row in _within_reach(caller):
         if row.name == name:

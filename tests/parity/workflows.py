@@ -1,0 +1,65 @@
+from tests.parity.case import MISSING, latest, ok, refused
+
+START = {"id": "start", "type": "start"}
+ASK = {"id": "ask", "type": "approval", "settings": {"question": "Ship {{input.tag}}?"}}
+GRAPH = {"nodes": [START, ASK], "edges": [{"source": "start", "target": "ask"}]}
+OTHER = GRAPH | {"nodes": [START, ASK | {"settings": {"question": "Ship it?"}}]}
+PROPOSAL, RUN = latest("workflow_proposals.create"), latest("workflows.run")
+# The runs that the world starts with: two at an approval, and one at an agent that was stopped.
+TO_APPROVE, TO_REJECT, TO_CLOSE = 1, 2, 3
+
+CASES = [
+    ok("workflows.node_types"),
+    refused("unauthenticated", "workflows.node_types", by="stranger"),
+    ok("workflows.create", slug="ship", definition=GRAPH, project="acme"),
+    refused("invalid_input", "workflows.create", slug="bad", definition={"nodes": [ASK]}),
+    ok("workflows.update", id="ship", description="Ships a tag"),
+    refused("not_found", "workflows.update", id="nothing", description="None"),
+    ok("workflow_drafts.add_node", id="ship", node_id="nap", type="wait", settings={"seconds": 1}),
+    refused("invalid_input", "workflow_drafts.add_node", id="ship", node_id="x", type="sleep"),
+    ok("workflow_drafts.update_node", id="ship", node_id="nap", settings={"seconds": 2}),
+    refused("not_found", "workflow_drafts.update_node", id="ship", node_id="x", settings={}),
+    refused("invalid_input", "workflows.publish", id="ship"),
+    ok("workflow_drafts.add_edge", id="ship", source="ask", target="nap", port="approved"),
+    refused("invalid_input", "workflow_drafts.add_edge", id="ship", source="ask", target="nap"),
+    ok("workflow_drafts.remove_edge", id="ship", source="ask", target="nap", port="approved"),
+    refused("not_found", "workflow_drafts.remove_edge", id="ship", source="ask", target="nap"),
+    ok("workflow_drafts.remove_node", id="ship", node_id="nap"),
+    refused("not_found", "workflow_drafts.remove_node", id="ship", node_id="nap"),
+    refused("conflict", "workflows.run", slug="ship", input={"tag": "v1"}),
+    ok("workflows.publish", id="ship"),
+    ok("workflows.version", id="ship"),
+    refused("not_found", "workflows.version", id="ship", number=2),
+    ok("workflows.list", project="acme"),
+    refused("not_found", "workflows.list", project="nothing"),
+    ok("workflows.get", id="ship"),
+    refused("not_found", "workflows.get", id="nothing"),
+    ok("workflow_proposals.create", id="ship", definition=OTHER, rationale="Short", by="agent"),
+    refused("forbidden", "workflow_proposals.create", id="ship", definition=OTHER, rationale="Me"),
+    ok("workflow_proposals.get", id=PROPOSAL),
+    refused("not_found", "workflow_proposals.get", id=MISSING),
+    refused("forbidden", "workflow_proposals.accept", id=PROPOSAL, by="agent"),
+    ok("workflow_proposals.accept", id=PROPOSAL),
+    refused("conflict", "workflow_proposals.reject", id=PROPOSAL),
+    ok("workflow_proposals.create", id="ship", definition=GRAPH, rationale="Back", by="agent"),
+    ok("workflow_proposals.reject", id=PROPOSAL, reason="No"),
+    ok("workflow_proposals.list", id="ship"),
+    refused("invalid_input", "workflow_proposals.list", state="lost"),
+    ok("workflows.run", slug="ship", input={"tag": "v1"}),
+    ok("workflows.status", run_id=RUN),
+    refused("not_found", "workflows.status", run_id=RUN, by="viewer"),
+    ok("workflows.runs", id="ship"),
+    refused("not_found", "workflows.runs", id="nothing"),
+    refused("conflict", "workflows.delete", id="ship"),
+    ok("workflows.cancel", run_id=RUN),
+    refused("conflict", "workflows.cancel", run_id=RUN),
+    ok("workflows.delete", id="ship"),
+    ok("workflow_nodes.waiting"),
+    refused("forbidden", "workflow_nodes.waiting", by="agent"),
+    refused("forbidden", "workflow_nodes.approve", run_id=TO_APPROVE, by="agent"),
+    ok("workflow_nodes.approve", run_id=TO_APPROVE, node_id="ask", comment="Go"),
+    ok("workflow_nodes.reject", run_id=TO_REJECT),
+    refused("conflict", "workflow_nodes.reject", run_id=TO_REJECT),
+    refused("forbidden", "workflow_nodes.done", run_id=TO_CLOSE, by="agent"),
+    ok("workflow_nodes.done", run_id=TO_CLOSE, output="By hand"),
+]

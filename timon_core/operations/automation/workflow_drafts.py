@@ -1,0 +1,107 @@
+"""Editing a draft piece by piece."""
+
+from typing import Any
+
+import attrs
+
+from timon_core.foundation.operation import write
+from timon_core.foundation.session import Area
+from timon_core.operations.automation import drafting
+from timon_core.rules.automation import IdOrName
+from timon_core.rules.errors import Conflict, NotFound
+from timon_core.rules.values import Id, Slug
+from timon_core.rules.workflows.definitions import WorkflowDefinition, WorkflowEdge, WorkflowNode
+from timon_core.rules.workflows.drafts import Workflow
+from timon_core.store.workflows import WorkflowRow
+
+
+class WorkflowDrafts(Area):
+    """A draft may have gaps between two edits. Its `problems` list them."""
+
+    @write("kanban:change", people_only=True)
+    def add_node(
+        self, id: IdOrName, node_id: Slug, *, type: Slug, settings: dict[str, Any] | None = None
+    ) -> Workflow:
+        """Add a node to a workflow's draft.
+
+        Args:
+            id: The workflow's id or slug.
+            node_id: A name for the node.
+            type: One of `timon workflow node-types`.
+            settings: Those of its type, such as {"seconds": 60}.
+        """
+        row = drafting.own(self._tx, id)
+        if any(node.id == node_id for node in row.draft.nodes):
+            raise Conflict(f"{row.slug} has a node {node_id} already.", "Choose another name.")
+        node = WorkflowNode(id=node_id, type=type, settings=settings or {})
+        return self._store(row, row.draft.with_node(node))
+
+    @write("kanban:change", people_only=True)
+    def update_node(
+        self, id: IdOrName, node_id: Slug, *, settings: dict[str, Any], revision: Id | None = None
+    ) -> Workflow:
+        """Change the settings of a node in a workflow's draft.
+
+        Args:
+            id: The workflow's id or slug.
+            node_id: The node.
+            settings: Those to change. A null puts one back to its default.
+            revision: Refuse if the draft is no longer at this revision.
+        """
+        row = drafting.own(self._tx, id, revision)
+        node = row.draft.node(node_id)
+        node = attrs.evolve(node, settings=node.settings | settings)
+        return self._store(row, row.draft.with_node(node))
+
+    @write("kanban:change", people_only=True)
+    def remove_node(self, id: IdOrName, node_id: Slug) -> Workflow:
+        """Take a node and its edges out of a workflow's draft.
+
+        Args:
+            id: The workflow's id or slug.
+            node_id: The node.
+        """
+        row = drafting.own(self._tx, id)
+        return self._store(row, row.draft.without_node(node_id))
+
+    @write("kanban:change", people_only=True)
+    def add_edge(
+        self, id: IdOrName, source: Slug, target: Slug, *, port: Slug = "done"
+    ) -> Workflow:
+        """Lead a port of one node to another, in a workflow's draft.
+
+        Args:
+            id: The workflow's id or slug.
+            source: The node that it leaves.
+            target: The node that it leads to.
+            port: The port that it leaves by. Several edges from one port run side by side.
+        """
+        row = drafting.own(self._tx, id)
+        edges = dict.fromkeys(
+            [*row.draft.edges, WorkflowEdge(source=source, port=port, target=target)]
+        )
+        return self._store(row, attrs.evolve(row.draft, edges=tuple(edges)))
+
+    @write("kanban:change", people_only=True)
+    def remove_edge(
+        self, id: IdOrName, source: Slug, target: Slug, *, port: Slug = "done"
+    ) -> Workflow:
+        """Take an edge out of a workflow's draft.
+
+        Args:
+            id: The workflow's id or slug.
+            source: The node that it leaves.
+            target: The node that it leads to.
+            port: The port that it leaves by.
+        """
+        row, gone = (
+            drafting.own(self._tx, id),
+            WorkflowEdge(source=source, port=port, target=target),
+        )
+        if gone not in row.draft.edges:
+            raise NotFound(f"There is no edge {gone}.", f"See `timon workflow get {row.slug}`.")
+        edges = tuple(edge for edge in row.draft.edges if edge != gone)
+        return self._store(row, attrs.evolve(row.draft, edges=edges))
+
+    def _store(self, row: WorkflowRow, draft: WorkflowDefinition) -> Workflow:
+        return drafting.redraft(self._tx, row, drafting.read_pieces(draft))

@@ -1,0 +1,1 @@
+"""Workflows: graphs of nodes, and how a run finds its way through one."""
