@@ -1,0 +1,104 @@
+"""What must hold after any crash. Each function yields what it finds wrong."""
+
+import contextlib
+import os
+from collections import Counter
+from pathlib import Path
+
+from tests.kit.clock import wait_for
+
+
+def violations(trial):
+    return {rule.__name__: found for rule in _RULES if (found := list(rule(trial)))}
+
+
+def _base(trial):
+    """Each commit that the base has pointed at, but the first: its id, its tree and its task."""
+    format = "--format=%H %T %(trailers:key=Timon-Task,valueonly,separator=+)"
+    log = trial.repo.git("log", "--first-parent", format, "main")
+    return [line.split(" ") for line in log.splitlines()[:-1]]
+
+
+def lands_once(trial):
+    base = _base(trial)
+    told = Counter(
+        id for (id,) in trial.query("SELECT task_id FROM event WHERE kind='task.landed'")
+    )
+    for id in trial.heads:
+        merges = [commit for commit, _, task in base if task == str(id)]
+        if merges != [trial.task(id).merged_sha] or told[id] != 1:
+            yield f"#{id} has the merges {merges}, told {told[id]} times. {trial.why(id).reason}"
+
+
+def loses_nothing(trial):
+    commits = set(trial.repo.git("rev-list", "main").split())
+    files = set(trial.repo.git("ls-tree", "--name-only", "main").split())
+    yield from {*trial.noted("committed"), *trial.noted("user")} - commits
+    yield from set(trial.noted("left")) - files
+
+
+def one_agent_at_a_time(trial):
+    at_work = Counter()
+    for kind, chain, *_ in trial.journal():
+        at_work[chain] += {"began": 1, "ended": -1}.get(kind, 0)
+        if at_work[chain] > 1:
+            yield f"Two agents share #{chain}."
+
+
+def repeats_no_turn(trial):
+    yield from (f"#{id} ran {n} times." for id, n in Counter(trial.noted("began")).items() if n > 1)
+    yield from trial.query("SELECT id, failures FROM task WHERE failures > 0")
+
+
+def lands_only_checked_trees(trial):
+    passed, by_the_user = set(trial.noted("passed")), trial.noted("user")
+    yield from (id for id, tree, _ in _base(trial) if tree not in passed and id not in by_the_user)
+
+
+def leaves_no_process(trial):
+    # A keeper records its command's exit a moment before its own.
+    with contextlib.suppress(AssertionError):
+        wait_for(lambda: not _processes_in(trial.root), seconds=trial.patience)
+    yield from _processes_in(trial.root)
+    yield from trial.query("SELECT label FROM run WHERE ended_at IS NULL")
+    yield from trial.query("SELECT title FROM mission WHERE ended_at IS NULL")
+
+
+def _processes_in(folder):
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink().is_relative_to(folder):
+                found.append(os.fsdecode((process / "cmdline").read_bytes()))
+    return found
+
+
+def leaves_no_worktree(trial):
+    yield from trial.repo.worktrees()[1:]
+    yield from trial.repo.refs("refs/heads/timon") + trial.repo.refs("refs/timon")
+    yield from trial.home.glob("worktrees/*/*")
+    yield from trial.repo.path.glob(".git/worktrees/*")
+
+
+def repository_is_sound(trial):
+    yield from trial.repo.git("status", "--porcelain").splitlines()
+    yield from trial.repo.git("fsck", "--no-dangling", check=False).splitlines()
+    yield from trial.repo.path.glob(".git/**/*.lock")
+
+
+def database_is_sound(trial):
+    yield from (row for row in trial.query("PRAGMA integrity_check") if row != ("ok",))
+    yield from trial.query("PRAGMA foreign_key_check")
+
+
+_RULES = (
+    lands_once,
+    loses_nothing,
+    one_agent_at_a_time,
+    repeats_no_turn,
+    lands_only_checked_trees,
+    leaves_no_process,
+    leaves_no_worktree,
+    repository_is_sound,
+    database_is_sound,
+)

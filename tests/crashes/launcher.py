@@ -1,0 +1,154 @@
+"""Runs an engine that kills itself at a chosen point. Timon's own code knows nothing of it.
+
+A point is a commit that changes a row, a change to a file, or a moment in the start of a process.
+It is named by its effect, its caller and a count, since threads shuffle the order between runs.
+"""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections import Counter
+from itertools import takewhile
+from pathlib import Path
+
+import peewee
+
+import timon_core
+
+_SOURCE = str(Path(timon_core.__file__).parent)
+_PLUMBING = (f"{_SOURCE}/foundation/", f"{_SOURCE}/host/git.py")
+_FILE_EVENTS = ("open", "os.chmod", "os.mkdir", "os.remove", "os.rename", "os.rmdir")
+# Any git command that is not listed counts as an effect.
+_GIT_QUESTIONS = {
+    *("cat-file", "config", "diff", "for-each-ref", "log", "ls-files", "ls-tree", "merge-base"),
+    *("reflog", "rev-list", "rev-parse", "status", "var", "version", "worktree list"),
+}
+
+
+class Fuse:
+    def __init__(self, folder, at, after, delay):
+        self._folder, self._at, self._after, self._delay = folder, at, after, delay
+        self._log = os.open(folder / "points", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self._seen, self._lock = Counter(), threading.Lock()
+
+    def reach(self, effect):
+        if not (caller := _caller()):
+            return
+        with self._lock:
+            self._seen[site := f"{effect} in {caller}"] += 1
+            point = f"{site} #{self._seen[site]}"
+            os.write(self._log, f"{point}\n".encode())
+            if point == self._at:
+                self._blow()
+            if self._seen.total() == self._after:
+                threading.Timer(self._delay, self._blow).start()
+
+    def _blow(self):
+        os.mkfifo(self._folder / "down")  # Unlike `open`, this is no point of its own.
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def _caller():
+    frame = sys._getframe()
+    while frame := frame.f_back:
+        path = frame.f_code.co_filename
+        if "importlib" in path:
+            return None
+        is_ours = path.startswith(_SOURCE) and not path.startswith(_PLUMBING)
+        if is_ours and frame.f_code.co_name != "writing":
+            return f"{Path(path).stem}.{frame.f_code.co_name}"
+    return None
+
+
+def watch_commits(fuse):
+    begin, commit, own = (
+        peewee.SqliteDatabase.begin,
+        peewee.SqliteDatabase.commit,
+        threading.local(),
+    )
+
+    def beginning(database, *arguments, **options):
+        begin(database, *arguments, **options)
+        own.changes = database.connection().total_changes
+
+    def committing(database):
+        if database.connection().total_changes != own.changes:
+            fuse.reach("before commit")
+        commit(database)
+
+    peewee.SqliteDatabase.begin, peewee.SqliteDatabase.commit = beginning, committing
+
+
+def watch_files(fuse):
+    def audit(event, arguments):
+        if event in _FILE_EVENTS and _changes_something(event, *arguments):
+            fuse.reach(f"before {event.removeprefix('os.')}")
+
+    sys.addaudithook(audit)
+
+
+def _changes_something(event, path, *rest):
+    if isinstance(path, int):
+        return False
+    exists = os.path.lexists(path)
+    if event == "open":
+        return rest[1] & (os.O_TRUNC if exists else os.O_CREAT) and path != os.devnull
+    if event == "os.mkdir":
+        return not exists and Path(path).parent.exists()
+    return exists or not Path(path).is_absolute()  # `rmtree` names files from their folder.
+
+
+def watch_processes(fuse):
+    start, communicate = subprocess.Popen.__init__, subprocess.Popen.communicate
+
+    def starting(process, argv, **options):
+        if effect := _effect_of(argv):
+            fuse.reach(f"before {effect}")
+        start(process, argv, **options)
+        if effect:
+            fuse.reach(f"during {effect}")
+
+    def communicating(process, *arguments, **options):
+        output = communicate(process, *arguments, **options)
+        if _effect_of(process.args) == "spawn":  # The one effect that goes on by itself.
+            fuse.reach("after spawn")
+        return output
+
+    subprocess.Popen.__init__, subprocess.Popen.communicate = starting, communicating
+
+
+def _effect_of(argv):
+    words = list(map(str, argv))
+    if "git" not in words:
+        return "spawn"
+    words = words[words.index("git") + 1 :]
+    while words[0] in ("-c", "-C"):
+        words = words[2:]
+    verb = " ".join(takewhile(str.isalpha, words[:2])) if words[0] == "worktree" else words[0]
+    asks = verb in _GIT_QUESTIONS or words == ["symbolic-ref", "-q", "HEAD"]
+    return None if asks else f"git {verb}"
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--at", help="Die at the point of this name.")
+    parser.add_argument("--after", type=int, help="Die a while after so many points.")
+    parser.add_argument("--delay", type=float, default=0, help="That while, in seconds.")
+    options = parser.parse_args()
+    down = options.folder / "down"
+    with timon_core.Timon.open() as timon:
+        if down.exists():  # Agents linger until now, so that this engine meets them alive.
+            timon.engine.tick()
+            down.unlink()
+        fuse = Fuse(**vars(options))
+        for watch in (watch_commits, watch_files, watch_processes):
+            watch(fuse)
+        timon.engine.run(until_idle=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""A home and a repository of their own, with agents and a check that keep a journal."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.kit.repository import Repo
+from tests.kit.stage import Stage
+from timon_core import Timon
+
+_LAUNCHER = Path(__file__).with_name("launcher.py")
+
+_AGENT = """note() {{ echo "$@" >> "$STAGE/journal"; }}
+CHAIN=${{PWD##*/}}
+note began $CHAIN $TIMON_TASK_ID
+{script}
+while [ -e "$STAGE/down" ]; do sleep 0.05; done
+note ended $CHAIN $TIMON_TASK_ID"""
+_CODER = """echo $TIMON_TASK_ID > committed-$TIMON_TASK_ID
+git add committed-$TIMON_TASK_ID; git commit -qm Work; note committed $(git rev-parse HEAD)
+echo $TIMON_TASK_ID > left-$TIMON_TASK_ID; note left left-$TIMON_TASK_ID
+(setsid sleep 600 &)"""
+# A tree counts only if the folder holds exactly it, and the base does not have it yet.
+_CHECK = """test ! -e broken && test -z "$(git status --porcelain)" &&
+! git merge-base --is-ancestor HEAD main && echo passed $(git rev-parse HEAD:) >> {journal} ||
+git merge-base --is-ancestor HEAD main"""
+
+# Round one is turned down and round two fails the check. Round three conflicts with the user.
+_ROUGH_CODER = """echo agent > shared
+if first round-1; then :; elif first round-2; then touch broken; else rm broken; fi"""
+_ROUGH_REVIEWER = """if first review-1; then close verdict=changes_requested comment=Again
+elif first review-2; then close verdict=approved
+else (cd {repo}; echo user > shared; git add shared; git commit -qm Mine
+note user $(git rev-parse HEAD)); close verdict=approved; fi"""
+
+
+class Trial(Stage):
+    patience = 10  # Seconds that an ending process gets to be gone.
+
+    def __init__(self, root, timon):
+        super().__init__(timon, Repo.create(root / "repo"), root / "home", root / "stage")
+        self.root, self.heads = root, []
+        self.repo.write({".env": "KEY=1"})
+        check = _CHECK.format(journal=shlex.quote(str(self.folder / "journal")))
+        self.configure(setup="mkdir -p build", check=check, copy=[".env"])
+        self.cast("coder", _CODER)
+
+    @classmethod
+    @contextlib.contextmanager
+    def open(cls, root):
+        with Timon.open(root / "home") as timon, contextlib.closing(cls(root, timon)) as trial:
+            yield trial
+
+    def cast(self, role, script):
+        super().cast(role, _AGENT.format(script=script))
+
+    def add(self, **fields):
+        self.heads.append(super().add(**fields))
+
+    def roughen(self):
+        self.cast("coder", f"{_CODER}\n{_ROUGH_CODER}")
+        self.cast("reviewer", _ROUGH_REVIEWER.format(repo=shlex.quote(str(self.repo.path))))
+        self.cast("merger", "echo both > shared")
+
+    def launch(self, timeout=600, **fuse):
+        """Run an engine until it dies or the board is idle. Says whether it died."""
+        engine = subprocess.run(
+            [
+                sys.executable,
+                "-P",
+                _LAUNCHER,
+                self.folder,
+                *(f"--{k}={v}" for k, v in fuse.items()),
+            ],
+            env={**os.environ, "TIMON_HOME": str(self.home)},
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+        )
+        assert not engine.stderr, engine.stderr
+        assert engine.returncode in (0, -signal.SIGKILL)
+        return engine.returncode != 0
+
+    def points(self):
+        return (self.folder / "points").read_text().splitlines()
+
+    def journal(self):
+        """What the agents and the check saw themselves do. Timon never reads it."""
+        return [line.split() for line in (self.folder / "journal").read_text().splitlines()]
+
+    def noted(self, kind):
+        return [words[-1] for words in self.journal() if words[0] == kind]
