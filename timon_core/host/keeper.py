@@ -40,7 +40,8 @@ def listen() -> int:
     os.set_blocking(writable, False)
     signal.set_wakeup_fd(writable)
     signal.signal(signal.SIGCHLD, lambda *_: None)
-    signal.signal(signal.SIGTERM, lambda *_: write("stop", ""))
+    # One system call, since the next request to stop may interrupt this handler.
+    signal.signal(signal.SIGTERM, lambda *_: os.close(os.open("stop", os.O_CREAT, 0o600)))
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     return readable
 

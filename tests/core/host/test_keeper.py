@@ -51,6 +51,16 @@ def test_job_stopped_before_its_start_never_runs(start, tmp_path):
 
 
 @linux_only
+def test_command_keeps_its_grace_however_often_it_is_asked_to_stop(start, tmp_path):
+    job = start("trap 'trap \"\" TERM; sleep 0.2; exit 7' TERM; touch up; sleep 60 & wait")
+    wait_for((tmp_path / "up").exists)
+
+    while job.state() == "running":
+        job.stop()
+
+    assert job.exit() == Exit(7, "stopped"), job.tail("keeper.log")
+
+
 def test_command_does_not_inherit_the_lock(start):
     job = start("ls -l /proc/$$/fd")
     job.wait()
