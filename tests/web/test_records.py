@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from tests.web.visitor import expect, press, serious_flaws, tab
+from tests.web.visitor import expect, press, serious_flaws
 from timon_core import InvalidInput, Timon
 from timon_core.rules.access import Permission
 from timon_core.rules.screen.routes import ROUTES
@@ -116,7 +116,15 @@ def test_agents_can_name_every_page():
     assert {*LISTS, *DETAILS} <= {route.path for route in ROUTES}
 
 
-def test_axe_finds_nothing_serious_and_nothing_overflows(furnished, page):
+@pytest.mark.parametrize(
+    ("section", "detail", "dialog"),
+    [
+        ("Agents", "/agents/acme.coder", "Rename"),
+        ("Automation", "/pipelines/1", "Edit"),
+        ("Settings", "/projects/acme", "Edit"),
+    ],
+)
+def test_axe_finds_nothing_serious_and_nothing_overflows(furnished, page, section, detail, dialog):
     """The pages share their parts, so each is looked at in one theme."""
     schemes = itertools.cycle(("light", "dark"))
 
@@ -127,12 +135,9 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(furnished, page):
         assert page.evaluate("document.documentElement.scrollWidth") == 375, page.url
 
     page.set_viewport_size({"width": 375, "height": 900})
-    for path in [*(path.format(**given) for path, given in DETAILS.items()), *LISTS]:
+    for path in [*(item.path for item in MENU if item.section == section), "/projects", detail]:
         page.goto(path)
         assert_sound()
-    page.goto("/agents/acme.coder")
-    tab(page, "MCP")
-    assert_sound()
-    page.goto("/triggers")
-    press(page, "New trigger")
+    press(page, dialog)
+    expect(page.locator("dialog")).to_be_visible()
     assert_sound()

@@ -25,7 +25,12 @@ def test_menu_proposal_names_only_entries_and_has_a_short_note(agent):
 
 @pytest.mark.parametrize(
     ("path", "title"),
-    [("/?search=a%20b", "Board"), ("/agents/main", "Settings of main"), ("/chat/1/", "Mission 1")],
+    [
+        ("/?search=a%20b", "Board"),
+        ("/agents/main", "Settings of main"),
+        ("/chat/1/", "Mission 1"),
+        ("/pipelines/9", "Pipeline 9"),
+    ],
 )
 def test_page_is_a_card_whose_answer_the_agent_is_told(timon, agent, path, title):
     card = timon.cards.get(agent.proposals.navigate(path).card_id)

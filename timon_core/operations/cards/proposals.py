@@ -123,7 +123,7 @@ class Proposals(Area):
         """
         tx = self._tx
         route, fields = routes.route_of(path := path.strip())
-        if "id" in fields:
+        if route.path in ("/tasks/{id}", "/chat/{id}"):
             kind = "task" if route.path.startswith("/tasks") else "chat"
             check_reachable(tx, Content(kind=kind, id=int(fields["id"])))
         elif "name" in fields:
