@@ -37,6 +37,7 @@ FAMILIES = [
     ("trigger", "trigger", "create list test remove"),
     ("ui", "ui", "render document_get routes navigate"),
     ("widgets", "widgets", "get propose preset_save"),
+    ("workflow", "workflow", "list get node_types propose run status"),
     ("workspace", "workspace", "list"),
     ("worktree", "worktree", "info create dispose"),
 ]
@@ -57,6 +58,7 @@ PROMISED = {
         "stop_scope": "stop-scope",
         "terminal_propose": "terminal-propose",
         "timon_http_call": "http-call",
+        "workflow_node_done": "workflow node done",
     },
     "timon_ask": {"question": "ask question", "kanban_plan": "ask plan"},
 }
