@@ -10,11 +10,13 @@ import pytest
 from tests.kit import surfaces
 from tests.kit.plugins import examples, installing
 from tests.kit.server import gunicorn
+from tests.kit.workflows import node, path_of, publish, say
 from timon_cli.main import main
-from timon_core import Conflict, Timon, Unavailable
+from timon_core import Conflict, Timon, TimonError, Unavailable
 from timon_mcp.tools import call_tool, tools_for
 
 PARROT, STANDUP, *_ = examples()
+(LOOKUP,) = (code for code in examples() if "class Lookup" in code)
 PROGRAM = """#!/bin/sh
 cat > /dev/null
 echo "Starting up"
@@ -117,8 +119,9 @@ def test_operation_is_refused_and_unlisted_while_its_plugin_is_off(timon, site):
         (STANDUP.replace("Standup", "Tasks"), "tasks is Timon's own"),
         (STANDUP.replace("Standup", "Other").replace(" -> Trouble", ""), "no usable annotation"),
         (STANDUP, "the plugin standup has an area standup too"),
+        (LOOKUP.replace('"lookup"', '"wait"'), "wait is Timon's own"),
     ],
-    ids=["import", "manifest", "own name", "annotation", "twice"],
+    ids=["import", "manifest", "own name", "annotation", "twice", "own node"],
 )
 def test_broken_plugin_is_listed_with_its_problem_and_spoils_no_other(timon, site, source, problem):
     with installing(site, standup=STANDUP, wreck=source):
@@ -128,6 +131,50 @@ def test_broken_plugin_is_listed_with_its_problem_and_spoils_no_other(timon, sit
 
         timon.plugins.set_enabled("standup")
         assert timon.standup.blocked_tasks().titles == ()
+
+
+def publish_lookup(timon):
+    timon.plugins.set_enabled("lookup")
+    look, tell = node("lookup", text="{{input.text}}"), say("It is #{{nodes.look.output}}")
+    publish(timon, "start > look, look.found > tell", look=look, tell=tell)
+
+
+def finished(timon, id):
+    timon.engine.run(until_idle=True)
+    return timon.workflows.status(id)
+
+
+def test_node_routes_a_workflow_and_hands_on_its_output(stage, timon, site):
+    timon.tasks.block(task := stage.add("Mend the login"), reason="No key")
+    with installing(site, lookup=LOOKUP):
+        assert "lookup" not in [each.name for each in timon.workflows.node_types().items]
+        publish_lookup(timon)
+        hit, miss = (timon.workflows.run("flow", input={"text": t}).id for t in ("login", "logo"))
+
+        assert finished(timon, hit).nodes[-1].output == f"It is #{task}"
+        assert path_of(timon, miss) == ["start.done", "look.none"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"), [('Leave("lost")', "no port 'lost'"), ("1 / 0", "division by zero")]
+)
+def test_faulty_node_fails_its_run_with_the_reason(timon, site, fault, reason):
+    with installing(site, lookup=LOOKUP.replace('Leave("none")', fault)):
+        publish_lookup(timon)
+
+        assert reason in finished(timon, timon.workflows.run("flow", input={"text": "x"}).id).reason
+
+
+def test_workflow_whose_plugin_is_off_or_gone_can_be_read_and_not_run(timon, site):
+    with installing(site, lookup=LOOKUP):
+        publish_lookup(timon)
+        id = timon.workflows.run("flow", input={"text": "x"}).id
+        timon.plugins.set_enabled("lookup", enabled=False)
+        with pytest.raises(TimonError, match="`timon plugin set-enabled lookup`"):
+            timon.workflows.run("flow", input={"text": "x"})
+
+    assert "plugin that is not loaded" in finished(timon, id).reason
+    assert timon.workflows.get("flow").slug == "flow"
 
 
 def test_ordinary_command_does_not_look_for_plugins(stage, timon, site):

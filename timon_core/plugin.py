@@ -1,14 +1,19 @@
 """All that a plugin is written with. These names are public."""
 
+from typing import Any, ClassVar
+
 from timon_core.backends.command import CommandDriver
 from timon_core.backends.driver import Driver, Invocation, Output, Turn
 from timon_core.foundation import session
 from timon_core.foundation.operation import operations_of, read, staged, write
 from timon_core.handle import Timon
+from timon_core.operations.automation.nodes import CATALOGUE
+from timon_core.operations.automation.nodes.kind import Leave
 from timon_core.rules.plugins import Manifest, PluginBackend
 from timon_core.rules.screen.catalog import Widget
 from timon_core.rules.turns import Ending, Entry, Spend
 from timon_core.rules.values import Page
+from timon_core.rules.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.store.projects import in_project
 
 __all__ = [
@@ -18,7 +23,12 @@ __all__ = [
     "Ending",
     "Entry",
     "Invocation",
+    "Leave",
     "Manifest",
+    "Node",
+    "NodePort",
+    "NodeSetting",
+    "NodeType",
     "Output",
     "Page",
     "PluginBackend",
@@ -43,3 +53,19 @@ class Area(session.Area):
     def timon(self) -> Timon:
         """The whole API, with the caller's rights, in this operation's transaction."""
         return Timon(self._session)
+
+
+class Node:
+    """A type of workflow node. One is made for each visit."""
+
+    type: ClassVar[NodeType]
+
+    def __init_subclass__(cls) -> None:
+        if "type" in vars(cls) and cls.type.name in CATALOGUE:
+            raise TypeError(f"the node's type {cls.type.name} is Timon's own")
+
+    def __init__(self, acting: session.Session) -> None:
+        self.timon = Timon(acting)
+
+    def run(self, settings: dict[str, Any]) -> Leave:
+        raise NotImplementedError

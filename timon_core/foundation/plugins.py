@@ -71,6 +71,10 @@ def _areas(manifest: Manifest) -> dict[str, type]:
     return {each.area: area for area in manifest.areas for each in operations_of(area)}
 
 
+def _node_names(manifest: Manifest) -> set[str]:
+    return {node.type.name for node in manifest.nodes}
+
+
 def _adopted(name: str, manifest: object, earlier: Mapping[str, Installed]) -> Manifest:
     from timon_core.foundation.schema import arguments_schema, schema_of
 
@@ -79,6 +83,8 @@ def _adopted(name: str, manifest: object, earlier: Mapping[str, Installed]) -> M
     for other, each in earlier.items():
         for area in _areas(manifest).keys() & _areas(each.manifest).keys():
             raise ValueError(f"the plugin {other} has an area {area} too")
+        for node in _node_names(manifest) & _node_names(each.manifest):
+            raise ValueError(f"the plugin {other} has a type of node {node} too")
     for operation in (each for area in manifest.areas for each in operations_of(area)):
         try:  # Now, or it would fail the whole list of tools, and the server's start.
             arguments_schema(operation), schema_of(operation.result)

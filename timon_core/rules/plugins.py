@@ -27,6 +27,7 @@ class Manifest:
     backends: Mapping[str, PluginBackend] = Factory(dict)
     areas: Sequence[type] = ()
     widgets: Sequence[Widget] = ()
+    nodes: Sequence[Any] = ()  # Subclasses of `timon_core.plugin.Node`.
 
 
 @frozen(kw_only=True)

@@ -9,7 +9,7 @@ import attrs
 from timon_core.foundation.callers import AccountRow
 from timon_core.foundation.transaction import Transaction
 from timon_core.foundation.wire import read_argument, to_json
-from timon_core.operations.automation.nodes import CATALOGUE, node_types
+from timon_core.operations.automation.nodes import kind_of, node_types, types_in
 from timon_core.rules import automation
 from timon_core.rules.automation import IdOrName
 from timon_core.rules.errors import Conflict, NotFound, StorageFailed, TimonError, show
@@ -63,10 +63,10 @@ def read_whole(definition: WorkflowDefinition) -> WorkflowDefinition:
 def problems(definition: WorkflowDefinition) -> Iterator[WorkflowProblem]:
     reads = {}
     for node in definition.nodes:
-        kind = CATALOGUE[node.type]
+        kind = kind_of(node.type)
         reads[node.id] = validation.paths_read(node, kind.type, "nodes")
         reads[node.id] += kind.reads(kind.type.settings_of(node))
-    return validation.gaps(definition, node_types(), reads)
+    return validation.gaps(definition, types_in(definition), reads)
 
 
 def admit(tx: Transaction, definition: WorkflowDefinition, project_id: int | None) -> None:
@@ -74,7 +74,7 @@ def admit(tx: Transaction, definition: WorkflowDefinition, project_id: int | Non
     project = slugs([project_id]).get(project_id)
     for node in definition.nodes:
         with _naming(node):
-            kind = CATALOGUE[node.type]
+            kind = kind_of(node.type)
             kind.admit(tx, kind.type.settings_of(node), project)
 
 
@@ -93,7 +93,7 @@ def _read_node(node: WorkflowNode) -> WorkflowNode:
                 settings[each.name] = to_json(value)
         node = attrs.evolve(node, settings=settings)
         validation.check_places(node, type)
-        CATALOGUE[node.type].check(type.settings_of(node))
+        kind_of(node.type).check(type.settings_of(node))
     return node
 
 
@@ -142,5 +142,7 @@ def record(row: WorkflowRow) -> Workflow:
         draft=row.draft,
         revision=row.revision,
         problems=tuple(problems(row.draft)),
-        inputs=tuple(validation.inputs_of(latest.definition, node_types()) if latest else ()),
+        inputs=tuple(
+            validation.inputs_of(latest.definition, types_in(latest.definition)) if latest else ()
+        ),
     )

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 import attrs
 
-from timon_core.operations.automation.nodes import CATALOGUE
+from timon_core.operations.automation.nodes import kind_of
 from timon_core.rules.access import Caller
 from timon_core.rules.conversations import reads_all
 from timon_core.rules.errors import NotFound
@@ -50,7 +50,7 @@ def record(row: WorkflowRunRow) -> WorkflowRun:
 
 
 def visit_record(workflow: str, row: VisitRow) -> NodeVisit:
-    needs = CATALOGUE[row.type].needs(row) if row.state == "active" else None
+    needs = kind_of(row.type).needs(row) if row.state == "active" else None
     note, hint = needs or (row.note, None)
     return NodeVisit(
         run_id=row.run_id,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from timon_core.foundation.callers import check_may_work
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.automation.nodes import CATALOGUE
+from timon_core.operations.automation.nodes import kind_of
 from timon_core.operations.automation.nodes.kind import (
     Again,
     Finish,
@@ -33,7 +33,7 @@ def look(walk: Walk, visit: VisitRow) -> Move:
 
     def act() -> Move:
         check_may_work(walk.run.account_id, walk.run.project_id)
-        return CATALOGUE[visit.type].look(walk, visit, _settings(walk, visit))
+        return kind_of(visit.type).look(walk, visit, _settings(walk, visit))
 
     return guarded(act)
 
@@ -42,7 +42,7 @@ def enter(walk: Walk, visit: VisitRow) -> Move:
     def act() -> Move:
         check_may_work(walk.run.account_id, walk.run.project_id)
         with walk.session.writing():  # A refusal undoes what the node had begun.
-            return CATALOGUE[visit.type].enter(walk, visit, _settings(walk, visit))
+            return kind_of(visit.type).enter(walk, visit, _settings(walk, visit))
 
     visit.change(state="active", started_at=walk.tx.now)
     walk.announce("workflow.moved", f"is at {visit.node_id}", node_id=visit.node_id)
@@ -99,14 +99,14 @@ def finish(walk: Walk, state: str, reason: str | None) -> None:
     for visit in walk.live():
         if visit.state == "active":
             why = f"Run {walk.run.id} of the workflow {walk.slug} has ended without it."
-            CATALOGUE[visit.type].abandon(walk, visit, why)
+            kind_of(visit.type).abandon(walk, visit, why)
         visit.change(state="cancelled", ended_at=now)
     news = {"done": "is done", "failed": "has failed", "cancelled": "is cancelled"}[state]
     walk.announce(f"workflow.{state}", f"{news}: {templates.one_line(reason)}" if reason else news)
 
 
 def _leave(walk: Walk, visit: VisitRow, move: Leave) -> None:
-    failure = move.port == "failed" or CATALOGUE[visit.type].type.fails_by(move.port)
+    failure = move.port == "failed" or kind_of(visit.type).type.fails_by(move.port)
     visit.change(
         state="failed" if failure else "done",
         route=move.port,
@@ -139,4 +139,4 @@ def _free_join(walk: Walk) -> tuple[VisitRow, Leave] | None:
 
 
 def _settings(walk: Walk, visit: VisitRow) -> Settings:
-    return CATALOGUE[visit.type].type.settings_of(walk.definition.node(visit.node_id))
+    return kind_of(visit.type).type.settings_of(walk.definition.node(visit.node_id))

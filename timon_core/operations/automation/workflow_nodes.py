@@ -5,7 +5,7 @@ from typing import Any
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.operations.automation import following, walking
-from timon_core.operations.automation.nodes import CATALOGUE
+from timon_core.operations.automation.nodes import kind_of
 from timon_core.operations.automation.nodes.kind import Leave
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show, some
 from timon_core.rules.values import Id, Page, Slug
@@ -38,7 +38,7 @@ class WorkflowNodes(Area):
         tx = self._tx
         visit = self._owned(run_id, node_id)
         walk = walking.walk_of(self._session, tx, visit)
-        kind, node = CATALOGUE[visit.type], walk.definition.node(visit.node_id)
+        kind, node = kind_of(visit.type), walk.definition.node(visit.node_id)
         ports = kind.type.ports_of(node)
         if node.settings.get("routes") and not walk.definition.targets(node.id, "done"):
             ports.remove("done")  # Or a forgotten route would end the branch without a word.

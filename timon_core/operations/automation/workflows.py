@@ -7,7 +7,7 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.automation import drafting, following, walking
 from timon_core.operations.automation.mandates import mandate_columns
-from timon_core.operations.automation.nodes import node_types
+from timon_core.operations.automation.nodes import node_types, types_in
 from timon_core.operations.automation.nodes.kind import Walk
 from timon_core.operations.board import lifecycle
 from timon_core.operations.missions.runs import see_off
@@ -228,9 +228,8 @@ class Workflows(Area):
         tx = self._tx
         row = drafting.visible(tx, slug)
         version = drafting.published(row)
-        runs.check_input(
-            row.slug, validation.inputs_of(version.definition, node_types()), input or {}
-        )
+        needed = validation.inputs_of(version.definition, types_in(version.definition))
+        runs.check_input(row.slug, needed, input or {})
         runs.check_room(row.slug, row.running())
         project_id = row.project_id or tx.caller.project_id
         require_project(tx.caller, project_id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from attrs import frozen
 
@@ -117,7 +117,7 @@ Move = Leave | Finish | Again | Outside | None
 class Kind:
     """Each method that may refuse raises a `TimonError`, and need not name the node."""
 
-    type: ClassVar[NodeType]
+    type: NodeType
 
     def check(self, settings: Settings) -> None:
         """Refuse settings that are of the right shape and make no sense."""
