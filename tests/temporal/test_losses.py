@@ -5,6 +5,7 @@ import signal
 from collections import Counter
 
 from tests.kit.clock import wait_for
+from tests.kit.server import timon_serve
 
 # Says which worker has the task, and as which process.
 SHOW = (
@@ -124,3 +125,22 @@ def test_task_that_was_closed_before_its_work_arrived_is_done_again(stage, farm,
     farm.hire("two")
     wait_for(lambda: stage.task(id).merged_sha)
     assert stage.repo.read("work.txt") == "work\n"
+
+
+def test_turn_outlives_the_coordinator_and_edits_made_there_are_rescued(stage, farm, cast):
+    cast("coder", f"{SHOW}; await go; echo work > work.txt; signal worked")
+    (worker,) = farm.hire("one")
+    stage.add()
+    id, _ = caught(stage, worker)
+    (stage.home / f"worktrees/acme/{id}/mine.txt").write_text("By hand")
+
+    farm.server.process.terminate()
+    farm.server.process.wait(90)
+    stage.signal("go")
+    wait_for(lambda: stage.signalled("worked"))
+    with timon_serve(stage.home, bind=farm.url.removeprefix("http://")):
+        wait_for(lambda: stage.task(id).merged_sha, 120)
+
+    assert (stage.runs(), stage.repo.read("work.txt")) == (["code", "review"], "work\n")
+    (rescue,) = stage.repo.refs("refs/timon/rescue")
+    assert stage.repo.git("show", f"{rescue}:mine.txt") == "By hand"
