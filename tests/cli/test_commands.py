@@ -82,7 +82,8 @@ def hints():
         if isinstance(node, ast.JoinedStr):
             return "".join(map(text, node.values))
         if isinstance(node, ast.FormattedValue):
-            return "" if ast.unparse(node.value) in ("flags", "needs") else "1"
+            name = ast.unparse(node.value).rpartition(".")[2]
+            return {"flags": "", "needs": "", "noun": "routine"}.get(name, "1")
         return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
     found = set()
