@@ -9,7 +9,7 @@ from tests.kit.clock import wait_for
 
 
 def violations(trial):
-    return {rule.__name__: found for rule in _RULES if (found := list(rule(trial)))}
+    return {rule.__name__: found for rule in RULES if (found := list(rule(trial)))}
 
 
 def _base(trial):
@@ -91,7 +91,7 @@ def database_is_sound(trial):
     yield from trial.query("PRAGMA foreign_key_check")
 
 
-_RULES = (
+RULES = (
     lands_once,
     loses_nothing,
     one_agent_at_a_time,

@@ -4,7 +4,8 @@ A point is a commit that changes a row, a change to a file, or a moment in the s
 It is named by its effect, its caller and a count, since threads shuffle the order between runs.
 """
 
-import argparse
+import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import subprocess
@@ -27,9 +28,16 @@ _GIT_QUESTIONS = {
     *("reflog", "rev-list", "rev-parse", "status", "var", "version", "worktree list"),
 }
 
+# Each engine is a fork of a process that has only imported it, which saves a third of the time.
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["git", "pytest", "timon_core.engine.engine", __name__])
+_ONE_AT_A_TIME = threading.Lock()
+
 
 class Fuse:
-    def __init__(self, folder, at, after, delay):
+    """Blows at the point named `at`, or `delay` seconds `after` so many points."""
+
+    def __init__(self, folder, at=None, after=None, delay=0):
         self._folder, self._at, self._after, self._delay = folder, at, after, delay
         self._log = os.open(folder / "points", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         self._seen, self._lock = Counter(), threading.Lock()
@@ -132,23 +140,29 @@ def _effect_of(argv):
     return None if asks else f"git {verb}"
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--at", help="Die at the point of this name.")
-    parser.add_argument("--after", type=int, help="Die a while after so many points.")
-    parser.add_argument("--delay", type=float, default=0, help="That while, in seconds.")
-    options = parser.parse_args()
-    down = options.folder / "down"
-    with timon_core.Timon.open() as timon:
-        if down.exists():  # Agents linger until now, so that this engine meets them alive.
+def launch(home, folder, **fuse):
+    """Run an engine until it dies or the board is idle. Says whether it died."""
+    engine = _FORKS.Process(target=_run, args=(home, folder), kwargs=fuse)
+    with _ONE_AT_A_TIME:  # Starting one also polls the others, and takes their exit codes.
+        engine.start()
+    ended = multiprocessing.connection.wait([engine.sentinel], timeout=900)
+    with _ONE_AT_A_TIME:
+        if not ended:
+            engine.kill()
+        engine.join()
+    assert ended, "The engine hangs."
+    assert not (complaints := (folder / "stderr").read_text()), complaints
+    assert engine.exitcode in (0, -signal.SIGKILL)
+    return engine.exitcode != 0
+
+
+def _run(home, folder, **when):
+    os.dup2(os.open(folder / "stderr", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
+    with timon_core.Timon.open(home) as timon:
+        if (folder / "down").exists():  # Agents linger until now, so that it meets them alive.
             timon.engine.tick()
-            down.unlink()
-        fuse = Fuse(**vars(options))
+            (folder / "down").unlink()
+        fuse = Fuse(folder, **when)
         for watch in (watch_commits, watch_files, watch_processes):
             watch(fuse)
         timon.engine.run(until_idle=True)
-
-
-if __name__ == "__main__":
-    main()

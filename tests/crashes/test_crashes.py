@@ -57,7 +57,7 @@ def test_engine_killed_at_each_point(tmp_path):
             shutil.rmtree(root)
         return died, wrong
 
-    with ThreadPoolExecutor(2 * os.cpu_count()) as pool:
+    with ThreadPoolExecutor(4 * os.cpu_count()) as pool:
         results = dict(zip(chosen, pool.map(crash, chosen), strict=True))
 
     kills = sum(died for died, _ in results.values())
@@ -69,7 +69,7 @@ def test_engine_killed_at_each_point(tmp_path):
 def test_engine_killed_at_random(tmp_path):
     dice, kills = random.Random(SEED), 0
     with Trial.open(tmp_path) as trial:
-        trial.timon.config.set("max_running", 4)
+        trial.timon.config.set("max_running", 6)
         for _ in range(200 if WHOLE else 3):
             trial.add(depends_on=trial.heads[-1:] if dice.random() < 0.25 else [])
 

@@ -1,18 +1,12 @@
 """A home and a repository of their own, with agents and a check that keep a journal."""
 
 import contextlib
-import os
 import shlex
-import signal
-import subprocess
-import sys
-from pathlib import Path
 
+from tests.crashes import launcher
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import Timon
-
-_LAUNCHER = Path(__file__).with_name("launcher.py")
 
 _AGENT = """note() {{ echo "$@" >> "$STAGE/journal"; }}
 CHAIN=${{PWD##*/}}
@@ -66,24 +60,8 @@ class Trial(Stage):
         self.cast("reviewer", _ROUGH_REVIEWER.format(repo=shlex.quote(str(self.repo.path))))
         self.cast("merger", "echo both > shared")
 
-    def launch(self, timeout=600, **fuse):
-        """Run an engine until it dies or the board is idle. Says whether it died."""
-        engine = subprocess.run(
-            [
-                sys.executable,
-                "-P",
-                _LAUNCHER,
-                self.folder,
-                *(f"--{k}={v}" for k, v in fuse.items()),
-            ],
-            env={**os.environ, "TIMON_HOME": str(self.home)},
-            capture_output=True,
-            text=True,
-            timeout=timeout,
-        )
-        assert not engine.stderr, engine.stderr
-        assert engine.returncode in (0, -signal.SIGKILL)
-        return engine.returncode != 0
+    def launch(self, **fuse):
+        return launcher.launch(self.home, self.folder, **fuse)
 
     def points(self):
         return (self.folder / "points").read_text().splitlines()
