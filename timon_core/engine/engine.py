@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from datetime import datetime
 
-from timon_core.engine import closing
+from timon_core.engine import clocks, closing
 from timon_core.engine.loop import Loop
 from timon_core.engine.workers import log
 from timon_core.foundation.operation import Port
@@ -105,7 +105,9 @@ class Engine:
         except BlockingIOError:
             return None
         if afresh:
-            closing.try_again(self._port)
+            with contextlib.suppress(StorageFailed):  # On a full disk, the ticks will say so.
+                clocks.shorten_waits(self._port)
+                closing.try_again(self._port)
         return loop
 
     def _tick(self, loop: Loop, horizon: datetime | None) -> bool:

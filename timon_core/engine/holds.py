@@ -36,7 +36,7 @@ def look_again(session: Session) -> None:
             seen = None  # The landing will say what is wrong.
         if (
             seen != stored["seen"]
-            or tx.now - datetime.fromisoformat(stored["at"]) > LOOK_AGAIN_AFTER
+            or abs(tx.now - datetime.fromisoformat(stored["at"])) > LOOK_AGAIN_AFTER
         ):
             with session.writing():
                 landing.change(hold=None)

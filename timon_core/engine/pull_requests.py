@@ -38,7 +38,8 @@ class PullRequests:
             # A repository that cannot be read is reported by the task that next needs it.
             with contextlib.suppress(Conflict, Unavailable, OSError):
                 repository = repository_of(self._session.home, project)
-                if (last := self._fetched.get(project.id)) is None or tx.now - last >= interval:
+                last = self._fetched.get(project.id)
+                if last is None or abs(tx.now - last) >= interval:  # The clock may be set back.
                     self._fetch(project, repository)
                 own = [merge for merge in merges if merge.project_id == project.id]
                 tips = repository.base_tips() if own else ()

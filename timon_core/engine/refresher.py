@@ -25,7 +25,8 @@ class Refresher:
 
     def look(self) -> None:
         now = self._session.clock()
-        if now >= self._next_look and not (self._thread and self._thread.is_alive()):
+        waits = timedelta() < self._next_look - now <= _LOOK_EVERY  # The clock may be set back.
+        if not waits and not (self._thread and self._thread.is_alive()):
             self._next_look = now + _LOOK_EVERY
             self._thread = threading.Thread(target=self._work, name="timon-probes", daemon=True)
             self._thread.start()

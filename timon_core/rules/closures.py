@@ -16,13 +16,13 @@ _STATE: dict[Closure, str] = {
     "signed_out": "is not signed in",
     "missing": "is not installed",
 }
-_LONGEST = timedelta(days=40)
+LONGEST = timedelta(days=40)
 
 
 def reopens_in(ending: Ending) -> timedelta:
     """The CLI's own word, or else the time after which one more try is worth its cost."""
     if ending.retry_after is not None:
-        return min(timedelta(seconds=max(ending.retry_after, 1)), _LONGEST)
+        return min(timedelta(seconds=max(ending.retry_after, 1)), LONGEST)
     minutes = {"usage_limit": 15, "unavailable": 5}.get(ending.kind, 60)
     return timedelta(minutes=minutes)
 

@@ -64,6 +64,7 @@ def held_until(row: TriggerRow, now: datetime) -> datetime | None:
     recent = FiringRow.select(FiringRow.at).where(
         FiringRow.trigger_id == row.id,
         FiringRow.at > now - rules.HOUR,
+        FiringRow.at < now + rules.HOUR,  # The clock may be set back.
         FiringRow.outcome != "skipped",
     )
     oldest = recent.order_by(FiringRow.at.desc()).offset(row.per_hour - 1).first()
