@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from timon_core.host import nested
@@ -219,8 +220,7 @@ class WorkFolder:
             return git.holds(safe, commit) or self.repository.in_base(commit)
 
         commits = [git.commit(f"refs/heads/{self.branch}")]
-        if self.exists():
-            commits += [self._snapshot()]
+        commits += [self._snapshot() if self.exists() else self._last_head()]
         unsaved = [each for each in dict.fromkeys(commits) if each and not is_safe(each)]
         if not unsaved:
             return None
@@ -230,6 +230,12 @@ class WorkFolder:
         ref = f"refs/timon/rescue/{task_id}/{saved[:10]}"
         git("update-ref", ref, saved)
         return ref
+
+    def _last_head(self) -> str | None:
+        """Git remembers where a deleted worktree stood, which may be on no branch."""
+        lines = self.repository.git("worktree", "list", "--porcelain", "-z").split("\0")
+        head = dict(pairwise(lines)).get(f"worktree {self.folder}", "").removeprefix("HEAD ")
+        return self.repository.git.commit(head) if head else None
 
     def _snapshot(self) -> str:
         """A commit of the folder as it stands, on top of HEAD and of what is only staged."""

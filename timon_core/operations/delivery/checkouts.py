@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
 from timon_core.host.remote import refresh
 from timon_core.host.worktree import WorkFolder
 from timon_core.operations.board import lifecycle
@@ -59,7 +60,10 @@ def open_worktree(session: Session, head_id: int) -> WorkFolder:
                 f"{work.branch if has_branch else work.folder} exists, and is not this board's.",
                 f"Rename it, for instance with `git branch -m {work.branch} old/{work.branch}`.",
             )
-        with session.writing():
+        was_deleted = row is not None and row.state != "planned" and has_branch
+        rescued = work.rescue(head_id, safe=f"refs/heads/{work.branch}") if was_deleted else None
+        with session.writing() as tx:
+            _tell_of_rescue(tx, head_id, rescued)
             row = row or WorktreeRow.create(task_id=head_id, branch=work.branch, fork=tip)
             row.change(state="planned", problem=None, fork=row.fork if has_branch else tip)
         repository.add_worktree(work.folder, work.branch, tip)
@@ -81,8 +85,12 @@ def close_worktree(session: Session, head_id: int, *, with_branch: bool) -> None
         WorktreeRow.update(state=state, problem=None).where(
             WorktreeRow.task_id == head_id
         ).execute()
-        if rescued:
-            news = f"left work that is not in the base; it is saved as {rescued}"
-            lifecycle.announce(tx, head, "worktree.rescued", news, ref=rescued)
+        _tell_of_rescue(tx, head_id, rescued)
         gone = "worktree and branch" if with_branch else "worktree"
         lifecycle.announce(tx, head, "worktree.removed", f"had its {gone} removed")
+
+
+def _tell_of_rescue(tx: Transaction, head_id: int, ref: str | None) -> None:
+    if ref:
+        news = f"left work that is not in the base; it is saved as {ref}"
+        lifecycle.announce(tx, TaskRow.by_id(head_id), "worktree.rescued", news, ref=ref)
