@@ -263,5 +263,7 @@ def test_every_kind_of_wait_is_tried():
     no_wait = {"done", "landed"}
     # These are met as the cause behind a dependency, or behind a merge.
     causes = {"no_changes", "reverted", "closed", "approval"}
+    # Their cures need a folder or a disk of their own. They are tried in core/engine.
+    causes |= {"folder_gone", "disk_full"}
 
     assert {kind for kind, _ in WAITS.values()} == set(get_args(WhyKind)) - no_wait - causes

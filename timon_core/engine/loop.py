@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-import schedule
-
 from timon_core.engine import (
     automation,
+    clocks,
     conversations,
     forwarding,
     holds,
@@ -35,6 +34,7 @@ from timon_core.host.chromium import Chromium
 from timon_core.host.shell import install_launcher
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor
+from timon_core.operations.board.obstacles import obstacle_of
 from timon_core.operations.missions import tracing
 from timon_core.operations.missions.runs import ask_to_stop, end_run, job_of
 from timon_core.operations.team import browsers, confining
@@ -54,12 +54,15 @@ class Loop:
         self._workers = workers
         self._next_due: datetime | None = None
         self._confinement: str | None = None
-        self._chores = schedule.Scheduler()
+        self._chores = clocks.Chores()
         self._chores.every(3).seconds.do(self._watch)
         self._hand_merges = HandMerges(session)
         self._pull_requests = PullRequests(session)
         self._refresher = Refresher(session, at_once=url is not None)
         self._chores.every().minute.do(self._back_up).run()
+        self._chores.every().minute.do(
+            workers.submit, "clock", partial(clocks.shorten_waits, session)
+        )
         self._chores.every().hour.do(
             workers.submit, "the past", partial(housekeeping.forget_the_old, session)
         )
@@ -101,6 +104,7 @@ class Loop:
             for task_id, run in floor.runs.items()
             if self._is_void(floor, task_id) or job_of(self._session.home, run).state() != "new"
         }
+        occupied |= {floor.tasks[id].lane for id in floor.stalled}
         for task in floor.tasks.values():
             if task.lane not in occupied and floor.is_owed_a_step(task):
                 step = Step(self._session, task.id, task.attempt, self._url)
@@ -229,6 +233,8 @@ def _advance(step: Step) -> None:
         if not isinstance(error, TimonError | OSError):
             log.exception("Task #%s met an unexpected error.", step.task_id)
         with contextlib.suppress(Overtaken), step.writing() as (tx, task):
+            if obstacle_of(step.home, task.project()):
+                return  # The step is played again when that has gone.
             if task.head().merged_sha is None:
                 lifecycle.block(tx, task, str(error) or repr(error))
             else:

@@ -5,6 +5,7 @@ JSON on its standard input, and inherits the job's lock, which it holds until it
 """
 
 import contextlib
+import errno
 import json
 import os
 import signal
@@ -90,7 +91,7 @@ class Clock:
     def now(self) -> float:
         before, self._last = self._last, time.monotonic()
         with contextlib.suppress(OSError):
-            if time.time() - os.path.getmtime("excused") < EXCUSE_LASTS:
+            if abs(time.time() - os.path.getmtime("excused")) < EXCUSE_LASTS:
                 self._excused = min(self._excused + self._last - before, MAX_EXCUSED)
         return self._last - self._start - self._excused
 
@@ -199,11 +200,18 @@ def size(name: str) -> int:
 
 
 def write(name: str, text: str) -> None:
-    with open(f"{name}.new", "w") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(f"{name}.new", name)
+    """Waits for room on a full disk: without this record, finished work would count as lost."""
+    while True:
+        try:
+            with open(f"{name}.new", "w") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            return os.replace(f"{name}.new", name)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            time.sleep(0.5)
 
 
 if __name__ == "__main__":

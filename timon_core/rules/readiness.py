@@ -31,6 +31,8 @@ WhyKind = Literal[
     "backend",
     "pool",
     "paused",
+    "folder_gone",
+    "disk_full",
     "dependency",
     "approval",
     "scheduled",
@@ -38,6 +40,8 @@ WhyKind = Literal[
     "winding_down",
     "capacity",
 ]
+
+LEAST_ROOM = 32 << 20  # Bytes. With less, a disk counts as full.
 
 
 @frozen
@@ -73,6 +77,7 @@ class Standing:
     board_paused: bool = False
     paused_project: str | None = None
     paused_series: str | None = None
+    obstacle: Wait | None = None
     unmet: tuple[int, ...] = ()
     awaits_approval: bool = False
     hold: Hold | None = None
@@ -97,6 +102,8 @@ def wait_of(task: Standing) -> Wait | None:
     if series := task.paused_series:
         hint = f"Run `timon resume --series {shlex.quote(series)}`."
         return Wait("paused", f"The series {series} is paused.", hint, needs_person=True)
+    if task.obstacle:
+        return task.obstacle
     if task.unmet:
         return Wait(
             "dependency",
@@ -166,6 +173,16 @@ def running(task_id: int, activity: str, *, engine_running: bool) -> Wait:
 def blocked(task_id: int, reason: str) -> Wait:
     hint = f"Mend the cause, then run `timon task update {task_id} --status PENDING`."
     return Wait("blocked", f"Blocked: {reason}", hint, needs_person=True)
+
+
+def folder_gone(project: str, cwd: str) -> Wait:
+    hint = f"Put it back, or run `timon project update {project} --cwd .` where it lies now."
+    return Wait("folder_gone", f"{project} is no longer at {cwd}.", hint, needs_person=True)
+
+
+def disk_full(folder: str) -> Wait:
+    reason = f"The disk that holds {folder} has less than {LEAST_ROOM >> 20} MiB free."
+    return Wait("disk_full", reason, f"Make room there. {_NOTHING}", needs_person=True)
 
 
 def no_changes(task_id: int) -> Wait:

@@ -183,13 +183,13 @@ def test_workspace_must_exist_unless_asked_for(timon):
     assert listed == [("Default", ()), ("Équipe", ("a", "b"))]
 
 
-def test_project_gets_a_folder_once_and_is_never_moved(timon, repo, tmp_path):
+def test_project_gets_a_folder_once_and_keeps_it_while_it_is_there(timon, repo, tmp_path):
     timon.projects.create("acme")
     with pytest.raises(Conflict, match="no folder"):
         timon.tasks.create(title="T", project="acme")
 
     assert timon.projects.update("acme", cwd=repo.path).base == "main"
-    with pytest.raises(Conflict, match="never moved"):
+    with pytest.raises(Conflict, match="still there"):
         timon.projects.update("acme", cwd=tmp_path / "user")
 
 

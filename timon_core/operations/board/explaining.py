@@ -70,6 +70,8 @@ def _look(floor: Floor, task: TaskRow, engine_running: bool) -> tuple[Wait, Task
         return readiness.landed(task.merged_sha, base, checked=checked, verified=verified), None
     if task.blocked_reason:
         return readiness.blocked(task.id, task.blocked_reason), None
+    if floor.is_owed_a_step(task) and (obstacle := floor.obstacle(task)):
+        return obstacle, None
     if floor.is_owed_a_step(task):
         activity = _activity(floor, task)
         return readiness.running(task.id, activity, engine_running=engine_running), None

@@ -9,7 +9,9 @@ import peewee
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.ledger import Account, Ledger, drawing_on
+from timon_core.operations.board.obstacles import obstacle_of
 from timon_core.operations.board.planner import Planner
+from timon_core.operations.missions.runs import job_of
 from timon_core.rules import budgets, conversations, pools, readiness
 from timon_core.rules.readiness import Standing, Wait
 from timon_core.store import workflows
@@ -42,15 +44,31 @@ class Floor:
             if not each.in_turn and isinstance(wait := self.choice_for(each), Wait)
         }
         self.active_conversations = self.conversations.keys() - self.conversation_waits
-        self.spent = [row.task_id for row in WorktreeRow.where(WorktreeRow.state == "spent")]
+        self._obstacles: dict[int | None, Wait | None] = {}
+        spent = (row.task_id for row in WorktreeRow.where(WorktreeRow.state == "spent"))
+        self.spent = [id for id in spent if not self.obstacle(TaskRow.by_id(id))]
         with_process = TaskRow.id.in_([*self.missions, *self.runs])
         live = (TaskRow.status == "IN_PROGRESS") | (TaskRow.follow_up == 1) | with_process
         self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.select().where(live)}
         self._merges = [task for task in self.tasks.values() if task.type == "merge"]
+        # These go on from where they are once their obstacle has gone.
+        self.stalled = {id for id, task in self.tasks.items() if self._is_stalled(task)}
         # A finished step keeps its slot for the next one, or new work would slip in between.
         finishing = {t.id: self._pool_of(t) for t in self.tasks.values() if t.follow_up}
         places = finishing | {id: mission.pool for id, mission in self.missions.items()}
-        self._slots_taken = Counter(places.values())  # By pool. None is this machine.
+        taken = (pool for id, pool in places.items() if id not in self.stalled)
+        self._slots_taken = Counter(taken)  # By pool. None is this machine.
+
+    def obstacle(self, task: TaskRow) -> Wait | None:
+        if task.project_id not in self._obstacles:
+            self._obstacles[task.project_id] = obstacle_of(self._tx.home, task.project())
+        return self._obstacles[task.project_id]
+
+    def _is_stalled(self, task: TaskRow) -> bool:
+        if not (self.is_owed_a_step(task) and self.obstacle(task)):
+            return False
+        run = self.runs.get(task.id)
+        return run is None or job_of(self._tx.home, run).state() == "new"
 
     def _pool_of(self, task: TaskRow) -> str | None:
         return self.planner.plan(task).plan.pool if self.planner.workers else None
@@ -70,7 +88,8 @@ class Floor:
         return self.is_under_way() or bool(self.next_to_start() or workflows.stirring(self._tx.now))
 
     def is_under_way(self) -> bool:
-        return bool(self.tasks or self.spent or self.active_conversations or self.conversation_runs)
+        tasks = self.tasks.keys() - self.stalled
+        return bool(tasks or self.spent or self.active_conversations or self.conversation_runs)
 
     def choice_for(self, mission: MissionRow) -> tuple[str, str | None] | Wait:
         """The backend and model of a conversation's next turn, or why it cannot start."""
@@ -98,6 +117,8 @@ class Floor:
         may_fit = TaskRow.pool.is_null() | TaskRow.pool.in_([pool for pool in roomy if pool])
         wanted += [(TaskRow.type == "merge") | may_fit if roomy else TaskRow.type == "merge"]
         for task in self._unhindered(*wanted):
+            if self.obstacle(task):
+                continue
             if (task.type == "merge" or self._has_a_runner(task)) and not self.wait_of(task):
                 return task
         return None
@@ -172,6 +193,7 @@ class Floor:
             if project and project.id in self._paused.projects
             else None,
             paused_series=self._paused.holding(task.series),
+            obstacle=self.obstacle(task),
             unmet=tuple(needed.id for needed in unmet_needs(task)),
             awaits_approval=landing is not None and _is_disarmed(task),
             hold=landing.held_by if landing else None,
@@ -214,7 +236,7 @@ class Floor:
         if needs_agent:
             setting, limit, running = "max_running", settings.max_running, self._slots_taken[None]
         else:
-            checking = sum(merge.id not in self.missions for merge in self._merges)
+            checking = len({merge.id for merge in self._merges} - {*self.missions, *self.stalled})
             setting, limit, running = "max_checks", settings.max_checks, checking
         return (setting, running) if running >= limit else None
 

@@ -32,7 +32,8 @@ class Queue(Area):
         running, hidden = self._session.home.engine_is_running(), tx.caller.hidden_projects
         visible = within(tx.caller, TaskRow.project_id)
         live = (t for t in floor.tasks.values() if t.project_id not in hidden)
-        working = sorted({task.head_id for task in live if floor.is_owed_a_step(task)})
+        moving = (task for task in live if task.id not in floor.stalled)
+        working = sorted({task.head_id for task in moving if floor.is_owed_a_step(task)})
         heads = TaskRow.select().where(IS_OPEN, TaskRow.chain_id.is_null(), *visible)
         at_rest = heads.where(TaskRow.id.not_in(working))
         blocked_first = at_rest.order_by(TaskRow.status != "BLOCKED", POSITION).limit(_LISTED)

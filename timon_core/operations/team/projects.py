@@ -6,7 +6,7 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.host import sample
-from timon_core.operations.team import registration
+from timon_core.operations.team import registration, relocation
 from timon_core.operations.team.staffing import hire
 from timon_core.operations.team.verification import trials
 from timon_core.rules.access import require_project
@@ -222,7 +222,7 @@ class Projects(Area):
 
         Args:
             slug: The project's short name.
-            cwd: Its folder, if it has none yet. A project is never moved.
+            cwd: Its folder, if it has none yet or you have moved it.
             base: The branch that work lands on.
             remote: The git remote whose branch of that name teammates push to.
             push: Push each merge there, never by force. With manual landing, push the branch.
@@ -263,11 +263,12 @@ class Projects(Area):
             row = project_named(slug)
         folder, place = row.cwd if cwd is UNSET else cwd, {}
         if folder and given(cwd=cwd, base=base):
-            kept = row.base if folder == row.cwd else None
-            place = registration.location(folder, kept if base is UNSET else base)
+            place = registration.location(folder, row.base if base is UNSET else base)
         if folder != row.cwd:
             registration.check_place(self._session, place)
         registration.check_remote(place.get("git_dir", row.git_dir), fields.get("remote"))
+        if row.cwd and place.get("cwd", row.cwd) != row.cwd:
+            relocation.follow(self._session, row, place)
         with self._session.writing() as tx:
             row = project_named(slug)
             registration.write(tx, row, fields | {"create_workspace": create_workspace}, place)

@@ -13,7 +13,7 @@ from timon_core.operations.team.confining import check_new_folder
 from timon_core.operations.team.staffing import hire
 from timon_core.operations.team.workspaces import workspace_named
 from timon_core.rules import access, escalation, sharing
-from timon_core.rules.errors import Conflict, InvalidInput, show, some
+from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.routing import MAIN_AGENT, ORCHESTRATOR
 from timon_core.store.agents import AgentRow
 from timon_core.store.missions import chains_of
@@ -68,11 +68,6 @@ def check_place(session: Session, place: dict[str, Any]) -> None:
 def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[str, Any]) -> None:
     """`fields` are the arguments that were given, and `place` comes from `location`."""
     values = dict(fields)
-    if row.cwd is not None and place.get("cwd", row.cwd) != row.cwd:
-        raise Conflict(
-            f"{row.slug} lies in {row.cwd}, and is never moved to {place['cwd']}.",
-            "Register that folder as another project.",
-        )
     wanting = [name for name in _NEED_GIT if values.get(name)]
     if wanting and not (place.get("git_dir") or row.git_dir):
         where = place.get("cwd") or row.cwd or "A project with no folder"

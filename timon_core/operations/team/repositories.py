@@ -1,7 +1,9 @@
 """From a project's row to its repository on this machine."""
 
+import os
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.host.confinement import Confinement
@@ -9,6 +11,14 @@ from timon_core.host.remote import SharedRepository
 from timon_core.host.repository import Repository
 from timon_core.rules.errors import Conflict
 from timon_core.store.projects import ProjectRow
+
+
+def is_in_place(project: ProjectRow) -> bool:
+    """A repository's subfolder may come and go with the branch that the user has checked out."""
+    cwd = Path(project.cwd or "")
+    top = (cwd, *cwd.parents)[project.prefix.count("/")]
+    landmarks = (top / ".git", project.git_dir) if project.git_dir else (cwd,)
+    return all(map(os.path.exists, landmarks))  # Unlike Path.exists, it raises no error.
 
 
 def repository_of(
