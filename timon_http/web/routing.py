@@ -7,7 +7,15 @@ from types import SimpleNamespace
 
 from falcon import MEDIA_HTML, App, Request, Response
 
-from timon_core import InvalidInput, NotFound, Timon, TimonError, Unauthenticated
+from timon_core import (
+    Conflict,
+    InvalidInput,
+    NotFound,
+    Timon,
+    TimonError,
+    Unauthenticated,
+    Unavailable,
+)
 from timon_core.foundation.wire import to_json
 from timon_core.rules.errors import show
 from timon_http.arguments import check_folders, read_json
@@ -49,6 +57,7 @@ def install(app: App[Request, Response], owner: Timon, waiters: Waiters) -> None
     for_scripts: dict[str, _Responder] = {
         "GET /ui/cards/{id}/media": exhibits.send_media,
         "GET /ui/cards/{id}/page": exhibits.send_page,
+        "GET /ui/browsers/{project}/picture": _browser_picture,
         "GET /ui/events": EventStream(waiters).on_get,
         "GET /ui/files/{id}": Download().on_get,
         "GET /ui/agents/{name}/avatar/content": _avatar,
@@ -93,6 +102,14 @@ def _sign_in(owner: Timon, req: Request, resp: Response) -> None:
 def _avatar(req: Request, resp: Response, name: str) -> None:
     Download("avatars.read").on_get(req, resp, name=name)
     resp.cache_control = ["private", "max-age=86400"]  # A new picture has a new address.
+
+
+def _browser_picture(req: Request, resp: Response, project: str) -> None:
+    """It is asked for again and again, so a browser that has just stopped is no error."""
+    try:
+        Download("browsers.picture").on_get(req, resp, project=project)
+    except (Conflict, Unavailable):
+        resp.status = 204
 
 
 def _fragment(req: Request, resp: Response, name: str) -> None:

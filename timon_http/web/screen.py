@@ -58,14 +58,17 @@ class Screen:
         self._timon = timon
         self._theme = theme
         self._me = timon.users.me()
+        self._menu = [item for item in MENU if not item.needs or self.can(item.needs)]
+        self._redrawn = True  # The browser has the page, with most of the fragments in this one.
 
     def page(self, path: str, given: Mapping[str, Any]) -> Markup:
         # Read first: whatever changes while the page is drawn then comes as an event.
         cursor = self._timon.events.wait(seconds=0).next_cursor
-        page = PAGES[path]
+        page, self._redrawn = PAGES[path], False
         around = {
             "path": path,
-            "menu": [item for item in MENU if not item.needs or self.can(item.needs)],
+            "view": page.layout,
+            "chat_of": "",
             "here": next((item for item in MENU if item.path == path.partition("/{")[0]), None),
             "cursor": cursor,
             "theme": self._theme,
@@ -100,6 +103,7 @@ class Screen:
 
     def _render(self, template: str, names: Mapping[str, object]) -> Markup:
         own = {"me": self._me, "fragment": self.fragment, "can": self.can}
+        own |= {"menu": self._menu, "redrawn": self._redrawn}
         return render(template, {**own, **names})
 
 

@@ -12,7 +12,10 @@ from timon_http.web.views import (
     conversation,
     equipment,
     graph,
+    guidance,
     ideas,
+    layouts,
+    panes,
     projects,
     settings,
     task,
@@ -24,15 +27,15 @@ _RECORDS = Page("records.html")  # It holds the fragment that is named like its 
 
 # A {field} of a path is the view's parameter of that name.
 PAGES = {
-    "/": Page("board.html", board.page),
-    "/chat": Page("chat.html", chat.page),
-    "/chat/{id}": Page("chat.html", chat.page),
-    "/cockpit": Page("cockpit.html"),
-    "/graph": Page("graph.html"),
+    "/": Page("board.html", board.page, "board"),
+    "/chat": Page("chat.html", chat.page, "chat"),
+    "/chat/{id}": Page("chat.html", chat.page, "chat"),
+    "/cockpit": Page("cockpit.html", layout="cockpit"),
+    "/graph": Page("graph.html", layout="graph"),
     "/tasks/{id}": Page("task.html", task.page),
     "/projects": _RECORDS,
     "/projects/{slug}": Page("project.html", projects.project),
-    "/agents": _RECORDS,
+    "/agents": Page("agents.html", layout="agents"),
     "/agents/{name}": Page("agent.html", agents.agent),
     "/skills": _RECORDS,
     "/mcp-servers": _RECORDS,
@@ -80,6 +83,7 @@ _WORK = ("task.", "merge.", "mission.", "setup.", "check.", "worktree.", "queue.
 _TEAM = ("project.", "agent.", "backend.", "series.", "setting.")
 _TALK = ("mission.", "card.", "agent.", "project.", "queue.", "budget.", "backend.")
 _IDEAS = ("idea.", "project.")
+_LAYOUT = ("screen.arranged", "plugin.", "user.")
 
 FRAGMENTS = {
     # The main part of a page
@@ -145,7 +149,23 @@ FRAGMENTS = {
     "conversation": Fragment(conversation.conversation, _TALK),
     "turn": Fragment(conversation.turn),
     "quota-strip": Fragment(conversation.quota_strip, ("backend.", "mission.")),
+    # The screen
+    "menu": Fragment(guidance.menu, ("screen.menu",)),
+    "menu-form": Fragment(guidance.menu),
+    "tour": Fragment(guidance.tour, ("screen.tour", "screen.setup")),
+    "zones": Fragment(layouts.zones, _LAYOUT),
+    "columns": Fragment(layouts.columns, _LAYOUT),
+    "column-tabs": Fragment(layouts.column_tabs),
+    "islands": Fragment(layouts.islands, _LAYOUT),
+    "island-form": Fragment(layouts.island_form),
+    "appearance": Fragment(layouts.appearance),
+    "terminal": Fragment(panes.terminal),
+    "file": Fragment(panes.file, ("merge.", "mission.")),
+    "browser": Fragment(panes.browser, ("browser.", "mission.")),
     # Widgets
+    "assistant": Fragment(guidance.assistant, ("screen.setup", "agent.")),
+    "week": Fragment(automation.agenda),
+    "plugin-widget": Fragment(panes.plugin_widget, _WORK + _IDEAS),
     "engine": Fragment(widgets.engine, _WORK),
     "tasks": Fragment(widgets.tasks, _WORK + _TEAM, ("project",)),
     "attention": Fragment(widgets.attention, _WORK + _TEAM),

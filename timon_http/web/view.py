@@ -21,6 +21,7 @@ def nothing(timon: Timon) -> Names:
 class Page(NamedTuple):
     template: str
     view: View = nothing
+    layout: str | None = None  # The core's name for it, if its screen can be rearranged.
 
 
 class Fragment(NamedTuple):

@@ -1,5 +1,6 @@
 """What an agent proposes for the screen. Nothing changes until the person applies it."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from timon_core.foundation.operation import write
@@ -25,6 +26,14 @@ from timon_core.rules.values import Id, Line, Text
 from timon_core.store.projects import in_project
 
 Note = Annotated[str, Text(300)]
+
+# The record that a page shows.
+_NAMED: dict[str, Callable[[str], Content]] = {
+    "/tasks/{id}": lambda id: Content(kind="task", id=int(id)),
+    "/chat/{id}": lambda id: Content(kind="chat", id=int(id)),
+    "/projects/{slug}": lambda slug: Content(kind="board", project=slug),
+    "/agents/{name}": lambda name: Content(kind="agents", agent=name),
+}
 
 
 class Proposals(Area):
@@ -106,10 +115,7 @@ class Proposals(Area):
             note: Why, in a sentence or two.
         """
         paths, menu = routes.hiding(hidden), menu_of(self._tx)
-        entries = [
-            {"title": each.title, "icon": each.icon, "hidden": each.path in paths}
-            for each in menu.entries
-        ]
+        entries = [{"title": each.title, "hidden": each.path in paths} for each in menu.entries]
         body = {"hidden": paths, "entries": entries, "note": note}
         return self._raise("menu", "Apply this menu", body)
 
@@ -123,11 +129,8 @@ class Proposals(Area):
         """
         tx = self._tx
         route, fields = routes.route_of(path := path.strip())
-        if route.path in ("/tasks/{id}", "/chat/{id}"):
-            kind = "task" if route.path.startswith("/tasks") else "chat"
-            check_reachable(tx, Content(kind=kind, id=int(fields["id"])))
-        elif "name" in fields:
-            check_reachable(tx, Content(kind="agents", agent=fields["name"]))
+        if named := _NAMED.get(route.path):
+            check_reachable(tx, named(*fields.values()))
         page, tour = route.title.format(**fields), tour_of(tx)
         body = {"path": path, "page": page, "note": note}
         if tour.state != "running" or tour.mission_id != tx.caller.mission_id:

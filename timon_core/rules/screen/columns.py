@@ -63,7 +63,7 @@ Columns = tuple[ChatColumn, ...]  # The left one first.
 
 FIRST_COLUMNS = (
     ChatColumn(name="missions", width=280, tabs=(ColumnTab(zone="missions"),), shown="missions"),
-    ChatColumn(name="aside", width=340, tabs=(ColumnTab(zone="work"),), shown="work"),
+    ChatColumn(name="aside", width=370, tabs=(ColumnTab(zone="work"),), shown="work"),
 )
 
 

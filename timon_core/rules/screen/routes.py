@@ -14,11 +14,10 @@ Paths = Annotated[Sequence[Line], AtMost(100)]
 
 @frozen
 class Route:
-    """A page of the web app. One with an `icon` is in the menu. A {field} stands for a value."""
+    """A page of the web app. A {field} of its path stands for a value."""
 
     path: str
     title: str
-    icon: str | None = None
 
 
 @frozen(kw_only=True)
@@ -29,41 +28,40 @@ class Menu:
     entries: tuple[Route, ...]
 
 
+MENU = (
+    Route("/", "Board"),
+    Route("/chat", "Chat"),
+    Route("/cockpit", "Cockpit"),
+    Route("/graph", "Graph"),
+    Route("/projects", "Projects"),
+    Route("/agents", "Agents"),
+    Route("/skills", "Skills"),
+    Route("/mcp-servers", "MCP servers"),
+    Route("/secrets", "Secrets"),
+    Route("/routines", "Routines"),
+    Route("/triggers", "Triggers"),
+    Route("/pipelines", "Pipelines"),
+    Route("/agenda", "Agenda"),
+    Route("/settings", "Settings"),
+    Route("/backends", "Backends"),
+    Route("/plugins", "Plugins"),
+    Route("/notifications", "Notifications"),
+    Route("/backups", "Backups"),
+    Route("/users", "Users"),
+    Route("/tokens", "Tokens"),
+    Route("/audit", "Audit log"),
+)
 ROUTES = (
-    Route("/", "Board", "board"),
-    Route("/chat", "Chat", "chat"),
-    Route("/cockpit", "Cockpit", "gauge"),
-    Route("/graph", "Graph", "graph"),
-    Route("/projects", "Projects", "folder"),
-    Route("/agents", "Agents", "people"),
-    Route("/skills", "Skills", "book"),
-    Route("/mcp-servers", "MCP servers", "plug"),
-    Route("/secrets", "Secrets", "key"),
-    Route("/routines", "Routines", "again"),
-    Route("/triggers", "Triggers", "bolt"),
-    Route("/pipelines", "Pipelines", "graph"),
-    Route("/agenda", "Agenda", "calendar"),
-    Route("/settings", "Settings", "sliders"),
-    Route("/backends", "Backends", "terminal"),
-    Route("/plugins", "Plugins", "puzzle"),
-    Route("/notifications", "Notifications", "bell"),
-    Route("/backups", "Backups", "archive"),
-    Route("/users", "Users", "person"),
-    Route("/tokens", "Tokens", "ticket"),
-    Route("/audit", "Audit log", "list"),
+    *MENU,
     Route("/tasks/{id}", "Task {id}"),
     Route("/chat/{id}", "Mission {id}"),
-    Route("/agents/{name}", "Settings of {name}"),
     Route("/projects/{slug}", "Project {slug}"),
+    Route("/agents/{name}", "Settings of {name}"),
     Route("/pipelines/{id}", "Pipeline {id}"),
 )
-MENU = tuple(route for route in ROUTES if route.icon)
 
-_FIELDS = {
-    "id": r"(?P<id>[0-9]{1,15})",
-    "name": r"(?P<name>[A-Za-z0-9][A-Za-z0-9._-]*)",
-    "slug": r"(?P<slug>[A-Za-z0-9][A-Za-z0-9_-]*)",
-}
+_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
+_FIELDS = {"id": r"(?P<id>[0-9]{1,15})", "name": f"(?P<name>{_NAME})", "slug": f"(?P<slug>{_NAME})"}
 _QUERY = r"/?(\?[\w=&%+.,:~-]*)?"
 
 

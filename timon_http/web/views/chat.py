@@ -12,10 +12,17 @@ from timon_http.web.views.choices import every
 def page(timon: Timon, *, id: int = 0, agent: str = "", card: int = 0) -> Names:
     """With no mission, it opens a new conversation: by default with the main agent."""
     if not id:
-        name = (timon.agents.get(agent) if agent else main_agent(timon)).name
-        return {"id": None, "agent": name, "card": None, "title": name}
+        found = timon.agents.get(agent) if agent else main_agent(timon)
+        name, project = found.name, found.project or ""
+        return {"id": None, "agent": name, "card": None, "title": name, "chat_of": project}
     mission = timon.missions.get(id)
-    return {"id": id, "agent": mission.agent, "card": card or None, "title": mission.title}
+    return {
+        "id": id,
+        "agent": mission.agent,
+        "card": card or None,
+        "title": mission.title,
+        "chat_of": mission.project or "",
+    }
 
 
 def missions(

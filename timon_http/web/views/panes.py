@@ -1,0 +1,31 @@
+"""What only an island holds, and the widget of a plugin."""
+
+from timon_core import InvalidInput, NotFound, Timon
+from timon_core.foundation.wire import to_json
+from timon_core.rules.errors import show
+from timon_http.web.view import Names
+
+
+def terminal(timon: Timon, *, project: str = "") -> Names:
+    return {"project": project}
+
+
+def file(timon: Timon, *, project: str = "", path: str = "") -> Names:
+    try:
+        text = timon.files.read(project, path=path).content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidInput(f"{show(path)} is not UTF-8 text.", "Open it in an editor.") from None
+    return {"path": path, "text": text, "lines": text.removesuffix("\n").count("\n") + 1}
+
+
+def browser(timon: Timon, *, agent: str = "", project: str = "") -> Names:
+    """An agent with no project of its own drives the browser of the view's."""
+    slug = timon.agents.get(agent).project or project
+    return {"agent": agent, "browser": timon.browsers.status(slug) if slug else None}
+
+
+def plugin_widget(timon: Timon, *, name: str = "") -> Names:
+    for widget in timon.widgets.get("cockpit").catalog:
+        if widget.name == name and widget.operation:
+            return {"title": widget.title, "result": to_json(timon.call(widget.operation, {}))}
+    raise NotFound(f"No plugin offers you the widget {show(name)}.", "See `timon plugin list`.")
