@@ -1,0 +1,48 @@
+"""`GET /api/tasks/{id}` against a Falcon route that gives the same JSON from memory."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import falcon
+from measuring import in_turns, judge, program
+from stage import TIMON, Stage
+
+ROUNDS = 7
+
+
+class Bare:
+    def __init__(self) -> None:
+        self._task = json.loads(Path("task.json").read_text())
+
+    def on_get(self, req: falcon.Request, resp: falcon.Response, id: str) -> None:
+        resp.media = self._task
+
+
+def bare() -> falcon.App:
+    app = falcon.App()
+    app.add_route("/api/tasks/{id}", Bare())
+    return app
+
+
+def main() -> bool:
+    wrk = [program("wrk"), "--threads=1", "--connections=4", "--duration=2s"]
+    with Stage() as stage:
+        stage.import_tasks(1_000)
+        (stage.folder / "task.json").write_text(stage.run(TIMON, "task", "get", 5, "--json"))
+        header = f"--header=Authorization: Bearer {stage.timon.tokens.create().token}"
+
+        def rate(url: str) -> float:
+            report = stage.run(*wrk, header, f"{url}/api/tasks/5")
+            assert "Non-2xx" not in report, report
+            return float(re.findall(r"Requests/sec: +(\S+)", report)[0])
+
+        ours, floor = stage.serve("timon_http:create_app()"), stage.serve("api:bare()")
+        timon, falcon = in_turns(ROUNDS, lambda: rate(ours), lambda: rate(floor))
+    said = f"Timon {timon:.0f} requests/s; bare route {falcon:.0f}; ratio"
+    return judge(said, timon / falcon, least=1 / 3)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

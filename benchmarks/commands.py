@@ -1,0 +1,55 @@
+"""`task create` and `task list` as whole processes, on a board of 10,000 tasks."""
+
+import contextlib
+import sqlite3
+import sys
+from functools import partial
+
+from measuring import in_turns, judge, program, timed
+from stage import TIMON, Stage
+
+TASKS = 10_000
+ROUNDS = 15
+COMMANDS = {
+    "create": (["--title=New", "--description=Why"], ["New", "--body=Why"]),
+    "list": ([], []),
+}
+
+
+def fill_hermes(stage: Stage, hermes: str) -> None:
+    """Copies of one task that it made itself."""
+    stage.run(hermes, "kanban", "create", "Task", "--body=What it is for")
+    [path] = stage.folder.glob(".hermes/**/kanban.db")
+    with contextlib.closing(sqlite3.connect(path)) as database, database:
+        _, *fields = database.execute("SELECT * FROM tasks").fetchone()
+        database.executemany(
+            f"INSERT INTO tasks VALUES (?{', ?' * len(fields)})",
+            ([f"t_{n:08x}", *fields] for n in range(1, TASKS)),
+        )
+
+
+def main() -> bool:
+    hermes, met = program("hermes"), []
+    with Stage() as stage:
+        stage.import_tasks(TASKS)
+        fill_hermes(stage, hermes)
+        for verb, (ours, theirs) in COMMANDS.items():
+            sides = [
+                timed(partial(stage.run, TIMON, "task", verb, *ours)),
+                timed(partial(stage.run, hermes, "kanban", verb, *theirs)),
+                timed(partial(stage.run, sys.executable, "-c", "pass")),
+                timed(partial(stage.run, sys.executable, "-c", "import argparse, cattrs, peewee")),
+            ]
+            in_turns(1, *sides)  # Writes the byte code.
+            timon, peer, python, imports = in_turns(ROUNDS, *sides)
+            said = f"{verb}: Timon {timon:.0f} ms;"
+            met += [
+                judge(f"{said} hermes {peer:.0f} ms; ratio", timon / peer, most=0.5),
+                judge(f"{said} python {python:.0f} ms; ratio", timon / python, most=11),
+            ]
+            print(f"{said} its libraries' import {imports:.0f} ms; ratio {timon / imports:.2f}")
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
