@@ -42,7 +42,7 @@ def main() -> bool:
         idle = percent_of_a_core(engine.pid)
 
         for n in range(AGENTS):
-            tasks.create(title=f"Task {n}", type="docs", agent="worker")
+            tasks.create(title=f"Task {n}", type="chore", agent="worker")
         wait_until(lambda: len(list(stage.folder.glob("up-*"))) == AGENTS)
         streaming = percent_of_a_core(engine.pid)
         (stage.folder / "enough").touch()

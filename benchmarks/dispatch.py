@@ -51,7 +51,7 @@ def main() -> bool:
 
             def in_timon() -> float:
                 created = time.time()
-                stage.timon.tasks.create(title="Say when", type="docs", agent="worker")
+                stage.timon.tasks.create(title="Say when", type="chore", agent="worker")
                 return created
 
             def in_huey() -> float:

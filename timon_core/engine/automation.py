@@ -19,7 +19,7 @@ _EVENTS_AT_ONCE = 20  # For each trigger, so that a backlog never holds up a tic
 def attend(session: Session, workers: Workers, horizon: datetime | None) -> bool:
     """Says whether there was anything to do. Ticks after `horizon` are left to a later run."""
     with session.reading() as tx:
-        if not TriggerRow.select().exists():
+        if not TriggerRow.find("id"):
             return False
         due = [row.id for row in TriggerRow.select(TriggerRow.id).where(_is_due(tx, horizon))]
         sending = outbox.next_due(tx) is not None

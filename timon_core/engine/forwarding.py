@@ -20,8 +20,10 @@ _STALE_AFTER = timedelta(days=1)
 
 def due(tx: Transaction) -> list[tuple[ForwardingRow, Event]]:
     """The next notification for each channel that is not waiting out a failure."""
+    ready = [row for row in ForwardingRow.where() if not row.retry_at or row.retry_at <= tx.now]
+    if not ready:
+        return []
     fresh = EventRow.kind.in_(ALERTS), EventRow.at > tx.now - _STALE_AFTER
-    ready = (row for row in ForwardingRow.where() if not row.retry_at or row.retry_at <= tx.now)
     alerts = EventRow.select().where(*fresh).order_by(EventRow.id).limit(1)
     return [
         (row, event)

@@ -154,8 +154,10 @@ class Loop:
         with self._session.reading() as tx:
             self._confine(tx.settings.confinement)
             floor = Floor(tx)
+            if floor.next_to_start():
+                return floor, True  # Its start rings the bell, so no time need be kept.
             self._next_due = floor.next_due()
-            return floor, floor.next_to_start() is not None
+            return floor, False
 
     def _confine(self, setting: str) -> None:
         if setting != self._confinement:

@@ -37,7 +37,7 @@ def deliver(session: Session) -> bool:
 
 def _ready(tx: Transaction) -> list[_Batch]:
     news: dict[int, list[TaskRow]] = defaultdict(list)
-    for task in TaskRow.select().where(TaskRow.unreturned == 1):
+    for task in TaskRow.having(unreturned=True):
         news[task.head().launched_by or 0].append(task)
     if not news:
         return []

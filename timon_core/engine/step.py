@@ -55,7 +55,7 @@ class Step:
             yield tx, self._task()
 
     def _task(self) -> TaskRow:
-        task = TaskRow.first(TaskRow.id == self.task_id, TaskRow.attempt == self._attempt)
+        task = TaskRow.find(id=self.task_id, attempt=self._attempt)
         if task is None:
             raise Overtaken
         return task
@@ -65,8 +65,7 @@ class Step:
 
     def begun(self, key: str) -> RunRow | None:
         with self.reading():
-            own = RunRow.task_id == self.task_id, RunRow.attempt == self._attempt
-            return RunRow.first(*own, RunRow.key == key)
+            return RunRow.find(task_id=self.task_id, attempt=self._attempt, key=key)
 
     def run(
         self,

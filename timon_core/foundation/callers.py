@@ -82,7 +82,7 @@ def identify(credential: Credential) -> Caller:
             "Keep the TIMON_TOKEN that the mission was started with, and in Python use "
             "`Timon.from_environment()`.",
         )
-    token = TokenRow.first(TokenRow.digest == _digest(credential))
+    token = TokenRow.find(digest=_digest(credential))
     if token is not None and token.mission_id is not None and token.revoked_at is not None:
         raise Unauthenticated(
             f"This token belonged to mission {token.mission_id}, whose turn has ended.",

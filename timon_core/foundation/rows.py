@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from datetime import datetime
+from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import peewee
@@ -12,6 +14,8 @@ from timon_core.rules.values import Page
 
 # peewee's own `bind` is global to the process, so two homes in two threads would mix.
 current_database: ContextVar[peewee.SqliteDatabase | None] = ContextVar("database", default=None)
+
+_Wanted = int | str | Iterable[int | None] | None
 
 
 class _Metadata(peewee.Metadata):
@@ -45,19 +49,91 @@ class Row(peewee.Model):
 
     @classmethod
     def where(cls, *conditions: Any) -> list[Self]:
-        query = cls.select().order_by(cls.id)
-        return list(query.where(*conditions) if conditions else query)
+        if not conditions:
+            return cls.having()
+        return cls.fetch(cls.select().where(*conditions).order_by(cls.id))
 
     @classmethod
     def first(cls, *conditions: Any) -> Self | None:
-        row: Self | None = cls.get_or_none(*conditions)
-        return row
+        return next(iter(cls.fetch(cls.select().where(*conditions).limit(1))), None)
 
     @classmethod
     def by_id(cls, id: int | None) -> Self:
         """A row that a foreign key guarantees."""
-        row: Self = cls.get_by_id(id)
+        (row,) = cls.having(id=id)
         return row
+
+    @classmethod
+    def having(cls, *only: str, **values: _Wanted) -> list[Self]:
+        """The rows whose columns hold these values, or one of several, oldest first.
+
+        It is for what every tick or request reads: peewee takes far longer to write a query than
+        SQLite takes to answer it. `only` names the columns to read, where others may be large.
+        """
+        rows = _reader(cls, only).matching(values)
+        return sorted(rows, key=attrgetter("id"))  # ORDER BY would pass over a partial index.
+
+    @classmethod
+    def find(cls, *only: str, **values: _Wanted) -> Self | None:
+        """Any one of the rows that `having` gives."""
+        return next(iter(_reader(cls, only).matching(values, limit=1)), None)
+
+    @classmethod
+    def fetch(cls, query: Any) -> list[Self]:
+        """The whole rows of a query without a join, faster than iterating over it."""
+        reader = _reader(cls, ())
+        return reader.rows(_database().execute(query.columns(peewee.SQL(reader.columns))))
+
+
+class _Reader:
+    """What peewee would work out again for each query: the columns, and how to convert them."""
+
+    def __init__(self, table: type[Row], only: tuple[str, ...]) -> None:
+        fields = table._meta.fields
+        self._table = table
+        self._names = [name for name in fields if not only or name in ("id", *only)]
+        as_stored = (peewee.AutoField, peewee.IntegerField, peewee.TextField)
+        self._converted = [fields[n] for n in self._names if type(fields[n]) not in as_stored]
+        # In brackets, since SQLite takes a misspelt name in double quotes for text.
+        self._quoted = {name: f"[{field.column_name}]" for name, field in fields.items()}
+        self.columns = ", ".join(self._quoted[name] for name in self._names)
+
+    def matching(self, values: dict[str, _Wanted], limit: int = -1) -> list[Any]:
+        sql, parameters = f"SELECT {self.columns} FROM [{self._table._meta.table_name}] WHERE 1", []
+        for name, value in values.items():
+            column = self._quoted[name]
+            if value is None:
+                sql += f" AND {column} IS NULL"
+                continue
+            match [value] if isinstance(value, int | str) else [*{*value} - {None}]:
+                case []:
+                    return []
+                case [one]:
+                    sql += f" AND {column} = ?"
+                    parameters += [one]
+                case several:  # As one parameter, since SQLite limits their number.
+                    sql += f" AND {column} IN (SELECT value FROM json_each(?))"
+                    parameters += [json.dumps(several)]
+        return self.rows(_database().execute_sql(f"{sql} LIMIT {limit}", parameters))
+
+    def rows(self, cursor: Iterable[tuple[Any, ...]]) -> list[Any]:
+        return [self._row(dict(zip(self._names, values, strict=True))) for values in cursor]
+
+    def _row(self, values: dict[str, Any]) -> Row:
+        for field in self._converted:
+            values[field.name] = field.python_value(values[field.name])
+        row = self._table(__no_default__=True)
+        row.__data__.update(values)
+        return row
+
+
+_reader = cache(_Reader)
+
+
+def _database() -> peewee.SqliteDatabase:
+    database = current_database.get()
+    assert database is not None, "Rows are read inside a transaction."
+    return database
 
 
 T = TypeVar("T")

@@ -51,7 +51,7 @@ class AgentRow(Row):
         )
 
     def docs(self) -> list["DocRow"]:
-        return DocRow.where(DocRow.agent_id == self.id)
+        return DocRow.having(agent_id=self.id)
 
     def record(self) -> Agent:
         return agent_records([self])[0]
@@ -78,7 +78,7 @@ class AvatarRow(Row):
 def agent_records(rows: Sequence[AgentRow]) -> list[Agent]:
     projects = slugs(row.project_id for row in rows)
     chiefs = _chiefs(rows)
-    pictures = AvatarRow.select(AvatarRow.id, AvatarRow.agent_id)
+    pictures = AvatarRow.having("agent_id", agent_id=[row.id for row in rows])
     versions = {each.agent_id: each.id for each in pictures}
 
     def icon_url(row: AgentRow) -> str | None:
@@ -119,7 +119,7 @@ def reporting_lines() -> dict[str, str | None]:
 
 def _chiefs(rows: Sequence[AgentRow]) -> dict[str, str | None]:
     """The one that was chosen, else the project's first orchestrator, else the main agent."""
-    heads = {row.project_id: row.id for row in AgentRow.where(AgentRow.role == ORCHESTRATOR)[::-1]}
+    heads = {row.project_id: row.id for row in AgentRow.having(role=ORCHESTRATOR)[::-1]}
 
     def chief_id(row: AgentRow) -> int | None:
         usual = (id for id in (heads.get(row.project_id), MAIN_ID) if id and id != row.id)
@@ -130,7 +130,7 @@ def _chiefs(rows: Sequence[AgentRow]) -> dict[str, str | None]:
 
 
 def agent_named(name: str) -> AgentRow:
-    if row := AgentRow.first(AgentRow.name == name):
+    if row := AgentRow.find(name=name):
         return row
     raise NotFound(
         f"There is no agent {show(name)}.",
@@ -143,8 +143,7 @@ def main_agent() -> AgentRow:
 
 
 def agent_names(ids: Iterable[int | None]) -> dict[int | None, str]:
-    query = AgentRow.select(AgentRow.id, AgentRow.name).where(AgentRow.id.in_(set(ids)))
-    return {row.id: row.name for row in query}
+    return {row.id: row.name for row in AgentRow.having("name", id=ids)}
 
 
 def of_agent(arguments: Arguments) -> list[int | None]:

@@ -27,6 +27,5 @@ class AttachmentRow(Row):
 
 def attachments_of(task_ids: Iterable[int]) -> list[Attachment]:
     """Without reading their content."""
-    table = AttachmentRow
-    query = table.select(table.id, table.task_id, table.name, table.media_type, table.size)
-    return [row.record() for row in query.where(table.task_id.in_([*task_ids])).order_by(table.id)]
+    rows = AttachmentRow.having("task_id", "name", "media_type", "size", task_id=task_ids)
+    return [row.record() for row in rows]

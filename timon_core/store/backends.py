@@ -81,10 +81,10 @@ def all_backends(now: datetime, pool: str | None = None) -> dict[str, Backend]:
     """Each is closed or open as it is on that pool, or else on this machine."""
     backends = {each.name: each for each in _known()}
     backends |= {row.backend: row.record(now) for row in ProbeRow.where()}
-    in_force = ClosureRow.until > now, ClosureRow.pool == (pool or "")
-    for row in ClosureRow.where(*in_force, ClosureRow.backend.in_([*backends])):
-        closed: dict[str, Any] = {"closed_until": row.until, "closed_for": row.cause}
-        backends[row.backend] = attrs.evolve(backends[row.backend], **closed)
+    for row in ClosureRow.having(pool=pool or "", backend=backends):
+        if row.until > now:
+            closed: dict[str, Any] = {"closed_until": row.until, "closed_for": row.cause}
+            backends[row.backend] = attrs.evolve(backends[row.backend], **closed)
     return backends
 
 

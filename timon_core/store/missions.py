@@ -95,18 +95,17 @@ def of_mission(arguments: Arguments) -> list[int | None]:
     return [mission_numbered(arguments["id"]).project_id]
 
 
-# These leave out ORDER BY, which would make SQLite pass over the index of live rows.
 def live_missions() -> list[MissionRow]:
-    return list(MissionRow.select().where(MissionRow.ended_at.is_null()))
+    return MissionRow.having(ended_at=None)
 
 
 def live_runs() -> list[RunRow]:
-    return list(RunRow.select().where(RunRow.ended_at.is_null()))
+    return RunRow.having(ended_at=None)
 
 
 def live_mission(task_id: int) -> MissionRow | None:
-    return MissionRow.first(MissionRow.task_id == task_id, MissionRow.ended_at.is_null())
+    return MissionRow.find(task_id=task_id, ended_at=None)
 
 
 def live_run(task_id: int) -> RunRow | None:
-    return RunRow.first(RunRow.task_id == task_id, RunRow.ended_at.is_null())
+    return RunRow.find(task_id=task_id, ended_at=None)

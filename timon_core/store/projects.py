@@ -80,7 +80,7 @@ class Pauses(NamedTuple):
 
 
 def project_named(slug: str) -> ProjectRow:
-    if row := ProjectRow.first(ProjectRow.slug == slug):
+    if row := ProjectRow.find(slug=slug):
         return row
     raise NotFound(f"There is no project {show(slug)}.", which_project(slug))
 
@@ -110,8 +110,7 @@ def project_holding(folder: str) -> ProjectRow | None:
 
 
 def slugs(ids: Iterable[int | None]) -> dict[int | None, str]:
-    query = ProjectRow.select(ProjectRow.id, ProjectRow.slug).where(ProjectRow.id.in_(set(ids)))
-    return {row.id: row.slug for row in query}
+    return {row.id: row.slug for row in ProjectRow.having("slug", id=ids)}
 
 
 def paused() -> Pauses:

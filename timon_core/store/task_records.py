@@ -26,19 +26,17 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     agents = agent_names(id for row in rows for id in (row.agent_id, row.run_by_id))
     routed = {row.project_id for row in rows if _is_yet_to_be_routed(row)}
     teams = {id: Team(ProjectRow.by_id(id)) for id in routed}
-    worktrees = WorktreeRow.where(WorktreeRow.task_id.in_([row.head_id for row in rows]))
+    worktrees = WorktreeRow.having(task_id=[row.head_id for row in rows])
     branches = {worktree.task_id: worktree.branch for worktree in worktrees}
-    links = DependencyRow.where(DependencyRow.task_id.in_(ids) | DependencyRow.needs_id.in_(ids))
+    links = DependencyRow.having(task_id=ids)
     needs = _grouped([(link.task_id, link.needs_id) for link in links])
-    needed_by = _grouped([(link.needs_id, link.task_id) for link in links])
-    needed = DependencyRow.select(DependencyRow.needs_id).where(DependencyRow.task_id.in_(ids))
-    holding = TaskRow.select(TaskRow.id).where(TaskRow.id.in_(needed), TaskRow.released == 0)
-    unreleased = {row.id for row in holding} if links else set()
-    brief = (TaskRow.id, TaskRow.chain_id, TaskRow.type, TaskRow.status, TaskRow.commit)
-    in_chains = TaskRow.select(*brief, TaskRow.follow_up).where(TaskRow.chain_id.in_(ids))
-    steps = _grouped([(step.chain_id, step) for step in in_chains.order_by(TaskRow.id)])
+    needed_by = _grouped([(k.needs_id, k.task_id) for k in DependencyRow.having(needs_id=ids)])
+    needed = TaskRow.having("released", id=[link.needs_id for link in links])
+    unreleased = {row.id for row in needed if not row.released}
+    in_chains = TaskRow.having("chain_id", "type", "status", "commit", "follow_up", chain_id=ids)
+    steps = _grouped([(step.chain_id, step) for step in in_chains])
     merges = {step.id: step.chain_id for id in ids for step in steps[id] if step.type == "merge"}
-    linked = LandingRow.where(LandingRow.task_id.in_([*ids, *merges]), LandingRow.link != "")
+    linked = [row for row in LandingRow.having(task_id=[*ids, *merges]) if row.link]
     requests = {id: row.link for row in linked for id in (row.task_id, merges.get(row.task_id))}
     files = _grouped([(each.task_id, each) for each in attachments_of(ids)])
 

@@ -105,7 +105,7 @@ class TaskRow(Row):
 
     def steps(self) -> list["TaskRow"]:
         """The reviews, repairs and merge of its chain, oldest first."""
-        return TaskRow.where(TaskRow.chain_id == self.head_id)
+        return TaskRow.having(chain_id=self.head_id)
 
     def merge(self) -> "TaskRow | None":
         """Its chain's merge. That of a group, or a revert, heads a chain of its own."""
@@ -129,7 +129,7 @@ class DependencyRow(Row):
 
 
 def task_numbered(id: int) -> TaskRow:
-    if row := TaskRow.first(TaskRow.id == id):
+    if row := TaskRow.find(id=id):
         return row
     raise NotFound(f"There is no task #{id}.", "See `timon task list`.")
 
@@ -162,14 +162,11 @@ def next_closed_order() -> int:
 
 def needs_of(task_id: int) -> list[TaskRow]:
     """The tasks that this one depends on."""
-    needs = DependencyRow.select(DependencyRow.needs_id).where(DependencyRow.task_id == task_id)
-    return TaskRow.where(TaskRow.id.in_(needs))
+    return TaskRow.having(id=[link.needs_id for link in DependencyRow.having(task_id=task_id)])
 
 
 def dependents_of(task_ids: Sequence[int]) -> list[int]:
-    return sorted(
-        {row.task_id for row in DependencyRow.where(DependencyRow.needs_id.in_(task_ids))}
-    )
+    return sorted({row.task_id for row in DependencyRow.having(needs_id=task_ids)})
 
 
 def current_step(steps: Sequence[TaskRow]) -> TaskRow | None:

@@ -9,8 +9,8 @@ from timon_core.store.projects import ProjectRow
 class Team:
     def __init__(self, project: ProjectRow) -> None:
         self.project = project
-        self.agents = agent_records(AgentRow.where(AgentRow.project_id == project.id))
-        self.pins = {pin.type: pin for pin in PinRow.where(PinRow.project_id == project.id)}
+        self.agents = agent_records(AgentRow.having(project_id=project.id))
+        self.pins = {pin.type: pin for pin in PinRow.having(project_id=project.id)}
         self._by_id = {agent.id: agent for agent in self.agents}
 
     def route(

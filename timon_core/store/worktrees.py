@@ -46,11 +46,11 @@ class LandingRow(Row):
 
 
 def worktree_of(head_id: int) -> WorktreeRow | None:
-    return WorktreeRow.first(WorktreeRow.task_id == head_id)
+    return WorktreeRow.find(task_id=head_id)
 
 
 def landing_of(merge_id: int) -> LandingRow:
-    row: LandingRow = LandingRow.get(LandingRow.task_id == merge_id)
+    (row,) = LandingRow.having(task_id=merge_id)
     return row
 
 

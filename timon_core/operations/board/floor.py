@@ -45,11 +45,12 @@ class Floor:
         }
         self.active_conversations = self.conversations.keys() - self.conversation_waits
         self._obstacles: dict[int | None, Wait | None] = {}
-        spent = (row.task_id for row in WorktreeRow.where(WorktreeRow.state == "spent"))
+        spent = (row.task_id for row in WorktreeRow.having(state="spent"))
         self.spent = [id for id in spent if not self.obstacle(TaskRow.by_id(id))]
-        with_process = TaskRow.id.in_([*self.missions, *self.runs])
-        live = (TaskRow.status == "IN_PROGRESS") | (TaskRow.follow_up == 1) | with_process
-        self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.select().where(live)}
+        owed = TaskRow.having("id", status="IN_PROGRESS") + TaskRow.having("id", follow_up=True)
+        live = [*(row.id for row in owed), *self.missions, *self.runs]
+        self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.having(id=live)}
+        self._has_pending = TaskRow.find("id", status="PENDING") is not None
         self._merges = [task for task in self.tasks.values() if task.type == "merge"]
         # These go on from where they are once their obstacle has gone.
         self.stalled = {id for id, task in self.tasks.items() if self._is_stalled(task)}
@@ -106,7 +107,7 @@ class Floor:
 
     def next_to_start(self) -> TaskRow | None:
         """The task for dispatch: a ready one, or else one that meets a cap not yet told of."""
-        return self._next_ready() or self._newly_capped()
+        return (self._next_ready() or self._newly_capped()) if self._has_pending else None
 
     def _next_ready(self) -> TaskRow | None:
         """The query narrows the field, and the readiness rule decides."""
@@ -139,7 +140,13 @@ class Floor:
         return column.is_null() | (peewee.fn.julianday(column) <= soon)
 
     def next_due(self) -> datetime | None:
-        """When the next task that waits only for a time may start."""
+        """When the next work that waits only for a time may start."""
+        times = [wait.until for wait in self.conversation_waits.values() if wait.until]
+        times += workflows.due_times()
+        times += self._starting_times() if self._has_pending else []
+        return min((time for time in times if time > self._tx.now), default=None)
+
+    def _starting_times(self) -> list[datetime]:
         timed = TaskRow.start_at.is_null(False) | TaskRow.not_before.is_null(False)
         spent, free = self.ledger.spent, _free_of(self.ledger.spent)
         waiting = self._unhindered(timed, *free)
@@ -151,9 +158,7 @@ class Floor:
         if ClosureRow.first(ClosureRow.until > self._tx.now):
             waits = (self._model_wait(task) for task in self._unhindered(*free))
             times += [wait.until for wait in waits if wait and wait.until]
-        times += [wait.until for wait in self.conversation_waits.values() if wait.until]
-        times += workflows.due_times()
-        return min((time for time in times if time > self._tx.now), default=None)
+        return times
 
     def _unhindered(self, *conditions: Any) -> Iterator[TaskRow]:
         """Pending tasks in starting order, apart from those that a pause or a dependency holds."""
@@ -164,7 +169,7 @@ class Floor:
             .where(DependencyRow.task_id == TaskRow.id, needed.released == 0)
             .where(needed.commit.is_null())  # One that has a commit may do for its own group.
         )
-        query = TaskRow.select(TaskRow, POSITION.alias("place")).where(
+        query = TaskRow.select().where(
             TaskRow.status == "PENDING",
             ~peewee.fn.EXISTS(unmet),
             peewee.fn.coalesce(TaskRow.project_id, 0).not_in(self._paused.projects),
@@ -173,11 +178,11 @@ class Floor:
         )
         after, size = 0, 4
         while not self._paused.board:
-            rows: list[Any] = list(query.where(after < POSITION).order_by(POSITION).limit(size))
+            rows = TaskRow.fetch(query.where(after < POSITION).order_by(POSITION).limit(size))
             yield from rows
             if len(rows) < size:
                 return
-            after, size = rows[-1].place, 500
+            after, size = TaskRow.select(POSITION).where(TaskRow.id == rows[-1].id).scalar(), 500
 
     def wait_of(self, task: TaskRow) -> Wait | None:
         project = task.project()

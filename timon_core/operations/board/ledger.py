@@ -98,8 +98,7 @@ class Ledger:
         if not sums:
             return {}
         tx, accounts = self._tx, {}
-        found = BudgetRow.where(BudgetRow.scope == scope, _among(BudgetRow.owner_id, sums))
-        rows = {row.owner_id: row for row in found}
+        rows = {row.owner_id: row for row in BudgetRow.having(scope=scope, owner_id=sums)}
         names = slugs(sums) if scope == "day" else {}
         for owner, booked in sums.items():
             row = rows.get(owner)
