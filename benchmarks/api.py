@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import falcon
 from measuring import in_turns, judge, program
@@ -31,14 +32,16 @@ def main() -> bool:
     with Stage() as stage:
         stage.import_tasks(1_000)
         (stage.folder / "task.json").write_text(stage.run(TIMON, "task", "get", 5, "--json"))
-        header = f"--header=Authorization: Bearer {stage.timon.tokens.create().token}"
+        bearer = f"Bearer {stage.timon.tokens.create().token}"
 
         def rate(url: str) -> float:
-            report = stage.run(*wrk, header, f"{url}/api/tasks/5")
+            report = stage.run(*wrk, f"--header=Authorization: {bearer}", f"{url}/api/tasks/5")
             assert "Non-2xx" not in report, report
             return float(re.findall(r"Requests/sec: +(\S+)", report)[0])
 
         ours, floor = stage.serve("timon_http:create_app()"), stage.serve("api:bare()")
+        for url in (ours, floor):  # Waits for each worker to start.
+            urlopen(Request(f"{url}/api/tasks/5", headers={"Authorization": bearer})).close()
         timon, falcon = in_turns(ROUNDS, lambda: rate(ours), lambda: rate(floor))
     said = f"Timon {timon:.0f} requests/s; bare route {falcon:.0f}; ratio"
     return judge(said, timon / falcon, least=1 / 3)

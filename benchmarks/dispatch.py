@@ -4,14 +4,18 @@ import os
 import random
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from measuring import in_turns, judge, program
 from stage import Stage, wait_until
 
-ROUNDS = 31
+from timon_core.host.jobs import Command, Job
+
+ROUNDS = 21
 AGENT = ["sh", "-c", 'date +%s.%N > "$0"']
 HUEY = """
 import subprocess, sys, time
@@ -64,7 +68,16 @@ def main() -> bool:
                 created = create()
                 return (float(started.read_text()) - created) * 1000
 
-            timon, huey = in_turns(ROUNDS, lambda: latency(in_timon), lambda: latency(in_huey))
+            def in_keeper() -> float:
+                job = Job(Path(tempfile.mkdtemp(dir=stage.folder)))
+                command = Command(argv=[*AGENT, str(started)], cwd=stage.folder, env={}, timeout=60)
+                created = time.time()
+                job.start(command, stage.folder / "no bell")
+                return created
+
+            sides = (partial(latency, each) for each in (in_timon, in_huey, in_keeper))
+            timon, huey, keeper = in_turns(ROUNDS, *sides)
+    print(f"Timon's keeper alone {keeper:.1f} ms; huey {huey:.1f} ms; ratio {keeper / huey:.1f}")
     return judge(f"Timon {timon:.1f} ms; huey {huey:.1f} ms; ratio", timon / huey, most=1)
 
 
