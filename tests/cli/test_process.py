@@ -15,6 +15,7 @@ print(*sys.modules, file=sys.stderr)
 sys.exit(code)
 """
 UNUSED = ["engine", "operations.delivery", "operations.access.config", "operations.access.events"]
+UNUSED += ["backends", "operations.missions.remarks", "store.pipelines", "store.triggers"]
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,7 @@ def test_a_command_imports_only_what_it_needs(acme, command, absent):
     )
     loaded = set(done.stderr.split())
     assert "timon_core" in loaded
-    assert loaded & {"mcp", "falcon", "gunicorn", "git", "timon_http", "timon_mcp"} == set()
+    assert loaded & {"mcp", "falcon", "gunicorn", "git", "ssl", "timon_http", "timon_mcp"} == set()
     assert loaded & {f"timon_core.{name}" for name in absent} == set()
 
 

@@ -1,7 +1,6 @@
 """Talking to a running Chromium, and the MCP server through which agents do."""
 
 import base64
-import http.client
 import json
 import shutil
 from contextlib import closing
@@ -19,6 +18,8 @@ class DevTools(NamedTuple):
 
     def tabs(self) -> list[dict[str, str]]:
         """The one that was last in front comes first."""
+        import http.client
+
         try:
             with closing(http.client.HTTPConnection("127.0.0.1", self.port, _PATIENCE)) as web:
                 web.request("GET", "/json/list")

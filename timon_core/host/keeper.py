@@ -4,6 +4,8 @@ This file is a script for `python -I -S`: it uses the standard library alone. It
 JSON on its standard input, and inherits the job's lock, which it holds until it exits.
 """
 
+from __future__ import annotations
+
 import contextlib
 import errno
 import json
@@ -11,7 +13,10 @@ import os
 import signal
 import sys
 import time
-from typing import Any
+
+TYPE_CHECKING = False  # Importing typing would slow the start of every process.
+if TYPE_CHECKING:
+    from typing import Any
 
 GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
 MAX_OUTPUT = 1 << 30

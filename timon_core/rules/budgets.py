@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
 from typing import Literal, get_args
-from zoneinfo import ZoneInfo
 
 from attrs import frozen
 
@@ -51,7 +50,7 @@ class Budget:
 
 def day_around(now: datetime, settings: Settings) -> tuple[datetime, datetime]:
     """The user's last midnight and their next. A change of the clocks may lie between."""
-    zone = None if settings.timezone == "local" else ZoneInfo(settings.timezone)
+    zone = settings.zone()
     midnight = datetime.combine(now.astimezone(zone).date(), time(), zone)
     # Through timestamps, since the clocks skip midnight itself in some zones.
     start, end = (

@@ -1,7 +1,6 @@
 """Finding secrets and tokens in text that is about to be shown or kept."""
 
 import base64
-import html
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -37,6 +36,8 @@ def distinctive(values: Iterable[str]) -> list[str]:
 
 def _forms(value: str) -> Iterator[str]:
     # Logs are read line by line, and a key file has many.
+    import html
+
     yield from distinctive(line.strip() for line in value.splitlines())
     in_json = json.dumps(value)[1:-1]
     yield from (value, in_json, in_json.replace("/", r"\/"), json.dumps(in_json)[1:-1])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, Literal, Self
 
 from attrs import Attribute, field, fields, frozen
@@ -131,11 +131,15 @@ class Settings:
         """A time with no offset means the user's zone."""
         if moment.tzinfo is not None:
             return moment
+        return moment.replace(tzinfo=zone) if (zone := self.zone()) else moment.astimezone()
+
+    def zone(self) -> tzinfo | None:
+        """None stands for the machine's own, as it does in `astimezone`."""
         if self.timezone == "local":
-            return moment.astimezone()
+            return None
         from zoneinfo import ZoneInfo
 
-        return moment.replace(tzinfo=ZoneInfo(self.timezone))
+        return ZoneInfo(self.timezone)
 
 
 @frozen(kw_only=True)

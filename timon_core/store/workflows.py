@@ -107,7 +107,7 @@ def _unpaused_visits(*columns: Any) -> Any:
 
 
 def any_running() -> bool:
-    return bool(VisitRow.select(VisitRow.id).where(VisitRow.ended_at.is_null()).exists())
+    return VisitRow.find("id", ended_at=None) is not None
 
 
 def stirring(now: datetime, *, or_blocked: bool = False, only: int | None = None) -> list[int]:

@@ -9,7 +9,6 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.linking import command_to_unlink, set_dependencies
 from timon_core.operations.board.planner import Planner
-from timon_core.operations.board.stopping import still_running
 from timon_core.operations.team import ceilings
 from timon_core.operations.team.choosing import check_pair, hand_out
 from timon_core.operations.team.roles import project_awaiting
@@ -22,7 +21,6 @@ from timon_core.rules.tasks import Pipeline, TaskType
 from timon_core.store.agents import agent_named
 from timon_core.store.ideas import idea_numbered
 from timon_core.store.missions import MissionRow, chains_of, live_mission, live_run
-from timon_core.store.pipelines import run_keeping
 from timon_core.store.projects import ProjectRow, project_named, which_project
 from timon_core.store.tasks import TaskRow, dependents_of
 from timon_core.store.worktrees import worktree_of
@@ -229,6 +227,9 @@ def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -
 
 
 def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
+    from timon_core.operations.board.stopping import still_running
+    from timon_core.store.pipelines import run_keeping
+
     head, steps = task.head(), task.steps()
     together = f"`timon task delete {head.id} --chain`"
     rules.check_deleter(tx.caller, task.id, head.launched_by)

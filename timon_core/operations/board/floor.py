@@ -142,7 +142,7 @@ class Floor:
     def next_due(self) -> datetime | None:
         """When the next work that waits only for a time may start."""
         times = [wait.until for wait in self.conversation_waits.values() if wait.until]
-        times += workflows.due_times()
+        times += workflows.due_times() if workflows.any_running() else []
         times += self._starting_times() if self._has_pending else []
         return min((time for time in times if time > self._tx.now), default=None)
 

@@ -16,7 +16,6 @@ from timon_core.operations.board.landed import record_landing
 from timon_core.operations.board.linking import task_titled
 from timon_core.operations.board.merges import proven_merge, vouched_merge
 from timon_core.operations.board.reverting import open_revert
-from timon_core.operations.board.stopping import finish_stopping
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules import tasks as rules
@@ -398,6 +397,8 @@ class Tasks(Area):
             id: The task's id.
             chain: Delete its code task, reviews, repairs and merge together, done ones too.
         """
+        from timon_core.operations.board.stopping import finish_stopping
+
         finish_stopping(self._session, id)
         with self._session.writing() as tx:
             ids = editing.delete(tx, task_numbered(id), chain=chain)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
-from timon_core.backends import driver_for
 from timon_core.foundation.handouts import scrubber
 from timon_core.foundation.home import Home
 from timon_core.operations.missions.runs import job_of
@@ -39,6 +38,8 @@ def read_log(
 
 def conversation(home: Home, runs: Sequence[RunRow], backend: Backend) -> Iterator[Entry]:
     """What an agent said and did in these turns."""
+    from timon_core.backends import driver_for
+
     driver = driver_for(backend)
     for run in runs:
         scrub = scrubber(home, run.mission_id)
@@ -50,6 +51,8 @@ def _batches(
     home: Home, sources: Sequence[Source], cursor: str
 ) -> Iterator[tuple[list[Entry], str]]:
     """Entries with the cursor after them: a run's id, and 1 + the bytes read of its output."""
+    from timon_core.backends import driver_for
+
     first_run, position = map(int, cursor.split("-"))
     for run, backend, heard in sources:
         if run.id < first_run:

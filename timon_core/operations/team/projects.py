@@ -8,7 +8,6 @@ from timon_core.foundation.session import Area
 from timon_core.host import sample
 from timon_core.operations.team import registration, relocation
 from timon_core.operations.team.staffing import hire
-from timon_core.operations.team.verification import trials
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import Conflict, NotFound, show
 from timon_core.rules.projects import (
@@ -284,6 +283,8 @@ class Projects(Area):
         Args:
             slug: The project's short name.
         """
+        from timon_core.operations.team.verification import trials
+
         with self._session.reading():
             row = project_named(slug)
         steps = tuple(trials(self._session, row))

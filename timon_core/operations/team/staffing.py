@@ -30,7 +30,6 @@ from timon_core.store.projects import ProjectRow
 from timon_core.store.secrets import HolderRow
 from timon_core.store.tasks import TaskRow
 from timon_core.store.teams import Team
-from timon_core.store.triggers import TriggerRow
 
 _LISTS = {"allowed_tools", "excluded_tools", "skills", "mcp_servers"}
 # These change neither what an agent is told, nor what it can reach, nor the work that it gets.
@@ -99,6 +98,8 @@ def instruct_carriers(tx: Transaction, skill: str) -> None:
 
 def retire(tx: Transaction, row: AgentRow) -> None:
     """Its tasks and conversations keep their author, under a name that nobody can type."""
+    from timon_core.store.triggers import TriggerRow
+
     if row.id == MAIN_ID:
         raise Conflict(
             f"{row.name} is the main agent, which is never deleted.",
