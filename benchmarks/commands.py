@@ -1,6 +1,10 @@
-"""`task create` and `task list` as whole processes, on a board of 10,000 tasks."""
+"""`task create` and `task list` as whole processes, on a board of 10,000 tasks.
+
+The times are the processor's: on a busy machine, the wall clock favours the shortest process.
+"""
 
 import contextlib
+import resource
 import sqlite3
 import sys
 from functools import partial
@@ -9,7 +13,7 @@ from measuring import in_turns, judge, program, timed
 from stage import TIMON, Stage
 
 TASKS = 10_000
-ROUNDS = 15
+ROUNDS = 7
 COMMANDS = {
     "create": (["--title=New", "--description=Why"], ["New", "--body=Why"]),
     "list": ([], []),
@@ -28,18 +32,24 @@ def fill_hermes(stage: Stage, hermes: str) -> None:
         )
 
 
+def used_by_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def main() -> bool:
     hermes, met = program("hermes"), []
     with Stage() as stage:
         stage.import_tasks(TASKS)
         fill_hermes(stage, hermes)
         for verb, (ours, theirs) in COMMANDS.items():
-            sides = [
-                timed(partial(stage.run, TIMON, "task", verb, *ours)),
-                timed(partial(stage.run, hermes, "kanban", verb, *theirs)),
-                timed(partial(stage.run, sys.executable, "-c", "pass")),
-                timed(partial(stage.run, sys.executable, "-c", "import argparse, cattrs, peewee")),
+            commands = [
+                [TIMON, "task", verb, *ours],
+                [hermes, "kanban", verb, *theirs],
+                [sys.executable, "-c", "pass"],
+                [sys.executable, "-c", "import argparse, cattrs, peewee"],
             ]
+            sides = [timed(partial(stage.run, *argv), used_by_children) for argv in commands]
             in_turns(1, *sides)  # Writes the byte code.
             timon, peer, python, imports = in_turns(ROUNDS, *sides)
             said = f"{verb}: Timon {timon:.0f} ms;"
