@@ -17,7 +17,7 @@ def is_in_place(project: ProjectRow) -> bool:
     """A repository's subfolder may come and go with the branch that the user has checked out."""
     cwd = Path(project.cwd or "")
     top = (cwd, *cwd.parents)[project.prefix.count("/")]
-    landmarks = (top / ".git", project.git_dir) if project.git_dir else (cwd,)
+    landmarks = [top / ".git", Path(project.git_dir)] if project.git_dir else [cwd]
     return all(map(os.path.exists, landmarks))  # Unlike Path.exists, it raises no error.
 
 
