@@ -38,6 +38,7 @@ class Trial(Stage):
     def __init__(self, root, timon):
         super().__init__(timon, Repo.create(root / "repo"), root / "home", root / "stage")
         self.root, self.heads = root, []
+        (self.folder / "journal").touch()
         self.repo.write({".env": "KEY=1"})
         check = _CHECK.format(journal=shlex.quote(str(self.folder / "journal")))
         self.configure(setup="mkdir -p build", check=check, copy=[".env"])
