@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import struct
 import zlib
 from urllib.request import Request, urlopen
@@ -120,6 +121,17 @@ def test_browser_starts_again_after_its_keeper_was_killed(chromium, stage, timon
 
     assert timon.browsers.start("acme").running
     assert timon.browsers.picture("acme").content.startswith(b"\x89PNG")
+
+
+def test_browser_that_does_not_answer_is_still_listed_and_stopped(chromium, stage, timon, home):
+    timon.browsers.start("acme")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        announced = home / "browsers/acme/own/profile/DevToolsActivePort"
+        announced.write_text(f"{deaf.getsockname()[1]}\n/gone")
+
+        assert [(each.running, each.pages) for each in timon.browsers.list().items] == [(True, ())]
+        assert not timon.browsers.stop("acme").running
 
 
 def test_what_is_missing_is_named_with_its_cure(stage, timon, tmp_path, monkeypatch):

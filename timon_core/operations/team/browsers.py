@@ -1,5 +1,7 @@
 """A browser for each project, which its agents drive."""
 
+import contextlib
+
 from timon_core.foundation.ancestry import is_inside_a_run
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area, Session
@@ -115,10 +117,12 @@ def _program(session: Session) -> str:
 
 
 def _record(chromium: Chromium) -> Browser:
-    devtools = chromium.devtools()
+    devtools, tabs = chromium.devtools(), []
+    with contextlib.suppress(Unavailable):  # One that is closing or hung must not fail a list.
+        tabs = devtools.tabs() if devtools else []
     return Browser(
         project=chromium.project,
         running=chromium.is_running(),
         confined=chromium.is_confined(),
-        pages=tuple(clip(tab["url"], 500) for tab in devtools.tabs()) if devtools else (),
+        pages=tuple(clip(tab["url"], 500) for tab in tabs),
     )
