@@ -9,6 +9,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from tests.kit.missions import talking
+from tests.kit.workflows import graph, node, publish
 from tests.web.visitor import expect, press, serious_flaws
 from timon_core import InvalidInput, Timon
 from timon_core.rules.access import Permission
@@ -24,6 +26,8 @@ DETAILS = {
     "/projects/{slug}": {"slug": "acme"},
     "/agents/{name}": {"name": "acme.coder"},
     "/pipelines/{id}": {"id": "1"},
+    "/workflows/{id}": {"id": "flow"},
+    "/workflows/{id}/proposals/{proposal_id}": {"id": "flow", "proposal_id": "1"},
 }
 
 
@@ -45,6 +49,10 @@ def furnished(stage, timon):
     timon.pipelines.run(1, input={"x": TRAP}, project="acme")
     timon.routines.create(name=TRAP, agent_name="acme.coder", cron="@daily", prompt=TRAP)
     timon.triggers.create(name="hook", webhook="github", action="idea", title=TRAP, text=TRAP)
+    publish(timon, "start > ask", ask=node("approval", question=TRAP))
+    timon.workflows.update("flow", description=TRAP)
+    other = graph("start > ask", ask=node("notify", message=TRAP))
+    talking(timon).workflow_proposals.create("flow", definition=other, rationale=TRAP)
     return stage
 
 

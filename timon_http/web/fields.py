@@ -32,7 +32,7 @@ def fields_of(operation: str, record: object = None) -> SimpleNamespace:
     """Each field holds the record's attribute of that name, or else its default."""
     return SimpleNamespace(
         **{
-            name: _field(parameter, _value(parameter, record))
+            name: field_of(parameter, _value(parameter, record))
             for name, parameter in Timon.operation(operation).parameters.items()
         }
     )
@@ -44,7 +44,7 @@ def _value(parameter: Parameter, record: object) -> object:
     return getattr(record, parameter.name, parameter.default)
 
 
-def _field(parameter: Parameter, value: object) -> Field:
+def field_of(parameter: Parameter, value: object) -> Field:
     schema, text = schema_of(parameter.hint), _text(parameter, value)
     return Field(
         name=parameter.name,

@@ -21,6 +21,7 @@ from timon_http.web.views import (
     task,
     task_form,
     widgets,
+    workflows,
 )
 
 _RECORDS = Page("records.html")  # It holds the fragment that is named like its path.
@@ -42,6 +43,10 @@ PAGES = {
     "/secrets": _RECORDS,
     "/pipelines": _RECORDS,
     "/pipelines/{id}": Page("pipeline.html", automation.pipeline),
+    "/workflows": _RECORDS,
+    "/workflows/{id}": Page("workflow.html", workflows.workflow),
+    "/workflows/{id}/proposals/{proposal_id}": Page("workflow-proposal.html", workflows.proposal),
+    "/workflows/{id}/runs/{run_id}": Page("workflow-run.html", workflows.run),
     "/routines": _RECORDS,
     "/triggers": _RECORDS,
     "/agenda": Page("agenda.html"),
@@ -68,6 +73,7 @@ MENU = (
     MenuItem("Routines", "/routines", "again", "Automation"),
     MenuItem("Triggers", "/triggers", "bolt", "Automation"),
     MenuItem("Pipelines", "/pipelines", "graph", "Automation"),
+    MenuItem("Workflows", "/workflows", "merge", "Automation"),
     MenuItem("Agenda", "/agenda", "calendar", "Automation"),
     MenuItem("Settings", "/settings", "sliders", "Settings"),
     MenuItem("Backends", "/backends", "terminal", "Settings"),
@@ -128,6 +134,15 @@ FRAGMENTS = {
     "trigger-history": Fragment(automation.trigger),
     "agenda": Fragment(automation.agenda),
     "calendar": Fragment(nothing),
+    # Workflows
+    "workflows": Fragment(workflows.workflows, ("workflow.",)),
+    "workflow": Fragment(workflows.editor, ("workflow.",)),
+    "workflow-form": Fragment(workflows.form),
+    "workflow-node": Fragment(workflows.new_node),
+    "workflow-start": Fragment(workflows.workflow),
+    "workflow-proposal": Fragment(workflows.proposal, ("workflow.",)),
+    "workflow-run": Fragment(workflows.run, ("workflow.", "mission.stopped", "queue.")),
+    "workflow-answer": Fragment(workflows.answer),
     # Settings and accounts
     "settings": Fragment(settings.settings, ("setting.",)),
     "setting": Fragment(settings.setting),
@@ -168,7 +183,7 @@ FRAGMENTS = {
     "plugin-widget": Fragment(panes.plugin_widget, _WORK + _IDEAS),
     "engine": Fragment(widgets.engine, _WORK),
     "tasks": Fragment(widgets.tasks, _WORK + _TEAM, ("project",)),
-    "attention": Fragment(widgets.attention, _WORK + _TEAM),
+    "attention": Fragment(widgets.attention, (*_WORK, *_TEAM, "workflow.")),
     "todo": Fragment(ideas.todo, _IDEAS, ("project", "state", "urgency", "shown")),
     "quotas": Fragment(widgets.quotas, ("backend.", "mission.")),
     "spend": Fragment(widgets.spend, ("mission.", "budget."), ("days",)),

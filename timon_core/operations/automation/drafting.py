@@ -15,7 +15,7 @@ from timon_core.rules.automation import IdOrName
 from timon_core.rules.errors import Conflict, NotFound, StorageFailed, TimonError, show
 from timon_core.rules.values import Label, searched_id
 from timon_core.rules.workflows import drafts, validation
-from timon_core.rules.workflows.definitions import WorkflowDefinition, WorkflowNode
+from timon_core.rules.workflows.definitions import FIRST_DRAFT, WorkflowDefinition, WorkflowNode
 from timon_core.rules.workflows.drafts import Workflow, WorkflowSummary
 from timon_core.rules.workflows.validation import WorkflowProblem
 from timon_core.store.projects import slugs, within
@@ -61,12 +61,16 @@ def read_whole(definition: WorkflowDefinition) -> WorkflowDefinition:
 
 
 def problems(definition: WorkflowDefinition) -> Iterator[WorkflowProblem]:
-    reads = {}
-    for node in definition.nodes:
-        kind = kind_of(node.type)
-        reads[node.id] = validation.paths_read(node, kind.type, "nodes")
-        reads[node.id] += kind.reads(kind.type.settings_of(node))
+    reads = {node.id: _reads(node, "nodes") for node in definition.nodes}
     return validation.gaps(definition, types_in(definition), reads)
+
+
+def _reads(node: WorkflowNode, root: str) -> list[str]:
+    kind = kind_of(node.type)
+    others = (
+        path for path in kind.reads(kind.type.settings_of(node)) if path.startswith(f"{root}.")
+    )
+    return [*validation.paths_read(node, kind.type, root), *others]
 
 
 def admit(tx: Transaction, definition: WorkflowDefinition, project_id: int | None) -> None:
@@ -136,13 +140,14 @@ def summary(row: WorkflowRow) -> WorkflowSummary:
 
 
 def record(row: WorkflowRow) -> Workflow:
-    latest = row.published()
+    latest = version.definition if (version := row.published()) else FIRST_DRAFT
+    needed = validation.inputs_of(latest, types_in(latest))
+    read = {path.removeprefix("input.") for node in latest.nodes for path in _reads(node, "input")}
     return Workflow(
         **attrs.asdict(summary(row)),
         draft=row.draft,
         revision=row.revision,
         problems=tuple(problems(row.draft)),
-        inputs=tuple(
-            validation.inputs_of(latest.definition, types_in(latest.definition)) if latest else ()
-        ),
+        inputs=tuple(needed),
+        optional_inputs=tuple(sorted(read - {*needed, "input"})),
     )

@@ -9,7 +9,7 @@ from timon_core.rules.access import Caller
 from timon_core.rules.conversations import reads_all
 from timon_core.rules.errors import NotFound
 from timon_core.rules.workflows.runs import NodeVisit, WorkflowRun, WorkflowRunSummary
-from timon_core.store.projects import within
+from timon_core.store.projects import slugs, within
 from timon_core.store.workflows import VisitRow, WorkflowRow, WorkflowRunRow
 
 
@@ -34,6 +34,7 @@ def summary(row: WorkflowRunRow) -> WorkflowRunSummary:
         id=row.id,
         workflow=WorkflowRow.by_id(row.workflow_id).slug,
         version=row.version,
+        project=slugs([row.project_id]).get(row.project_id),
         state=cast(Any, row.state),
         at=tuple(dict.fromkeys(visit.node_id for visit in live)),
         reason=row.reason,

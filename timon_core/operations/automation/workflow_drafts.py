@@ -20,7 +20,14 @@ class WorkflowDrafts(Area):
 
     @write("kanban:change", people_only=True)
     def add_node(
-        self, id: IdOrName, node_id: Slug, *, type: Slug, settings: dict[str, Any] | None = None
+        self,
+        id: IdOrName,
+        node_id: Slug,
+        *,
+        type: Slug,
+        settings: dict[str, Any] | None = None,
+        after: Slug | None = None,
+        port: Slug = "done",
     ) -> Workflow:
         """Add a node to a workflow's draft.
 
@@ -29,12 +36,17 @@ class WorkflowDrafts(Area):
             node_id: A name for the node.
             type: One of `timon workflow node-types`.
             settings: Those of its type, such as {"seconds": 60}.
+            after: A node that leads to the new one.
+            port: The port by which it does.
         """
         row = drafting.own(self._tx, id)
         if any(node.id == node_id for node in row.draft.nodes):
             raise Conflict(f"{row.slug} has a node {node_id} already.", "Choose another name.")
         node = WorkflowNode(id=node_id, type=type, settings=settings or {})
-        return self._store(row, row.draft.with_node(node))
+        draft = row.draft.with_node(node)
+        if after is not None:
+            draft = draft.with_edge(WorkflowEdge(source=after, port=port, target=node_id))
+        return self._store(row, draft)
 
     @write("kanban:change", people_only=True)
     def update_node(
@@ -77,10 +89,8 @@ class WorkflowDrafts(Area):
             port: The port that it leaves by. Several edges from one port run side by side.
         """
         row = drafting.own(self._tx, id)
-        edges = dict.fromkeys(
-            [*row.draft.edges, WorkflowEdge(source=source, port=port, target=target)]
-        )
-        return self._store(row, attrs.evolve(row.draft, edges=tuple(edges)))
+        edge = WorkflowEdge(source=source, port=port, target=target)
+        return self._store(row, row.draft.with_edge(edge))
 
     @write("kanban:change", people_only=True)
     def remove_edge(

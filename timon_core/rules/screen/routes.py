@@ -41,6 +41,7 @@ MENU = (
     Route("/routines", "Routines"),
     Route("/triggers", "Triggers"),
     Route("/pipelines", "Pipelines"),
+    Route("/workflows", "Workflows"),
     Route("/agenda", "Agenda"),
     Route("/settings", "Settings"),
     Route("/backends", "Backends"),
@@ -58,6 +59,9 @@ ROUTES = (
     Route("/projects/{slug}", "Project {slug}"),
     Route("/agents/{name}", "Settings of {name}"),
     Route("/pipelines/{id}", "Pipeline {id}"),
+    Route("/workflows/{id}", "Workflow {id}"),
+    Route("/workflows/{id}/proposals/{proposal_id}", "Proposal {proposal_id} for {id}"),
+    Route("/workflows/{id}/runs/{run_id}", "Run {run_id} of {id}"),
 )
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"

@@ -63,6 +63,9 @@ class WorkflowDefinition:
         nodes = {each.id: each for each in (*self.nodes, node)}
         return evolve(self, nodes=tuple(nodes.values()))
 
+    def with_edge(self, edge: WorkflowEdge) -> "WorkflowDefinition":
+        return evolve(self, edges=tuple(dict.fromkeys((*self.edges, edge))))
+
     def without_node(self, id: str) -> "WorkflowDefinition":
         gone = self.node(id)
         return WorkflowDefinition(

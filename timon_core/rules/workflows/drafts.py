@@ -39,6 +39,7 @@ class Workflow(WorkflowSummary):
     revision: int
     problems: tuple[WorkflowProblem, ...]
     inputs: tuple[str, ...]  # What a run of the published version needs.
+    optional_inputs: tuple[str, ...]  # What only its conditions read.
 
 
 @frozen(kw_only=True)

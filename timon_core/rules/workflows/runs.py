@@ -47,6 +47,7 @@ class WorkflowRunSummary:
     id: int
     workflow: str
     version: int
+    project: str | None
     state: RunState
     at: tuple[str, ...]
     reason: str | None

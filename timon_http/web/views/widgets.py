@@ -37,7 +37,12 @@ def attention(timon: Timon) -> Names:
     for why in status.waiting:
         if why.needs_person:
             by_cure.setdefault(why.hint, []).append(why)
-    return {"groups": list(by_cure.values()), "unlisted": status.unlisted}
+    return {
+        "groups": list(by_cure.values()),
+        "unlisted": status.unlisted,
+        "visits": timon.workflow_nodes.waiting().items,
+        "proposals": timon.workflow_proposals.list(state="pending").items,
+    }
 
 
 def quotas(timon: Timon) -> Names:

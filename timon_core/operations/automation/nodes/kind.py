@@ -123,7 +123,7 @@ class Kind:
         """Refuse settings that are of the right shape and make no sense."""
 
     def reads(self, settings: Settings) -> list[str]:
-        """The paths under `nodes` that it relies on, beside those in its places."""
+        """The paths that it reads, beside those in its places."""
         return []
 
     def admit(self, tx: Transaction, settings: Settings, project: str | None) -> None:

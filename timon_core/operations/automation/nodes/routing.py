@@ -62,7 +62,7 @@ class Condition(Kind):
                 )
 
     def reads(self, settings: Settings) -> list[str]:
-        return [p for p in map(conditions.path_of, settings["when"]) if p.startswith("nodes.")]
+        return [conditions.path_of(test) for test in settings["when"]]
 
     def enter(self, walk: Walk, visit: VisitRow, settings: Settings) -> Move:
         unmet = conditions.first_unmet(settings["when"], walk.values())
