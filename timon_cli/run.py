@@ -34,14 +34,15 @@ def execute(options: Options, *, as_json: bool) -> int:
         raise UsageError("--max-wait works only with --until-idle.", "Add --until-idle.")
     with Timon.from_environment() as timon:
         summary = watch(timon, quiet=as_json, **options)
+        asking = timon.workflow_nodes.waiting().items
     if as_json:
         say_json(to_json(summary))
     else:
-        board.summary(summary)
+        board.summary(summary, asking)
         if summary.working:
             say()
             paragraph(
                 "Agents and checks go on in the background. `timon run` picks up their work, "
                 "and `timon stop` ends them."
             )
-    return 1 if until_idle and (summary.left or summary.working) else 0
+    return 1 if until_idle and (summary.left or summary.working or asking) else 0

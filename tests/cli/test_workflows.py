@@ -14,10 +14,11 @@ def test_example_of_the_docs_lands_a_fix(cli, stage, timon):
     file, commands = re.findall(r"```(?:yaml|sh)\n(.*?)```", PAGE, re.DOTALL)
     Path("triage.yaml").write_text(file)
 
-    said = [cli.text(*shlex.split(line)[1:]) for line in commands.splitlines()]
+    said = [cli(*shlex.split(line)[1:]) for line in commands.splitlines()]
 
-    assert "timon workflow approve 1 ask" in said[3]
-    assert re.search(r"state +done", said[-1])
+    assert [each.code for each in said] == [0, 0, 0, 1, 0, 0, 0], "An approval needs a person."
+    assert "timon workflow approve 1 ask" in said[3].out
+    assert re.search(r"state +done", said[-1].out)
     assert (stage.task(1).title, stage.task(1).merged_sha) == ("Fix: Login hangs", stage.repo.tip())
 
 

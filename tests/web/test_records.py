@@ -26,8 +26,8 @@ DETAILS = {
     "/projects/{slug}": {"slug": "acme"},
     "/agents/{name}": {"name": "acme.coder"},
     "/pipelines/{id}": {"id": "1"},
-    "/workflows/{id}": {"id": "flow"},
-    "/workflows/{id}/proposals/{proposal_id}": {"id": "flow", "proposal_id": "1"},
+    "/workflows/{slug}": {"slug": "flow"},
+    "/workflows/{slug}/proposals/{proposal_id}": {"slug": "flow", "proposal_id": "1"},
 }
 
 

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Styled, say
+from timon_cli.views import workflows
 from timon_cli.views.tasks import gist, numbers, tally
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import QueueStatus, RunSummary, Stopped, Task, Why
+    from timon_core.records import NodeVisit, QueueStatus, RunSummary, Stopped, Task, Why
 
 _GLANCE = 8  # Tasks under one heading, where nobody has to act on them.
 
@@ -78,7 +79,7 @@ def stopped(_: Timon, result: Stopped) -> None:
     layout.paragraph("The board is paused. Go on with `timon resume`.")
 
 
-def summary(run: RunSummary) -> None:
+def summary(run: RunSummary, asking: Sequence[NodeVisit] = ()) -> None:
     if run.landed:
         layout.heading("Landed")
         layout.table([_landed(task) for task in run.landed], indent="  ", head=False)
@@ -87,7 +88,9 @@ def summary(run: RunSummary) -> None:
         layout.table([_finished(task) for task in run.finished], indent="  ", head=False)
     _reasons("Still running", run.working, most=len(run.working))
     _cures("Left", run.left)
-    if not (run.working or run.left):
+    for visit in asking:
+        workflows.asking(visit)
+    if not (run.working or run.left or asking):
         say()
         say("Nothing is left to do.")
 

@@ -46,14 +46,18 @@ def draw(nodes: Sequence[str], edges: Sequence[WorkflowEdge]) -> Chart:
     def top(slot: _Slot) -> int:
         return _MARGIN + _ROW * (row_of[slot] if isinstance(slot, str) else slot[1])
 
+    # A way back takes the side that its source is nearer to, so that it crosses fewer edges.
+    on_left = [edge for edge in back if x[edge.source] <= x[edge.target]]
+    x = {slot: at + _LANE * len(on_left) for slot, at in x.items()}
     right = max((at + _breadth(slot) // 2 for slot, at in x.items()), default=0)
     heading = {edge: x[route[1]] for edge, route in routes.items()}
     heading |= {edge: right + _GAP + _LANE * number for number, edge in enumerate(back)}
+    heading |= {edge: _LANE * number for number, edge in enumerate(on_left, 1)}
     wires = []
     for edge in edges:
         start = x[edge.source] + _port_offset(edge, heading), top(edge.source) + HEIGHT
         if edge in back:
-            path = _around(start, heading[edge], (x[edge.target] + 70, top(edge.target)))
+            path = _around(start, heading[edge], (x[edge.target], top(edge.target)))
         else:
             path = _down(start, [(x[slot], top(slot)) for slot in routes[edge][1:]])
         wires += [Wire(edge, path, start)]
@@ -134,7 +138,8 @@ def _down(start: Point, stops: Sequence[Point]) -> str:
 
 def _around(start: Point, lane: int, end: Point) -> str:
     (x, y), (to_x, to_y) = start, end
+    bend = 8 if lane > x else -8
     return (
-        f"M{x} {y} V{y + 22} q0 8 8 8 H{lane - 8} q8 0 8 -8 "
-        f"V{to_y - 14} q0 -8 -8 -8 H{to_x + 8} q-8 0 -8 8 V{to_y - 1}"
+        f"M{x} {y} V{y + 22} q0 8 {bend} 8 H{lane - bend} q{bend} 0 {bend} -8 V{to_y - 12} "
+        f"q0 -8 {-bend} -8 H{to_x + 10 * bend} q{-bend} 0 {-bend} 8 V{to_y - 1}"
     )

@@ -48,8 +48,8 @@ def published(row: WorkflowRow) -> VersionRow:
 
 def read_pieces(definition: WorkflowDefinition) -> WorkflowDefinition:
     """Refuses a faulty node or edge. Gives the definition as it is stored."""
-    definition = read_argument("definition", definition, WorkflowDefinition)
-    definition = attrs.evolve(definition, nodes=tuple(map(_read_node, definition.nodes)))
+    given: WorkflowDefinition = read_argument("definition", definition, WorkflowDefinition)
+    definition = attrs.evolve(given, nodes=tuple(map(_read_node, given.nodes)))
     validation.check_wiring(definition, node_types())
     return definition
 

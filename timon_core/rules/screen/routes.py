@@ -59,13 +59,16 @@ ROUTES = (
     Route("/projects/{slug}", "Project {slug}"),
     Route("/agents/{name}", "Settings of {name}"),
     Route("/pipelines/{id}", "Pipeline {id}"),
-    Route("/workflows/{id}", "Workflow {id}"),
-    Route("/workflows/{id}/proposals/{proposal_id}", "Proposal {proposal_id} for {id}"),
-    Route("/workflows/{id}/runs/{run_id}", "Run {run_id} of {id}"),
+    Route("/workflows/{slug}", "Workflow {slug}"),
+    Route("/workflows/{slug}/proposals/{proposal_id}", "Proposal {proposal_id} for {slug}"),
+    Route("/workflows/{slug}/runs/{run_id}", "Run {run_id} of {slug}"),
 )
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
-_FIELDS = {"id": r"(?P<id>[0-9]{1,15})", "name": f"(?P<name>{_NAME})", "slug": f"(?P<slug>{_NAME})"}
+_FIELDS = {
+    **{name: rf"(?P<{name}>[0-9]{{1,15}})" for name in ("id", "proposal_id", "run_id")},
+    **{name: f"(?P<{name}>{_NAME})" for name in ("name", "slug")},
+}
 _QUERY = r"/?(\?[\w=&%+.,:~-]*)?"
 
 

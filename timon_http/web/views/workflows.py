@@ -5,7 +5,7 @@ from typing import Literal
 
 from timon_core import Conflict, Timon
 from timon_core.foundation.operation import Parameter
-from timon_core.records import NodeSetting, WorkflowDefinition, WorkflowEdge, WorkflowRun
+from timon_core.records import NodeSetting, NodeType, WorkflowDefinition, WorkflowEdge, WorkflowRun
 from timon_core.rules.values import Cursor
 from timon_http.web import flowchart
 from timon_http.web.fields import Field, field_of
@@ -16,6 +16,10 @@ from timon_http.web.views import choices
 def workflows(timon: Timon) -> Names:
     listed = list(choices.every(timon.workflows.list))
     return {"workflows": listed, "waiting": timon.workflow_nodes.waiting().items}
+
+
+def page(timon: Timon, *, slug: str = "") -> Names:
+    return {"workflow": timon.workflows.get(slug)}
 
 
 def workflow(timon: Timon, *, id: str = "") -> Names:
@@ -33,6 +37,9 @@ def editor(timon: Timon, *, id: str = "", node: str = "", cursor: Cursor | None 
     names = workflow(timon, id=id)
     draft, types = names["workflow"].draft, _types(timon)
     chosen = next((each for each in draft.nodes if each.id == node), None)
+    # A plugin that is off takes its types along. Their nodes can still be removed.
+    for name in {each.type for each in draft.nodes} - types.keys():
+        types[name] = NodeType(name=name, description="Its plugin is off.")
     settings = types[chosen.type].settings if chosen else ()
     return names | {
         **_picture(draft),
@@ -69,7 +76,7 @@ def proposal(timon: Timon, *, proposal_id: int = 0) -> Names:
     marks: dict[str | WorkflowEdge, str] = {
         c.node_id: "changed" for c in found.changes if c.node_id
     }
-    before, after = ({*(n.id for n in each.nodes), *each.edges} for each in (old, new))
+    before, after = _parts(old), _parts(new)
     marks |= dict.fromkeys(after - before, "added") | dict.fromkeys(before - after, "removed")
     both = WorkflowDefinition(nodes=tuple(nodes.values()), edges=tuple(edges))
     return names | _picture(both) | {"proposal": found, "marks": marks}
@@ -108,6 +115,10 @@ def _idle(timon: Timon, run: WorkflowRun) -> str | None:
     if run.project in status.paused_projects:
         return f"The project is paused. Run `timon resume --project {run.project}`."
     return None if status.engine_running else "No engine is running. Start one with `timon run`."
+
+
+def _parts(definition: WorkflowDefinition) -> set[str | WorkflowEdge]:
+    return {*(node.id for node in definition.nodes), *definition.edges}
 
 
 def _picture(definition: WorkflowDefinition) -> Names:
