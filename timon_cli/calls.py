@@ -4,10 +4,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from timon_cli.commands import ONE_PROJECT
 from timon_cli.errors import UsageError
 from timon_cli.flags import arguments_from
-from timon_cli.here import project_here, project_parameter
+from timon_cli.here import lists_projects, project_here, project_parameter
 from timon_cli.parser import Options
 from timon_cli.terminal import note, say_json
 from timon_core import Timon
@@ -45,8 +44,7 @@ def execute(name: str, operation: Operation, options: Options, *, as_json: bool)
                 show(timon, operation, result)
 
     if not as_json:
-        lists = operation.permission.endswith(":read") and operation.name not in ONE_PROJECT
-        if assumed and "project" in arguments and lists:
+        if assumed and "project" in arguments and lists_projects(operation):
             note(f"This is the project {assumed} only. For all, add --all-projects.")
         if cursor := getattr(result, "next_cursor", None):
             note(f"For what follows, add --cursor {cursor}.")

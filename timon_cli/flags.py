@@ -15,7 +15,7 @@ import attrs
 from timon_cli.commands import ONE_PROJECT, SHORT_FLAGS
 from timon_cli.concealed import read_pairs, read_value
 from timon_cli.errors import UsageError
-from timon_cli.here import project_parameter
+from timon_cli.here import lists_projects, project_parameter
 from timon_cli.parser import Options, Parser
 from timon_core import InvalidInput
 from timon_core.foundation.operation import Operation, Parameter
@@ -62,7 +62,7 @@ def _add_project(parser: Parser, parameter: Parameter, operation: Operation) -> 
     if operation.name in ONE_PROJECT:
         return
     either.add_argument(
-        "--all-projects" if operation.permission.endswith(":read") else "--no-project",
+        "--all-projects" if lists_projects(operation) else "--no-project",
         dest="anywhere",
         action="store_true",
         help="Take no project from the current folder.",

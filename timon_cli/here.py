@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from timon_cli.commands import BOARD_WIDE
+from timon_cli.commands import BOARD_WIDE, ONE_PROJECT
 from timon_core import Forbidden, InvalidInput, NotFound, Timon
 from timon_core.foundation.operation import Operation, Parameter
 
@@ -19,6 +19,12 @@ def project_parameter(operation: Operation) -> Parameter | None:
     # Among several bare words, there is no telling which one was left out.
     crowded = found.positional and sum(each.positional for each in parameters.values()) > 1
     return None if crowded else found
+
+
+def lists_projects(operation: Operation) -> bool:
+    """Whether it covers every project when it is given none. A view is then the one outside any."""
+    reads = operation.permission.endswith(":read") and operation.name not in ONE_PROJECT
+    return reads and "view" not in operation.parameters
 
 
 def project_here(timon: Timon, operation: Operation, arguments: dict[str, Any]) -> str | None:

@@ -80,14 +80,15 @@ def test_markup_stays_text_and_no_secret_is_drawn(furnished, timon):
             assert isinstance(json.loads(arguments), dict)
 
 
-def test_viewer_is_offered_nothing_but_her_own_tokens(furnished):
+def test_viewer_is_offered_nothing_but_her_own_tokens_and_screen(furnished):
     ada = furnished.account("ada")
 
     everything = "".join(drawn(ada).values())
 
     # The agent's form is there to be read: its fields are disabled, and it has no button.
     calls = set(re.findall(r'data-call="([\w.]+)"', everything))
-    assert calls == {"tokens.create", "tokens.revoke", "agents.update"}
+    own_screen = {"layouts.reset", "islands.preset_save", "nav.set"}
+    assert calls == {"tokens.create", "tokens.revoke", "agents.update", *own_screen}
     assert not re.search(r'href="/(secrets|users|audit)"', everything)
     assert "lacks the permission secrets:manage" in Screen(ada).page("/secrets", {})
 

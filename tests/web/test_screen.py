@@ -130,6 +130,20 @@ def test_terminal_island_is_the_projects_real_shell(timon, acme, repo, page):
     expect(screen).not_to_contain_text("waiting")
 
 
+def test_browser_island_starts_the_projects_browser_and_shows_its_page(stage, page):
+    stage.timon.islands.arrange("board", content={"kind": "browser", "agent": "acme.coder"})
+    browser = pane(page, "Browser acme.coder")
+    try:
+        press(browser, "Start it")
+
+        expect(browser.get_by_role("img")).to_have_js_property("complete", True)
+        assert browser.get_by_role("img").evaluate("image => image.naturalWidth") > 0
+        press(browser, "Stop")
+        expect(browser).to_contain_text("is not running")
+    finally:
+        stage.timon.browsers.stop("acme")
+
+
 def test_islands_are_opened_resized_dragged_saved_and_closed_by_hand(timon, page):
     def boxes():
         return [(i.box.x, i.box.y, i.box.width) for i in timon.islands.get("cockpit").islands]

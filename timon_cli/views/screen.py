@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 def widgets(_: Timon, shown: WidgetLayout) -> None:
     layout.heading(f"Zones of {_place(shown.view, shown.project)}")
     layout.fields({zone.name: zone.widgets or "empty" for zone in shown.zones})
+    if not shown.zones:
+        say("None. An island of the kind zone adds one.")
     if shown.columns:
         layout.heading("Columns, from the left")
         layout.fields({column.name: _column(column) for column in shown.columns})
