@@ -55,6 +55,6 @@ class SetupRow(Row):
 
 
 def setup_status() -> SetupStatus:
-    row: Any = SetupRow.first() or SetupRow(state="pending")
+    row: Any = SetupRow.first(SetupRow.id == 1) or SetupRow(state="pending")
     agent = AgentRow.by_id(MAIN_ID).name
     return SetupStatus(state=row.state, agent=agent, mission_id=row.mission_id)
