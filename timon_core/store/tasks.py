@@ -147,7 +147,11 @@ def of_series(arguments: Arguments) -> list[int | None]:
 def status_counts(*conditions: Any) -> Counts:
     """A status that this release does not know counts as done."""
     query: Any = TaskRow.select(TaskRow.status, peewee.fn.COUNT(1)).group_by(TaskRow.status)
-    counts = dict((query.where(*conditions) if conditions else query).tuples())
+    if conditions:
+        counts = dict(query.where(*conditions).tuples())
+    else:  # SQLite counts a whole table by its pages, without visiting each finished task.
+        counts = dict(query.where(TaskRow.status.in_(OPEN)).tuples())
+        counts["DONE"] = TaskRow.select(peewee.SQL("count(*)")).scalar() - sum(counts.values())
     return Counts(
         pending=counts.pop("PENDING", 0),
         in_progress=counts.pop("IN_PROGRESS", 0),
