@@ -16,7 +16,7 @@ from stage import TIMON, Stage
 from timon_core import Timon
 
 SIZES = (1_000, 100_000)
-ROUNDS = 101
+ROUNDS = 21
 TABLES = ("task", "mission", "run", "spend", "token", "remark", "landing", "event")
 KEYS = ("id", "task_id", "chain_id", "mission_id", "run_id", "closed_order")
 # What copy `n` holds instead. It is ten minutes older than the one before.

@@ -4,8 +4,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from measuring import in_turns
-
 from timon_core import Timon
 
 
@@ -21,5 +19,5 @@ def seconds(rows: int) -> float:
 
 
 if __name__ == "__main__":
-    small, large = in_turns(3, lambda: seconds(1_000), lambda: seconds(10_000))
+    small, large = (min(seconds(rows) for _ in range(3)) for rows in (1_000, 10_000))
     print(f"1,000 rows: {small:.2f} s; 10,000 rows: {large:.2f} s; ratio {large / small:.1f}")

@@ -39,7 +39,9 @@ class Stage:
 
     def run(self, *argv: object) -> str:
         words = list(map(str, argv))
-        return subprocess.check_output(words, env=self.env, cwd=self.folder, text=True)
+        done = subprocess.run(words, env=self.env, cwd=self.folder, capture_output=True, text=True)
+        assert done.returncode == 0, f"{words[0]} failed: {done.stdout}{done.stderr}"
+        return done.stdout
 
     def start(self, *argv: object, pass_fds: tuple[int, ...] = ()) -> subprocess.Popen[bytes]:
         """It is ended with the stage, and its errors go to the file `stderr`."""
