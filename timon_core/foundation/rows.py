@@ -55,7 +55,8 @@ class Row(peewee.Model):
 
     @classmethod
     def first(cls, *conditions: Any) -> Self | None:
-        return next(iter(cls.fetch(cls.select().where(*conditions).limit(1))), None)
+        query = cls.select().where(*conditions) if conditions else cls.select()
+        return next(iter(cls.fetch(query.limit(1))), None)
 
     @classmethod
     def by_id(cls, id: int | None) -> Self:
