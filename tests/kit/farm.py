@@ -2,12 +2,29 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
+import pytest
+
+from tests.conftest import OUTER_ENVIRONMENT
 from tests.kit.clock import wait_for
+
+INSTALLED = Path(__file__).parents[2] / ".temporal/bin"
+
+
+def need_temporal(request):
+    """Gives the program."""
+    path = f"{INSTALLED}{os.pathsep}{request.config.stash[OUTER_ENVIRONMENT]['PATH']}"
+    if not (program := shutil.which("temporal", path=path)) or not find_spec("temporalio"):
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("Missing: Temporal's server, or the extra temporal. See docs/remote.md.")
+    return program
 
 
 def free_port():
@@ -56,7 +73,7 @@ class Worker:
         return self._log.read_text()
 
     def wait_until_ready(self):
-        wait_for(lambda: "It offers" in self.output() or self.process.poll() is not None)
+        wait_for(lambda: "It offers" in self.output() or self.process.poll() is not None, 120)
         assert self.process.poll() is None, self.output()
 
     def kept(self):
