@@ -192,6 +192,7 @@ COMMANDS = {
     "trigger list": "triggers.list",
     "trigger get": "triggers.get",
     "trigger create": "triggers.create",
+    "trigger update": "triggers.update",
     "trigger test": "triggers.test",
     "trigger history": "triggers.history",
     "trigger enable": "triggers.enable",

@@ -82,6 +82,7 @@ ROUTES = {
     "GET /api/triggers": "triggers.list",
     "GET /api/triggers/{id}": "triggers.get",
     "POST /api/triggers": "triggers.create",
+    "PATCH /api/triggers/{id}": "triggers.update",
     "POST /api/triggers/{id}/test": "triggers.test",
     "GET /api/triggers/{id}/history": "triggers.history",
     "POST /api/triggers/{id}/enable": "triggers.enable",

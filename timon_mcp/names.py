@@ -166,6 +166,7 @@ TOOLS = {
     "trigger_list": "triggers.list",
     "trigger_get": "triggers.get",
     "trigger_create": "triggers.create",
+    "trigger_update": "triggers.update",
     "trigger_test": "triggers.test",
     "trigger_history": "triggers.history",
     "trigger_disable": "triggers.disable",

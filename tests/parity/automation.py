@@ -48,6 +48,8 @@ CASES = [
         title="{{payload.title}}",
     ),
     refused("invalid_input", "triggers.create", name="idle", action="idea"),
+    ok("triggers.update", id="lab", text="{{payload.body}}", filter=["payload.title!=x"]),
+    refused("invalid_input", "triggers.update", id="lab", cron="@daily"),
     ok("triggers.test", id="lab", payload={"title": "Dark mode"}),
     refused("forbidden", "triggers.test", id="lab", by="viewer"),
     ok("triggers.disable", id="lab"),

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from tests.kit.calendars import calendar
+from tests.kit.workflows import publish, say
 from tests.web.visitor import expect, fill, press, submit
 
 
@@ -62,3 +63,18 @@ def test_trigger_is_tested_before_it_is_switched_on(stage, page, timon):
 
     expect(page.get_by_role("switch", name="issues")).to_be_checked()
     assert timon.triggers.get("issues").enabled
+
+
+def test_trigger_is_edited_from_one_action_to_the_next(stage, page, timon):
+    publish(timon, "start > tell", tell=say("Hello"))
+    timon.triggers.create(name="issues", webhook="github", action="task", project="acme")
+    page.goto("/triggers")
+
+    submit(page, "Edit issues", "Save", {"Action": "workflow", "Workflow": "flow"})
+    expect(page.locator(".record .tag")).to_have_text(["github → workflow", "acme", "flow"])
+    fields = {"Action": "idea", "Title": "Issue {{payload.number}}", "Only if": "event=issues"}
+    submit(page, "Edit issues", "Save", fields)
+
+    expect(page.locator(".record .tag")).to_have_text(["github → idea", "acme"])
+    trigger = timon.triggers.get("issues")
+    assert (trigger.title, trigger.filter) == ("Issue {{payload.number}}", ("event=issues",))

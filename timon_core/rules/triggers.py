@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
-from attrs import Factory, frozen
+from attrs import Factory, asdict, frozen
 
 from timon_core.rules import templates
-from timon_core.rules.errors import InvalidInput, RateLimited, some
+from timon_core.rules.access import Caller
+from timon_core.rules.errors import Forbidden, InvalidInput, RateLimited, some
 from timon_core.rules.tasks import TaskType
 from timon_core.rules.values import Between, Text
 
@@ -150,6 +151,31 @@ def check_shape(action: Action, given: Mapping[str, object]) -> None:
                     )
     if (needed := _ACTION_NEEDS.get(action)) and given[needed] is None:
         raise InvalidInput(f"The action {action} has no {needed}.", f"Give {needed}.")
+
+
+def reshaped(
+    trigger: Trigger, secrets: Mapping[str, str], changes: Mapping[str, object]
+) -> dict[str, Any]:
+    """The arguments that would create the trigger as it is to be."""
+    for source in "cron", "event":
+        if source in changes and source != trigger.source:
+            raise InvalidInput(
+                f"The trigger {trigger.name} has no {source}: its source is its {trigger.source}.",
+                "For another kind of source, create another trigger.",
+            )
+    shape = asdict(trigger) | {name: secrets.get(name) for name in ("secret", "url")}
+    if changes.get("action", trigger.action) != trigger.action:
+        shape |= dict.fromkeys(_ACTION_TAKES[trigger.action])
+    return shape | dict(changes)
+
+
+def check_editor(caller: Caller, account_id: int, name: str) -> None:
+    """Not even an admin: it hears what is private to its account, and could be made to tell."""
+    if account_id != caller.account_id:
+        raise Forbidden(
+            f"The trigger {name} belongs to another account.",
+            "Make one of your own. An admin can disable or remove this one.",
+        )
 
 
 def loop_in(trigger_id: int, causes: Sequence[int]) -> str | None:

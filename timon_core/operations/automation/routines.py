@@ -7,11 +7,9 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.automation import standing
 from timon_core.operations.automation.firing import act, undone
-from timon_core.operations.automation.mandates import mandate_columns
 from timon_core.rules.automation import Cron, IdOrName
-from timon_core.rules.escalation import lowest
 from timon_core.rules.tasks import TaskType
-from timon_core.rules.triggers import Occasion, Routine, merged
+from timon_core.rules.triggers import Occasion, Routine
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -146,7 +144,7 @@ class Routines(Area):
         if enabled is not UNSET:
             standing.switch(tx, row, enabled)
         if words or when or who or enabled is True:
-            self._take_on(row, rewritten=prompt is not UNSET)
+            standing.take_on(tx, row, rewritten=prompt is not UNSET)
             self._try(row)
         standing.announce(tx, row, "updated")
         return row.routine(tx.now)
@@ -162,18 +160,6 @@ class Routines(Area):
         row.delete_instance()
         standing.announce(self._tx, row, "deleted")
         return row.routine(self._tx.now)
-
-    def _take_on(self, row: TriggerRow, *, rewritten: bool) -> None:
-        """It runs no higher than any agent that has changed it, until a person rewrites it."""
-        new = mandate_columns(self._tx)
-        if self._tx.caller.is_mission:
-            row.change(
-                ceiling=lowest(new["ceiling"], row.ceiling),
-                depth=max(new["depth"], row.depth),
-                causes=merged([new["causes"], row.causes]),
-            )
-        elif rewritten:
-            row.change(ceiling=None, depth=0, causes=[])
 
     def _try(self, row: TriggerRow) -> None:
         """Or the user would learn of a refusal only at the first tick."""

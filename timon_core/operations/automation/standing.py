@@ -12,9 +12,11 @@ from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules import automation
 from timon_core.rules.automation import IdOrName
 from timon_core.rules.errors import Conflict, InvalidInput
+from timon_core.rules.escalation import lowest
 from timon_core.rules.schedules import read_schedule
 from timon_core.rules.settings import Settings
 from timon_core.rules.tasks import TaskType
+from timon_core.rules.triggers import merged
 from timon_core.store.agents import AgentRow, agent_named
 from timon_core.store.projects import project_named
 from timon_core.store.triggers import TriggerRow, visible_triggers
@@ -42,6 +44,19 @@ def switch(tx: Transaction, row: TriggerRow, enabled: bool) -> None:
     if enabled != row.enabled:
         row.change(enabled=enabled, after_event=last_event_id(), problem=None)
         wind(tx, row)
+
+
+def take_on(tx: Transaction, row: TriggerRow, *, rewritten: bool) -> None:
+    """It runs no higher than any agent that has changed it, until a person rewrites it."""
+    new = mandate_columns(tx)
+    if tx.caller.is_mission:
+        row.change(
+            ceiling=lowest(new["ceiling"], row.ceiling),
+            depth=max(new["depth"], row.depth),
+            causes=merged([new["causes"], row.causes]),
+        )
+    elif rewritten:
+        row.change(ceiling=None, depth=0, causes=[])
 
 
 def wind(tx: Transaction, row: TriggerRow) -> None:
@@ -98,7 +113,7 @@ def secrets_of(home: Home, row: TriggerRow) -> dict[str, str]:
     if row.sealed is None:
         raise Conflict(
             f"The {row.label} came from an export, which holds no secrets.",
-            f"Run `timon trigger remove {row.name}`, and create it again.",
+            f"Run `timon trigger update {row.name}` for new ones, with --url if it sends webhooks.",
         )
     secrets: dict[str, str] = json.loads(unseal(home, row.sealed))
     return secrets

@@ -1,19 +1,15 @@
 """Triggers."""
 
-import json
-import os
 from typing import Any
 
 import attrs
 
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
-from timon_core.foundation.sealing import seal
 from timon_core.foundation.session import Area
-from timon_core.foundation.transaction import EventRow
-from timon_core.operations.automation import drafting, firing, occasions, standing
-from timon_core.operations.automation.outside import reachable
-from timon_core.rules import automation, conditions, templates, webhooks
+from timon_core.foundation.transaction import EventRow, last_event_id
+from timon_core.operations.automation import firing, occasions, shaping, standing
+from timon_core.rules import automation, webhooks
 from timon_core.rules import triggers as rules
 from timon_core.rules.automation import Cron, IdOrName
 from timon_core.rules.conditions import Conditions
@@ -31,8 +27,21 @@ from timon_core.rules.triggers import (
     Trigger,
     Url,
 )
-from timon_core.rules.values import Cursor, Label, Limit, Line, Name, Page, Pairs, Prose, Slug
-from timon_core.store.projects import in_project, project_named
+from timon_core.rules.values import (
+    UNSET,
+    Cursor,
+    Label,
+    Limit,
+    Line,
+    Name,
+    Page,
+    Pairs,
+    Prose,
+    Slug,
+    Unset,
+    given,
+)
+from timon_core.store.projects import in_project
 from timon_core.store.triggers import FiringRow, TriggerRow, visible_triggers
 
 
@@ -86,57 +95,87 @@ class Triggers(Area):
             per_hour: The most times that it fires in an hour.
             enabled: Whether it starts switched on.
         """
-        tx, title = self._tx, title or name
-        source = {"cron": cron, "timezone": timezone, "event": event, "webhook": webhook}
-        of_tasks = {"agent": agent, "task_type": task_type, "priority": priority}
-        targets = {"secret": secret, "workflow": workflow, "url": url}
-        rules.check_shape(action, {**source, **of_tasks, **targets})
-        conditions.check(filter)
-        templates.check(f"{title}\n{text}", rules.ROOTS, where=f"The trigger {name}")
-        columns: dict[str, Any] = {"event": event, "webhook": webhook, "priority": priority}
-        columns["project_id"] = project_named(project).id if project else tx.caller.project_id
-        if cron is not None:
-            columns |= standing.schedule_columns(tx, cron, timezone)
-        if action == "task":
-            columns |= standing.task_columns(tx, agent, project, task_type)
-        if workflow is not None:
-            target = drafting.visible(tx, workflow)
-            drafting.admit(tx, drafting.published(target).definition, target.project_id)
-            columns["workflow_id"] = target.id
-        kept, made = {}, {}
-        if webhook and secret:
-            webhooks.check_secret(webhook, secret)
-            kept["secret"] = secret
-        elif webhook:
-            made["secret"] = webhooks.secret_from(os.urandom(24))
-        if url is not None:
-            columns["host"] = str(reachable(url.strip(), tx.settings))
-            kept["url"], made["signing_secret"] = url.strip(), webhooks.secret_from(os.urandom(24))
-        if kept or made:
-            columns["sealed"] = seal(self._session.home, json.dumps(kept | made))
-        row = standing.set_up(
-            tx,
-            "trigger",
-            name,
-            enabled=enabled and not tx.caller.is_mission,
-            action=action,
-            conditions=filter,
-            per_hour=per_hour,
-            title=title,
-            text=text,
-            **columns,
-        )
-        if cron or not workflow:  # A workflow may need an input that only a delivery brings.
-            with firing.undone(self._session):  # Or a refusal would come only when it fires.
-                firing.act(self._session, row, occasions.of_tick(tx.now))
+        tx = self._tx
+        shape = given(cron=cron, timezone=timezone, event=event, webhook=webhook, secret=secret)
+        shape |= given(action=action, title=title, text=text, workflow=workflow, url=url)
+        shape |= given(project=project, agent=agent, task_type=task_type, priority=priority)
+        shape |= given(filter=filter, per_hour=per_hour)
+        columns, made = shaping.columns_of(self._session.home, tx, name, shape)
+        on = enabled and not tx.caller.is_mission
+        return self._settled(standing.set_up(tx, "trigger", name, enabled=on, **columns), made)
+
+    @write("kanban:change", project=in_project)
+    def update(
+        self,
+        id: IdOrName,
+        *,
+        name: Name | Unset = UNSET,
+        action: Action | Unset = UNSET,
+        cron: Cron | Unset = UNSET,
+        timezone: Label | Unset = UNSET,
+        event: EventKind | Unset = UNSET,
+        secret: SigningSecret | None = None,
+        filter: Conditions | Unset = UNSET,
+        title: Line | Unset | None = UNSET,
+        text: Prose | Unset = UNSET,
+        project: Slug | Unset | None = UNSET,
+        agent: Name | Unset | None = UNSET,
+        task_type: TaskType | Unset | None = UNSET,
+        priority: Priority | Unset | None = UNSET,
+        workflow: Slug | Unset | None = UNSET,
+        url: Url | Unset | None = UNSET,
+        per_hour: PerHour | Unset = UNSET,
+    ) -> Trigger:
+        """Change the given fields of a trigger. Its kind of source, secrets and history stay.
+
+        One that an agent changes is off until a person switches it on.
+
+        Args:
+            id: The trigger's id or name.
+            name: Its new name, which is part of its webhook's address.
+            action: What it does. The fields that only its former action takes are dropped.
+            cron: Its schedule: five fields, or a word such as @daily.
+            timezone: The cron's zone, such as Europe/Paris.
+            event: The event of Timon's that it fires on.
+            secret: A new secret for its sender to sign with.
+            filter: Conditions that must all hold, in place of those that it has.
+            title: The title of what it makes, with places such as {{payload.issue.title}}.
+            text: The brief, description or message, with such places too.
+            project: Where it acts, and whose events it hears.
+            agent: Who runs its tasks. Without one, the holder of the role.
+            task_type: Their type. Without one, code, or chore where there is no project.
+            priority: Their priority, from 1 (someday) to 5 (urgent).
+            workflow: The published workflow that it runs.
+            url: Where its webhook goes, also one that it has yet to send.
+            per_hour: The most times that it fires in an hour.
+        """
+        tx, home, row = self._tx, self._session.home, standing.visible(self._tx, "trigger", id)
+        rules.check_editor(tx.caller, row.account_id, row.name)
+        changes = given(cron=cron, timezone=timezone, event=event, secret=secret or UNSET)
+        changes |= given(action=action, title=title, text=text, workflow=workflow, url=url)
+        changes |= given(project=project, agent=agent, task_type=task_type, priority=priority)
+        changes |= given(filter=filter, per_hour=per_hour)
+        before = row.trigger(tx.now)
+        secrets = standing.secrets_of(home, row) if row.sealed else {}
+        if name is not UNSET:
+            standing.check_name("trigger", name, but=row.id)
+            row.change(name=name)
+        shape = rules.reshaped(before, secrets, changes)
+        columns, made = shaping.columns_of(home, tx, row.name, shape, secrets.get("signing_secret"))
+        row.change(**columns, problem=None)
+        if (row.cron, row.timezone) != (before.cron, before.timezone) or row.event:
+            standing.wind(tx, row)  # Events that waited for its rate are looked at again.
+        if row.event != before.event:
+            row.change(after_event=last_event_id())
+        if row.action != "webhook":
+            unsent = FiringRow.trigger_id == row.id, FiringRow.outcome == "sending"
+            dropped = {"outcome": "failed", "detail": "Its action was changed before it was sent."}
+            FiringRow.update(**dropped, retry_at=None, request=None).where(*unsent).execute()
+        standing.take_on(tx, row, rewritten=text is not UNSET)
         if tx.caller.is_mission:
-            cure = f"See `timon trigger get {name}`, then run `timon trigger enable {name}`"
-            standing.alert(tx, row, f"was set up by {tx.caller.name}, and is off. {cure}")
-        return attrs.evolve(
-            row.trigger(tx.now),
-            secret=made.get("secret"),
-            signing_secret=made.get("signing_secret"),
-        )
+            standing.switch(tx, row, False)
+        standing.announce(tx, row, "updated")
+        return self._settled(row, made, "changed")
 
     @read("kanban:read", project=in_project)
     def list(
@@ -280,6 +319,20 @@ class Triggers(Area):
         if fired.outcome == "failed":  # So that the sender shows it, and can deliver it again.
             raise Conflict(f"The {row.label} failed.", f"See `timon trigger history {name}`.")
         return fired
+
+    def _settled(self, row: TriggerRow, made: dict[str, str], deed: str = "set up") -> Trigger:
+        tx = self._tx
+        if row.cron or not row.workflow_id:  # A workflow may need what only a delivery brings.
+            with firing.undone(self._session):  # Or a refusal would come only when it fires.
+                firing.act(self._session, row, occasions.of_tick(tx.now))
+        if tx.caller.is_mission:
+            cure = f"See `timon trigger get {row.name}`, then run `timon trigger enable {row.name}`"
+            standing.alert(tx, row, f"was {deed} by {tx.caller.name}, and is off. {cure}")
+        return attrs.evolve(
+            row.trigger(tx.now),
+            secret=made.get("secret"),
+            signing_secret=made.get("signing_secret"),
+        )
 
     def _switch(self, id: IdOrName, state: str) -> Trigger:
         row = standing.own(self._tx, "trigger", id)

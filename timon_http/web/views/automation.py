@@ -55,7 +55,14 @@ def routine(timon: Timon, *, id: int = 0) -> Names:
 
 
 def triggers(timon: Timon) -> Names:
-    return {"triggers": list(choices.every(timon.triggers.list)), "keeps": _keeper(timon)}
+    listed = list(choices.every(timon.triggers.list))
+    return {"triggers": listed, "keeps": _keeper(timon), "editor": timon.users.me().name}
+
+
+def trigger_form(timon: Timon, *, id: int = 0) -> Names:
+    published = [each.slug for each in choices.every(timon.workflows.list) if each.version]
+    trigger = timon.triggers.get(id) if id else None
+    return {"trigger": trigger, "workflows": published, **choices.staff(timon)}
 
 
 def trigger(timon: Timon, *, id: int = 0) -> Names:

@@ -1,0 +1,50 @@
+"""From what is said of a trigger to its columns, for a new one and a changed one alike."""
+
+import json
+import os
+from typing import Any
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.sealing import seal
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.automation import drafting, standing
+from timon_core.operations.automation.outside import reachable
+from timon_core.rules import conditions, templates, webhooks
+from timon_core.rules import triggers as rules
+from timon_core.store.projects import project_named
+
+_AS_GIVEN = ("action", "event", "webhook", "priority", "per_hour", "text")
+_OF_AN_ACTION = ("agent_id", "task_type", "workflow_id", "host")
+
+
+def columns_of(
+    home: Home, tx: Transaction, name: str, shape: dict[str, Any], signing_secret: str | None = None
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """`shape` has the arguments of `Triggers.create`. Also gives the secrets that were made."""
+    rules.check_shape(shape["action"], shape)
+    conditions.check(shape["filter"])
+    title = shape["title"] or name
+    templates.check(f"{title}\n{shape['text']}", rules.ROOTS, where=f"The trigger {name}")
+    project = shape["project"]
+    columns = {each: shape[each] for each in _AS_GIVEN} | dict.fromkeys(_OF_AN_ACTION)
+    columns |= {"title": title, "conditions": shape["filter"]}
+    columns["project_id"] = project_named(project).id if project else tx.caller.project_id
+    if shape["cron"] is not None:
+        columns |= standing.schedule_columns(tx, shape["cron"], shape["timezone"])
+    if shape["action"] == "task":
+        columns |= standing.task_columns(tx, shape["agent"], project, shape["task_type"])
+    if shape["workflow"] is not None:
+        target = drafting.visible(tx, shape["workflow"])
+        drafting.admit(tx, drafting.published(target).definition, target.project_id)
+        columns["workflow_id"] = target.id
+    secrets: dict[str, Any] = {}
+    if shape["webhook"]:
+        secrets["secret"] = shape["secret"]
+        if shape["secret"]:
+            webhooks.check_secret(shape["webhook"], shape["secret"])
+    if shape["url"] is not None:
+        secrets |= {"url": shape["url"].strip(), "signing_secret": signing_secret}
+        columns["host"] = str(reachable(secrets["url"], tx.settings))
+    made = {each: webhooks.secret_from(os.urandom(24)) for each in secrets if secrets[each] is None}
+    columns["sealed"] = seal(home, json.dumps(secrets | made)) if secrets else None
+    return columns, made
