@@ -40,6 +40,9 @@ def _signed_in(step: Step, project: ProjectRow) -> dict[str, str]:
 def publish(step: Step, project: ProjectRow, repository: Repository, commit: str) -> None:
     with step.reading() as (_, task):
         branch, row = branch_of(task.head_id), landing_of(task.id)
+    if row.published == commit and _needs_publishing_again(repository, branch, commit):
+        with step.writing():
+            row.change(published=None)
     if row.published != commit:
         _put_on_branch(step, task.head_id, commit)
         failure = None
@@ -55,6 +58,13 @@ def publish(step: Step, project: ProjectRow, repository: Repository, commit: str
             lifecycle.announce(tx, task.head(), "task.published", news, link=row.link)
     waiting = sharing.awaits_merge(task.head_id, branch, repository.base, row.link)
     holds.hold(step, repository, waiting)
+
+
+def _needs_publishing_again(repository: Repository, branch: str, commit: str) -> bool:
+    """The remote lacks the branch, and not because a merge has deleted it."""
+    if not (isinstance(repository, SharedRepository) and repository.missing([branch])):
+        return False
+    return repository.fetch() is None and find_merge(repository, branch, commit) is None
 
 
 def _put_on_branch(step: Step, head_id: int, commit: str) -> None:

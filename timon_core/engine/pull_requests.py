@@ -1,4 +1,4 @@
-"""Fetching now and then, and noticing that a published branch has been merged."""
+"""Fetching now and then, and noticing that a published branch has been merged or deleted."""
 
 import contextlib
 from datetime import datetime, timedelta
@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 from timon_core.engine.hand_merges import resting_chains
 from timon_core.engine.publishing import arrival_of, find_merge
 from timon_core.foundation.session import Session
-from timon_core.host.remote import refresh
+from timon_core.foundation.wire import to_json
+from timon_core.host.remote import SharedRepository, refresh
 from timon_core.host.repository import Repository
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.landed import record_landing
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules import delivery
+from timon_core.rules import delivery, sharing
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow
@@ -38,10 +39,14 @@ class PullRequests:
             # A repository that cannot be read is reported by the task that next needs it.
             with contextlib.suppress(Conflict, Unavailable, OSError):
                 repository = repository_of(self._session.home, project)
+                own = [merge for merge in merges if merge.project_id == project.id]
                 last = self._fetched.get(project.id)
                 if last is None or abs(tx.now - last) >= interval:  # The clock may be set back.
-                    self._fetch(project, repository)
-                own = [merge for merge in merges if merge.project_id == project.id]
+                    # Asked first, so that the fetch brings any merge that has deleted a branch.
+                    deleted = _deleted(repository, own)
+                    if self._fetch(project, repository) and deleted is not None:
+                        for merge in own:
+                            self._tell_of_branch(project, merge, repository, deleted)
                 tips = repository.base_tips() if own else ()
                 for merge in own:
                     if (state := (merge.id, merge.attempt, *tips)) not in self._seen:
@@ -49,7 +54,7 @@ class PullRequests:
                     seen.add(state)
         self._seen = seen
 
-    def _fetch(self, project: ProjectRow, repository: Repository) -> None:
+    def _fetch(self, project: ProjectRow, repository: Repository) -> bool:
         complaint = refresh(repository)
         self._fetched[project.id] = self._session.clock()
         if complaint and not self._complaints.get(project.id):
@@ -57,6 +62,27 @@ class PullRequests:
                 news = f"{project.remote} of {project.slug} cannot be fetched: {complaint}"
                 tx.record("fetch.failed", news, project_id=project.id)
         self._complaints[project.id] = complaint
+        return complaint is None
+
+    def _tell_of_branch(
+        self, project: ProjectRow, merge: TaskRow, repository: Repository, deleted: set[str]
+    ) -> None:
+        """Keep the reason for waiting true, as the branch is deleted or restored."""
+        with self._session.reading():
+            row = landing_of(merge.id)
+        held, branch = row.held_by, delivery.branch_of(merge.head_id)
+        if not (row.published and held and held.kind == "pull_request"):
+            return
+        if branch in deleted:
+            cause = sharing.branch_deleted(merge.head_id, branch, str(project.remote), row.link)
+        else:
+            cause = sharing.awaits_merge(merge.head_id, branch, repository.base, row.link)
+        if cause.reason == held.reason or find_merge(repository, branch, row.published):
+            return
+        with self._session.writing() as tx:
+            if row.hold and landing_of(merge.id).hold == row.hold:
+                row.change(hold=row.hold | to_json(cause))
+                lifecycle.announce(tx, merge, "merge.held", f"waits: {cause.reason} {cause.hint}")
 
     def _examine(self, merge: TaskRow, repository: Repository) -> None:
         with self._session.reading():
@@ -75,3 +101,12 @@ class PullRequests:
             elif (worktree := worktree_of(task.head_id)) and worktree.doubt is None:
                 worktree.change(doubt=delivery.doubt(task.head_id, repository.base, sha))
                 lifecycle.announce(tx, task, "merge.suspected", f"may be merged. {worktree.doubt}")
+
+
+def _deleted(repository: Repository, merges: list[TaskRow]) -> set[str] | None:
+    """The branches that the remote has had and now lacks; None if it cannot tell."""
+    if not isinstance(repository, SharedRepository):
+        return None
+    branches = (delivery.branch_of(merge.head_id) for merge in merges)
+    pushed = [branch for branch in branches if repository.pushed_tip(branch)]
+    return repository.missing(pushed) if pushed else None

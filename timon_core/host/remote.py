@@ -2,8 +2,9 @@
 
 import os
 import signal
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
@@ -15,6 +16,11 @@ from timon_core.rules import environment
 from timon_core.rules.sharing import SIGN_IN
 
 _FETCH_TIMEOUT = 120  # Seconds.
+
+
+class _Answer(NamedTuple):
+    out: str
+    complaint: str | None
 
 
 class SharedRepository(Repository):
@@ -102,26 +108,36 @@ class SharedRepository(Repository):
         with locked(self._fetching):
             try:
                 # It fails if it meets a worktree that is half made, or the user's own fetch.
-                return self._complaint(fetch) and self._complaint(fetch)
+                return self._ask(fetch).complaint and self._ask(fetch).complaint
             except TimeoutError:
                 return f"it gave no answer in {_FETCH_TIMEOUT} seconds."
 
-    def _complaint(self, argv: list[str]) -> str | None:
+    def missing(self, branches: Iterable[str]) -> set[str] | None:
+        """Which of these branches the remote lacks just now; None if it does not answer."""
+        refs = {f"refs/heads/{branch}": branch for branch in branches}
+        try:
+            listed, complaint = self._ask(["git", "ls-remote", "--heads", self.remote, *refs])
+        except TimeoutError:
+            return None
+        return None if complaint else {refs[ref] for ref in refs.keys() - listed.split()}
+
+    def _ask(self, argv: list[str]) -> _Answer:
         import subprocess
 
-        quiet: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+        quiet: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
         env = environment.allowed(os.environ, SIGN_IN) | {"GIT_TERMINAL_PROMPT": "0"}
         # With no terminal, ssh cannot ask a question that nobody would see.
         with subprocess.Popen(
             argv, cwd=self.top, env=env, stderr=subprocess.PIPE, start_new_session=True, **quiet
         ) as git:
             try:
-                said = git.communicate(timeout=_FETCH_TIMEOUT)[1]
+                out, said = git.communicate(timeout=_FETCH_TIMEOUT)
             except subprocess.TimeoutExpired:
                 with suppress(ProcessLookupError):
                     os.killpg(git.pid, signal.SIGTERM)
                 raise TimeoutError from None
-        return (printable(said).strip() or "git failed.") if git.returncode else None
+        complaint = (printable(said).strip() or "git failed.") if git.returncode else None
+        return _Answer(printable(out), complaint)
 
     def push_command(
         self, commit: str, branch: str, env: dict[str, str], timeout_ms: int

@@ -88,3 +88,19 @@ def awaits_merge(task_id: int, branch: str, base: str, link: str | None) -> Hold
             f"`timon task send-back {task_id} --comment TEXT`."
         ),
     )
+
+
+def branch_deleted(task_id: int, branch: str, remote: str, link: str | None) -> Hold:
+    """All that git shows of a request that was closed, or changed while it was merged."""
+    return Hold(
+        kind="pull_request",
+        reason=(
+            f"{branch} has been deleted from {remote}, and Timon finds no merge of it"
+            f"{f': {link}' if link else '.'}"
+        ),
+        hint=(
+            f"If it was merged, run `timon task mark-merged {task_id} --sha SHA`. If its request "
+            f"was closed, publish it again with `timon worktree land {task_id}`, or run "
+            f"`timon task send-back {task_id} --comment TEXT`."
+        ),
+    )

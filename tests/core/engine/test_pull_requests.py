@@ -148,6 +148,56 @@ def test_squash_that_was_undone_is_not_called_merged(stage, team):
     assert f"mark-merged {id} --sha {merged}" in stage.why(id).hint
 
 
+def test_branch_deleted_without_a_merge_is_told_once_and_published_again_on_request(
+    timon, stage, team
+):
+    id, branch = published(stage)
+    tip = team.origin.tip(branch)
+    team.origin.git("branch", "-D", branch)
+    stage.run()
+    stage.run()
+
+    assert f"{branch} has been deleted from origin" in stage.why(id).reason
+    assert sum("has been deleted" in event.message for event in stage.events("merge.held")) == 1
+    assert (stage.task(id).merged_sha, team.origin.git("branch", "--list", branch)) == (None, "")
+
+    timon.worktrees.land(id, wait=0)
+    stage.run()
+
+    assert (team.origin.tip(branch), len(stage.events("task.published"))) == (tip, 2)
+    assert "waits for you to merge it" in stage.why(id).reason
+
+
+def test_restored_branch_waits_as_before_and_its_merge_is_no_deletion(timon, stage, team):
+    id, branch = published(stage)
+    team.origin.git("branch", "-m", branch, "aside")
+    stage.run()
+    team.origin.git("branch", "-m", "aside", branch)
+    stage.run()
+    assert "waits for you to merge it" in stage.why(id).reason
+
+    merged = team.merge(branch, "squash")
+    timon.worktrees.land(id, wait=0)
+    stage.run()
+
+    assert (stage.task(id).merged_sha, len(stage.events("task.published"))) == (merged, 1)
+    assert sum("has been deleted" in event.message for event in stage.events("merge.held")) == 1
+
+
+def test_publish_command_that_is_set_late_runs_on_request(timon, stage, team):
+    stage.configure(publish=None)
+    id, branch = published(stage)
+    stage.run()
+    assert "waits for you to merge it" in stage.why(id).reason
+
+    stage.configure(publish=f"{PUSH} && echo {LINK}")
+    timon.worktrees.land(id, wait=0)
+    stage.run()
+
+    assert stage.task(id).pull_request == LINK
+    assert f"task-{id}.txt" in team.files(branch)
+
+
 def test_group_and_revert_get_a_branch_too(timon, stage, team):
     stage.configure(publish=None, push=True)
     member = stage.add(pipeline="code-group")
