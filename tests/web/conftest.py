@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.kit.server import gunicorn
+from tests.kit.talk import Talker
 from tests.web.visitor import Visitor
 
 
@@ -48,3 +49,22 @@ def visitor(browser, server, timon):
 def page(visitor):
     """A tab on the board, signed in as the owner."""
     return visitor.sign_in()
+
+
+@pytest.fixture
+def talker(stage):
+    return Talker(stage)
+
+
+@pytest.fixture
+def agent(talker):
+    """A handle that acts as the agent of mission 1, whose turn lasts until the signal `go`."""
+    return talker.at_work()[1]
+
+
+@pytest.fixture
+def chat(agent, visitor):
+    """A tab on that mission."""
+    page = visitor.sign_in()
+    page.goto("/chat/1")
+    return page

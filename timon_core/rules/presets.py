@@ -31,19 +31,20 @@ class RoleModel:
     model: str | None
 
 
-@frozen(kw_only=True)
-class Preset:
-    """A set of models that belongs to one account."""
-
-    name: str
-    models: tuple[RoleModel, ...]
-    updated_at: datetime
-
-
 @frozen
 class Skipped:
     role: str
     reason: str
+
+
+@frozen(kw_only=True)
+class Preset:
+    """A set of models that belongs to one account. Those `unavailable` now would be skipped."""
+
+    name: str
+    models: tuple[RoleModel, ...]
+    unavailable: tuple[Skipped, ...] = ()
+    updated_at: datetime
 
 
 @frozen(kw_only=True)

@@ -13,8 +13,10 @@ from timon_http.web.views import (
     graph,
     guidance,
     ideas,
+    inbox,
     layouts,
     panes,
+    planner,
     projects,
     settings,
     task,
@@ -32,6 +34,7 @@ PAGES = {
     "/chat/{id}": Page("chat.html", chat.page, "chat"),
     "/cockpit": Page("cockpit.html", layout="cockpit"),
     "/graph": Page("graph.html", layout="graph"),
+    "/inbox": Page("inbox.html"),
     "/tasks/{id}": Page("task.html", task.page),
     "/projects": _RECORDS,
     "/projects/{slug}": Page("project.html", projects.project),
@@ -87,6 +90,7 @@ MENU = (
 _WORK = ("task.", "merge.", "mission.", "setup.", "check.", "worktree.", "queue.", "budget.")
 _TEAM = ("project.", "agent.", "backend.", "series.", "setting.")
 _TALK = ("mission.", "card.", "agent.", "project.", "queue.", "budget.", "backend.")
+_NEWS = (*ALERTS, "card.", "mission.stopped")  # A stop withdraws cards.
 _IDEAS = ("idea.", "project.")
 _LAYOUT = ("screen.arranged", "plugin.", "user.")
 
@@ -163,6 +167,15 @@ FRAGMENTS = {
     "conversation": Fragment(conversation.conversation, _TALK),
     "turn": Fragment(conversation.turn),
     "quota-strip": Fragment(conversation.quota_strip, ("backend.", "mission.")),
+    "planner": Fragment(planner.form),
+    "presets": Fragment(planner.presets, ("preset.", "backend.")),
+    "preset": Fragment(planner.preset),
+    "preset-new": Fragment(planner.new_preset),
+    # The inbox
+    "bell": Fragment(inbox.bell, _NEWS),
+    "alert": Fragment(inbox.alert),
+    "alerts": Fragment(inbox.alerts, _NEWS),
+    "messages": Fragment(inbox.messages, ("message.", "pair.")),
     # The screen
     "menu": Fragment(guidance.menu, ("screen.menu",)),
     "menu-form": Fragment(guidance.menu),

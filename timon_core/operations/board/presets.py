@@ -44,13 +44,13 @@ class Presets(Area):
         else:
             row.change(**values)
         tx.record("preset.saved", "A preset was saved", private_to=row.account_id, preset_id=row.id)
-        return row.record()
+        return _record(self._tx, row)
 
     @read("kanban:read", people_only=True)
     def list(self) -> Page[Preset]:
         """List your presets."""
         rows = PresetRow.where(PresetRow.account_id == self._tx.caller.account_id)
-        return Page(tuple(row.record() for row in sorted(rows, key=lambda row: row.key)))
+        return Page(tuple(_record(self._tx, row) for row in sorted(rows, key=lambda row: row.key)))
 
     @write("kanban:change", people_only=True)
     def rename(self, name: Label, new_name: Label) -> Preset:
@@ -70,7 +70,7 @@ class Presets(Area):
         self._tx.record(
             "preset.renamed", "A preset was renamed", private_to=row.account_id, preset_id=row.id
         )
-        return row.record()
+        return _record(self._tx, row)
 
     @write("kanban:change", people_only=True)
     def delete(self, name: Label) -> Preset:
@@ -84,7 +84,7 @@ class Presets(Area):
         self._tx.record(
             "preset.deleted", "A preset was deleted", private_to=row.account_id, preset_id=row.id
         )
-        return row.record()
+        return _record(self._tx, row)
 
     @write("kanban:change", project=of_series, people_only=True)
     def apply(
@@ -110,6 +110,13 @@ def preset_named(tx: Transaction, name: str) -> PresetRow:
     if row := _find(tx, name):
         return row
     raise NotFound(f"You have no preset {show(name)}.", "See `timon preset list`.")
+
+
+def _record(tx: Transaction, row: PresetRow) -> Preset:
+    """As a fallback and outside a group, a role is skipped only for what its model lacks."""
+    preset, backends = row.record(), all_backends(tx.now)
+    tried = rules.apply(preset.models, backends, tx.caller, purpose="fallback", to_group=False)
+    return attrs.evolve(preset, unavailable=tried.skipped)
 
 
 def _find(tx: Transaction, name: str) -> PresetRow | None:

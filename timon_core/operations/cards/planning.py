@@ -30,23 +30,31 @@ def form(tx: Transaction, mission: MissionRow, parts: Sequence[Part], slug: str 
         "parts": to_json(list(parts)),
         "groups": plans.groups_of(parts),
         "roles": {name: mode.roles for name, mode in plans.MODES.items()},
-        "defaults": _defaults(tx, mission, project),
+        **_defaults(tx, mission, project),
     }
 
 
 def _defaults(tx: Transaction, mission: MissionRow, project: ProjectRow | None) -> Json:
-    """What each role runs on where nothing is chosen."""
+    """What each role runs on, and falls back to, where nothing is chosen."""
     agent = AgentRow.by_id(mission.agent_id)
     runs_on = {
         "orchestrator": (mission.backend, mission.model),
         "mission": (agent.backend or tx.settings.default_backend, agent.model),
     }
+    spare = {"orchestrator": mission.choices[1]} if len(mission.choices) > 1 else {}
+    if project and project.fallback_backend:
+        spare["mission"] = project.fallback_backend, project.fallback_model
     origin = {"creator_backend": mission.backend, "creator_model": mission.model}
     for type in ("code", "review", "merge", "doc") if project else ():
         task = TaskRow(type=type, project_id=project and project.id, creator_id=agent.id, **origin)
-        pick = Planner(tx).plan(task).plan.runs_on
-        runs_on[ROLE_OF_TYPE[type]] = pick.backend, pick.model
-    return {role: ":".join(filter(None, pair)) for role, pair in runs_on.items()}
+        plan, role = Planner(tx).plan(task).plan, ROLE_OF_TYPE[type]
+        runs_on[role] = plan.runs_on.backend, plan.runs_on.model
+        if plan.fallback:
+            spare[role] = plan.fallback.backend, plan.fallback.model
+    return {
+        name: {role: ":".join(filter(None, pair)) for role, pair in picks.items()}
+        for name, picks in (("defaults", runs_on), ("default_fallbacks", spare))
+    }
 
 
 class PlanForm(Kind):

@@ -54,6 +54,7 @@ MENU = (
 )
 ROUTES = (
     *MENU,
+    Route("/inbox", "Inbox"),
     Route("/tasks/{id}", "Task {id}"),
     Route("/chat/{id}", "Mission {id}"),
     Route("/projects/{slug}", "Project {slug}"),

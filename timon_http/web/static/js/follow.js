@@ -12,6 +12,7 @@ async function follow(marker) {
   fetching.add(marker);
   const fresh = await load(marker.dataset.follow).catch(() => null);
   fetching.delete(marker);
+  if (!marker.isConnected) return; // The turn has ended meanwhile.
   if (!fresh) return (marker.dataset.pace = "soon");
   const log = marker.closest("[role=log]");
   const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;

@@ -1,0 +1,47 @@
+from tests.web.visitor import expect, serious_flaws
+
+
+def test_card_is_announced_on_any_page_and_badges_its_project(timon, agent, page):
+    page.goto("/chat")
+
+    agent.terminals.propose(command="sudo make install")
+
+    expect(page.get_by_role("heading", name="acme 1 card waiting for you")).to_be_visible()
+    expect(page.get_by_role("link", name="Inbox 1 card waiting for you")).to_be_visible()
+    page.locator("#arrivals").get_by_role("link", name="sudo make install").click()
+    expect(page.locator("#card-1")).to_be_in_viewport()
+    timon.cards.answer(1, "refuse")
+    expect(page.locator(".awaiting")).to_have_count(0)
+
+
+def test_notifications_and_alerts_lead_to_their_subject_and_are_new_once(stage, timon, agent, page):
+    id = stage.add(start_at="2999-01-01T00:00:00Z")
+    news = page.get_by_role("img", name="News")
+    expect(news).to_be_hidden()
+
+    agent.notifications.send("The <b>build</b> is green.")
+    timon.tasks.block(id, reason="No key")
+
+    arrived = page.locator("#arrivals").get_by_role("link")
+    expect(arrived.filter(has_text="<b>build</b>")).to_have_attribute("href", "/chat/1")
+    expect(arrived.filter(has_text="No key")).to_have_attribute("href", f"/tasks/{id}")
+    expect(news).to_be_visible()
+    page.get_by_role("link", name="Inbox").click()
+    expect(page.locator("main .news")).to_contain_text(["No key", "The <b>build</b> is green."])
+    expect(news).to_be_hidden()
+
+
+def test_held_message_shows_in_the_inbox(timon, agent, page):
+    timon.config.set("wake_pair_max_messages", 1)
+    page.goto("/inbox")
+
+    for text in ("Ping", "Ping again"):
+        agent.messages.send("acme.coder", text=text, kind="request")
+
+    messages = page.locator("#messages li")
+    expect(messages.locator(".tag")).to_have_text(["Held", "Delivered"])
+    expect(page.locator("#alerts")).to_contain_text("acme.coder")
+    assert serious_flaws(page) == []
+    page.get_by_label("Only held").check()
+    expect(messages).to_contain_text(["Ping again"])
+    expect(messages).to_have_count(1)

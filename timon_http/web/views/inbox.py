@@ -1,0 +1,51 @@
+"""What asks for a person's attention: cards, notifications, and messages that were held."""
+
+from timon_core import Timon
+from timon_core.records import Event
+from timon_core.rules.notifications import ALERTS
+from timon_core.rules.values import Limit
+from timon_http.web.view import Names
+from timon_http.web.views.choices import every
+
+
+def bell(timon: Timon) -> Names:
+    """A card is counted while it waits. Other news is new until this browser has seen it."""
+    news = (each.id for each in timon.notifications.list().items if each.kind != "card.opened")
+    cards = list(every(timon.cards.list, waiting=True))
+    return {"cards": cards, "newest": next(news, 0), "kinds": ALERTS}
+
+
+def alert(timon: Timon, *, id: int = 0) -> Names:
+    """One notification, as it arrives. A card that is answered or another person's makes none."""
+    waiting = {card.id: card for card in every(timon.cards.list, waiting=True)}
+    for event in timon.notifications.list(limit=1, cursor=str(id + 1)).items:
+        card = waiting.get(event.data.get("card_id", 0))
+        if event.id == id and (card or event.kind != "card.opened"):
+            return {"event": event, "card": card, "address_of": address_of}
+    return {"event": None}
+
+
+def alerts(timon: Timon, *, limit: Limit = 25) -> Names:
+    page = timon.notifications.list(limit=limit)
+    return {
+        "cards": list(every(timon.cards.list, waiting=True)),
+        "events": [each for each in page.items if each.kind != "card.opened"],
+        "older": page.next_cursor is not None,
+        "limit": limit,
+        "address_of": address_of,
+    }
+
+
+def messages(timon: Timon, *, held: bool = False, limit: Limit = 25) -> Names:
+    page = timon.messages.list(status="held" if held else None, limit=limit)
+    agents = {each.name: each for each in every(timon.agents.list)}
+    return {"page": page, "held": held, "limit": limit, "agents": agents}
+
+
+def address_of(event: Event) -> str:
+    """The page on which a notification can be acted on."""
+    if event.task_id:
+        return f"/tasks/{event.task_id}"
+    if mission_id := event.data.get("mission_id"):
+        return f"/chat/{mission_id}"
+    return "/cockpit" if event.kind == "backend.closed" else "/inbox"
