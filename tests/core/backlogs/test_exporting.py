@@ -24,7 +24,7 @@ CARRIED = """
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.
 SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|cred|auth|env|header|url|hook"
 HARMLESS = """
-    savedlayout.key
+    proposal.author savedlayout.key
     idea.author origin.key preset.key project.pass_env remark.author setting.key
     rule.author rule.key server.url spend.input_tokens spend.output_tokens workspace.key
     firing.digest firing.key trigger.webhook
