@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable
-from contextvars import ContextVar
 from datetime import datetime
 from functools import cache
 from operator import attrgetter
@@ -10,12 +9,10 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import peewee
 
+from timon_core.foundation.queries import Prepared, blank, current_database, in_transaction
 from timon_core.rules.values import Page
 
-# peewee's own `bind` is global to the process, so two homes in two threads would mix.
-current_database: ContextVar[peewee.SqliteDatabase | None] = ContextVar("database", default=None)
-
-_Wanted = int | str | Iterable[int | None] | None
+_Wanted = int | str | Iterable[int | str | None] | None
 
 
 class _Metadata(peewee.Metadata):
@@ -40,12 +37,21 @@ class Row(peewee.Model):
         def table_function(model: type) -> str:
             return model.__name__.removesuffix("Row").lower()
 
+    @classmethod
+    def create(cls, **values: Any) -> Self:
+        row = cls(**values)
+        row.id = _insert(cls, *row.__data__)(**row._stored(*row.__data__)).lastrowid
+        return row
+
     def change(self, **values: object) -> None:
         """Write these columns and no others."""
         for name, value in values.items():
             setattr(self, name, value)
-        table = type(self)
-        table.update(**values).where(table.id == self.id).execute()
+        if values:
+            _update(type(self), *values)(**self._stored(*values), _id=self.id)
+
+    def _stored(self, *names: str) -> dict[str, Any]:
+        return {name: self._meta.fields[name].db_value(getattr(self, name)) for name in names}
 
     @classmethod
     def where(cls, *conditions: Any) -> list[Self]:
@@ -82,8 +88,27 @@ class Row(peewee.Model):
     @classmethod
     def fetch(cls, query: Any) -> list[Self]:
         """The whole rows of a query without a join, faster than iterating over it."""
-        reader = _reader(cls, ())
-        return reader.rows(_database().execute(query.columns(peewee.SQL(reader.columns))))
+        return cls.read(in_transaction().execute(cls.whole(query)))
+
+    @classmethod
+    def whole(cls, query: Any) -> Any:
+        """The query, with the columns that `read` expects."""
+        return query.columns(peewee.SQL(_reader(cls, ()).columns))
+
+    @classmethod
+    def read(cls, cursor: Iterable[tuple[Any, ...]]) -> list[Self]:
+        return _reader(cls, ()).rows(cursor)
+
+
+@cache
+def _insert(table: type[Row], *names: str) -> Prepared:
+    return Prepared(lambda: table.insert({name: blank(name) for name in names}))
+
+
+@cache
+def _update(table: type[Row], *names: str) -> Prepared:
+    changes = {name: blank(name) for name in names}
+    return Prepared(lambda: table.update(changes).where(table.id == blank("_id")))
 
 
 class _Reader:
@@ -115,7 +140,7 @@ class _Reader:
                 case several:  # As one parameter, since SQLite limits their number.
                     sql += f" AND {column} IN (SELECT value FROM json_each(?))"
                     parameters += [json.dumps(several)]
-        return self.rows(_database().execute_sql(f"{sql} LIMIT {limit}", parameters))
+        return self.rows(in_transaction().execute_sql(f"{sql} LIMIT {limit}", parameters))
 
     def rows(self, cursor: Iterable[tuple[Any, ...]]) -> list[Any]:
         return [self._row(dict(zip(self._names, values, strict=True))) for values in cursor]
@@ -129,12 +154,6 @@ class _Reader:
 
 
 _reader = cache(_Reader)
-
-
-def _database() -> peewee.SqliteDatabase:
-    database = current_database.get()
-    assert database is not None, "Rows are read inside a transaction."
-    return database
 
 
 T = TypeVar("T")

@@ -16,7 +16,7 @@ from timon_core.foundation.database import checked_version, open_database
 from timon_core.foundation.home import Home
 from timon_core.foundation.idempotency import once
 from timon_core.foundation.operation import Arguments, Operation, Port
-from timon_core.foundation.rows import current_database
+from timon_core.foundation.queries import current_database
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules import access
 from timon_core.rules.errors import StorageFailed

@@ -8,6 +8,7 @@ from typing import Any
 import peewee
 
 from timon_core.foundation.home import Home
+from timon_core.foundation.queries import Prepared
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules import settings
 from timon_core.rules.access import Caller
@@ -56,7 +57,7 @@ class Transaction:
 
         It is for those who see its project and, with `private_to`, for that one account.
         """
-        EventRow.insert(
+        EventRow.create(
             at=self.now,
             kind=kind,
             actor=self.caller.name,
@@ -67,7 +68,7 @@ class Transaction:
             project_id=project_id,
             task_id=task_id,
             data=data,
-        ).execute()
+        )
 
 
 def read_settings() -> list[Setting]:
@@ -76,4 +77,9 @@ def read_settings() -> list[Setting]:
 
 
 def last_event_id() -> int:
-    return EventRow.select(peewee.fn.MAX(EventRow.id)).scalar() or 0
+    return _last_event().fetchone()[0] or 0
+
+
+@Prepared
+def _last_event() -> Any:
+    return EventRow.select(peewee.fn.MAX(EventRow.id))

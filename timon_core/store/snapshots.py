@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from timon_core.foundation import database
-from timon_core.foundation.rows import current_database
+from timon_core.foundation.queries import in_transaction
 from timon_core.rules.errors import InvalidInput, NewerDatabase, show
 from timon_core.rules.exports import BLANKED, LEFT_OUT
 from timon_core.rules.transfer import EXPORT_MARK, Export
@@ -23,9 +23,7 @@ class Tables:
     @classmethod
     def live(cls) -> "Tables":
         """Those of the transaction that is open."""
-        opened = current_database.get()
-        assert opened is not None
-        return cls(opened.connection())
+        return cls(in_transaction().connection())
 
     def names(self) -> list[str]:
         own = "schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'"

@@ -1,16 +1,17 @@
 """What each turn used."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 import peewee
 
+from timon_core.foundation.queries import Prepared, blank
 from timon_core.foundation.rows import Row, TimeField
 from timon_core.rules.turns import Spend
 from timon_core.rules.usage import Used
 from timon_core.store.missions import MissionRow
-from timon_core.store.tasks import TaskRow
+from timon_core.store.tasks import HEAD_ID, TaskRow
 
 
 class SpendRow(Row):
@@ -44,6 +45,31 @@ def spent_before(row: SpendRow) -> Spend:
 
 def used_by(keys: Sequence[Any], *conditions: Any) -> list[tuple[tuple[Any, ...], Used]]:
     """A sum for each value of the columns `keys`, the costliest first."""
+    return _read(_sums(keys, *conditions).tuples())
+
+
+def used_by_waiting_chains() -> dict[int, Used]:
+    """Of the chains that have a pending task."""
+    return {head_id: used for (head_id,), used in _read(_of_waiting_chains())}
+
+
+def used_by_projects(start: datetime, end: datetime) -> dict[int | None, Used]:
+    start_text, end_text = (SpendRow.at.db_value(each.astimezone(UTC)) for each in (start, end))
+    return {id: used for (id,), used in _read(_of_projects(start=start_text, end=end_text))}
+
+
+@Prepared
+def _of_waiting_chains() -> Any:
+    heads = TaskRow.select(HEAD_ID).where(TaskRow.status == "PENDING")
+    return _sums([SpendRow.chain_id], SpendRow.chain_id.in_(heads))
+
+
+@Prepared
+def _of_projects() -> Any:
+    return _sums([SpendRow.project_id], SpendRow.at >= blank("start"), SpendRow.at < blank("end"))
+
+
+def _sums(keys: Sequence[Any], *conditions: Any) -> Any:
     fn, row = peewee.fn, SpendRow
     # A turn that was turned away is no turn, but whatever it was billed is spent.
     spent = (row.counts == 1) | (row.input_tokens > 0) | (row.cost_usd > 0)
@@ -51,8 +77,11 @@ def used_by(keys: Sequence[Any], *conditions: Any) -> list[tuple[tuple[Any, ...]
     read, written = fn.SUM(row.input_tokens), fn.SUM(row.output_tokens)
     figures = turns, read, written, cost, fn.COUNT(row.input_tokens), fn.COUNT(row.cost_usd)
     query: Any = row.select(fn.COUNT(1), *figures, *keys).where(spent, *conditions)
-    ordered = query.group_by(*keys).order_by(cost.desc(), read.desc(), turns.desc(), *keys)
-    return [(each[7:], _used(*each[:7])) for each in ordered.tuples() if each[0]]
+    return query.group_by(*keys).order_by(cost.desc(), read.desc(), turns.desc(), *keys)
+
+
+def _read(sums: Iterable[tuple[Any, ...]]) -> list[tuple[tuple[Any, ...], Used]]:
+    return [(each[7:], _used(*each[:7])) for each in sums if each[0]]
 
 
 def _used(
@@ -74,14 +103,18 @@ def _used(
     )
 
 
-def promised_turns() -> list[tuple[int, TaskRow]]:
-    """The missions that are about to take a turn which is not booked yet, with their tasks."""
+def promised_turns() -> list[tuple[int, int, int | None]]:
+    """The missions that are about to take a turn not booked yet: its id, its chain, its project."""
+    return list(_promised())
+
+
+@Prepared
+def _promised() -> Any:
     booked = SpendRow.select(peewee.fn.COUNT(1)).where(
         SpendRow.mission_id == MissionRow.id, SpendRow.counts == 1
     )
-    query: Any = (
-        TaskRow.select(TaskRow.id, TaskRow.chain_id, TaskRow.project_id, MissionRow.id.alias("by"))
+    return (
+        TaskRow.select(MissionRow.id, HEAD_ID, TaskRow.project_id)
         .join(MissionRow, on=MissionRow.task_id == TaskRow.id)
         .where(MissionRow.ended_at.is_null(), peewee.fn.MAX(MissionRow.turn, 1) > booked)
     )
-    return [(task.by, task) for task in query.objects()]

@@ -120,6 +120,7 @@ class TaskRow(Row):
 
 
 POSITION = peewee.SQL('"position"')
+HEAD_ID = peewee.fn.coalesce(TaskRow.chain_id, TaskRow.id)
 IS_OPEN = peewee.SQL('"position" < (1 << 49)')  # Also a head that is written and has not landed.
 
 

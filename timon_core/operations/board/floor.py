@@ -1,14 +1,11 @@
 """The state of the whole floor: what runs, and what may start."""
 
 from collections import Counter
-from collections.abc import Iterator
-from datetime import datetime, timedelta
-from typing import Any
-
-import peewee
+from datetime import datetime
+from functools import partial
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board.ledger import Account, Ledger, drawing_on
+from timon_core.operations.board.ledger import Ledger
 from timon_core.operations.board.obstacles import obstacle_of
 from timon_core.operations.board.planner import Planner
 from timon_core.operations.missions.runs import job_of
@@ -18,10 +15,11 @@ from timon_core.store import workflows
 from timon_core.store.backends import ClosureRow
 from timon_core.store.groups import unmet_needs
 from timon_core.store.missions import MissionRow, live_missions, live_runs
+from timon_core.store.pending import unhindered
 from timon_core.store.projects import ProjectRow, paused
 from timon_core.store.remarks import queued
-from timon_core.store.tasks import POSITION, DependencyRow, TaskRow, current_step
-from timon_core.store.worktrees import LandingRow, WorktreeRow, landing_of
+from timon_core.store.tasks import TaskRow, current_step
+from timon_core.store.worktrees import WorktreeRow, landing_of
 
 
 class Floor:
@@ -31,6 +29,7 @@ class Floor:
         self._tx = tx
         self.caller = tx.caller
         self._paused = paused()
+        self._unhindered = partial(unhindered, self._paused)
         self.planner = Planner(tx)
         self.ledger = Ledger(tx)
         missions, runs = live_missions(), live_runs()
@@ -110,14 +109,9 @@ class Floor:
         return (self._next_ready() or self._newly_capped()) if self._has_pending else None
 
     def _next_ready(self) -> TaskRow | None:
-        """The query narrows the field, and the readiness rule decides."""
-        wanted = [self._is_past(TaskRow.start_at), self._is_past(TaskRow.not_before)]
-        wanted += _free_of(self.ledger.spent)
+        now, spent = self._tx.now, self.ledger.spent
         roomy = [pool for pool in (None, *self.planner.workers) if self._has_room(pool)]
-        # One that names no pool may have its agent's.
-        may_fit = TaskRow.pool.is_null() | TaskRow.pool.in_([pool for pool in roomy if pool])
-        wanted += [(TaskRow.type == "merge") | may_fit if roomy else TaskRow.type == "merge"]
-        for task in self._unhindered(*wanted):
+        for task in self._unhindered(due_at=now, rested_at=now, fitting=roomy, free_of=spent):
             if self.obstacle(task):
                 continue
             if (task.type == "merge" or self._has_a_runner(task)) and not self.wait_of(task):
@@ -132,12 +126,8 @@ class Floor:
         untold = [account for account in self.ledger.spent if not account.told]
         if not untold:
             return None
-        held = self._unhindered(_held_by(untold), self._is_past(TaskRow.start_at))
+        held = self._unhindered(held_by=untold, due_at=self._tx.now)
         return next((t for t in held if (wait := self.wait_of(t)) and wait.kind == "budget"), None)
-
-    def _is_past(self, column: Any) -> Any:
-        soon = peewee.fn.julianday((self._tx.now + timedelta(seconds=1)).isoformat())
-        return column.is_null() | (peewee.fn.julianday(column) <= soon)
 
     def next_due(self) -> datetime | None:
         """When the next work that waits only for a time may start."""
@@ -147,42 +137,17 @@ class Floor:
         return min((time for time in times if time > self._tx.now), default=None)
 
     def _starting_times(self) -> list[datetime]:
-        timed = TaskRow.start_at.is_null(False) | TaskRow.not_before.is_null(False)
-        spent, free = self.ledger.spent, _free_of(self.ledger.spent)
-        waiting = self._unhindered(timed, *free)
+        spent = self.ledger.spent
+        waiting = self._unhindered(timed=True, free_of=spent)
         times = [max(filter(None, (task.start_at, task.not_before))) for task in waiting]
         if days := [account for account in spent if account.scope == "day"]:
             chains = [account for account in spent if account.scope == "chain"]
-            if next(self._unhindered(_held_by(days), *_free_of(chains)), None):
+            if next(self._unhindered(held_by=days, free_of=chains), None):
                 times += [budgets.day_around(self._tx.now, self._tx.settings)[1]]
-        if ClosureRow.first(ClosureRow.until > self._tx.now):
-            waits = (self._model_wait(task) for task in self._unhindered(*free))
+        if any(each.until and each.until > self._tx.now for each in ClosureRow.having()):
+            waits = (self._model_wait(task) for task in self._unhindered(free_of=spent))
             times += [wait.until for wait in waits if wait and wait.until]
         return times
-
-    def _unhindered(self, *conditions: Any) -> Iterator[TaskRow]:
-        """Pending tasks in starting order, apart from those that a pause or a dependency holds."""
-        needed = TaskRow.alias()
-        unmet = (
-            DependencyRow.select(peewee.SQL("1"))
-            .join(needed, on=needed.id == DependencyRow.needs_id)
-            .where(DependencyRow.task_id == TaskRow.id, needed.released == 0)
-            .where(needed.commit.is_null())  # One that has a commit may do for its own group.
-        )
-        query = TaskRow.select().where(
-            TaskRow.status == "PENDING",
-            ~peewee.fn.EXISTS(unmet),
-            peewee.fn.coalesce(TaskRow.project_id, 0).not_in(self._paused.projects),
-            peewee.fn.coalesce(TaskRow.series, "").not_in(self._paused.series),
-            *conditions,
-        )
-        after, size = 0, 4
-        while not self._paused.board:
-            rows = TaskRow.fetch(query.where(after < POSITION).order_by(POSITION).limit(size))
-            yield from rows
-            if len(rows) < size:
-                return
-            after, size = TaskRow.select(POSITION).where(TaskRow.id == rows[-1].id).scalar(), 500
 
     def wait_of(self, task: TaskRow) -> Wait | None:
         project = task.project()
@@ -248,18 +213,6 @@ class Floor:
 
 def needs_an_agent(task: TaskRow) -> bool:
     return task.type != "merge" or bool(landing_of(task.id).conflicts)
-
-
-def _held_by(accounts: list[Account]) -> Any:
-    """A condition. A merge that needs no agent spends nothing, so no budget holds it."""
-    conflicted = LandingRow.select(peewee.SQL("1")).where(
-        LandingRow.task_id == TaskRow.id, peewee.fn.json_array_length(LandingRow.conflicts) > 0
-    )
-    return drawing_on(accounts) & ((TaskRow.type != "merge") | peewee.fn.EXISTS(conflicted))
-
-
-def _free_of(accounts: list[Account]) -> list[Any]:
-    return [~_held_by(accounts)] if accounts else []
 
 
 def _is_disarmed(merge: TaskRow) -> bool:

@@ -1,14 +1,10 @@
 """What each chain and project has used, set against its caps."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable
-from datetime import UTC
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
-import peewee
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules import budgets
@@ -17,11 +13,14 @@ from timon_core.rules.readiness import Wait
 from timon_core.rules.usage import Used
 from timon_core.store.budgets import NO_PROJECT, BudgetRow
 from timon_core.store.projects import slugs
-from timon_core.store.spend import SpendRow, promised_turns, used_by
+from timon_core.store.spend import (
+    SpendRow,
+    promised_turns,
+    used_by,
+    used_by_projects,
+    used_by_waiting_chains,
+)
 from timon_core.store.tasks import TaskRow
-
-_HEAD = peewee.fn.coalesce(TaskRow.chain_id, TaskRow.id)
-_PROJECT = peewee.fn.coalesce(TaskRow.project_id, NO_PROJECT)
 
 
 class Account(NamedTuple):
@@ -43,7 +42,8 @@ class Ledger:
         self._asking = asking
 
     def chain(self, head_id: int) -> Account:
-        return self._chains([head_id], always=[head_id])[head_id]
+        sums = used_by([], SpendRow.chain_id == head_id)
+        return self._accounts("chain", {head_id: sums[0][1] if sums else Used()})[head_id]
 
     def day(self, project_id: int | None) -> Account:
         owner = project_id or NO_PROJECT
@@ -70,28 +70,20 @@ class Ledger:
 
     @cached_property
     def _waiting_chains(self) -> dict[int, Account]:
-        return self._chains(TaskRow.select(_HEAD).where(TaskRow.status == "PENDING"))
-
-    def _chains(self, heads: Any, always: Iterable[int] = ()) -> dict[int, Account]:
-        sums = used_by([SpendRow.chain_id], SpendRow.chain_id.in_(heads))
-        used = dict.fromkeys(always, Used()) | {head: each for (head,), each in sums}
-        return self._accounts("chain", used)
+        return self._accounts("chain", used_by_waiting_chains())
 
     @cached_property
     def _days(self) -> dict[int, Account]:
-        start, end = (
-            t.astimezone(UTC) for t in budgets.day_around(self._tx.now, self._tx.settings)
-        )
-        sums = used_by([SpendRow.project_id], SpendRow.at >= start, SpendRow.at < end)
+        sums = used_by_projects(*budgets.day_around(self._tx.now, self._tx.settings))
         used = dict.fromkeys(self._promised["day"], Used())
-        return self._accounts("day", used | {id or NO_PROJECT: each for (id,), each in sums})
+        return self._accounts("day", used | {id or NO_PROJECT: each for id, each in sums.items()})
 
     @cached_property
     def _promised(self) -> dict[Scope, Counter[int]]:
-        tasks = [task for mission_id, task in promised_turns() if mission_id != self._asking]
+        turns = [turn[1:] for turn in promised_turns() if turn[0] != self._asking]
         return {
-            "chain": Counter(task.head_id for task in tasks),
-            "day": Counter(task.project_id or NO_PROJECT for task in tasks),
+            "chain": Counter(head_id for head_id, _ in turns),
+            "day": Counter(project_id or NO_PROJECT for _, project_id in turns),
         }
 
     def _accounts(self, scope: Scope, sums: dict[int, Used]) -> dict[int, Account]:
@@ -112,15 +104,3 @@ class Ledger:
             told = row is not None and row.told == budgets.occasion(budget)
             accounts[owner] = Account(scope, owner, budget, told)
         return accounts
-
-
-def drawing_on(accounts: list[Account]) -> Any:
-    """A condition: the task's turns are booked to one of these."""
-    chains = (each.owner_id for each in accounts if each.scope == "chain")
-    days = (each.owner_id for each in accounts if each.scope == "day")
-    return _among(_HEAD, chains) | _among(_PROJECT, days)
-
-
-def _among(column: Any, ids: Iterable[int]) -> Any:
-    """As one parameter, since SQLite limits their number."""
-    return column.in_(peewee.SQL("(SELECT value FROM json_each(?))", [json.dumps(list(ids))]))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from timon_core.foundation.rows import current_database
+from timon_core.foundation.queries import in_transaction
 from timon_core.foundation.session import Session
 from timon_core.host import confinement, git
 from timon_core.rules import findings, pools
@@ -79,9 +79,7 @@ def _database(session: Session, thorough: bool) -> Iterator[Finding]:
     if thorough:  # It reads the whole file.
         try:
             with session.reading():
-                database = current_database.get()
-                assert database is not None
-                verdict = database.pragma("quick_check(1)")
+                verdict = in_transaction().pragma("quick_check(1)")
         except StorageFailed as error:
             verdict = str(error.__cause__)
     yield findings.of_database(str(session.home.database), None if verdict == "ok" else verdict)
