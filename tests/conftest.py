@@ -1,6 +1,5 @@
 import os
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests.kit.clock import Clock
+from tests.kit.isolation import scrub_environment
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import Timon
@@ -18,8 +18,6 @@ settings.load_profile("seeded")
 # For finding programs, and for downloading packages and the embedding model. For nothing else.
 OUTER_ENVIRONMENT = pytest.StashKey[dict]()
 
-_AGENT_CLIS = ("claude", "copilot", "codex", "opencode")
-
 
 def pytest_configure(config):
     """Scrub the environment, so that no test can reach an agent CLI that is signed in."""
@@ -28,25 +26,7 @@ def pytest_configure(config):
     config.stash[OUTER_ENVIRONMENT] = dict(os.environ)
     shield = Path(tempfile.mkdtemp(prefix="timon-tests-"))
     config.add_cleanup(lambda: shutil.rmtree(shield, ignore_errors=True))
-    for name in _AGENT_CLIS:
-        (shield / name).write_text(f"#!/bin/sh\necho 'tests may not run your {name}' >&2\nexit 1\n")
-        (shield / name).chmod(0o755)
-    path = [
-        shield,
-        Path(sys.executable).parent,
-        Path(shutil.which("git")).parent,
-        "/usr/bin",
-        "/bin",
-    ]
-    kept = {k: v for k, v in os.environ.items() if k.startswith(("PYTEST_", "TESTS_")) or k == "CI"}
-    os.environ.clear()
-    os.environ.update(
-        kept,
-        PATH=os.pathsep.join(map(str, path)),
-        HOME=str(shield),
-        LANG="C.UTF-8",
-        GIT_CONFIG_NOSYSTEM="1",
-    )
+    scrub_environment(shield)
 
 
 @pytest.fixture(autouse=True)

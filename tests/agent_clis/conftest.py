@@ -1,11 +1,9 @@
 """The real agent CLIs, each with a throwaway HOME, a dummy key and no network but loopback."""
 
-import ctypes
 import json
 import os
 import shutil
 import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,11 +11,11 @@ from types import SimpleNamespace
 import pytest
 
 from tests.conftest import OUTER_ENVIRONMENT
+from tests.kit.isolation import own_network
 from tests.kit.model import Model
 from timon_core.rules.agents import BUILT_IN_BACKENDS
 
 INSTALLED = Path(__file__).parent / "node_modules" / ".bin"
-_CLONE_NEWNET = 0x40000000
 
 _CODEX_CONFIG = """
 model = "mock-model"
@@ -55,18 +53,8 @@ def node(request):
 
 @pytest.fixture
 def loopback_only():
-    """Threads and processes started from here on share a new network, where the OS allows one."""
-    if sys.platform != "linux":
+    with own_network():
         yield
-        return
-    libc = ctypes.CDLL(None)
-    with Path("/proc/thread-self/ns/net").open() as outer:
-        if isolated := libc.unshare(_CLONE_NEWNET) == 0:
-            ip = shutil.which("ip", path="/usr/sbin:/sbin:/usr/bin:/bin")
-            subprocess.run([ip, "link", "set", "lo", "up"], check=True)
-        yield
-        if isolated:
-            libc.setns(outer.fileno(), _CLONE_NEWNET)
 
 
 @pytest.fixture(scope="session")
