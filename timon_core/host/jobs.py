@@ -3,10 +3,13 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -182,6 +185,20 @@ class Job:
                 if whole and not line.endswith(b"\n") and len(line) < _LONGEST_LINE:
                     return
                 yield line.decode(errors="replace").rstrip("\r\n"), spool.tell()
+
+    def timed_lines(self) -> Iterator[tuple[str, datetime]]:
+        """Each line of standard output with when it was printed, to within a second."""
+        marks: deque[tuple[int, float]] = deque()
+        with contextlib.suppress(FileNotFoundError):
+            # A full disk may have cut a note short.
+            noted = re.findall(rb"(?m)^(\d+) (\d{10}\.\d+)\n", (self.folder / "times").read_bytes())
+            marks += ((int(printed), float(at)) for printed, at in noted)
+        with contextlib.suppress(FileNotFoundError):
+            last = (self.folder / "stdout").stat().st_mtime
+            for line, offset in self.lines():
+                while marks and marks[0][0] < offset:
+                    marks.popleft()
+                yield line, datetime.fromtimestamp(marks[0][1] if marks else last, UTC)
 
     def tail(self, stream: str = "stderr", most: int = 2000) -> str:
         with contextlib.suppress(FileNotFoundError), (self.folder / stream).open("rb") as spool:

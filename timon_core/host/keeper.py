@@ -111,6 +111,8 @@ class Watchdog:
     def barks(self) -> bool:
         sizes = {name: size(name) for name in self._sizes}
         if grown := [name for name in sizes if sizes[name] != self._sizes[name]]:
+            if "stdout" in grown:
+                note_time(sizes["stdout"])
             dying = any(map(self._has_last_words, grown))
             patience = min(LAST_BREATH, self._silence) if dying else self._silence
             self._sizes, self._deadline = sizes, self._clock.now() + patience
@@ -123,6 +125,12 @@ class Watchdog:
             spool.seek(max(0, size(name) - 65536))
             last_line = spool.read().rstrip().rpartition(b"\n")[2]
         return bool(self._last_words and re.search(self._last_words.encode(), last_line))
+
+
+def note_time(printed: int) -> None:
+    """Not every CLI says when it printed a line. A full disk costs only this note."""
+    with contextlib.suppress(OSError), open("times", "a") as times:
+        times.write(f"{printed} {os.path.getmtime('stdout')}\n")
 
 
 def become(job: dict[str, Any], folder: str) -> None:

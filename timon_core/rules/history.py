@@ -25,7 +25,7 @@ class Hit:
 
 @frozen(kw_only=True)
 class Span:
-    """One thing that an agent did. The CLIs give no times, so `at` is when its turn began."""
+    """One thing that an agent did. `at` is when its CLI printed it, to within a second."""
 
     mission_id: int
     turn: int

@@ -86,6 +86,22 @@ def test_search_takes_what_is_typed_as_words(stage, talker):
     assert "café" in search("cafe").items[0].snippet
 
 
+def test_spans_have_their_own_times_and_follow_them_across_missions(stage, talker):
+    stage.cast("helper", "echo before; await finish; echo after")
+    id, agent = talker.at_work()
+    child = agent.missions.spawn("acme.helper", prompt="Count.").id
+    stage.tick_until(lambda: list(stage.home.glob("runs/*/2/times")))
+    stage.signal("go")
+    stage.tick_until(lambda: stage.timon.missions.get(id).outcome)
+    stage.signal("finish")
+    stage.tick_until(lambda: stage.timon.missions.get(child).outcome)
+
+    times = {span.text: span.at for span in stage.timon.history.trace(id).spans}
+
+    assert list(times)[-3:] == ["before", "answer 1", "after"]
+    assert times["before"] < times["answer 1"] < times["after"]
+
+
 def test_trace_gives_the_latest_spans_and_outlives_the_spool(stage, talker, clock):
     stage.cast("helper", "seq 600")
     id, agent = talker.at_work()
@@ -98,8 +114,9 @@ def test_trace_gives_the_latest_spans_and_outlives_the_spool(stage, talker, cloc
 
     trace = stage.timon.history.trace(id)
     assert (len(trace.spans), trace.total, trace.more) == (500, 605, True)
-    assert [span.text for span in trace.spans[-3:]] == [
+    assert [span.text for span in trace.spans[-4:]] == [
         "600",
+        "answer 1",
         "acme.talker on acme.talker",
         "answer 2",
     ]

@@ -55,7 +55,7 @@ class History(Area):
             seen = MissionRow.select(MissionRow.id).where(family, *viewing.visible(tx.caller))
             runs = {run.id: run for run in RunRow.where(RunRow.mission_id.in_(seen))}
             every = SpanRow.select().where(SpanRow.run_id.in_(list(runs)))
-            latest = every.order_by(SpanRow.run_id.desc(), SpanRow.id.desc()).limit(LATEST_SPANS)
+            latest = every.order_by(SpanRow.at.desc(), SpanRow.id.desc()).limit(LATEST_SPANS)
             spans = tuple(_span(row, runs[row.run_id]) for row in reversed(list(latest)))
             total = every.count()
         return Trace(mission_id=id, spans=spans, total=total, more=total > len(spans))
@@ -115,4 +115,4 @@ def _descendants(id: int) -> list[int]:
 
 def _span(row: SpanRow, run: RunRow) -> Span:
     kind, mission_id = cast(Any, row.kind), run.mission_id or 0
-    return Span(mission_id=mission_id, turn=run.turn, kind=kind, text=row.text, at=run.started_at)
+    return Span(mission_id=mission_id, turn=run.turn, kind=kind, text=row.text, at=row.at)

@@ -1,6 +1,7 @@
 """What the processes of a task or a mission printed, read from their spools."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Annotated, NamedTuple
 
 from timon_core.foundation.handouts import scrubber
@@ -38,13 +39,15 @@ def read_log(
 
 def conversation(home: Home, runs: Sequence[RunRow], backend: Backend) -> Iterator[Entry]:
     """What an agent said and did in these turns."""
+    return (entry for run in runs for entry, _ in timed_entries(home, run, backend))
+
+
+def timed_entries(home: Home, run: RunRow, backend: Backend) -> Iterator[tuple[Entry, datetime]]:
     from timon_core.backends import driver_for
 
-    driver = driver_for(backend)
-    for run in runs:
-        scrub = scrubber(home, run.mission_id)
-        for line, _ in job_of(home, run).lines():
-            yield from (Entry(each.kind, scrub(each.text)) for each in driver.entries(line))
+    driver, scrub = driver_for(backend), scrubber(home, run.mission_id)
+    for line, at in job_of(home, run).timed_lines():
+        yield from ((Entry(each.kind, scrub(each.text)), at) for each in driver.entries(line))
 
 
 def _batches(

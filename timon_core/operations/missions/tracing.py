@@ -5,7 +5,7 @@ from collections import deque
 import peewee
 
 from timon_core.foundation.session import Session
-from timon_core.operations.missions.logs import conversation
+from timon_core.operations.missions.logs import timed_entries
 from timon_core.rules.values import clip
 from timon_core.store.backends import all_backends
 from timon_core.store.missions import RunRow
@@ -14,6 +14,7 @@ from timon_core.store.spend import SpendRow
 
 _MOST_OF_A_TURN = 1000
 _LONGEST = 500
+_COLUMNS = [SpanRow.run_id, SpanRow.kind, SpanRow.text, SpanRow.at]
 
 
 def untraced(most: int | None = None) -> list[RunRow]:
@@ -33,10 +34,13 @@ def _trace(session: Session, run: RunRow) -> None:
     with session.reading() as tx:
         spend = SpendRow.first(SpendRow.run_id == run.id)
         backend = all_backends(tx.now).get(spend.backend) if spend else None
-    entries = conversation(session.home, [run], backend) if backend else ()
-    spans = deque(((each.kind, clip(each.text, _LONGEST)) for each in entries), _MOST_OF_A_TURN)
+    entries = timed_entries(session.home, run, backend) if backend else ()
+    # A file's times come from a coarser clock, which may also have been set since.
+    first, last = run.started_at, run.ended_at or run.started_at
+    short = ((e.kind, clip(e.text, _LONGEST), max(first, min(at, last))) for e, at in entries)
+    spans = deque(short, _MOST_OF_A_TURN)
     with session.writing():
         if RunRow.update(traced=True).where(RunRow.id == run.id, RunRow.traced == 0).execute():
-            rows = [(run.id, *span) for span in (("run", run.label), *spans)]
+            rows = [(run.id, *span) for span in (("run", run.label, first), *spans)]
             for batch in peewee.chunked(rows, 500):
-                SpanRow.insert_many(batch, [SpanRow.run_id, SpanRow.kind, SpanRow.text]).execute()
+                SpanRow.insert_many(batch, _COLUMNS).execute()
