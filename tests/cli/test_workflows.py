@@ -17,6 +17,7 @@ def test_example_of_the_docs_lands_a_fix(cli, stage, timon):
     said = [cli(*shlex.split(line)[1:]) for line in commands.splitlines()]
 
     assert [each.code for each in said] == [0, 0, 0, 1, 0, 0, 0], "An approval needs a person."
+    assert "--input JSON`. It reads report." in said[1].out
     assert "timon workflow approve 1 ask" in said[3].out
     assert re.search(r"state +done", said[-1].out)
     assert (stage.task(1).title, stage.task(1).merged_sha) == ("Fix: Login hangs", stage.repo.tip())

@@ -55,9 +55,13 @@ def deleted(_: Timon, workflow: Workflow) -> None:
     say(f"Deleted the workflow {workflow.slug}.")
 
 
-def published(_: Timon, version: WorkflowVersion) -> None:
+def published(timon: Timon, version: WorkflowVersion) -> None:
     layout.paragraph(f"{version.workflow} is at version {version.version}.", style="bold")
-    layout.paragraph(f"Start it with `timon workflow run {version.workflow}`.")
+    start = f"timon workflow run {version.workflow}"
+    if inputs := timon.workflows.get(version.workflow).inputs:
+        layout.paragraph(f"Start it with `{start} --input JSON`. It reads {', '.join(inputs)}.")
+    else:
+        layout.paragraph(f"Start it with `{start}`.")
 
 
 def version(_: Timon, version: WorkflowVersion) -> None:

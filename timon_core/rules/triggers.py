@@ -1,7 +1,8 @@
 """When this happens, do that. A routine is a trigger with a schedule and a task."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from operator import eq
 from typing import Annotated, Any, Literal
 
 from attrs import Factory, asdict, frozen
@@ -28,13 +29,20 @@ LONGEST_CHAIN = 3  # Triggers in a row, each set off by the work of the one befo
 HOUR = timedelta(hours=1)
 RETRY_DELAYS = tuple(timedelta(minutes=each) for each in (1, 5, 30, 120, 480))
 
+TOLD = {  # What an event's payload has of its subject. It may leave Timon, so no description.
+    "task": ("id", "title", "type", "chain_id", "summary", "blocked_reason", "merged_sha"),
+    "mission": ("id", "agent"),
+    "idea": ("id", "title", "links", "reference", "resolution", "public_note", "duplicate_of"),
+}
+
+_WORDS = ("title", "text")
 _SOURCE_TAKES = {"cron": ("timezone",), "event": (), "webhook": ("secret",)}
 _ACTION_TAKES = {
-    "task": ("agent", "task_type", "priority"),
-    "idea": (),
-    "notification": (),
+    "task": (*_WORDS, "agent", "task_type", "priority"),
+    "idea": _WORDS,
+    "notification": _WORDS,
     "workflow": ("workflow",),
-    "webhook": ("url",),
+    "webhook": (*_WORDS, "url"),
 }
 _ACTION_NEEDS = {"workflow": "workflow", "webhook": "url"}
 
@@ -144,13 +152,28 @@ def check_shape(action: Action, given: Mapping[str, object]) -> None:
     for part, chosen, takes in parts:
         for owner, names in takes.items():
             for name in names:
-                if given[name] is not None and name not in takes[chosen]:
+                if given[name] not in (None, "") and name not in takes[chosen]:
                     raise InvalidInput(
                         f"The {part} {chosen} takes no {name}.",
                         f"Leave it out: it is for the {part} {owner}.",
                     )
     if (needed := _ACTION_NEEDS.get(action)) and given[needed] is None:
         raise InvalidInput(f"The action {action} has no {needed}.", f"Give {needed}.")
+
+
+def check_known(reader: str, paths: Iterable[str], event: str | None) -> None:
+    """Timon writes the payload of an event or a tick, so a path that is never there is a slip."""
+    known = ["at"]
+    if event:
+        subject = "idea" if event == "todo_resolved" else event.partition(".")[0]
+        known += ["project", *(f"{subject}.{name}" for name in TOLD[subject])]
+    for path in paths:
+        root, *keys = path.split(".")
+        if not any(all(map(eq, keys, each.split("."))) for each in known):
+            raise InvalidInput(
+                f"{reader} reads {path}, which {event or 'a schedule'} never gives.",
+                f"It gives {', '.join(f'{root}.{each}' for each in known)}.",
+            )
 
 
 def reshaped(
@@ -165,7 +188,8 @@ def reshaped(
             )
     shape = asdict(trigger) | {name: secrets.get(name) for name in ("secret", "url")}
     if changes.get("action", trigger.action) != trigger.action:
-        shape |= dict.fromkeys(_ACTION_TAKES[trigger.action])
+        kept = _ACTION_TAKES[str(changes["action"])]
+        shape |= {name: None for name in _ACTION_TAKES[trigger.action] if name not in kept}
     return shape | dict(changes)
 
 
@@ -176,6 +200,16 @@ def check_editor(caller: Caller, account_id: int, name: str) -> None:
             f"The trigger {name} belongs to another account.",
             "Make one of your own. An admin can disable or remove this one.",
         )
+
+
+def deed_of(trigger: Trigger) -> str:
+    return {
+        "task": "It creates a task.",
+        "idea": "It adds an idea.",
+        "notification": "It sends a notification.",
+        "workflow": f"It runs the workflow {trigger.workflow}.",
+        "webhook": f"It sends a webhook to {trigger.host}.",
+    }[trigger.action]
 
 
 def loop_in(trigger_id: int, causes: Sequence[int]) -> str | None:

@@ -5,6 +5,7 @@ import pytest
 from tests.core.automation.test_triggers import finish_an_idea, on
 from tests.core.automation.test_webhooks import BODY, from_github, hook, receive, standard
 from tests.kit.missions import mission_of, talking
+from tests.kit.workflows import publish, say
 from timon_core import Forbidden, InvalidInput, Timon, Unauthenticated
 from timon_core.foundation.wire import to_json
 
@@ -73,10 +74,10 @@ def test_new_schedule_is_the_one_that_fires(timon, clock, alerts):
 
 
 def test_new_event_is_heard_from_now_on(timon, alerts):
-    on(timon, "task.blocked", title="{{payload.idea.title}}")
+    on(timon, "task.blocked")
     finish_an_idea(timon, "Before")
 
-    timon.triggers.update("watch", event="idea.done")
+    timon.triggers.update("watch", event="idea.done", title="{{payload.idea.title}}")
     finish_an_idea(timon, "After")
     timon.engine.tick()
 
@@ -125,3 +126,32 @@ def test_admin_cannot_edit_what_hears_for_another_account(stage, timon):
 
     with pytest.raises(Forbidden, match="another account"):
         timon.triggers.update("watch", action="idea")
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"event": "task.done", "text": "{{payload.task.description}}"}, "payload.task.summary"),
+        ({"event": "todo_resolved", "filter": ["payload.title~x"]}, "payload.idea.title"),
+        ({"cron": "@daily", "title": "{{payload.project}}"}, "a schedule never gives"),
+        ({"event": "task.done", "action": "workflow", "workflow": "flow"}, "reads input.idea.id"),
+        ({"webhook": "github", "action": "workflow", "workflow": "flow", "text": "Hi"}, "no text"),
+    ],
+)
+def test_what_could_never_count_is_refused_when_it_is_saved(timon, fields, fault):
+    publish(timon, "start > tell", tell=say("{{input.idea.id}}"))
+
+    with pytest.raises(InvalidInput, match=fault):
+        timon.triggers.create(**{"name": "slip", "action": "notification", **fields})
+
+    assert not timon.triggers.list().items
+
+
+def test_rehearsal_names_the_workflow(timon):
+    publish(timon, "start > tell", tell=say("{{input.idea.id}}"))
+    on(timon, "idea.done", "workflow", workflow="flow", filter=["payload.idea", "event=idea.done"])
+    finish_an_idea(timon)
+
+    rehearsal = timon.triggers.test("watch")
+
+    assert (rehearsal.fires, rehearsal.detail) == (True, "It runs the workflow flow.")

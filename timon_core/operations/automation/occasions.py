@@ -1,4 +1,4 @@
-"""Events and ticks as triggers see them. A payload may leave Timon, so it holds no description."""
+"""Events and ticks as triggers see them."""
 
 from datetime import datetime
 from typing import Any
@@ -6,16 +6,13 @@ from typing import Any
 from timon_core.foundation.callers import identify
 from timon_core.foundation.transaction import EventRow
 from timon_core.rules.errors import Unauthenticated
-from timon_core.rules.triggers import Occasion, merged
+from timon_core.rules.triggers import TOLD, Occasion, merged
 from timon_core.store.agents import AgentRow
 from timon_core.store.ideas import IdeaRow, visible_ideas
 from timon_core.store.missions import MissionRow
 from timon_core.store.projects import slugs
 from timon_core.store.tasks import TaskRow
 from timon_core.store.triggers import TriggerRow
-
-_OF_A_TASK = ("id", "title", "type", "chain_id", "summary", "blocked_reason", "merged_sha")
-_OF_AN_IDEA = ("id", "title", "links", "reference", "resolution", "public_note", "duplicate_of")
 
 
 def of_tick(now: datetime) -> Occasion:
@@ -42,7 +39,7 @@ def of_event(row: TriggerRow, event: EventRow) -> Occasion | None:
         if subject is None or (event.kind == "task.done" and subject.chain_id):
             return None
         behind += [subject]
-        told: dict[str, Any] = {"task": _fields(subject, _OF_A_TASK)}
+        told: dict[str, Any] = {"task": _fields(subject, TOLD["task"])}
     elif event.kind.startswith("mission."):
         if (subject := MissionRow.first(MissionRow.id == event.data["mission_id"])) is None:
             return None
@@ -53,8 +50,8 @@ def of_event(row: TriggerRow, event: EventRow) -> Occasion | None:
         if subject is None:
             return None
         behind += TaskRow.where(TaskRow.todo_id == subject.id)
-        then = {name: value for name, value in event.data.items() if name in _OF_AN_IDEA}
-        told = {"idea": _fields(subject, _OF_AN_IDEA) | then}  # It may have changed since.
+        then = {name: value for name, value in event.data.items() if name in TOLD["idea"]}
+        told = {"idea": _fields(subject, TOLD["idea"]) | then}  # It may have changed since.
     project = slugs([event.project_id]).get(event.project_id)
     return Occasion(
         event=event.kind,

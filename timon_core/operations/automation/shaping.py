@@ -13,7 +13,7 @@ from timon_core.rules import conditions, templates, webhooks
 from timon_core.rules import triggers as rules
 from timon_core.store.projects import project_named
 
-_AS_GIVEN = ("action", "event", "webhook", "priority", "per_hour", "text")
+_AS_GIVEN = ("action", "event", "webhook", "priority", "per_hour")
 _OF_AN_ACTION = ("agent_id", "task_type", "workflow_id", "host")
 
 
@@ -23,11 +23,14 @@ def columns_of(
     """`shape` has the arguments of `Triggers.create`. Also gives the secrets that were made."""
     rules.check_shape(shape["action"], shape)
     conditions.check(shape["filter"])
-    title = shape["title"] or name
-    templates.check(f"{title}\n{shape['text']}", rules.ROOTS, where=f"The trigger {name}")
+    title = "" if shape["action"] == "workflow" else shape["title"] or name
+    text = shape["text"] or ""
+    templates.check(f"{title}\n{text}", rules.ROOTS, where=f"The trigger {name}")
+    paths = templates.paths_in(f"{title}\n{text}", "payload")
+    reads = {f"The trigger {name}": [*paths, *map(conditions.path_of, shape["filter"])]}
     project = shape["project"]
     columns = {each: shape[each] for each in _AS_GIVEN} | dict.fromkeys(_OF_AN_ACTION)
-    columns |= {"title": title, "conditions": shape["filter"]}
+    columns |= {"title": title, "text": text, "conditions": shape["filter"]}
     columns["project_id"] = project_named(project).id if project else tx.caller.project_id
     if shape["cron"] is not None:
         columns |= standing.schedule_columns(tx, shape["cron"], shape["timezone"])
@@ -37,6 +40,12 @@ def columns_of(
         target = drafting.visible(tx, shape["workflow"])
         drafting.admit(tx, drafting.published(target).definition, target.project_id)
         columns["workflow_id"] = target.id
+        reads[f"The workflow {target.slug}"] = [
+            f"input.{p}" for p in drafting.record(target).inputs
+        ]
+    if not shape["webhook"]:
+        for reader, paths in reads.items():
+            rules.check_known(reader, paths, shape["event"])
     secrets: dict[str, Any] = {}
     if shape["webhook"]:
         secrets["secret"] = shape["secret"]

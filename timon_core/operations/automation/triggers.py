@@ -252,13 +252,17 @@ class Triggers(Area):
             try:
                 with firing.undone(self._session):
                     firing.act(self._session, row, occasion)
-                detail = f"Its action is {row.action}."
-                title, text = firing.words_of(row, occasion)
+                detail = rules.deed_of(row.trigger(self._tx.now))
+                title, text = ("", "") if row.workflow_id else firing.words_of(row, occasion)
             except TimonError as error:
                 detail = str(error)
         fires = title is not None
         return Rehearsal(
-            fires=fires, detail=detail, title=title, text=text, payload=occasion.payload
+            fires=fires,
+            detail=detail,
+            title=title or None,
+            text=text or None,
+            payload=occasion.payload,
         )
 
     @write("kanban:change", people_only=True)

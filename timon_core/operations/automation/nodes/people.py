@@ -28,7 +28,7 @@ class Approval(Kind):
     def enter(self, walk: Walk, visit: VisitRow, settings: Settings) -> Move:
         question, seconds = clip(walk.fill(settings["question"]), 20_000), settings["seconds"]
         visit.change(note=question, due_at=seconds and walk.tx.now + timedelta(seconds=seconds))
-        news = f"asks: {templates.one_line(question, 500)} {_how_to_answer(visit)}"
+        news = f'asks "{templates.one_line(question, 500)}". {_how_to_answer(visit)}'
         walk.announce("workflow.asked", news, node_id=visit.node_id)
         return None
 
