@@ -27,7 +27,7 @@ from timon_core.store.agents import AgentRow
 from timon_core.store.memory import rules_for
 from timon_core.store.missions import MissionRow
 from timon_core.store.projects import ProjectRow
-from timon_core.store.secrets import granted_to, note_known
+from timon_core.store.secrets import granted_to
 from timon_core.store.spend import SpendRow
 
 
@@ -64,7 +64,7 @@ def equip(
     injected = {
         row.name: unseal(home, row.sealed) for row in granted_to(mission) if row.mode == "inject"
     }
-    note_known(home, mission.id, [*known, *injected.values()])
+    handouts.note_known(home, mission.id, [*known, *injected.values()])
     remembered = rules_for(agent, mission.project_id, mission.permission_mode)
     parts += [memory.instructions([rule.text for rule in remembered]), FORMER_NAMES]
     return Equipment(

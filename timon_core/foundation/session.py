@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, Self
@@ -19,7 +19,13 @@ from timon_core.foundation.operation import Arguments, Operation, Port
 from timon_core.foundation.queries import current_database
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules import access
-from timon_core.rules.errors import StorageFailed
+from timon_core.rules.errors import (
+    Conflict,
+    Forbidden,
+    InvalidInput,
+    StorageFailed,
+    Unauthenticated,
+)
 
 Clock = Callable[[], datetime]
 
@@ -30,6 +36,7 @@ class _Open(NamedTuple):
 
 
 _open: ContextVar[_Open | None] = ContextVar("transaction", default=None)
+_calling = ContextVar("calling", default=False)  # A refusal is that of the outermost operation.
 
 
 class Session:
@@ -57,6 +64,30 @@ class Session:
         self._database.close()
 
     def invoke(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
+        if _calling.get() or _open.get() is not None:
+            return self._run(operation, area, arguments)
+        calling = _calling.set(True)
+        try:
+            return self._run(operation, area, arguments)
+        except (Forbidden, Conflict, InvalidInput) as refusal:
+            # The caller must hear the refusal, even on a full disk or with its token just revoked.
+            with suppress(StorageFailed, Unauthenticated, OSError):
+                self._after_refusal(operation, arguments, refusal)
+            raise
+        finally:
+            _calling.reset(calling)
+
+    def _after_refusal(self, operation: Operation, arguments: Arguments, why: Exception) -> None:
+        from timon_core.foundation import handouts, refused
+
+        if secrets := [*refused.secrets_among(operation, arguments)]:
+            with self.reading() as tx:
+                handouts.note_known(self.home, tx.caller.mission_id, secrets)
+        if isinstance(why, Forbidden) and operation.kind != "read":
+            with self.writing() as tx:
+                refused.record(tx, operation, why)
+
+    def _run(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
         if operation.kind == "staged":
             if _open.get() is not None:
                 raise RuntimeError(f"{operation.name} is staged: it cannot join a transaction.")

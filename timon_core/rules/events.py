@@ -9,6 +9,8 @@ from timon_core.rules.access import Caller
 
 # Families of events that only those who oversee the home may read.
 RESTRICTED = ("user.", "token.", "secret.")
+# A refused call changed nothing, so it is in the audit log alone.
+REFUSED = "call.refused"
 
 
 @frozen(kw_only=True)

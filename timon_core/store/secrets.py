@@ -1,18 +1,15 @@
 """Secrets, and whom they are granted to."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import cast
 
 import peewee
 
-from timon_core.foundation import handouts
-from timon_core.foundation.home import Home
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.secrets import Mode, Secret
 from timon_core.store.agents import agent_names
-from timon_core.store.missions import MissionRow, RunRow
+from timon_core.store.missions import MissionRow
 from timon_core.store.projects import slugs
 
 
@@ -62,10 +59,3 @@ def granted_to(mission: MissionRow) -> list[SecretRow]:
     if mission.project_id is not None:
         own |= HolderRow.project_id == mission.project_id
     return SecretRow.where(SecretRow.id.in_(HolderRow.select(HolderRow.secret_id).where(own)))
-
-
-def note_known(home: Home, mission_id: int | None, values: Sequence[str]) -> None:
-    """The turn that this mission is taking knows these values, so its log must not show them."""
-    live = RunRow.mission_id == mission_id, RunRow.ended_at.is_null()
-    if mission_id is not None and (run := RunRow.first(*live)):
-        handouts.note(home, mission_id, run.id, values)

@@ -168,3 +168,26 @@ def test_agent_creates_a_secret_and_can_do_nothing_else_with_it(stage):
     ):
         with pytest.raises(Forbidden, match="Only a person"):
             attempt()
+
+
+@pytest.mark.parametrize(
+    ("role", "command"),
+    [
+        ("admin", "secret create TAKEN --value-stdin"),
+        ("admin", "secret create 'no name' --value-stdin"),
+        ("admin", "secret set TAKEN"),
+        ("member", "secret create FREE --value-stdin"),
+        ("member", "mcp-server put docs --url https://docs.example --header X-Key"),
+    ],
+)
+def test_value_given_in_a_refused_call_is_kept_nowhere(stage, timon, home, role, command):
+    timon.secrets.create("TAKEN")
+    timon.users.create("ada", role=role)
+    stage.cast("worker", f"echo 'I try hunter2-abc'; ! echo hunter2-abc | timon {command}")
+    id = stage.account("ada").tasks.create(title="Store it", project="acme", type="chore").id
+
+    stage.run()
+
+    assert "error: " in log_of(stage, id)
+    assert stage.task(id).comment == "I try ***"
+    assert files_holding(home, "hunter2") == []

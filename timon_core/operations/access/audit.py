@@ -13,7 +13,7 @@ from timon_core.store.projects import in_project, slugs, within
 
 
 class Audit(Area):
-    """Every change, with the account and the mission that made it."""
+    """Every change, made or refused, with the account and the mission behind it."""
 
     @read("audit:read", project=in_project, people_only=True)
     def list(

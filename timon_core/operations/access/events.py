@@ -9,7 +9,7 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, last_event_id
 from timon_core.rules.access import Caller
-from timon_core.rules.events import RESTRICTED, Event, oversees
+from timon_core.rules.events import REFUSED, RESTRICTED, Event, oversees
 from timon_core.rules.values import Between, Cursor, Id, Limit, Page, Slug
 from timon_core.store.projects import in_project, slugs, within
 
@@ -67,7 +67,7 @@ class Events(Area):
 
 
 def visible_events(caller: Caller, project: str | None = None) -> list[Any]:
-    wanted = within(caller, EventRow.project_id, project)
+    wanted = [EventRow.kind != REFUSED, *within(caller, EventRow.project_id, project)]
     if not oversees(caller):
         wanted += [~EventRow.kind.startswith(family) for family in RESTRICTED]
         wanted += [EventRow.private_to.is_null() | (EventRow.private_to == caller.account_id)]

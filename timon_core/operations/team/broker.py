@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from timon_core.foundation.handouts import note_known
 from timon_core.foundation.operation import staged, write
 from timon_core.foundation.sealing import unseal
 from timon_core.foundation.session import Area
@@ -14,7 +15,7 @@ from timon_core.rules.scrubbing import Scrubber
 from timon_core.rules.secrets import GitCredential, Host, Method, Reply, SecretName, UrlPath
 from timon_core.rules.values import Between, Pairs
 from timon_core.store.missions import MissionRow
-from timon_core.store.secrets import SecretRow, granted_to, note_known
+from timon_core.store.secrets import SecretRow, granted_to
 
 _LONGEST_BODY = 200_000  # Characters. A model reads it.
 

@@ -1,5 +1,6 @@
 """MCP servers."""
 
+from timon_core.foundation.handouts import note_known
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.sealing import seal
 from timon_core.foundation.session import Area
@@ -10,7 +11,6 @@ from timon_core.rules.scrubbing import distinctive
 from timon_core.rules.values import Page, Pairs, Slug
 from timon_core.store.equipment import ServerRow, detach, server_named
 from timon_core.store.missions import MissionRow
-from timon_core.store.secrets import note_known
 
 
 class McpServers(Area):

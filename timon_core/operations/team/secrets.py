@@ -4,6 +4,7 @@ from typing import Any
 
 import peewee
 
+from timon_core.foundation.handouts import note_known
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.sealing import seal, unseal
@@ -29,7 +30,7 @@ from timon_core.rules.secrets import (
 from timon_core.rules.values import UNSET, Cursor, Limit, Line, Name, Page, Slug, Unset, given
 from timon_core.store.agents import agent_named
 from timon_core.store.projects import project_named
-from timon_core.store.secrets import HolderRow, SecretRow, note_known, secret_named
+from timon_core.store.secrets import HolderRow, SecretRow, secret_named
 
 
 class Secrets(Area):

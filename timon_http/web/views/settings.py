@@ -1,9 +1,8 @@
 """The installation: settings, backends, plugins, backups and notifications."""
 
-import contextlib
 from typing import Literal
 
-from timon_core import Forbidden, Timon
+from timon_core import Timon
 from timon_core.records import Setting
 from timon_core.rules.agents import BUILT_IN_BACKENDS
 from timon_http.web.text import counted
@@ -68,7 +67,7 @@ def backups(timon: Timon) -> Names:
 
 def notifications(timon: Timon, *, cursor: str = "") -> Names:
     forwarding = None
-    with contextlib.suppress(Forbidden):
+    if "settings:manage" in timon.users.me().permissions:  # A refusal would be audited.
         forwarding = timon.notifications.forward()  # With no argument it changes nothing.
     latest = timon.notifications.list(limit=25, cursor=cursor or None)
     return {"forwarding": forwarding, "latest": latest, "cursor": cursor}
