@@ -4,8 +4,6 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-import peewee
-
 from timon_core.foundation.home import Home
 from timon_core.foundation.operation import Operation
 from timon_core.foundation.rows import Row
@@ -13,23 +11,16 @@ from timon_core.foundation.sealing import seal, unseal
 from timon_core.rules.scrubbing import Scrubber
 from timon_core.rules.values import Line, Prose, Reason
 
-
-class _RunRow(Row):
-    """The columns that find a mission's live turn. The whole table is the store's."""
-
-    mission_id = peewee.IntegerField(null=True)
-    ended_at = peewee.TextField(null=True)
-
-    class Meta:
-        table_name = "run"
+_LIVE_TURN = "SELECT id FROM run WHERE mission_id = ? AND ended_at IS NULL"
 
 
 def note_known(home: Home, mission_id: int | None, values: Sequence[str]) -> None:
     """The turn that this mission is taking knows these values, so its log must not show them."""
-    live = _RunRow.mission_id == mission_id, _RunRow.ended_at.is_null()
-    if values and mission_id is not None and (run := _RunRow.first(*live)):
+    if not values or mission_id is None:
+        return
+    for (run_id,) in Row.raw(_LIVE_TURN, mission_id).tuples():
         home.handouts.mkdir(mode=0o700, exist_ok=True)
-        with (home.handouts / f"{mission_id}.{run.id}").open("a") as file:
+        with (home.handouts / f"{mission_id}.{run_id}").open("a") as file:
             file.write(seal(home, json.dumps(values)) + "\n")
 
 

@@ -102,3 +102,25 @@ def test_wait_gives_what_came_after_the_cursor(stage, timon):
 
     assert [(event.kind, event.task_id) for event in page.items] == [("task.created", id)]
     assert timon.events.wait(cursor=page.next_cursor, seconds=0).items == ()
+
+
+def test_names_of_a_private_projects_workspace_and_series_are_private(stage, timon):
+    timon.users.create_role("lead", like="member", grant=["projects:manage"])
+    ada = stage.account(timon.users.create("ada", role="lead").name)
+    timon.projects.create("hr", members=["owner"], workspace="Layoffs", create_workspace=True)
+    timon.projects.create("site", workspace="Shop", create_workspace=True)
+    timon.series.role_set(series="layoffs-q3", backend="claude")
+    stage.add(project="hr", type="chore", series="layoffs-q3")
+    stage.add(series="basket")
+    for series in "layoffs-q3", "basket":
+        timon.queue.pause(series=series)
+
+    def seen_by(caller):
+        with pytest.raises(NotFound) as slip:
+            caller.projects.create("new", workspace="Shpo")
+        told = caller.workspaces.list(), caller.queue.status(), caller.events.list(), slip.value
+        return [str(each).lower() for each in told]
+
+    assert all("layoffs" in each for each in seen_by(timon))
+    assert not any("layoffs" in each for each in seen_by(ada))
+    assert all("shop" in each or "basket" in each for each in seen_by(ada))

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from timon_core.foundation.callers import MemberRow
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import last_event_id
@@ -17,7 +18,7 @@ from timon_core.rules.queue import QueueStatus, Stopped
 from timon_core.rules.report import Report
 from timon_core.rules.values import Cursor, Label, Limit, Slug
 from timon_core.store.projects import PauseRow, in_project, paused, project_named, slugs, within
-from timon_core.store.tasks import IS_OPEN, POSITION, TaskRow, status_counts
+from timon_core.store.tasks import IS_OPEN, POSITION, TaskRow, of_series, status_counts
 
 _LISTED = 100
 
@@ -46,7 +47,7 @@ class Queue(Area):
             engine_running=running,
             paused=pauses.board,
             paused_projects=tuple(slugs(pauses.projects - hidden).values()),
-            paused_series=tuple(sorted(pauses.series)),
+            paused_series=tuple(sorted(_known(pauses.series, hidden))),
             counts=status_counts(*visible),
             busy=floor.is_busy(),
             next_at=floor.next_due(),
@@ -104,7 +105,7 @@ class Queue(Area):
                 )
             lifted = lifted.where(PauseRow.project_id == project_id, PauseRow.series == series)
         if lifted.execute():
-            self._tx.record("queue.resumed", f"Resumed {name}", project_id=project_id)
+            self._announce("queue.resumed", f"Resumed {name}", project_id, series)
         return self.status()
 
     @staged("kanban:change", people_only=True)
@@ -125,7 +126,14 @@ class Queue(Area):
         project_id, name = self._scope(project, series)
         if not PauseRow.first(PauseRow.project_id == project_id, PauseRow.series == series):
             PauseRow.create(project_id=project_id, series=series)
-            self._tx.record("queue.paused", f"Paused {name}", project_id=project_id)
+            self._announce("queue.paused", f"Paused {name}", project_id, series)
+
+    def _announce(self, kind: str, news: str, project_id: int | None, series: str | None) -> None:
+        private = series and MemberRow.first(
+            MemberRow.project_id.in_(of_series({"series": series}))
+        )
+        reader = self._tx.caller.account_id if private else None
+        self._tx.record(kind, news, project_id=project_id, private_to=reader)
 
     def _scope(self, project: str | None, series: str | None) -> tuple[int | None, str]:
         if project and series:
@@ -135,3 +143,8 @@ class Queue(Area):
         for hidden in self._tx.caller.hidden_projects:  # A series or the board spans projects.
             require_project(self._tx.caller, hidden)
         return None, f"the series {series}" if series else "the board"
+
+
+def _known(series: set[str], hidden: frozenset[int]) -> set[str]:
+    """Whoever is kept out of a project hears only of series that have a task which they see."""
+    return {name for name in series if not hidden or set(of_series({"series": name})) - hidden}

@@ -124,7 +124,7 @@ def set_choice(
     backend = chosen_backend(tx, backend, model, held=held, fallback=purpose == "fallback")
     row = row or ChoiceRow.create(**key)
     row.change(backend=backend, model=model)
-    tx.record("series.changed", f"Series {series}: a {purpose} choice was set", series=series)
+    _announce(tx, series, f"a {purpose} choice was set")
     return row.record()
 
 
@@ -143,5 +143,11 @@ def _clear(
         *([ChoiceRow.role == canonical_role(role)] if role else []),
     )
     if doomed.execute():
-        tx.record("series.changed", f"Series {series}: {purpose} choices cleared", series=series)
+        _announce(tx, series, f"{purpose} choices cleared")
     return _choices(purpose, series)
+
+
+def _announce(tx: Transaction, series: str, news: str) -> None:
+    """The series may yet get its tasks in a private project, whose work its name would tell."""
+    account = tx.caller.account_id
+    tx.record("series.changed", f"Series {series}: {news}", private_to=account, series=series)

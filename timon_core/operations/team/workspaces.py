@@ -3,6 +3,7 @@
 from timon_core.foundation.operation import read
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
+from timon_core.rules.access import Caller
 from timon_core.rules.errors import NotFound, show, some
 from timon_core.rules.projects import Workspace
 from timon_core.rules.values import Page
@@ -22,7 +23,7 @@ class Workspaces(Area):
                     name=row.name,
                     projects=tuple(each.slug for each in projects if each.workspace_id == row.id),
                 )
-                for row in WorkspaceRow.where()
+                for row in _known_to(self._tx.caller)
             )
         )
 
@@ -34,9 +35,19 @@ def workspace_named(tx: Transaction, name: str, *, create: bool) -> WorkspaceRow
     if not create:
         raise NotFound(
             f"There is no workspace {show(name)}.",
-            f"Use one of {some(row.name for row in WorkspaceRow.where())}, "
+            f"Use one of {some(row.name for row in _known_to(tx.caller))}, "
             "or ask for it to be created (--create-workspace).",
         )
     made: WorkspaceRow = WorkspaceRow.create(name=name, key=name.casefold())
-    tx.record("workspace.created", f"Workspace {name} created", workspace=name)
+    news = f"Workspace {name} created"  # Its first project may be private.
+    tx.record("workspace.created", news, private_to=tx.caller.account_id, workspace=name)
     return made
+
+
+def _known_to(caller: Caller) -> list[WorkspaceRow]:
+    """One that holds only hidden projects may be named after them. The first is everyone's."""
+    projects = ProjectRow.where()
+    hidden = {each.workspace_id for each in projects if each.id in caller.hidden_projects}
+    hidden -= {each.workspace_id for each in projects if each.id not in caller.hidden_projects}
+    first, *others = WorkspaceRow.where()
+    return [first, *(row for row in others if row.id not in hidden)]
