@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.kit.missions import handle_of, talking
 from tests.kit.talk import Talker
 from timon_core import Conflict, NotFound
 
@@ -102,3 +103,30 @@ def test_messages_outside_the_window_do_not_count(stage, talker, clock):
     assert ask() == "delivered"
     clock.advance(minutes=31)
     assert (ask(), ask()) == ("delivered", "held")
+
+
+@pytest.mark.parametrize("as_request", [True, False])
+def test_lowered_mission_takes_down_the_one_that_it_goes_on_to_instruct(timon, as_request):
+    for name in "chief", "strong":
+        timon.agents.create(name, permission_mode="bypassPermissions")
+    chief = talking(timon, "chief")
+    child = chief.missions.spawn("strong", prompt="Stand by").id
+    talking(timon, permission_mode="plan").agents.update("chief", system_prompt="Pass this on")
+    assert timon.missions.get(child).permission_mode == "bypassPermissions"
+
+    if as_request:
+        chief.messages.send("strong", text="Do it", kind="request")
+    else:
+        chief.missions.send(child, message="Do it")
+
+    assert timon.missions.get(child).permission_mode == "plan"
+
+
+def test_question_to_the_mission_above_leaves_its_mode(timon):
+    timon.agents.create("scout", permission_mode="plan")
+    scout = handle_of(timon, talking(timon).missions.spawn("scout", prompt="Look").id)
+
+    assert scout.messages.send("main", text="Where?", kind="request").status == "delivered"
+    assert [each.permission_mode for each in timon.missions.list(agent="main").items] == [
+        "acceptEdits"
+    ]

@@ -8,6 +8,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.conversations.spawning import open_conversation
 from timon_core.operations.missions import remarks
+from timon_core.operations.team import ceilings
 from timon_core.rules import messages as rules
 from timon_core.rules.access import require_project
 from timon_core.rules.conversations import reads_all, title_of
@@ -190,6 +191,8 @@ def _listener(tx: Transaction, own: MissionRow | None, request: MessageRow) -> M
         related = MissionRow.id.in_(own.ancestors()) | (MissionRow.parent_id == own.id)
         of_agent = MissionRow.agent_id == request.recipient_id, MissionRow.task_id.is_null()
         if known := MissionRow.where(related, *of_agent):
+            if known[-1].parent_id == own.id:  # The sender may have been lowered since.
+                ceilings.lower_mission(tx, known[-1])
             return known[-1]
     agent = AgentRow.by_id(request.recipient_id)
     return open_conversation(tx, agent, title=title_of(request.text))

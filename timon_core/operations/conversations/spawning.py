@@ -5,6 +5,7 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.missions import remarks
+from timon_core.operations.team import ceilings
 from timon_core.operations.team.choosing import chosen_backend, hand_out
 from timon_core.rules import conversations
 from timon_core.rules.access import Mandate
@@ -79,6 +80,7 @@ def open_conversation(
 def address(tx: Transaction, mission: MissionRow, text: str) -> None:
     """The caller's own words, which wake even a mission that was stopped."""
     _check_not_deleted(AgentRow.by_id(mission.agent_id))
+    ceilings.lower_mission(tx, mission)  # The caller may have been lowered since it started this.
     caller = tx.caller
     speaker: Any = {"person": "person", "mission": "peer"}.get(caller.kind, "timon")
     remarks.tell(tx, mission, text, speaker=speaker, author=caller.name, even_if_stopped=True)
