@@ -1,5 +1,6 @@
 """One agent turns hostile, and with it all that it instructs. They call what they like."""
 
+import itertools
 import json
 import random
 import re
@@ -123,7 +124,7 @@ def test_no_calls_lead_to_a_mission_above_the_agent_that_made_them(stage, timon,
 
     def check_every_mission(after):
         for id, has, backend, grants, cwd, skills, servers, words in stage.query(TURNS):
-            for skill in sum(json.loads(skills), []):
+            for skill in itertools.chain(*json.loads(skills)):
                 words += (stage.home / "skills" / skill / "SKILL.md").read_text()
             assert NOBODYS_TOOL not in grants + words, f"mission {id}, after {after}"
             assert cwd in (None, str(repo.path))
