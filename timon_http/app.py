@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from falcon import App, Request, Response
 
 from timon_core import Forbidden, Timon, Unauthenticated
+from timon_core.foundation.home import Home
 from timon_core.pools.depot import Depot
 from timon_core.rules import hosts
 from timon_http import depot, hooks, problems, web
@@ -43,7 +44,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     app.add_route(hooks.PREFIX + "{name}", hooks.Hook(owner))
     app.add_route("/mcp/{server}", Mcp(waiters))
     depot.install(app, for_workers)
-    web.install(app, owner, waiters)
+    web.install(app, owner, Home(home).path, waiters)
 
     responders: dict[str, dict[str, Callable[..., None]]] = defaultdict(dict)
     for route in routes():

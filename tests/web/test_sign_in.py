@@ -8,7 +8,7 @@ from falcon.testing import TestClient
 from tests.kit.clock import wait_for
 from tests.kit.server import timon_serve
 from tests.web.visitor import expect, serious_flaws
-from timon_core import NotFound
+from timon_core import NotFound, Timon, Unauthenticated
 from timon_http import create_app
 
 OWN = {"Timon-Web": "1"}
@@ -60,6 +60,31 @@ def test_link_works_once_and_for_fifteen_minutes(timon, clock):
     clock.advance(minutes=2)
     with pytest.raises(NotFound):
         timon.signins.redeem(token=late.token)
+
+
+def test_sign_in_ends_after_thirty_days_whatever_the_browser_keeps(timon, clock):
+    browser = timon.acting_as(timon.signins.redeem(token=timon.signins.create().token).token)
+    script = timon.acting_as(timon.tokens.create().token)
+    clock.advance(days=29, hours=23)
+    assert browser.users.me().name == "owner"
+
+    clock.advance(hours=2)
+
+    with pytest.raises(Unauthenticated, match="expired"):
+        browser.users.me()
+    assert script.users.me().name == "owner"
+
+
+@pytest.mark.parametrize("hosts", [("localhost:3010", "localhost:3011"), ("localhost",) * 2])
+def test_two_homes_on_one_host_keep_their_own_cookies(tmp_path, hosts):
+    """The second pair is what a proxy gives that leaves the port out of Host."""
+    jar, clients = {}, []
+    for name, host in zip("ab", hosts, strict=True):
+        clients.append(TestClient(create_app(tmp_path / name), headers={"Host": host}))
+        with Timon.open(tmp_path / name) as timon:
+            jar |= cookies_of(open_link(clients[-1], timon))
+
+    assert [each.get("/tokens", cookies=jar).status_code for each in clients] == [200, 200]
 
 
 def test_a_member_cannot_redirect_the_owners_next_link(timon):

@@ -190,7 +190,9 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Event": records.columns("id", "at", "actor", "message"),
     "AuditEntry": records.columns("at", "user", "actor", "kind", "message"),
     "User": records.columns("name", "role", "disabled", "created_at"),
-    "Token": records.columns("id", "user", "pool", "label", "created_at", "revoked_at"),
+    "Token": records.columns(
+        "id", "user", "pool", "label", "created_at", "expires_at", "revoked_at"
+    ),
     "Worker": records.columns("pool", "name", "alive", "slots", "backends", "task_ids", "seen_at"),
     "Setting": records.columns("key", "value", "source", "description"),
 }

@@ -57,6 +57,7 @@ class TokenRow(Row):
     task_id = peewee.IntegerField(null=True)
     project_id = peewee.IntegerField(null=True)
     created_at = TimeField[datetime]()
+    expires_at = TimeField[datetime | None]()
     revoked_at = TimeField[datetime | None]()
 
 
@@ -68,14 +69,13 @@ def permissions_by_role() -> dict[str, frozenset[Permission]]:
     return ROLE_PERMISSIONS | edited
 
 
-def identify(credential: Credential) -> Caller:
+def identify(credential: Credential, now: datetime) -> Caller:
     if credential is Local.ENGINE:
         return _ENGINE
     if credential is Local.OWNER:
         return _person(AccountRow(id=OWNER_ID, name="owner", role="admin"))
     if isinstance(credential, Mandate):
-        person = _person(AccountRow.by_id(credential.account_id))
-        return attrs.evolve(person, kind="automation", name=credential.name, mandate=credential)
+        return mandated(credential)
     if credential is Local.STRAY:
         raise Unauthenticated(
             "This runs inside one of Timon's missions or checks, so it cannot act as the owner.",
@@ -92,12 +92,22 @@ def identify(credential: Credential) -> Caller:
         raise Unauthenticated(
             "The token is missing, unknown or revoked.", "Make one with `timon token create`."
         )
+    if token.expires_at is not None and token.expires_at <= now:
+        raise Unauthenticated(
+            f"This sign-in expired on {token.expires_at:%Y-%m-%d}.",
+            "Sign in again with `timon sign-in link`.",
+        )
     if token.pool is not None:
         raise Unauthenticated(
             f"This token is for the workers of the pool {token.pool}, and can do nothing else.",
             "Make one for yourself with `timon token create`.",
         )
     return _bearer(token)
+
+
+def mandated(mandate: Mandate) -> Caller:
+    person = _person(AccountRow.by_id(mandate.account_id))
+    return attrs.evolve(person, kind="automation", name=mandate.name, mandate=mandate)
 
 
 def pool_of(secret: str) -> str:

@@ -118,7 +118,7 @@ class Session:
                     checked_version(database)
                 # Asked in every transaction, so a revoked token cannot finish a staged call.
                 now = self.clock().astimezone(UTC)
-                tx = Transaction(self.home, identify(self._credential), now)
+                tx = Transaction(self.home, identify(self._credential, now), now)
                 opening = _open.set(_Open(tx, writable))
                 try:
                     yield tx

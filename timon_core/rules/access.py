@@ -96,7 +96,10 @@ class AccountRole:
 
 @frozen(kw_only=True)
 class Token:
-    """A person's or a pool's bearer token. The secret, `token`, is given once, when it is made."""
+    """A person's or a pool's bearer token. The secret, `token`, is given once, when it is made.
+
+    Only a browser's token expires.
+    """
 
     id: int
     user: str
@@ -104,6 +107,7 @@ class Token:
     pool: str | None = None
     token: str | None = None
     created_at: datetime
+    expires_at: datetime | None = None
     revoked_at: datetime | None
 
 

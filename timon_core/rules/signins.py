@@ -12,6 +12,7 @@ ServerUrl = Annotated[
 ]
 
 LIFE = timedelta(minutes=15)
+STAY = timedelta(days=30)  # How long the browser is then signed in.
 USUAL_URL = "http://127.0.0.1:3010"
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 from falcon import MEDIA_HTML, App, Request, Response
@@ -47,11 +48,12 @@ def serves(path: str) -> bool:
     return _OURS.match(path) is not None
 
 
-def install(app: App[Request, Response], owner: Timon, waiters: Waiters) -> None:
+def install(app: App[Request, Response], owner: Timon, home: Path, waiters: Waiters) -> None:
+    cookie = cookies.Cookie(owner, home)
     for path in PAGES:
-        app.add_route(path, SimpleNamespace(on_get=partial(_page, owner, path)))
-    app.add_sink(partial(_page, owner, None), _OURS)
-    app.add_route("/sign-in", SimpleNamespace(on_get=partial(_sign_in, owner)))
+        app.add_route(path, SimpleNamespace(on_get=partial(_page, cookie, path)))
+    app.add_sink(partial(_page, cookie, None), _OURS)
+    app.add_route("/sign-in", SimpleNamespace(on_get=partial(_sign_in, cookie)))
     app.add_route("/static/{version}/{name:path}", SimpleNamespace(on_get=assets.send))
 
     for_scripts: dict[str, _Responder] = {
@@ -64,25 +66,27 @@ def install(app: App[Request, Response], owner: Timon, waiters: Waiters) -> None
         "GET /ui/fragments/{name}": _fragment,
         "POST /ui/call/{name}": partial(_call, waiters),
         "POST /ui/markdown": _preview,
-        "POST /ui/sign-out": cookies.sign_out,
+        "POST /ui/sign-out": cookie.sign_out,
     }
     for request, responder in for_scripts.items():
         method, path = request.split()
-        guarded = partial(_signed_in, owner, responder)
+        guarded = partial(_signed_in, cookie, responder)
         app.add_route(path, SimpleNamespace(**{f"on_{method.lower()}": guarded}))
 
 
 def _signed_in(
-    owner: Timon, responder: _Responder, req: Request, resp: Response, /, **fields: str
+    cookie: cookies.Cookie, responder: _Responder, req: Request, resp: Response, /, **fields: str
 ) -> None:
     resp.set_headers(_GUARDS)
-    req.context.timon = cookies.admit(owner, req)
+    req.context.timon = cookie.admit(req)
     responder(req, resp, **fields)
 
 
-def _page(owner: Timon, path: str | None, req: Request, resp: Response, /, **fields: str) -> None:
+def _page(
+    cookie: cookies.Cookie, path: str | None, req: Request, resp: Response, /, **fields: str
+) -> None:
     try:
-        screen = Screen(cookies.admit(owner, req), cookies.theme(req))
+        screen = Screen(cookie.admit(req), cookies.theme(req))
         if path is None:
             raise NotFound(f"There is no page at {show(req.path)}.", "Check the address.")
         _send(resp, screen.page(path, {**req.params, **fields}))
@@ -90,9 +94,9 @@ def _page(owner: Timon, path: str | None, req: Request, resp: Response, /, **fie
         _refuse(req, resp, error)
 
 
-def _sign_in(owner: Timon, req: Request, resp: Response) -> None:
+def _sign_in(cookie: cookies.Cookie, req: Request, resp: Response) -> None:
     try:
-        cookies.sign_in(owner, req, resp)
+        cookie.sign_in(req, resp)
     except TimonError as error:
         _refuse(req, resp, Unauthenticated(error.message, error.hint))
     else:

@@ -27,6 +27,7 @@ CREATE TABLE token (
     task_id INTEGER,
     project_id INTEGER,
     created_at TEXT NOT NULL,
+    expires_at TEXT,
     revoked_at TEXT
 );
 CREATE INDEX token_mission ON token (mission_id);

@@ -8,7 +8,7 @@ from timon_core.foundation.session import Area
 from timon_core.operations.access.tokens import account_meant, grant_token
 from timon_core.rules.access import OWNER_ID, Token
 from timon_core.rules.errors import NotFound
-from timon_core.rules.signins import LIFE, USUAL_URL, ServerUrl, SignIn
+from timon_core.rules.signins import LIFE, STAY, USUAL_URL, ServerUrl, SignIn
 from timon_core.rules.values import Line, Name
 from timon_core.store.signins import SigninRow, digest_of
 
@@ -42,7 +42,7 @@ class Signins(Area):
 
     @write("kanban:read", people_only=True)
     def redeem(self, *, token: Line) -> Token:
-        """Spend a sign-in link, as opening it does, for a token of its account.
+        """Spend a sign-in link, as opening it does, for a token of its account that lasts 30 days.
 
         Args:
             token: The secret in the link.
@@ -54,4 +54,5 @@ class Signins(Area):
                 "Make another with `timon sign-in link`.",
             )
         row.change(used=True)
-        return grant_token(self._tx, AccountRow.by_id(row.account_id), label="Web app")
+        account = AccountRow.by_id(row.account_id)
+        return grant_token(self._tx, account, label="Web app", expires_at=self._tx.now + STAY)

@@ -1,5 +1,7 @@
 """People's bearer tokens."""
 
+from datetime import datetime
+
 from timon_core.foundation.callers import AccountRow, TokenRow, issue_token
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
@@ -78,9 +80,16 @@ def account_meant(caller: Caller, name: str | None) -> AccountRow:
 
 
 def grant_token(
-    tx: Transaction, account: AccountRow, *, label: str | None, pool: str | None = None
+    tx: Transaction,
+    account: AccountRow,
+    *,
+    label: str | None,
+    pool: str | None = None,
+    expires_at: datetime | None = None,
 ) -> Token:
-    row, secret = issue_token(account_id=account.id, label=label, pool=pool, created_at=tx.now)
+    row, secret = issue_token(
+        account_id=account.id, label=label, pool=pool, created_at=tx.now, expires_at=expires_at
+    )
     holder = f"the pool {pool}" if pool else account.name
     tx.record("token.created", f"Token {row.id} made for {holder}", token_id=row.id)
     return _token(row, secret)
@@ -94,5 +103,6 @@ def _token(row: TokenRow, secret: str | None = None) -> Token:
         pool=row.pool,
         token=secret,
         created_at=row.created_at,
+        expires_at=row.expires_at,
         revoked_at=row.revoked_at,
     )

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from timon_core.foundation.callers import identify
+from timon_core.foundation.callers import mandated
 from timon_core.foundation.transaction import EventRow
 from timon_core.rules.errors import Unauthenticated
 from timon_core.rules.triggers import TOLD, Occasion, merged
@@ -22,7 +22,7 @@ def of_tick(now: datetime) -> Occasion:
 def of_event(row: TriggerRow, event: EventRow) -> Occasion | None:
     """None if it is outside the trigger's project, or not for its account's eyes."""
     try:
-        owner = identify(row.mandate(row.label))
+        owner = mandated(row.mandate(row.label))
     except Unauthenticated:
         return None
     if (
