@@ -1,5 +1,7 @@
 """The screen in a real browser: what agents propose, and what a person does by hand."""
 
+import re
+
 import pytest
 
 from tests.kit.clock import wait_for
@@ -48,7 +50,22 @@ def from_appearance(page, entry):
 
 def test_core_knows_the_pages_and_the_menu_of_the_web_app():
     assert {route.path for route in routes.ROUTES} == PAGES.keys()
-    assert [(r.path, r.title) for r in routes.MENU] == [(item.path, item.label) for item in MENU]
+    assert {item.path for item in MENU} == {path for path, page in PAGES.items() if page.icon}
+
+
+def test_hidden_entries_are_hidden_on_every_page(stage, timon):
+    stage.add()
+    talking(timon)
+    hidden = {"/graph", "/agents", "/routines", "/settings"}
+    timon.nav.set(hidden=sorted(hidden))
+    fields = {"id": 1, "slug": "acme", "name": "main"}
+    details = ["/inbox", "/chat/{id}", "/tasks/{id}", "/projects/{slug}", "/agents/{name}"]
+
+    for path in [*(item.path for item in MENU), *details]:
+        html = Screen(timon).page(path, fields if "{" in path else {})
+        menus = "".join(re.findall(r"<nav .*?</nav>", html, re.DOTALL))
+        assert hidden.isdisjoint(links := re.findall(r'href="(/.*?)"', menus)), path
+        assert {"/cockpit", "/skills"} <= set(links), path
 
 
 def test_every_widget_and_content_draws(stage, tmp_path):

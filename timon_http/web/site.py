@@ -1,6 +1,9 @@
-"""The pages, the menu and the fragments. Each needs one row here, a view and a template."""
+"""The pages and the fragments. Each needs one row here, a view and a template."""
+
+from functools import partial
 
 from timon_core.rules.notifications import ALERTS
+from timon_core.rules.screen import routes
 from timon_http.web.view import Fragment, MenuItem, Page, nothing
 from timon_http.web.views import (
     accounts,
@@ -25,67 +28,45 @@ from timon_http.web.views import (
     workflows,
 )
 
-_RECORDS = Page("records.html")  # It holds the fragment that is named like its path.
+_records = partial(Page, "records.html")  # It holds the fragment that is named like its path.
 
 # A {field} of a path is the view's parameter of that name.
 PAGES = {
-    "/": Page("board.html", board.page, "board"),
-    "/chat": Page("chat.html", chat.page, "chat"),
+    "/": Page("board.html", board.page, "board", icon="board"),
+    "/chat": Page("chat.html", chat.page, "chat", icon="chat"),
     "/chat/{id}": Page("chat.html", chat.page, "chat"),
-    "/cockpit": Page("cockpit.html", layout="cockpit"),
-    "/graph": Page("graph.html", layout="graph"),
+    "/cockpit": Page("cockpit.html", layout="cockpit", icon="gauge"),
+    "/graph": Page("graph.html", layout="graph", icon="graph"),
     "/inbox": Page("inbox.html"),
     "/tasks/{id}": Page("task.html", task.page),
-    "/projects": _RECORDS,
+    "/projects": _records(icon="folder"),
     "/projects/{slug}": Page("project.html", projects.project),
-    "/agents": Page("agents.html", layout="agents"),
+    "/agents": Page("agents.html", layout="agents", icon="people", section="Agents"),
     "/agents/{name}": Page("agent.html", agents.agent),
-    "/skills": _RECORDS,
-    "/mcp-servers": _RECORDS,
-    "/secrets": _RECORDS,
-    "/pipelines": _RECORDS,
+    "/skills": _records(icon="book", section="Agents"),
+    "/mcp-servers": _records(icon="plug", section="Agents"),
+    "/secrets": _records(icon="key", section="Agents", needs="secrets.list"),
+    "/pipelines": _records(icon="graph", section="Automation"),
     "/pipelines/{id}": Page("pipeline.html", automation.pipeline),
-    "/workflows": _RECORDS,
+    "/workflows": _records(icon="merge", section="Automation"),
     "/workflows/{slug}": Page("workflow.html", workflows.page),
     "/workflows/{slug}/proposals/{proposal_id}": Page("workflow-proposal.html", workflows.proposal),
     "/workflows/{slug}/runs/{run_id}": Page("workflow-run.html", workflows.run),
-    "/routines": _RECORDS,
-    "/triggers": _RECORDS,
-    "/agenda": Page("agenda.html"),
-    "/settings": _RECORDS,
-    "/backends": _RECORDS,
-    "/plugins": _RECORDS,
-    "/notifications": _RECORDS,
-    "/backups": _RECORDS,
-    "/users": _RECORDS,
-    "/tokens": Page("tokens.html", accounts.holder),
-    "/audit": _RECORDS,
+    "/routines": _records(icon="again", section="Automation"),
+    "/triggers": _records(icon="bolt", section="Automation"),
+    "/agenda": Page("agenda.html", icon="calendar", section="Automation"),
+    "/settings": _records(icon="sliders", section="Settings"),
+    "/backends": _records(icon="terminal", section="Settings"),
+    "/plugins": _records(icon="puzzle", section="Settings"),
+    "/notifications": _records(icon="bell", section="Settings"),
+    "/backups": _records(icon="archive", section="Settings"),
+    "/users": _records(icon="person", section="Settings", needs="users.list"),
+    "/tokens": Page("tokens.html", accounts.holder, icon="ticket", section="Settings"),
+    "/audit": _records(icon="list", section="Settings", needs="audit.list"),
 }
 
-MENU = (
-    MenuItem("Board", "/", "board"),
-    MenuItem("Chat", "/chat", "chat"),
-    MenuItem("Cockpit", "/cockpit", "gauge"),
-    MenuItem("Graph", "/graph", "graph"),
-    MenuItem("Projects", "/projects", "folder"),
-    MenuItem("Agents", "/agents", "people", "Agents"),
-    MenuItem("Skills", "/skills", "book", "Agents"),
-    MenuItem("MCP servers", "/mcp-servers", "plug", "Agents"),
-    MenuItem("Secrets", "/secrets", "key", "Agents", needs="secrets.list"),
-    MenuItem("Routines", "/routines", "again", "Automation"),
-    MenuItem("Triggers", "/triggers", "bolt", "Automation"),
-    MenuItem("Pipelines", "/pipelines", "graph", "Automation"),
-    MenuItem("Workflows", "/workflows", "merge", "Automation"),
-    MenuItem("Agenda", "/agenda", "calendar", "Automation"),
-    MenuItem("Settings", "/settings", "sliders", "Settings"),
-    MenuItem("Backends", "/backends", "terminal", "Settings"),
-    MenuItem("Plugins", "/plugins", "puzzle", "Settings"),
-    MenuItem("Notifications", "/notifications", "bell", "Settings"),
-    MenuItem("Backups", "/backups", "archive", "Settings"),
-    MenuItem("Users", "/users", "person", "Settings", needs="users.list"),
-    MenuItem("Tokens", "/tokens", "ticket", "Settings"),
-    MenuItem("Audit log", "/audit", "list", "Settings", needs="audit.list"),
-)
+# The core has the titles and the order, since agents read and propose menus.
+MENU = tuple(MenuItem.of(route, PAGES[route.path]) for route in routes.MENU)
 
 _WORK = ("task.", "merge.", "mission.", "setup.", "check.", "worktree.", "queue.", "budget.")
 _TEAM = ("project.", "agent.", "backend.", "series.", "setting.")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 from timon_core import Timon
 from timon_core.foundation.schema import schema_of
 from timon_core.foundation.wire import read_argument
+from timon_core.rules.screen.routes import Route
 from timon_http.arguments import typed
 
 Names = dict[str, Any]
@@ -22,6 +23,9 @@ class Page(NamedTuple):
     template: str
     view: View = nothing
     layout: str | None = None  # The core's name for it, if its screen can be rearranged.
+    icon: str = ""  # This and the next two are for a page that is in the menu.
+    section: str = ""  # The bar has one link for a section, whose pages have a menu of their own.
+    needs: str = ""  # The operation without which an account is not offered the page.
 
 
 class Fragment(NamedTuple):
@@ -38,8 +42,12 @@ class MenuItem(NamedTuple):
     label: str
     path: str
     icon: str
-    section: str = ""  # The bar has one link for a section, whose pages have a menu of their own.
-    needs: str = ""  # The operation without which an account is not offered the page.
+    section: str
+    needs: str
+
+    @classmethod
+    def of(cls, route: Route, page: Page) -> "MenuItem":
+        return cls(route.title, route.path, page.icon, page.section, page.needs)
 
 
 def read(view: View, timon: Timon, given: Mapping[str, Any]) -> Names:
