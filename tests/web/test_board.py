@@ -102,6 +102,42 @@ def test_model_chip_saves_at_once(stage, page, timon):
     assert (stage.task(id).backend, stage.task(id).model) == (None, None)
 
 
+def test_model_that_is_not_listed_is_typed_on_the_chip_or_in_the_form(stage, page, timon):
+    timon.backends.add("fixed", command="true", models=["small"])
+    timon.backends.add("local", command="true")
+    id = stage.add("Try it")
+
+    card(page, id).locator(".chip").click()
+    page.get_by_label("Backend of the other model").select_option("fixed")
+    page.get_by_label("Other model", exact=True).fill(" qwen3:32b ")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("fixed does not offer the model 'qwen3:32b'")
+    page.get_by_label("Backend of the other model").select_option("local")
+    press(page, "Use")
+    expect(card(page, id).locator(".chip")).to_have_text("qwen3:32b")
+    assert (stage.task(id).backend, stage.task(id).model) == ("local", "qwen3:32b")
+
+    form = open_form(page, "Try it")
+    form.get_by_role("tab", name="Execution").click()
+    form.get_by_label("Other model", exact=True).fill("org/next")
+    expect(form.locator("[data-repeats='backend model']")).to_have_text("org/next")
+    press(form, "Save")
+    expect(card(page, id).locator(".chip")).to_have_text("org/next")
+    assert stage.task(id).backend == "local"
+
+
+def test_card_leads_to_the_chat_of_its_latest_attempt(stage, page):
+    stage.cast("worker", "first try && exit 1; echo Second time lucky")
+    id = stage.add(type="chore", agent="acme.worker")
+    expect(card(page, id)).to_be_visible()
+    expect(card(page, id).get_by_role("link", name="mission")).to_have_count(0)
+    stage.run()
+
+    card(page, id).get_by_role("link", name="mission 2").click()
+
+    expect(page.get_by_role("log", name="Messages")).to_contain_text("Second time lucky")
+
+
 def test_waiting_cards_say_why_and_offer_the_cure(stage, page, timon):
     id = stage.add(start_at=datetime.now(UTC) + timedelta(days=1))
     timon.tasks.block(id, reason="The key has expired.")

@@ -24,7 +24,8 @@ class Tile:
 
     `backend` and `model` are what it would start on, or else what it last ran on. `why` is null
     once its chain is over, and `started_at` unless it is in progress. `urgency` and `progress` are
-    the tags of its idea. Each list of neighbours holds the first twenty.
+    the tags of its idea. `mission_id` is its latest attempt. Each list of neighbours holds the
+    first twenty.
     """
 
     task: Task
@@ -34,6 +35,7 @@ class Tile:
     icon_url: str | None
     backend: str | None
     model: str | None
+    mission_id: int | None
     started_at: datetime | None
     urgency: Urgency | None
     progress: Progress | None

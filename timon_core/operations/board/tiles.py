@@ -55,6 +55,7 @@ def tiles(tx: Transaction, rows: Sequence[TaskRow], *, engine_running: bool) -> 
             icon_url=agent.icon_url if agent else None,
             backend=runs_on.backend if runs_on else None,
             model=runs_on.model if runs_on else None,
+            mission_id=latest[task.id].id if task.id in latest else None,
             started_at=since if task.status == "IN_PROGRESS" else None,
             urgency=idea.urgency if idea else None,
             progress=idea.progress if idea else None,
