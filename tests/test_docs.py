@@ -4,6 +4,7 @@ from pathlib import Path
 
 import timon_core
 from scripts import reference
+from timon_cli import dispatch
 
 ROOT = Path(__file__).parent.parent
 
@@ -28,6 +29,29 @@ def test_reference_pages_are_fresh():
     stale = [path.name for path, text in reference.pages().items() if path.read_text() != text]
 
     assert not stale, "Run `python scripts/reference.py`."
+
+
+def documented_commands():
+    """Each line of a shell example, and each mention in the text, that calls `timon`."""
+    for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("timon_core/skills/*/*")):
+        text = path.read_text().replace("\\\n", " ")
+        for line in re.findall(r"(?:^|`|\| |\$\(|&& )timon ((?:[^`|'\n]|'[^'\n]*')*)", text, re.M):
+            yield path.name, re.sub(r"'[^']*'|\"[^\"]*\"| #.*|\).*", " ", line).split()
+
+
+def test_documented_commands_and_their_flags_exist():
+    unknown = []
+    for page_name, words in documented_commands():
+        name, rest = dispatch.split(words)
+        if command := dispatch.command_named(name):
+            flags = {word.partition("=")[0] for word in rest if word.startswith("--")}
+            wrong = flags - {"--", *command.parser.words_after([], "-")}
+        else:
+            wrong = {word for word in rest[:1] if word.islower() and word[0] != "-"}
+        unknown += [f"{page_name}: {name} {word}".split() for word in wrong]
+
+    forbidden_by_name = [["backends.md:", word] for word in ("update", "daemon", "app")]
+    assert sorted(unknown) == sorted([*forbidden_by_name, ["plugins.md:", "standup"]])
 
 
 def test_every_error_code_is_documented():
