@@ -10,6 +10,13 @@ _ABOUT = "Timon runs coding agents from a Kanban and lands their work."
 _EVERYWHERE = """\
 `timon` alone shows how things stand, and `timon --version` the release.
 Every command takes --help, and --json for scripts."""
+_SYNONYMS = (
+    ("delete", "remove", "rm", "revoke"),
+    ("create", "add", "put", "new"),
+    ("get", "show", "info", "status"),
+    ("list", "ls"),
+    ("update", "edit", "put"),
+)
 
 
 def overview(group: str) -> str:
@@ -28,7 +35,9 @@ def unknown(group: str, rest: list[str]) -> UsageError:
     if not rest:
         return UsageError(f"`{prefix}` needs a command.", choices)
     message = f"`{prefix}` has no command {show(rest[0])}."
-    if word := nearest(rest[0], words_after(group)):
+    alike = next((words for words in _SYNONYMS if rest[0] in words), ())
+    meant = next((word for word in alike if word in words_after(group)), None)
+    if word := meant or nearest(rest[0], words_after(group)):
         return UsageError(message, f"Did you mean `{prefix} {word}`?")
     if name := next((name for name in COMMANDS if name.endswith(f" {rest[0]}") and not group), ""):
         return UsageError(message, f"Did you mean `timon {name}`?")

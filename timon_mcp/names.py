@@ -80,7 +80,7 @@ TOOLS = {
     "agent_doc_put": "identity.put",
     "agent_doc_rm": "identity.remove",
     "backends_list": "backends.list",
-    "workers_list": "workers.list",
+    "worker_list": "workers.list",
     # Skills and MCP servers
     "skill_list": "skills.list",
     "skill_get": "skills.get",

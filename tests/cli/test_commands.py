@@ -53,6 +53,7 @@ def test_a_new_command_of_three_words_costs_one_row(cli, monkeypatch):
     [
         ("tsk list", "`timon task`"),
         ("task lst", "`timon task list`"),
+        ("skill delete x", "`timon skill rm`"),
         ("why", "`timon task why`"),
         ("task", "create, list"),
         ("task list --stauts DONE", "--status"),
