@@ -76,13 +76,18 @@ class Answering:
 
     def _reply(self, question: Json) -> Json:
         views.question(question)
-        while not (line := self._ask("Your answer")):
-            pass
-        for number, option in enumerate(question["choices"], 1):
-            named = rf"(?:{number}\.?|{re.escape(option['label'].strip())})\s*(?::(.*))?"
-            if found := re.fullmatch(named, line, re.IGNORECASE):
-                return {"choice": option["label"], "text": found[1] or ""}
-        return {"text": line}
+        doubted = None
+        while True:
+            line = self._ask("Your answer")
+            for number, option in enumerate(question["choices"], 1):
+                named = rf"(?:{number}\.?|{re.escape(option['label'].strip())})\s*(?::(.*))?"
+                if found := re.fullmatch(named, line, re.IGNORECASE):
+                    return {"choice": option["label"], "text": found[1] or ""}
+            if question["choices"] and line != doubted and re.fullmatch(r"\d\.?\s*(:.*)?", line):
+                note(f"  There is no choice {line[0]}. To send these words, give them again.")
+                doubted = line
+            elif line:
+                return {"text": line}
 
     def _object(self) -> Json:
         line = self._ask("The answer, as a JSON object")

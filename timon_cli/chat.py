@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import threading
 import time
 import uuid
@@ -11,7 +12,7 @@ from timon_cli.answering import Answering
 from timon_cli.errors import UsageError, report
 from timon_cli.feed import Feed
 from timon_cli.here import project_here
-from timon_cli.keyboard import Keyboard
+from timon_cli.keyboard import Keyboard, keyboard
 from timon_cli.layout import paragraph
 from timon_cli.parser import Options, Parser
 from timon_cli.progress import warnings_as_lines
@@ -43,8 +44,8 @@ def execute(options: Options, *, as_json: bool) -> int:
     if "mission" in options and len(options) > 1:
         cure = "Give --mission alone, or leave it out to start another."
         raise UsageError(f"Mission {options['mission']} has its agent and its settings.", cure)
-    with Timon.from_environment() as timon:
-        chat = _Chat(timon, options)
+    with Timon.from_environment() as timon, keyboard() as keys:
+        chat = _Chat(timon, keys, options)
         with _engine(timon), contextlib.suppress(EOFError, KeyboardInterrupt):
             chat.run()
         return chat.leave()
@@ -82,8 +83,8 @@ def _engine(timon: Timon) -> Iterator[None]:
 class _Chat:
     _feed: Feed  # Once there is a mission.
 
-    def __init__(self, timon: Timon, options: Options) -> None:
-        self._timon, self._keyboard = timon, Keyboard()
+    def __init__(self, timon: Timon, keys: Keyboard, options: Options) -> None:
+        self._timon, self._keyboard = timon, keys
         self._mission: Mission | None = None
         self._unsent: str | None = None
         self._key = ""  # Of the unsent line, which an outage may have us send twice.
@@ -171,6 +172,8 @@ class _Chat:
                 self._feed.open_cards += cards.items
             else:
                 note("No card of this conversation is open.")
+        elif re.fullmatch(r"/[a-z]+", line):
+            note(f"{line} is no command. {_KEYS}")
         elif mission is None:
             settings: Options = self._settings | {"idempotency_key": self._key}
             self._follow(missions.spawn(self._agent, prompt=line, **settings))

@@ -6,7 +6,7 @@ import sys
 from timon_cli import layout
 from timon_cli.answering import Answering
 from timon_cli.flags import arguments_from
-from timon_cli.keyboard import Keyboard
+from timon_cli.keyboard import keyboard
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
 from timon_cli.views import cards as views
@@ -60,11 +60,11 @@ def execute(options: Options, *, as_json: bool) -> int:
 
 
 def _answer(timon: Timon, cards: list[Card]) -> None:
-    keyboard = Keyboard()
-    with contextlib.suppress(EOFError):
-        for card in cards:
-            views.face(card)
-            Answering(timon, keyboard, card).take()
-    keyboard.make_way()
+    with keyboard() as keys:
+        with contextlib.suppress(EOFError):
+            for card in cards:
+                views.face(card)
+                Answering(timon, keys, card).take()
+        keys.make_way()
     if cards and not timon.queue.status().engine_running:
         layout.paragraph("An agent that has ended its turn hears you once `timon run` runs.")

@@ -4,6 +4,7 @@ import os
 import pty
 import shlex
 import subprocess
+import termios
 
 import pytest
 
@@ -46,10 +47,17 @@ class Screen:
             return text.encode() in self._unread
 
         wait_for(is_there)
-        self._unread = self._unread.partition(text.encode())[2]
+        self._unread = self._unread[self._unread.index(text.encode()) + len(text.encode()) :]
 
     def type(self, text):
-        os.write(self._ours, text.encode())
+        unsent = text.encode()
+        while unsent:  # A terminal takes only so much while its echo is not read.
+            self.expect("")
+            with contextlib.suppress(BlockingIOError):
+                unsent = unsent[os.write(self._ours, unsent) :]
+
+    def echoes(self):
+        return termios.tcgetattr(self._ours)[3] & termios.ECHO
 
 
 @pytest.mark.parametrize("where", ["alone", "on a server"])
@@ -89,6 +97,39 @@ def test_chat_streams_a_turn_and_can_be_left_and_taken_up(stage, talker, spawn):
     screen.expect("done 2")
 
     assert "One more\nthing" in talker.prompt(1, turn=2)
+
+
+def test_line_can_be_edited_and_recalled_and_a_long_one_arrives_whole(talker, spawn):
+    left, up, long = "\x1b[D", "\x1b[A", "wörd " * 1000 + "end"
+    screen = Screen(spawn, "chat", "acme.talker")
+    screen.expect("> ")
+    screen.type("/help\r")
+    screen.expect("/help is no command")
+
+    for turn, keys in enumerate([f"Helo{left}l", f"{up} again", long], 1):
+        screen.type(f"{keys}\r")
+        screen.expect(f"answer {turn}")
+        screen.expect("> ")
+    screen.type("\x04")
+
+    assert screen.process.wait() == 0
+    assert [text for who, text in talker.said(1) if who == "person"] == [
+        "Hello",
+        "Hello again",
+        long,
+    ]
+    assert screen.echoes()
+
+
+def test_number_that_is_no_choice_is_sent_only_when_given_again(stage, talker, spawn):
+    _, agent = talker.at_work()
+    id = agent.forms.question(questions=[COLOUR, COLOUR | {"question": "And?"}], seconds=0).card_id
+
+    _, err = spawn("inbox", id, stdin=subprocess.PIPE).communicate("3\n2\n7\n7\n")
+
+    answers = stage.timon.cards.get(id).answer["answers"]
+    assert [(each["choice"], each["text"]) for each in answers] == [("Blue", ""), (None, "7")]
+    assert "There is no choice 3" in err
 
 
 def test_chat_says_why_nobody_answers(stage, spawn):
