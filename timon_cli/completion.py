@@ -8,8 +8,8 @@ from timon_cli.terminal import say, say_json
 _SCRIPTS = {
     "bash": """\
 _timon() {
-    local IFS=$'\\n'
-    COMPREPLY=($("$1" completion bash -- "${COMP_WORDS[@]:0:COMP_CWORD+1}" 2>/dev/null))
+    local IFS=$'\\n' timon=${1/#\\~/$HOME}
+    COMPREPLY=($("$timon" completion bash -- "${COMP_WORDS[@]:0:COMP_CWORD+1}" 2>/dev/null))
 }
 complete -o default -F _timon timon""",
     "zsh": """\
@@ -36,12 +36,24 @@ def add_flags(parser: Parser) -> None:
 
 def execute(options: Options, *, as_json: bool) -> int:
     line = options.get("line", [])
-    lines = _candidates(line[1:-1], line[-1]) if line else [_SCRIPTS[options["shell"]]]
+    lines = _replies(line[1:]) if line else [_SCRIPTS[options["shell"]]]
     if as_json:
         say_json({"items": lines, "next_cursor": None})
     elif lines:
         say("\n".join(lines))
     return 0
+
+
+def _replies(words: list[str]) -> list[str]:
+    """bash makes each = and : a word of its own, and replaces only what follows it."""
+    if words[-1:] in (["="], [":"]):
+        words = [*words, ""]
+    match words:
+        case [*before, head, ":", tail] if not tail.startswith("-"):
+            return [word[len(head) + 1 :] for word in _candidates(before, f"{head}:{tail}")]
+        case [*before, start]:
+            return _candidates(before, start.lstrip("'\""))
+    return []
 
 
 def _candidates(before: list[str], start: str) -> list[str]:

@@ -4,6 +4,7 @@ import io
 import sys
 import zipfile
 from pathlib import Path
+from typing import get_args
 
 from timon_cli.here import project_here
 from timon_cli.parser import Options, Parser
@@ -35,7 +36,7 @@ def add_flags(parser: Parser) -> None:
         help="The project that gets the backlog. In a project's folder, that project.",
     )
     parser.add_argument(
-        "--as", dest="into", metavar="KIND", help="One of tasks, ideas. Default: tasks."
+        "--as", dest="into", choices=get_args(rules.Destination), help="Default: tasks."
     )
     parser.add_argument("--dry-run", action="store_true", help="Show the result; change nothing.")
 

@@ -90,6 +90,9 @@ def test_restore_prints_its_own_undoing(cli, odd_home):
         ("task create --type = r", "review research"),
         ("task update 1 --clear dep", "depends_on"),
         ("user role update lead --grant audit", "audit:read"),
+        ("user role update lead --grant audit :", "read"),
+        ("user role update lead --grant kanban : ch", "change"),
+        ("import tasks.csv --as =", "tasks ideas"),
         ("mcp install co", "codex copilot"),
         ("task create --description-file ''", ""),
         ("nonsense ''", ""),
@@ -108,6 +111,28 @@ def test_bash_completes_every_command(cli):
     said = subprocess.check_output(["bash", "-c", cli.text("completion", "bash") + press_tab])
 
     assert set(said.decode().split()) == {name.split()[0] for name in (*COMMANDS, *PROGRAMS)}
+
+
+def test_tab_completes_in_an_interactive_bash(cli):
+    (Path.home() / "timon").symlink_to(shutil.which("timon"))
+    lines = {
+        "timon task create --type=res": "timon task create --type=research",
+        "timon task create --type 'res": "timon task create --type research",
+        "timon user role update a --grant audit:r": "timon user role update a --grant audit:read",
+        "~/timon backup res": f"{Path.home()}/timon backup restore",
+    }
+    # After Tab, Ctrl-A goes to the start of the line, so that it is echoed and not run.
+    keys = "".join(f"{line}\t\x01echo \n" for line in lines)
+    script = cli.text("completion", "bash")
+
+    shell = ["bash", "--norc", "-i"]
+    keys = 'eval "$SCRIPT"\n' + keys
+    env = os.environ | {"SCRIPT": script}
+    ran = subprocess.run(
+        shell, input=keys, env=env, capture_output=True, text=True, start_new_session=True
+    )
+
+    assert ran.stdout.splitlines() == list(lines.values())
 
 
 def test_snippet_keeps_an_odd_path_and_never_shows_the_token(cli, odd_home, monkeypatch):
