@@ -140,6 +140,7 @@ SAVED = {
     "decomposed accents": lambda text: text.replace("é", "e\u0301", 1),
     "a total": lambda text: text + "Total,,,,,1,2\n",
     "ids as floats": lambda text: text.replace("Low,1,", "Low,1.0,n/a"),
+    "wide letters and digits": lambda text: text.replace("Low,1,", "\uff2cow,\uff11,"),
     "a repeated header": lambda text: text + text.partition("\n")[0],
 }
 
@@ -150,6 +151,10 @@ def test_csv_as_people_save_it_reads_as_the_clean_one(save):
 
     assert plan(backlog) == SHOP
     assert backlog.items[1].description == "Use the locale, of the visitor."
+
+
+def test_jira_finds_a_parent_by_a_number_that_has_been_through_floats():
+    assert plan(typed((SAMPLES / "jira.csv").read_text().replace(",10002,", ",10002.0,"))) == SHOP
 
 
 def test_one_column_needs_no_quotes_and_boxes_in_a_cell_make_no_checklist():
@@ -190,6 +195,7 @@ def test_links_that_are_only_implied_give_way_to_stated_ones():
         (b'{"id":"a","title":"A"}\n\n{"id":"b","title":[]}', "Line 3 has [] in its title"),
         (b'[{"title":"A"}]', "Issue 1 of the list has no number"),
         (b'[{"number":1,"title":"\\ud800"}]', "not text"),
+        (b'[{"id":"a","title":"A","issue_type":"bug"}]', "a JSON list of beads' issues"),
         (b'{"name":"shop"}', "no kind that Timon imports"),
         (zipped({"xl/workbook.xml": ""}), "holds no Backlog.md task"),
         (zipped({"tasks/a.md": "---\ntitle: a: b\n---\n"}), "'tasks/a.md' has front matter"),

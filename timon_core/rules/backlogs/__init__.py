@@ -41,6 +41,11 @@ def _from_json(name: str, values: list[tuple[int, Any]]) -> Backlog | dict[str, 
             return document
         case [dict() as document] if task_master.tags_in(document):
             return task_master.read(document)
+        case [[{"issue_type": _}, *_]]:
+            raise InvalidInput(
+                f"{show(name)} is a JSON list of beads' issues, which may be only some of them.",
+                "Give beads' issues.jsonl, which `bd export` writes with one issue on each line.",
+            )
         case [list() as issues]:
             return github.read(issues)
         case [{"id": _} | {"_type": _}, *_]:

@@ -95,12 +95,17 @@ class Backlog:
 
 def key_of(ref: str) -> str:
     """A column with gaps may have been through floats, which makes 7.0 of 7."""
-    return re.sub(r"^#|(?<=[0-9])\.0+$", "", one_line(ref).casefold())
+    return re.sub(r"^#|(?<=[0-9])\.0+$", "", _folded(ref))
 
 
 def letters(word: str) -> str:
     """`Won't Do`, `wont-do` and `WONT_DO` are one word."""
-    return re.sub(r"[\W_]", "", one_line(word).casefold())
+    return re.sub(r"[\W_]", "", _folded(word))
+
+
+def _folded(text: str) -> str:
+    """NFKC makes plain letters and digits of the wide ones that East Asian keyboards type."""
+    return one_line(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def state_of(status: str) -> State | None:
@@ -118,7 +123,7 @@ def priority_of(word: str) -> int | None:
 
 def unknown_words(items: list[Item]) -> list[str]:
     """Notes on the statuses and priorities that had to be taken for the default."""
-    statuses = {i.status: None for i in items if i.status and not state_of(i.status)}
+    statuses = {one_line(i.status): None for i in items if i.status and not state_of(i.status)}
     levels = {i.priority: None for i in items if i.priority and not priority_of(i.priority)}
     found = {"statuses count as open": statuses, "priorities count as 3": levels}
     return [f"These {rule}: {some(map(show, words))}." for rule, words in found.items() if words]

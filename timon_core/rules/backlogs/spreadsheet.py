@@ -163,7 +163,7 @@ def _items(
         seen[title] += 1
         unnumbered = row["title"] if seen[title] == 1 else f"{row['title']} (no. {seen[title]})"
         ref = row["id"] or unnumbered
-        aliases.update(dict.fromkeys(filter(None, (title, row["number"])), ref))
+        aliases.update(dict.fromkeys(filter(None, (title, key_of(row["number"]))), ref))
         if seen[title] > 1 and row["id"]:
             del aliases[title]  # It could mean either.
         type: Any = row["type"] if own and row["type"] in ("doc", "chore", "research") else "code"
