@@ -1,5 +1,6 @@
 """A worker's requests to Timon's server."""
 
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ from timon_core.engine.orders import Order
 from timon_core.foundation.remote import Remote
 from timon_core.foundation.wire import read_result, to_json
 from timon_core.pools.messages import CheckIn, Reply, Report, Welcome
-from timon_core.rules.errors import Unavailable, error_from
+from timon_core.rules.errors import InvalidInput, TimonError, Unavailable, error_from
 
 T = TypeVar("T")
 
@@ -60,6 +61,8 @@ class Line:
                         file.writelines(response.iter_bytes())
                     return None
                 response.read()
+            if "json" not in response.headers.get("Content-Type", ""):
+                raise self._proxys_refusal(response)
             reply = response.json()
             if response.is_success:
                 return reply
@@ -70,3 +73,16 @@ class Line:
                 "Start `timon serve` there, or correct the address.",
             ) from error
         raise refusal
+
+    def _proxys_refusal(self, response: httpx2.Response) -> TimonError:
+        status = f"{response.status_code} {response.reason_phrase}"
+        if response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+            size = int(response.request.headers["Content-Length"]) / (1 << 20)
+            return InvalidInput(
+                f"A proxy at {self.url} refused {size:.0f} MB from the worker: {status}.",
+                "Raise its limit for /api/worker/, as `timon docs read deploying` shows.",
+            )
+        return Unavailable(
+            f"No Timon server answered at {self.url}: something else said {status}.",
+            "Start `timon serve` there, or correct the address.",
+        )
