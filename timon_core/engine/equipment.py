@@ -29,6 +29,7 @@ from timon_core.store.missions import MissionRow
 from timon_core.store.projects import ProjectRow
 from timon_core.store.secrets import granted_to
 from timon_core.store.spend import SpendRow
+from timon_core.store.tasks import is_review
 
 
 @frozen(kw_only=True)
@@ -66,6 +67,8 @@ def equip(
     }
     handouts.note_known(home, mission.id, [*known, *injected.values()])
     remembered = rules_for(agent, mission.project_id, mission.permission_mode)
+    if is_review(mission.task_id):  # Or a coder could instruct whoever judges its work.
+        remembered = [rule for rule in remembered if rule.for_reviews]
     parts += [memory.instructions([rule.text for rule in remembered]), FORMER_NAMES]
     return Equipment(
         instructions="\n\n".join(filter(None, parts)),

@@ -131,9 +131,9 @@ class Session:
 
 
 def _admit(tx: Transaction, operation: Operation, arguments: Arguments) -> dict[str, Any]:
-    access.require(tx.caller, operation.permission)
-    if operation.people_only:
+    if operation.people_only:  # First, or an agent would ask for a permission that cannot help it.
         access.require_person(tx.caller, f"call {operation.name}")
+    access.require(tx.caller, operation.permission)
     if operation.plugin is not None:
         from timon_core.foundation.plugins import require_enabled
 

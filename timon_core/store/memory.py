@@ -22,6 +22,7 @@ class RuleRow(Row):
     text = peewee.TextField()
     author = peewee.TextField()
     up_to = peewee.TextField(null=True)  # The mode of the mission that wrote it.
+    for_reviews = peewee.BooleanField(default=True)
     created_at = TimeField[datetime]()
 
 

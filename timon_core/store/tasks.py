@@ -139,6 +139,10 @@ def of_task(arguments: Arguments) -> list[int | None]:
     return [task_numbered(arguments["id"]).project_id]
 
 
+def is_review(task_id: int | None) -> bool:
+    return task_id is not None and TaskRow.by_id(task_id).type == "review"
+
+
 def of_series(arguments: Arguments) -> list[int | None]:
     """A series' choices reach every project in which it has a task."""
     query = TaskRow.select(TaskRow.project_id).where(TaskRow.series == arguments["series"])

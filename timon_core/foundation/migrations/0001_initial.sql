@@ -698,6 +698,7 @@ CREATE TABLE rule (
     text TEXT NOT NULL,
     author TEXT NOT NULL,
     up_to TEXT,
+    for_reviews INTEGER NOT NULL DEFAULT 1,
     created_at TEXT NOT NULL
 );
 

@@ -4,11 +4,12 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.team.choosing import chosen_backend
-from timon_core.rules.errors import InvalidInput
+from timon_core.rules.errors import Forbidden, InvalidInput
 from timon_core.rules.models import RoleInput, SeriesChoice, canonical_role
 from timon_core.rules.presets import Purpose
 from timon_core.rules.values import Label, Model, Name, Page
 from timon_core.store.choices import ChoiceRow
+from timon_core.store.missions import chains_of
 from timon_core.store.tasks import of_series
 
 
@@ -113,6 +114,7 @@ def set_choice(
 ) -> SeriesChoice:
     if backend is None and model is None:
         raise InvalidInput("Neither a backend nor a model is given.", "Give one, or both.")
+    _check_not_own_review(tx, series, role)
     key = {
         "series": series,
         "purpose": purpose,
@@ -136,6 +138,7 @@ def _choices(purpose: Purpose, series: str) -> Page[SeriesChoice]:
 def _clear(
     tx: Transaction, purpose: Purpose, series: str, role: str | None, group: str | None
 ) -> Page[SeriesChoice]:
+    _check_not_own_review(tx, series, role)
     doomed = ChoiceRow.delete().where(
         ChoiceRow.series == series,
         ChoiceRow.purpose == purpose,
@@ -145,6 +148,17 @@ def _clear(
     if doomed.execute():
         _announce(tx, series, f"{purpose} choices cleared")
     return _choices(purpose, series)
+
+
+def _check_not_own_review(tx: Transaction, series: str, role: str | None) -> None:
+    if role is None or canonical_role(role) == canonical_role("review"):
+        for head in chains_of(tx.caller):
+            if (head.series or "").lower() == series.lower():
+                raise Forbidden(
+                    f"{tx.caller.name} works on task #{head.id}, and may not change what the "
+                    f"reviews of its series {series} run on.",
+                    "Name another role, or say what should change in your closing comment.",
+                )
 
 
 def _announce(tx: Transaction, series: str, news: str) -> None:

@@ -16,8 +16,9 @@ from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule,
 from timon_core.rules.values import Cursor, Id, Limit, Name, Page, Search
 from timon_core.store.agents import AgentRow, agent_named
 from timon_core.store.memory import RuleRow, rule_records, rules_for
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import MissionRow, chains_of
 from timon_core.store.projects import project_named, within
+from timon_core.store.tasks import is_review
 
 
 class Memory(Area):
@@ -45,6 +46,7 @@ class Memory(Area):
             text=text.strip(),
             author=tx.caller.name,
             up_to=own.permission_mode if own else None,
+            for_reviews=not chains_of(tx.caller) or is_review(tx.caller.task_id),
             created_at=tx.now,
             **place,
         )

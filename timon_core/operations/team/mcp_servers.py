@@ -4,12 +4,13 @@ from timon_core.foundation.handouts import note_known
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.sealing import seal
 from timon_core.foundation.session import Area
+from timon_core.operations.team.staffing import instruct_carriers, withdraw
 from timon_core.rules import mcp_servers as rules
 from timon_core.rules.addresses import origin_of
 from timon_core.rules.mcp_servers import Arguments, McpServer, Program, Transport, Url
 from timon_core.rules.scrubbing import distinctive
 from timon_core.rules.values import Page, Pairs, Slug
-from timon_core.store.equipment import ServerRow, detach, server_named
+from timon_core.store.equipment import ServerRow, server_named
 from timon_core.store.missions import MissionRow
 
 
@@ -70,6 +71,8 @@ class McpServers(Area):
         rules.check_reach(tx.caller, server)
         if held := ServerRow.first(ServerRow.name == name):
             self._check_owner(held)
+            if held.record().address != server.address:
+                instruct_carriers(tx, "mcp_servers", held.name)
         kept = rules.kept_values(server, held.record() if held else None)
         row = held or ServerRow(name=name)
         row.sealed = {
@@ -93,7 +96,7 @@ class McpServers(Area):
         rules.check_name(name)
         row = server_named(name)
         self._check_owner(row)
-        detach("mcp_servers", row.name)
+        withdraw(self._tx, "mcp_servers", row.name)
         row.delete_instance()
         self._record(row, "removed")
         return row.record()

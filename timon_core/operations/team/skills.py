@@ -6,14 +6,14 @@ from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.host.skills import SkillFolder, skill_ids
 from timon_core.operations.team.choosing import hand_out
-from timon_core.operations.team.staffing import instruct_carriers
+from timon_core.operations.team.staffing import instruct_carriers, withdraw
 from timon_core.rules import skills as rules
 from timon_core.rules.errors import Conflict
 from timon_core.rules.escalation import Rights
 from timon_core.rules.projects import Grants
 from timon_core.rules.skills import Skill
 from timon_core.rules.values import Line, Name, Page, Reason
-from timon_core.store.equipment import carriers, detach
+from timon_core.store.equipment import carriers
 
 
 class Skills(Area):
@@ -63,7 +63,7 @@ class Skills(Area):
             rules.check_writer(tx.caller, held, tools)
             if carriers("skills", id):  # Otherwise its tools are judged when it is given to one.
                 hand_out(tx, Rights(tools=rules.grants(tools)), Rights(tools=held.allowed_tools))
-            instruct_carriers(tx, id)
+            instruct_carriers(tx, "skills", id)
             tx.record("skill.written", f"Skill {id} written", skill=id, allowed_tools=tools)
             folder.write(content)
         return evolve(folder.look(), content=None)
@@ -87,7 +87,7 @@ class Skills(Area):
                     f"To change it, run `timon skill put {id} --content-file SKILL.md`.",
                 )
             if not held.product:
-                detach("skills", id)
+                withdraw(tx, "skills", id)
             tx.record("skill.removed", f"Skill {id} removed", skill=id)
             folder.remove()
         return held

@@ -24,7 +24,7 @@ from timon_core.store.agents import (
     reporting_lines,
 )
 from timon_core.store.choices import PinRow
-from timon_core.store.equipment import carriers
+from timon_core.store.equipment import Kind, carriers, detach
 from timon_core.store.missions import MissionRow, chains_of, live_missions
 from timon_core.store.projects import ProjectRow
 from timon_core.store.secrets import HolderRow
@@ -85,9 +85,17 @@ def instruct(tx: Transaction, row: AgentRow) -> None:
     ceilings.lower_agent(tx, row)
 
 
-def instruct_carriers(tx: Transaction, skill: str) -> None:
-    """The caller rewrites a skill, which all who have it will read."""
-    for row, _ in carriers("skills", skill):
+def withdraw(tx: Transaction, kind: Kind, name: str) -> None:
+    """The caller removes a skill or a server from all who have it."""
+    for row, _ in carriers(kind, name):
+        if isinstance(row, AgentRow):
+            check_not_own_reviewer(tx, row.name)
+    detach(kind, name)
+
+
+def instruct_carriers(tx: Transaction, kind: Kind, name: str) -> None:
+    """The caller rewrites a skill or moves a server, whose words all who have it will read."""
+    for row, _ in carriers(kind, name):
         if isinstance(row, AgentRow):
             instruct(tx, row)
         elif isinstance(row, MissionRow):
