@@ -8,7 +8,15 @@ import pytest
 
 from tests.kit.clock import wait_for
 from tests.kit.server import gunicorn
-from timon_core import Conflict, Forbidden, NewerDatabase, NotFound, StorageFailed, Timon
+from timon_core import (
+    Conflict,
+    Forbidden,
+    InvalidInput,
+    NewerDatabase,
+    NotFound,
+    StorageFailed,
+    Timon,
+)
 
 
 def query(folder, sql):
@@ -186,6 +194,22 @@ def test_failed_backup_is_told_and_tried_again_later(timon, home, clock):
     timon.engine.tick()
     status = timon.backups.status()
     assert (status.problem, len(status.backups)) == (None, 1)
+
+
+def test_folder_that_cannot_take_backups_is_refused_at_once(timon, tmp_path):
+    (tmp_path / "file").touch()
+
+    with pytest.raises(InvalidInput, match="file is no folder that Timon can write"):
+        timon.backups.enable(folder=tmp_path / "file/backups")
+
+    assert not timon.backups.status().enabled
+
+
+def test_folder_of_backups_is_no_backup_and_its_newest_is_named(home, backup):
+    with pytest.raises(NotFound) as refusal:
+        Timon.restore(home / "backups", home)
+
+    assert f"The newest is {backup}." in refusal.value.hint
 
 
 def test_damaged_home_pushes_no_good_backup_out(timon, home, backup):

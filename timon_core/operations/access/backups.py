@@ -1,6 +1,7 @@
 """Making backups, by hand and on a schedule."""
 
 import contextlib
+import os
 import shutil
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +16,7 @@ from timon_core.operations.access.config import store_setting
 from timon_core.rules import backups as rules
 from timon_core.rules.access import require_person
 from timon_core.rules.backups import Backup, BackupStatus
-from timon_core.rules.errors import StorageFailed
+from timon_core.rules.errors import InvalidInput, StorageFailed
 from timon_core.rules.settings import Settings
 from timon_core.rules.values import Folder
 
@@ -28,7 +29,7 @@ class Backups(Area):
         """Show the backups, when the next is due, and why the latest attempt failed if it did."""
         tx, settings = self._tx, self._tx.settings
         folder, enabled = self._folder(settings), settings.backup__enabled == "on"
-        backups = _backups_in(folder)
+        backups = backups_in(folder)
         attempts = EventRow.select().where(EventRow.kind.in_(["backup.made", "backup.failed"]))
         attempt = attempts.order_by(EventRow.id.desc()).first()
         failure = attempt if attempt and attempt.kind == "backup.failed" else None
@@ -69,6 +70,8 @@ class Backups(Area):
             if value is not None:
                 require_person(self._tx.caller, f"set backup.{name}")
                 store_setting(self._tx, f"backup.{name}", value)
+        if folder is not None:
+            _check_writable(self._session.home.path / Path(folder).expanduser())
         store_setting(self._tx, "backup.enabled", "on")
         return self.status()
 
@@ -85,7 +88,7 @@ class Backups(Area):
         with locked(session.home.lock("backup")):
             with session.reading() as tx:
                 folder, keep, now = self._folder(tx.settings), tx.settings.backup__keep, tx.now
-            older, target = _backups_in(folder), folder / rules.name_at(now)
+            older, target = backups_in(folder), folder / rules.name_at(now)
             try:
                 _save(session.home, target, surplus=older[keep - 1 :])
             except StorageFailed as error:
@@ -100,6 +103,16 @@ class Backups(Area):
         return self._session.home.path / Path(settings.backup__folder).expanduser()
 
 
+def _check_writable(folder: Path) -> None:
+    """Or the first word of it would be a failure, hours after its user has left."""
+    nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
+    if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):  # noqa: PTH112
+        raise InvalidInput(
+            f"Backups cannot go to {folder}: {nearest} is no folder that Timon can write.",
+            "Mend that, or give another folder.",
+        )
+
+
 def _save(home: Home, target: Path, *, surplus: list[Backup]) -> None:
     try:
         copies.save(home, target)
@@ -112,7 +125,7 @@ def _save(home: Home, target: Path, *, surplus: list[Backup]) -> None:
         ) from error
 
 
-def _backups_in(folder: Path) -> list[Backup]:
+def backups_in(folder: Path) -> list[Backup]:
     """Newest first. A folder that cannot be read has none, and the next attempt says why."""
     found = []
     with contextlib.suppress(OSError):

@@ -10,6 +10,7 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.host.jobs import Job
+from timon_core.operations.access.backups import backups_in
 from timon_core.operations.board.queue import Queue
 from timon_core.rules.backups import Restored, name_at
 from timon_core.rules.errors import Conflict, NotFound
@@ -18,9 +19,12 @@ from timon_core.rules.errors import Conflict, NotFound
 def restore(backup: Path, home: Home) -> Restored:
     backup = backup.expanduser().resolve()
     if not (backup / copies.DATABASE).is_file():
+        within = backups_in(backup)
         raise NotFound(
             f"{backup} is not a backup: it is no folder with a {copies.DATABASE} in it.",
-            f"Give one that `timon backup status` lists, or look in {home.path}/backups.",
+            f"Give one of those in it. The newest is {within[0].path}."
+            if within
+            else f"Give one that `timon backup status` lists, or look in {home.path}/backups.",
         )
     home.create()
     aside = home.path / "replaced" / name_at(datetime.now(UTC))
