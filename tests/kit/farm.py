@@ -37,6 +37,7 @@ def temporal_server(program, folder):
     """Gives its address. It keeps its state in memory."""
     address, log = f"127.0.0.1:{(port := free_port())}", folder / "temporal.log"
     flags = ["--headless", "--ip", "127.0.0.1", "--port", str(port), "--log-level", "error"]
+    flags += ["--namespace", "second"]
     with log.open("w") as output:
         server = subprocess.Popen(
             [program, "server", "start-dev", *flags],

@@ -46,7 +46,7 @@ def test_only_the_holder_of_a_live_turn_is_heard(stage, farm, tmp_path):
     assert farm.server.request("POST", "/mcp/timon", {}, headers=as_worker).status == 401
 
 
-def test_worker_that_cannot_start_says_why(farm, tmp_path):
+def test_worker_that_cannot_start_says_why(farm, tmp_path, monkeypatch):
     nowhere = f"127.0.0.1:{free_port()}"
     good = {"--temporal": farm.address, "--pool": "farm", "--url": farm.url}
     cases = {
@@ -61,3 +61,34 @@ def test_worker_that_cannot_start_says_why(farm, tmp_path):
         worker = Worker("one", tmp_path / f"worker-{number}", words, farm.token)
         assert worker.process.wait(60) == 1
         assert reason in worker.output()
+
+    (first,) = farm.hire("first")
+    (twin := tmp_path / "twin").symlink_to(first.folder)
+    words = [word for pair in good.items() for word in pair]
+    worker = Worker("twin", twin, words, farm.token)
+    assert (worker.process.wait(60), "its own with --folder" in worker.output()) == (1, True)
+
+    monkeypatch.setenv("TEMPORAL_NAMESPACE", "absent")
+    worker = Worker("one", tmp_path / "astray", words, farm.token)
+    assert worker.process.wait(60) == 1
+    assert worker.output().startswith("error: Temporal refused the namespace 'absent'")
+
+
+def test_reviewer_delivers_nothing_and_no_bundle_passes_a_gibibyte(stage, farm, tmp_path):
+    from timon_core.pools.line import Line
+    from timon_core.pools.messages import CheckIn
+
+    line = Line(farm.url, farm.token)
+    line.check_in(CheckIn(pool="farm", name="by-hand", slots=1, backends=[]))
+    stage.timon.agents.update("acme.reviewer", pool="farm")
+    stage.add()
+    (order,) = wait_for(lambda: list(stage.home.glob("runs/*/*/order")))
+    wait_for((order.parent / "started").exists)
+    parcel = line.claim(run := int(order.parent.name), TICKET, "by-hand").checkout.parcel
+    (bundle := tmp_path / "bundle").write_text("No bundle")
+
+    with pytest.raises(Forbidden, match="A review task delivers no code"):
+        line.deliver(run, TICKET, parcel, bundle)
+    headers = {"Authorization": f"Bearer {farm.token}", "Content-Length": str((1 << 30) + 1)}
+    refusal = farm.server.request("PUT", f"/api/worker/runs/{run}/code", headers=headers)
+    assert (refusal.status, "1 GiB" in refusal.json["detail"]) == (413, True)

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from tests.kit.clock import wait_for
 
 SECRET = "s3cret-of-the-vault"
@@ -97,6 +99,10 @@ def test_usage_limit_closes_the_backend_on_the_pool_only(stage, farm):
     assert (stage.repo.read("there.txt"), stage.task(there).failures) == ("one\n", 0)
     assert "acme.coder on the pool farm has met its usage limit" in stage.why(held).reason
 
+    stage.cast("coder", "echo again > again.txt")
+    stage.timon.backends.reopen("acme.coder")
+    wait_for(lambda: stage.task(held).merged_sha)
+
 
 def test_failures_on_a_worker_are_told_as_local_ones_are(stage, farm, cast):
     stage.timon.config.reset("retry_delay_ms")
@@ -109,3 +115,47 @@ def test_failures_on_a_worker_are_told_as_local_ones_are(stage, farm, cast):
 
     assert "The agent exited with code 3: Broken" in stage.why(crashed).reason
     assert "The agent ran past its time limit" in stage.why(slow).reason
+
+
+def test_set_up_that_fails_on_a_worker_is_one_failure(stage, farm, cast):
+    stage.timon.config.reset("retry_delay_ms")
+    stage.configure(setup='[ -z "$WORKER" ] || { echo No compiler; exit 4; }')
+    cast("coder", "touch work")
+    farm.hire("one")
+    id = stage.add()
+
+    assert wait_for(lambda: stage.task(id).failures) == 1
+
+    assert "exited with code 4 on the worker one" in stage.why(id).reason
+    assert "No compiler" in stage.why(id).reason
+    assert stage.runs() == []
+
+
+@pytest.fixture
+def second_namespace(monkeypatch):
+    monkeypatch.setenv("TEMPORAL_NAMESPACE", "second")
+
+
+def test_chores_fill_the_pools_slots_get_their_skills_and_leave_changes_on_the_worker(
+    second_namespace, stage, farm, cast
+):
+    stage.timon.config.set("max_running", 1)
+    stage.timon.skills.put("style", content="See rules.md.")
+    (stage.home / "skills/style/rules.md").write_text("Be brief.")
+    cast(
+        "worker",
+        """
+        cp "$(grep -o '/[^ ]*/style' "$PROMPT" | head -1)/rules.md" copied.md
+        signal "at-$TIMON_TASK_ID"; await go
+        """,
+    )
+    (worker,) = farm.hire("one")
+    ids = [stage.add(type="chore", extra_skills=["style"]) for _ in range(2)]
+
+    wait_for(lambda: all(stage.signalled(f"at-{id}") for id in ids))
+    stage.signal("go")
+    wait_for(lambda: len(worker.kept()) == 2)
+
+    assert [(kept / "copied.md").read_text() for kept in worker.kept()] == ["Be brief."] * 2
+    assert str(stage.home) not in stage.prompt(ids[0])
+    assert stage.repo.git("status", "--porcelain") == ""

@@ -68,7 +68,8 @@ def _conclude(job: Job) -> None:
         if job.relay(Exit(-signal.SIGKILL, "lost")):
             print("Its worker died, or lost touch with Timon or Temporal.", file=sys.stderr)
     elif job.relay(Exit(-signal.SIGTERM, "handed_back")):
-        print("No worker of the pool took it.", file=sys.stderr)
+        cure = "If one is listed, see that it uses Timon's Temporal server and namespace."
+        print(f"No worker of the pool took it. {cure}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from timon_core.operations.team import probing
 from timon_core.pools.line import Line
 from timon_core.pools.messages import CheckIn, Welcome
 from timon_core.pools.shift import Post, Shift, log, set_aside
-from timon_core.pools.temporal import ACTIVITY, connect
+from timon_core.pools.temporal import ACTIVITY, check_namespace, connect
 from timon_core.rules.agents import BUILT_IN_BACKENDS
 from timon_core.rules.errors import Conflict, TimonError, Unavailable
 from timon_core.rules.settings import variable_of
@@ -78,6 +78,7 @@ async def _serve(
     loop, leaving = asyncio.get_running_loop(), asyncio.Event()
     loop.set_default_executor(ThreadPoolExecutor(2 * offer.slots + 2))
     client = await connect(address)
+    await check_namespace(client)
     welcome = await asyncio.to_thread(post.line.check_in, offer)
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, leaving.set)

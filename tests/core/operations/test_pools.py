@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
-from timon_core import InvalidInput, Timon, Unauthenticated
+from timon_core import Forbidden, InvalidInput, Timon, Unauthenticated
+from timon_core.pools.depot import Depot
+from timon_core.pools.messages import CheckIn
 
 WITHOUT_THE_EXTRA = "import sys; sys.modules['temporalio'] = None; from timon_cli.main import main"
 
@@ -21,6 +23,13 @@ def test_pools_token_calls_no_operation(timon):
     for operation in Timon.catalog():
         with pytest.raises(Unauthenticated, match="can do nothing else"):
             worker.call(operation.name, {})
+
+
+def test_member_makes_no_token_for_a_pool(timon, stage):
+    timon.users.create("ada", role="member")
+
+    with pytest.raises(Forbidden, match="users:manage"):
+        stage.account("ada").tokens.create(pool="farm")
 
 
 def test_without_the_extra_local_work_lands_and_a_pool_names_the_cure(stage):
@@ -51,3 +60,19 @@ def test_work_that_cannot_travel_refuses_a_pool_and_ignores_its_agents(stage):
 
     assert stage.why(stage.add(pipeline="code-self")).plan.pool is None
     assert stage.why(stage.add()).plan.pool == "farm"
+
+
+def test_pool_offers_a_cli_only_if_all_its_workers_have_it(timon, stage, home):
+    pytest.importorskip("temporalio")
+    timon.config.set("temporal_address", "127.0.0.1:1")
+    depot, token = Depot.open(home), timon.tokens.create(pool="farm").token
+    id = stage.add(pool="farm", backend="codex")
+
+    def check_in(name, *backends):
+        depot.check_in(token, CheckIn(pool="farm", name=name, slots=1, backends=backends))
+
+    check_in("one", "codex")
+    check_in("two", "claude")
+    assert stage.why(id).reason == "In the pool farm, codex is missing or signed out on two."
+    check_in("two", "claude", "codex")
+    assert stage.why(id).reason == "It is ready, and no engine is running."
