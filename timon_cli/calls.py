@@ -33,6 +33,8 @@ def execute(name: str, operation: Operation, options: Options, *, as_json: bool)
                     "Give one of those that `timon project list` shows.",
                 )
 
+        if operation.name == "missions.wait" and not as_json:
+            _warn_of_no_engine(timon, arguments["id"])
         # A person reads a log to its end. A script, or a limit, asks for one page.
         whole = hasattr(operation.result, "follow_cursor") and not (as_json or "limit" in options)
         for result in _pages(timon, operation, arguments, whole=whole, follow="follow" in options):
@@ -49,6 +51,11 @@ def execute(name: str, operation: Operation, options: Options, *, as_json: bool)
         if cursor := getattr(result, "next_cursor", None):
             note(f"For what follows, add --cursor {cursor}.")
     return 0 if getattr(result, "ok", True) else 1
+
+
+def _warn_of_no_engine(timon: Timon, mission_id: int) -> None:
+    if not (timon.missions.get(mission_id).outcome or timon.queue.status().engine_running):
+        note("No engine is running. The answer comes once `timon run` or `timon serve` runs.")
 
 
 def _pages(

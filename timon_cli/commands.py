@@ -163,6 +163,7 @@ COMMANDS = {
     "message pick": "messages.pick",
     "message reply": "messages.reply",
     "message list": "messages.list",
+    "message held-pairs": "messages.held_pairs",
     "memory rule add": "memory.rule_add",
     "memory rule list": "memory.rule_list",
     "memory rule rm": "memory.rule_remove",

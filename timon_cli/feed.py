@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from timon_cli import layout
 from timon_cli.terminal import Styled, say
 from timon_cli.views import cards as views
+from timon_cli.views import missions
 from timon_core import Timon
 from timon_core.records import Card, Entry, Mission, Remark
 
@@ -64,6 +65,10 @@ class Feed:
         kind = remark.data.get("kind")
         if kind == "card":
             self._card(self._timon.cards.get(remark.data["card_id"]))
+        elif kind == "task_returns":
+            self._start(remark.author)
+            for card in remark.data["returns"]:
+                missions.returned(card)
         elif remark.speaker == "person" and remark.text in self.sent:
             self.sent.remove(remark.text)
             self._speaker = remark.author

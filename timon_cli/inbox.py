@@ -10,7 +10,7 @@ from timon_cli.keyboard import keyboard
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
 from timon_cli.views import cards as views
-from timon_cli.views import workflows
+from timon_cli.views import missions, workflows
 from timon_core import Timon
 from timon_core.foundation.wire import to_json
 from timon_core.records import Card
@@ -36,13 +36,14 @@ def execute(options: Options, *, as_json: bool) -> int:
         stuck = [why for why in timon.queue.status().waiting if why.needs_person]
         nodes = timon.workflow_nodes.waiting().items
         proposals = timon.workflow_proposals.list(state="pending", limit=100).items
+        pairs = timon.messages.held_pairs().items
         if as_json:
             others = {"tasks": stuck, "workflow_nodes": nodes, "workflow_proposals": proposals}
-            say_json(to_json(page) | to_json(others))
+            say_json(to_json(page) | to_json(others) | {"held_pairs": to_json(pairs)})
             return 0
         if page.items:
             layout.table([views.row(card) for card in page.items])
-        elif not (stuck or nodes or proposals):
+        elif not (stuck or nodes or proposals or pairs):
             say("Nothing waits for you.")
         for why in stuck:
             layout.heading(f"#{why.task_id} {why.title}")
@@ -51,6 +52,8 @@ def execute(options: Options, *, as_json: bool) -> int:
             workflows.asking(visit)
         for proposal in proposals:
             workflows.proposed(proposal)
+        for pair in pairs:
+            missions.held(pair)
         if "list" not in options and sys.stdin.isatty() and sys.stdout.isatty():
             _answer(timon, list(page.items))
         elif page.items:

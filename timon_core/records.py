@@ -22,7 +22,7 @@ from timon_core.rules.kanban import Column, Graph, Neighbour, Tile
 from timon_core.rules.manual import ManualPage, Passage
 from timon_core.rules.mcp_servers import McpServer
 from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule
-from timon_core.rules.messages import Message
+from timon_core.rules.messages import HeldPair, Message
 from timon_core.rules.models import Pick, Plan, ProjectRole, SeriesChoice
 from timon_core.rules.notifications import Forwarding
 from timon_core.rules.onboarding import OnboardingProfile, SetupStatus, TourStatus
@@ -125,6 +125,7 @@ __all__ = [
     "Gauge",
     "GitCredential",
     "Graph",
+    "HeldPair",
     "Hit",
     "Idea",
     "IdeaCount",

@@ -194,6 +194,7 @@ ROUTES = {
     "POST /api/messages/{id}/pick": "messages.pick",
     "POST /api/messages/{id}/reply": "messages.reply",
     "GET /api/messages": "messages.list",
+    "GET /api/held-pairs": "messages.held_pairs",
     "POST /api/memory/rules": "memory.rule_add",
     "GET /api/memory/rules": "memory.rule_list",
     "DELETE /api/memory/rules/{id}": "memory.rule_remove",

@@ -2,6 +2,7 @@ import contextlib
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 import termios
@@ -130,6 +131,37 @@ def test_number_that_is_no_choice_is_sent_only_when_given_again(stage, talker, s
     answers = stage.timon.cards.get(id).answer["answers"]
     assert [(each["choice"], each["text"]) for each in answers] == [("Blue", ""), (None, "7")]
     assert "There is no choice 3" in err
+
+
+def test_returns_are_shown_as_cards_and_the_trace_follows_the_tasks(stage, talker, cli, spawn):
+    id, agent = talker.at_work()
+    agent.tasks.create(title="Add a file")
+    stage.timon.tasks.block(agent.tasks.create(title="Stuck").id, reason="No key")
+    stage.signal("go")
+    stage.run()
+
+    out, _ = spawn("chat", "--mission", id, stdin=subprocess.PIPE).communicate("")
+
+    assert f"#1 Add a file (code by acme.coder): done, merged as {stage.repo.tip()[:10]}\n" in out
+    assert "#2 Stuck (code): blocked\n  No key\n" in out
+    assert re.search(r"(?m)^[-\d]+ [:\d]+ +2 +1 +run +acme.coder", cli.text("trace", "get", id))
+
+
+def test_inbox_has_a_held_pair_until_its_command_is_run(stage, talker, cli):
+    stage.timon.config.set("wake_pair_max_messages", 1)
+    _, agent = talker.at_work()
+    for text in "Well?", "And now?":
+        agent.messages.send("acme.coder", text=text, kind="request")
+
+    inbox = cli.text("inbox")
+    cli.text(*re.search(r"`timon ([^`]+)`", inbox)[1].split())
+
+    assert "acme.talker wrote: And now?" in inbox
+    assert cli.text("inbox") == "Nothing waits for you.\n"
+
+
+def test_wait_says_when_no_engine_would_answer(talker, cli):
+    assert "No engine is running" in cli("mission", "wait", talker.spawn(), "--seconds", 0).err
 
 
 def test_chat_says_why_nobody_answers(stage, spawn):

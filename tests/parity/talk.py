@@ -8,6 +8,8 @@ CASES = [
     ok("messages.send", to="acme.coder", text="For later"),
     refused("not_found", "messages.send", to="nobody", text="Hello"),
     ok("messages.list", agent="acme.coder"),
+    ok("messages.held_pairs"),
+    refused("forbidden", "messages.held_pairs", by="agent"),
     refused("invalid_input", "messages.list", status="lost"),
     ok("messages.receive"),
     refused("invalid_input", "messages.receive", limit=0),

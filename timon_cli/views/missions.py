@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from timon_cli import layout
 from timon_cli.terminal import Styled, note, say
 from timon_cli.views.budgets import used_columns
+from timon_cli.views.records import columns
 from timon_cli.views.tasks import numbers
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Awaited, Mission, Page, Remark, ScopeStopped, Summary
+    from timon_core.records import (
+        Awaited,
+        Event,
+        HeldPair,
+        Mission,
+        Page,
+        Remark,
+        ScopeStopped,
+        Summary,
+        Trace,
+    )
 
 
 def row(mission: Mission) -> dict[str, object]:
@@ -63,6 +74,46 @@ def scope_stopped(_: Timon, result: ScopeStopped) -> None:
     missions, tasks = ", ".join(map(str, result.mission_ids)), numbers(result.task_ids)
     say(f"Stopped conversations: {missions or 'none'}. Stopped tasks: {tasks or 'none'}.")
     layout.paragraph(result.hint)
+
+
+def returned(card: dict[str, Any]) -> None:
+    """What was written for the orchestrator stays in the transcript."""
+    outcome = card["outcome"].replace("_", " ")
+    merged = f", merged as {card['merged_sha'][:10]}" if card["merged_sha"] else ""
+    by = f" by {card['agent']}" if card["agent"] else ""
+    head = Styled(f"#{card['task_id']} {card['title']}", "bold")
+    verdict = Styled(outcome, "red" if card["attention"] else "green")
+    say(head, f" ({card['type']}{by}): ", verdict, merged)
+    idea = card["todo_id"] and f"Idea #{card['todo_id']}: {card['todo_progress']}"
+    for text in filter(None, (idea, card["summary"], card["attention"])):
+        layout.paragraph(text.strip(), lead="  ")
+
+
+def trace(_: Timon, result: Trace) -> None:
+    if not result.spans:
+        say(f"No turn of mission {result.mission_id} has ended yet.")
+        return
+    row = columns("at", "mission_id", "turn", "kind", "text")
+    layout.table([row(span) for span in result.spans])
+    if result.more:
+        note(f"These are the latest {len(result.spans)} of {result.total}.")
+
+
+def held(pair: HeldPair) -> None:
+    last = pair.last_message
+    layout.heading(f"{' and '.join(pair.agents)} are held")
+    layout.paragraph(f"{last.sender} wrote: {last.text.strip()[:500]}\n{pair.hint}", lead="  ")
+
+
+def held_pairs(_: Timon, page: Page[HeldPair]) -> None:
+    for pair in page.items:
+        held(pair)
+    if not page.items:
+        say("No pair is held.")
+
+
+def notified(_: Timon, event: Event) -> None:
+    say(f"Sent notification {event.id}.")
 
 
 def _state(mission: Mission) -> str:

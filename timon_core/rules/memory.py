@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from attrs import frozen
 
 from timon_core.rules.access import Caller, require
-from timon_core.rules.errors import Conflict, Forbidden
+from timon_core.rules.errors import Conflict, Forbidden, NotFound, some
 from timon_core.rules.history import Hit
 from timon_core.rules.turns import Mission
 from timon_core.rules.values import Text
@@ -74,6 +74,14 @@ def check_remembers(agent: str, memory_scope: str) -> None:
         raise Forbidden(
             f"{agent} has the memory scope none.",
             f"A person can change that with `timon agent update {agent} --memory-scope agent`.",
+        )
+
+
+def check_role(role: str, known: set[str]) -> None:
+    if role not in known:
+        raise NotFound(
+            f"No agent has the role {role}, so none would be given the rule.",
+            f"Give one of {some(sorted(known))}, or give an agent that role first.",
         )
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from attrs import frozen
 
+from timon_core.rules.errors import Conflict
 from timon_core.rules.values import Text
 
 MessageKind = Literal["msg", "request", "response", "notification"]
@@ -30,6 +31,15 @@ class Message:
     created_at: datetime
 
 
+@frozen(kw_only=True)
+class HeldPair:
+    """Two agents that wake each other no more. `last_message` is the latest that was held."""
+
+    agents: tuple[str, str]
+    last_message: Message
+    hint: str
+
+
 def wakes(kind: MessageKind, *, answers_request: bool, to_itself: bool) -> bool:
     return not to_itself and (kind == "request" or (kind == "response" and answers_request))
 
@@ -40,9 +50,22 @@ def as_heard(id: int, kind: str, text: str, reply_to: int | None) -> str:
     return f"The answer to your request {reply_to}:\n\n{text}"
 
 
-def pair_alert(first: str, second: str, count: int) -> str:
+def pair_alert(first: str, second: str, count: int, conversation: int | None) -> str:
     return (
         f"{first} and {second} have exchanged {count} requests and answers with no word from a "
-        f"person, so their next ones are held. To let them go on, write to either: "
-        f"`timon spawn {first} --prompt TEXT`."
+        f"person, so their next ones are held. {how_to_release(first, conversation)}"
     )
+
+
+def how_to_release(agent: str, conversation: int | None) -> str:
+    words = f"mission send {conversation} --message" if conversation else f"spawn {agent} --prompt"
+    return f"To let them go on, write to either: `timon {words} TEXT`."
+
+
+def check_listening(agent: str, mission_id: int, outcome: str | None) -> None:
+    """Or whoever asks would wait for an answer that cannot come."""
+    if outcome == "stopped":
+        raise Conflict(
+            f"Your conversation with {agent}, mission {mission_id}, is stopped.",
+            "It cannot answer. Go on without it, or send a msg, which waits in its inbox.",
+        )

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.kit.talk import Talker
-from timon_core import Conflict, Forbidden, InvalidInput
+from timon_core import Conflict, Forbidden, InvalidInput, NotFound
 from timon_core.engine.housekeeping import forget_the_old
 
 
@@ -34,6 +34,8 @@ def test_same_rule_is_refused_in_the_same_scope_only(stage):
         memory.rule_add("use  TABS", scope="global")
     with pytest.raises(InvalidInput, match="names no role"):
         memory.rule_add("Use tabs.", scope="role")
+    with pytest.raises(NotFound, match="role codr"):
+        memory.rule_add("Use tabs.", scope="role", target="codr")
     memory.rule_add("Use tabs.", scope="project", target="acme")
     memory.rule_remove(id)
     assert [rule.target for rule in memory.rule_list().items] == ["acme"]

@@ -72,7 +72,7 @@ def test_only_one_of_those_who_race_picks_a_message(stage, talker):
         agent.messages.pick(other)
 
 
-def test_pair_that_never_stops_is_held_until_a_person_writes(stage, clock):
+def test_pair_that_never_stops_is_held_until_a_person_writes(stage):
     stage.timon.config.set("wake_pair_max_messages", 4)
     for own, other in (("ping", "pong"), ("pong", "ping")):
         stage.cast(own, f"timon message send acme.{other} --kind request --text Again")
@@ -84,6 +84,8 @@ def test_pair_that_never_stops_is_held_until_a_person_writes(stage, clock):
     assert set(statuses[4:]) == {"held"}
     (alert,) = stage.timon.notifications.list().items
     assert "acme.ping and acme.pong" in alert.message
+    (pair,) = stage.timon.messages.held_pairs().items
+    assert pair.agents == ("acme.ping", "acme.pong")
 
     stage.cast("pong", "true")
     stage.cast("ping", "! first again || timon message send acme.pong --kind request --text Hi")
@@ -91,6 +93,19 @@ def test_pair_that_never_stops_is_held_until_a_person_writes(stage, clock):
     stage.run()
     latest, *older = stage.timon.messages.list().items
     assert (latest.status, older[0].status) == ("delivered", "held")
+    assert stage.timon.messages.held_pairs().items == ()
+
+
+def test_request_to_a_stopped_conversation_is_refused_and_a_msg_waits(stage, talker):
+    _, agent = talker.at_work()
+    child = agent.messages.send("acme.coder", text="Well?", kind="request").mission_id
+    stage.timon.missions.stop_scope(agent="acme.coder")
+
+    with pytest.raises(Conflict, match=f"mission {child}, is stopped"):
+        agent.messages.send("acme.coder", text="And now?", kind="request")
+
+    assert agent.messages.send("acme.coder", text="For later").status == "pending"
+    assert len(stage.timon.messages.list().items) == 2
 
 
 def test_messages_outside_the_window_do_not_count(stage, talker, clock):

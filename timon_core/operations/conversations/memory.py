@@ -13,6 +13,7 @@ from timon_core.rules.access import require_project
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound
 from timon_core.rules.history import words_of
 from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule, RuleScope, RuleText
+from timon_core.rules.routing import ORCHESTRATOR, ROLE_OF_TYPE
 from timon_core.rules.values import Cursor, Id, Limit, Name, Page, Search
 from timon_core.store.agents import AgentRow, agent_named
 from timon_core.store.memory import RuleRow, rule_records, rules_for
@@ -179,5 +180,10 @@ def _place(
         require_project(tx.caller, id)
         return place | {"project_id": id}
     if scope == "role" and (role := target or (agent and agent.role)):
+        held = (each.role for each in AgentRow.where(*within(tx.caller, AgentRow.project_id)))
+        rules.check_role(role, {*ROLE_OF_TYPE.values(), ORCHESTRATOR, *filter(None, held)})
         return place | {"role": role}
-    raise InvalidInput(f"The rule names no {scope}.", f"Give the {scope} as its target.")
+    raise InvalidInput(
+        f"The rule names no {scope}.",
+        f"Give the {scope} as its target, or the scope global for every agent.",
+    )

@@ -13,7 +13,7 @@ from timon_core.rules import messages as rules
 from timon_core.rules.access import require_project
 from timon_core.rules.conversations import reads_all, title_of
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
-from timon_core.rules.messages import Body, Message, MessageKind, MessageStatus
+from timon_core.rules.messages import Body, HeldPair, Message, MessageKind, MessageStatus
 from timon_core.rules.values import Cursor, Id, Limit, Line, Name, Page
 from timon_core.store.agents import AgentRow, agent_named
 from timon_core.store.messages import MessageRow, PairRow, message_records
@@ -106,8 +106,7 @@ class Messages(Area):
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        caller = self._tx.caller
-        wanted = [] if reads_all(caller) else [MessageRow.account_id == caller.account_id]
+        wanted = _readable(self._tx)
         wanted += [MessageRow.status == status] if status else []
         if agent is not None:
             id = agent_named(agent).id
@@ -115,6 +114,31 @@ class Messages(Area):
         return page_of(
             MessageRow, *wanted, limit=limit, cursor=cursor, records=message_records, backwards=True
         )
+
+    @read("kanban:read", people_only=True)
+    def held_pairs(self) -> Page[HeldPair]:
+        """List the pairs of agents whose messages are held until you write to either."""
+        held = MessageRow.select().where(MessageRow.status == "held", *_readable(self._tx))
+        pairs = []
+        for pair in PairRow.where(PairRow.held == 1):
+            both = pair.low_id, pair.high_id
+            theirs = held.where(MessageRow.sender_id.in_(both), MessageRow.recipient_id.in_(both))
+            if row := theirs.order_by(MessageRow.id.desc()).first():
+                (last,) = message_records([row])
+                names = AgentRow.by_id(pair.low_id).name, AgentRow.by_id(pair.high_id).name
+                hint = rules.how_to_release(names[0], _conversation_of(row))
+                pairs += [HeldPair(agents=names, last_message=last, hint=hint)]
+        return Page(tuple(pairs))
+
+
+def _readable(tx: Transaction) -> list[object]:
+    return [] if reads_all(tx.caller) else [MessageRow.account_id == tx.caller.account_id]
+
+
+def _conversation_of(message: MessageRow) -> int | None:
+    """A task's mission may have ended by the time that a person writes."""
+    sent_from = MissionRow.first(MissionRow.id == message.sender_mission_id)
+    return sent_from.id if sent_from and sent_from.task_id is None else None
 
 
 def _own_mission(tx: Transaction) -> MissionRow | None:
@@ -187,14 +211,15 @@ def _listener(tx: Transaction, own: MissionRow | None, request: MessageRow) -> M
 
     Any other might hold more rights than the sender.
     """
+    agent = AgentRow.by_id(request.recipient_id)
     if own is not None:
         related = MissionRow.id.in_(own.ancestors()) | (MissionRow.parent_id == own.id)
         of_agent = MissionRow.agent_id == request.recipient_id, MissionRow.task_id.is_null()
         if known := MissionRow.where(related, *of_agent):
+            rules.check_listening(agent.name, known[-1].id, known[-1].outcome)
             if known[-1].parent_id == own.id:  # The sender may have been lowered since.
                 ceilings.lower_mission(tx, known[-1])
             return known[-1]
-    agent = AgentRow.by_id(request.recipient_id)
     return open_conversation(tx, agent, title=title_of(request.text))
 
 
@@ -207,7 +232,8 @@ def _is_held(tx: Transaction, row: MessageRow) -> bool:
     if not pair.held and (count := recent.count()) >= tx.settings.wake_pair_max_messages:
         pair.change(held=True)
         names = AgentRow.by_id(low).name, AgentRow.by_id(high).name
-        tx.record("pair.held", rules.pair_alert(*names, count), project_id=tx.caller.project_id)
+        alert = rules.pair_alert(*names, count, _conversation_of(row))
+        tx.record("pair.held", alert, project_id=tx.caller.project_id)
     if not pair.held:
         row.change(pair_id=pair.id)
     return bool(pair.held)
