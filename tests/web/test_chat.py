@@ -1,8 +1,6 @@
 import json
-from functools import partial
 
 from tests.web.visitor import expect, press, serious_flaws
-from timon_http.web.screen import Screen
 
 
 def write(page, text):
@@ -139,11 +137,33 @@ def test_ended_attempt_at_a_task_is_talked_on_from_in_a_new_conversation(stage, 
     assert (fork.agent, page.url.rpartition("/")[2]) == ("acme.coder", str(fork.id))
 
 
-def test_strip_shows_the_quota_of_the_backend_that_has_one(stage, timon):
+def test_turn_may_end_while_its_output_is_being_fetched(stage, talker, page):
+    id, held = talker.at_work()[0], []
+    page.goto(f"/chat/{id}")
+    expect(page.locator("[data-follow]")).to_be_attached()
+    with page.expect_request("**/ui/fragments/turn?*cursor=*"):
+        page.route("**/ui/fragments/turn?*cursor=*", lambda route: held.append(route))
+
+    stage.signal("go")
+    stage.run()
+    expect(page.locator(".message > .prose")).to_have_text("answer 1")
+    with page.expect_request_finished(lambda request: request == held[0].request):
+        held[0].continue_()
+
+    write(page, "Thanks")
+    expect(page.locator(".mine").last).to_contain_text("Thanks")
+    expect(page.locator(".conversation").get_by_text("answer 1")).to_have_count(1)
+
+
+def test_strip_shows_the_quota_of_the_conversations_backend(stage, timon, page):
     quota = json.dumps([["premium_requests", 42.4, "2999-01-01T00:00:00+00:00"]])
     columns = "backend, broken, models, models_complete, quota"
     stage.query(f"INSERT INTO probe ({columns}) VALUES ('copilot', 0, '[]', 0, '{quota}')")
-    strip = partial(Screen(timon).fragment, "quota-strip")
+    timon.agents.create("metered", backend="copilot")
+    footer = page.locator(".conversation > footer")
 
-    assert "42% used · resets" in strip(backend="copilot")
-    assert "<meter" not in strip(backend="claude")
+    page.goto("/chat?agent=metered")
+    expect(footer).to_contain_text("42% used · resets")
+    page.goto("/chat?agent=acme.coder")
+    expect(footer.get_by_label("Message", exact=True)).to_be_visible()
+    expect(footer.get_by_role("meter")).to_have_count(0)

@@ -126,3 +126,27 @@ def test_preset_is_saved_replaced_renamed_and_deleted(timon, ask, chat):
 
     expect(general(chat)).to_contain_text("none yet")
     expect(general(chat).get_by_label("Coder model")).to_have_value("deep")
+
+
+def test_plan_is_reached_and_launched_on_a_phone_in_the_dark(ask, chat):
+    def assert_sound():
+        assert serious_flaws(chat) == []
+        assert chat.evaluate("document.documentElement.scrollWidth") == 375
+
+    chat.emulate_media(color_scheme="dark", reduced_motion="reduce")
+    chat.set_viewport_size({"width": 375, "height": 740})
+    ask()
+    chat.goto("/inbox")
+    assert_sound()
+    chat.locator("main").get_by_role("link", name="Version 2").click()
+    press(open_group(chat, "simple"), "Override models")
+    assert_sound()
+    assert chat.locator(".thread").evaluate("it => it.scrollWidth - it.clientWidth") == 0
+
+    press(chat, "Launch the plan")
+
+    expect(chat.locator("#card-1 > header")).to_contain_text("Kanban, full pipeline")
+    expect(chat.get_by_role("navigation", name="Pages")).to_be_hidden()
+    press(chat, "Menu: Chat")
+    chat.get_by_role("link", name="Board").click()
+    expect(chat.get_by_role("heading", name="Board")).to_be_visible()
