@@ -163,6 +163,26 @@ def test_one_column_needs_no_quotes_and_boxes_in_a_cell_make_no_checklist():
     assert list(plan(typed("Todo\n- [ ] Soap\n"))) == ["Soap"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [ ] Wash\n- [x] Dry\n\n| Name | Status |\n|---|---|\n| Ada | away |\n",
+        "Todo, notes\n- [ ] Wash\n- [x] Dry\n",
+        "- [ ] Wash\n  Show id, title, status\n- [x] Dry\n",
+        "| Task | Status |\n| :--- | ---: |\n| Wash | |\n| Dry | Done |\n",
+    ],
+)
+def test_markdown_brings_its_tasks_whatever_looks_like_a_header_or_a_row(text):
+    assert plan(typed(text)) == {"Wash": ("open", 3, set()), "Dry": ("done", 3, set())}
+
+
+def test_columns_of_a_sheet_that_are_passed_over_are_named():
+    backlog = typed("Title,Predecessors,Comes after,\nWash,,,\nDry,Wash,Wash,\n")
+
+    assert plan(backlog)["Dry"] == ("open", 3, {"Wash"})
+    assert backlog.notes == ("These columns are not imported: 'Comes after'.",)
+
+
 def test_links_that_are_only_implied_give_way_to_stated_ones():
     rows = "Title,Parent,Depends on\nEpic,,\nMiddle,,Epic\nPart,Epic,Middle\nAfter,Epic,Epic\n"
 

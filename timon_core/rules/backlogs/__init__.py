@@ -23,15 +23,17 @@ def read(name: str, content: bytes) -> Backlog | dict[str, Any]:
         return _from_json(name, json_values(name, text))
     if (front := backlog_md.FRONT_MATTER.match(text)) and "\nid:" in f"\n{front[1]}":
         return backlog_md.read({name: text})
-    header, boxes = spreadsheet.find_header(text), checklist.has_boxes(text)
-    # A description in a cell may hold boxes, and a checklist may have a line that says "Todo".
-    if header and not (boxes and len(header.columns) == 1 and not name.lower().endswith(".csv")):
-        return spreadsheet.read(name, text, header)
-    if boxes and not name.lower().endswith(".csv"):
+    header = spreadsheet.find_header(text)
+    boxes = set[int]() if name.lower().endswith(".csv") else checklist.lines_with_boxes(text)
+    # A checklist may have a line that looks like a header. In a table, boxes are inside cells.
+    if boxes and not (header and boxes.isdisjoint(spreadsheet.first_lines(text, header))):
         return checklist.read(text)
+    if header:
+        return spreadsheet.read(name, text, header)
     raise InvalidInput(
         f"{show(name)} has neither a header row with a column Title or Summary, nor a checklist.",
-        "In a table, name that column Title. In a list, start each task with `- [ ]`.",
+        "In a table, name that column Title. In a list, start each task with `- [ ]`. "
+        "`gh issue list` needs --json number,title,body,state.",
     )
 
 

@@ -4,10 +4,11 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from attrs import Factory, define
 
-from timon_core.rules.backlogs.items import Backlog, Item, counted, key_of
+from timon_core.rules.backlogs.items import MAX_ITEMS, Backlog, Item, counted, key_of
 
 _BULLET = r"[-*+•\u2013]|[0-9]+[.)]"
 _BOX = re.compile(rf"\s*+(?:(?:{_BULLET})\s*+|(?=\[[ xX]\]))\[(\s*+[^\]]?\s*+)\](?![(:\[])(.*)")
@@ -28,8 +29,8 @@ class _Entry:
     ref: str = ""
 
 
-def has_boxes(text: str) -> bool:
-    return any(_entries(text))
+def lines_with_boxes(text: str) -> set[int]:
+    return {entry.line for entry in islice(_entries(text), MAX_ITEMS)}
 
 
 def read(text: str) -> Backlog:

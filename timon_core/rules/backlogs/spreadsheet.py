@@ -20,7 +20,7 @@ from timon_core.rules.backlogs.items import (
     sections,
     state_of,
 )
-from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.transfer import MAX_BACKLOG, unguarded
 
 # What each field may be called, best first. Jira repeats a column for each link.
@@ -34,8 +34,9 @@ _NAMES = {
     "category": "statuscategory",
     "ended": "resolution done completed complete canceled completedat",
     "priority": "priority prio",
-    "needs": "dependson dependencies dependency depends blockedby inwardissuelinkblocks",
-    "blocks": "blocks blocking outwardissuelinkblocks",
+    "needs": "dependson dependencies dependency depends predecessors blockedby "
+    "blockedbydependencies inwardissuelinkblocks",
+    "blocks": "blocks blocking blockingdependencies outwardissuelinkblocks",
     "parent": "parentkey parentissue parent parentid parenttask",
     "link": "url link",
     "team": "team",
@@ -43,9 +44,11 @@ _NAMES = {
     "chain": "chainid",
     "delivery": "delivery",
 }
+_SIGNS = ("team", "type", "chain", "delivery")  # Read only in Linear's or Timon's own export.
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50  # Rows.
-_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:? [-0-9., ]+")
+# A total, or the rule under a Markdown table's header.
+_NO_ENTRY = re.compile(r"(?i)(grand |sub)?totals?:? [-0-9., ]+|[-:= ]+")
 _NOTHING = ("-", "\u2013", "n/a", "none")
 _UNDELIVERED = ("coding", "reviewing", "repairing", "grouped", "merging", "reverted")
 
@@ -53,6 +56,7 @@ _UNDELIVERED = ("coding", "reviewing", "repairing", "grouped", "merging", "rever
 class Header(NamedTuple):
     row: int
     delimiter: str
+    cells: list[str]
     names: list[str]
     columns: dict[str, list[int]]
 
@@ -64,7 +68,7 @@ def find_header(text: str) -> Header | None:
         rows = islice(_reader(text[: 1 << 20], delimiter, strict=False), _HEADER_WITHIN)
         with suppress(csv.Error):
             for number, cells in enumerate(rows, 1):
-                header = Header(number, delimiter, _names(cells), {})
+                header = Header(number, delimiter, cells, _names(cells), {})
                 for field, names in _NAMES.items():
                     if columns := _columns(header.names, names):
                         header.columns[field] = columns
@@ -87,6 +91,15 @@ def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BACKLOG))
     stream = io.StringIO(text)
     return csv.reader(stream, delimiter=delimiter, strict=strict, skipinitialspace=True)
+
+
+def first_lines(text: str, header: Header) -> Iterator[int]:
+    """The line on which each row starts. A quoted cell may span several."""
+    reader: Any = _reader(text, header.delimiter, strict=False)
+    yield 1
+    with suppress(csv.Error):
+        for _ in reader:
+            yield reader.line_num + 1
 
 
 class _Row:
@@ -113,7 +126,7 @@ def _rows(text: str, header: Header) -> Iterator[_Row]:
         for number, cells in enumerate(_reader(text, delimiter, strict=True), 1):
             if number <= header.row or not "".join(cells).strip() or _names(cells) == header.names:
                 continue
-            if _TOTAL.fullmatch(" ".join(filter(None, cells))):
+            if _NO_ENTRY.fullmatch(" ".join(filter(None, cells))):
                 continue
             if extra := "".join(cells[len(header.names) :]).strip():
                 raise InvalidInput(
@@ -146,10 +159,19 @@ def read(name: str, text: str, header: Header) -> Backlog:
         )
         for item in items
     ]
-    numbered = not own and any(item.priority.isdigit() for item in items)
-    notes = ("Priorities that are numbers are read as Timon's: 5 is urgent.",) if numbered else ()
+    notes = []
+    if not own and any(item.priority.isdigit() for item in items):
+        notes += ["Priorities that are numbers are read as Timon's: 5 is urgent."]
+    # People name their own columns, and one of those may hold the dependencies.
+    if not (own or tracker) and (unread := _unread(header)):
+        notes += [f"These columns are not imported: {some(map(show, unread))}."]
     source = "" if tracker else name
-    return Backlog(format="csv", items=linked, tracker=tracker, source=source, notes=notes)
+    return Backlog(format="csv", items=linked, tracker=tracker, source=source, notes=tuple(notes))
+
+
+def _unread(header: Header) -> list[str]:
+    read = {at for field, ats in header.columns.items() if field not in _SIGNS for at in ats}
+    return [cell.strip() for at, cell in enumerate(header.cells) if cell.strip() and at not in read]
 
 
 def _items(
