@@ -213,6 +213,7 @@ COMMANDS = {
     "workflow node-types": "workflows.node_types",
     "workflow node add": "workflow_drafts.add_node",
     "workflow node update": "workflow_drafts.update_node",
+    "workflow node rename": "workflow_drafts.rename_node",
     "workflow node rm": "workflow_drafts.remove_node",
     "workflow edge add": "workflow_drafts.add_edge",
     "workflow edge rm": "workflow_drafts.remove_edge",

@@ -213,6 +213,7 @@ ROUTES = {
     "GET /api/workflow-node-types": "workflows.node_types",
     "POST /api/workflows/{id}/nodes": "workflow_drafts.add_node",
     "PATCH /api/workflows/{id}/nodes/{node_id}": "workflow_drafts.update_node",
+    "POST /api/workflows/{id}/nodes/{node_id}/rename": "workflow_drafts.rename_node",
     "DELETE /api/workflows/{id}/nodes/{node_id}": "workflow_drafts.remove_node",
     "POST /api/workflows/{id}/edges": "workflow_drafts.add_edge",
     "DELETE /api/workflows/{id}/edges": "workflow_drafts.remove_edge",

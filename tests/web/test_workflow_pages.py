@@ -153,3 +153,14 @@ def test_any_graph_is_drawn_inside_its_frame_with_no_node_on_another(links):
         assert 0 <= y <= chart.height - flowchart.HEIGHT
     for (x, y), (other_x, other_y) in itertools.combinations(chart.corners.values(), 2):
         assert y != other_y or abs(x - other_x) > flowchart.WIDTH
+
+
+def test_node_is_renamed_and_the_graph_stays_beside_a_long_panel(timon, page):
+    publish(timon, "start > look", look=node("agent", prompt="Look", routes=list("abcdef")))
+    page.goto("/workflows/flow")
+
+    choose(page, "look").get_by_label("Add a node after failed").scroll_into_view_if_needed()
+    expect(box(page, "look")).to_be_in_viewport()
+    submit(page, "Rename look", "Rename", {"Name": "sort"})
+
+    expect(box(page, "sort")).to_be_visible()

@@ -38,6 +38,15 @@ def paths_in(text: str, root: str) -> list[str]:
     return [path for path in _PLACE.findall(text) if path.partition(".")[0] == root]
 
 
+def moved(text: str, old: str, new: str) -> str:
+    """`text` with its places at or under the path `old` put under `new`."""
+    return _PLACE.sub(lambda place: place[0].replace(place[1], rerooted(place[1], old, new)), text)
+
+
+def rerooted(path: str, old: str, new: str) -> str:
+    return new + path.removeprefix(old) if f"{path}.".startswith(f"{old}.") else path
+
+
 def look_up(values: object, path: str) -> object:
     """What a path such as `issue.labels.0.name` leads to, or `UNSET`."""
     for key in path.split("."):

@@ -122,6 +122,7 @@ FRAGMENTS = {
     "workflows": Fragment(workflows.workflows, ("workflow.",)),
     "workflow": Fragment(workflows.editor, ("workflow.",)),
     "workflow-form": Fragment(workflows.form),
+    "workflow-rename": Fragment(workflows.renaming),
     "workflow-node": Fragment(workflows.new_node),
     "workflow-start": Fragment(workflows.workflow),
     "workflow-proposal": Fragment(workflows.proposal, ("workflow.",)),

@@ -208,3 +208,35 @@ def test_file_gives_one_draft_however_it_was_saved(timon):
 def test_bad_file_names_its_cause(content, message):
     with pytest.raises(InvalidInput, match=message):
         read_file("flow.yaml", content)
+
+
+def sorting(look, route="bug"):
+    return graph(
+        f"start > {look}, {look}.{route} > look2, look2 > test, test.then > tell",
+        **{look: node("agent", prompt="Look", routes=[route, "question"])},
+        look2=node("agent", prompt="Again", continues=look),
+        test=node("condition", when=[f"nodes.{look}.output~nodes.look", "nodes.look2.output"]),
+        tell=say(f"look: {{{{ nodes.{look}.output }}}} {{{{nodes.look2.route}}}}"),
+    )
+
+
+def test_renamed_node_takes_along_its_edges_and_what_reads_it(timon):
+    timon.workflows.create(slug="flow", definition=sorting("look"))
+
+    renamed = timon.workflow_drafts.rename_node("flow", "look", to="sort")
+
+    assert to_json(renamed.draft) == sorting("sort")
+
+
+def test_renamed_route_keeps_its_edges_and_a_dropped_one_is_refused(timon):
+    timon.workflows.create(slug="flow", definition=sorting("look"))
+
+    def set_routes(*routes):
+        return to_json(
+            timon.workflow_drafts.update_node("flow", "look", settings={"routes": [*routes]}).draft
+        )
+
+    assert set_routes("defect", "question") == sorting("look", "defect")
+    assert set_routes("question", "defect")["edges"] == sorting("look", "defect")["edges"]
+    with pytest.raises(InvalidInput, match="a port that it does not have"):
+        set_routes("question")

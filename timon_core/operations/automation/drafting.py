@@ -10,7 +10,7 @@ from timon_core.foundation.callers import AccountRow
 from timon_core.foundation.transaction import Transaction
 from timon_core.foundation.wire import read_argument, to_json
 from timon_core.operations.automation.nodes import kind_of, node_types, types_in
-from timon_core.rules import automation
+from timon_core.rules import automation, templates
 from timon_core.rules.automation import IdOrName
 from timon_core.rules.errors import Conflict, NotFound, StorageFailed, TimonError, show
 from timon_core.rules.values import Label, searched_id
@@ -49,7 +49,7 @@ def published(row: WorkflowRow) -> VersionRow:
 def read_pieces(definition: WorkflowDefinition) -> WorkflowDefinition:
     """Refuses a faulty node or edge. Gives the definition as it is stored."""
     given: WorkflowDefinition = read_argument("definition", definition, WorkflowDefinition)
-    definition = attrs.evolve(given, nodes=tuple(map(_read_node, given.nodes)))
+    definition = attrs.evolve(given, nodes=tuple(map(read_node, given.nodes)))
     validation.check_wiring(definition, node_types())
     return definition
 
@@ -82,7 +82,16 @@ def admit(tx: Transaction, definition: WorkflowDefinition, project_id: int | Non
             kind.admit(tx, kind.type.settings_of(node), project)
 
 
-def _read_node(node: WorkflowNode) -> WorkflowNode:
+def reread(node: WorkflowNode, old: str, new: str) -> WorkflowNode:
+    """The node, reading from `new` what it read from the node `old`."""
+    kind = kind_of(node.type)
+    texts = {s.name: node.settings.get(s.name, "") for s in kind.type.settings if s.places}
+    texts = {n: templates.moved(text, f"nodes.{old}", f"nodes.{new}") for n, text in texts.items()}
+    others = kind.reread(kind.type.settings_of(node), old, new)
+    return attrs.evolve(node, settings=node.settings | texts | others)
+
+
+def read_node(node: WorkflowNode) -> WorkflowNode:
     """A setting that is empty or has its default is left out, so equal nodes compare equal."""
     with _naming(node):
         type = validation.type_of(node, node_types())

@@ -11,7 +11,7 @@ from timon_core.rules.automation import IdOrName
 from timon_core.rules.errors import Conflict, NotFound
 from timon_core.rules.values import Id, Slug
 from timon_core.rules.workflows.definitions import WorkflowDefinition, WorkflowEdge, WorkflowNode
-from timon_core.rules.workflows.drafts import Workflow
+from timon_core.rules.workflows.drafts import Workflow, renamed_route
 from timon_core.store.workflows import WorkflowRow
 
 
@@ -40,8 +40,7 @@ class WorkflowDrafts(Area):
             port: The port by which it does.
         """
         row = drafting.own(self._tx, id)
-        if any(node.id == node_id for node in row.draft.nodes):
-            raise Conflict(f"{row.slug} has a node {node_id} already.", "Choose another name.")
+        _check_free(row, node_id)
         node = WorkflowNode(id=node_id, type=type, settings=settings or {})
         draft = row.draft.with_node(node)
         if after is not None:
@@ -61,9 +60,28 @@ class WorkflowDrafts(Area):
             revision: Refuse if the draft is no longer at this revision.
         """
         row = drafting.own(self._tx, id, revision)
-        node = row.draft.node(node_id)
-        node = attrs.evolve(node, settings=node.settings | settings)
-        return self._store(row, row.draft.with_node(node))
+        before = row.draft.node(node_id)
+        node = drafting.read_node(attrs.evolve(before, settings=before.settings | settings))
+        draft = row.draft.with_node(node)
+        if route := renamed_route(before, node):
+            draft = draft.with_port_renamed(node_id, *route)
+        return self._store(row, draft)
+
+    @write("kanban:change", people_only=True)
+    def rename_node(self, id: IdOrName, node_id: Slug, *, to: Slug) -> Workflow:
+        """Rename a node in a workflow's draft. Its edges, and all that reads it, follow.
+
+        Args:
+            id: The workflow's id or slug.
+            node_id: The node.
+            to: Its new name.
+        """
+        row = drafting.own(self._tx, id)
+        if to != row.draft.node(node_id).id:
+            _check_free(row, to)
+        draft = row.draft.with_node_renamed(node_id, to)
+        nodes = tuple(drafting.reread(node, node_id, to) for node in draft.nodes)
+        return self._store(row, attrs.evolve(draft, nodes=nodes))
 
     @write("kanban:change", people_only=True)
     def remove_node(self, id: IdOrName, node_id: Slug) -> Workflow:
@@ -115,3 +133,8 @@ class WorkflowDrafts(Area):
 
     def _store(self, row: WorkflowRow, draft: WorkflowDefinition) -> Workflow:
         return drafting.redraft(self._tx, row, drafting.read_pieces(draft))
+
+
+def _check_free(row: WorkflowRow, node_id: str) -> None:
+    if any(node.id == node_id for node in row.draft.nodes):
+        raise Conflict(f"{row.slug} has a node {node_id} already.", "Choose another name.")

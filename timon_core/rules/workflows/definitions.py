@@ -66,6 +66,21 @@ class WorkflowDefinition:
     def with_edge(self, edge: WorkflowEdge) -> "WorkflowDefinition":
         return evolve(self, edges=tuple(dict.fromkeys((*self.edges, edge))))
 
+    def with_node_renamed(self, old: str, new: str) -> "WorkflowDefinition":
+        def name(id: str) -> str:
+            return new if id == old else id
+
+        return WorkflowDefinition(
+            nodes=tuple(evolve(each, id=name(each.id)) for each in self.nodes),
+            edges=tuple(
+                evolve(e, source=name(e.source), target=name(e.target)) for e in self.edges
+            ),
+        )
+
+    def with_port_renamed(self, id: str, old: str, new: str) -> "WorkflowDefinition":
+        edges = (evolve(e, port=new) if (e.source, e.port) == (id, old) else e for e in self.edges)
+        return evolve(self, edges=tuple(edges))
+
     def without_node(self, id: str) -> "WorkflowDefinition":
         gone = self.node(id)
         return WorkflowDefinition(

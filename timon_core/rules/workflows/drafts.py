@@ -111,6 +111,13 @@ def _of_value(id: str, subject: str, before: object, after: object) -> Iterator[
         yield WorkflowChange(change=change, node_id=id, subject=subject, before=before, after=after)
 
 
+def renamed_route(old: WorkflowNode, new: WorkflowNode) -> tuple[str, str] | None:
+    """One route in the place of another is the same route, so its edges stay."""
+    before, after = (node.settings.get("routes", []) for node in (old, new))
+    changed = [(was, now) for was, now in zip(before, after, strict=False) if was != now]
+    return changed[0] if len(before) == len(after) and len(changed) == 1 else None
+
+
 def check_revision(slug: str, present: int, read: int | None) -> None:
     if read is not None and read != present:
         raise Conflict(

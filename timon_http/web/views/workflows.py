@@ -65,6 +65,10 @@ def new_node(timon: Timon, *, id: str = "", after: str = "", port: str = "") -> 
     }
 
 
+def renaming(timon: Timon, *, id: str = "", node: str = "") -> Names:
+    return {"workflow": timon.workflows.get(id), "node": node}
+
+
 def proposal(timon: Timon, *, proposal_id: int = 0) -> Names:
     """What it removes is drawn too, beside what it keeps and adds."""
     found = timon.workflow_proposals.get(proposal_id)

@@ -126,6 +126,10 @@ class Kind:
         """The paths that it reads, beside those in its places."""
         return []
 
+    def reread(self, settings: Settings, old: str, new: str) -> dict[str, Any]:
+        """The settings behind `reads`, once the node `old` is called `new`."""
+        return {}
+
     def admit(self, tx: Transaction, settings: Settings, project: str | None) -> None:
         """Refuse what the caller, who publishes or starts it, may not use."""
 

@@ -1,10 +1,12 @@
 """Nodes that only decide where and when a run goes on."""
 
 from datetime import timedelta
+from typing import Any
 
 from timon_core.operations.automation.nodes.kind import Finish, Kind, Leave, Move, Settings, Walk
 from timon_core.rules import conditions
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.templates import rerooted
 from timon_core.rules.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.rules.workflows.validation import ROOTS
 from timon_core.store.workflows import VisitRow
@@ -63,6 +65,11 @@ class Condition(Kind):
 
     def reads(self, settings: Settings) -> list[str]:
         return [conditions.path_of(test) for test in settings["when"]]
+
+    def reread(self, settings: Settings, old: str, new: str) -> dict[str, Any]:
+        tests = zip(settings["when"], self.reads(settings), strict=True)
+        names = f"nodes.{old}", f"nodes.{new}"
+        return {"when": [test.replace(path, rerooted(path, *names), 1) for test, path in tests]}
 
     def enter(self, walk: Walk, visit: VisitRow, settings: Settings) -> Move:
         unmet = conditions.first_unmet(settings["when"], walk.values())

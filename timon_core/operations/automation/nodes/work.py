@@ -1,7 +1,7 @@
 """Nodes that put an agent to work."""
 
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.nodes.kind import Again, Kind, Leave, Move, Settings, Walk
@@ -54,6 +54,9 @@ class Agent(Kind):
 
     def reads(self, settings: Settings) -> list[str]:
         return [f"nodes.{settings['continues']}.output"] if settings["continues"] else []
+
+    def reread(self, settings: Settings, old: str, new: str) -> dict[str, Any]:
+        return {"continues": new} if settings["continues"] == old else {}
 
     def admit(self, tx: Transaction, settings: Settings, project: str | None) -> None:
         _admit_names(tx, settings)
