@@ -22,7 +22,8 @@ def test_every_operation_has_one_route():
 def test_route_fits_its_operation(route):
     parameters = route.operation.parameters
 
-    assert all(parameters[field].required for field in re.findall(r"{(\w+)}", route.path))
+    for field in re.findall(r"{(\w+)}", route.path):  # A mission's tool may leave out its project.
+        assert parameters[field].required or field == "project"
     assert route.method != "GET" or route.operation.kind != "write"
 
 
