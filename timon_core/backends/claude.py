@@ -13,7 +13,15 @@ from timon_core.backends.driver import (
     state_folder,
     write_file,
 )
-from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
+from timon_core.backends.streams import (
+    Tally,
+    closure_of,
+    count,
+    event_of,
+    price,
+    text_of,
+    tool_call,
+)
 from timon_core.rules import grants
 from timon_core.rules.agents import Closure, Gauge, Trust
 from timon_core.rules.mcp_servers import BUILT_IN
@@ -133,7 +141,9 @@ def _read_limits(tally: Tally, limits: dict[str, Any]) -> None:
 def _gauges(windows: dict[str, Any]) -> Iterator[Gauge]:
     for name, window in windows.items():
         match window:
-            case {"utilization": int(used) | float(used), "resetsAt": int(at)} if 0 < at < 2**35:
+            case {"utilization": int(used) | float(used), "resetsAt": int(at)} if (
+                0 < at < 2**35 and 0 <= used < 1000
+            ):
                 resets = datetime.fromtimestamp(at, UTC)
                 yield Gauge(name=name, used_percent=round(used * 100, 1), resets_at=resets)
 
@@ -146,10 +156,10 @@ def _read_result(tally: Tally, result: dict[str, Any]) -> None:
     else:
         tally.error = text_of(result.get("result")) or None
     match result:
-        case {"modelUsage": dict(models), "total_cost_usd": int(cost) | float(cost)}:
+        case {"modelUsage": dict(models), "total_cost_usd": cost}:
             read = sum(count(each, *_READ_BY_MODEL) for each in models.values())
             written = sum(count(each, "outputTokens") for each in models.values())
-            tally.set_session_total(read, written, cost)
+            tally.set_session_total(read, written, price(cost))
     match result:
         case {"permission_denials": list(denials)}:
             for denial in denials:

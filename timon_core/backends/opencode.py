@@ -14,7 +14,15 @@ from timon_core.backends.driver import (
     state_folder,
     write_file,
 )
-from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
+from timon_core.backends.streams import (
+    Tally,
+    closure_of,
+    count,
+    event_of,
+    price,
+    text_of,
+    tool_call,
+)
 from timon_core.rules import grants
 from timon_core.rules.agents import Trust
 from timon_core.rules.grants import Rule
@@ -151,8 +159,7 @@ def _is_refusal(state: Mapping[str, Any]) -> bool:
 def _read_step(tally: Tally, tokens: dict[str, Any], cost: object) -> None:
     read = count(tokens, "input") + count(tokens.get("cache"), "read", "write")
     # It says 0 for a model whose price it does not know.
-    price = cost if isinstance(cost, float) and cost > 0 else None
-    tally.add_tokens(read, count(tokens, "output", "reasoning"), price)
+    tally.add_tokens(read, count(tokens, "output", "reasoning"), price(cost) or None)
 
 
 def _read_error(tally: Tally, name: object, error: dict[str, Any]) -> None:

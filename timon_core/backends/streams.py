@@ -12,11 +12,15 @@ from timon_core.rules.turns import Ending, Entry, Spend
 from timon_core.rules.values import clip
 
 _MOST_REFUSALS = 20
+# An escaped backslash or a whole surrogate pair, which stay. Or else half a pair, or a NUL.
+_ESCAPES = re.compile(r"(?i)\\(?:(\\|ud[89ab]\w\w\\ud[c-f]\w\w)|ud[89a-f]\w\w|u0000)")
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def event_of(line: str) -> Any:
     """The line's JSON. Drivers take it apart with `match`, which passes over any other shape."""
+    # A CLI that shortens a text may cut an emoji in two, and no column takes the half.
+    line = _ESCAPES.sub(lambda escape: escape[0] if escape[1] else "\ufffd", line)
     try:
         return json.loads(line)
     except (ValueError, RecursionError):
@@ -48,6 +52,10 @@ def closure_of(status: object) -> Closure | None:
 def count(figures: object, *names: str) -> int:
     found = [figures.get(name) for name in names] if isinstance(figures, dict) else []
     return sum(each for each in found if isinstance(each, int) and 0 <= each < 2**48)
+
+
+def price(figure: object) -> float | None:
+    return figure if isinstance(figure, int | float) and 0 <= figure < 10**9 else None
 
 
 @define
