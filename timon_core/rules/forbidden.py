@@ -26,6 +26,7 @@ SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "csh", "tcsh")
 WRAPPERS = ("env", "command", "exec", "nohup", "nice", "time", "timeout", "xargs", "setsid")
 
 _WRAPPER_ARGUMENT = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?", re.DOTALL)
+_RECURSIVE = re.compile(r"-(?=\w*[rR])\w+|--recursive")
 _DEEPEST = 8
 
 
@@ -57,7 +58,7 @@ def _unwrapped(command: Words) -> Words:
 def _is_forbidden(program: str, arguments: list[str]) -> bool:
     operands = [word for word in arguments if not word.startswith("-")]
     if program == "rm":
-        recursive = any(re.fullmatch(r"-\w*[rR]\w*|--recursive", word) for word in arguments)
+        recursive = any(map(_RECURSIVE.fullmatch, arguments))
         return recursive and any(map(_is_root_or_home, operands))
     words = (program.partition(".")[0], *operands)  # Also mkfs.ext4.
     return any(words[: len(prefix)] == prefix for prefix in PREFIXES)

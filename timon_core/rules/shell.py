@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 Words = tuple[str, ...]
 
+_DEEPEST = 10  # Substitutions in one another. Each level reads the text of those inside it again.
+
 
 @frozen
 class Script:
@@ -32,9 +34,12 @@ def parse(line: str) -> Script:
     assigned: list[str] = []
     read: list[str] = []
     written: list[str] = []
-    for node in _walk(root):
-        if node.type == "command":
-            commands.append(_words(node, "name", "argument") + _after_redirects(node))
+    understood = not root.has_error
+    for node, parent, depth in _walk(root):
+        if depth > _DEEPEST:
+            understood = False
+        elif node.type == "command":
+            commands.append(_words(node, "name", "argument") + _after_redirects(parent))
         elif node.type == "variable_assignment":
             assigned += _words(node, "name")
         elif node.type == "file_redirect":
@@ -42,7 +47,7 @@ def parse(line: str) -> Script:
             for file in _words(node, "destination")[:1]:
                 if not (operator.endswith("&") and file.isdecimal()):
                     (written if ">" in operator else read).append(file)
-    return Script(tuple(commands), tuple(assigned), tuple(read), tuple(written), not root.has_error)
+    return Script(tuple(commands), tuple(assigned), tuple(read), tuple(written), understood)
 
 
 @functools.cache
@@ -53,16 +58,21 @@ def _bash() -> "Language":
     return Language(tree_sitter_bash.language())
 
 
-def _walk(root: "Node") -> Iterator["Node"]:
-    ahead = [root]
+def _walk(root: "Node") -> Iterator[tuple["Node", "Node", int]]:
+    """Each node with its parent, which tree-sitter is slow to find, and how deep it lies."""
+    ahead = [(root, root, 0)]
     while ahead:
-        yield (node := ahead.pop())
-        ahead += reversed(node.children)
+        node, _, depth = found = ahead.pop()
+        yield found
+        depth += node.type.endswith("_substitution")
+        ahead += ((child, node, depth) for child in reversed(node.children))
 
 
-def _after_redirects(command: "Node") -> Words:
+def _after_redirects(statement: "Node") -> Words:
     """In `rm >log -r x`, the grammar takes `-r x` for further destinations."""
-    redirects = command.parent.children_by_field_name("redirect") if command.parent else []
+    if statement.type in ("pipeline", "list", "program"):  # A search of these may be long.
+        return ()
+    redirects = statement.children_by_field_name("redirect")
     return tuple(word for each in redirects for word in _words(each, "destination")[1:])
 
 
