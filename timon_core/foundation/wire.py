@@ -12,6 +12,7 @@ import attrs
 import cattrs
 
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.objects import check_plain
 from timon_core.rules.values import Pairs
 
 T = TypeVar("T")
@@ -174,10 +175,13 @@ _lenient = _converter(
 
 def read_argument(name: str, value: object, hint: Any) -> Any:
     try:
-        return _strict.structure(value, hint)
+        read = _strict.structure(value, hint)
     except _Rejected as rejected:
         value = "What was given" if hint == Pairs or is_concealed(hint) else show(rejected.value)
         raise InvalidInput(f"{value} is not a valid {name}.", f"Give {rejected.expects}.") from None
+    if isinstance(read, dict):
+        check_plain(name, read)
+    return read
 
 
 def is_concealed(hint: Any) -> bool:

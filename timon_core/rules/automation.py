@@ -1,13 +1,12 @@
 """What pipelines, routines and triggers have in common."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from timon_core.rules.access import Caller
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show
 from timon_core.rules.values import Text
 
 MOST_OF_A_KIND = 200  # For each account.
-_DEEPEST = 50
 
 IdOrName = int | str
 Cron = Annotated[str, Text(200)]
@@ -33,16 +32,4 @@ def check_own(caller: Caller, account_id: int, what: str) -> None:
     if account_id != caller.account_id and not caller.holds("users:manage"):
         raise Forbidden(
             f"The {what} belongs to another account.", "Make one of your own, or ask an admin."
-        )
-
-
-def check_nesting(what: str, value: dict[str, Any]) -> None:
-    """So that it can always be written as JSON again."""
-    level: list[Any] = [value]
-    for _ in range(_DEEPEST):
-        holders = (each.values() if isinstance(each, dict) else each for each in level)
-        level = [inner for each in holders for inner in each if isinstance(inner, dict | list)]
-    if level:
-        raise InvalidInput(
-            f"The {what} is nested more than {_DEEPEST} deep.", "Send a flatter one."
         )

@@ -10,8 +10,8 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-from timon_core.rules.automation import check_nesting
 from timon_core.rules.errors import InvalidInput, Unauthenticated
+from timon_core.rules.objects import check_nesting
 from timon_core.rules.templates import as_text
 from timon_core.rules.triggers import Occasion, Scheme
 

@@ -173,7 +173,7 @@ def test_limit_is_reached_and_not_passed(agent, noun, most):
         ({"arrangement": island(OWN, BOARD, BOARD)}, InvalidInput, "'board' is there 2 times"),
         ({"arrangement": island(OWN, shown=1)}, InvalidInput, "shown is 1"),
         ({"arrangement": {"children": [island(OWN)]}}, InvalidInput, "has children"),
-        ({"arrangement": nested(400)}, InvalidInput, "levels of splits"),
+        ({"arrangement": nested(400)}, InvalidInput, "nested more than 50 deep"),
     ],
 )
 def test_bad_proposal_raises_no_card(timon, agent, change, error, message):

@@ -136,7 +136,6 @@ class Pipelines(Area):
                 f"The pipeline {row.name} is for {pipeline.project}, and not for {project}.",
                 f"Give the project {pipeline.project}.",
             )
-        automation.check_nesting("input", input)
         if len(json.dumps(input, ensure_ascii=False)) > templates.LONGEST:
             raise InvalidInput(
                 f"The input has more than {templates.LONGEST:,} characters.",

@@ -9,8 +9,8 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, last_event_id
 from timon_core.operations.automation import firing, occasions, shaping, standing
-from timon_core.rules import automation, webhooks
 from timon_core.rules import triggers as rules
+from timon_core.rules import webhooks
 from timon_core.rules.automation import Cron, IdOrName
 from timon_core.rules.conditions import Conditions
 from timon_core.rules.errors import Conflict, NotFound, TimonError, show
@@ -240,7 +240,6 @@ class Triggers(Area):
         row = standing.own(self._tx, "trigger", id)
         occasion = self._sample(row)
         if payload is not None:
-            automation.check_nesting("payload", payload)
             occasion = Occasion(event=occasion.event, payload=payload)
         occasion = attrs.evolve(occasion, event=event or occasion.event)
         title = text = None

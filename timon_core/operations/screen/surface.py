@@ -11,7 +11,7 @@ from timon_core.rules.cards import Json
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.screen import islands, layouts, views
 from timon_core.rules.screen.catalog import WIDGETS, Catalog, Content, View
-from timon_core.rules.screen.islands import LIMITS, Node
+from timon_core.rules.screen.islands import Node
 from timon_core.rules.screen.layouts import Change, Layout, SavedLayout
 from timon_core.store.agents import agent_named
 from timon_core.store.projects import ProjectRow, project_named
@@ -81,10 +81,7 @@ def island_change(content: Content | None, arrangement: Json | None, **fields: A
         raise InvalidInput(f"{given} given.", "Give one content to open, or the whole arrangement.")
     if arrangement is None:
         return Change(content=content, **fields)
-    try:
-        tree: Node = read_argument("arrangement", arrangement, Node)
-    except RecursionError:
-        raise islands.too_many("levels of splits", "dozens of", LIMITS.levels) from None
+    tree: Node = read_argument("arrangement", arrangement, Node)
     islands.check_shape(tree)
     return Change(arrangement=tree, **fields)
 

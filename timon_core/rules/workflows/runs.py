@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from timon_core.rules import automation, templates
+from timon_core.rules import templates
 from timon_core.rules.errors import Conflict, InvalidInput, RateLimited, some
+from timon_core.rules.objects import check_nesting
 from timon_core.rules.values import UNSET
 
 MOST_VISITS = 1000
@@ -65,7 +66,7 @@ class WorkflowRun(WorkflowRunSummary):
 
 
 def check_value(what: str, value: object, most: int = LARGEST_VALUE) -> None:
-    automation.check_nesting(what, {what: value})
+    check_nesting(what, {what: value})
     try:
         size = len(json.dumps(value, allow_nan=False, ensure_ascii=False).encode().decode())
     except (TypeError, ValueError) as error:
