@@ -184,6 +184,21 @@ def test_restored_branch_waits_as_before_and_its_merge_is_no_deletion(timon, sta
     assert sum("has been deleted" in event.message for event in stage.events("merge.held")) == 1
 
 
+def test_work_that_was_changed_while_merging_is_marked_merged_as_the_hint_says(timon, stage, team):
+    id, branch = published(stage)
+    stage.run()
+    merged = team.push({f"task-{id}.txt": "better"})
+    team.origin.git("branch", "-D", branch)
+    stage.run()
+    assert f"timon task mark-merged {id} --sha SHA" in stage.why(id).hint
+
+    timon.tasks.mark_merged(id, sha=merged)
+    stage.run()
+
+    assert (stage.task(id).merged_sha, len(stage.events("task.published"))) == (merged, 1)
+    assert {step.status for step in stage.steps(id)} == {"DONE"}
+
+
 def test_publish_command_that_is_set_late_runs_on_request(timon, stage, team):
     stage.configure(publish=None)
     id, branch = published(stage)
