@@ -101,16 +101,28 @@ class _Editor(Keyboard):
     def __init__(self) -> None:
         super().__init__()
         sys.stdin.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
-        tty.setcbreak(self._input, termios.TCSANOW)
+        self._set_keys(echo=False)
 
-    def prompt(self, text: str) -> None:
-        tty.setcbreak(self._input, termios.TCSANOW)  # A shell undoes it after Ctrl-Z.
-        super().prompt(text)
+    def _read(self, seconds: float) -> bool:
+        self._set_keys(echo=False)  # Each time, since a shell undoes it after Ctrl-Z.
+        return super()._read(seconds)
 
     def _take(self) -> bytes:
         self._prompt = "  " if self._buffer else self._prompt or "> "
         print("\r", end="", flush=True)
+        self._set_keys(echo=True)  # Or readline shows nothing, as for a password.
         try:
             return f"{input(self._prompt)}\n".encode(errors="surrogateescape")
         except EOFError:
             return b""
+
+    def _set_keys(self, *, echo: bool) -> None:
+        """Have each key come at once."""
+        try:
+            modes = termios.tcgetattr(self._input)
+            modes[tty.LFLAG] &= ~(termios.ICANON | termios.ECHO)
+            modes[tty.LFLAG] |= termios.ECHO if echo else 0
+            modes[tty.CC][termios.VMIN], modes[tty.CC][termios.VTIME] = 1, 0
+            termios.tcsetattr(self._input, termios.TCSANOW, modes)
+        except termios.error:  # The terminal has hung up.
+            self._ended = True

@@ -104,7 +104,9 @@ def test_line_can_be_edited_and_recalled_and_a_long_one_arrives_whole(talker, sp
     left, up, long = "\x1b[D", "\x1b[A", "wörd " * 1000 + "end"
     screen = Screen(spawn, "chat", "acme.talker")
     screen.expect("> ")
-    screen.type("/help\r")
+    screen.type("/help")
+    screen.expect("> /help")
+    screen.type("\r")
     screen.expect("/help is no command")
 
     for turn, keys in enumerate([f"Helo{left}l", f"{up} again", long], 1):

@@ -23,6 +23,13 @@ def test_new_action_keeps_the_secret_and_knows_a_redelivery(stage, timon):
     assert timon.triggers.update("in", action="idea").priority is None
 
 
+def test_filter_stays_until_it_is_cleared(timon):
+    hook(timon, filter=["event=issues"])
+
+    assert timon.triggers.update("in", per_hour=5).filter == ("event=issues",)
+    assert timon.triggers.update("in", filter=None).filter == ()
+
+
 def test_new_secret_ends_the_old_one(timon):
     old = hook(timon).secret
 

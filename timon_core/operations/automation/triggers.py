@@ -115,7 +115,7 @@ class Triggers(Area):
         timezone: Label | Unset = UNSET,
         event: EventKind | Unset = UNSET,
         secret: SigningSecret | None = None,
-        filter: Conditions | Unset = UNSET,
+        filter: Conditions | Unset | None = UNSET,
         title: Line | Unset | None = UNSET,
         text: Prose | Unset = UNSET,
         project: Slug | Unset | None = UNSET,
@@ -154,7 +154,7 @@ class Triggers(Area):
         changes = given(cron=cron, timezone=timezone, event=event, secret=secret or UNSET)
         changes |= given(action=action, title=title, text=text, workflow=workflow, url=url)
         changes |= given(project=project, agent=agent, task_type=task_type, priority=priority)
-        changes |= given(filter=filter, per_hour=per_hour)
+        changes |= given(filter=filter or (), per_hour=per_hour)
         before = row.trigger(tx.now)
         secrets = standing.secrets_of(home, row) if row.sealed else {}
         if name is not UNSET:
