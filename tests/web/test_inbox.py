@@ -31,6 +31,20 @@ def test_notifications_and_alerts_lead_to_their_subject_and_are_new_once(stage, 
     expect(news).to_be_hidden()
 
 
+def test_notification_leaves_by_itself_and_a_card_stays_even_with_no_animations(agent, page):
+    page.emulate_media(reduced_motion="reduce")
+    page.clock.install()
+    arrived = page.locator("#arrivals").get_by_role("link")
+    agent.terminals.propose(command="sudo true")
+    expect(arrived).to_have_count(1)
+    agent.notifications.send("The build is green.")
+    expect(arrived).to_have_count(2)
+
+    page.clock.fast_forward(11_000)
+
+    assert ["sudo true" in text for text in arrived.all_inner_texts()] == [True]
+
+
 def test_held_message_shows_in_the_inbox(timon, agent, page):
     timon.config.set("wake_pair_max_messages", 1)
     page.goto("/inbox")

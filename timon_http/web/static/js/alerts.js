@@ -5,6 +5,7 @@ import { load } from "./server.js";
 import { localise } from "./times.js";
 
 const MOST = 3;
+const STAY = 10_000; // Milliseconds. That of a card stays until it is answered.
 const SEEN = "timon:seen";
 const shelf = document.getElementById("arrivals");
 
@@ -17,10 +18,14 @@ document.addEventListener("timon:event", async ({ detail: { id, kind, data } }) 
   if (!alert || document.getElementById(`mission-${alert.dataset.mission}`)?.checkVisibility()) return;
   shelf.append(localise(alert));
   if (shelf.children.length > MOST) shelf.firstElementChild.remove();
+  if (!alert.dataset.card) dismissLater(alert);
 });
 
+function dismissLater(alert) {
+  setTimeout(() => (alert.matches(":hover, :focus-within") ? dismissLater(alert) : alert.remove()), STAY);
+}
+
 on("click", ".alert > button", (button) => button.parentElement.remove());
-on("animationend", ".alert", (alert) => alert.remove());
 
 function markNews() {
   const bell = document.querySelector(".bell");
