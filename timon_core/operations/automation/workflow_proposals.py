@@ -62,7 +62,7 @@ class WorkflowProposals(Area):
             created_at=tx.now,
         )
         news = (
-            f"has a proposal: {templates.one_line(rationale)} "
+            f'has a proposal: "{templates.one_line(rationale)}". '
             f"See `timon workflow proposal get {proposal.id}`."
         )
         drafting.announce(tx, row, "proposed", news, proposal_id=proposal.id)
