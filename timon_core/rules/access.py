@@ -124,7 +124,9 @@ def require_person(caller: Caller, action: str) -> None:
     if caller.is_mission or caller.mandate:
         raise Forbidden(
             f"Only a person may {action}, and {caller.name} is an agent.",
-            "Say what you need in your task's comment, or block the task with that reason.",
+            "Say what you need in your task's comment, or block the task with that reason."
+            if caller.task_id
+            else "Tell the user what you need, and leave it to them.",
         )
 
 
