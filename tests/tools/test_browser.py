@@ -148,6 +148,19 @@ def test_what_is_missing_is_named_with_its_cure(stage, timon, tmp_path, monkeypa
     assert timon.browsers.list().items == ()
 
 
+@pytest.mark.parametrize("version", ["v18.20.4", "v20.18.3", "v22.11.0"])
+def test_node_that_the_server_refuses_is_named_before_anything_starts(
+    stage, timon, tmp_path, monkeypatch, version
+):
+    for name in ("node", "npx", "chromium"):
+        (tmp_path / name).write_text(f"#!/bin/sh\necho {version}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+
+    with pytest.raises(Unavailable, match=f"'{version}' will not do.*nodejs.org"):
+        timon.browsers.start("acme")
+
+
 def test_program_that_ends_at_once_is_quoted(chromium, stage, timon):
     timon.config.set("host.binaries.chromium", "ls")
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import shutil
+import subprocess
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -80,3 +81,10 @@ def server_program() -> list[str] | None:
         return [installed]
     npx = shutil.which("npx")
     return [npx, "--yes", "--prefer-offline", f"{_SERVER}@{_RELEASE}"] if npx else None
+
+
+def node_version() -> str | None:
+    """None if the server cannot be run at all."""
+    if server_program() is None:
+        return None
+    return subprocess.run(["node", "--version"], capture_output=True, text=True).stdout.strip()

@@ -6,10 +6,10 @@ from timon_core.foundation.ancestry import is_inside_a_run
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area, Session
 from timon_core.host.chromium import Chromium, find_chromium
-from timon_core.host.devtools import server_program
+from timon_core.host.devtools import node_version
 from timon_core.operations.team.confining import in_force
 from timon_core.rules.attachments import File
-from timon_core.rules.browsers import Browser
+from timon_core.rules.browsers import Browser, check_node
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.rules.values import Page, Slug, clip
 from timon_core.store.projects import ProjectRow, in_project, project_meant, within
@@ -31,11 +31,7 @@ class Browsers(Area):
         if chromium.devtools():
             return _record(chromium)
         program = _program(self._session)
-        if server_program() is None:
-            raise Unavailable(
-                "Agents drive the browser through Node.js, and node or npx was not found.",
-                "Install Node.js 20.19 or later with npm, as with `apt install npm`.",
-            )
+        check_node(node_version())
         # Whatever an agent's process starts is ended with its turn.
         if is_inside_a_run(home) and home.engine_is_running():
             chromium.ask_the_engine()
