@@ -36,6 +36,20 @@ def test_search_gives_sections_that_can_be_read(timon, query, page):
     assert [timon.docs.read(each.page).title for each in found] == [each.title for each in found]
 
 
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("islands", "screen#"),
+        ("How do I write a plugin?", "plugins#"),
+        ("routine", "automation#"),
+        ("widgets_propose", "reference/tools#widgets_propose"),
+        ("task create", "reference/commands#timon-task-create"),
+    ],
+)
+def test_subject_finds_its_explanation_first_and_a_name_its_entry(timon, query, first):
+    assert timon.docs.search(query).items[0].page.startswith(first)
+
+
 def test_question_finds_what_its_subject_finds(timon):
     assert timon.docs.search("What do I do at a usage limit?") == timon.docs.search("usage limit")
     assert timon.docs.search("what is it").items

@@ -3,7 +3,7 @@
 from timon_core.foundation.operation import read
 from timon_core.foundation.session import Area
 from timon_core.host import manual
-from timon_core.rules.manual import ManualPage, Passage, contents, excerpt, phrases_in, place_of
+from timon_core.rules.manual import ManualPage, Passage, contents, excerpt, place_of
 from timon_core.rules.values import Limit, Line, Page, Search
 
 
@@ -18,7 +18,7 @@ class Docs(Area):
             query: Words, a question, or the name of a tool or a setting.
             limit: The most to return.
         """
-        return Page(manual.search(phrases_in(query), limit))
+        return Page(manual.search(query, limit))
 
     @read("kanban:read")
     def read(self, page: Line | None = None) -> ManualPage:
