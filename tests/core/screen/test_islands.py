@@ -221,3 +221,29 @@ def test_islands_always_tile_the_view_and_lose_nothing(steps):
     assert tree.holder(PAGE).id == 1
     again = islands.rearranged(tree, tree, itertools.count(99))
     assert [each.id for each in again.islands] == [each.id for each in tree.islands]
+
+
+def test_card_sketches_the_other_projects_if_the_first_is_arranged_already(timon, agent, acme):
+    wanted = split("row", island(OWN), island(TERMINAL))
+    timon.islands.arrange("chat", arrangement=wanted)
+
+    id = agent.proposals.islands("chat", arrangement=wanted, also_projects=["acme"]).card_id
+
+    sketched = timon.cards.get(id).body["islands"]
+    assert [(each["tabs"], each["new"]) for each in sketched] == [
+        (["Chat"], False),
+        (["Terminal"], True),
+    ]
+
+
+@pytest.mark.parametrize("path", ["../notes.md", "docs/../../notes.md", "/etc/hostname", "./"])
+def test_file_outside_the_project_is_refused_when_it_is_proposed(agent, acme, path):
+    with pytest.raises(InvalidInput, match="within the project's folder"):
+        agent.proposals.islands("chat", project="acme", content={"kind": "file", "path": path})
+
+
+def test_browser_is_moved_however_its_agent_is_spelled(timon):
+    for name in ("main", "Main"):
+        timon.islands.arrange("chat", content={"kind": "browser", "agent": name})
+
+    assert [tabs for tabs, _ in drawn(timon).values()] == [["page"], ["browser:main"]]

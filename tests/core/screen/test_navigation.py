@@ -1,6 +1,7 @@
 import pytest
 
 from tests.kit.missions import talking
+from tests.kit.workflows import publish, say
 from timon_core import Forbidden, InvalidInput, NotFound
 
 
@@ -29,7 +30,6 @@ def test_menu_proposal_names_only_entries_and_has_a_short_note(agent):
         ("/?search=a%20b", "Board"),
         ("/agents/main", "Settings of main"),
         ("/chat/1/", "Mission 1"),
-        ("/pipelines/9", "Pipeline 9"),
     ],
 )
 def test_page_is_a_card_whose_answer_the_agent_is_told(timon, agent, path, title):
@@ -54,3 +54,16 @@ def test_page_must_exist_and_be_the_accounts_to_see(timon, agent, kim):
         agent.proposals.navigate("/tasks/7")
     with pytest.raises(Forbidden):
         talking(timon, by=kim).proposals.navigate("/chat/1")
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/pipelines/9", "/workflows/gone", "/workflows/flow/runs/9", "/workflows/flow/proposals/9"],
+)
+def test_page_of_an_automation_must_exist_too(timon, agent, path):
+    publish(timon, "start > tell", tell=say("Hi"))
+    run = timon.workflows.run("flow").id
+    assert agent.proposals.navigate(f"/workflows/flow/runs/{run}").card_id
+
+    with pytest.raises(NotFound):
+        agent.proposals.navigate(path)

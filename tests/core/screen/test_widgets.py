@@ -190,3 +190,10 @@ def test_plugin_cannot_replace_a_widget(timon, tmp_path):
         (plugin,) = (each for each in timon.plugins.list().items if each.name == "standup")
 
     assert "name tasks is taken" in plugin.problem
+
+
+def test_column_is_given_once(agent):
+    twice = [{"name": "aside", "side": "left"}, {"name": "aside", "side": "right"}]
+
+    with pytest.raises(InvalidInput, match="column aside would be there 2 times"):
+        agent.proposals.widgets("chat", columns=twice)

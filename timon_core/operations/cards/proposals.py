@@ -5,6 +5,9 @@ from typing import Annotated, Any
 
 from timon_core.foundation.operation import write
 from timon_core.foundation.session import Area
+from timon_core.operations.automation.pipelines import Pipelines
+from timon_core.operations.automation.workflow_proposals import WorkflowProposals
+from timon_core.operations.automation.workflows import Workflows
 from timon_core.operations.cards.raising import raise_card, status_of, subject_of
 from timon_core.operations.screen.nav import menu_of
 from timon_core.operations.screen.surface import (
@@ -129,8 +132,7 @@ class Proposals(Area):
         """
         tx = self._tx
         route, fields = routes.route_of(path := path.strip())
-        if named := _NAMED.get(route.path):
-            check_reachable(tx, named(*fields.values()))
+        self._check_exists(route.path, fields)
         page, tour = route.title.format(**fields), tour_of(tx)
         body = {"path": path, "page": page, "note": note}
         if tour.state != "running" or tour.mission_id != tx.caller.mission_id:
@@ -140,13 +142,26 @@ class Proposals(Area):
         announce(tx, "screen.led", f"The tour opens {page}", path=path, mission_id=tour.mission_id)
         return status_of(card)
 
+    def _check_exists(self, route: str, fields: dict[str, str]) -> None:
+        if named := _NAMED.get(route):
+            check_reachable(self._tx, named(*fields.values()))
+        elif route == "/pipelines/{id}":
+            Pipelines(self._port).get(fields["id"])
+        elif "slug" in fields:
+            Workflows(self._port).get(fields["slug"])
+        if "run_id" in fields:
+            Workflows(self._port).status(int(fields["run_id"]))
+        if "proposal_id" in fields:
+            WorkflowProposals(self._port).get(int(fields["proposal_id"]))
+
     def _arrangement(
         self, view: View, project: str | None, others: ChatsOf, change: Change, note: str
     ) -> CardStatus:
         first, *rest = (Surface(self._tx, view, each) for each in (project, *others))
-        body = views.sketch(first.layout, first.after(change), first.catalog)
-        for surface in rest:
-            surface.after(change)
+        outcomes = [(surface.layout, surface.after(change)) for surface in (first, *rest)]
+        # The first may be arranged so already, and be what the others are to look like.
+        sketches = [views.sketch(*outcome, first.catalog) for outcome in outcomes]
+        body = next((each for each in sketches if any(each.values())), sketches[0])
         projects = dict.fromkeys(surface.project or "" for surface in (first, *rest))
         body |= {"view": view, "projects": list(projects), "note": note}
         body["change"] = views.compact(change)

@@ -98,6 +98,7 @@ def changed(layout: Layout, change: Change, catalog: Catalog, project: str | Non
     for zone in change.zones:
         for widget in zone.widgets:
             catalog.check_widget(widget)
+    _check_once("column", [each.name for each in change.columns], "Give its changes together.")
     new = evolve(layout, columns=columns.changed(layout.columns, change.columns))
     if change.content:
         content, id = _within(change.content, project), layout.next_island
@@ -171,7 +172,13 @@ def _within(content: Content, project: str | None) -> Content:
     path = posixpath.normpath(content.path.strip()) if content.path else None
     if path and not (named or project):
         raise InvalidInput(f"The file {show(path)} has no project.", "Give its project.")
-    return evolve(content, path=path, project=None if named == (project or "").lower() else named)
+    if path and path.partition("/")[0] in ("", ".", ".."):
+        raise InvalidInput(
+            f"{show(content.path)} is not the path of a file within the project's folder.",
+            "Give it from that folder, as in docs/plan.md.",
+        )
+    own = None if named == (project or "").lower() else named
+    return evolve(content, path=path, project=own, agent=content.agent and content.agent.lower())
 
 
 def _filled(layout: Layout, wanted: Sequence[Zone]) -> Layout:
