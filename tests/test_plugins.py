@@ -15,7 +15,8 @@ from timon_cli.main import main
 from timon_core import Conflict, Timon, TimonError, Unavailable
 from timon_mcp.tools import call_tool, tools_for
 
-PARROT, STANDUP, *_ = examples()
+PARROT, STANDUP, WIDGET, *_ = examples()
+OTHER = (STANDUP + WIDGET).replace("Standup", "Other").replace("standup", "other")
 (LOOKUP,) = (code for code in examples() if "class Lookup" in code)
 PROGRAM = """#!/bin/sh
 cat > /dev/null
@@ -120,8 +121,11 @@ def test_operation_is_refused_and_unlisted_while_its_plugin_is_off(timon, site):
         (STANDUP.replace("Standup", "Other").replace(" -> Trouble", ""), "no usable annotation"),
         (STANDUP, "the plugin standup has an area standup too"),
         (LOOKUP.replace('"lookup"', '"wait"'), "wait is Timon's own"),
+        ("raise SystemExit('Set a key')", "SystemExit: Set a key"),
+        (OTHER.replace('Widget("blocked"', 'Widget("My list"'), "'My list' is not a valid widget"),
+        (OTHER.replace("str | None = None", "str"), "has no project to give its operation"),
     ],
-    ids=["import", "manifest", "own name", "annotation", "twice", "own node"],
+    ids=["import", "manifest", "area", "annotation", "twice", "node", "exit", "widget", "argument"],
 )
 def test_broken_plugin_is_listed_with_its_problem_and_spoils_no_other(timon, site, source, problem):
     with installing(site, standup=STANDUP, wreck=source):
@@ -131,6 +135,22 @@ def test_broken_plugin_is_listed_with_its_problem_and_spoils_no_other(timon, sit
 
         timon.plugins.set_enabled("standup")
         assert timon.standup.blocked_tasks().titles == ()
+
+
+def test_list_gives_all_that_a_plugin_adds_and_nothing_that_it_prints(timon, site, capsys):
+    with installing(site, standup=f"print('Hi')\n{STANDUP}{WIDGET}", lookup=LOOKUP):
+        assert main(["plugin", "list", "--json"]) == 0
+        listed = {each["name"]: each for each in json.loads(capsys.readouterr().out)["items"]}
+
+    assert (listed["standup"]["widgets"], listed["lookup"]["nodes"]) == (["blocked"], ["lookup"])
+
+
+def test_narrow_terminal_is_given_the_whole_problem(timon, site, capsys, monkeypatch):
+    monkeypatch.setattr("timon_cli.terminal.width", lambda: 60)
+    with installing(site, wreck="import not_installed"):
+        assert main(["plugin", "list"]) == 0
+
+    assert "'not_installed'" in capsys.readouterr().out
 
 
 def publish_lookup(timon):

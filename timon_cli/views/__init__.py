@@ -149,6 +149,7 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Revealed": secrets.revealed,
     "Reply": secrets.reply,
     "Plugin": setup.plugin_switched,
+    "plugins.list": setup.plugins,
     "Verification": setup.verification,
     "users.delete": accounts.user_deleted,
     "users.list_roles": accounts.roles,
@@ -172,9 +173,6 @@ _ROWS: dict[str, Callable[[Any], dict[str, object]]] = {
     "SeriesChoice": models.choice_row,
     "Preset": models.preset_row,
     "ProjectRole": models.role_row,
-    "Plugin": records.columns(
-        "name", "enabled", "description", "backends", "operations", "problem"
-    ),
     "Project": records.columns("slug", "base", "cwd", "check"),
     "Skill": equipment.skill_row,
     "McpServer": equipment.server_row,

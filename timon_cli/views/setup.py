@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         Suggestion,
         Verification,
     )
+    from timon_core.rules.values import Page
 
 
 def project_created(timon: Timon, project: Project) -> None:
@@ -71,6 +72,14 @@ def setting_changed(_: Timon, setting: Setting) -> None:
     say(f"{setting.key} is {setting.value}.")
     if setting.source == "environment":
         layout.paragraph(f"That comes from {setting.variable}, which wins over the stored value.")
+
+
+def plugins(_: Timon, found: Page[Plugin]) -> None:
+    """Not a table, which would cut a problem short."""
+    shown = "enabled", "description", "backends", "operations", "widgets", "nodes", "problem"
+    for plugin in found.items:
+        layout.heading(plugin.name)
+        layout.fields({name: getattr(plugin, name) for name in shown})
 
 
 def plugin_switched(_: Timon, plugin: Plugin) -> None:

@@ -1,6 +1,8 @@
 """The plugins that are installed. Looking for them is slow, so it is done only after a miss."""
 
+import contextlib
 import functools
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,9 +10,11 @@ import peewee
 
 from timon_core.foundation.operation import Operation, operations_of
 from timon_core.foundation.rows import Row
+from timon_core.foundation.wire import read_argument
 from timon_core.rules.errors import show
 from timon_core.rules.plugins import Manifest, switched_off
 from timon_core.rules.screen.catalog import WIDGETS, Widget
+from timon_core.rules.values import Name
 
 GROUP = "timon.plugins"
 
@@ -42,8 +46,10 @@ def installed() -> Mapping[str, Installed]:
     found: dict[str, Installed] = {}
     for point in sorted(entry_points(group=GROUP), key=lambda point: point.name):
         try:
-            found[point.name] = Installed(_adopted(point.name, point.load(), found))
-        except Exception as error:  # noqa: BLE001  A broken plugin must not take Timon with it.
+            # What it prints would spoil --json, and the MCP server's stream.
+            with contextlib.redirect_stdout(sys.stderr):
+                found[point.name] = Installed(_adopted(point.name, point.load(), found))
+        except (Exception, SystemExit) as error:  # noqa: BLE001  It must not take Timon with it.
             problem = f"{point.value} cannot be loaded: {type(error).__name__}: {error}"
             found[point.name] = Installed(Manifest(description=""), problem)
     return found
@@ -97,9 +103,13 @@ def _adopted(name: str, manifest: object, earlier: Mapping[str, Installed]) -> M
 
 def _check_widgets(manifest: Manifest, others: Sequence[Widget]) -> None:
     own = (each for area in manifest.areas for each in operations_of(area))
-    reads = [each.name for each in own if each.kind != "write"]
+    reads = {each.name: each for each in own if each.kind != "write"}
     for widget in manifest.widgets:
+        read_argument("widget name", widget.name, Name)  # Or no zone could be given it.
         if widget.name in (each.name for each in (*WIDGETS, *others)):
             raise ValueError(f"the widget's name {widget.name} is taken")
         if widget.operation not in reads:
             raise ValueError(f"the widget {widget.name} names no reading operation of the plugin")
+        for name, parameter in reads[widget.operation].parameters.items():
+            if parameter.required:
+                raise ValueError(f"the widget {widget.name} has no {name} to give its operation")

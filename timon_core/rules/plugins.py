@@ -40,6 +40,8 @@ class Plugin:
     problem: str | None
     backends: tuple[str, ...]
     operations: tuple[str, ...]
+    widgets: tuple[str, ...]
+    nodes: tuple[str, ...]
 
 
 OUTCOMES = Manifest(description="Gives ideas an outcome, and fires todo_resolved for each new one.")

@@ -81,4 +81,6 @@ def _record(name: str, found: Installed) -> Plugin:
         problem=found.problem,
         backends=tuple(manifest.backends),
         operations=tuple(each.name for area in manifest.areas for each in operations_of(area)),
+        widgets=tuple(each.name for each in manifest.widgets),
+        nodes=tuple(each.type.name for each in manifest.nodes),
     )
