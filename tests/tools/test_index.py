@@ -153,3 +153,11 @@ def test_pieces_hold_every_line_once_and_know_where_they_are(lines):
     for start, end, text in pieces:
         assert text == "\n".join(lines[start - 1 : end])
         assert len(text.replace("\n", "")) <= 1000
+
+
+def test_plain_folder_is_told_why_it_has_no_built_in_index(timon, tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    timon.projects.create("notes", cwd=folder)
+
+    with pytest.raises(Conflict, match=r"holds what is committed.*install grepai"):
+        timon.indexes.update("notes")

@@ -24,6 +24,11 @@ class Indexes(Area):
             project: The project.
         """
         row, file, model = self._find(project)
+        if row.base is None:
+            raise Conflict(
+                f"The built-in index holds what is committed, and {row.slug} is no git repository.",
+                "For a plain folder, install grepai and set it up there.",
+            )
         return file.record(embedded=file.follow(repository_of(self._session.home, row), model))
 
     @staged("kanban:read", project=in_project)
