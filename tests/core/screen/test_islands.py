@@ -247,3 +247,19 @@ def test_browser_is_moved_however_its_agent_is_spelled(timon):
         timon.islands.arrange("chat", content={"kind": "browser", "agent": name})
 
     assert [tabs for tabs, _ in drawn(timon).values()] == [["page"], ["browser:main"]]
+
+
+def test_card_says_what_each_of_the_other_projects_would_lose(timon, agent, acme):
+    timon.islands.arrange("chat", project="acme", content=BOARD)
+
+    id = agent.proposals.islands(
+        "chat",
+        arrangement=split("row", island(OWN), island(TERMINAL)),
+        columns=[{"name": "aside", "collapsed": True}],
+        also_projects=["acme"],
+    ).card_id
+
+    assert timon.cards.get(id).body["words"] == [
+        "Collapse the right column",
+        "Close Board, in the chat of acme",
+    ]

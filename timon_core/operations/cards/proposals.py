@@ -157,13 +157,12 @@ class Proposals(Area):
     def _arrangement(
         self, view: View, project: str | None, others: ChatsOf, change: Change, note: str
     ) -> CardStatus:
-        first, *rest = (Surface(self._tx, view, each) for each in (project, *others))
-        outcomes = [(surface.layout, surface.after(change)) for surface in (first, *rest)]
-        # The first may be arranged so already, and be what the others are to look like.
-        sketches = [views.sketch(*outcome, first.catalog) for outcome in outcomes]
-        body = next((each for each in sketches if any(each.values())), sketches[0])
-        projects = dict.fromkeys(surface.project or "" for surface in (first, *rest))
-        body |= {"view": view, "projects": list(projects), "note": note}
+        surfaces = (Surface(self._tx, view, each) for each in (project, *others))
+        sketches = {
+            each.project or "": views.sketch(each.layout, each.after(change), each.catalog)
+            for each in surfaces
+        }
+        body = views.one_sketch(sketches) | {"view": view, "projects": [*sketches], "note": note}
         body["change"] = views.compact(change)
         return self._raise("arrangement", "Apply this arrangement", body)
 

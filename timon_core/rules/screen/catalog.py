@@ -61,7 +61,7 @@ CONTENTS = (
     ContentKind("task", "Task", "A task's page.", ("id",)),
     ContentKind("chat", "Chat", "A mission's conversation.", ("id",)),
     ContentKind("widget", "Widget", "One widget.", ("widget",)),
-    ContentKind("zone", "Widgets", "A zone to drop widgets into, under a new name.", ("zone",)),
+    ContentKind("zone", "Widget zone", "A place to drop widgets, under a new name.", ("zone",)),
     ContentKind(
         "file", "File", "A project's text file.", ("path",), ("project",), "projects:manage"
     ),

@@ -1,5 +1,6 @@
 """A layout as its readers get it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -124,6 +125,20 @@ def sketch(before: Layout, after: Layout, catalog: Catalog) -> Json:
         "islands": islands if before.tree != after.tree else [],
         "words": list(in_words(before, after, catalog)),
     }
+
+
+def one_sketch(by_project: Mapping[str, Json]) -> Json:
+    """The first that changes is drawn. The words name each chat, unless all agree."""
+    sketches = list(by_project.values())
+    drawn = next((each for each in sketches if any(each.values())), sketches[0])
+    shared = [line for line in drawn["words"] if all(line in each["words"] for each in sketches)]
+    own = [
+        f"{line}, in the chat {f'of {project}' if project else 'outside any project'}"
+        for project, each in by_project.items()
+        for line in each["words"]
+        if line not in shared
+    ]
+    return drawn | {"words": shared + own}
 
 
 def _islands(layout: Layout, catalog: Catalog) -> tuple[Island, ...]:
