@@ -12,7 +12,7 @@ from tests.kit.plugins import examples, installing
 from tests.kit.server import gunicorn
 from tests.kit.workflows import node, path_of, publish, say
 from timon_cli.main import main
-from timon_core import Conflict, Timon, TimonError, Unavailable
+from timon_core import Conflict, NotFound, Timon, TimonError, Unavailable
 from timon_mcp.tools import call_tool, tools_for
 
 PARROT, STANDUP, WIDGET, *_ = examples()
@@ -65,7 +65,7 @@ def test_uninstalled_plugin_blocks_its_tasks_with_the_cure_and_can_be_switched_o
     stage.run()
 
     assert "needs the plugin parrot" in stage.task(id).blocked_reason
-    assert plugin(timon, "parrot").problem == "It is no longer installed"
+    assert plugin(timon, "parrot").problem.startswith("It is not installed")
     timon.plugins.set_enabled("parrot", enabled=False)
     assert "parrot" not in [each.name for each in timon.backends.list().items]
 
@@ -135,6 +135,19 @@ def test_broken_plugin_is_listed_with_its_problem_and_spoils_no_other(timon, sit
 
         timon.plugins.set_enabled("standup")
         assert timon.standup.blocked_tasks().titles == ()
+
+
+def test_bug_in_an_operation_names_its_plugin_and_a_refusal_stays_one(timon, site):
+    with installing(site, standup=STANDUP.replace("return Trouble", "return 1 / 0 or Trouble")):
+        timon.plugins.set_enabled("standup")
+
+        with pytest.raises(Unavailable, match=r"plugin standup failed.*by zero.*--no-enabled"):
+            timon.standup.blocked_tasks()
+    with installing(site / "2", other=OTHER.replace("project=project", "project='gone'")):
+        timon.plugins.set_enabled("other")
+
+        with pytest.raises(NotFound, match="no project 'gone'"):
+            timon.other.blocked_tasks()
 
 
 def test_list_gives_all_that_a_plugin_adds_and_nothing_that_it_prints(timon, site, capsys):

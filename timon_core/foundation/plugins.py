@@ -2,8 +2,9 @@
 
 import contextlib
 import functools
+import logging
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import peewee
@@ -11,7 +12,7 @@ import peewee
 from timon_core.foundation.operation import Operation, operations_of
 from timon_core.foundation.rows import Row
 from timon_core.foundation.wire import read_argument
-from timon_core.rules.errors import show
+from timon_core.rules.errors import TimonError, Unavailable, show
 from timon_core.rules.plugins import Manifest, switched_off
 from timon_core.rules.screen.catalog import WIDGETS, Widget
 from timon_core.rules.values import Name
@@ -96,9 +97,29 @@ def _adopted(name: str, manifest: object, earlier: Mapping[str, Installed]) -> M
             arguments_schema(operation), schema_of(operation.result)
         except KeyError as error:
             raise TypeError(f"{operation.name} has no usable annotation for {error}") from None
-        operation.plugin = name
+        operation.plugin, operation.function = name, _answerable(name, operation)
     _check_widgets(manifest, [w for each in earlier.values() for w in each.manifest.widgets])
     return manifest
+
+
+def _answerable(plugin: str, operation: Operation) -> Callable[..., Any]:
+    """Or its bugs would be told as Timon's own, with no word of which plugin to switch off."""
+
+    @functools.wraps(function := operation.function)
+    def call(*area: Any, **arguments: Any) -> Any:
+        try:
+            return function(*area, **arguments)
+        except TimonError:
+            raise
+        except Exception as error:
+            logging.getLogger("timon").exception("The plugin %s failed.", plugin)
+            raise Unavailable(
+                f"The plugin {plugin} failed in {operation.name}: {error!r}.",
+                "Tell its author, or switch it off with "
+                f"`timon plugin set-enabled {plugin} --no-enabled`.",
+            ) from error
+
+    return call
 
 
 def _check_widgets(manifest: Manifest, others: Sequence[Widget]) -> None:

@@ -11,7 +11,7 @@ from timon_core.rules.plugins import Manifest, Plugin, PluginBackend
 from timon_core.rules.values import Name, Page
 from timon_core.store.backends import BackendRow, check_idle
 
-_GONE = Installed(Manifest(description=""), "It is no longer installed")
+_GONE = Installed(Manifest(description=""), "It is not installed, or was not when Timon started")
 
 
 class Plugins(Area):
