@@ -108,3 +108,17 @@ def test_export_with_another_value(timon, tmp_path):
         attempt(timon, "home.json", json.dumps(export | {"tables": tables}).encode())
 
     check()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{7: 8, 30: 0x80}, {-3: 1}, {"method": 12}, {"method": 14}],
+    ids=["name", "offset", "bzip2", "lzma"],
+)
+def test_archive_with_a_torn_header_is_named(timon, changes):
+    torn = bytearray(zipped({"backlog/tasks/task-1 - A.md": bytes(range(256)) * 400}))
+    for place, byte in changes.items():
+        torn[torn.index(b"PK\1\2") + 10 if place == "method" else place] = byte
+
+    with pytest.raises(InvalidInput, match=r"'b\.zip' cannot be read"):
+        timon.transfer.import_file(name="b.zip", content=bytes(torn))

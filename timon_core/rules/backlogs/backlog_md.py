@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from pathlib import PurePosixPath
 
 import yaml
@@ -25,7 +24,9 @@ def read_archive(name: str, content: bytes) -> Backlog:
             members = [each for each in archive.infolist() if _is_task(each.filename)]
             check_size(name, sum(each.file_size for each in members))
             files = {each.filename: archive.read(each) for each in members}
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except InvalidInput:
+        raise
+    except Exception as error:  # noqa: BLE001  Each decompressor has errors of its own.
         raise InvalidInput(
             f"The archive {show(name)} cannot be read: {error}.", "Import the folder itself."
         ) from None
