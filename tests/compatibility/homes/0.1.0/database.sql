@@ -7,8 +7,8 @@ CREATE TABLE account (
     created_at TEXT NOT NULL,
     CHECK (id <> 1 OR (role = 'admin' AND NOT disabled))
 );
-INSERT INTO "account" VALUES (1, 'owner', 'admin', 0, '2026-12-26T07:29:39.799000+00:00');
-INSERT INTO "account" VALUES (2, 'guest', 'lead', 0, '2026-12-26T07:29:44.013043+00:00');
+INSERT INTO "account" VALUES (1, 'owner', 'admin', 0, '2026-12-26T07:49:40.718000+00:00');
+INSERT INTO "account" VALUES (2, 'guest', 'lead', 0, '2026-12-26T07:49:44.809175+00:00');
 CREATE TABLE accountrole (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -28,17 +28,17 @@ CREATE TABLE token (
     expires_at TEXT,
     revoked_at TEXT
 );
-INSERT INTO "token" VALUES (1, '6026cc86468af43fd63918949f2e1796da82145b55c5b0e6641c74a9f187876d', 1, 'acme.expert', NULL, 1, NULL, 1, '2026-12-26T07:29:40.691491+00:00', NULL, '2026-12-26T07:29:40.902084+00:00');
-INSERT INTO "token" VALUES (2, '50af4fd64f62dc914b221a221b43ef66537f9a92870568fd566c0945ff3750a0', 1, 'acme.coder', NULL, 2, 1, 1, '2026-12-26T07:29:40.926072+00:00', NULL, '2026-12-26T07:29:41.074044+00:00');
-INSERT INTO "token" VALUES (3, 'dfa44562e0cb56ed15a0b8b57758c6f35fba9cb6829299e0ca69cab9d6b9f7f4', 1, 'acme.reviewer', NULL, 3, 2, 1, '2026-12-26T07:29:41.614528+00:00', NULL, '2026-12-26T07:29:42.882362+00:00');
-INSERT INTO "token" VALUES (4, 'd82a5ba69395d49c46fe05d60866cd72ad9f7b35378b0782aca20b219eaa57d9', 2, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:44.189308+00:00', NULL, NULL);
-INSERT INTO "token" VALUES (5, '32ac065f6614cc08a3e4b21035558a9b1952cc27d3743a3da0c2e77d7b10853a', 1, 'acme.coder', NULL, 4, 5, 1, '2026-12-26T07:29:45.830086+00:00', NULL, '2026-12-26T07:29:45.980835+00:00');
-INSERT INTO "token" VALUES (6, 'e8f8a69f7c62e65066cc1647916d050b048bd21cae62cfdd882b6b92e249ef0b', 1, 'acme.reviewer', NULL, 5, 6, 1, '2026-12-26T07:29:46.382351+00:00', NULL, '2026-12-26T07:29:47.327606+00:00');
-INSERT INTO "token" VALUES (7, 'd9c30f225775d6d76b16012be0aa3e051ea04acd709d9b5de4c18489ba6552fb', 1, 'acme.coder', NULL, 6, 8, 1, '2026-12-26T07:29:47.961011+00:00', NULL, '2026-12-26T07:29:48.159608+00:00');
-INSERT INTO "token" VALUES (8, 'f6c057de6f9bc09bf024c8c968779fca9e4477ecfd495f02aa0cdda5b4920b10', 1, 'acme.reviewer', NULL, 7, 9, 1, '2026-12-26T07:29:48.459829+00:00', NULL, NULL);
-INSERT INTO "token" VALUES (9, '5ecfdfcec1680a40048e30b260550f96a18fb7c9058d1323dfe3ac376fd68dd0', 1, 'acme.coder', NULL, 8, 10, 1, '2026-12-26T07:29:48.658453+00:00', NULL, NULL);
-INSERT INTO "token" VALUES (10, 'b3fc37283c288e4a2579b2851232bef66b0e6e9ebe6c24e2df07d33de6f68d5a', 1, 'agent', NULL, 10, NULL, NULL, '2026-12-26T07:29:48.862120+00:00', NULL, NULL);
-INSERT INTO "token" VALUES (11, '15a5821ea88a31fe91b0ab1441d162818ff1d918c1202c52f3bd2e953b9244f6', 1, NULL, 'farm', NULL, NULL, NULL, '2026-12-26T07:29:48.942693+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (1, '357b659923b7b03b652d409a96439faa3e537be11f51997778e66ea9e228dc02', 1, 'acme.expert', NULL, 1, NULL, 1, '2026-12-26T07:49:41.600867+00:00', NULL, '2026-12-26T07:49:41.883583+00:00');
+INSERT INTO "token" VALUES (2, 'eef8f9c5473ff1a2caec1c6d857ba3682c52d488a74fc226e6e8637caeee1d3a', 1, 'acme.coder', NULL, 2, 1, 1, '2026-12-26T07:49:41.853386+00:00', NULL, '2026-12-26T07:49:42.015229+00:00');
+INSERT INTO "token" VALUES (3, '0a0da2a13ad70d6d04f9dffd3f6839980ae35a7d1c33c0d4257239529a8dd8a9', 1, 'acme.reviewer', NULL, 3, 2, 1, '2026-12-26T07:49:42.711161+00:00', NULL, '2026-12-26T07:49:43.814102+00:00');
+INSERT INTO "token" VALUES (4, '3828d17049bdac9f5787087fafa6a905c9d44eac77c85d121a4b66aeb65030f6', 2, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:44.992790+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (5, '88adfee0a7bc85d28d7f43348a71f0d320cc2c3930a461c99addc0db44460ddc', 1, 'acme.coder', NULL, 4, 5, 1, '2026-12-26T07:49:47.266731+00:00', NULL, '2026-12-26T07:49:47.633705+00:00');
+INSERT INTO "token" VALUES (6, 'cf55e628364859a645a14060dbaaf9a6e734016cacd9774ccc982a17ca36c04d', 1, 'acme.reviewer', NULL, 5, 6, 1, '2026-12-26T07:49:48.130258+00:00', NULL, '2026-12-26T07:49:49.660775+00:00');
+INSERT INTO "token" VALUES (7, '0465f20f2a8f3adaef92e871afd25b1bc3bc622f58913d27dedb67e05e65f15b', 1, 'acme.coder', NULL, 6, 8, 1, '2026-12-26T07:49:50.553576+00:00', NULL, '2026-12-26T07:49:50.802938+00:00');
+INSERT INTO "token" VALUES (8, '1874c1b8f827bafc5946a1c921d3cedacc298226f818ef768407c2f38668480f', 1, 'acme.reviewer', NULL, 7, 9, 1, '2026-12-26T07:49:51.416356+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (9, '3239eb8975709766014206eeec44a375ac218f3cbb38889a5e20c26dd6acb5a8', 1, 'acme.coder', NULL, 8, 10, 1, '2026-12-26T07:49:52.067881+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (10, '44606c983f984bb76ad088204aba2734542c82d3bbdb60e3d861fd784498b62f', 1, 'agent', NULL, 10, NULL, NULL, '2026-12-26T07:49:52.388739+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (11, '78f8caa8f0129bd433fe23e90a1cf49dd7626178663acff2fd977887bb8fad0d', 1, NULL, 'farm', NULL, NULL, NULL, '2026-12-26T07:49:52.493256+00:00', NULL, NULL);
 CREATE TABLE signin (
     id INTEGER PRIMARY KEY,
     digest TEXT NOT NULL UNIQUE,
@@ -47,7 +47,7 @@ CREATE TABLE signin (
     expires_at TEXT NOT NULL,
     used INTEGER NOT NULL
 );
-INSERT INTO "signin" VALUES (1, '0412c80f9c20d2c75b3bc2c3cf1e779878590116e115afad262937894a76696e', 2, 'https://timon.example', '2026-12-26T07:44:44.021569+00:00', 0);
+INSERT INTO "signin" VALUES (1, 'c474d4fbcdfec43b45c88c6f86a0a3f008ae35eee87ecba8ea68416bf493ad7d', 2, 'https://timon.example', '2026-12-26T08:04:44.828441+00:00', 0);
 CREATE TABLE setting (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
@@ -70,118 +70,118 @@ CREATE TABLE event (
     task_id INTEGER,
     data TEXT NOT NULL
 );
-INSERT INTO "event" VALUES (1, '2026-12-26T07:29:40.052610+00:00', 'project.created', 'owner', 'owner', NULL, NULL, 'Project acme registered', 1, NULL, '{}');
-INSERT INTO "event" VALUES (2, '2026-12-26T07:29:40.057583+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'retry_delay_ms set to 0', NULL, NULL, '{"key": "retry_delay_ms", "value": 0}');
-INSERT INTO "event" VALUES (3, '2026-12-26T07:29:40.063002+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.coder added', NULL, NULL, '{"backend": "acme.coder"}');
-INSERT INTO "event" VALUES (4, '2026-12-26T07:29:40.071328+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.coder created', 1, NULL, '{"agent": "acme.coder"}');
-INSERT INTO "event" VALUES (5, '2026-12-26T07:29:40.096554+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.reviewer added', NULL, NULL, '{"backend": "acme.reviewer"}');
-INSERT INTO "event" VALUES (6, '2026-12-26T07:29:40.104845+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.reviewer created', 1, NULL, '{"agent": "acme.reviewer"}');
-INSERT INTO "event" VALUES (7, '2026-12-26T07:29:40.117508+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'max_running set to 8', NULL, NULL, '{"key": "max_running", "value": 8}');
-INSERT INTO "event" VALUES (8, '2026-12-26T07:29:40.125233+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.coder added', NULL, NULL, '{"backend": "acme.coder"}');
-INSERT INTO "event" VALUES (9, '2026-12-26T07:29:40.127850+00:00', 'agent.replaced', 'owner', 'owner', NULL, NULL, 'Agent acme.coder replaced', 1, NULL, '{"agent": "acme.coder"}');
-INSERT INTO "event" VALUES (10, '2026-12-26T07:29:40.135458+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.reviewer added', NULL, NULL, '{"backend": "acme.reviewer"}');
-INSERT INTO "event" VALUES (11, '2026-12-26T07:29:40.142708+00:00', 'agent.replaced', 'owner', 'owner', NULL, NULL, 'Agent acme.reviewer replaced', 1, NULL, '{"agent": "acme.reviewer"}');
-INSERT INTO "event" VALUES (12, '2026-12-26T07:29:40.153119+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.expert added', NULL, NULL, '{"backend": "acme.expert"}');
-INSERT INTO "event" VALUES (13, '2026-12-26T07:29:40.156704+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.expert created', 1, NULL, '{"agent": "acme.expert"}');
-INSERT INTO "event" VALUES (14, '2026-12-26T07:29:40.162834+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'default_backend set to acme.expert', NULL, NULL, '{"key": "default_backend", "value": "acme.expert"}');
-INSERT INTO "event" VALUES (15, '2026-12-26T07:29:40.165936+00:00', 'project.updated', 'owner', 'owner', NULL, NULL, 'Project acme updated: check', 1, NULL, '{}');
-INSERT INTO "event" VALUES (16, '2026-12-26T07:29:40.193097+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#1 created: Landed: Grüße 🎉', 1, 1, '{"chain_id": null}');
-INSERT INTO "event" VALUES (17, '2026-12-26T07:29:40.214944+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 1 (acme.expert) is opened', 1, NULL, '{"mission_id": 1}');
-INSERT INTO "event" VALUES (18, '2026-12-26T07:29:40.214944+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 1 (acme.expert) has a message from owner', 1, NULL, '{"mission_id": 1, "remark_id": 1}');
-INSERT INTO "event" VALUES (19, '2026-12-26T07:29:40.604771+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#1 started by acme.coder on acme.coder: Landed: Grüße 🎉', 1, 1, '{}');
-INSERT INTO "event" VALUES (20, '2026-12-26T07:29:40.638757+00:00', 'mission.started', 'engine', NULL, NULL, 1, 'Mission 1 (acme.expert) takes turn 1 on acme.expert', 1, NULL, '{"mission_id": 1}');
-INSERT INTO "event" VALUES (21, '2026-12-26T07:29:40.788727+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#1 has a worktree on timon/1/work', 1, 1, '{}');
-INSERT INTO "event" VALUES (22, '2026-12-26T07:29:40.957063+00:00', 'mission.completed', 'engine', NULL, NULL, 1, 'Mission 1 (acme.expert) has answered', 1, NULL, '{"mission_id": 1}');
-INSERT INTO "event" VALUES (23, '2026-12-26T07:29:41.144806+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#1 done: Working on 1', 1, 1, '{"verdict": null}');
-INSERT INTO "event" VALUES (24, '2026-12-26T07:29:41.501625+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#2 created: Review: Landed: Grüße 🎉', 1, 2, '{"chain_id": 1}');
-INSERT INTO "event" VALUES (25, '2026-12-26T07:29:41.520711+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#2 started by acme.reviewer on acme.reviewer: Review: Landed: Grüße 🎉', 1, 2, '{}');
-INSERT INTO "event" VALUES (26, '2026-12-26T07:29:42.596161+00:00', 'task.done', 'acme.reviewer (mission 3)', 'owner', 3, NULL, '#2 approves: Review: Landed: Grüße 🎉', 1, 2, '{"verdict": "approved"}');
-INSERT INTO "event" VALUES (27, '2026-12-26T07:29:42.962213+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#3 created: Merge: Landed: Grüße 🎉', 1, 3, '{"chain_id": 1}');
-INSERT INTO "event" VALUES (28, '2026-12-26T07:29:42.977323+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#3 is at the gate: Merge: Landed: Grüße 🎉', 1, 3, '{}');
-INSERT INTO "event" VALUES (29, '2026-12-26T07:29:43.112821+00:00', 'check.started', 'engine', NULL, NULL, NULL, '#3 runs the check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge', 1, 3, '{}');
-INSERT INTO "event" VALUES (30, '2026-12-26T07:29:43.382183+00:00', 'check.passed', 'engine', NULL, NULL, NULL, '#3 passed the check', 1, 3, '{"commit": "1636a84731266c0b7a99fcd77a7f52aa014a2cb3"}');
-INSERT INTO "event" VALUES (31, '2026-12-26T07:29:43.785221+00:00', 'task.landed', 'engine', NULL, NULL, NULL, '#1 landed on main as 1636a84731: Landed: Grüße 🎉', 1, 1, '{"merged_sha": "1636a84731266c0b7a99fcd77a7f52aa014a2cb3", "checked": true, "verified": true}');
-INSERT INTO "event" VALUES (32, '2026-12-26T07:29:43.965725+00:00', 'worktree.removed', 'engine', NULL, NULL, NULL, '#1 had its worktree and branch removed', 1, 1, '{}');
-INSERT INTO "event" VALUES (33, '2026-12-26T07:29:44.006180+00:00', 'user.role_created', 'owner', 'owner', NULL, NULL, 'Role lead created: kanban:read, kanban:change, audit:read', NULL, NULL, '{"role": "lead", "permissions": ["kanban:read", "kanban:change", "audit:read"]}');
-INSERT INTO "event" VALUES (34, '2026-12-26T07:29:44.013043+00:00', 'user.created', 'owner', 'owner', NULL, NULL, 'Account guest created as lead', NULL, NULL, '{"user": "guest"}');
-INSERT INTO "event" VALUES (35, '2026-12-26T07:29:44.021569+00:00', 'token.offered', 'owner', 'owner', NULL, NULL, 'Sign-in link made for guest', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (36, '2026-12-26T07:29:44.035470+00:00', 'project.created', 'owner', 'owner', NULL, NULL, 'Project notebook registered', 2, NULL, '{}');
-INSERT INTO "event" VALUES (37, '2026-12-26T07:29:44.041105+00:00', 'queue.paused', 'owner', 'owner', NULL, NULL, 'Paused notebook', 2, NULL, '{}');
-INSERT INTO "event" VALUES (38, '2026-12-26T07:29:44.136056+00:00', 'screen.arranged', 'owner', 'owner', NULL, 1, 'The view chat is rearranged', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (39, '2026-12-26T07:29:44.153348+00:00', 'screen.saved', 'owner', 'owner', NULL, 1, 'A layout of the view chat is saved', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (40, '2026-12-26T07:29:44.175585+00:00', 'screen.menu', 'owner', 'owner', NULL, 1, 'The menu is changed', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (41, '2026-12-26T07:29:44.189308+00:00', 'token.created', 'owner', 'owner', NULL, NULL, 'Token 4 made for guest', NULL, NULL, '{"token_id": 4}');
-INSERT INTO "event" VALUES (42, '2026-12-26T07:29:44.216024+00:00', 'pipeline.saved', 'owner', 'owner', NULL, NULL, 'Pipeline look saved', NULL, NULL, '{"pipeline_id": 1}');
-INSERT INTO "event" VALUES (43, '2026-12-26T07:29:44.235885+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#4 created: Look', 2, 4, '{"chain_id": null}');
-INSERT INTO "event" VALUES (44, '2026-12-26T07:29:44.233354+00:00', 'pipeline.started', 'owner', 'owner', NULL, NULL, 'Pipeline look started', NULL, NULL, '{"pipeline_id": 1, "run_id": 1}');
-INSERT INTO "event" VALUES (45, '2026-12-26T07:29:44.254745+00:00', 'routine.created', 'owner', 'owner', NULL, NULL, 'Routine Leap day created', 1, NULL, '{"routine_id": 1}');
-INSERT INTO "event" VALUES (46, '2026-12-26T07:29:44.306900+00:00', 'trigger.created', 'owner', 'owner', NULL, 1, 'Trigger lab created', NULL, NULL, '{"trigger_id": 2}');
-INSERT INTO "event" VALUES (47, '2026-12-26T07:29:44.368942+00:00', 'notification', 'trigger lab', 'owner', NULL, 1, 'lab: Hi', NULL, NULL, '{"mission_id": null}');
-INSERT INTO "event" VALUES (48, '2026-12-26T07:29:44.365396+00:00', 'trigger.fired', 'owner', 'owner', NULL, 1, 'Trigger lab fired: A notification.', NULL, NULL, '{"trigger_id": 2}');
-INSERT INTO "event" VALUES (49, '2026-12-26T07:29:44.830712+00:00', 'calendar.added', 'owner', 'owner', NULL, 1, 'A calendar was added', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (50, '2026-12-26T07:29:44.839697+00:00', 'workflow.created', 'owner', 'owner', NULL, NULL, 'Workflow gate is created', NULL, NULL, '{"workflow": "gate"}');
-INSERT INTO "event" VALUES (51, '2026-12-26T07:29:44.872827+00:00', 'workflow.published', 'owner', 'owner', NULL, NULL, 'Workflow gate is published as version 1', NULL, NULL, '{"workflow": "gate"}');
-INSERT INTO "event" VALUES (52, '2026-12-26T07:29:44.880625+00:00', 'workflow.started', 'owner', 'owner', NULL, 1, 'Workflow gate, run 1, has started', NULL, NULL, '{"workflow": "gate", "run_id": 1}');
-INSERT INTO "event" VALUES (53, '2026-12-26T07:29:44.893169+00:00', 'agent.doc_written', 'owner', 'owner', NULL, NULL, 'Agent acme.coder has a new SOUL.md', 1, NULL, '{"agent": "acme.coder"}');
-INSERT INTO "event" VALUES (54, '2026-12-26T07:29:44.903670+00:00', 'agent.updated', 'owner', 'owner', NULL, NULL, 'Agent acme.coder has a new picture', 1, NULL, '{"agent": "acme.coder"}');
-INSERT INTO "event" VALUES (55, '2026-12-26T07:29:44.910190+00:00', 'skill.written', 'owner', 'owner', NULL, NULL, 'Skill style written', NULL, NULL, '{"skill": "style", "allowed_tools": []}');
-INSERT INTO "event" VALUES (56, '2026-12-26T07:29:44.916735+00:00', 'mcp_server.declared', 'owner', 'owner', NULL, NULL, 'MCP server docs declared: true', NULL, NULL, '{"server": "docs"}');
-INSERT INTO "event" VALUES (57, '2026-12-26T07:29:44.922303+00:00', 'secret.created', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE created', NULL, NULL, '{"secret": "SAMPLE"}');
-INSERT INTO "event" VALUES (58, '2026-12-26T07:29:44.925293+00:00', 'secret.granted', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE granted to the project notebook', NULL, NULL, '{"secret": "SAMPLE"}');
-INSERT INTO "event" VALUES (59, '2026-12-26T07:29:44.929141+00:00', 'project.role_set', 'owner', 'owner', NULL, NULL, 'The docs role of acme changed', 1, NULL, '{"type": "doc"}');
-INSERT INTO "event" VALUES (60, '2026-12-26T07:29:44.932661+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'host.binaries.codex set to no-such-program', NULL, NULL, '{"key": "host.binaries.codex", "value": "no-such-program"}');
-INSERT INTO "event" VALUES (61, '2026-12-26T07:29:45.314437+00:00', 'plugin.changed', 'owner', 'owner', NULL, NULL, 'Plugin todo-outcomes switched on', NULL, NULL, '{"plugin": "todo-outcomes", "enabled": true}');
-INSERT INTO "event" VALUES (62, '2026-12-26T07:29:45.325594+00:00', 'rule.added', 'owner', 'owner', NULL, NULL, 'Rule 1 added (project)', 1, NULL, '{}');
-INSERT INTO "event" VALUES (63, '2026-12-26T07:29:45.341203+00:00', 'task.attached', 'owner', 'owner', NULL, NULL, '#1 has the file shot.png', 1, 1, '{}');
-INSERT INTO "event" VALUES (64, '2026-12-26T07:29:45.349027+00:00', 'idea.created', 'owner', 'owner', NULL, NULL, 'Idea #1 added', 1, NULL, '{"todo_id": 1}');
-INSERT INTO "event" VALUES (65, '2026-12-26T07:29:45.368263+00:00', 'series.changed', 'owner', 'owner', NULL, 1, 'Series Spring: a primary choice was set', NULL, NULL, '{"series": "Spring"}');
-INSERT INTO "event" VALUES (66, '2026-12-26T07:29:45.378927+00:00', 'preset.saved', 'owner', 'owner', NULL, 1, 'A preset was saved', NULL, NULL, '{"preset_id": 1}');
-INSERT INTO "event" VALUES (67, '2026-12-26T07:29:45.398371+00:00', 'budget.changed', 'owner', 'owner', NULL, NULL, 'Changed today''s budget of acme: turns 5000', 1, NULL, '{"scope": "day", "caps": {"turns": 5000}}');
-INSERT INTO "event" VALUES (68, '2026-12-26T07:29:45.450739+00:00', 'backlog.imported', 'owner', 'owner', NULL, NULL, 'Imported 1 into the ideas of notebook', 2, NULL, '{"format": "checklist", "series": null, "added": 1}');
-INSERT INTO "event" VALUES (69, '2026-12-26T07:29:45.460922+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'The notifications'' command is set', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (70, '2026-12-26T07:29:45.462742+00:00', 'notification', 'owner', 'owner', NULL, 1, 'Look here', 1, NULL, '{"mission_id": null}');
-INSERT INTO "event" VALUES (71, '2026-12-26T07:29:45.504868+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, is at start', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "start"}');
-INSERT INTO "event" VALUES (72, '2026-12-26T07:29:45.504868+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, leaves start by done', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "start", "route": "done"}');
-INSERT INTO "event" VALUES (73, '2026-12-26T07:29:45.544545+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, is at ask', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "ask"}');
-INSERT INTO "event" VALUES (74, '2026-12-26T07:29:45.544545+00:00', 'workflow.asked', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, asks "Go?". Run `timon workflow approve 1 ask` or `timon workflow reject 1 ask`.', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "ask"}');
-INSERT INTO "event" VALUES (75, '2026-12-26T07:29:45.625113+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#5 created: Merging', 1, 5, '{"chain_id": null}');
-INSERT INTO "event" VALUES (76, '2026-12-26T07:29:45.673102+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#5 started by acme.coder on acme.coder: Merging', 1, 5, '{}');
-INSERT INTO "event" VALUES (77, '2026-12-26T07:29:45.785494+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#5 has a worktree on timon/5/work', 1, 5, '{}');
-INSERT INTO "event" VALUES (78, '2026-12-26T07:29:46.020709+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#5 done: Working on 5', 1, 5, '{"verdict": null}');
-INSERT INTO "event" VALUES (79, '2026-12-26T07:29:46.309317+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#6 created: Review: Merging', 1, 6, '{"chain_id": 5}');
-INSERT INTO "event" VALUES (80, '2026-12-26T07:29:46.321328+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#6 started by acme.reviewer on acme.reviewer: Review: Merging', 1, 6, '{}');
-INSERT INTO "event" VALUES (81, '2026-12-26T07:29:47.070646+00:00', 'task.done', 'acme.reviewer (mission 5)', 'owner', 5, NULL, '#6 approves: Review: Merging', 1, 6, '{"verdict": "approved"}');
-INSERT INTO "event" VALUES (82, '2026-12-26T07:29:47.409690+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#7 created: Merge: Merging', 1, 7, '{"chain_id": 5}');
-INSERT INTO "event" VALUES (83, '2026-12-26T07:29:47.426750+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#7 is at the gate: Merge: Merging', 1, 7, '{}');
-INSERT INTO "event" VALUES (84, '2026-12-26T07:29:47.621588+00:00', 'check.started', 'engine', NULL, NULL, NULL, '#7 runs the check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge', 1, 7, '{}');
-INSERT INTO "event" VALUES (85, '2026-12-26T07:29:47.778963+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#8 created: In review', 1, 8, '{"chain_id": null}');
-INSERT INTO "event" VALUES (86, '2026-12-26T07:29:47.826283+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#8 started by acme.coder on acme.coder: In review', 1, 8, '{}');
-INSERT INTO "event" VALUES (87, '2026-12-26T07:29:47.915062+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#8 has a worktree on timon/8/work', 1, 8, '{}');
-INSERT INTO "event" VALUES (88, '2026-12-26T07:29:48.184599+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#8 done: Working on 8', 1, 8, '{"verdict": null}');
-INSERT INTO "event" VALUES (89, '2026-12-26T07:29:48.395253+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#9 created: Review: In review', 1, 9, '{"chain_id": 8}');
-INSERT INTO "event" VALUES (90, '2026-12-26T07:29:48.403535+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#9 started by acme.reviewer on acme.reviewer: Review: In review', 1, 9, '{}');
-INSERT INTO "event" VALUES (91, '2026-12-26T07:29:48.532438+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#10 created: Coded', 1, 10, '{"chain_id": null}');
-INSERT INTO "event" VALUES (92, '2026-12-26T07:29:48.535076+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#11 created: Waiting', 1, 11, '{"chain_id": null}');
-INSERT INTO "event" VALUES (93, '2026-12-26T07:29:48.558205+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#10 started by acme.coder on acme.coder: Coded', 1, 10, '{}');
-INSERT INTO "event" VALUES (94, '2026-12-26T07:29:48.633891+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#10 has a worktree on timon/10/work', 1, 10, '{}');
-INSERT INTO "event" VALUES (95, '2026-12-26T07:29:48.826438+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#12 created: Dark mode', 1, 12, '{"chain_id": null}');
-INSERT INTO "event" VALUES (96, '2026-12-26T07:29:48.825116+00:00', 'idea.promoted', 'owner', 'owner', NULL, NULL, 'Idea #1 promoted to task #12', 1, NULL, '{"todo_id": 1}');
-INSERT INTO "event" VALUES (97, '2026-12-26T07:29:48.841451+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 9 (main) is opened', NULL, NULL, '{"mission_id": 9}');
-INSERT INTO "event" VALUES (98, '2026-12-26T07:29:48.841451+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 9 (main) has a message from Timon', NULL, NULL, '{"mission_id": 9, "remark_id": 13}');
-INSERT INTO "event" VALUES (99, '2026-12-26T07:29:48.841451+00:00', 'screen.setup', 'owner', 'owner', NULL, NULL, 'The main agent''s setup is pending', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (100, '2026-12-26T07:29:48.849509+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 10 (main) is opened', NULL, NULL, '{"mission_id": 10}');
-INSERT INTO "event" VALUES (101, '2026-12-26T07:29:48.849509+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 10 (main) has a message from owner', NULL, NULL, '{"mission_id": 10, "remark_id": 14}');
-INSERT INTO "event" VALUES (102, '2026-12-26T07:29:48.870888+00:00', 'mission.noted', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) has a notice', NULL, NULL, '{"mission_id": 10, "remark_id": 15}');
-INSERT INTO "event" VALUES (103, '2026-12-26T07:29:48.870888+00:00', 'card.shown', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) shows something', NULL, NULL, '{"mission_id": 10, "card_id": 1}');
-INSERT INTO "event" VALUES (104, '2026-12-26T07:29:48.897777+00:00', 'mission.noted', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) has a notice', NULL, NULL, '{"mission_id": 10, "remark_id": 16}');
-INSERT INTO "event" VALUES (105, '2026-12-26T07:29:48.897777+00:00', 'card.opened', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) waits for an answer: `timon inbox 2`', NULL, NULL, '{"mission_id": 10, "card_id": 2}');
-INSERT INTO "event" VALUES (106, '2026-12-26T07:29:48.911602+00:00', 'workflow.proposed', 'agent (mission 10)', 'owner', 10, NULL, 'Workflow gate has a proposal: Shorter See `timon workflow proposal get 1`.', NULL, NULL, '{"workflow": "gate", "proposal_id": 1}');
-INSERT INTO "event" VALUES (107, '2026-12-26T07:29:48.924576+00:00', 'mission.spawned', 'agent (mission 10)', 'owner', 10, 1, 'Mission 11 (acme.expert) is opened', 1, NULL, '{"mission_id": 11}');
-INSERT INTO "event" VALUES (108, '2026-12-26T07:29:48.924576+00:00', 'mission.told', 'agent (mission 10)', 'owner', 10, 1, 'Mission 11 (acme.expert) has a message from main', 1, NULL, '{"mission_id": 11, "remark_id": 17}');
-INSERT INTO "event" VALUES (109, '2026-12-26T07:29:48.924576+00:00', 'message.sent', 'agent (mission 10)', 'owner', 10, NULL, 'Message 1 is delivered', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (110, '2026-12-26T07:29:48.942693+00:00', 'token.created', 'owner', 'owner', NULL, NULL, 'Token 11 made for the pool farm', NULL, NULL, '{"token_id": 11}');
-INSERT INTO "event" VALUES (111, '2026-12-26T07:29:48.951336+00:00', 'worker.joined', 'engine', NULL, NULL, NULL, 'Worker w of the pool farm joined', NULL, NULL, '{"pool": "farm"}');
-INSERT INTO "event" VALUES (112, '2026-12-26T07:29:48.958387+00:00', 'secret.revealed', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE revealed', NULL, NULL, '{"secret": "SAMPLE"}');
+INSERT INTO "event" VALUES (1, '2026-12-26T07:49:40.969796+00:00', 'project.created', 'owner', 'owner', NULL, NULL, 'Project acme registered', 1, NULL, '{}');
+INSERT INTO "event" VALUES (2, '2026-12-26T07:49:40.976297+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'retry_delay_ms set to 0', NULL, NULL, '{"key": "retry_delay_ms", "value": 0}');
+INSERT INTO "event" VALUES (3, '2026-12-26T07:49:40.982170+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.coder added', NULL, NULL, '{"backend": "acme.coder"}');
+INSERT INTO "event" VALUES (4, '2026-12-26T07:49:40.994592+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.coder created', 1, NULL, '{"agent": "acme.coder"}');
+INSERT INTO "event" VALUES (5, '2026-12-26T07:49:41.005044+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.reviewer added', NULL, NULL, '{"backend": "acme.reviewer"}');
+INSERT INTO "event" VALUES (6, '2026-12-26T07:49:41.008725+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.reviewer created', 1, NULL, '{"agent": "acme.reviewer"}');
+INSERT INTO "event" VALUES (7, '2026-12-26T07:49:41.014418+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'max_running set to 8', NULL, NULL, '{"key": "max_running", "value": 8}');
+INSERT INTO "event" VALUES (8, '2026-12-26T07:49:41.025207+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.coder added', NULL, NULL, '{"backend": "acme.coder"}');
+INSERT INTO "event" VALUES (9, '2026-12-26T07:49:41.028692+00:00', 'agent.replaced', 'owner', 'owner', NULL, NULL, 'Agent acme.coder replaced', 1, NULL, '{"agent": "acme.coder"}');
+INSERT INTO "event" VALUES (10, '2026-12-26T07:49:41.034771+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.reviewer added', NULL, NULL, '{"backend": "acme.reviewer"}');
+INSERT INTO "event" VALUES (11, '2026-12-26T07:49:41.040834+00:00', 'agent.replaced', 'owner', 'owner', NULL, NULL, 'Agent acme.reviewer replaced', 1, NULL, '{"agent": "acme.reviewer"}');
+INSERT INTO "event" VALUES (12, '2026-12-26T07:49:41.061062+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.expert added', NULL, NULL, '{"backend": "acme.expert"}');
+INSERT INTO "event" VALUES (13, '2026-12-26T07:49:41.075153+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.expert created', 1, NULL, '{"agent": "acme.expert"}');
+INSERT INTO "event" VALUES (14, '2026-12-26T07:49:41.085757+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'default_backend set to acme.expert', NULL, NULL, '{"key": "default_backend", "value": "acme.expert"}');
+INSERT INTO "event" VALUES (15, '2026-12-26T07:49:41.097109+00:00', 'project.updated', 'owner', 'owner', NULL, NULL, 'Project acme updated: check', 1, NULL, '{}');
+INSERT INTO "event" VALUES (16, '2026-12-26T07:49:41.120219+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#1 created: Landed: Grüße 🎉', 1, 1, '{"chain_id": null}');
+INSERT INTO "event" VALUES (17, '2026-12-26T07:49:41.148423+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 1 (acme.expert) is opened', 1, NULL, '{"mission_id": 1}');
+INSERT INTO "event" VALUES (18, '2026-12-26T07:49:41.148423+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 1 (acme.expert) has a message from owner', 1, NULL, '{"mission_id": 1, "remark_id": 1}');
+INSERT INTO "event" VALUES (19, '2026-12-26T07:49:41.496635+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#1 started by acme.coder on acme.coder: Landed: Grüße 🎉', 1, 1, '{}');
+INSERT INTO "event" VALUES (20, '2026-12-26T07:49:41.557083+00:00', 'mission.started', 'engine', NULL, NULL, 1, 'Mission 1 (acme.expert) takes turn 1 on acme.expert', 1, NULL, '{"mission_id": 1}');
+INSERT INTO "event" VALUES (21, '2026-12-26T07:49:41.689571+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#1 has a worktree on timon/1/work', 1, 1, '{}');
+INSERT INTO "event" VALUES (22, '2026-12-26T07:49:41.916585+00:00', 'mission.completed', 'engine', NULL, NULL, 1, 'Mission 1 (acme.expert) has answered', 1, NULL, '{"mission_id": 1}');
+INSERT INTO "event" VALUES (23, '2026-12-26T07:49:42.038811+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#1 done: Working on 1', 1, 1, '{"verdict": null}');
+INSERT INTO "event" VALUES (24, '2026-12-26T07:49:42.568044+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#2 created: Review: Landed: Grüße 🎉', 1, 2, '{"chain_id": 1}');
+INSERT INTO "event" VALUES (25, '2026-12-26T07:49:42.595382+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#2 started by acme.reviewer on acme.reviewer: Review: Landed: Grüße 🎉', 1, 2, '{}');
+INSERT INTO "event" VALUES (26, '2026-12-26T07:49:43.553949+00:00', 'task.done', 'acme.reviewer (mission 3)', 'owner', 3, NULL, '#2 approves: Review: Landed: Grüße 🎉', 1, 2, '{"verdict": "approved"}');
+INSERT INTO "event" VALUES (27, '2026-12-26T07:49:43.870832+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#3 created: Merge: Landed: Grüße 🎉', 1, 3, '{"chain_id": 1}');
+INSERT INTO "event" VALUES (28, '2026-12-26T07:49:43.886982+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#3 is at the gate: Merge: Landed: Grüße 🎉', 1, 3, '{}');
+INSERT INTO "event" VALUES (29, '2026-12-26T07:49:44.018547+00:00', 'check.started', 'engine', NULL, NULL, NULL, '#3 runs the check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge', 1, 3, '{}');
+INSERT INTO "event" VALUES (30, '2026-12-26T07:49:44.209398+00:00', 'check.passed', 'engine', NULL, NULL, NULL, '#3 passed the check', 1, 3, '{"commit": "88c008e40d0595b366143416d793819a00c69b9b"}');
+INSERT INTO "event" VALUES (31, '2026-12-26T07:49:44.487458+00:00', 'task.landed', 'engine', NULL, NULL, NULL, '#1 landed on main as 88c008e40d: Landed: Grüße 🎉', 1, 1, '{"merged_sha": "88c008e40d0595b366143416d793819a00c69b9b", "checked": true, "verified": true}');
+INSERT INTO "event" VALUES (32, '2026-12-26T07:49:44.739476+00:00', 'worktree.removed', 'engine', NULL, NULL, NULL, '#1 had its worktree and branch removed', 1, 1, '{}');
+INSERT INTO "event" VALUES (33, '2026-12-26T07:49:44.798034+00:00', 'user.role_created', 'owner', 'owner', NULL, NULL, 'Role lead created: kanban:read, kanban:change, audit:read', NULL, NULL, '{"role": "lead", "permissions": ["kanban:read", "kanban:change", "audit:read"]}');
+INSERT INTO "event" VALUES (34, '2026-12-26T07:49:44.809175+00:00', 'user.created', 'owner', 'owner', NULL, NULL, 'Account guest created as lead', NULL, NULL, '{"user": "guest"}');
+INSERT INTO "event" VALUES (35, '2026-12-26T07:49:44.828441+00:00', 'token.offered', 'owner', 'owner', NULL, NULL, 'Sign-in link made for guest', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (36, '2026-12-26T07:49:44.837713+00:00', 'project.created', 'owner', 'owner', NULL, NULL, 'Project notebook registered', 2, NULL, '{}');
+INSERT INTO "event" VALUES (37, '2026-12-26T07:49:44.845075+00:00', 'queue.paused', 'owner', 'owner', NULL, NULL, 'Paused notebook', 2, NULL, '{}');
+INSERT INTO "event" VALUES (38, '2026-12-26T07:49:44.930985+00:00', 'screen.arranged', 'owner', 'owner', NULL, 1, 'The view chat is rearranged', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (39, '2026-12-26T07:49:44.944548+00:00', 'screen.saved', 'owner', 'owner', NULL, 1, 'A layout of the view chat is saved', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (40, '2026-12-26T07:49:44.964426+00:00', 'screen.menu', 'owner', 'owner', NULL, 1, 'The menu is changed', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (41, '2026-12-26T07:49:44.992790+00:00', 'token.created', 'owner', 'owner', NULL, NULL, 'Token 4 made for guest', NULL, NULL, '{"token_id": 4}');
+INSERT INTO "event" VALUES (42, '2026-12-26T07:49:45.051087+00:00', 'pipeline.saved', 'owner', 'owner', NULL, NULL, 'Pipeline look saved', NULL, NULL, '{"pipeline_id": 1}');
+INSERT INTO "event" VALUES (43, '2026-12-26T07:49:45.087193+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#4 created: Look', 2, 4, '{"chain_id": null}');
+INSERT INTO "event" VALUES (44, '2026-12-26T07:49:45.085199+00:00', 'pipeline.started', 'owner', 'owner', NULL, NULL, 'Pipeline look started', NULL, NULL, '{"pipeline_id": 1, "run_id": 1}');
+INSERT INTO "event" VALUES (45, '2026-12-26T07:49:45.110793+00:00', 'routine.created', 'owner', 'owner', NULL, NULL, 'Routine Leap day created', 1, NULL, '{"routine_id": 1}');
+INSERT INTO "event" VALUES (46, '2026-12-26T07:49:45.154763+00:00', 'trigger.created', 'owner', 'owner', NULL, 1, 'Trigger lab created', NULL, NULL, '{"trigger_id": 2}');
+INSERT INTO "event" VALUES (47, '2026-12-26T07:49:45.195042+00:00', 'notification', 'trigger lab', 'owner', NULL, 1, 'lab: Hi', NULL, NULL, '{"mission_id": null}');
+INSERT INTO "event" VALUES (48, '2026-12-26T07:49:45.193167+00:00', 'trigger.fired', 'owner', 'owner', NULL, 1, 'Trigger lab fired: A notification.', NULL, NULL, '{"trigger_id": 2}');
+INSERT INTO "event" VALUES (49, '2026-12-26T07:49:45.878580+00:00', 'calendar.added', 'owner', 'owner', NULL, 1, 'A calendar was added', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (50, '2026-12-26T07:49:45.888411+00:00', 'workflow.created', 'owner', 'owner', NULL, NULL, 'Workflow gate is created', NULL, NULL, '{"workflow": "gate"}');
+INSERT INTO "event" VALUES (51, '2026-12-26T07:49:45.937522+00:00', 'workflow.published', 'owner', 'owner', NULL, NULL, 'Workflow gate is published as version 1', NULL, NULL, '{"workflow": "gate"}');
+INSERT INTO "event" VALUES (52, '2026-12-26T07:49:45.965621+00:00', 'workflow.started', 'owner', 'owner', NULL, 1, 'Workflow gate, run 1, has started', NULL, NULL, '{"workflow": "gate", "run_id": 1}');
+INSERT INTO "event" VALUES (53, '2026-12-26T07:49:45.994043+00:00', 'agent.doc_written', 'owner', 'owner', NULL, NULL, 'Agent acme.coder has a new SOUL.md', 1, NULL, '{"agent": "acme.coder"}');
+INSERT INTO "event" VALUES (54, '2026-12-26T07:49:46.007138+00:00', 'agent.updated', 'owner', 'owner', NULL, NULL, 'Agent acme.coder has a new picture', 1, NULL, '{"agent": "acme.coder"}');
+INSERT INTO "event" VALUES (55, '2026-12-26T07:49:46.021531+00:00', 'skill.written', 'owner', 'owner', NULL, NULL, 'Skill style written', NULL, NULL, '{"skill": "style", "allowed_tools": []}');
+INSERT INTO "event" VALUES (56, '2026-12-26T07:49:46.038633+00:00', 'mcp_server.declared', 'owner', 'owner', NULL, NULL, 'MCP server docs declared: true', NULL, NULL, '{"server": "docs"}');
+INSERT INTO "event" VALUES (57, '2026-12-26T07:49:46.057179+00:00', 'secret.created', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE created', NULL, NULL, '{"secret": "SAMPLE"}');
+INSERT INTO "event" VALUES (58, '2026-12-26T07:49:46.072930+00:00', 'secret.granted', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE granted to the project notebook', NULL, NULL, '{"secret": "SAMPLE"}');
+INSERT INTO "event" VALUES (59, '2026-12-26T07:49:46.083959+00:00', 'project.role_set', 'owner', 'owner', NULL, NULL, 'The docs role of acme changed', 1, NULL, '{"type": "doc"}');
+INSERT INTO "event" VALUES (60, '2026-12-26T07:49:46.091345+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'host.binaries.codex set to no-such-program', NULL, NULL, '{"key": "host.binaries.codex", "value": "no-such-program"}');
+INSERT INTO "event" VALUES (61, '2026-12-26T07:49:46.665706+00:00', 'plugin.changed', 'owner', 'owner', NULL, NULL, 'Plugin todo-outcomes switched on', NULL, NULL, '{"plugin": "todo-outcomes", "enabled": true}');
+INSERT INTO "event" VALUES (62, '2026-12-26T07:49:46.685571+00:00', 'rule.added', 'owner', 'owner', NULL, NULL, 'Rule 1 added (project)', 1, NULL, '{}');
+INSERT INTO "event" VALUES (63, '2026-12-26T07:49:46.698852+00:00', 'task.attached', 'owner', 'owner', NULL, NULL, '#1 has the file shot.png', 1, 1, '{}');
+INSERT INTO "event" VALUES (64, '2026-12-26T07:49:46.702968+00:00', 'idea.created', 'owner', 'owner', NULL, NULL, 'Idea #1 added', 1, NULL, '{"todo_id": 1}');
+INSERT INTO "event" VALUES (65, '2026-12-26T07:49:46.716310+00:00', 'series.changed', 'owner', 'owner', NULL, 1, 'Series Spring: a primary choice was set', NULL, NULL, '{"series": "Spring"}');
+INSERT INTO "event" VALUES (66, '2026-12-26T07:49:46.738025+00:00', 'preset.saved', 'owner', 'owner', NULL, 1, 'A preset was saved', NULL, NULL, '{"preset_id": 1}');
+INSERT INTO "event" VALUES (67, '2026-12-26T07:49:46.757684+00:00', 'budget.changed', 'owner', 'owner', NULL, NULL, 'Changed today''s budget of acme: turns 5000', 1, NULL, '{"scope": "day", "caps": {"turns": 5000}}');
+INSERT INTO "event" VALUES (68, '2026-12-26T07:49:46.814111+00:00', 'backlog.imported', 'owner', 'owner', NULL, NULL, 'Imported 1 into the ideas of notebook', 2, NULL, '{"format": "checklist", "series": null, "added": 1}');
+INSERT INTO "event" VALUES (69, '2026-12-26T07:49:46.821197+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'The notifications'' command is set', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (70, '2026-12-26T07:49:46.823932+00:00', 'notification', 'owner', 'owner', NULL, 1, 'Look here', 1, NULL, '{"mission_id": null}');
+INSERT INTO "event" VALUES (71, '2026-12-26T07:49:46.868177+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, is at start', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "start"}');
+INSERT INTO "event" VALUES (72, '2026-12-26T07:49:46.868177+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, leaves start by done', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "start", "route": "done"}');
+INSERT INTO "event" VALUES (73, '2026-12-26T07:49:46.943836+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, is at ask', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "ask"}');
+INSERT INTO "event" VALUES (74, '2026-12-26T07:49:46.943836+00:00', 'workflow.asked', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, asks "Go?". Run `timon workflow approve 1 ask` or `timon workflow reject 1 ask`.', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "ask"}');
+INSERT INTO "event" VALUES (75, '2026-12-26T07:49:47.027064+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#5 created: Merging', 1, 5, '{"chain_id": null}');
+INSERT INTO "event" VALUES (76, '2026-12-26T07:49:47.077608+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#5 started by acme.coder on acme.coder: Merging', 1, 5, '{}');
+INSERT INTO "event" VALUES (77, '2026-12-26T07:49:47.188825+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#5 has a worktree on timon/5/work', 1, 5, '{}');
+INSERT INTO "event" VALUES (78, '2026-12-26T07:49:47.665614+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#5 done: Working on 5', 1, 5, '{"verdict": null}');
+INSERT INTO "event" VALUES (79, '2026-12-26T07:49:48.001391+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#6 created: Review: Merging', 1, 6, '{"chain_id": 5}');
+INSERT INTO "event" VALUES (80, '2026-12-26T07:49:48.007804+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#6 started by acme.reviewer on acme.reviewer: Review: Merging', 1, 6, '{}');
+INSERT INTO "event" VALUES (81, '2026-12-26T07:49:49.319145+00:00', 'task.done', 'acme.reviewer (mission 5)', 'owner', 5, NULL, '#6 approves: Review: Merging', 1, 6, '{"verdict": "approved"}');
+INSERT INTO "event" VALUES (82, '2026-12-26T07:49:49.755094+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#7 created: Merge: Merging', 1, 7, '{"chain_id": 5}');
+INSERT INTO "event" VALUES (83, '2026-12-26T07:49:49.796159+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#7 is at the gate: Merge: Merging', 1, 7, '{}');
+INSERT INTO "event" VALUES (84, '2026-12-26T07:49:49.975414+00:00', 'check.started', 'engine', NULL, NULL, NULL, '#7 runs the check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge', 1, 7, '{}');
+INSERT INTO "event" VALUES (85, '2026-12-26T07:49:50.292110+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#8 created: In review', 1, 8, '{"chain_id": null}');
+INSERT INTO "event" VALUES (86, '2026-12-26T07:49:50.339771+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#8 started by acme.coder on acme.coder: In review', 1, 8, '{}');
+INSERT INTO "event" VALUES (87, '2026-12-26T07:49:50.493321+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#8 has a worktree on timon/8/work', 1, 8, '{}');
+INSERT INTO "event" VALUES (88, '2026-12-26T07:49:50.865074+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#8 done: Working on 8', 1, 8, '{"verdict": null}');
+INSERT INTO "event" VALUES (89, '2026-12-26T07:49:51.244942+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#9 created: Review: In review', 1, 9, '{"chain_id": 8}');
+INSERT INTO "event" VALUES (90, '2026-12-26T07:49:51.260084+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#9 started by acme.reviewer on acme.reviewer: Review: In review', 1, 9, '{}');
+INSERT INTO "event" VALUES (91, '2026-12-26T07:49:51.677783+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#10 created: Coded', 1, 10, '{"chain_id": null}');
+INSERT INTO "event" VALUES (92, '2026-12-26T07:49:51.697790+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#11 created: Waiting', 1, 11, '{"chain_id": null}');
+INSERT INTO "event" VALUES (93, '2026-12-26T07:49:51.788180+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#10 started by acme.coder on acme.coder: Coded', 1, 10, '{}');
+INSERT INTO "event" VALUES (94, '2026-12-26T07:49:51.984959+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#10 has a worktree on timon/10/work', 1, 10, '{}');
+INSERT INTO "event" VALUES (95, '2026-12-26T07:49:52.338816+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#12 created: Dark mode', 1, 12, '{"chain_id": null}');
+INSERT INTO "event" VALUES (96, '2026-12-26T07:49:52.337318+00:00', 'idea.promoted', 'owner', 'owner', NULL, NULL, 'Idea #1 promoted to task #12', 1, NULL, '{"todo_id": 1}');
+INSERT INTO "event" VALUES (97, '2026-12-26T07:49:52.362546+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 9 (main) is opened', NULL, NULL, '{"mission_id": 9}');
+INSERT INTO "event" VALUES (98, '2026-12-26T07:49:52.362546+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 9 (main) has a message from Timon', NULL, NULL, '{"mission_id": 9, "remark_id": 13}');
+INSERT INTO "event" VALUES (99, '2026-12-26T07:49:52.362546+00:00', 'screen.setup', 'owner', 'owner', NULL, NULL, 'The main agent''s setup is pending', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (100, '2026-12-26T07:49:52.372745+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 10 (main) is opened', NULL, NULL, '{"mission_id": 10}');
+INSERT INTO "event" VALUES (101, '2026-12-26T07:49:52.372745+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 10 (main) has a message from owner', NULL, NULL, '{"mission_id": 10, "remark_id": 14}');
+INSERT INTO "event" VALUES (102, '2026-12-26T07:49:52.393540+00:00', 'mission.noted', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) has a notice', NULL, NULL, '{"mission_id": 10, "remark_id": 15}');
+INSERT INTO "event" VALUES (103, '2026-12-26T07:49:52.393540+00:00', 'card.shown', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) shows something', NULL, NULL, '{"mission_id": 10, "card_id": 1}');
+INSERT INTO "event" VALUES (104, '2026-12-26T07:49:52.419351+00:00', 'mission.noted', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) has a notice', NULL, NULL, '{"mission_id": 10, "remark_id": 16}');
+INSERT INTO "event" VALUES (105, '2026-12-26T07:49:52.419351+00:00', 'card.opened', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) waits for an answer: `timon inbox 2`', NULL, NULL, '{"mission_id": 10, "card_id": 2}');
+INSERT INTO "event" VALUES (106, '2026-12-26T07:49:52.434159+00:00', 'workflow.proposed', 'agent (mission 10)', 'owner', 10, NULL, 'Workflow gate has a proposal: "Shorter". See `timon workflow proposal get 1`.', NULL, NULL, '{"workflow": "gate", "proposal_id": 1}');
+INSERT INTO "event" VALUES (107, '2026-12-26T07:49:52.457481+00:00', 'mission.spawned', 'agent (mission 10)', 'owner', 10, 1, 'Mission 11 (acme.expert) is opened', 1, NULL, '{"mission_id": 11}');
+INSERT INTO "event" VALUES (108, '2026-12-26T07:49:52.457481+00:00', 'mission.told', 'agent (mission 10)', 'owner', 10, 1, 'Mission 11 (acme.expert) has a message from main', 1, NULL, '{"mission_id": 11, "remark_id": 17}');
+INSERT INTO "event" VALUES (109, '2026-12-26T07:49:52.457481+00:00', 'message.sent', 'agent (mission 10)', 'owner', 10, NULL, 'Message 1 is delivered', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (110, '2026-12-26T07:49:52.493256+00:00', 'token.created', 'owner', 'owner', NULL, NULL, 'Token 11 made for the pool farm', NULL, NULL, '{"token_id": 11}');
+INSERT INTO "event" VALUES (111, '2026-12-26T07:49:52.503976+00:00', 'worker.joined', 'engine', NULL, NULL, NULL, 'Worker w of the pool farm joined', NULL, NULL, '{"pool": "farm"}');
+INSERT INTO "event" VALUES (112, '2026-12-26T07:49:52.520755+00:00', 'secret.revealed', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE revealed', NULL, NULL, '{"secret": "SAMPLE"}');
 CREATE TABLE receipt (
     id INTEGER PRIMARY KEY,
     account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
@@ -191,7 +191,7 @@ CREATE TABLE receipt (
     created_at TEXT NOT NULL,
     UNIQUE (account_id, key)
 );
-INSERT INTO "receipt" VALUES (1, 1, 'once', '3576ad5aea3ccac621408ddfc8f30f130d1023fdb9ceeffbf003e97b1d0da027', '{"id": 1, "title": "Dark mode", "description": "", "project": "acme", "author": "owner", "urgency": null, "progress": "todo", "done": false, "state": "open", "links": [], "reference": null, "promoted_task_id": null, "task_ids": [], "landed": 0, "linked": 0, "resolution": null, "public_note": null, "duplicate_of": null, "created_at": "2026-12-26T07:29:45.349027+00:00", "updated_at": "2026-12-26T07:29:45.349027+00:00"}', '2026-12-26T07:29:45.349027+00:00');
+INSERT INTO "receipt" VALUES (1, 1, 'once', '3576ad5aea3ccac621408ddfc8f30f130d1023fdb9ceeffbf003e97b1d0da027', '{"id": 1, "title": "Dark mode", "description": "", "project": "acme", "author": "owner", "urgency": null, "progress": "todo", "done": false, "state": "open", "links": [], "reference": null, "promoted_task_id": null, "task_ids": [], "landed": 0, "linked": 0, "resolution": null, "public_note": null, "duplicate_of": null, "created_at": "2026-12-26T07:49:46.702968+00:00", "updated_at": "2026-12-26T07:49:46.702968+00:00"}', '2026-12-26T07:49:46.702968+00:00');
 CREATE TABLE plugin (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -226,8 +226,8 @@ CREATE TABLE project (
     created_at TEXT NOT NULL,
     CHECK ((git_dir IS NULL) = (base IS NULL))
 );
-INSERT INTO "project" VALUES (1, 'acme', 1, '@ROOT@/repo', '@ROOT@/repo/.git', '', 'main', NULL, 0, 'auto', NULL, 'cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }', NULL, '[]', '[]', '[]', NULL, NULL, '2026-12-26T07:29:40.052610+00:00');
-INSERT INTO "project" VALUES (2, 'notebook', 1, NULL, NULL, '', NULL, NULL, 0, 'auto', NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, '2026-12-26T07:29:44.035470+00:00');
+INSERT INTO "project" VALUES (1, 'acme', 1, '@ROOT@/repo', '@ROOT@/repo/.git', '', 'main', NULL, 0, 'auto', NULL, 'cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }', NULL, '[]', '[]', '[]', NULL, NULL, '2026-12-26T07:49:40.969796+00:00');
+INSERT INTO "project" VALUES (2, 'notebook', 1, NULL, NULL, '', NULL, NULL, 0, 'auto', NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, '2026-12-26T07:49:44.837713+00:00');
 CREATE TABLE member (
     id INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES project,
@@ -267,7 +267,7 @@ CREATE TABLE probe (
     quota TEXT NOT NULL,
     quota_at TEXT
 );
-INSERT INTO "probe" VALUES (1, 'codex', '2026-12-26T07:29:45.296426+00:00', NULL, NULL, NULL, NULL, 0, '[]', 0, NULL, '[]', NULL);
+INSERT INTO "probe" VALUES (1, 'codex', '2026-12-26T07:49:46.650134+00:00', NULL, NULL, NULL, NULL, 0, '[]', 0, NULL, '[]', NULL);
 CREATE TABLE closure (
     id INTEGER PRIMARY KEY,
     backend TEXT NOT NULL,
@@ -285,7 +285,7 @@ CREATE TABLE worker (
     seen_at TEXT NOT NULL,
     UNIQUE (pool, name)
 );
-INSERT INTO "worker" VALUES (1, 'farm', 'w', 1, '[]', '2026-12-26T07:29:48.951336+00:00');
+INSERT INTO "worker" VALUES (1, 'farm', 'w', 1, '[]', '2026-12-26T07:49:52.503976+00:00');
 CREATE TABLE agent (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -309,10 +309,10 @@ CREATE TABLE agent (
     created_at TEXT NOT NULL,
     CHECK (id <> 1 OR (project_id IS NULL AND chief_id IS NULL AND NOT deleted))
 );
-INSERT INTO "agent" VALUES (1, 'main', NULL, 'orchestrator', NULL, NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 1, 0, '2026-12-26T07:29:39.800000+00:00');
-INSERT INTO "agent" VALUES (2, 'acme.coder', 1, 'coder', 'acme.coder', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2026-12-26T07:29:40.071328+00:00');
-INSERT INTO "agent" VALUES (3, 'acme.reviewer', 1, 'reviewer', 'acme.reviewer', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2026-12-26T07:29:40.104845+00:00');
-INSERT INTO "agent" VALUES (4, 'acme.expert', 1, NULL, 'acme.expert', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2026-12-26T07:29:40.156704+00:00');
+INSERT INTO "agent" VALUES (1, 'main', NULL, 'orchestrator', NULL, NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 1, 0, '2026-12-26T07:49:40.719000+00:00');
+INSERT INTO "agent" VALUES (2, 'acme.coder', 1, 'coder', 'acme.coder', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2026-12-26T07:49:40.994592+00:00');
+INSERT INTO "agent" VALUES (3, 'acme.reviewer', 1, 'reviewer', 'acme.reviewer', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2026-12-26T07:49:41.008725+00:00');
+INSERT INTO "agent" VALUES (4, 'acme.expert', 1, NULL, 'acme.expert', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2026-12-26T07:49:41.075153+00:00');
 CREATE TABLE doc (
     id INTEGER PRIMARY KEY,
     agent_id INTEGER NOT NULL REFERENCES agent,
@@ -321,7 +321,7 @@ CREATE TABLE doc (
     content TEXT NOT NULL,
     UNIQUE (agent_id, name)
 );
-INSERT INTO "doc" VALUES (1, 2, 'SOUL.md', '2026-12-26T07:29:44.893169+00:00', 'Be brief.');
+INSERT INTO "doc" VALUES (1, 2, 'SOUL.md', '2026-12-26T07:49:45.994043+00:00', 'Be brief.');
 CREATE TABLE avatar (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     agent_id INTEGER NOT NULL UNIQUE REFERENCES agent,
@@ -340,7 +340,7 @@ CREATE TABLE server (
     updated_at TEXT NOT NULL,
     CHECK ((url IS NULL) <> (command IS NULL))
 );
-INSERT INTO "server" VALUES (1, 'docs', NULL, 'true', '[]', '{"KEY": "gAAAAABrL2zo8IvwiRdlG-SeJoLAHX0fUPD7_vVsBmjLGcnN8i-BQEJ6aqEarB5ZdypN1gtwCjiE9yVVUm1heaei9JMD6m1y1w=="}', NULL, '2026-12-26T07:29:44.916735+00:00');
+INSERT INTO "server" VALUES (1, 'docs', NULL, 'true', '[]', '{"KEY": "gAAAAABrL3GawnEzE9wn-8msyu65SdBTU2-Ala5K-IJmLImXN0UObsTCUirEcXya9CgCEYbTVTb0ieE45g3nZnKm8gYlpmdaew=="}', NULL, '2026-12-26T07:49:46.038633+00:00');
 CREATE TABLE secret (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -354,7 +354,7 @@ CREATE TABLE secret (
     updated_at TEXT NOT NULL,
     sealed TEXT NOT NULL
 );
-INSERT INTO "secret" VALUES (1, 'SAMPLE', 'inject', '[]', NULL, NULL, NULL, 0, 'Created by owner; the value is its own.', '2026-12-26T07:29:44.922303+00:00', 'gAAAAABrL2zoQ6g-h-CeoESBB8SSchOw-myygZGWW_Ng_VbjeH2V2ky3n2eQk-Bk9_w4hKiOr_jsBmF09GyODWUrzGQdMh_5sA==');
+INSERT INTO "secret" VALUES (1, 'SAMPLE', 'inject', '[]', NULL, NULL, NULL, 0, 'Created by owner; the value is its own.', '2026-12-26T07:49:46.057179+00:00', 'gAAAAABrL3Ga-cN9eRKa-l5F-u7-o5fLvtSxlFn592fes8IIkqnwVya4jwJlKLmpX_XOjD4ad4WC0_R-dSYegqCw67KQDpu7Ug==');
 CREATE TABLE holder (
     id INTEGER PRIMARY KEY,
     secret_id INTEGER NOT NULL REFERENCES secret ON DELETE CASCADE,
@@ -395,7 +395,7 @@ CREATE TABLE preset (
     updated_at TEXT NOT NULL,
     UNIQUE (account_id, key)
 );
-INSERT INTO "preset" VALUES (1, 1, 'Strong', 'strong', '[{"role": "coder", "backend": "claude", "model": "opus"}]', '2026-12-26T07:29:45.378927+00:00');
+INSERT INTO "preset" VALUES (1, 1, 'Strong', 'strong', '[{"role": "coder", "backend": "claude", "model": "opus"}]', '2026-12-26T07:49:46.738025+00:00');
 CREATE TABLE idea (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     title TEXT NOT NULL CHECK (title <> ''),
@@ -414,8 +414,8 @@ CREATE TABLE idea (
     updated_at TEXT NOT NULL,
     description TEXT NOT NULL
 );
-INSERT INTO "idea" VALUES (1, 'Dark mode', 1, 1, 'owner', NULL, 'todo', '[]', NULL, 12, NULL, NULL, NULL, '2026-12-26T07:29:45.349027+00:00', '2026-12-26T07:29:48.825116+00:00', '');
-INSERT INTO "idea" VALUES (2, 'Tea', 2, 1, 'owner', NULL, 'todo', '[]', NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:45.450739+00:00', '2026-12-26T07:29:45.450739+00:00', '');
+INSERT INTO "idea" VALUES (1, 'Dark mode', 1, 1, 'owner', NULL, 'todo', '[]', NULL, 12, NULL, NULL, NULL, '2026-12-26T07:49:46.702968+00:00', '2026-12-26T07:49:52.337318+00:00', '');
+INSERT INTO "idea" VALUES (2, 'Tea', 2, 1, 'owner', NULL, 'todo', '[]', NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:46.814111+00:00', '2026-12-26T07:49:46.814111+00:00', '');
 CREATE TABLE task (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     title TEXT NOT NULL CHECK (title <> ''),
@@ -491,19 +491,19 @@ CREATE TABLE task (
     CHECK (merged_sha IS NULL OR status NOT IN ('PENDING', 'IN_PROGRESS', 'BLOCKED')),
     CHECK (type <> 'merge' OR status <> 'DONE' OR merged_sha IS NOT NULL)
 );
-INSERT INTO "task" VALUES (1, 'Landed: Grüße 🎉', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 1, 0, 3, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', '8023d1828d0d927363c8a4f813242558090addc9', '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', 1, 1, NULL, NULL, '2026-12-26T07:29:40.193097+00:00', '2026-12-26T07:29:43.785221+00:00', NULL, NULL, NULL, 'Working on 1', 'Two
+INSERT INTO "task" VALUES (1, 'Landed: Grüße 🎉', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 1, 0, 3, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, '88c008e40d0595b366143416d793819a00c69b9b', '8728474429d61ff65c7f3777f1f3e5d675c91c6b', '88c008e40d0595b366143416d793819a00c69b9b', 1, 1, NULL, NULL, '2026-12-26T07:49:41.120219+00:00', '2026-12-26T07:49:44.487458+00:00', NULL, NULL, NULL, 'Working on 1', 'Two
 lines, ''quoted''.');
-INSERT INTO "task" VALUES (2, 'Review: Landed: Grüße 🎉', 'review', 'DONE', 3, 1, NULL, 1, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 1, 0, 0, 0, 1, 1, 0, 0, '036626fb010664edbdba6b36e3042a2b617392b8', 'approved', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:41.501625+00:00', '2026-12-26T07:29:42.596161+00:00', NULL, NULL, NULL, NULL, 'Review commit 036626fb010664edbdba6b36e3042a2b617392b8, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "task" VALUES (3, 'Merge: Landed: Grüße 🎉', 'merge', 'DONE', 3, 1, NULL, 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 2, 0, 0, 0, 2, 1, 0, 0, '036626fb010664edbdba6b36e3042a2b617392b8', NULL, '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', '8023d1828d0d927363c8a4f813242558090addc9', '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', 1, 1, NULL, NULL, '2026-12-26T07:29:42.962213+00:00', '2026-12-26T07:29:43.785221+00:00', NULL, NULL, NULL, NULL, 'Land the work of task #1 on the base branch.');
-INSERT INTO "task" VALUES (4, 'Look', 'research', 'PENDING', 3, 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:44.235885+00:00', '2026-12-26T07:29:44.235885+00:00', NULL, NULL, NULL, NULL, '');
-INSERT INTO "task" VALUES (5, 'Merging', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:45.625113+00:00', '2026-12-26T07:29:46.020709+00:00', NULL, NULL, NULL, 'Working on 5', '');
-INSERT INTO "task" VALUES (6, 'Review: Merging', 'review', 'DONE', 3, 1, NULL, 5, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 4, 0, 0, 0, 1, 1, 0, 0, 'ad17919226dc9104a0f0fbf5621f594d03777f5d', 'approved', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:46.309317+00:00', '2026-12-26T07:29:47.070646+00:00', NULL, NULL, NULL, NULL, 'Review commit ad17919226dc9104a0f0fbf5621f594d03777f5d, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "task" VALUES (7, 'Merge: Merging', 'merge', 'IN_PROGRESS', 3, 1, NULL, 5, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, 'ad17919226dc9104a0f0fbf5621f594d03777f5d', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:47.409690+00:00', '2026-12-26T07:29:47.426750+00:00', NULL, NULL, NULL, NULL, 'Land the work of task #5 on the base branch.');
-INSERT INTO "task" VALUES (8, 'In review', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:47.778963+00:00', '2026-12-26T07:29:48.184599+00:00', NULL, NULL, NULL, 'Working on 8', '');
-INSERT INTO "task" VALUES (9, 'Review: In review', 'review', 'IN_PROGRESS', 3, 1, NULL, 8, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, 'f64db597f8ad08211d6257158ab5be81c1d16288', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:48.395253+00:00', '2026-12-26T07:29:48.403535+00:00', NULL, NULL, NULL, NULL, 'Review commit f64db597f8ad08211d6257158ab5be81c1d16288, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "task" VALUES (10, 'Coded', 'code', 'IN_PROGRESS', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:48.532438+00:00', '2026-12-26T07:29:48.558205+00:00', NULL, NULL, NULL, NULL, '');
-INSERT INTO "task" VALUES (11, 'Waiting', 'code', 'PENDING', 3, 1, 'full', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', 'Spring', NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:48.535076+00:00', '2026-12-26T07:29:48.535076+00:00', NULL, NULL, NULL, NULL, '');
-INSERT INTO "task" VALUES (12, 'Dark mode', 'code', 'PENDING', 3, 1, 'full', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, 1, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:48.826438+00:00', '2026-12-26T07:29:48.826438+00:00', NULL, NULL, NULL, NULL, '');
+INSERT INTO "task" VALUES (2, 'Review: Landed: Grüße 🎉', 'review', 'DONE', 3, 1, NULL, 1, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 1, 0, 0, 0, 1, 1, 0, 0, 'fc2ae6cfe634d18f18498d60b221e1bcca09c2b4', 'approved', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:42.568044+00:00', '2026-12-26T07:49:43.553949+00:00', NULL, NULL, NULL, NULL, 'Review commit fc2ae6cfe634d18f18498d60b221e1bcca09c2b4, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "task" VALUES (3, 'Merge: Landed: Grüße 🎉', 'merge', 'DONE', 3, 1, NULL, 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 2, 0, 0, 0, 2, 1, 0, 0, 'fc2ae6cfe634d18f18498d60b221e1bcca09c2b4', NULL, '88c008e40d0595b366143416d793819a00c69b9b', '8728474429d61ff65c7f3777f1f3e5d675c91c6b', '88c008e40d0595b366143416d793819a00c69b9b', 1, 1, NULL, NULL, '2026-12-26T07:49:43.870832+00:00', '2026-12-26T07:49:44.487458+00:00', NULL, NULL, NULL, NULL, 'Land the work of task #1 on the base branch.');
+INSERT INTO "task" VALUES (4, 'Look', 'research', 'PENDING', 3, 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:45.087193+00:00', '2026-12-26T07:49:45.087193+00:00', NULL, NULL, NULL, NULL, '');
+INSERT INTO "task" VALUES (5, 'Merging', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:47.027064+00:00', '2026-12-26T07:49:47.665614+00:00', NULL, NULL, NULL, 'Working on 5', '');
+INSERT INTO "task" VALUES (6, 'Review: Merging', 'review', 'DONE', 3, 1, NULL, 5, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 4, 0, 0, 0, 1, 1, 0, 0, 'a6fc506b3b8577fcc96ac7102967e4180a67e40b', 'approved', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:48.001391+00:00', '2026-12-26T07:49:49.319145+00:00', NULL, NULL, NULL, NULL, 'Review commit a6fc506b3b8577fcc96ac7102967e4180a67e40b, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "task" VALUES (7, 'Merge: Merging', 'merge', 'IN_PROGRESS', 3, 1, NULL, 5, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, 'a6fc506b3b8577fcc96ac7102967e4180a67e40b', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:49.755094+00:00', '2026-12-26T07:49:49.796159+00:00', NULL, NULL, NULL, NULL, 'Land the work of task #5 on the base branch.');
+INSERT INTO "task" VALUES (8, 'In review', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:50.292110+00:00', '2026-12-26T07:49:50.865074+00:00', NULL, NULL, NULL, 'Working on 8', '');
+INSERT INTO "task" VALUES (9, 'Review: In review', 'review', 'IN_PROGRESS', 3, 1, NULL, 8, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, '2014db97b4d123443894bc4faec5c442ba9e62ff', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:51.244942+00:00', '2026-12-26T07:49:51.260084+00:00', NULL, NULL, NULL, NULL, 'Review commit 2014db97b4d123443894bc4faec5c442ba9e62ff, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "task" VALUES (10, 'Coded', 'code', 'IN_PROGRESS', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:51.677783+00:00', '2026-12-26T07:49:51.788180+00:00', NULL, NULL, NULL, NULL, '');
+INSERT INTO "task" VALUES (11, 'Waiting', 'code', 'PENDING', 3, 1, 'full', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', 'Spring', NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:51.697790+00:00', '2026-12-26T07:49:51.697790+00:00', NULL, NULL, NULL, NULL, '');
+INSERT INTO "task" VALUES (12, 'Dark mode', 'code', 'PENDING', 3, 1, 'full', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, 1, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:52.338816+00:00', '2026-12-26T07:49:52.338816+00:00', NULL, NULL, NULL, NULL, '');
 CREATE TABLE dependency (
     id INTEGER PRIMARY KEY,
     task_id INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
@@ -534,14 +534,14 @@ CREATE TABLE pipeline (
     description TEXT NOT NULL,
     definition TEXT NOT NULL
 );
-INSERT INTO "pipeline" VALUES (1, 'look', NULL, 1, NULL, '2026-12-26T07:29:44.216024+00:00', '', '{"steps": [{"id": "a", "title": "Look", "description": "", "depends_on": [], "type": "research", "agent": null, "project": null, "priority": 3, "pipeline": null, "backend": null, "model": null}]}');
+INSERT INTO "pipeline" VALUES (1, 'look', NULL, 1, NULL, '2026-12-26T07:49:45.051087+00:00', '', '{"steps": [{"id": "a", "title": "Look", "description": "", "depends_on": [], "type": "research", "agent": null, "project": null, "priority": 3, "pipeline": null, "backend": null, "model": null}]}');
 CREATE TABLE pipelinerun (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     pipeline_id INTEGER NOT NULL REFERENCES pipeline ON DELETE CASCADE,
     created_at TEXT NOT NULL,
     input TEXT NOT NULL
 );
-INSERT INTO "pipelinerun" VALUES (1, 1, '2026-12-26T07:29:44.233354+00:00', '{}');
+INSERT INTO "pipelinerun" VALUES (1, 1, '2026-12-26T07:49:45.085199+00:00', '{}');
 CREATE TABLE steptask (
     id INTEGER PRIMARY KEY,
     run_id INTEGER NOT NULL REFERENCES pipelinerun ON DELETE CASCADE,
@@ -583,8 +583,8 @@ CREATE TABLE "trigger" (
     UNIQUE (noun, name),
     CHECK ((cron NOTNULL) + (event NOTNULL) + (webhook NOTNULL) = 1)
 );
-INSERT INTO "trigger" VALUES (1, 'routine', 'Leap day', 0, 1, 1, NULL, 0, '[]', '0 9 29 2 *', 'Europe/Paris', NULL, NULL, NULL, 0, '[]', 60, 'task', 4, 'code', NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:29:44.254745+00:00', '', 'Tidy');
-INSERT INTO "trigger" VALUES (2, 'trigger', 'lab', 1, NULL, 1, NULL, 0, '[]', NULL, NULL, NULL, 'gitlab', NULL, 45, '[]', 60, 'notification', NULL, NULL, NULL, NULL, NULL, 'gAAAAABrL2zoCbD5Veo96maH6Hh5Il_Jv3Q2ZYidyIxFfzKmW0MIeoVOuRXEaVlsfMJLv45HmhDnZKWPSbcOecjcSl8lv0fo1RtIjLehl7oMI6ZchqESBJI=', NULL, NULL, '2026-12-26T07:29:44.306900+00:00', 'lab', '{{payload.title}}');
+INSERT INTO "trigger" VALUES (1, 'routine', 'Leap day', 0, 1, 1, NULL, 0, '[]', '0 9 29 2 *', 'Europe/Paris', NULL, NULL, NULL, 0, '[]', 60, 'task', 4, 'code', NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-26T07:49:45.110793+00:00', '', 'Tidy');
+INSERT INTO "trigger" VALUES (2, 'trigger', 'lab', 1, NULL, 1, NULL, 0, '[]', NULL, NULL, NULL, 'gitlab', NULL, 45, '[]', 60, 'notification', NULL, NULL, NULL, NULL, NULL, 'gAAAAABrL3GZ7nhoQroEiJgAd93HDNR2j1d-n_GDi7Xn7GD9MC_6Q-2EiH10-ES5n2w01rCP4uOg8GS_vNY0zyYtM9KJN53YPDVD0L-0BIDqG2i-vT9bYM0=', NULL, NULL, '2026-12-26T07:49:45.154763+00:00', 'lab', '{{payload.title}}');
 CREATE TABLE firing (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     trigger_id INTEGER NOT NULL REFERENCES "trigger" ON DELETE CASCADE,
@@ -602,7 +602,7 @@ CREATE TABLE firing (
     UNIQUE (trigger_id, digest),
     CHECK ((outcome = 'sending') = (retry_at NOTNULL))
 );
-INSERT INTO "firing" VALUES (1, 2, '2026-12-26T07:29:44.365396+00:00', 'fired', NULL, 'ac91590afc42ad4092ee87c24e1d3a02a9ea66b27eae898eec01de8b5047b26a', NULL, NULL, 0, NULL, 'A notification.', NULL);
+INSERT INTO "firing" VALUES (1, 2, '2026-12-26T07:49:45.193167+00:00', 'fired', NULL, 'ac91590afc42ad4092ee87c24e1d3a02a9ea66b27eae898eec01de8b5047b26a', NULL, NULL, 0, NULL, 'A notification.', NULL);
 CREATE TABLE calendar (
     id INTEGER PRIMARY KEY,
     account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
@@ -658,17 +658,17 @@ CREATE TABLE mission (
     ended_at TEXT,
     CHECK ((outcome IS NULL) = (ended_at IS NULL))
 );
-INSERT INTO "mission" VALUES (1, NULL, 1, 4, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/repo', NULL, '[]', 1, 1, 0, 'Will it do?', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:29:40.214944+00:00', '2026-12-26T07:29:40.957063+00:00');
-INSERT INTO "mission" VALUES (2, 1, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/1', NULL, '[]', 1, 1, 1, 'Landed: Grüße 🎉', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:29:40.604771+00:00', '2026-12-26T07:29:41.144806+00:00');
-INSERT INTO "mission" VALUES (3, 2, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/1', NULL, '[]', 1, 1, 1, 'Review: Landed: Grüße 🎉', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:29:41.520711+00:00', '2026-12-26T07:29:42.933234+00:00');
-INSERT INTO "mission" VALUES (4, 5, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/5', NULL, '[]', 1, 1, 1, 'Merging', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:29:45.673102+00:00', '2026-12-26T07:29:46.020709+00:00');
-INSERT INTO "mission" VALUES (5, 6, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/5', NULL, '[]', 1, 1, 1, 'Review: Merging', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:29:46.321328+00:00', '2026-12-26T07:29:47.378711+00:00');
-INSERT INTO "mission" VALUES (6, 8, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/8', NULL, '[]', 1, 1, 1, 'In review', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:29:47.826283+00:00', '2026-12-26T07:29:48.184599+00:00');
-INSERT INTO "mission" VALUES (7, 9, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/8', NULL, '[]', 1, 0, 0, 'Review: In review', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, NULL, NULL, '2026-12-26T07:29:48.403535+00:00', NULL);
-INSERT INTO "mission" VALUES (8, 10, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/10', NULL, '[]', 1, 0, 0, 'Coded', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, NULL, NULL, '2026-12-26T07:29:48.558205+00:00', NULL);
-INSERT INTO "mission" VALUES (9, NULL, NULL, 1, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '["timon-setup"]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Setup', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 0, 0, 0, NULL, NULL, '2026-12-26T07:29:48.841451+00:00', NULL);
-INSERT INTO "mission" VALUES (10, NULL, NULL, 1, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Hello', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 0, 0, 1, NULL, NULL, '2026-12-26T07:29:48.849509+00:00', NULL);
-INSERT INTO "mission" VALUES (11, NULL, 1, 4, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Will it still do?', 10, 1, '[]', 0, '[["acme.expert", null]]', 0, 0, 0, 0, NULL, NULL, '2026-12-26T07:29:48.924576+00:00', NULL);
+INSERT INTO "mission" VALUES (1, NULL, 1, 4, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/repo', NULL, '[]', 1, 1, 0, 'Will it do?', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:49:41.148423+00:00', '2026-12-26T07:49:41.916585+00:00');
+INSERT INTO "mission" VALUES (2, 1, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/1', NULL, '[]', 1, 1, 1, 'Landed: Grüße 🎉', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:49:41.496635+00:00', '2026-12-26T07:49:42.038811+00:00');
+INSERT INTO "mission" VALUES (3, 2, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/1', NULL, '[]', 1, 1, 1, 'Review: Landed: Grüße 🎉', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:49:42.595382+00:00', '2026-12-26T07:49:43.860438+00:00');
+INSERT INTO "mission" VALUES (4, 5, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/5', NULL, '[]', 1, 1, 1, 'Merging', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:49:47.077608+00:00', '2026-12-26T07:49:47.665614+00:00');
+INSERT INTO "mission" VALUES (5, 6, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/5', NULL, '[]', 1, 1, 1, 'Review: Merging', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:49:48.007804+00:00', '2026-12-26T07:49:49.700964+00:00');
+INSERT INTO "mission" VALUES (6, 8, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/8', NULL, '[]', 1, 1, 1, 'In review', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2026-12-26T07:49:50.339771+00:00', '2026-12-26T07:49:50.865074+00:00');
+INSERT INTO "mission" VALUES (7, 9, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/8', NULL, '[]', 1, 0, 0, 'Review: In review', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, NULL, NULL, '2026-12-26T07:49:51.260084+00:00', NULL);
+INSERT INTO "mission" VALUES (8, 10, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/10', NULL, '[]', 1, 0, 0, 'Coded', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, NULL, NULL, '2026-12-26T07:49:51.788180+00:00', NULL);
+INSERT INTO "mission" VALUES (9, NULL, NULL, 1, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '["timon-setup"]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Setup', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 0, 0, 0, NULL, NULL, '2026-12-26T07:49:52.362546+00:00', NULL);
+INSERT INTO "mission" VALUES (10, NULL, NULL, 1, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Hello', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 0, 0, 1, NULL, NULL, '2026-12-26T07:49:52.372745+00:00', NULL);
+INSERT INTO "mission" VALUES (11, NULL, 1, 4, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Will it still do?', 10, 1, '[]', 0, '[["acme.expert", null]]', 0, 0, 0, 0, NULL, NULL, '2026-12-26T07:49:52.457481+00:00', NULL);
 CREATE TABLE remark (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
@@ -679,32 +679,32 @@ CREATE TABLE remark (
     data TEXT NOT NULL,
     text TEXT NOT NULL
 );
-INSERT INTO "remark" VALUES (1, 1, 'person', 'owner', 1, '2026-12-26T07:29:40.214944+00:00', '{}', 'Will it do?');
-INSERT INTO "remark" VALUES (2, 2, 'timon', 'Timon', 0, '2026-12-26T07:29:40.604771+00:00', '{"kind": "brief"}', 'Task #1: Landed: Grüße 🎉
+INSERT INTO "remark" VALUES (1, 1, 'person', 'owner', 1, '2026-12-26T07:49:41.148423+00:00', '{}', 'Will it do?');
+INSERT INTO "remark" VALUES (2, 2, 'timon', 'Timon', 0, '2026-12-26T07:49:41.496635+00:00', '{"kind": "brief"}', 'Task #1: Landed: Grüße 🎉
 
 Two
 lines, ''quoted''.');
-INSERT INTO "remark" VALUES (3, 1, 'agent', 'acme.expert', 1, '2026-12-26T07:29:40.957063+00:00', '{}', 'It will do');
-INSERT INTO "remark" VALUES (4, 2, 'agent', 'acme.coder', 1, '2026-12-26T07:29:41.144806+00:00', '{}', 'Working on 1');
-INSERT INTO "remark" VALUES (5, 3, 'timon', 'Timon', 0, '2026-12-26T07:29:41.520711+00:00', '{"kind": "brief"}', 'Task #2: Review: Landed: Grüße 🎉
+INSERT INTO "remark" VALUES (3, 1, 'agent', 'acme.expert', 1, '2026-12-26T07:49:41.916585+00:00', '{}', 'It will do');
+INSERT INTO "remark" VALUES (4, 2, 'agent', 'acme.coder', 1, '2026-12-26T07:49:42.038811+00:00', '{}', 'Working on 1');
+INSERT INTO "remark" VALUES (5, 3, 'timon', 'Timon', 0, '2026-12-26T07:49:42.595382+00:00', '{"kind": "brief"}', 'Task #2: Review: Landed: Grüße 🎉
 
-Review commit 036626fb010664edbdba6b36e3042a2b617392b8, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "remark" VALUES (6, 4, 'timon', 'Timon', 0, '2026-12-26T07:29:45.673102+00:00', '{"kind": "brief"}', 'Task #5: Merging');
-INSERT INTO "remark" VALUES (7, 4, 'agent', 'acme.coder', 1, '2026-12-26T07:29:46.020709+00:00', '{}', 'Working on 5');
-INSERT INTO "remark" VALUES (8, 5, 'timon', 'Timon', 0, '2026-12-26T07:29:46.321328+00:00', '{"kind": "brief"}', 'Task #6: Review: Merging
+Review commit fc2ae6cfe634d18f18498d60b221e1bcca09c2b4, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "remark" VALUES (6, 4, 'timon', 'Timon', 0, '2026-12-26T07:49:47.077608+00:00', '{"kind": "brief"}', 'Task #5: Merging');
+INSERT INTO "remark" VALUES (7, 4, 'agent', 'acme.coder', 1, '2026-12-26T07:49:47.665614+00:00', '{}', 'Working on 5');
+INSERT INTO "remark" VALUES (8, 5, 'timon', 'Timon', 0, '2026-12-26T07:49:48.007804+00:00', '{"kind": "brief"}', 'Task #6: Review: Merging
 
-Review commit ad17919226dc9104a0f0fbf5621f594d03777f5d, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "remark" VALUES (9, 6, 'timon', 'Timon', 0, '2026-12-26T07:29:47.826283+00:00', '{"kind": "brief"}', 'Task #8: In review');
-INSERT INTO "remark" VALUES (10, 6, 'agent', 'acme.coder', 1, '2026-12-26T07:29:48.184599+00:00', '{}', 'Working on 8');
-INSERT INTO "remark" VALUES (11, 7, 'timon', 'Timon', 0, '2026-12-26T07:29:48.403535+00:00', '{"kind": "brief"}', 'Task #9: Review: In review
+Review commit a6fc506b3b8577fcc96ac7102967e4180a67e40b, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "remark" VALUES (9, 6, 'timon', 'Timon', 0, '2026-12-26T07:49:50.339771+00:00', '{"kind": "brief"}', 'Task #8: In review');
+INSERT INTO "remark" VALUES (10, 6, 'agent', 'acme.coder', 1, '2026-12-26T07:49:50.865074+00:00', '{}', 'Working on 8');
+INSERT INTO "remark" VALUES (11, 7, 'timon', 'Timon', 0, '2026-12-26T07:49:51.260084+00:00', '{"kind": "brief"}', 'Task #9: Review: In review
 
-Review commit f64db597f8ad08211d6257158ab5be81c1d16288, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "remark" VALUES (12, 8, 'timon', 'Timon', 0, '2026-12-26T07:29:48.558205+00:00', '{"kind": "brief"}', 'Task #10: Coded');
-INSERT INTO "remark" VALUES (13, 9, 'timon', 'Timon', NULL, '2026-12-26T07:29:48.841451+00:00', '{}', 'The user is here to set you up.');
-INSERT INTO "remark" VALUES (14, 10, 'person', 'owner', NULL, '2026-12-26T07:29:48.849509+00:00', '{}', 'Hello');
-INSERT INTO "remark" VALUES (15, 10, 'notice', 'Timon', 0, '2026-12-26T07:29:48.870888+00:00', '{"kind": "card", "card_id": 1}', 'A table');
-INSERT INTO "remark" VALUES (16, 10, 'notice', 'Timon', 0, '2026-12-26T07:29:48.897777+00:00', '{"kind": "card", "card_id": 2}', 'Go on?');
-INSERT INTO "remark" VALUES (17, 11, 'peer', 'main', NULL, '2026-12-26T07:29:48.924576+00:00', '{"kind": "request", "message_id": 1}', 'Request 1. Answer it with agent_reply.
+Review commit 2014db97b4d123443894bc4faec5c442ba9e62ff, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "remark" VALUES (12, 8, 'timon', 'Timon', 0, '2026-12-26T07:49:51.788180+00:00', '{"kind": "brief"}', 'Task #10: Coded');
+INSERT INTO "remark" VALUES (13, 9, 'timon', 'Timon', NULL, '2026-12-26T07:49:52.362546+00:00', '{}', 'The user is here to set you up.');
+INSERT INTO "remark" VALUES (14, 10, 'person', 'owner', NULL, '2026-12-26T07:49:52.372745+00:00', '{}', 'Hello');
+INSERT INTO "remark" VALUES (15, 10, 'notice', 'Timon', 0, '2026-12-26T07:49:52.393540+00:00', '{"kind": "card", "card_id": 1}', 'A table');
+INSERT INTO "remark" VALUES (16, 10, 'notice', 'Timon', 0, '2026-12-26T07:49:52.419351+00:00', '{"kind": "card", "card_id": 2}', 'Go on?');
+INSERT INTO "remark" VALUES (17, 11, 'peer', 'main', NULL, '2026-12-26T07:49:52.457481+00:00', '{"kind": "request", "message_id": 1}', 'Request 1. Answer it with agent_reply.
 
 Will it still do?');
 CREATE TABLE card (
@@ -725,8 +725,8 @@ CREATE TABLE card (
     body TEXT NOT NULL,
     CHECK ((state = 'answered') = (choice IS NOT NULL))
 );
-INSERT INTO "card" VALUES (1, 10, 'document', '', 0, 'shown', NULL, NULL, NULL, '2026-12-26T07:29:48.870888+00:00', NULL, 'A table', NULL, NULL, '{}');
-INSERT INTO "card" VALUES (2, 10, 'question', 'b816d9febb691df50d2f65fe3f51a0ec3b07cf4a004a827b736a34cdc9c614fc', 1, 'open', NULL, NULL, NULL, '2026-12-26T07:29:48.897777+00:00', NULL, 'Go on?', NULL, NULL, '{"questions": [{"question": "Go on?", "tab": "", "choices": []}]}');
+INSERT INTO "card" VALUES (1, 10, 'document', '', 0, 'shown', NULL, NULL, NULL, '2026-12-26T07:49:52.393540+00:00', NULL, 'A table', NULL, NULL, '{}');
+INSERT INTO "card" VALUES (2, 10, 'question', 'b816d9febb691df50d2f65fe3f51a0ec3b07cf4a004a827b736a34cdc9c614fc', 1, 'open', NULL, NULL, NULL, '2026-12-26T07:49:52.419351+00:00', NULL, 'Go on?', NULL, NULL, '{"questions": [{"question": "Go on?", "tab": "", "choices": []}]}');
 CREATE TABLE exhibit (
     id INTEGER PRIMARY KEY,
     card_id INTEGER NOT NULL UNIQUE REFERENCES card ON DELETE CASCADE,
@@ -754,7 +754,7 @@ CREATE TABLE savedlayout (
     layout TEXT NOT NULL,
     UNIQUE (account_id, view, key)
 );
-INSERT INTO "savedlayout" VALUES (1, 1, 'chat', 'Mine', 'mine', 0, '2026-12-26T07:29:44.153348+00:00', '{"view": "chat", "zones": {"work": ["tasks", "todo"], "missions": ["missions"]}, "columns": [{"name": "aside", "width": 370, "tabs": [{"zone": "work"}], "shown": "work"}, {"name": "missions", "width": 280, "tabs": [{"zone": "missions"}], "shown": "missions"}]}');
+INSERT INTO "savedlayout" VALUES (1, 1, 'chat', 'Mine', 'mine', 0, '2026-12-26T07:49:44.944548+00:00', '{"view": "chat", "zones": {"work": ["tasks", "todo"], "missions": ["missions"]}, "columns": [{"name": "aside", "width": 370, "tabs": [{"zone": "work"}], "shown": "work"}, {"name": "missions", "width": 280, "tabs": [{"zone": "missions"}], "shown": "missions"}]}');
 CREATE TABLE preference (
     id INTEGER PRIMARY KEY,
     account_id INTEGER NOT NULL UNIQUE REFERENCES account ON DELETE CASCADE,
@@ -777,11 +777,11 @@ CREATE TABLE span (
     kind TEXT NOT NULL,
     text TEXT NOT NULL
 );
-INSERT INTO "span" VALUES (1, 1, '2026-12-26T07:29:40.638757+00:00', 'run', 'acme.expert on acme.expert');
-INSERT INTO "span" VALUES (2, 1, '2026-12-26T07:29:40.878823+00:00', 'text', 'It will do');
-INSERT INTO "span" VALUES (3, 2, '2026-12-26T07:29:40.874277+00:00', 'run', 'acme.coder on acme.coder');
-INSERT INTO "span" VALUES (4, 2, '2026-12-26T07:29:41.063877+00:00', 'text', 'Working on 1');
-INSERT INTO "span" VALUES (5, 4, '2026-12-26T07:29:41.583446+00:00', 'run', 'acme.reviewer on acme.reviewer');
+INSERT INTO "span" VALUES (1, 1, '2026-12-26T07:49:41.557083+00:00', 'run', 'acme.expert on acme.expert');
+INSERT INTO "span" VALUES (2, 1, '2026-12-26T07:49:41.838767+00:00', 'text', 'It will do');
+INSERT INTO "span" VALUES (3, 2, '2026-12-26T07:49:41.817758+00:00', 'run', 'acme.coder on acme.coder');
+INSERT INTO "span" VALUES (4, 2, '2026-12-26T07:49:42.010767+00:00', 'text', 'Working on 1');
+INSERT INTO "span" VALUES (5, 4, '2026-12-26T07:49:42.681768+00:00', 'run', 'acme.reviewer on acme.reviewer');
 CREATE TABLE pair (
     id INTEGER PRIMARY KEY,
     low_id INTEGER NOT NULL REFERENCES agent ON DELETE CASCADE,
@@ -805,7 +805,7 @@ CREATE TABLE message (
     created_at TEXT NOT NULL,
     text TEXT NOT NULL
 );
-INSERT INTO "message" VALUES (1, 'request', 1, 'main', 1, 10, 4, NULL, 'delivered', 11, 1, '2026-12-26T07:29:48.924576+00:00', 'Will it still do?');
+INSERT INTO "message" VALUES (1, 'request', 1, 'main', 1, 10, 4, NULL, 'delivered', 11, 1, '2026-12-26T07:49:52.457481+00:00', 'Will it still do?');
 CREATE TABLE rule (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     scope TEXT NOT NULL,
@@ -819,7 +819,7 @@ CREATE TABLE rule (
     for_reviews INTEGER NOT NULL DEFAULT 1,
     created_at TEXT NOT NULL
 );
-INSERT INTO "rule" VALUES (1, 'project', NULL, 1, NULL, 'add a file with care', 'Add a file with care.', 'owner', NULL, 1, '2026-12-26T07:29:45.325594+00:00');
+INSERT INTO "rule" VALUES (1, 'project', NULL, 1, NULL, 'add a file with care', 'Add a file with care.', 'owner', NULL, 1, '2026-12-26T07:49:46.685571+00:00');
 CREATE TABLE workflow (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     slug TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -830,7 +830,7 @@ CREATE TABLE workflow (
     description TEXT NOT NULL,
     draft TEXT NOT NULL
 );
-INSERT INTO "workflow" VALUES (1, 'gate', NULL, 1, 1, '2026-12-26T07:29:44.839697+00:00', '', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}');
+INSERT INTO "workflow" VALUES (1, 'gate', NULL, 1, 1, '2026-12-26T07:49:45.888411+00:00', '', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}');
 CREATE TABLE version (
     id INTEGER PRIMARY KEY,
     workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
@@ -840,7 +840,7 @@ CREATE TABLE version (
     definition TEXT NOT NULL,
     UNIQUE (workflow_id, number)
 );
-INSERT INTO "version" VALUES (1, 1, 1, 'owner', '2026-12-26T07:29:44.872827+00:00', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}');
+INSERT INTO "version" VALUES (1, 1, 1, 'owner', '2026-12-26T07:49:45.937522+00:00', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}');
 CREATE TABLE proposal (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
@@ -854,7 +854,7 @@ CREATE TABLE proposal (
     definition TEXT NOT NULL,
     CHECK ((state = 'pending') = (decided_by IS NULL))
 );
-INSERT INTO "proposal" VALUES (1, 1, 'pending', 'agent (mission 10)', NULL, '2026-12-26T07:29:48.911602+00:00', 'Shorter', NULL, '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "tell"}]}');
+INSERT INTO "proposal" VALUES (1, 1, 'pending', 'agent (mission 10)', NULL, '2026-12-26T07:49:52.434159+00:00', 'Shorter', NULL, '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "tell"}]}');
 CREATE TABLE workflowrun (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
@@ -873,7 +873,7 @@ CREATE TABLE workflowrun (
     input TEXT NOT NULL,
     CHECK ((state = 'running') = (ended_at IS NULL))
 );
-INSERT INTO "workflowrun" VALUES (1, 1, 1, NULL, 1, NULL, 0, '[]', 'running', 0, 'owner', '2026-12-26T07:29:44.880625+00:00', NULL, NULL, '{}');
+INSERT INTO "workflowrun" VALUES (1, 1, 1, NULL, 1, NULL, 0, '[]', 'running', 0, 'owner', '2026-12-26T07:49:45.965621+00:00', NULL, NULL, '{}');
 CREATE TABLE visit (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     run_id INTEGER NOT NULL REFERENCES workflowrun ON DELETE CASCADE,
@@ -892,8 +892,8 @@ CREATE TABLE visit (
     output TEXT,
     CHECK ((state IN ('queued', 'active')) = (ended_at IS NULL))
 );
-INSERT INTO "visit" VALUES (1, 1, 'start', 'start', 'done', 'done', NULL, NULL, 0, NULL, '2026-12-26T07:29:45.504868+00:00', '2026-12-26T07:29:45.504868+00:00', '[]', NULL, NULL);
-INSERT INTO "visit" VALUES (2, 1, 'ask', 'approval', 'active', NULL, NULL, NULL, 0, NULL, '2026-12-26T07:29:45.544545+00:00', NULL, '["start"]', 'Go?', NULL);
+INSERT INTO "visit" VALUES (1, 1, 'start', 'start', 'done', 'done', NULL, NULL, 0, NULL, '2026-12-26T07:49:46.868177+00:00', '2026-12-26T07:49:46.868177+00:00', '[]', NULL, NULL);
+INSERT INTO "visit" VALUES (2, 1, 'ask', 'approval', 'active', NULL, NULL, NULL, 0, NULL, '2026-12-26T07:49:46.943836+00:00', NULL, '["start"]', 'Go?', NULL);
 CREATE TABLE forwarding (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     channel TEXT NOT NULL UNIQUE,
@@ -918,20 +918,20 @@ CREATE TABLE run (
     UNIQUE (task_id, attempt, key),
     CHECK (task_id IS NOT NULL OR mission_id IS NOT NULL)
 );
-INSERT INTO "run" VALUES (1, NULL, 1, 'turn 1', 'turn', 'acme.expert on acme.expert', 1, '2026-12-26T07:29:40.638757+00:00', '2026-12-26T07:29:40.902084+00:00', 1, 1);
-INSERT INTO "run" VALUES (2, 1, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 2, '2026-12-26T07:29:40.874277+00:00', '2026-12-26T07:29:41.074044+00:00', 1, 1);
-INSERT INTO "run" VALUES (3, 1, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2026-12-26T07:29:41.273440+00:00', '2026-12-26T07:29:41.438054+00:00', 0, 1);
-INSERT INTO "run" VALUES (4, 2, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 3, '2026-12-26T07:29:41.583446+00:00', '2026-12-26T07:29:42.882362+00:00', 1, 1);
-INSERT INTO "run" VALUES (5, 3, 1, 'check 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 3350166111 on the merge', 'check', 'check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge', NULL, '2026-12-26T07:29:43.112821+00:00', '2026-12-26T07:29:43.326001+00:00', 0, 1);
-INSERT INTO "run" VALUES (6, 3, 1, 'move 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 0', 'move', 'move of main to 1636a84731', NULL, '2026-12-26T07:29:43.470134+00:00', '2026-12-26T07:29:43.733955+00:00', 0, 1);
-INSERT INTO "run" VALUES (7, 5, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 4, '2026-12-26T07:29:45.817926+00:00', '2026-12-26T07:29:45.980835+00:00', 0, 1);
-INSERT INTO "run" VALUES (8, 5, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2026-12-26T07:29:46.144926+00:00', '2026-12-26T07:29:46.277135+00:00', 0, 1);
-INSERT INTO "run" VALUES (9, 6, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 5, '2026-12-26T07:29:46.357033+00:00', '2026-12-26T07:29:47.327606+00:00', 0, 1);
-INSERT INTO "run" VALUES (10, 7, 1, 'check 5fd98146088a4a02d8bfc1604e67a295afc9b668 3350166111 on the merge', 'check', 'check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge', NULL, '2026-12-26T07:29:47.621588+00:00', NULL, 0, 1);
-INSERT INTO "run" VALUES (11, 8, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 6, '2026-12-26T07:29:47.950817+00:00', '2026-12-26T07:29:48.159608+00:00', 0, 1);
-INSERT INTO "run" VALUES (12, 8, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2026-12-26T07:29:48.241811+00:00', '2026-12-26T07:29:48.358355+00:00', 0, 1);
-INSERT INTO "run" VALUES (13, 9, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 7, '2026-12-26T07:29:48.443400+00:00', NULL, 0, 1);
-INSERT INTO "run" VALUES (14, 10, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 8, '2026-12-26T07:29:48.650002+00:00', NULL, 0, 1);
+INSERT INTO "run" VALUES (1, NULL, 1, 'turn 1', 'turn', 'acme.expert on acme.expert', 1, '2026-12-26T07:49:41.557083+00:00', '2026-12-26T07:49:41.883583+00:00', 1, 1);
+INSERT INTO "run" VALUES (2, 1, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 2, '2026-12-26T07:49:41.817758+00:00', '2026-12-26T07:49:42.015229+00:00', 1, 1);
+INSERT INTO "run" VALUES (3, 1, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2026-12-26T07:49:42.182852+00:00', '2026-12-26T07:49:42.458053+00:00', 0, 1);
+INSERT INTO "run" VALUES (4, 2, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 3, '2026-12-26T07:49:42.681768+00:00', '2026-12-26T07:49:43.814102+00:00', 1, 1);
+INSERT INTO "run" VALUES (5, 3, 1, 'check 88c008e40d0595b366143416d793819a00c69b9b 1489803455 on the merge', 'check', 'check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge', NULL, '2026-12-26T07:49:44.018547+00:00', '2026-12-26T07:49:44.158076+00:00', 0, 1);
+INSERT INTO "run" VALUES (6, 3, 1, 'move 88c008e40d0595b366143416d793819a00c69b9b 0', 'move', 'move of main to 88c008e40d', NULL, '2026-12-26T07:49:44.275551+00:00', '2026-12-26T07:49:44.450000+00:00', 0, 1);
+INSERT INTO "run" VALUES (7, 5, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 4, '2026-12-26T07:49:47.238086+00:00', '2026-12-26T07:49:47.633705+00:00', 0, 1);
+INSERT INTO "run" VALUES (8, 5, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2026-12-26T07:49:47.796074+00:00', '2026-12-26T07:49:47.925472+00:00', 0, 1);
+INSERT INTO "run" VALUES (9, 6, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 5, '2026-12-26T07:49:48.087704+00:00', '2026-12-26T07:49:49.660775+00:00', 0, 1);
+INSERT INTO "run" VALUES (10, 7, 1, 'check d3648f6a95904f7765b328afffd82ee9644e72b0 1489803455 on the merge', 'check', 'check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge', NULL, '2026-12-26T07:49:49.975414+00:00', NULL, 0, 1);
+INSERT INTO "run" VALUES (11, 8, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 6, '2026-12-26T07:49:50.533871+00:00', '2026-12-26T07:49:50.802938+00:00', 0, 1);
+INSERT INTO "run" VALUES (12, 8, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2026-12-26T07:49:51.024128+00:00', '2026-12-26T07:49:51.172215+00:00', 0, 1);
+INSERT INTO "run" VALUES (13, 9, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 7, '2026-12-26T07:49:51.362321+00:00', NULL, 0, 1);
+INSERT INTO "run" VALUES (14, 10, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 8, '2026-12-26T07:49:52.041063+00:00', NULL, 0, 1);
 CREATE TABLE spend (
     id INTEGER PRIMARY KEY,
     run_id INTEGER NOT NULL UNIQUE,
@@ -950,14 +950,14 @@ CREATE TABLE spend (
     output_tokens INTEGER,
     cost_usd REAL
 );
-INSERT INTO "spend" VALUES (1, 1, 1, NULL, NULL, 1, 4, 'acme.expert', NULL, NULL, '2026-12-26T07:29:40.691491+00:00', 1, 1, NULL, NULL, NULL);
-INSERT INTO "spend" VALUES (2, 2, 2, 1, 1, 1, 2, 'acme.coder', NULL, NULL, '2026-12-26T07:29:40.926072+00:00', 1, 1, NULL, NULL, NULL);
-INSERT INTO "spend" VALUES (3, 4, 3, 2, 1, 1, 3, 'acme.reviewer', NULL, NULL, '2026-12-26T07:29:41.614528+00:00', 1, 1, NULL, NULL, NULL);
-INSERT INTO "spend" VALUES (4, 7, 4, 5, 5, 1, 2, 'acme.coder', NULL, NULL, '2026-12-26T07:29:45.830086+00:00', 1, 1, NULL, NULL, NULL);
-INSERT INTO "spend" VALUES (5, 9, 5, 6, 5, 1, 3, 'acme.reviewer', NULL, NULL, '2026-12-26T07:29:46.382351+00:00', 1, 1, NULL, NULL, NULL);
-INSERT INTO "spend" VALUES (6, 11, 6, 8, 8, 1, 2, 'acme.coder', NULL, NULL, '2026-12-26T07:29:47.961011+00:00', 1, 1, NULL, NULL, NULL);
-INSERT INTO "spend" VALUES (7, 13, 7, 9, 8, 1, 3, 'acme.reviewer', NULL, NULL, '2026-12-26T07:29:48.459829+00:00', 0, 1, NULL, NULL, NULL);
-INSERT INTO "spend" VALUES (8, 14, 8, 10, 10, 1, 2, 'acme.coder', NULL, NULL, '2026-12-26T07:29:48.658453+00:00', 0, 1, NULL, NULL, NULL);
+INSERT INTO "spend" VALUES (1, 1, 1, NULL, NULL, 1, 4, 'acme.expert', NULL, NULL, '2026-12-26T07:49:41.600867+00:00', 1, 1, NULL, NULL, NULL);
+INSERT INTO "spend" VALUES (2, 2, 2, 1, 1, 1, 2, 'acme.coder', NULL, NULL, '2026-12-26T07:49:41.853386+00:00', 1, 1, NULL, NULL, NULL);
+INSERT INTO "spend" VALUES (3, 4, 3, 2, 1, 1, 3, 'acme.reviewer', NULL, NULL, '2026-12-26T07:49:42.711161+00:00', 1, 1, NULL, NULL, NULL);
+INSERT INTO "spend" VALUES (4, 7, 4, 5, 5, 1, 2, 'acme.coder', NULL, NULL, '2026-12-26T07:49:47.266731+00:00', 1, 1, NULL, NULL, NULL);
+INSERT INTO "spend" VALUES (5, 9, 5, 6, 5, 1, 3, 'acme.reviewer', NULL, NULL, '2026-12-26T07:49:48.130258+00:00', 1, 1, NULL, NULL, NULL);
+INSERT INTO "spend" VALUES (6, 11, 6, 8, 8, 1, 2, 'acme.coder', NULL, NULL, '2026-12-26T07:49:50.553576+00:00', 1, 1, NULL, NULL, NULL);
+INSERT INTO "spend" VALUES (7, 13, 7, 9, 8, 1, 3, 'acme.reviewer', NULL, NULL, '2026-12-26T07:49:51.416356+00:00', 0, 1, NULL, NULL, NULL);
+INSERT INTO "spend" VALUES (8, 14, 8, 10, 10, 1, 2, 'acme.coder', NULL, NULL, '2026-12-26T07:49:52.067881+00:00', 0, 1, NULL, NULL, NULL);
 CREATE TABLE budget (
     id INTEGER PRIMARY KEY,
     scope TEXT NOT NULL CHECK (scope IN ('chain', 'day')),
@@ -977,10 +977,10 @@ CREATE TABLE worktree (
     problem TEXT,
     doubt TEXT
 );
-INSERT INTO "worktree" VALUES (1, 1, 'timon/1/work', '8023d1828d0d927363c8a4f813242558090addc9', 'removed', '[]', NULL, NULL);
-INSERT INTO "worktree" VALUES (2, 5, 'timon/5/work', '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', 'ready', '[]', NULL, NULL);
-INSERT INTO "worktree" VALUES (3, 8, 'timon/8/work', '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', 'ready', '[]', NULL, NULL);
-INSERT INTO "worktree" VALUES (4, 10, 'timon/10/work', '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', 'ready', '[]', NULL, NULL);
+INSERT INTO "worktree" VALUES (1, 1, 'timon/1/work', '8728474429d61ff65c7f3777f1f3e5d675c91c6b', 'removed', '[]', NULL, NULL);
+INSERT INTO "worktree" VALUES (2, 5, 'timon/5/work', '88c008e40d0595b366143416d793819a00c69b9b', 'ready', '[]', NULL, NULL);
+INSERT INTO "worktree" VALUES (3, 8, 'timon/8/work', '88c008e40d0595b366143416d793819a00c69b9b', 'ready', '[]', NULL, NULL);
+INSERT INTO "worktree" VALUES (4, 10, 'timon/10/work', '88c008e40d0595b366143416d793819a00c69b9b', 'ready', '[]', NULL, NULL);
 CREATE TABLE landing (
     id INTEGER PRIMARY KEY,
     task_id INTEGER NOT NULL UNIQUE REFERENCES task ON DELETE CASCADE,
@@ -997,8 +997,8 @@ CREATE TABLE landing (
     link TEXT,
     hold TEXT
 );
-INSERT INTO "landing" VALUES (1, 3, '8023d1828d0d927363c8a4f813242558090addc9', '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', 'cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }', '[]', NULL, NULL, 0, 0, 0, NULL, NULL, NULL);
-INSERT INTO "landing" VALUES (2, 7, '1636a84731266c0b7a99fcd77a7f52aa014a2cb3', '5fd98146088a4a02d8bfc1604e67a295afc9b668', NULL, '[]', NULL, NULL, 0, 0, 0, NULL, NULL, NULL);
+INSERT INTO "landing" VALUES (1, 3, '8728474429d61ff65c7f3777f1f3e5d675c91c6b', '88c008e40d0595b366143416d793819a00c69b9b', 'cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }', '[]', NULL, NULL, 0, 0, 0, NULL, NULL, NULL);
+INSERT INTO "landing" VALUES (2, 7, '88c008e40d0595b366143416d793819a00c69b9b', 'd3648f6a95904f7765b328afffd82ee9644e72b0', NULL, '[]', NULL, NULL, 0, 0, 0, NULL, NULL, NULL);
 DELETE FROM sqlite_sequence;
 INSERT INTO "sqlite_sequence" VALUES ('account', 2);
 INSERT INTO "sqlite_sequence" VALUES ('agent', 4);

@@ -10,13 +10,13 @@
 "home/gates/acme 755": !!null "null"
 "home/gates/acme/.git 755": !!null "null"
 "home/gates/acme/.git/HEAD 644":
-- "5fd98146088a4a02d8bfc1604e67a295afc9b668\n"
+- "d3648f6a95904f7765b328afffd82ee9644e72b0\n"
 "home/gates/acme/.git/commondir 644":
 - "@ROOT@/repo/.git\n"
 "home/gates/acme/.git/logs 755": !!null "null"
 "home/gates/acme/.git/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270183 +0000\n"
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3 5fd98146088a4a02d8bfc1604e67a295afc9b668 Test User <user@example.invalid> 1798270187 +0000\tcheckout: moving from 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 to 5fd98146088a4a02d8bfc1604e67a295afc9b668\n"
+- "0000000000000000000000000000000000000000 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271384 +0000\n"
+- "88c008e40d0595b366143416d793819a00c69b9b d3648f6a95904f7765b328afffd82ee9644e72b0 Test User <user@example.invalid> 1798271389 +0000\tcheckout: moving from 88c008e40d0595b366143416d793819a00c69b9b to d3648f6a95904f7765b328afffd82ee9644e72b0\n"
 "home/gates/acme/.gitignore 644":
 - ".env\n"
 - "build/\n"
@@ -28,7 +28,7 @@
 - "4\n"
 "home/locks 700": !!null "null"
 "home/locks/engine 600": []
-"home/locks/git-b6ce0972 600": []
+"home/locks/git-e3e044f4 600": []
 "home/locks/migration 600": []
 "home/runs 755": !!null "null"
 "home/runs/1 755": !!null "null"
@@ -39,7 +39,7 @@
 "home/runs/1/2/lock 600": []
 "home/runs/1/2/own 755": !!null "null"
 "home/runs/1/2/started 644":
-- "6429"
+- "32716"
 "home/runs/1/2/stderr 600": []
 "home/runs/1/2/stdin 644":
 - "# Task #1 (code): Landed: Gr\xFC\xDFe \U0001F389\n"
@@ -139,7 +139,7 @@
 "home/runs/1/3/keeper.log 644": []
 "home/runs/1/3/lock 600": []
 "home/runs/1/3/started 644":
-- "6460"
+- "32741"
 "home/runs/1/3/stdin 644":
 - "Landed: Gr\xFC\xDFe \U0001F389"
 "home/runs/1/3/stdout 600": []
@@ -152,9 +152,9 @@
 "home/runs/10/14/lock 600": []
 "home/runs/10/14/own 755": !!null "null"
 "home/runs/10/14/own/mcp.json 600":
-- "{\"mcpServers\": {\"timon\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_LqxHEJzjOKMFbXoCi3sM3o1Ag8mNTEFuLyqpyzEHxsc\", \"TIMON_MISSION_ID\": \"8\"}}, \"timon_ask\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon_ask\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_LqxHEJzjOKMFbXoCi3sM3o1Ag8mNTEFuLyqpyzEHxsc\", \"TIMON_MISSION_ID\": \"8\"}}}}"
+- "{\"mcpServers\": {\"timon\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_5sYEp0n78p_6Xvkfxug0HfJrq8jTx7rNyEgWAp5SRsM\", \"TIMON_MISSION_ID\": \"8\"}}, \"timon_ask\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon_ask\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_5sYEp0n78p_6Xvkfxug0HfJrq8jTx7rNyEgWAp5SRsM\", \"TIMON_MISSION_ID\": \"8\"}}}}"
 "home/runs/10/14/started 644":
-- "6843"
+- "916"
 "home/runs/10/14/stderr 600": []
 "home/runs/10/14/stdin 644":
 - "# Task #10 (code): Coded\n"
@@ -262,12 +262,12 @@
 "home/runs/2/4/lock 600": []
 "home/runs/2/4/own 755": !!null "null"
 "home/runs/2/4/started 644":
-- "6482"
+- "32753"
 "home/runs/2/4/stderr 600": []
 "home/runs/2/4/stdin 644":
 - "# Task #2 (review): Review: Landed: Gr\xFC\xDFe \U0001F389\n"
 - "\n"
-- "Review commit 036626fb010664edbdba6b36e3042a2b617392b8, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit fc2ae6cfe634d18f18498d60b221e1bcca09c2b4, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #1: Landed: Gr\xFC\xDFe \U0001F389\n"
 - "\n"
@@ -282,7 +282,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/1\n"
 - "- Branch: timon/1/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...036626fb010664edbdba6b36e3042a2b617392b8`\n"
+- "- Under review: `git diff main...fc2ae6cfe634d18f18498d60b221e1bcca09c2b4`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -371,7 +371,7 @@
 "home/runs/3/5/keeper.log 644": []
 "home/runs/3/5/lock 600": []
 "home/runs/3/5/started 644":
-- "6512"
+- "381"
 "home/runs/3/5/stdin 644": []
 "home/runs/3/5/stdout 600": []
 "home/runs/3/6 700": !!null "null"
@@ -386,7 +386,7 @@
 "home/runs/3/6/keeper.log 644": []
 "home/runs/3/6/lock 600": []
 "home/runs/3/6/started 644":
-- "6527"
+- "401"
 "home/runs/3/6/stdin 644": []
 "home/runs/3/6/stdout 600": []
 "home/runs/5 755": !!null "null"
@@ -397,7 +397,7 @@
 "home/runs/5/7/lock 600": []
 "home/runs/5/7/own 755": !!null "null"
 "home/runs/5/7/started 644":
-- "6614"
+- "707"
 "home/runs/5/7/stderr 600": []
 "home/runs/5/7/stdin 644":
 - "# Task #5 (code): Merging\n"
@@ -502,7 +502,7 @@
 "home/runs/5/8/keeper.log 644": []
 "home/runs/5/8/lock 600": []
 "home/runs/5/8/started 644":
-- "6630"
+- "729"
 "home/runs/5/8/stdin 644":
 - "Merging"
 "home/runs/5/8/stdout 600": []
@@ -515,12 +515,12 @@
 "home/runs/6/9/lock 600": []
 "home/runs/6/9/own 755": !!null "null"
 "home/runs/6/9/started 644":
-- "6642"
+- "743"
 "home/runs/6/9/stderr 600": []
 "home/runs/6/9/stdin 644":
 - "# Task #6 (review): Review: Merging\n"
 - "\n"
-- "Review commit ad17919226dc9104a0f0fbf5621f594d03777f5d, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit a6fc506b3b8577fcc96ac7102967e4180a67e40b, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #5: Merging\n"
 - "\n"
@@ -532,7 +532,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/5\n"
 - "- Branch: timon/5/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...ad17919226dc9104a0f0fbf5621f594d03777f5d`\n"
+- "- Under review: `git diff main...a6fc506b3b8577fcc96ac7102967e4180a67e40b`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -623,7 +623,7 @@
 "home/runs/7/10/keeper.log 644": []
 "home/runs/7/10/lock 600": []
 "home/runs/7/10/started 644":
-- "6697"
+- "776"
 "home/runs/7/10/stdin 644": []
 "home/runs/7/10/stdout 600": []
 "home/runs/8 755": !!null "null"
@@ -634,7 +634,7 @@
 "home/runs/8/11/lock 600": []
 "home/runs/8/11/own 755": !!null "null"
 "home/runs/8/11/started 644":
-- "6738"
+- "803"
 "home/runs/8/11/stderr 600": []
 "home/runs/8/11/stdin 644":
 - "# Task #8 (code): In review\n"
@@ -739,7 +739,7 @@
 "home/runs/8/12/keeper.log 644": []
 "home/runs/8/12/lock 600": []
 "home/runs/8/12/started 644":
-- "6768"
+- "831"
 "home/runs/8/12/stdin 644":
 - "In review"
 "home/runs/8/12/stdout 600": []
@@ -750,14 +750,14 @@
 "home/runs/9/13/lock 600": []
 "home/runs/9/13/own 755": !!null "null"
 "home/runs/9/13/own/mcp.json 600":
-- "{\"mcpServers\": {\"timon\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_KZ4qO18IZMV__bo5_uVNeZuJBakPLZF0hnVxbEUNRMY\", \"TIMON_MISSION_ID\": \"7\"}}, \"timon_ask\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon_ask\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_KZ4qO18IZMV__bo5_uVNeZuJBakPLZF0hnVxbEUNRMY\", \"TIMON_MISSION_ID\": \"7\"}}}}"
+- "{\"mcpServers\": {\"timon\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_rUYTHyrK-5arlIge4QWGFeKWHR7KXTvyn6fvIH_JIDU\", \"TIMON_MISSION_ID\": \"7\"}}, \"timon_ask\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon_ask\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_rUYTHyrK-5arlIge4QWGFeKWHR7KXTvyn6fvIH_JIDU\", \"TIMON_MISSION_ID\": \"7\"}}}}"
 "home/runs/9/13/started 644":
-- "6804"
+- "851"
 "home/runs/9/13/stderr 600": []
 "home/runs/9/13/stdin 644":
 - "# Task #9 (review): Review: In review\n"
 - "\n"
-- "Review commit f64db597f8ad08211d6257158ab5be81c1d16288, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit 2014db97b4d123443894bc4faec5c442ba9e62ff, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #8: In review\n"
 - "\n"
@@ -769,7 +769,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/8\n"
 - "- Branch: timon/8/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...f64db597f8ad08211d6257158ab5be81c1d16288`\n"
+- "- Under review: `git diff main...2014db97b4d123443894bc4faec5c442ba9e62ff`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -863,7 +863,7 @@
 "home/runs/conversations/1/lock 600": []
 "home/runs/conversations/1/own 755": !!null "null"
 "home/runs/conversations/1/started 644":
-- "6417"
+- "32710"
 "home/runs/conversations/1/stderr 600": []
 "home/runs/conversations/1/stdin 644":
 - "Will it do?\n"
@@ -894,7 +894,7 @@
 "home/skills/style/SKILL.md 644":
 - "Write short lines."
 "home/vault.key 600":
-- "x1Ge1YMnhADgZ8UwD6FSmty9w4zN7xQpOcE-MDBTrE8=\n"
+- "1LVX2XjKrPLJ4ZZ2Vm3Iu96BqwbwkWN6iSPqR2Nx_NM=\n"
 "home/worktrees 755": !!null "null"
 "home/worktrees/acme 755": !!null "null"
 "home/worktrees/acme/10 755": !!null "null"
@@ -940,7 +940,7 @@
 "repo/.git/HEAD 644":
 - "ref: refs/heads/main\n"
 "repo/.git/ORIG_HEAD 644":
-- "8023d1828d0d927363c8a4f813242558090addc9\n"
+- "8728474429d61ff65c7f3777f1f3e5d675c91c6b\n"
 "repo/.git/branches 755": !!null "null"
 "repo/.git/config 644":
 - "[core]\n"
@@ -963,48 +963,48 @@
 - "# *~\n"
 "repo/.git/logs 755": !!null "null"
 "repo/.git/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 8023d1828d0d927363c8a4f813242558090addc9 U <u@example.invalid> 1798270179 +0000\tcommit (initial): Start\n"
-- "8023d1828d0d927363c8a4f813242558090addc9 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270183 +0000\ttimon: Fast-forward\n"
+- "0000000000000000000000000000000000000000 8728474429d61ff65c7f3777f1f3e5d675c91c6b U <u@example.invalid> 1798271380 +0000\tcommit (initial): Start\n"
+- "8728474429d61ff65c7f3777f1f3e5d675c91c6b 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271384 +0000\ttimon: Fast-forward\n"
 "repo/.git/logs/refs 755": !!null "null"
 "repo/.git/logs/refs/heads 755": !!null "null"
 "repo/.git/logs/refs/heads/main 644":
-- "0000000000000000000000000000000000000000 8023d1828d0d927363c8a4f813242558090addc9 U <u@example.invalid> 1798270179 +0000\tcommit (initial): Start\n"
-- "8023d1828d0d927363c8a4f813242558090addc9 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270183 +0000\ttimon: Fast-forward\n"
+- "0000000000000000000000000000000000000000 8728474429d61ff65c7f3777f1f3e5d675c91c6b U <u@example.invalid> 1798271380 +0000\tcommit (initial): Start\n"
+- "8728474429d61ff65c7f3777f1f3e5d675c91c6b 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271384 +0000\ttimon: Fast-forward\n"
 "repo/.git/logs/refs/heads/timon 755": !!null "null"
 "repo/.git/logs/refs/heads/timon/10 755": !!null "null"
 "repo/.git/logs/refs/heads/timon/10/work 644":
-- "0000000000000000000000000000000000000000 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270188 +0000\tbranch: Created from 1636a84731266c0b7a99fcd77a7f52aa014a2cb3\n"
+- "0000000000000000000000000000000000000000 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271391 +0000\tbranch: Created from 88c008e40d0595b366143416d793819a00c69b9b\n"
 "repo/.git/logs/refs/heads/timon/5 755": !!null "null"
 "repo/.git/logs/refs/heads/timon/5/work 644":
-- "0000000000000000000000000000000000000000 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270185 +0000\tbranch: Created from 1636a84731266c0b7a99fcd77a7f52aa014a2cb3\n"
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3 ad17919226dc9104a0f0fbf5621f594d03777f5d Test User <user@example.invalid> 1798270186 +0000\tcommit: Merging\n"
+- "0000000000000000000000000000000000000000 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271387 +0000\tbranch: Created from 88c008e40d0595b366143416d793819a00c69b9b\n"
+- "88c008e40d0595b366143416d793819a00c69b9b a6fc506b3b8577fcc96ac7102967e4180a67e40b Test User <user@example.invalid> 1798271387 +0000\tcommit: Merging\n"
 "repo/.git/logs/refs/heads/timon/8 755": !!null "null"
 "repo/.git/logs/refs/heads/timon/8/work 644":
-- "0000000000000000000000000000000000000000 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270187 +0000\tbranch: Created from 1636a84731266c0b7a99fcd77a7f52aa014a2cb3\n"
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3 f64db597f8ad08211d6257158ab5be81c1d16288 Test User <user@example.invalid> 1798270188 +0000\tcommit: In review\n"
+- "0000000000000000000000000000000000000000 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271390 +0000\tbranch: Created from 88c008e40d0595b366143416d793819a00c69b9b\n"
+- "88c008e40d0595b366143416d793819a00c69b9b 2014db97b4d123443894bc4faec5c442ba9e62ff Test User <user@example.invalid> 1798271391 +0000\tcommit: In review\n"
 "repo/.git/packed-refs 644":
 - "# pack-refs with: peeled fully-peeled sorted \n"
 "repo/.git/refs 755": !!null "null"
 "repo/.git/refs/heads 755": !!null "null"
 "repo/.git/refs/heads/main 644":
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3\n"
+- "88c008e40d0595b366143416d793819a00c69b9b\n"
 "repo/.git/refs/heads/timon 755": !!null "null"
 "repo/.git/refs/heads/timon/10 755": !!null "null"
 "repo/.git/refs/heads/timon/10/work 644":
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3\n"
+- "88c008e40d0595b366143416d793819a00c69b9b\n"
 "repo/.git/refs/heads/timon/5 755": !!null "null"
 "repo/.git/refs/heads/timon/5/work 644":
-- "ad17919226dc9104a0f0fbf5621f594d03777f5d\n"
+- "a6fc506b3b8577fcc96ac7102967e4180a67e40b\n"
 "repo/.git/refs/heads/timon/8 755": !!null "null"
 "repo/.git/refs/heads/timon/8/work 644":
-- "f64db597f8ad08211d6257158ab5be81c1d16288\n"
+- "2014db97b4d123443894bc4faec5c442ba9e62ff\n"
 "repo/.git/refs/tags 755": !!null "null"
 "repo/.git/worktrees 755": !!null "null"
 "repo/.git/worktrees/10 755": !!null "null"
 "repo/.git/worktrees/10/HEAD 644":
 - "ref: refs/heads/timon/10/work\n"
 "repo/.git/worktrees/10/ORIG_HEAD 644":
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3\n"
+- "88c008e40d0595b366143416d793819a00c69b9b\n"
 "repo/.git/worktrees/10/commondir 644":
 - "../..\n"
 "repo/.git/worktrees/10/config.worktree 644": []
@@ -1012,15 +1012,15 @@
 - "@ROOT@/home/worktrees/acme/10/.git\n"
 "repo/.git/worktrees/10/logs 755": !!null "null"
 "repo/.git/worktrees/10/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270188 +0000\n"
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270188 +0000\treset: moving to HEAD\n"
+- "0000000000000000000000000000000000000000 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271391 +0000\n"
+- "88c008e40d0595b366143416d793819a00c69b9b 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271391 +0000\treset: moving to HEAD\n"
 "repo/.git/worktrees/5 755": !!null "null"
 "repo/.git/worktrees/5/COMMIT_EDITMSG 644":
 - "Merging\n"
 "repo/.git/worktrees/5/HEAD 644":
 - "ref: refs/heads/timon/5/work\n"
 "repo/.git/worktrees/5/ORIG_HEAD 644":
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3\n"
+- "88c008e40d0595b366143416d793819a00c69b9b\n"
 "repo/.git/worktrees/5/commondir 644":
 - "../..\n"
 "repo/.git/worktrees/5/config.worktree 644": []
@@ -1028,16 +1028,16 @@
 - "@ROOT@/home/worktrees/acme/5/.git\n"
 "repo/.git/worktrees/5/logs 755": !!null "null"
 "repo/.git/worktrees/5/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270185 +0000\n"
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270185 +0000\treset: moving to HEAD\n"
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3 ad17919226dc9104a0f0fbf5621f594d03777f5d Test User <user@example.invalid> 1798270186 +0000\tcommit: Merging\n"
+- "0000000000000000000000000000000000000000 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271387 +0000\n"
+- "88c008e40d0595b366143416d793819a00c69b9b 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271387 +0000\treset: moving to HEAD\n"
+- "88c008e40d0595b366143416d793819a00c69b9b a6fc506b3b8577fcc96ac7102967e4180a67e40b Test User <user@example.invalid> 1798271387 +0000\tcommit: Merging\n"
 "repo/.git/worktrees/8 755": !!null "null"
 "repo/.git/worktrees/8/COMMIT_EDITMSG 644":
 - "In review\n"
 "repo/.git/worktrees/8/HEAD 644":
 - "ref: refs/heads/timon/8/work\n"
 "repo/.git/worktrees/8/ORIG_HEAD 644":
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3\n"
+- "88c008e40d0595b366143416d793819a00c69b9b\n"
 "repo/.git/worktrees/8/commondir 644":
 - "../..\n"
 "repo/.git/worktrees/8/config.worktree 644": []
@@ -1045,9 +1045,9 @@
 - "@ROOT@/home/worktrees/acme/8/.git\n"
 "repo/.git/worktrees/8/logs 755": !!null "null"
 "repo/.git/worktrees/8/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270187 +0000\n"
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3 1636a84731266c0b7a99fcd77a7f52aa014a2cb3 Test User <user@example.invalid> 1798270187 +0000\treset: moving to HEAD\n"
-- "1636a84731266c0b7a99fcd77a7f52aa014a2cb3 f64db597f8ad08211d6257158ab5be81c1d16288 Test User <user@example.invalid> 1798270188 +0000\tcommit: In review\n"
+- "0000000000000000000000000000000000000000 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271390 +0000\n"
+- "88c008e40d0595b366143416d793819a00c69b9b 88c008e40d0595b366143416d793819a00c69b9b Test User <user@example.invalid> 1798271390 +0000\treset: moving to HEAD\n"
+- "88c008e40d0595b366143416d793819a00c69b9b 2014db97b4d123443894bc4faec5c442ba9e62ff Test User <user@example.invalid> 1798271391 +0000\tcommit: In review\n"
 "repo/.gitignore 644":
 - ".env\n"
 - "build/\n"
@@ -1341,7 +1341,7 @@
 "stage/prompt-2 644":
 - "# Task #2 (review): Review: Landed: Gr\xFC\xDFe \U0001F389\n"
 - "\n"
-- "Review commit 036626fb010664edbdba6b36e3042a2b617392b8, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit fc2ae6cfe634d18f18498d60b221e1bcca09c2b4, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #1: Landed: Gr\xFC\xDFe \U0001F389\n"
 - "\n"
@@ -1356,7 +1356,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/1\n"
 - "- Branch: timon/1/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...036626fb010664edbdba6b36e3042a2b617392b8`\n"
+- "- Under review: `git diff main...fc2ae6cfe634d18f18498d60b221e1bcca09c2b4`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -1535,7 +1535,7 @@
 "stage/prompt-6 644":
 - "# Task #6 (review): Review: Merging\n"
 - "\n"
-- "Review commit ad17919226dc9104a0f0fbf5621f594d03777f5d, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit a6fc506b3b8577fcc96ac7102967e4180a67e40b, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #5: Merging\n"
 - "\n"
@@ -1547,7 +1547,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/5\n"
 - "- Branch: timon/5/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...ad17919226dc9104a0f0fbf5621f594d03777f5d`\n"
+- "- Under review: `git diff main...a6fc506b3b8577fcc96ac7102967e4180a67e40b`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -1730,7 +1730,7 @@
 "stage/prompt-9 644":
 - "# Task #9 (review): Review: In review\n"
 - "\n"
-- "Review commit f64db597f8ad08211d6257158ab5be81c1d16288, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit 2014db97b4d123443894bc4faec5c442ba9e62ff, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #8: In review\n"
 - "\n"
@@ -1742,7 +1742,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/8\n"
 - "- Branch: timon/8/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...f64db597f8ad08211d6257158ab5be81c1d16288`\n"
+- "- Under review: `git diff main...2014db97b4d123443894bc4faec5c442ba9e62ff`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
