@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from tests.kit.clock import wait_for
 from tests.kit.missions import handle_of, talking
 from tests.kit.plugins import examples, installing
 from tests.web.visitor import expect, press, serious_flaws
+from timon_core import Timon
 from timon_core.rules.screen import routes
 from timon_core.rules.screen.catalog import CONTENTS, WIDGETS
 from timon_http.web.screen import Screen
@@ -51,6 +51,9 @@ def from_appearance(page, entry):
 def test_core_knows_the_pages_and_the_menu_of_the_web_app():
     assert {route.path for route in routes.ROUTES} == PAGES.keys()
     assert {item.path for item in MENU} == {path for path, page in PAGES.items() if page.icon}
+    assert [routes.needed_for(route) for route in routes.MENU] == [
+        Timon.operation(item.needs or "nav.get").permission for item in MENU
+    ]
 
 
 def test_hidden_entries_are_hidden_on_every_page(stage, timon):
@@ -87,6 +90,7 @@ def test_every_widget_and_content_draws(stage, tmp_path):
         html += screen.content("week", {}) + screen.content("browser", {"agent": "acme.coder"})
 
         assert "In trouble" in screen.content("plugin-widget", {"name": "blocked"})
+        assert ">blocked<" in screen.content("plugins", {})
     assert html.count('<section class="pane ') == len(CONTENTS)
     assert html.count("data-widget=") == len(WIDGETS) + 1
     assert "&lt;b&gt;Hi" in html
@@ -181,7 +185,8 @@ def test_islands_are_opened_resized_dragged_saved_and_closed_by_hand(timon, page
     page.mouse.up()
     expect(page.get_by_role("separator")).to_have_attribute("aria-valuenow", "75.0")
     page.get_by_role("separator").press("ArrowLeft")
-    wait_for(lambda: boxes() == [(0, 0, 70), (70, 0, 30)])
+    expect(page.get_by_role("separator")).to_have_attribute("aria-valuenow", "70.0")
+    assert boxes() == [(0, 0, 70), (70, 0, 30)]
 
     tab = page.locator(".strip-tab[draggable]")
     tab.drag_to(page.locator("main"), target_position={"x": 500, "y": 760})

@@ -67,3 +67,13 @@ def test_page_of_an_automation_must_exist_too(timon, agent, path):
 
     with pytest.raises(NotFound):
         agent.proposals.navigate(path)
+
+
+def test_member_is_not_led_to_a_page_that_would_refuse_them(timon, agent, kim):
+    guide = talking(timon, by=kim)
+
+    for listed in (lambda of: of.nav.get().entries, lambda of: of.nav.routes().items):
+        kept_back = {route.path for route in {*listed(agent)} - {*listed(guide)}}
+        assert kept_back == {"/secrets", "/users", "/audit"}
+    with pytest.raises(Forbidden, match="users:manage"):
+        guide.proposals.navigate("/users")

@@ -181,7 +181,7 @@ def test_plugins_widget_is_refused_at_the_proposal_and_again_at_apply(timon, age
 
         timon.plugins.set_enabled("standup", enabled=False)
 
-        with pytest.raises(InvalidInput, match="no widget 'blocked'"):
+        with pytest.raises(InvalidInput, match=r"no widget 'blocked'.*while the plugin is on"):
             timon.cards.answer(id, "apply")
 
 

@@ -18,6 +18,7 @@ from timon_core.operations.screen.surface import (
     widget_change,
 )
 from timon_core.operations.screen.tour import tour_of
+from timon_core.rules.access import require
 from timon_core.rules.cards import CardStatus, Json
 from timon_core.rules.screen import routes, views
 from timon_core.rules.screen.catalog import ChatOf, ChatsOf, Content, View
@@ -132,6 +133,7 @@ class Proposals(Area):
         """
         tx = self._tx
         route, fields = routes.route_of(path := path.strip())
+        require(tx.caller, routes.needed_for(route))
         self._check_exists(route.path, fields)
         page, tour = route.title.format(**fields), tour_of(tx)
         body = {"path": path, "page": page, "note": note}

@@ -6,7 +6,7 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.screen.surface import announce
-from timon_core.rules.screen.routes import MENU, ROUTES, Menu, Paths, Route, hiding
+from timon_core.rules.screen.routes import MENU, ROUTES, Menu, Paths, Route, hiding, open_to
 from timon_core.rules.values import Page
 from timon_core.store.screens import PreferenceRow
 
@@ -32,11 +32,12 @@ class Nav(Area):
     @read("kanban:read")
     def routes(self) -> Page[Route]:
         """List the pages of the app. In a path, put a value in the place of a {field}."""
-        return Page(ROUTES)
+        return Page(open_to(self._tx.caller.permissions, ROUTES))
 
 
 def menu_of(tx: Transaction) -> Menu:
-    return Menu(hidden=tuple(PreferenceRow.of(tx.caller.account_id).hidden_pages), entries=MENU)
+    hidden = tuple(PreferenceRow.of(tx.caller.account_id).hidden_pages)
+    return Menu(hidden=hidden, entries=open_to(tx.caller.permissions, MENU))
 
 
 def hide(tx: Transaction, paths: Sequence[str]) -> None:

@@ -156,7 +156,8 @@ def _check(
 ) -> None:
     cure = f"Use one of {some(allowed, 50)}."
     if name not in known:
-        raise InvalidInput(f"There is no {noun} {show(name)}.", cure)
+        off = " A plugin's is there only while the plugin is on." * (noun == "widget")
+        raise InvalidInput(f"There is no {noun} {show(name)}.", cure + off)
     if name not in allowed:
         needed = known[name].permission
         raise Forbidden(f"The {noun} {name} needs the permission {needed}.", cure)

@@ -1,11 +1,12 @@
 """The pages of the web app, and its menu."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated
 
 from attrs import frozen
 
+from timon_core.rules.access import Permission
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.values import AtMost, Line
 
@@ -22,7 +23,7 @@ class Route:
 
 @frozen(kw_only=True)
 class Menu:
-    """Every entry of the menu, and the paths of those that the account has hidden."""
+    """The menu's entries that the account may open, and the paths of those that it has hidden."""
 
     hidden: tuple[str, ...]
     entries: tuple[Route, ...]
@@ -64,6 +65,11 @@ ROUTES = (
     Route("/workflows/{slug}/proposals/{proposal_id}", "Proposal {proposal_id} for {slug}"),
     Route("/workflows/{slug}/runs/{run_id}", "Run {run_id} of {slug}"),
 )
+_NEEDS: dict[str, Permission] = {
+    "/secrets": "secrets:manage",
+    "/users": "users:manage",
+    "/audit": "audit:read",
+}
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 _FIELDS = {
@@ -71,6 +77,14 @@ _FIELDS = {
     **{name: f"(?P<{name}>{_NAME})" for name in ("name", "slug")},
 }
 _QUERY = r"/?(\?[\w=&%+.,:~-]*)?"
+
+
+def needed_for(route: Route) -> Permission:
+    return _NEEDS.get(route.path, "kanban:read")
+
+
+def open_to(permissions: Collection[Permission], routes: Sequence[Route]) -> tuple[Route, ...]:
+    return tuple(route for route in routes if needed_for(route) in permissions)
 
 
 def route_of(path: str) -> tuple[Route, dict[str, str]]:
