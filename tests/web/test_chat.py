@@ -167,3 +167,20 @@ def test_strip_shows_the_quota_of_the_conversations_backend(stage, timon, page):
     page.goto("/chat?agent=acme.coder")
     expect(footer.get_by_label("Message", exact=True)).to_be_visible()
     expect(footer.get_by_role("meter")).to_have_count(0)
+
+
+def test_conversation_starts_on_a_model_that_is_typed(timon, talker, page):
+    timon.backends.add("local", command="true")
+    page.goto("/chat?agent=acme.talker")
+
+    page.get_by_label("Model", exact=True).select_option(label="Other model…")
+    page.get_by_role("combobox", name="Backend").select_option("local")
+    page.get_by_label("Model name").fill("org/next")
+    assert serious_flaws(page) == []
+    press(page, "Use")
+    expect(page.get_by_label("Model", exact=True)).to_have_value("local org/next")
+    write(page, "Hello")
+
+    page.wait_for_url("**/chat/1")
+    mission = timon.missions.get(1)
+    assert (mission.backend, mission.model) == ("local", "org/next")

@@ -77,6 +77,27 @@ def test_plan_that_is_asked_again_starts_from_the_draft(timon, ask, chat):
     assert chosen(ask()) == {(None, "docs", "primary", "quick")}
 
 
+def test_model_that_no_menu_lists_is_typed_and_kept_in_the_draft(ask, chat):
+    ask()
+    menu = general(chat).get_by_label("Coder model")
+    menu.select_option("deep")
+    menu.select_option(label="Other model…")
+    press(chat.get_by_role("dialog"), "Cancel")
+    expect(menu).to_be_focused()
+    expect(menu).to_have_value("deep")
+
+    menu.select_option(label="Other model…")
+    chat.get_by_label("Model name").fill(" qwen3:32b ")
+    chat.keyboard.press("Enter")
+    expect(menu).to_have_value("deep:qwen3:32b")
+    chat.reload()
+    press(chat, "Launch the plan")
+
+    expect(chat.locator("#card-1 > header")).to_contain_text("Kanban, full pipeline")
+    [coder] = ask().answer["models"]
+    assert (coder["backend"], coder["model"]) == ("deep", "qwen3:32b")
+
+
 def test_preset_fills_a_column_and_names_what_it_skips(timon, ask, chat):
     models = ["orchestrator=quick", "coder=quick:small", "docs=spare"]
     timon.presets.save("Cheap", models=models)

@@ -4,7 +4,7 @@ import { on, tell } from "./listen.js";
 import { load, Refusal } from "./server.js";
 import { localise } from "./times.js";
 
-const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+export const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 
 export function show(dialog) {
   document.body.append(dialog);
