@@ -1,3 +1,5 @@
+import pytest
+
 from tests.web.visitor import expect, serious_flaws
 
 
@@ -45,6 +47,23 @@ def test_notification_leaves_by_itself_and_a_card_stays_even_with_no_animations(
     assert ["sudo true" in text for text in arrived.all_inner_texts()] == [True]
 
 
+@pytest.mark.parametrize("width", [375, 1440])
+def test_notifications_cover_no_part_of_a_page(agent, page, width):
+    page.set_viewport_size({"width": width, "height": 600})
+    foot = "it => Math.floor(it.getBoundingClientRect().bottom)"
+
+    for path, content in (("/", "#columns"), ("/chat", ".chat"), ("/settings", "main")):
+        page.goto(path)
+        agent.terminals.propose(command=f"ls {path} # {'and more ' * 40}")
+        expect(page.locator(".alert")).to_be_visible()
+        page.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
+
+        shelf, news = (page.locator(each).bounding_box() for each in ("#arrivals", ".alert .news"))
+        assert page.locator(content).evaluate(foot) <= shelf["y"] <= news["y"], path
+        assert news["y"] + news["height"] <= 600
+    assert serious_flaws(page) == []
+
+
 def test_held_message_shows_in_the_inbox(timon, agent, page):
     timon.config.set("wake_pair_max_messages", 1)
     page.goto("/inbox")
@@ -54,7 +73,9 @@ def test_held_message_shows_in_the_inbox(timon, agent, page):
 
     messages = page.locator("#messages li")
     expect(messages.locator(".tag")).to_have_text(["Held", "Delivered"])
-    expect(page.locator("#alerts")).to_contain_text("acme.coder")
+    expect(page.locator("#alerts")).to_contain_text(
+        "acme.coder and acme.talker have exchanged 1 message with"
+    )
     assert serious_flaws(page) == []
     page.get_by_label("Only held").check()
     expect(messages).to_contain_text(["Ping again"])

@@ -163,3 +163,15 @@ def test_chosen_theme_outlasts_a_reload(page):
     page.reload()
 
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_top_bar_shows_every_page_at_any_width(page):
+    page.goto("/routines")
+    expect(page.get_by_role("button", name="Set up main")).to_be_visible()
+    expect(page.locator("#connection")).to_have_text("Live")
+
+    def is_clipped(width):
+        page.set_viewport_size({"width": width, "height": 400})
+        return page.locator("#pages").evaluate("it => it.scrollWidth > it.clientWidth")
+
+    assert [width for width in range(705, 1500, 32) if is_clipped(width)] == []

@@ -51,8 +51,9 @@ def as_heard(id: int, kind: str, text: str, reply_to: int | None) -> str:
 
 
 def pair_alert(first: str, second: str, count: int, conversation: int | None) -> str:
+    exchanged = "1 message" if count == 1 else f"{count} requests and answers"
     return (
-        f"{first} and {second} have exchanged {count} requests and answers with no word from a "
+        f"{first} and {second} have exchanged {exchanged} with no word from a "
         f"person, so their next ones are held. {how_to_release(first, conversation)}"
     )
 
