@@ -6,6 +6,19 @@ from timon_http.web.screen import Screen
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 )
+RECORD_A_CLIP = """async () => {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 48 });
+  const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: "video/webm" });
+  const parts = [];
+  recorder.ondataavailable = ({ data }) => data.size && parts.push(data);
+  recorder.start(50);
+  while (parts.length < 4) {
+    canvas.getContext("2d").fillRect(0, 0, 64, 48);
+    await new Promise(requestAnimationFrame);
+  }
+  await new Promise((resolve) => { recorder.onstop = resolve; recorder.stop(); });
+  return [...new Uint8Array(await new Blob(parts).arrayBuffer())];
+}"""
 QUESTIONS = [
     {
         "question": "Drop the table?",
@@ -88,6 +101,20 @@ def test_picture_is_shown_and_a_file_can_be_read_in_ranges(repo, agent, chat):
     for asked, part in {"2-5": PIXEL[2:6], "60-": PIXEL[60:], "-4": PIXEL[-4:]}.items():
         sent = chat.request.get("/ui/cards/1/media", headers={"Range": f"bytes={asked}"})
         assert (sent.status, sent.body()) == (206, part)
+
+
+def test_video_plays_and_keeps_its_place_while_the_chat_moves_on(repo, agent, chat):
+    (repo.path / "clip.webm").write_bytes(bytes(chat.evaluate(RECORD_A_CLIP)))
+    agent.exhibits.show_media(file="clip.webm", caption="A clip")
+    video = chat.locator("#card-1 video")
+    expect(video).to_have_js_property("videoWidth", 64)
+
+    video.press("Space")
+    expect(video).to_have_js_property("ended", True)
+    agent.terminals.propose(command="true")
+
+    expect(chat.locator("#card-2")).to_be_visible()
+    assert video.evaluate("it => it.ended && it.getVideoPlaybackQuality().totalVideoFrames") > 0
 
 
 def test_page_is_sized_to_fit_and_posts_one_answer(timon, agent, chat):
