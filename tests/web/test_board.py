@@ -3,7 +3,7 @@ from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 
 from tests.kit.pictures import PNG
-from tests.web.visitor import card, column, expect, open_form, press
+from tests.web.visitor import card, column, expect, open_form, press, submit
 
 
 def test_change_from_the_cli_appears_in_every_open_tab(stage, visitor, page):
@@ -122,8 +122,8 @@ def test_model_that_is_not_listed_is_typed_on_the_chip_or_in_the_form(stage, pag
     form.get_by_label("Other model", exact=True).fill("org/next")
     expect(form.locator("[data-repeats='backend model']")).to_have_text("org/next")
     press(form, "Save")
-    expect(card(page, id).locator(".chip")).to_have_text("org/next")
-    assert stage.task(id).backend == "local"
+    expect(card(page, id).locator(".chip")).to_have_text("next")
+    assert (stage.task(id).backend, stage.task(id).model) == ("local", "org/next")
 
 
 def test_card_leads_to_the_chat_of_its_latest_attempt(stage, page):
@@ -220,3 +220,39 @@ def test_viewer_sees_its_projects_and_no_controls(stage, visitor, timon, tmp_pat
     with visitor.meeting("403"):
         assert page.goto(f"/tasks/{secret}").status == 403
         assert "Secret plan" not in page.content()
+
+
+def test_board_fits_a_laptop_and_its_chips_tell_models_apart(stage, page):
+    later = "2999-12-28T20:00:00Z"
+    id = stage.add(backend="claude", model="claude-opus-4-1", start_at=later)
+    page.set_viewport_size({"width": 1280, "height": 720})
+
+    expect(card(page, id).locator(".chip")).to_have_text("opus-4-1")
+    expect(column(page, "Done")).to_be_in_viewport(ratio=0.99)
+    lines_of_the_word = """tag => {
+      const word = new Range();
+      word.selectNode(tag.querySelector("svg").nextSibling);
+      return word.getClientRects().length;
+    }"""
+    assert card(page, id).get_by_text("Scheduled").evaluate(lines_of_the_word) == 1
+
+
+def test_keyboard_keeps_its_place_when_a_card_moves_or_leaves(stage, page, timon):
+    id = stage.add("Stuck")
+    timon.tasks.block(id, reason="No key")
+    for title in ("One", "Two"):
+        timon.ideas.add(title=title)
+    expect(column(page, "TO DO").locator(".card")).to_have_count(2)
+
+    page.get_by_role("button", name=f"Retry #{id}").press("Enter")
+    expect(column(page, "Pending").get_by_role("button", name="Stuck")).to_be_focused()
+
+    page.get_by_label("Idea 1 is done").press("Space")
+    expect(page.get_by_role("button", name="Two")).to_be_focused()
+
+
+def test_first_project_is_made_from_the_empty_board(page, timon, repo):
+    submit(page, "New project", "Create project", {"Name": "shop", "Folder": str(repo.path)})
+
+    page.wait_for_url("**/projects/shop")
+    assert timon.projects.get("shop").base == "main"

@@ -99,6 +99,11 @@ def maker(backend: str, model: str | None) -> str:
     return "terminal"
 
 
+def beside_mark(model: str) -> str:
+    """A chip has room for a few letters, and its mark says `claude-` already."""
+    return re.sub(r"^claude-(?=[a-z])", "", model.rpartition("/")[2]) or model
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
     each.__name__: each
     for each in (
@@ -113,5 +118,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
         hue,
         initial,
         maker,
+        beside_mark,
     )
 }

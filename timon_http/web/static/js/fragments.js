@@ -1,6 +1,7 @@
 // Keeps each fragment up to date: after the events that it names, and when its controls change.
 
 import { complain } from "./dialogs.js";
+import { keepingFocus } from "./focus.js";
 import { on, tell } from "./listen.js";
 import { morph } from "./morph.js";
 import { load } from "./server.js";
@@ -35,7 +36,7 @@ async function draw(fragment) {
   try {
     const fresh = await load(url);
     if (url !== fragment.dataset.fragment) return;
-    morph(fragment, localise(fresh));
+    keepingFocus(fragment, () => morph(fragment, localise(fresh)));
     tell(fragment, "timon:drawn");
   } catch (error) {
     if (!error.notice) throw error;
