@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from timon_core import NotFound, Timon, TimonError
+from timon_core import Forbidden, NotFound, Timon, TimonError
 from timon_core.foundation import plugins
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.schema import arguments_schema
@@ -14,7 +14,7 @@ from timon_core.foundation.wire import to_json
 from timon_core.rules.attachments import File, check_inline
 from timon_core.rules.errors import show
 from timon_mcp.finder import FINDERS, found, unwrapped
-from timon_mcp.names import FEW, TOOLS
+from timon_mcp.names import FEW, SERVER, TOOLS
 
 Json = dict[str, Any]
 Call = Callable[[str, Arguments], object]  # As `Timon.call`.
@@ -69,13 +69,22 @@ def _with_plugins(call: Call) -> list[Json]:
     return [*list_tools(), *(describe(name, op) for name, op in added.items() if op.plugin in on)]
 
 
+def _excluded(call: Call) -> set[str]:
+    toolset: Any = call("missions.toolset", {})
+    return {name.removeprefix(f"mcp__{SERVER}__") for name in toolset.excluded_tools}
+
+
 def call_tool(call: Call, name: str, arguments: Arguments, tools: dict[str, str] = TOOLS) -> Json:
     """Never raises: a model can act only on an error that reaches it as a result."""
     try:
         if name == "tool_find":
-            return _result(found(_with_plugins(call), arguments), failed=False)
+            excluded = _excluded(call)
+            allowed = [tool for tool in _with_plugins(call) if tool["name"] not in excluded]
+            return _result(found(allowed, arguments), failed=False)
         if name == "tool_call":
             name, arguments = unwrapped(arguments)
+            if name in _excluded(call):
+                raise Forbidden(f"{name} is excluded for your agent.", "Do without it.")
         if tools is TOOLS and name not in tools:
             tools = {name: operation.name for name, operation in _of_plugins().items()}
         if name not in tools:

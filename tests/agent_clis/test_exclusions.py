@@ -4,10 +4,19 @@ from tests.kit.model import Shell
 
 EXCLUDED = ["Bash", "Read", "Grep", "Glob", "Edit", "WebFetch", "WebSearch", "Task"]
 OWN_NAMES = {
-    "claude": {"Bash", "Read", "Edit", "Write", "Agent", "mcp__timon__kanban_delete"},
-    "copilot": {"bash", "view", "grep", "glob", "task", "timon-kanban_delete"},
-    "codex": {"exec_command", "web_search", "spawn_agent", "kanban_delete"},
-    "opencode": {"bash", "read", "grep", "glob", "edit", "webfetch", "task", "timon_kanban_delete"},
+    "claude": {"Bash", "Read", "Edit", "Write", "Agent", "mcp__timon__project_todo_add"},
+    "copilot": {"bash", "view", "grep", "glob", "task", "timon-project_todo_add"},
+    "codex": {"exec_command", "web_search", "spawn_agent", "project_todo_add"},
+    "opencode": {
+        "bash",
+        "read",
+        "grep",
+        "glob",
+        "edit",
+        "webfetch",
+        "task",
+        "timon_project_todo_add",
+    },
 }
 
 
@@ -24,7 +33,7 @@ def offered(board, model, excluded, steps=lambda ask: [], **fields):
 def test_excluded_tools_are_withheld_whatever_the_mode(cli, board, model, repo):
     # As root, Claude Code refuses the highest mode.
     mode = {"permission_mode": "acceptEdits" if cli == "claude" else "bypassPermissions"}
-    excluded = [*EXCLUDED, "mcp__timon__kanban_delete"]
+    excluded = [*EXCLUDED, "mcp__timon__project_todo_add"]
 
     everything = offered(board, model, [], **mode)
     left = offered(board, model, excluded, lambda ask: [ask.write("written.txt", "x\n")], **mode)

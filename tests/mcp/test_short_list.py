@@ -25,6 +25,18 @@ def test_agent_of_a_task_is_listed_a_few_tools_and_reaches_the_rest(stage):
     assert tools_for(agent.call) == list_tools()
 
 
+def test_excluded_tool_is_neither_found_nor_called(stage):
+    id, agent = stage.agent_at_work()
+    stage.timon.agents.update(stage.task(id).run_by, excluded_tools=["mcp__timon__kanban_why"])
+
+    others = call_tool(agent.call, "tool_find", {})["structuredContent"]["others"]
+    called = call_tool(agent.call, "tool_call", {"name": "kanban_why", "arguments": {"id": id}})
+
+    assert "kanban_log" in others
+    assert "kanban_why" not in others
+    assert called["structuredContent"]["code"] == "forbidden"
+
+
 def test_mission_that_a_person_drives_is_listed_everything(stage):
     _, agent = Talker(stage).at_work()
 

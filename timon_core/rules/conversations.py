@@ -79,6 +79,7 @@ class Toolset:
 
     complete: bool
     permission_prompt: bool  # Its CLI asks a person before it does more than it may.
+    excluded_tools: tuple[str, ...]  # Its agent's. The CLI cannot see behind `tool_call`.
 
 
 def title_of(prompt: str) -> str:
