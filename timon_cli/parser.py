@@ -48,6 +48,11 @@ class Parser(argparse.ArgumentParser):
 
     def read(self, words: list[str]) -> Options:
         options, unknown = self.parse_known_args(self._attach_values(words))
+        if unknown and unknown[0][:1].isalpha():
+            raise UsageError(
+                f"`{self.prog}`: it does not take {show(unknown[0])}.",
+                f"Put quotes round text that has spaces, or see `{self.prog} --help`.",
+            )
         if unknown:
             self.error(f"it does not take {show(unknown[0])}", unknown[0].partition("=")[0])
         return vars(options)

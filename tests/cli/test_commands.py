@@ -58,6 +58,7 @@ def test_a_new_command_of_three_words_costs_one_row(cli, monkeypatch):
         ("task", "create, list"),
         ("task list --stauts DONE", "--status"),
         ("task create", "`timon task create --help`"),
+        ("task create --title Add a flag", "quotes"),
         ("task get 1 2", "`timon task get --help`"),
         ("task update 1 --clear title", "depends_on"),
         ("task update 1 --model m --clear model", "Leave one"),
