@@ -1,6 +1,7 @@
 """Terminals, on a tmux server of the home's own, so that the user's own sessions are left alone."""
 
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -12,6 +13,17 @@ from timon_core.rules.screen.panes import TerminalScreen
 
 _NOT_INHERITED = ("TMUX", "TMUX_PANE", "TIMON_TOKEN", "TIMON_URL")
 _PROMPT_WAIT = 3.0  # Seconds.
+
+
+def find_tmux() -> str:
+    if path := shutil.which("tmux"):
+        return path
+    raise Unavailable(
+        "A terminal needs tmux, which was not found.",
+        "Install it, as with `apt install tmux` or `brew install tmux`.",
+    )
+
+
 _HISTORY = 300  # Lines above the screen that a reader gets.
 
 
@@ -90,21 +102,15 @@ class Tmux:
         if cwd and not cwd.is_dir():
             raise Unavailable(f"The project's folder {cwd} is gone.", "Put it back.")
         env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-        try:
-            done = subprocess.run(
-                ["tmux", "-u", "-S", self.socket, *words],
-                input=text,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                cwd=cwd,
-                env=env | {"TIMON_HOME": str(self.socket.parent)},
-            )
-        except FileNotFoundError:
-            raise Unavailable(
-                "A terminal needs tmux, which was not found.",
-                "Install it, as with `apt install tmux` or `brew install tmux`.",
-            ) from None
+        done = subprocess.run(
+            [find_tmux(), "-u", "-S", self.socket, *words],
+            input=text,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            cwd=cwd,
+            env=env | {"TIMON_HOME": str(self.socket.parent)},
+        )
         if check and done.returncode:
             raise Unavailable(
                 f"tmux failed: {done.stderr.strip()}.",

@@ -8,7 +8,7 @@ from attrs import frozen
 from timon_core.rules import closures
 from timon_core.rules.agents import INSTALL, SIGN_IN, Backend
 from timon_core.rules.confinement import GET_BUBBLEWRAP
-from timon_core.rules.errors import some
+from timon_core.rules.errors import Unavailable, some
 from timon_core.rules.probes import TESTED_VERSIONS
 
 Status = Literal["ok", "note", "failed"]
@@ -149,6 +149,15 @@ def of_confinement(setting: str, *, in_force: bool, running: bool, obstacle: str
     other = "refuses to start" if setting == "required" else "confines nothing"
     detail = f"Bubblewrap works. `timon serve` will confine agents; `timon run` {other}."
     return Finding(name="confinement", status="ok", detail=detail)
+
+
+def of_extra(name: str, lack: Unavailable | None, switches_off: str) -> Finding:
+    """A part that no task needs."""
+    if lack is None:
+        return Finding(name=name, status="ok", detail="What it needs is installed.")
+    return Finding(
+        name=name, status="note", detail=lack.message, switches_off=switches_off, hint=lack.hint
+    )
 
 
 def of_engine(*, running: bool) -> Finding:

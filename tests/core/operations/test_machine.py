@@ -229,3 +229,12 @@ def test_a_preset_skips_what_is_missing_or_signed_out(timon, install):
     assert [each.role for each in result.applied] == ["docs"]
     reasons = [each.reason.partition(".")[0] for each in result.skipped]
     assert reasons == ["claude is not signed in", "codex is not installed"]
+
+
+def test_missing_chromium_is_a_note_with_its_cure(timon, tmp_path):
+    timon.config.set("host.binaries.chromium", str(tmp_path / "gone"))
+
+    (found,) = (each for each in timon.machine.health().findings if each.name == "browser")
+
+    assert (found.status, found.switches_off) == ("note", "No project's browser starts.")
+    assert "apt install chromium" in found.hint

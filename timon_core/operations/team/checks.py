@@ -7,8 +7,12 @@ from pathlib import Path
 from timon_core.foundation.queries import in_transaction
 from timon_core.foundation.session import Session
 from timon_core.host import confinement, git
+from timon_core.host.chromium import find_chromium
+from timon_core.host.devtools import node_version
+from timon_core.host.tmux import find_tmux
 from timon_core.rules import findings, pools
-from timon_core.rules.errors import StorageFailed
+from timon_core.rules.browsers import check_node
+from timon_core.rules.errors import StorageFailed, Unavailable
 from timon_core.rules.findings import Finding
 from timon_core.rules.tasks import OPEN
 from timon_core.store.agents import AgentRow
@@ -96,8 +100,29 @@ def _confinement(session: Session, _thorough: bool) -> Iterator[Finding]:
     )
 
 
+def _extras(session: Session, thorough: bool) -> Iterator[Finding]:
+    with session.reading() as tx:
+        chromium = tx.settings.host__binaries__chromium
+
+    def browser() -> None:
+        find_chromium(chromium)
+        if thorough:
+            check_node(node_version())
+
+    yield findings.of_extra("terminal", _lack(find_tmux), "No project's terminal opens.")
+    yield findings.of_extra("browser", _lack(browser), "No project's browser starts.")
+
+
+def _lack(look: Callable[[], object]) -> Unavailable | None:
+    try:
+        look()
+    except Unavailable as lack:
+        return lack
+    return None
+
+
 def _engine(session: Session, _thorough: bool) -> Iterator[Finding]:
     yield findings.of_engine(running=session.home.engine_is_running())
 
 
-CHECKS: tuple[Check, ...] = (_backends, _pools, _git, _database, _confinement, _engine)
+CHECKS: tuple[Check, ...] = (_backends, _pools, _git, _database, _confinement, _extras, _engine)
