@@ -229,6 +229,8 @@ def test_board_fits_a_laptop_and_its_chips_tell_models_apart(stage, page):
 
     expect(card(page, id).locator(".chip")).to_have_text("opus-4-1")
     expect(column(page, "Done")).to_be_in_viewport(ratio=0.99)
+    cut = "all => all.filter(it => it.scrollWidth > it.clientWidth).map(it => it.textContent)"
+    assert card(page, id).locator(".clip").evaluate_all(cut) == []
     lines_of_the_word = """tag => {
       const word = new Range();
       word.selectNode(tag.querySelector("svg").nextSibling);

@@ -1,4 +1,4 @@
-from tests.web.visitor import column, expect, open_form, press
+from tests.web.visitor import column, expect, open_form, press, serious_flaws
 
 
 def test_idea_is_noted_tagged_and_promoted(stage, page, timon):
@@ -67,3 +67,20 @@ def test_widget_filters_by_type_and_keeps_its_display_options(stage, page, timon
     expect(widget.locator(".tag")).to_have_text(["Bug", "To do", "#2"])
     page.reload()
     expect(widget.locator(".tag")).to_have_text(["Bug", "To do", "#2"])
+
+
+def test_chips_of_an_idea_show_their_tags_and_are_chosen_by_keyboard(page, timon):
+    timon.ideas.add(title="Crash", urgency="bug")
+    form = open_form(page, "Crash")
+    picture = form.get_by_label("Urgency").locator("selectedcontent use")
+    expect(picture).to_have_attribute("href", "#icon-bug")
+    assert serious_flaws(page) == []
+
+    form.get_by_label("Urgency").press("Space")
+    expect(form.get_by_role("option", name="Bug")).to_be_focused()
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Enter")
+    expect(picture).to_have_attribute("href", "#icon-critical")
+    form.get_by_label("Title").press("Enter")
+
+    expect(column(page, "TO DO").locator(".tag").first).to_have_text("Critical")

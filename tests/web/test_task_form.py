@@ -161,3 +161,12 @@ def test_files_of_an_existing_task_are_sent_at_once(stage, page, timon):
     press(form.locator(".attachment").first, "Remove")
     press(page.get_by_role("dialog", name="Confirm"), "Remove")
     expect(form.locator(".attachment")).to_have_count(19)
+
+
+def test_all_five_tabs_show_on_a_phone(stage, page):
+    stage.add("Small", description="Brief", depends_on=[stage.add("First")])
+    page.set_viewport_size({"width": 360, "height": 740})
+
+    form = open_form(page, "Small")
+
+    expect(form.get_by_role("tab", name="Schedule")).to_be_in_viewport(ratio=0.99)
