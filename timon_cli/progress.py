@@ -14,7 +14,7 @@ from timon_cli.terminal import Style, Styled, say
 from timon_core import Timon, TimonError
 from timon_core.records import Event, QueueStatus, RunSummary
 
-_NOISE = {"agent.created", "worktree.created", "worktree.removed", "commit.started", "move.started"}
+_NOISE = {"agent.created", "worktree.created", "worktree.removed"}
 _STYLES: dict[str, Style] = {
     "task.landed": "green",
     "task.blocked": "red",

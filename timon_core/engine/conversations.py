@@ -68,7 +68,7 @@ class Conversation:
             yield tx, mission
 
     def advance(self) -> None:
-        with self._session.reading() as tx:
+        with self._session.reading():
             mission, run = self._turn_in_hand()
         if run is None:
             with self._session.writing() as tx:

@@ -15,7 +15,6 @@ RESOLUTIONS = 3
 # A hold ends as soon as its cause is seen to change. This is for causes that git cannot show.
 LOOK_AGAIN_AFTER = timedelta(minutes=10)
 
-WorktreeState = Literal["planned", "made", "ready", "detached", "spent", "removed", "kept"]
 HoldKind = Literal[
     "base_fails",
     "checkout_busy",

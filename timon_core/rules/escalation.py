@@ -20,7 +20,6 @@ class Rights:
     """What an agent may do, and where. A field that is left out asks for nothing."""
 
     backend: str | None = None
-    fallback: str | None = None
     mode: str | None = None
     tools: Sequence[str] = ()
     excluded_tools: Sequence[str] | None = None
@@ -60,10 +59,9 @@ def refusals(
     giver: Giver, asked: Rights, held: Rights = NOTHING, target: Rights = NOTHING
 ) -> Iterator[Forbidden]:
     name, own = giver.caller.name, giver.own
-    for backend, kept in (asked.backend, held.backend), (asked.fallback, held.fallback):
-        if backend not in (None, kept, target.backend, *_ASKING_BACKENDS, NO_FALLBACK):
-            cure = f"Use {some(_ASKING_BACKENDS)}, leave it out"
-            yield from _unless_privileged(giver, f"choose the backend {backend}", cure)
+    if asked.backend not in (None, held.backend, target.backend, *_ASKING_BACKENDS, NO_FALLBACK):
+        cure = f"Use {some(_ASKING_BACKENDS)}, leave it out"
+        yield from _unless_privileged(giver, f"choose the backend {asked.backend}", cure)
 
     if asked.mode is not None and asked.mode != held.mode:
         if is_above(asked.mode, own.mode):

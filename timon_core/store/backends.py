@@ -143,8 +143,7 @@ def note_quota(tx: Transaction, backend: str, gauges: Sequence[Gauge]) -> None:
 
 
 def _probe_of(backend: str) -> ProbeRow:
-    row: ProbeRow = ProbeRow.first(ProbeRow.backend == backend) or ProbeRow.create(backend=backend)
-    return row
+    return ProbeRow.find(backend=backend) or ProbeRow.create(backend=backend)
 
 
 def _stored(gauges: Sequence[Gauge]) -> list[tuple[str, float, str | None]]:

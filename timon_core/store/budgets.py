@@ -18,5 +18,4 @@ class BudgetRow(Row):
 def budget_row(scope: Scope, owner_id: int) -> BudgetRow:
     """Made on first use."""
     found = BudgetRow.first(BudgetRow.scope == scope, BudgetRow.owner_id == owner_id)
-    row: BudgetRow = found or BudgetRow.create(scope=scope, owner_id=owner_id)
-    return row
+    return found or BudgetRow.create(scope=scope, owner_id=owner_id)

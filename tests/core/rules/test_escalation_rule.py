@@ -6,7 +6,6 @@ from timon_core.rules.escalation import Giver, Rights, refusals
 MAKE = "Bash(make:*)"
 PRIVILEGED = [
     Rights(backend="codex"),
-    Rights(fallback="copilot"),
     Rights(mode="acceptEdits"),
     Rights(tools=[MAKE]),
     Rights(skills={"build": [MAKE]}),
@@ -29,7 +28,7 @@ def test_privileged_value_is_refused_to_a_member_unless_it_is_held(asked):
 
 
 def test_safe_values_need_no_permission():
-    asked = Rights(backend="claude", fallback="none", mode="default", skills={"style": []})
+    asked = Rights(backend="claude", mode="default", skills={"style": []})
 
     assert not any(refusals(agent("member"), asked))
 

@@ -90,7 +90,7 @@ def fire(session: Session, tx: Transaction, row: TriggerRow, occasion: Occasion)
     else:
         row.change(problem=None, last_task_id=done.get("task_id"))
         announce(tx, row, "fired", f"fired: {done['detail']}")
-    firing: FiringRow = FiringRow.create(trigger_id=row.id, at=tx.now, **done)
+    firing = FiringRow.create(trigger_id=row.id, at=tx.now, **done)
     return firing.record()
 
 

@@ -142,9 +142,7 @@ class Pipelines(Area):
                 "Put long texts in a file of the project, and give its path.",
             )
         rules.check_input(pipeline.definition.steps, input)
-        run: PipelineRunRow = PipelineRunRow.create(
-            pipeline_id=row.id, input=input, created_at=tx.now
-        )
+        run = PipelineRunRow.create(pipeline_id=row.id, input=input, created_at=tx.now)
         ids: dict[str, int] = {}
         for step in rules.in_order(pipeline.definition.steps):
             try:

@@ -26,7 +26,7 @@ def set_up(tx: Transaction, noun: str, name: str, *, enabled: bool, **columns: A
     check_name(noun, name)
     own = TriggerRow.noun == noun, TriggerRow.account_id == tx.caller.account_id
     automation.check_room(noun, TriggerRow.select().where(*own).count())
-    row: TriggerRow = TriggerRow.create(
+    row = TriggerRow.create(
         noun=noun, name=name, enabled=False, created_at=tx.now, **mandate_columns(tx), **columns
     )
     switch(tx, row, enabled)

@@ -53,7 +53,7 @@ class WorkflowProposals(Area):
                 f"{MOST_PROPOSALS} proposals for {row.slug} wait for a person already.",
                 "Put yours in your answer.",
             )
-        proposal: ProposalRow = ProposalRow.create(
+        proposal = ProposalRow.create(
             workflow_id=row.id,
             author=tx.caller.name,
             rationale=rationale,

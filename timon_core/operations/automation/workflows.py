@@ -74,7 +74,7 @@ class Workflows(Area):
             return drafting.redraft(tx, WorkflowRow.by_id(row.id), draft)
         owned = WorkflowRow.select().where(WorkflowRow.account_id == tx.caller.account_id)
         automation.check_room("workflow", owned.count())
-        created: WorkflowRow = WorkflowRow.create(
+        created = WorkflowRow.create(
             slug=slug,
             description=(description or "").strip(),
             project_id=project_named(project).id if project else None,
@@ -235,7 +235,7 @@ class Workflows(Area):
         require_project(tx.caller, project_id)
         drafting.admit(tx, version.definition, project_id)
         mandate = mandate_columns(tx)
-        run: WorkflowRunRow = WorkflowRunRow.create(
+        run = WorkflowRunRow.create(
             workflow_id=row.id,
             version=version.number,
             project_id=project_id,

@@ -34,7 +34,7 @@ class Attachments(Area):
         """
         media_type = rules.media_type(name, content)
         rules.check_room(id, attachments_of([id]), name, len(content))
-        row: AttachmentRow = AttachmentRow.create(
+        row = AttachmentRow.create(
             task_id=id, name=name, media_type=media_type, size=len(content), content=content
         )
         lifecycle.announce(self._tx, task_numbered(id), "task.attached", f"has the file {name}")

@@ -76,7 +76,7 @@ class Ideas(Area):
         author = caller.name
         if caller.is_mission:
             author = AgentRow.by_id(MissionRow.by_id(caller.mission_id).agent_id).name
-        row: IdeaRow = IdeaRow.create(
+        row = IdeaRow.create(
             title=title.strip(),
             description=description,
             project_id=project_named(project).id if project else caller.project_id,

@@ -14,7 +14,7 @@ from timon_core.store.worktrees import LandingRow, landing_of, worktree_of
 
 
 def open_task(tx: Transaction, **columns: object) -> TaskRow:
-    task: TaskRow = TaskRow.create(created_at=tx.now, updated_at=tx.now, **columns)
+    task = TaskRow.create(created_at=tx.now, updated_at=tx.now, **columns)
     if task.type == "merge":
         LandingRow.create(task_id=task.id)
     announce(tx, task, "task.created", f"created: {task.title}", chain_id=task.chain_id)

@@ -59,7 +59,7 @@ def raise_card(
     if waits:
         rules.check_room(len(pending))
     scrub = scrubber(home, mission.id)
-    card: CardRow = CardRow.create(
+    card = CardRow.create(
         mission_id=mission.id,
         kind=kind,
         title=" ".join(clip(scrub(title), 500).encode(errors="replace").decode().split()),

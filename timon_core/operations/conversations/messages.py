@@ -165,7 +165,7 @@ def _post(
     answered: MessageRow | None,
 ) -> Message:
     own = _own_mission(tx)
-    row: MessageRow = MessageRow.create(
+    row = MessageRow.create(
         kind=kind,
         account_id=tx.caller.account_id,
         sender=AgentRow.by_id(own.agent_id).name if own else tx.caller.name,

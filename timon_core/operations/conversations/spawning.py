@@ -55,7 +55,7 @@ def open_conversation(
         Level("the mission", fallback_backend, fallback_model),
     )
     choices = _choices(tx, agent, project, *own)
-    mission: MissionRow = MissionRow.create(
+    mission = MissionRow.create(
         title=title,
         project_id=project_id,
         agent_id=agent.id,

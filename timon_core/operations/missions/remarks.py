@@ -27,7 +27,7 @@ def tell(
     One that was stopped stays so, and hears it once somebody writes to it on purpose. The
     mission of a task never comes back.
     """
-    row: RemarkRow = RemarkRow.create(
+    row = RemarkRow.create(
         mission_id=mission.id, speaker=speaker, author=author, text=text, data=data, at=tx.now
     )
     if mission.task_id is None and (mission.outcome != "stopped" or even_if_stopped):
@@ -96,7 +96,7 @@ def _of_turn(mission: MissionRow) -> list[object]:
 def _said(
     tx: Transaction, mission: MissionRow, speaker: str, author: str, text: str, data: object
 ) -> RemarkRow:
-    row: RemarkRow = RemarkRow.create(
+    return RemarkRow.create(
         mission_id=mission.id,
         speaker=speaker,
         author=author,
@@ -105,4 +105,3 @@ def _said(
         turn=mission.turn,
         at=tx.now,
     )
-    return row

@@ -152,7 +152,7 @@ class Projects(Area):
         idempotency_key: str | None,
     ) -> Project:
         _check_free(slug)
-        row: ProjectRow = ProjectRow.create(slug=slug, created_at=self._tx.now)
+        row = ProjectRow.create(slug=slug, created_at=self._tx.now)
         self._tx.record("project.created", f"Project {slug} registered", project_id=row.id)
         registration.write(self._tx, row, fields, place)
         return row.record()

@@ -41,7 +41,7 @@ def hire(
 ) -> AgentRow:
     """Create the agent for a role that nobody holds. If its name is taken, it gets a number."""
     names = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
-    row: AgentRow = AgentRow.create(
+    row = AgentRow.create(
         name=next(each for each in names if not AgentRow.first(AgentRow.name == each)),
         project_id=project_id,
         role=role,
@@ -55,7 +55,7 @@ def hire(
 
 
 def create(tx: Transaction, name: str, fields: dict[str, Any]) -> AgentRow:
-    row: AgentRow = AgentRow.create(name=name, created_at=tx.now, **_columns(tx, fields, None))
+    row = AgentRow.create(name=name, created_at=tx.now, **_columns(tx, fields, None))
     _check_team(tx, row)
     announce(tx, row, "created")
     return row

@@ -38,7 +38,7 @@ def workspace_named(tx: Transaction, name: str, *, create: bool) -> WorkspaceRow
             f"Use one of {some(row.name for row in _known_to(tx.caller))}, "
             "or ask for it to be created (--create-workspace).",
         )
-    made: WorkspaceRow = WorkspaceRow.create(name=name, key=name.casefold())
+    made = WorkspaceRow.create(name=name, key=name.casefold())
     news = f"Workspace {name} created"  # Its first project may be private.
     tx.record("workspace.created", news, private_to=tx.caller.account_id, workspace=name)
     return made

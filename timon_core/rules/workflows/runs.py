@@ -18,7 +18,6 @@ LARGEST_VALUE = 100_000  # Characters of an output, as JSON.
 
 RunState = Literal["running", "done", "failed", "cancelled"]
 VisitState = Literal["queued", "active", "done", "failed", "cancelled"]
-LIVE: tuple[VisitState, ...] = ("queued", "active")
 
 
 @frozen(kw_only=True)
