@@ -13,7 +13,6 @@ from timon_core.operations.missions.logs import conversation
 from timon_core.operations.team.staffing import home_folder
 from timon_core.rules import briefs, conversations
 from timon_core.rules.confinement import Reach
-from timon_core.store.agents import AgentRow
 from timon_core.store.attachments import AttachmentRow, attachments_of
 from timon_core.store.backends import backend_named
 from timon_core.store.missions import MissionRow, RunRow
@@ -25,7 +24,7 @@ _PURPOSES: dict[str, Literal["check", "read"]] = {"review": "check", "research":
 def assignment_of(step: Step, mission: MissionRow) -> Assignment:
     with step.reading() as (_, row):
         task, head, project = task_record(row), task_record(row.head()), row.project()
-        agent, backend = AgentRow.by_id(mission.agent_id), backend_named(mission.backend)
+        agent, backend = mission.agent(), backend_named(mission.backend)
         earlier = RunRow.where(RunRow.mission_id == mission.id, RunRow.ended_at.is_null(False))
         repairs = [each for each in row.steps() if each.type == "code" and each.id < task.id]
         heard = conversations.spoken(remarks.heard_in_turn(mission))

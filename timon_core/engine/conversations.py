@@ -22,10 +22,8 @@ from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.readiness import Wait
 from timon_core.rules.turns import Ending
-from timon_core.store.agents import AgentRow
 from timon_core.store.backends import all_backends, backend_named
 from timon_core.store.missions import MissionRow, RunRow
-from timon_core.store.projects import ProjectRow
 from timon_core.store.remarks import RemarkRow, queued, remark_records
 from timon_core.store.spend import SpendRow
 
@@ -108,7 +106,7 @@ class Conversation:
             attempt=mission.turn,
             key=f"turn {mission.turn}",
             kind="turn",
-            label=f"{AgentRow.by_id(mission.agent_id).name} on {backend}",
+            label=f"{mission.agent().name} on {backend}",
             mission_id=mission.id,
             started_at=tx.now,
         )
@@ -133,8 +131,8 @@ class Conversation:
     def _assignment(self, mission: MissionRow) -> Assignment:
         home = self._session.home
         with self._session.reading() as tx:
-            agent = AgentRow.by_id(mission.agent_id)
-            project = ProjectRow.first(ProjectRow.id == mission.project_id)
+            agent = mission.agent()
+            project = mission.project()
             new, earlier, cut_short = remarks.heard_in_turn(mission), [], ""
             if mission.session_id is None:
                 past = RemarkRow.turn < mission.turn, RemarkRow.speaker != "notice"

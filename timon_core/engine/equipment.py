@@ -23,10 +23,8 @@ from timon_core.rules.questions import FORMER_NAMES
 from timon_core.rules.scrubbing import distinctive
 from timon_core.rules.skills import instructions
 from timon_core.rules.turns import Ending
-from timon_core.store.agents import AgentRow
 from timon_core.store.memory import rules_for
 from timon_core.store.missions import MissionRow
-from timon_core.store.projects import ProjectRow
 from timon_core.store.secrets import granted_to
 from timon_core.store.spend import SpendRow
 from timon_core.store.tasks import is_review
@@ -51,7 +49,7 @@ def equip(
     home: Home, mission: MissionRow, skills: Sequence[str], way_in: dict[str, str], folder: Path
 ) -> Equipment:
     """For inside a transaction. `skills` are the product's own that this mission needs."""
-    agent = AgentRow.by_id(mission.agent_id)
+    agent = mission.agent()
     docs = {doc.name: doc.content for doc in agent.docs()}
     parts = [identity.instructions(agent.name, agent.system_prompt, docs, agent.excluded_tools)]
     copies = {}
@@ -111,7 +109,7 @@ def _added_servers(home: Home, mission: MissionRow) -> tuple[dict[str, Any], lis
 
 def _own_servers(home: Home, mission: MissionRow, way_in: dict[str, str]) -> dict[str, Any]:
     servers = {name: _built_in(home, name, way_in) for name in ALWAYS_GIVEN}
-    if project := ProjectRow.first(ProjectRow.id == mission.project_id):
+    if project := mission.project():
         devtools = Chromium(home, project.slug).devtools()
         if devtools and (program := server_program()):
             servers["timon-browser"] = devtools.mcp_server(program)

@@ -20,10 +20,8 @@ from timon_core.host.jobs import Command, Job
 from timon_core.operations.team.confining import in_force
 from timon_core.rules.agents import TRUST_OF, Backend
 from timon_core.rules.confinement import Reach
-from timon_core.store.agents import AgentRow
 from timon_core.store.backends import backend_named
 from timon_core.store.missions import MissionRow
-from timon_core.store.projects import ProjectRow
 
 # Opens a transaction, unless the turn has been called off in the meantime.
 Fenced = Callable[[], AbstractContextManager[tuple[Transaction, object]]]
@@ -57,7 +55,7 @@ class Launcher:
     def command(self, mission: MissionRow, work: Assignment, job: Job) -> Command:
         turn = self.turn(mission, work, job)
         with self.session.reading() as tx:
-            project = ProjectRow.first(ProjectRow.id == mission.project_id)
+            project = mission.project()
             backend, settings = backend_named(mission.backend), tx.settings
         driver = driver_for(backend)
         turn = evolve(turn, env={**environment(self.home, project, *driver.variables), **turn.env})
@@ -70,8 +68,8 @@ class Launcher:
     def turn(self, mission: MissionRow, work: Assignment, job: Job) -> Turn:
         """Book the turn, and gather what it is given. Its `env` lacks the machine's own."""
         with self.writing() as (tx, _):
-            project = ProjectRow.first(ProjectRow.id == mission.project_id)
-            excluded_tools = AgentRow.by_id(mission.agent_id).excluded_tools
+            project = mission.project()
+            excluded_tools = mission.agent().excluded_tools
             open_spend(tx, mission)
             mission.change(folder=str(work.cwd))
             way_in = self._way_in(tx, mission)
@@ -104,7 +102,7 @@ class Launcher:
         revoke_mission_tokens(mission.id, tx.now)
         _, token = issue_token(
             account_id=mission.account_id,
-            label=AgentRow.by_id(mission.agent_id).name,
+            label=mission.agent().name,
             mission_id=mission.id,
             task_id=mission.task_id,
             project_id=mission.project_id,

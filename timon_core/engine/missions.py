@@ -22,7 +22,6 @@ from timon_core.rules.agents import Backend
 from timon_core.rules.conversations import MAX_UNATTENDED
 from timon_core.rules.readiness import headline
 from timon_core.rules.turns import Ending
-from timon_core.store.agents import AgentRow
 from timon_core.store.backends import all_backends, backend_named
 from timon_core.store.missions import MissionRow, RunRow
 from timon_core.store.remarks import queued
@@ -64,7 +63,7 @@ def conduct(step: Step, mission: MissionRow) -> None:
 def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
     key = f"turn {mission.turn}{' resumed' if mission.session_id else ''}"
     with step.reading() as (tx, _):
-        agent, settings = AgentRow.by_id(mission.agent_id), tx.settings
+        agent, settings = mission.agent(), tx.settings
     run, binary = step.begun(key), ""
     if backend.command is None and mission.pool is None and not (run and run.ended_at):
         wanted = settings.binary(backend.name)

@@ -8,6 +8,8 @@ from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access import Caller
 from timon_core.rules.errors import NotFound
+from timon_core.store.agents import AgentRow
+from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow
 
 
@@ -51,6 +53,12 @@ class MissionRow(Row):
     def in_turn(self) -> bool:
         return self.turn > self.concluded
 
+    def agent(self) -> AgentRow:
+        return AgentRow.by_id(self.agent_id)
+
+    def project(self) -> ProjectRow | None:
+        return None if self.project_id is None else ProjectRow.by_id(self.project_id)
+
     def ancestors(self) -> list[int]:
         """The missions that it came from, by a spawn or through its task. The nearest is first."""
         task = TaskRow.first(TaskRow.id == self.task_id)
@@ -82,11 +90,15 @@ def mission_numbered(id: int) -> MissionRow:
     raise NotFound(f"There is no mission {id}.", "See `timon mission list`.")
 
 
+def calling_mission(caller: Caller) -> MissionRow | None:
+    return None if caller.mission_id is None else MissionRow.by_id(caller.mission_id)
+
+
 def chains_of(caller: Caller) -> list[TaskRow]:
     """The heads of the chains that a mission works on, itself or for those that it came from."""
-    if caller.mission_id is None:
+    if (own := calling_mission(caller)) is None:
         return []
-    ids = [caller.mission_id, *MissionRow.by_id(caller.mission_id).ancestors()]
+    ids = [own.id, *own.ancestors()]
     worked_on = MissionRow.select(MissionRow.task_id).where(MissionRow.id.in_(ids))
     return [task.head() for task in TaskRow.where(TaskRow.id.in_(worked_on)) if task.in_chain]
 

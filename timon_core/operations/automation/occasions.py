@@ -7,7 +7,6 @@ from timon_core.foundation.callers import mandated
 from timon_core.foundation.transaction import EventRow
 from timon_core.rules.errors import Unauthenticated
 from timon_core.rules.triggers import TOLD, Occasion, merged
-from timon_core.store.agents import AgentRow
 from timon_core.store.ideas import IdeaRow, visible_ideas
 from timon_core.store.missions import MissionRow
 from timon_core.store.projects import slugs
@@ -44,7 +43,7 @@ def of_event(row: TriggerRow, event: EventRow) -> Occasion | None:
         if (subject := MissionRow.first(MissionRow.id == event.data["mission_id"])) is None:
             return None
         behind += [subject]
-        told = {"mission": {"id": subject.id, "agent": AgentRow.by_id(subject.agent_id).name}}
+        told = {"mission": {"id": subject.id, "agent": subject.agent().name}}
     else:
         subject = IdeaRow.first(IdeaRow.id == event.data["todo_id"], *visible_ideas(owner))
         if subject is None:

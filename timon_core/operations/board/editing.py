@@ -20,7 +20,7 @@ from timon_core.rules.escalation import Rights
 from timon_core.rules.tasks import Pipeline, TaskType
 from timon_core.store.agents import agent_named
 from timon_core.store.ideas import idea_numbered
-from timon_core.store.missions import MissionRow, chains_of, live_mission, live_run
+from timon_core.store.missions import MissionRow, calling_mission, chains_of, live_mission, live_run
 from timon_core.store.projects import ProjectRow, project_named, which_project
 from timon_core.store.tasks import TaskRow, dependents_of
 from timon_core.store.worktrees import worktree_of
@@ -194,9 +194,8 @@ def lineage(tx: Transaction) -> dict[str, object]:
     """Which agent creates a task, on what it runs, and how far it is from a person."""
     if mandate := tx.caller.mandate:
         return {"ceiling": mandate.ceiling, "depth": mandate.depth, "causes": mandate.causes}
-    if not tx.caller.is_mission:
+    if (mission := calling_mission(tx.caller)) is None:
         return {}
-    mission = MissionRow.by_id(tx.caller.mission_id)
     attempts = MissionRow.where(MissionRow.task_id == mission.task_id) if mission.task_id else []
     rules.check_launch(mission.depth + 1, sum(each.launched for each in attempts or [mission]))
     mission.change(launched=mission.launched + 1)

@@ -6,7 +6,6 @@ from timon_core.operations.board.floor import Floor, needs_an_agent
 from timon_core.rules import readiness
 from timon_core.rules.readiness import Wait, Why
 from timon_core.rules.refusals import Holder, Refusal, refusal
-from timon_core.store.agents import AgentRow
 from timon_core.store.groups import group_merge_of, unmet_needs
 from timon_core.store.missions import MissionRow
 from timon_core.store.projects import ProjectRow
@@ -52,7 +51,7 @@ def _refused(task: TaskRow) -> tuple[Refusal, ...]:
                 f"timon project update {project.slug}", "--allow", project.allow, project.check
             )
         else:
-            agent = AgentRow.by_id(mission.agent_id)
+            agent = mission.agent()
             update = f"timon agent update {agent.name}"
             holder = Holder(update, "--allowed-tools", agent.allowed_tools)
         for line in mission.refused:
@@ -113,6 +112,6 @@ def _activity(floor: Floor, task: TaskRow) -> str:
         where = f", at {mission.worker or 'a worker'} of the pool {mission.pool}" * bool(
             mission.pool
         )
-        name = AgentRow.by_id(mission.agent_id).name
+        name = mission.agent().name
         return f"{name} has it, on {mission.backend}{model}{where}"
     return "Timon is merging it" if task.type == "merge" else "Timon is collecting its result"

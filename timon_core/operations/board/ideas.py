@@ -38,9 +38,8 @@ from timon_core.rules.values import (
     given,
     searched_id,
 )
-from timon_core.store.agents import AgentRow
 from timon_core.store.ideas import IdeaRow, idea_numbered, idea_records, visible_ideas
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import calling_mission
 from timon_core.store.projects import in_project, project_named
 
 
@@ -73,15 +72,13 @@ class Ideas(Area):
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
         tx, caller = self._tx, self._tx.caller
-        author = caller.name
-        if caller.is_mission:
-            author = AgentRow.by_id(MissionRow.by_id(caller.mission_id).agent_id).name
+        own = calling_mission(caller)
         row = IdeaRow.create(
             title=title.strip(),
             description=description,
             project_id=project_named(project).id if project else caller.project_id,
             account_id=caller.account_id,
-            author=author,
+            author=own.agent().name if own else caller.name,
             urgency=urgency,
             progress=progress,
             links=links,

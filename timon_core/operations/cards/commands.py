@@ -7,14 +7,13 @@ from timon_core.operations.cards.terminals import terminal_of
 from timon_core.rules import approvals
 from timon_core.rules.approvals import ALLOW, DENY, PASTE, REFUSE
 from timon_core.rules.cards import Choice, Json, Settled
-from timon_core.store.projects import ProjectRow
 
 
 class _AboutACommand(Kind):
     def act(self, session: Session, choice: str) -> None:
         if choice == PASTE.name:
             with session.reading():
-                project = ProjectRow.first(ProjectRow.id == self.mission.project_id)
+                project = self.mission.project()
             terminal_of(session.home, project).type(self.card.body["command"])
 
     def settle(self, tx: Transaction, choice: str, data: Json) -> Settled:

@@ -14,7 +14,6 @@ from timon_core.rules.cards import LONGEST_WAIT, CardStatus, Patience
 from timon_core.rules.plans import Parts
 from timon_core.rules.questions import Questions, check_asker, check_questions
 from timon_core.rules.values import Line, Slug
-from timon_core.store.agents import AgentRow
 from timon_core.store.cards import CardRow
 from timon_core.store.missions import MissionRow
 from timon_core.store.projects import in_project
@@ -36,7 +35,7 @@ class Forms(Area):
         def ask(tx: Transaction) -> CardRow:
             mission = own_mission(tx)
             origins = [MissionRow.by_id(id) for id in mission.ancestors()[:1]]
-            starter = AgentRow.by_id(origins[0].agent_id).name if origins else None
+            starter = origins[0].agent().name if origins else None
             check_asker(driven=mission.driven, started_by=starter)
             check_questions(questions)
             title = questions[0].question

@@ -16,7 +16,6 @@ from timon_core.rules.models import NO_FALLBACK
 from timon_core.rules.plans import Columns, Part
 from timon_core.rules.presets import Purpose, RoleModel
 from timon_core.rules.routing import ROLE_OF_TYPE
-from timon_core.store.agents import AgentRow
 from timon_core.store.backends import all_backends
 from timon_core.store.missions import MissionRow
 from timon_core.store.projects import ProjectRow, project_named, which_project
@@ -24,7 +23,7 @@ from timon_core.store.tasks import TaskRow
 
 
 def form(tx: Transaction, mission: MissionRow, parts: Sequence[Part], slug: str | None) -> Json:
-    project = project_named(slug) if slug else ProjectRow.first(ProjectRow.id == mission.project_id)
+    project = project_named(slug) if slug else mission.project()
     return {
         "project": project and project.slug,
         "parts": to_json(list(parts)),
@@ -36,7 +35,7 @@ def form(tx: Transaction, mission: MissionRow, parts: Sequence[Part], slug: str 
 
 def _defaults(tx: Transaction, mission: MissionRow, project: ProjectRow | None) -> Json:
     """What each role runs on, and falls back to, where nothing is chosen."""
-    agent = AgentRow.by_id(mission.agent_id)
+    agent = mission.agent()
     runs_on = {
         "orchestrator": (mission.backend, mission.model),
         "mission": (agent.backend or tx.settings.default_backend, agent.model),
@@ -83,7 +82,7 @@ class PlanForm(Kind):
             title=self.card.title,
             parts=parts,
             mode=choice,
-            agent=AgentRow.by_id(self.mission.agent_id).name,
+            agent=self.mission.agent().name,
             project=slug,
             columns=columns,
         )

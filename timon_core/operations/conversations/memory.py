@@ -17,7 +17,7 @@ from timon_core.rules.routing import ORCHESTRATOR, ROLE_OF_TYPE
 from timon_core.rules.values import Cursor, Id, Limit, Name, Page, Search
 from timon_core.store.agents import AgentRow, agent_named
 from timon_core.store.memory import RuleRow, rule_records, rules_for
-from timon_core.store.missions import MissionRow, chains_of
+from timon_core.store.missions import MissionRow, calling_mission, chains_of
 from timon_core.store.projects import project_named, within
 from timon_core.store.tasks import is_review
 
@@ -140,9 +140,9 @@ class Memory(Area):
 
 
 def _own_mission(tx: Transaction) -> MissionRow | None:
-    mission = MissionRow.first(MissionRow.id == tx.caller.mission_id)
+    mission = calling_mission(tx.caller)
     if mission is not None:
-        agent = AgentRow.by_id(mission.agent_id)
+        agent = mission.agent()
         rules.check_remembers(agent.name, agent.memory_scope)
     return mission
 
@@ -156,7 +156,7 @@ def _given(tx: Transaction, agent: AgentRow) -> list[RuleRow]:
 def _visible_rules(tx: Transaction) -> list[Any]:
     """An agent sees the rules that it is given, or all of them if its memory is global."""
     own = _own_mission(tx)
-    if own and (agent := AgentRow.by_id(own.agent_id)).memory_scope != "global":
+    if own and (agent := own.agent()).memory_scope != "global":
         given = rules_for(agent, own.project_id, own.permission_mode)
         return [RuleRow.id.in_([row.id for row in given])]
     hidden = AgentRow.select(AgentRow.id).where(AgentRow.project_id.in_(tx.caller.hidden_projects))
@@ -168,7 +168,7 @@ def _place(
     tx: Transaction, scope: RuleScope, target: str | None, own: MissionRow | None
 ) -> dict[str, Any]:
     place: dict[str, Any] = {"scope": scope, "agent_id": None, "project_id": None, "role": None}
-    agent = AgentRow.by_id(own.agent_id) if own else None
+    agent = own.agent() if own else None
     if scope == "global":
         if target is not None:
             raise InvalidInput(f"A global rule has no target, and {target} is given.", "Drop it.")

@@ -17,7 +17,7 @@ from timon_core.rules.messages import Body, HeldPair, Message, MessageKind, Mess
 from timon_core.rules.values import Cursor, Id, Limit, Line, Name, Page
 from timon_core.store.agents import AgentRow, agent_named
 from timon_core.store.messages import MessageRow, PairRow, message_records
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import MissionRow, calling_mission
 
 
 class Messages(Area):
@@ -141,12 +141,8 @@ def _conversation_of(message: MessageRow) -> int | None:
     return sent_from.id if sent_from and sent_from.task_id is None else None
 
 
-def _own_mission(tx: Transaction) -> MissionRow | None:
-    return MissionRow.first(MissionRow.id == tx.caller.mission_id)
-
-
 def _inbox(tx: Transaction) -> list[object]:
-    own = _own_mission(tx)
+    own = calling_mission(tx.caller)
     addressed = MessageRow.recipient_id == (own.agent_id if own else None)
     return [addressed, MessageRow.account_id == tx.caller.account_id, MessageRow.status != "held"]
 
@@ -164,11 +160,11 @@ def _post(
     text: str,
     answered: MessageRow | None,
 ) -> Message:
-    own = _own_mission(tx)
+    own = calling_mission(tx.caller)
     row = MessageRow.create(
         kind=kind,
         account_id=tx.caller.account_id,
-        sender=AgentRow.by_id(own.agent_id).name if own else tx.caller.name,
+        sender=own.agent().name if own else tx.caller.name,
         sender_id=own and own.agent_id,
         sender_mission_id=own and own.id,
         recipient_id=recipient_id,

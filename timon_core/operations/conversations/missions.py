@@ -42,9 +42,9 @@ from timon_core.rules.values import (
     Reason,
     Slug,
 )
-from timon_core.store.agents import AgentRow, agent_named
+from timon_core.store.agents import agent_named
 from timon_core.store.backends import all_backends
-from timon_core.store.missions import MissionRow, RunRow, of_mission
+from timon_core.store.missions import MissionRow, RunRow, calling_mission, of_mission
 from timon_core.store.projects import in_project, project_named
 from timon_core.store.remarks import RemarkRow, last_answer, remark_records
 from timon_core.store.spend import SpendRow
@@ -251,7 +251,7 @@ class Missions(Area):
     @read("kanban:read")
     def toolset(self) -> Toolset:
         """Say whether you are listed every tool, or a few and the means to find the rest."""
-        own = MissionRow.first(MissionRow.id == self._tx.caller.mission_id)
+        own = calling_mission(self._tx.caller)
         return Toolset(
             complete=own is None or own.driven or self._tx.settings.list_all_tools == 1,
             permission_prompt=own is not None and prompts(own.backend, driven=own.driven),
@@ -281,7 +281,7 @@ class Missions(Area):
         """
         tx = self._tx
         source = readable(tx.caller, id)
-        agent, title = AgentRow.by_id(source.agent_id), title or source.title
+        agent, title = source.agent(), title or source.title
         fork = open_conversation(
             tx, agent, title=title, project_id=source.project_id, backend=backend, model=model
         )

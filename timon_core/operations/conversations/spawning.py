@@ -14,7 +14,7 @@ from timon_core.rules.escalation import Rights, lowest
 from timon_core.rules.models import Level, choose
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import all_backends
-from timon_core.store.missions import MissionRow, live_missions
+from timon_core.store.missions import MissionRow, calling_mission, live_missions
 from timon_core.store.projects import ProjectRow
 
 
@@ -38,7 +38,7 @@ def open_conversation(
     caller = tx.caller
     project_id = project_id or agent.project_id or (None if agent.cwd else caller.project_id)
     project = ProjectRow.first(ProjectRow.id == project_id)
-    parent = MissionRow.first(MissionRow.id == caller.mission_id)
+    parent = calling_mission(caller)
     backend = chosen_backend(tx, backend, model, held=agent.backend)
     fallback_backend = chosen_backend(tx, fallback_backend, fallback_model, fallback=True)
     asked = Rights(
@@ -79,7 +79,7 @@ def open_conversation(
 
 def address(tx: Transaction, mission: MissionRow, text: str) -> None:
     """The caller's own words, which wake even a mission that was stopped."""
-    _check_not_deleted(AgentRow.by_id(mission.agent_id))
+    _check_not_deleted(mission.agent())
     ceilings.lower_mission(tx, mission)  # The caller may have been lowered since it started this.
     caller = tx.caller
     speaker: Any = {"person": "person", "mission": "peer"}.get(caller.kind, "timon")

@@ -14,8 +14,8 @@ from timon_core.rules.memory import check_remembers
 from timon_core.rules.turns import Mission
 from timon_core.rules.usage import Used
 from timon_core.rules.values import clip
-from timon_core.store.agents import AgentRow, agent_names
-from timon_core.store.missions import MissionRow, mission_numbered
+from timon_core.store.agents import agent_names
+from timon_core.store.missions import MissionRow, calling_mission, mission_numbered
 from timon_core.store.projects import slugs, within
 from timon_core.store.remarks import RemarkRow, last_answer
 from timon_core.store.spend import SpendRow, used_by
@@ -51,8 +51,8 @@ def visible(caller: Caller, project: str | None = None) -> list[Any]:
 def remembered(caller: Caller, project: str | None = None) -> list[Any]:
     """`visible`, narrowed for an agent to what its memory scope covers."""
     wanted = visible(caller, project)
-    if own := MissionRow.first(MissionRow.id == caller.mission_id):
-        agent = AgentRow.by_id(own.agent_id)
+    if own := calling_mission(caller):
+        agent = own.agent()
         check_remembers(agent.name, agent.memory_scope)
         within_scope = {
             "session": MissionRow.id == own.id,

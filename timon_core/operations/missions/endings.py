@@ -5,7 +5,6 @@ from timon_core.operations.missions import remarks
 from timon_core.operations.missions.runs import end_mission
 from timon_core.rules.conversations import mission_return
 from timon_core.rules.readiness import headline
-from timon_core.store.agents import AgentRow
 from timon_core.store.cards import withdraw_blocking_cards
 from timon_core.store.messages import MessageRow
 from timon_core.store.missions import MissionRow
@@ -52,6 +51,6 @@ def _report(
     tx: Transaction, mission: MissionRow, *, answer: str | None = None, error: str | None = None
 ) -> None:
     if parent := MissionRow.first(MissionRow.id == mission.parent_id):
-        agent = AgentRow.by_id(mission.agent_id).name
+        agent = mission.agent().name
         text = mission_return(mission.id, agent, answer=answer, error=error)
         remarks.tell(tx, parent, text, kind="mission_return", mission_id=mission.id)

@@ -6,9 +6,8 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.rules.conversations import HEARD, Remark
 from timon_core.rules.triggers import merged
 from timon_core.rules.values import clip
-from timon_core.store.agents import AgentRow
 from timon_core.store.messages import release_pairs
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import MissionRow, calling_mission
 from timon_core.store.remarks import RemarkRow, remark_records
 
 
@@ -35,7 +34,7 @@ def tell(
     if speaker == "person":
         mission.change(unattended=0, launched=0, spawned=0, causes=[])
         release_pairs(mission.agent_id)
-    elif teller := tx.caller.mandate or MissionRow.first(MissionRow.id == tx.caller.mission_id):
+    elif teller := tx.caller.mandate or calling_mission(tx.caller):
         mission.change(causes=merged([mission.causes, teller.causes]))
     announce(tx, mission, "mission.told", f"has a message from {author}", remark_id=row.id)
     return row
@@ -55,7 +54,7 @@ def note_brief(tx: Transaction, mission: MissionRow, brief: str) -> None:
 
 def note_answer(tx: Transaction, mission: MissionRow, answer: str) -> None:
     if answer.strip():
-        _said(tx, mission, "agent", AgentRow.by_id(mission.agent_id).name, answer, {})
+        _said(tx, mission, "agent", mission.agent().name, answer, {})
 
 
 def begin_turn(mission: MissionRow) -> None:
@@ -79,7 +78,7 @@ def announce(tx: Transaction, mission: MissionRow, kind: str, news: str, **data:
     """Everyone on the project reads events, so none holds what was said."""
     tx.record(
         kind,
-        f"Mission {mission.id} ({AgentRow.by_id(mission.agent_id).name}) {news}",
+        f"Mission {mission.id} ({mission.agent().name}) {news}",
         project_id=mission.project_id,
         task_id=mission.task_id,
         private_to=None if mission.task_id else mission.account_id,

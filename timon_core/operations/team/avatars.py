@@ -15,7 +15,7 @@ from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, show, som
 from timon_core.rules.identity import DataUrl
 from timon_core.rules.values import Line, Name
 from timon_core.store.agents import AgentRow, AvatarRow, agent_named, of_agent
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import calling_mission
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow
 
@@ -79,13 +79,13 @@ class Avatars(Area):
 
 def _working_folder(home: Home, caller: Caller, pictured: AgentRow) -> Path:
     """A mission's own. A person has none on this machine, so theirs is the pictured agent's."""
-    if (mission := MissionRow.first(MissionRow.id == caller.mission_id)) is None:
+    if (mission := calling_mission(caller)) is None:
         return home_folder(home, pictured, ProjectRow.first(ProjectRow.id == pictured.project_id))
-    project = ProjectRow.first(ProjectRow.id == mission.project_id)
+    project = mission.project()
     task = TaskRow.first(TaskRow.id == mission.task_id)
     if project and task and task.in_worktree:
         return home.worktree(project.slug, task.head_id) / project.prefix
-    return home_folder(home, AgentRow.by_id(mission.agent_id), project)
+    return home_folder(home, mission.agent(), project)
 
 
 def _read_within(folder: Path, file: str) -> bytes:

@@ -14,7 +14,7 @@ from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, TimonErro
 from timon_core.rules.scrubbing import Scrubber
 from timon_core.rules.secrets import GitCredential, Host, Method, Reply, SecretName, UrlPath
 from timon_core.rules.values import Between, Pairs
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import calling_mission
 from timon_core.store.secrets import SecretRow, granted_to
 
 _LONGEST_BODY = 200_000  # Characters. A model reads it.
@@ -109,8 +109,8 @@ class Broker(Area):
 
 
 def _within_reach(caller: Caller) -> list[SecretRow]:
-    if caller.is_mission:
-        return granted_to(MissionRow.by_id(caller.mission_id))
+    if own := calling_mission(caller):
+        return granted_to(own)
     require(caller, "secrets:manage")
     return SecretRow.where()
 

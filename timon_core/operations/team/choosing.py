@@ -9,7 +9,7 @@ from timon_core.rules.escalation import NOTHING, Giver, Rights
 from timon_core.rules.models import NO_FALLBACK, check_offered
 from timon_core.store.agents import AgentRow
 from timon_core.store.backends import all_backends, backend_named
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import calling_mission
 from timon_core.store.projects import ProjectRow, within
 
 
@@ -32,8 +32,8 @@ def hand_out(
 
 def giver_of(tx: Transaction) -> Giver:
     own = Rights(mode=tx.caller.mandate.ceiling) if tx.caller.mandate else NOTHING
-    if mission := MissionRow.first(MissionRow.id == tx.caller.mission_id):
-        excluded = AgentRow.by_id(mission.agent_id).excluded_tools
+    if mission := calling_mission(tx.caller):
+        excluded = mission.agent().excluded_tools
         tools = grants_of(tx.home, mission)
         own = Rights(mode=mission.permission_mode, tools=tools, excluded_tools=excluded)
     projects = ProjectRow.where(*within(tx.caller, ProjectRow.id))

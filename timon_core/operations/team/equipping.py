@@ -9,7 +9,6 @@ from timon_core.host.skills import SkillFolder
 from timon_core.rules.escalation import Rights
 from timon_core.rules.mcp_servers import BUILT_IN
 from timon_core.rules.skills import grants
-from timon_core.store.agents import AgentRow
 from timon_core.store.equipment import ServerRow, server_named
 from timon_core.store.missions import MissionRow
 
@@ -25,12 +24,12 @@ def looked_up(home: Home, asked: Rights, held: Rights) -> Rights:
 
 
 def skills_of(mission: MissionRow, product: Sequence[str] = ()) -> list[str]:
-    own = AgentRow.by_id(mission.agent_id).skills
+    own = mission.agent().skills
     return [*dict.fromkeys([*product, *own, *mission.extra_skills])]
 
 
 def servers_of(mission: MissionRow) -> list[ServerRow]:
-    own = AgentRow.by_id(mission.agent_id).mcp_servers
+    own = mission.agent().mcp_servers
     return ServerRow.where(ServerRow.name.in_([*own, *mission.extra_mcp_servers]))
 
 

@@ -9,7 +9,7 @@ from timon_core.rules.errors import NotFound
 from timon_core.rules.identity import DocName, IdentityDoc
 from timon_core.rules.values import Name, Page, Reason
 from timon_core.store.agents import AgentRow, DocRow, agent_named, of_agent, reporting_lines
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import calling_mission
 
 
 class Identity(Area):
@@ -71,9 +71,8 @@ class Identity(Area):
 
 def _reachable(tx: Transaction, name: str) -> AgentRow:
     agent = agent_named(name)
-    if tx.caller.is_mission:
-        own = AgentRow.by_id(MissionRow.by_id(tx.caller.mission_id).agent_id)
-        identity.check_orchestrates(own.name, agent.name, reporting_lines())
+    if own := calling_mission(tx.caller):
+        identity.check_orchestrates(own.agent().name, agent.name, reporting_lines())
     return agent
 
 

@@ -11,7 +11,7 @@ from timon_core.rules.mcp_servers import Arguments, McpServer, Program, Transpor
 from timon_core.rules.scrubbing import distinctive
 from timon_core.rules.values import Page, Pairs, Slug
 from timon_core.store.equipment import ServerRow, server_named
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions import calling_mission
 
 
 class McpServers(Area):
@@ -102,7 +102,7 @@ class McpServers(Area):
         return row.record()
 
     def _agent_id(self) -> int | None:
-        mission = MissionRow.first(MissionRow.id == self._tx.caller.mission_id)
+        mission = calling_mission(self._tx.caller)
         return mission.agent_id if mission else None
 
     def _check_owner(self, row: ServerRow) -> None:
