@@ -4,20 +4,18 @@ import contextlib
 from collections.abc import Iterator
 from functools import partial
 
-from timon_core.backends.binaries import find_binary
+from timon_core.engine import turns
 from timon_core.engine.closing import note_ending
-from timon_core.engine.launch import Assignment, Launcher
+from timon_core.engine.launch import Assignment, Launcher, binary_of
 from timon_core.engine.step import Overtaken
-from timon_core.engine.turns import settle
 from timon_core.engine.workers import Workers, log
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.missions import endings, remarks
-from timon_core.operations.missions.logs import conversation
-from timon_core.operations.missions.runs import ask_to_stop, end_run, is_void, job_of
+from timon_core.operations.missions.runs import end_run, is_void, job_of, supervise
 from timon_core.operations.team.staffing import home_folder
-from timon_core.rules import briefs, closures, conversations
+from timon_core.rules import closures, conversations
 from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.readiness import Wait
@@ -25,22 +23,17 @@ from timon_core.rules.turns import Ending
 from timon_core.store.backends import all_backends, backend_named
 from timon_core.store.missions import MissionRow, RunRow
 from timon_core.store.remarks import RemarkRow, queued, remark_records
-from timon_core.store.spend import SpendRow
+from timon_core.store.spend import spend_of
 
 
 def attend(session: Session, floor: Floor, workers: Workers, url: str | None) -> None:
     """Record the turns that have ended, and hand each conversation that can go on to a worker."""
     occupied = set()
     for run in floor.conversation_runs:
-        key, job = ("mission", run.mission_id), job_of(session.home, run)
-        busy = key in workers.busy()
+        busy = ("mission", run.mission_id) in workers.busy()
         void = is_void(run, floor.conversations.get(run.mission_id or 0))
-        if void:
-            ask_to_stop(session.home, [run])
-        state = job.state()
-        if state == "lost":
-            job.exit()  # Ends its survivors.
-        if state in ("ended", "lost") or (state == "new" and void and not busy):
+        state = supervise(session.home, run, void=void, in_hand=busy)
+        if state == "ended":
             with session.writing() as tx:
                 end_run(tx, run)
         elif state != "new" or void:
@@ -76,10 +69,7 @@ class Conversation:
             return
         self._turn = mission.turn
         if run.ended_at is not None:
-            with self._session.reading():
-                spend = SpendRow.first(SpendRow.run_id == run.id)
-            never = Ending("crashed", "The agent never started.")
-            self._conclude(settle(self._session, spend) if spend else never)
+            self._conclude(turns.ending_of(self._session, run))
         elif job_of(self._session.home, run).state() == "new":
             self._start(mission, run)
 
@@ -113,14 +103,12 @@ class Conversation:
         remarks.announce(tx, mission, "mission.started", f"takes turn {mission.turn} on {backend}")
 
     def _start(self, mission: MissionRow, run: RunRow) -> None:
-        home, binary = self._session.home, ""
+        home = self._session.home
         with self._session.reading() as tx:
             backend, settings = backend_named(mission.backend), tx.settings
-        if backend.command is None:
-            wanted = settings.binary(backend.name)
-            if not (binary := find_binary(wanted) or ""):
-                self._conclude(Ending("missing", f"The program {wanted} was not found."))
-                return
+        if isinstance(binary := binary_of(backend, settings), Ending):
+            self._conclude(binary)
+            return
         launcher = Launcher(
             session=self._session, url=self._url, writing=self.writing, binary=binary
         )
@@ -153,12 +141,11 @@ class Conversation:
         before = mission.turn - 1
         own = RemarkRow.mission_id == mission.id, RemarkRow.turn == before
         run = RunRow.first(RunRow.mission_id == mission.id, RunRow.attempt == before)
-        spend = run and SpendRow.first(SpendRow.run_id == run.id)
+        spend = run and spend_of(run.id)
         backend = spend and all_backends(tx.now).get(spend.backend)
         if not run or not backend or RemarkRow.first(*own, RemarkRow.speaker == "agent"):
             return ""
-        worked = conversation(self._session.home, [run], backend)
-        return briefs.recalled(each for each in worked if each.kind != "error")
+        return turns.hand_over(self._session.home, [run], backend)
 
     def _conclude(self, ending: Ending) -> None:
         with self.writing() as (tx, mission):

@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from timon_core.backends import driver_for
+from timon_core.backends.binaries import find_binary
 from timon_core.backends.driver import Turn
 from timon_core.engine.equipment import equip
 from timon_core.engine.step import environment
@@ -20,6 +21,8 @@ from timon_core.host.jobs import Command, Job
 from timon_core.operations.team.confining import in_force
 from timon_core.rules.agents import TRUST_OF, Backend
 from timon_core.rules.confinement import Reach
+from timon_core.rules.settings import Settings
+from timon_core.rules.turns import Ending
 from timon_core.store.backends import backend_named
 from timon_core.store.missions import MissionRow
 
@@ -110,6 +113,14 @@ class Launcher:
         )
         where = {"TIMON_URL": self.url} if self.url else {"TIMON_HOME": str(self.home.path)}
         return where | {"TIMON_TOKEN": token, "TIMON_MISSION_ID": str(mission.id)}
+
+
+def binary_of(backend: Backend, settings: Settings) -> str | Ending:
+    """The path of a built-in CLI, or how a turn ends without it. A command backend has none."""
+    if backend.command is not None:
+        return ""
+    wanted = settings.binary(backend.name)
+    return find_binary(wanted) or Ending("missing", f"The program {wanted} was not found.")
 
 
 def command_of(turn: Turn, backend: Backend, timeout_ms: int, silence_ms: int) -> Command:

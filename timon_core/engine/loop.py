@@ -36,7 +36,7 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.obstacles import obstacle_of
 from timon_core.operations.missions import tracing
-from timon_core.operations.missions.runs import ask_to_stop, end_run, job_of
+from timon_core.operations.missions.runs import end_run, job_of, supervise
 from timon_core.operations.team import browsers, confining
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.store.missions import live_mission
@@ -200,14 +200,8 @@ class Loop:
         """Stop the processes of void attempts, and record those that have ended."""
         ended = []
         for task_id, run in floor.runs.items():
-            job, void = job_of(self._session.home, run), self._is_void(floor, task_id)
-            if void:
-                ask_to_stop(self._session.home, [run])
-            state = job.state()
-            never_starts = state == "new" and void and floor.tasks[task_id].lane not in busy
-            if state == "lost":
-                job.exit()  # Ends its survivors.
-            if state in ("ended", "lost") or never_starts:
+            void, in_hand = self._is_void(floor, task_id), floor.tasks[task_id].lane in busy
+            if supervise(self._session.home, run, void=void, in_hand=in_hand) == "ended":
                 ended.append(run)
         if ended:
             with self._session.writing() as tx:

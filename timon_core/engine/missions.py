@@ -2,22 +2,20 @@
 
 from functools import partial
 
-from timon_core.backends.binaries import find_binary
+from timon_core.engine import turns
 from timon_core.engine.briefing import assignment_of
 from timon_core.engine.budgets import held_back
 from timon_core.engine.closing import note_ending
-from timon_core.engine.launch import Launcher
+from timon_core.engine.launch import Launcher, binary_of
 from timon_core.engine.orders import place_order
 from timon_core.engine.preparation import prepare
 from timon_core.engine.step import Step
-from timon_core.engine.turns import settle
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.ledger import Ledger
 from timon_core.operations.missions import remarks
-from timon_core.operations.missions.logs import conversation
 from timon_core.operations.missions.runs import end_mission
-from timon_core.rules import briefs, retries
+from timon_core.rules import retries
 from timon_core.rules.agents import Backend
 from timon_core.rules.conversations import MAX_UNATTENDED
 from timon_core.rules.readiness import headline
@@ -25,7 +23,6 @@ from timon_core.rules.turns import Ending
 from timon_core.store.backends import all_backends, backend_named
 from timon_core.store.missions import MissionRow, RunRow
 from timon_core.store.remarks import queued
-from timon_core.store.spend import SpendRow
 from timon_core.store.tasks import TaskRow
 
 
@@ -64,11 +61,10 @@ def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
     key = f"turn {mission.turn}{' resumed' if mission.session_id else ''}"
     with step.reading() as (tx, _):
         agent, settings = mission.agent(), tx.settings
-    run, binary = step.begun(key), ""
-    if backend.command is None and mission.pool is None and not (run and run.ended_at):
-        wanted = settings.binary(backend.name)
-        if not (binary := find_binary(wanted) or ""):
-            return Ending("missing", f"The program {wanted} was not found.")
+    run = step.begun(key)
+    binary = "" if mission.pool or (run and run.ended_at) else binary_of(backend, settings)
+    if isinstance(binary, Ending):
+        return binary
     launcher = Launcher(session=step.session, url=step.url, writing=step.writing, binary=binary)
     command = partial(place_order, step) if mission.pool else launcher.command
     job, _ = step.run(
@@ -80,9 +76,7 @@ def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
     assert run is not None, "It has ended, so it had begun."
     if mission.pool and ((told := job.relayed()) is None or told.cause == "lost"):
         _doubt_closing(step, mission)
-    with step.reading():
-        spend = SpendRow.first(SpendRow.run_id == run.id)
-    return settle(step.session, spend) if spend else Ending("crashed", "The agent never started.")
+    return turns.ending_of(step.session, run)
 
 
 def _doubt_closing(step: Step, mission: MissionRow) -> None:
@@ -97,8 +91,7 @@ def _doubt_closing(step: Step, mission: MissionRow) -> None:
 def _hand_over(step: Step, mission: MissionRow, backend: Backend) -> str:
     with step.reading():
         runs = RunRow.where(RunRow.mission_id == mission.id)
-    worked = (each for each in conversation(step.home, runs, backend) if each.kind != "error")
-    return briefs.recalled(worked)
+    return turns.hand_over(step.home, runs, backend)
 
 
 def _conclude(

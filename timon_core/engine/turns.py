@@ -1,5 +1,6 @@
 """Reading how a turn ended, and booking what it used, also when it was stopped."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -7,16 +8,22 @@ import attrs
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Output
 from timon_core.engine.equipment import withdraw
+from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.jobs import Job
+from timon_core.operations.missions.logs import conversation
 from timon_core.operations.missions.runs import is_void
+from timon_core.rules import briefs
+from timon_core.rules.agents import Backend
 from timon_core.rules.closures import CLOSURES
 from timon_core.rules.turns import Ending
 from timon_core.store.backends import all_backends
 from timon_core.store.missions import MissionRow, RunRow, live_missions, live_runs
-from timon_core.store.spend import SpendRow, spent_before
+from timon_core.store.spend import SpendRow, spend_of, spent_before
 from timon_core.store.tasks import TaskRow
+
+_NEVER_STARTED = Ending("crashed", "The agent never started.")
 
 
 def open_spend(tx: Transaction, mission: MissionRow) -> None:
@@ -37,12 +44,18 @@ def open_spend(tx: Transaction, mission: MissionRow) -> None:
     ).on_conflict_ignore().execute()
 
 
-def settle(session: Session, row: SpendRow) -> Ending:
+def ending_of(session: Session, run: RunRow) -> Ending:
+    with session.reading():
+        spend = spend_of(run.id)
+    return _settle(session, spend) if spend else _NEVER_STARTED
+
+
+def _settle(session: Session, row: SpendRow) -> Ending:
     """Read an ended turn's output, and store its figures."""
     with session.reading() as tx:
         backend, before = all_backends(tx.now).get(row.backend), spent_before(row)
     job = Job(session.home.run(row.task_id, row.run_id))
-    ending = Ending("crashed", "The agent never started.")
+    ending = _NEVER_STARTED
     if backend is not None and job.state() != "new":
         exit = job.exit()
         output = Output(
@@ -88,4 +101,10 @@ def settle_abandoned(session: Session) -> None:
     with session.reading():
         rows = abandoned()
     for row in rows:
-        settle(session, row)
+        _settle(session, row)
+
+
+def hand_over(home: Home, runs: Sequence[RunRow], backend: Backend) -> str:
+    """What these turns did, for the agent that goes on from them. Their errors are not its own."""
+    worked = (each for each in conversation(home, runs, backend) if each.kind != "error")
+    return briefs.recalled(worked)

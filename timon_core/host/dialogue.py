@@ -73,7 +73,7 @@ class Program:
             finally:
                 with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
-                Job(marker).exit()  # Ends those that left its group.
+                Job(marker).end_survivors()  # Those that left its group.
 
     def _check_time(self) -> None:
         if self._cancelled.is_set():

@@ -161,11 +161,15 @@ class Job:
         with contextlib.suppress(FileNotFoundError):
             own = Exit(**json.loads((self.folder / "exit").read_text()))
             return (own.cause == "exited" and self.relayed()) or own
+        self.end_survivors()
+        return Exit(-signal.SIGKILL, "lost")
+
+    def end_survivors(self) -> None:
+        """Kill every process that carries this job's marker."""
         while survivors := list(self._marked_processes()):
             for pid in survivors:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
-        return Exit(-signal.SIGKILL, "lost")
 
     def _marked_processes(self) -> Iterator[int]:
         marker = b"TIMON_RUN=" + os.fsencode(self.folder)

@@ -32,6 +32,11 @@ class SpendRow(Row):
     cost_usd = peewee.FloatField(null=True)
 
 
+def spend_of(run_id: int) -> SpendRow | None:
+    """None for a turn that was never booked."""
+    return SpendRow.find(run_id=run_id)
+
+
 def spent_before(row: SpendRow) -> Spend:
     """The sum of the earlier turns of the same session, for CLIs that report only its total."""
     same = SpendRow.mission_id == row.mission_id, SpendRow.session_id == row.session_id

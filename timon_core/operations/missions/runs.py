@@ -1,6 +1,7 @@
 """Ending missions and their processes."""
 
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from timon_core.foundation.callers import revoke_mission_tokens
 from timon_core.foundation.handouts import scrubber
@@ -40,6 +41,20 @@ def ask_to_stop(home: Home, runs: Iterable[RunRow]) -> list[Job]:
     for job in jobs:
         job.stop()
     return jobs
+
+
+def supervise(
+    home: Home, run: RunRow, *, void: bool, in_hand: bool
+) -> Literal["new", "running", "ended"]:
+    """Stop a void run, and say how it stands. One that a worker has `in_hand` may yet start."""
+    job = job_of(home, run)
+    if void:
+        ask_to_stop(home, [run])
+    state = job.state()
+    if state == "lost":
+        job.end_survivors()
+        return "ended"
+    return "ended" if state == "new" and void and not in_hand else state
 
 
 def see_off(session: Session, void: Sequence[RunRow]) -> None:

@@ -10,7 +10,7 @@ from timon_core.rules.values import clip
 from timon_core.store.backends import all_backends
 from timon_core.store.missions import RunRow
 from timon_core.store.spans import SpanRow
-from timon_core.store.spend import SpendRow
+from timon_core.store.spend import spend_of
 
 _MOST_OF_A_TURN = 1000
 _LONGEST = 500
@@ -32,7 +32,7 @@ def trace_all(session: Session) -> int:
 
 def _trace(session: Session, run: RunRow) -> None:
     with session.reading() as tx:
-        spend = SpendRow.first(SpendRow.run_id == run.id)
+        spend = spend_of(run.id)
         backend = all_backends(tx.now).get(spend.backend) if spend else None
     entries = timed_entries(session.home, run, backend) if backend else ()
     # A file's times come from a coarser clock, which may also have been set since.
