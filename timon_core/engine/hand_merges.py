@@ -7,9 +7,8 @@ import peewee
 from timon_core.foundation.session import Session
 from timon_core.host.history import bringer, find_squash, own_commits, span_of
 from timon_core.host.repository import Repository
-from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor
-from timon_core.operations.board.landed import record_landing
+from timon_core.operations.board.landed import record_landing, suspect_merge
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import delivery
 from timon_core.rules.delivery import Arrival
@@ -76,6 +75,5 @@ class HandMerges:
                 return
             if certain:
                 record_landing(tx, task, Arrival(sha, span=span))
-            elif worktree.doubt is None:
-                worktree.change(doubt=delivery.doubt(head.id, repository.base, sha))
-                lifecycle.announce(tx, task, "merge.suspected", f"may be merged. {worktree.doubt}")
+            else:
+                suspect_merge(tx, task, repository.base, sha)

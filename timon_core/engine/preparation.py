@@ -6,7 +6,7 @@ from timon_core.engine.step import Step
 from timon_core.host.shell import script_command
 from timon_core.host.worktree import WorkFolder
 from timon_core.operations.board import lifecycle
-from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.operations.delivery.checkouts import open_worktree, tell_of_unapproved
 from timon_core.rules.briefs import with_output
 from timon_core.rules.errors import Conflict, GitFailed
 from timon_core.rules.values import clip
@@ -94,8 +94,7 @@ def _begin_merge(step: Step, work: WorkFolder) -> None:
         if not landing.incoming:
             _worktree(task.head_id).change(fork=base_tip)
         if rescued:
-            news = f"found work beyond the approved commit; it is saved as {rescued}"
-            lifecycle.announce(tx, task, "worktree.rescued", news, ref=rescued)
+            tell_of_unapproved(tx, task, rescued)
 
 
 def _set_up(step: Step, work: WorkFolder) -> bool:

@@ -10,7 +10,7 @@ from timon_core.host.remote import SharedRepository
 from timon_core.host.repository import Repository
 from timon_core.host.shell import script_command
 from timon_core.operations.board import lifecycle
-from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.operations.delivery.checkouts import open_worktree, tell_of_unapproved
 from timon_core.rules import sharing
 from timon_core.rules.delivery import Arrival, Hold, branch_of
 from timon_core.store.projects import ProjectRow
@@ -72,8 +72,7 @@ def _put_on_branch(step: Step, head_id: int, commit: str) -> None:
     work = open_worktree(step.session, head_id)
     if work.tip() != commit and (rescued := work.reset_to(commit, head_id)):
         with step.writing() as (tx, task):
-            news = f"found work beyond the approved commit; it is saved as {rescued}"
-            lifecycle.announce(tx, task, "worktree.rescued", news, ref=rescued)
+            tell_of_unapproved(tx, task, rescued)
 
 
 def _run(step: Step, project: ProjectRow, repository: Repository, commit: str) -> Hold | str | None:

@@ -10,13 +10,13 @@ from timon_core.foundation.wire import to_json
 from timon_core.host.remote import SharedRepository, refresh
 from timon_core.host.repository import Repository
 from timon_core.operations.board import lifecycle
-from timon_core.operations.board.landed import record_landing
+from timon_core.operations.board.landed import record_landing, suspect_merge
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import delivery, sharing
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow
-from timon_core.store.worktrees import held_landings, landing_of, published_merges, worktree_of
+from timon_core.store.worktrees import held_landings, landing_of, published_merges
 
 
 class PullRequests:
@@ -98,9 +98,8 @@ class PullRequests:
                 return
             if certain:
                 record_landing(tx, task, arrival, docs=True)
-            elif (worktree := worktree_of(task.head_id)) and worktree.doubt is None:
-                worktree.change(doubt=delivery.doubt(task.head_id, repository.base, sha))
-                lifecycle.announce(tx, task, "merge.suspected", f"may be merged. {worktree.doubt}")
+            else:
+                suspect_merge(tx, task, repository.base, sha)
 
 
 def _deleted(repository: Repository, merges: list[TaskRow]) -> set[str] | None:

@@ -4,14 +4,14 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.rules import readiness
-from timon_core.rules.delivery import Arrival
+from timon_core.rules.delivery import Arrival, doubt
 from timon_core.rules.routing import wants_docs_task
 from timon_core.rules.tasks import OPEN
 from timon_core.store.groups import members_of
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow, next_closed_order
 from timon_core.store.teams import Team
-from timon_core.store.worktrees import landing_of
+from timon_core.store.worktrees import landing_of, worktree_of
 
 
 def record_landing(tx: Transaction, task: TaskRow, arrival: Arrival, *, docs: bool = False) -> None:
@@ -32,6 +32,13 @@ def close_merge(tx: Transaction, merge: TaskRow, arrival: Arrival) -> None:
     """For a code-self agent that is still at work: its own task stays for it to close."""
     _close(tx, merge, **_columns(arrival))
     lifecycle.announce(tx, merge, "merge.landed", f"is in the base as {arrival.sha[:10]}")
+
+
+def suspect_merge(tx: Transaction, task: TaskRow, base: str, sha: str) -> None:
+    """`sha` may be a squash of the chain's work. A person has to say, and is told once."""
+    if (worktree := worktree_of(task.head_id)) and worktree.doubt is None:
+        worktree.change(doubt=doubt(task.head_id, base, sha))
+        lifecycle.announce(tx, task, "merge.suspected", f"may be merged. {worktree.doubt}")
 
 
 def _close_chain(tx: Transaction, head: TaskRow, arrival: Arrival) -> None:

@@ -90,6 +90,11 @@ def close_worktree(session: Session, head_id: int, *, with_branch: bool) -> None
         lifecycle.announce(tx, head, "worktree.removed", f"had its {gone} removed")
 
 
+def tell_of_unapproved(tx: Transaction, task: TaskRow, ref: str) -> None:
+    news = f"found work beyond the approved commit; it is saved as {ref}"
+    lifecycle.announce(tx, task, "worktree.rescued", news, ref=ref)
+
+
 def _tell_of_rescue(tx: Transaction, head_id: int, ref: str | None) -> None:
     if ref:
         news = f"left work that is not in the base; it is saved as {ref}"
