@@ -55,7 +55,7 @@ class HandMerges:
 
     def _examine(self, head: TaskRow, repository: Repository) -> None:
         branch = delivery.branch_of(head.id)
-        tip = repository.git.commit(f"refs/heads/{branch}")
+        tip = repository.git.find_tip(branch)
         if tip is None or not (own := own_commits(repository, branch)):
             return
         if repository.in_base(tip):

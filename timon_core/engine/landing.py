@@ -49,7 +49,7 @@ class Landing:
         if not (row.candidate or row.conflicts or self._fetched()):
             return
         # Read before the base is compared, so that the move refuses any change made since.
-        local = repository.git.commit(f"refs/heads/{repository.base}") or ""
+        local = repository.git.find_tip(repository.base) or ""
         if row.candidate and row.base_tip and repository.in_base(row.candidate):
             self._follow_push(row.candidate)
             span = row.base_tip, row.candidate
@@ -245,7 +245,7 @@ class Landing:
     def _follow_push(self, candidate: str) -> None:
         """Bring the local base along, unless it has commits of its own or is in the way."""
         git, name = self._repository.git, self._repository.base
-        local = git.commit(f"refs/heads/{name}") if self._project.push else None
+        local = git.find_tip(name) if self._project.push else None
         if local and local != candidate and git.holds(candidate, local):
             cause = self._move(candidate, local)
             if git.tip(name) != candidate:

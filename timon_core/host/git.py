@@ -114,8 +114,11 @@ class Git:
             raise self.failure("rev-parse", reply)
         return reply.out or None
 
+    def find_tip(self, branch: str) -> str | None:
+        return self.commit(f"refs/heads/{branch}")
+
     def tip(self, branch: str) -> str:
-        if commit := self.commit(f"refs/heads/{branch}"):
+        if commit := self.find_tip(branch):
             return commit
         raise GitFailed(
             f"The repository at {self.folder} has no branch {branch}.",
@@ -134,6 +137,13 @@ class Git:
 
     def changed(self, *range: str) -> list[str]:
         return self.paths("diff", "--name-only", "--no-renames", "--no-relative", *range, "--")
+
+    def commit_tree(
+        self, tree: str, parents: Sequence[str], message: str, *flags: str, env: Mapping[str, str]
+    ) -> str:
+        """A commit on no branch. `env` says who makes it."""
+        links = [word for parent in parents for word in ("-p", parent)]
+        return self("commit-tree", *links, *flags, "-m", message, tree, env=env)
 
     def git_dir(self) -> Path:
         return Path(self("rev-parse", "--absolute-git-dir"))

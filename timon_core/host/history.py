@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from timon_core.host.git import Git
 from timon_core.host.repository import Repository
 
 # The user's `grep.patternType` and `log.follow` would change which commits are listed.
@@ -46,7 +47,7 @@ def span_of(
 ) -> tuple[str, str] | None:
     """Two commits of the base that differ by just the branch's work, if there are any."""
     git = repository.git
-    tip = git.commit(f"refs/heads/{branch}")
+    tip = git.find_tip(branch)
     own = own_commits(repository, branch) if tip else []
     if tip is None or not own:
         return None
@@ -68,8 +69,7 @@ def span_of_rewrite(repository: Repository, tip: str, sha: str) -> tuple[str, st
     git = repository.git
     rebased = git("rev-list", "--count", "--no-merges", f"{sha}..{tip}")
     for before in filter(None, (git.commit(f"{sha}^"), git.commit(f"{sha}~{rebased}"))):
-        merged = git.attempt("merge-tree", "--write-tree", "--no-messages", before, tip)
-        whole = merged.code == 0 and merged.out == git("rev-parse", f"{sha}^{{tree}}")
+        whole = _merge_gives(git, before, tip, sha)
         if whole and git.changed(before, sha) == git.changed(f"{before}...{tip}") and sha != tip:
             return before, sha
     return None
@@ -95,8 +95,7 @@ def _squash_in(repository: Repository, base: str, commit: str) -> Found | None:
     suspects = git(*_LOG, *flags, f"{commit}..{base}", "--", *paths).split()
 
     def already_holds(other: str) -> bool:
-        merged = git.attempt("merge-tree", "--write-tree", "--no-messages", other, commit)
-        return merged.code == 0 and merged.out == git("rev-parse", f"{other}^{{tree}}")
+        return _merge_gives(git, other, commit, other)
 
     squash = next(filter(already_holds, suspects[:_MOST_SUSPECTS]), None)
     if squash is None:
@@ -111,3 +110,9 @@ def diff_size(repository: Repository, before: str, after: str) -> tuple[int, int
     lines = repository.git("diff-tree", "-r", "-M", "--numstat", before, after).splitlines()
     counts = [[int(n) if n.isdigit() else 0 for n in line.split("\t")[:2]] for line in lines]
     return len(counts), sum(each[0] for each in counts), sum(each[1] for each in counts)
+
+
+def _merge_gives(git: Git, ours: str, theirs: str, result: str) -> bool:
+    """Whether the two merge cleanly, to the very tree of `result`."""
+    merged = git.attempt("merge-tree", "--write-tree", "--no-messages", ours, theirs)
+    return merged.code == 0 and merged.out == git("rev-parse", f"{result}^{{tree}}")

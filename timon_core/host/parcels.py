@@ -27,8 +27,7 @@ def pack(work: WorkFolder) -> str:
 
 
 def make(git: Git, tree: str, parents: Sequence[str], conflicts: Sequence[str] = ()) -> str:
-    flags = [word for parent in parents for word in ("-p", parent)]
-    return git("commit-tree", *flags, "-m", json.dumps(conflicts), tree, env=_ALWAYS_THE_SAME)
+    return git.commit_tree(tree, parents, json.dumps(conflicts), env=_ALWAYS_THE_SAME)
 
 
 def unpack(work: WorkFolder, parcel: str) -> None:

@@ -107,7 +107,7 @@ class SharedRepository(Repository):
         fetch = ["git", *QUIET, "fetch", *flags, "--no-recurse-submodules", self.remote, *specs]
         with locked(self._fetching):
             try:
-                # It fails if it meets a worktree that is half made, or the user's own fetch.
+                # Twice, since it fails on a half-made worktree or during the user's own fetch.
                 return self._ask(fetch).complaint and self._ask(fetch).complaint
             except TimeoutError:
                 return f"it gave no answer in {_FETCH_TIMEOUT} seconds."

@@ -15,6 +15,7 @@ from timon_core.host.jobs import Command
 from timon_core.host.nested import submodules
 from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import Conflict
+from timon_core.rules.projects import top_of
 
 
 class Repository:
@@ -33,7 +34,7 @@ class Repository:
         self.git_dir = Path(git_dir)
         self.prefix = prefix
         self.base = base
-        self.top = Path(cwd).parents[prefix.count("/") - 1] if prefix else Path(cwd)
+        self.top = top_of(cwd, prefix)
         self.git = Git(self.top)
         self._lock = home.lock(f"git-{zlib.crc32(bytes(self.git_dir)):08x}")
 
@@ -117,14 +118,14 @@ class Repository:
         """A commit on no branch, with the repository's identity and signature."""
         # commit-tree ignores commit.gpgSign.
         signed = self.git.attempt("config", "--type=bool", "commit.gpgSign").out == "true"
-        flags = [word for parent in parents for word in ("-p", parent)] + ["-S"] * signed
-        return self.git("commit-tree", *flags, "-m", message, tree, env=self.git.identity())
+        flags = ["-S"] if signed else []
+        return self.git.commit_tree(tree, parents, message, *flags, env=self.git.identity())
 
     def add_worktree(self, folder: Path, branch: str, start: str) -> None:
         """Check `branch` out, making it at `start` if need be. Replaces a half-made folder."""
         with self.exclusive() as git:
             self.drop_worktree(git, folder)
-            if git.commit(f"refs/heads/{branch}") is None:
+            if git.find_tip(branch) is None:
                 git("branch", "--create-reflog", "--no-track", branch, start)
             try:
                 git("worktree", "add", "--quiet", folder, branch)

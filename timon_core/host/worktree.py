@@ -96,7 +96,7 @@ class WorkFolder:
                 return f"The worktree was left in the middle of {activity}. Finish or abort it."
         if self.git.branch() == self.branch:
             return None
-        head, tip = self.git.commit("HEAD"), self.git.commit(f"refs/heads/{self.branch}")
+        head, tip = self.git.commit("HEAD"), self.git.find_tip(self.branch)
         if head is None:
             return f"The worktree was left on a branch with no commit. Return to {self.branch}."
         if tip is not None and not self.git.holds(head, tip):
@@ -219,7 +219,7 @@ class WorkFolder:
         def is_safe(commit: str) -> bool:
             return git.holds(safe, commit) or self.repository.in_base(commit)
 
-        commits = [git.commit(f"refs/heads/{self.branch}")]
+        commits = [git.find_tip(self.branch)]
         commits += [self._snapshot() if self.exists() else self._last_head()]
         unsaved = [each for each in dict.fromkeys(commits) if each and not is_safe(each)]
         if not unsaved:
@@ -252,10 +252,9 @@ class WorkFolder:
         return self._commit(tree, head)
 
     def _commit(self, tree: str, *parents: str) -> str:
-        flags = [word for parent in parents for word in ("-p", parent)]
         message = f"Rescue what was left on {self.branch}"
         git = self.repository.git
-        return git("commit-tree", *flags, "-m", message, tree, env=git.identity())
+        return git.commit_tree(tree, parents, message, env=git.identity())
 
     def remove(self, task_id: int, *, with_branch: bool) -> str | None:
         """Take the folder down, having rescued what would be lost. Gives the rescue's ref."""
@@ -271,6 +270,6 @@ class WorkFolder:
             self.repository.drop_worktree(git, self.folder)
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):
                 (self.repository.git_dir / self._refs / _KEEP).unlink()
-            if with_branch and git.commit(f"refs/heads/{self.branch}"):
+            if with_branch and git.find_tip(self.branch):
                 git("branch", "--quiet", "-D", self.branch)
         return rescued

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 from attrs import frozen
@@ -80,3 +81,9 @@ class Verification:
     project: str
     ok: bool
     steps: tuple[Trial, ...]
+
+
+def top_of(cwd: str, prefix: str) -> Path:
+    """The top of the repository in which `cwd` lies at `prefix`, such as `apps/web/`."""
+    folder = Path(cwd)
+    return (folder, *folder.parents)[prefix.count("/")]

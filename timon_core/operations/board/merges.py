@@ -26,7 +26,7 @@ def proven_merge(session: Session, task_id: int, sha: str) -> Arrival:
     commit = git.commit(sha)
     if commit is None or not repository.in_base(commit):
         raise NotMerged(f"The commit {sha} is not in {repository.base_name()}.", hint)
-    tip = git.commit(f"refs/heads/{branch}") if branch else None
+    tip = git.find_tip(branch) if branch else None
     if head.type == "merge":
         parts = members or [head.commit]
     else:

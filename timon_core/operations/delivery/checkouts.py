@@ -54,7 +54,7 @@ def open_worktree(session: Session, head_id: int) -> WorkFolder:
         repository = work.repository
         stale = refresh(repository)
         tip = repository.base_tip()
-        has_branch = repository.git.commit(f"refs/heads/{work.branch}") is not None
+        has_branch = repository.git.find_tip(work.branch) is not None
         if row is None and (has_branch or work.folder.exists()):
             raise Conflict(
                 f"{work.branch if has_branch else work.folder} exists, and is not this board's.",

@@ -46,7 +46,7 @@ class Worktrees(Area):
             branch=row.branch,
             base=work.repository.base,
             path=str(work.folder) if work.exists() else None,
-            head=work.repository.git.commit(f"refs/heads/{row.branch}"),
+            head=work.repository.git.find_tip(row.branch),
             changes=tuple(work.changes()),
             problem=row.problem,
         )
@@ -65,7 +65,7 @@ class Worktrees(Area):
             branch = "" if span else _worktree(head).branch
         git = repository.git
         if span is None:
-            tip = git.commit(f"refs/heads/{branch}")
+            tip = git.find_tip(branch)
             if tip is None or (head.merged_sha and repository.in_base(tip)):
                 raise NotFound(
                     f"Timon cannot tell which commits are the work of task #{head.id}.",

@@ -7,6 +7,7 @@ from timon_core.foundation.session import Session
 from timon_core.host.chromium import stop_unconfined
 from timon_core.host.confinement import Confinement, obstacle
 from timon_core.rules.confinement import check_registration, confines
+from timon_core.rules.projects import top_of
 from timon_core.store.projects import ProjectRow
 
 
@@ -48,5 +49,4 @@ def _git_files(project: ProjectRow) -> Iterable[Path]:
     """In a linked worktree, `.git` is a file that says where the repository is."""
     if project.cwd is None or project.git_dir is None:
         return ()
-    cwd = Path(project.cwd)
-    return Path(project.git_dir), (cwd, *cwd.parents)[project.prefix.count("/")] / ".git"
+    return Path(project.git_dir), top_of(project.cwd, project.prefix) / ".git"

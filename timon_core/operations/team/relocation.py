@@ -37,7 +37,7 @@ def follow(session: Session, project: ProjectRow, place: dict[str, Any]) -> None
         )
     git = Git(Path(cwd))
     unlanded = (row.branch for row in worktrees if row.state in ("made", "ready", "detached"))
-    if missing := [branch for branch in unlanded if not git.commit(f"refs/heads/{branch}")]:
+    if missing := [branch for branch in unlanded if not git.find_tip(branch)]:
         raise Conflict(
             f"The repository at {cwd} lacks the work on {some(missing)}.",
             f"Give the folder that {project.cwd} was moved to, not a clone. {_OTHERWISE}",

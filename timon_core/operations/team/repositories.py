@@ -10,14 +10,14 @@ from timon_core.host.confinement import Confinement
 from timon_core.host.remote import SharedRepository
 from timon_core.host.repository import Repository
 from timon_core.rules.errors import Conflict
+from timon_core.rules.projects import top_of
 from timon_core.store.projects import ProjectRow
 
 
 def is_in_place(project: ProjectRow) -> bool:
     """A repository's subfolder may come and go with the branch that the user has checked out."""
-    cwd = Path(project.cwd or "")
-    top = (cwd, *cwd.parents)[project.prefix.count("/")]
-    landmarks = [top / ".git", Path(project.git_dir)] if project.git_dir else [cwd]
+    top = top_of(project.cwd or "", project.prefix)
+    landmarks = [top / ".git", Path(project.git_dir)] if project.git_dir else [top]
     return all(map(os.path.exists, landmarks))  # Unlike Path.exists, it raises no error.
 
 
