@@ -5,12 +5,12 @@ from typing import Literal
 
 from timon_core.engine.launch import Assignment
 from timon_core.engine.step import Step
+from timon_core.host.folders import remove_folder
 from timon_core.host.git import printable
-from timon_core.host.repository import remove_folder
 from timon_core.operations.delivery.checkouts import work_folder
 from timon_core.operations.missions import remarks
 from timon_core.operations.missions.logs import conversation
-from timon_core.operations.team.staffing import home_folder
+from timon_core.operations.team.folders import home_folder
 from timon_core.rules import briefs, conversations
 from timon_core.rules.confinement import Reach
 from timon_core.store.attachments import AttachmentRow, attachments_of

@@ -14,7 +14,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.missions import endings, remarks
 from timon_core.operations.missions.runs import end_run, is_void, job_of, supervise
-from timon_core.operations.team.staffing import home_folder
+from timon_core.operations.team.folders import home_folder
 from timon_core.rules import closures, conversations
 from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import StorageFailed, TimonError

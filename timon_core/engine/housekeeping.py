@@ -6,7 +6,7 @@ from datetime import timedelta
 from timon_core.foundation.idempotency import ReceiptRow
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow
-from timon_core.host.repository import remove_folder
+from timon_core.host.folders import remove_folder
 from timon_core.operations.access.backups import Backups
 from timon_core.operations.board import lifecycle
 from timon_core.operations.delivery.checkouts import close_worktree, sole_use

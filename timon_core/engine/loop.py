@@ -18,28 +18,22 @@ from timon_core.engine import (
     turns,
     workflows,
 )
-from timon_core.engine.collection import follow_up
+from timon_core.engine.advancing import advance
 from timon_core.engine.dispatch import dispatch
 from timon_core.engine.hand_merges import HandMerges, resting_chains
-from timon_core.engine.landing import Landing
-from timon_core.engine.missions import conduct
 from timon_core.engine.pull_requests import PullRequests
 from timon_core.engine.refresher import Refresher
-from timon_core.engine.step import Overtaken, Step, StillRunning
-from timon_core.engine.workers import Workers, log
+from timon_core.engine.step import Step
+from timon_core.engine.workers import Workers
 from timon_core.foundation.callers import Local
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.host.chromium import Chromium
 from timon_core.host.shell import install_launcher
-from timon_core.operations.board import lifecycle
 from timon_core.operations.board.floor import Floor
-from timon_core.operations.board.obstacles import obstacle_of
 from timon_core.operations.missions import tracing
 from timon_core.operations.missions.runs import end_run, job_of, supervise
 from timon_core.operations.team import browsers, confining
-from timon_core.rules.errors import StorageFailed, TimonError
-from timon_core.store.missions import live_mission
 from timon_core.store.worktrees import held_landings, published_merges
 
 # Commits and keepers ring the bell. This catches what cannot: a keeper that was killed.
@@ -108,7 +102,7 @@ class Loop:
         for task in floor.tasks.values():
             if task.lane not in occupied and floor.is_owed_a_step(task):
                 step = Step(self._session, task.id, task.attempt, self._url)
-                self._workers.submit(task.lane, partial(_advance, step))
+                self._workers.submit(task.lane, partial(advance, step))
         for head_id in {*floor.spent} - occupied - {t.head_id for t in floor.tasks.values()}:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
         if any(each.request.exists() for each in Chromium.all(self._session.home)):
@@ -208,30 +202,3 @@ class Loop:
                 for run in ended:
                     end_run(tx, run)
         return bool(ended)
-
-
-def _advance(step: Step) -> None:
-    """Whatever goes wrong blocks this one task with the reason, and the rest go on."""
-    try:
-        with step.reading() as (_, task):
-            mission = live_mission(task.id)
-        if mission is not None:
-            conduct(step, mission)
-        elif task.follow_up:
-            follow_up(step)
-        elif task.type == "merge" and task.status == "IN_PROGRESS":
-            Landing(step).advance()
-    except (StillRunning, Overtaken):
-        pass
-    except StorageFailed:
-        raise
-    except Exception as error:  # noqa: BLE001
-        if not isinstance(error, TimonError | OSError):
-            log.exception("Task #%s met an unexpected error.", step.task_id)
-        with contextlib.suppress(Overtaken), step.writing() as (tx, task):
-            if obstacle_of(step.home, task.project()):
-                return  # The step is played again when that has gone.
-            if task.head().merged_sha is None:
-                lifecycle.block(tx, task, str(error) or repr(error))
-            else:
-                lifecycle.take_over(tx, task)

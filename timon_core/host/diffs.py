@@ -30,3 +30,10 @@ def changed_files(git: Git, before: str, after: str) -> Iterator[FileDiff]:
             if len(patch) <= room:
                 file, room = attrs.evolve(file, patch=patch), room - len(patch)
         yield file
+
+
+def diff_size(git: Git, before: str, after: str) -> tuple[int, int, int]:
+    """Files, insertions and deletions."""
+    lines = git("diff-tree", "-r", "-M", "--numstat", before, after).splitlines()
+    counts = [[int(n) if n.isdigit() else 0 for n in line.split("\t")[:2]] for line in lines]
+    return len(counts), sum(each[0] for each in counts), sum(each[1] for each in counts)

@@ -105,13 +105,6 @@ def _squash_in(repository: Repository, base: str, commit: str) -> Found | None:
     return Found(squash, certain=plain and already_holds(base))
 
 
-def diff_size(repository: Repository, before: str, after: str) -> tuple[int, int, int]:
-    """Files, insertions and deletions."""
-    lines = repository.git("diff-tree", "-r", "-M", "--numstat", before, after).splitlines()
-    counts = [[int(n) if n.isdigit() else 0 for n in line.split("\t")[:2]] for line in lines]
-    return len(counts), sum(each[0] for each in counts), sum(each[1] for each in counts)
-
-
 def _merge_gives(git: Git, ours: str, theirs: str, result: str) -> bool:
     """Whether the two merge cleanly, to the very tree of `result`."""
     merged = git.attempt("merge-tree", "--write-tree", "--no-messages", ours, theirs)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.host.confinement import Confinement
+from timon_core.host.folders import remove_folder
 from timon_core.host.git import Git
 from timon_core.host.jobs import Command
 from timon_core.host.nested import submodules
@@ -208,22 +209,3 @@ def update_submodules(git: Git, source: Path) -> None:
             }
             git("submodule", "update", "--quiet", "--checkout", "--", path, env=settings)
             update_submodules(git.at(git.folder / path), source / path)
-
-
-def remove_folder(folder: Path) -> None:
-    """Renames it first, so that a crash cannot leave half a checkout under the real name."""
-    trash = folder.with_name(f"{folder.name}.trash")
-    _delete(trash)
-    if folder.exists():
-        _delete(folder.rename(trash))
-
-
-def _delete(folder: Path) -> None:
-    try:
-        shutil.rmtree(folder)
-    except FileNotFoundError:
-        pass
-    except PermissionError:  # Package caches leave folders that cannot be written.
-        for inner, _, _ in os.walk(folder):
-            Path(inner).chmod(0o700)
-        shutil.rmtree(folder)

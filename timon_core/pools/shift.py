@@ -17,8 +17,8 @@ from timon_core.engine.launch import command_of
 from timon_core.engine.orders import Order
 from timon_core.foundation.home import Home
 from timon_core.host import parcels
+from timon_core.host.folders import remove_folder
 from timon_core.host.jobs import Command, Exit, Job
-from timon_core.host.repository import remove_folder
 from timon_core.host.shell import child_environment, script_command
 from timon_core.host.worktree import WorkFolder
 from timon_core.pools.checkouts import check_out, lay_out

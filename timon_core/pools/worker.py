@@ -18,7 +18,7 @@ from temporalio.worker import Worker
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
-from timon_core.host.repository import remove_folder
+from timon_core.host.folders import remove_folder
 from timon_core.host.shell import install_launcher
 from timon_core.operations.team import probing
 from timon_core.pools.line import Line

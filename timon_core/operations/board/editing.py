@@ -1,4 +1,4 @@
-"""Making, changing and deleting tasks."""
+"""Making and changing tasks."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.git import git_is_installed
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.operations.board.linking import command_to_unlink, set_dependencies
+from timon_core.operations.board.linking import set_dependencies
 from timon_core.operations.board.planner import Planner
 from timon_core.operations.team import ceilings
 from timon_core.operations.team.choosing import check_pair, hand_out
@@ -15,14 +15,14 @@ from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules import escalation, pools
 from timon_core.rules import tasks as rules
 from timon_core.rules.access import require_project
-from timon_core.rules.errors import Conflict, InvalidInput, some
+from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.escalation import Rights
 from timon_core.rules.tasks import Pipeline, TaskType
 from timon_core.store.agents import agent_named
 from timon_core.store.ideas import idea_numbered
-from timon_core.store.missions import MissionRow, calling_mission, chains_of, live_mission, live_run
+from timon_core.store.missions import MissionRow, calling_mission, chains_of
 from timon_core.store.projects import ProjectRow, project_named, which_project
-from timon_core.store.tasks import TaskRow, dependents_of
+from timon_core.store.tasks import TaskRow
 from timon_core.store.worktrees import worktree_of
 
 _RUNNER = ("agent_id", "backend", "model")
@@ -223,47 +223,3 @@ def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -
     if not task.no_changes or task.released:
         rules.check_open(task.id, task.status)
     lifecycle.restart(tx, task, changed=changed)
-
-
-def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
-    from timon_core.operations.board.stopping import still_running
-    from timon_core.store.pipelines import run_keeping
-
-    head, steps = task.head(), task.steps()
-    together = f"`timon task delete {head.id} --chain`"
-    rules.check_deleter(tx.caller, task.id, head.launched_by)
-    if run := run_keeping(head.id):
-        raise Conflict(
-            f"Task #{head.id} is kept for the history of pipeline run {run.id}.",
-            f"Block it instead, or drop that history: `timon pipeline delete {run.pipeline_id}`.",
-        )
-    if steps and not chain:
-        raise Conflict(
-            f"Task #{task.id} is part of a chain: {some(f'#{t.id}' for t in (head, *steps))}.",
-            f"Delete them together with {together}.",
-        )
-    if task.status not in rules.OPEN and not chain:
-        raise Conflict(
-            f"Task #{task.id} is {task.status}, and is kept as the record of its work.",
-            f"To delete it all the same, run {together}.",
-        )
-    doomed = [*steps, head]
-    for each in doomed:
-        if each.status == "IN_PROGRESS" or live_mission(each.id) or live_run(each.id):
-            raise still_running(each)
-    if waiting := dependents_of([head.id]):
-        raise Conflict(
-            f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
-            f"Delete those first, or run `{command_to_unlink(waiting[0], head.id)}`.",
-        )
-    worktree = worktree_of(head.id)
-    if worktree is not None and worktree.state not in ("detached", "removed"):
-        raise Conflict(
-            f"Task #{head.id} still has a worktree, on {worktree.branch}.",
-            f"Look it over, then run `timon worktree dispose {head.id}`. The branch is kept.",
-        )
-    for each in doomed:
-        lifecycle.announce(tx, each, "task.deleted", f"deleted: {each.title}")
-        each.delete_instance()
-    follow_work(tx, head.todo_id)
-    return sorted(each.id for each in doomed)

@@ -8,7 +8,7 @@ import attrs
 
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Session
-from timon_core.host.history import diff_size
+from timon_core.host.diffs import diff_size
 from timon_core.host.remote import SharedRepository
 from timon_core.operations.board.explaining import explain
 from timon_core.operations.board.floor import Floor
@@ -99,7 +99,7 @@ def _with_diff(
     if head.work_from and head.work_to:
         with contextlib.suppress(TimonError):  # The repository may have moved or been rewritten.
             repository = repository_of(session.home, project)
-            files, added, removed = diff_size(repository, head.work_from, head.work_to)
+            files, added, removed = diff_size(repository.git, head.work_from, head.work_to)
             size = DiffSize(files=files, insertions=added, deletions=removed)
             return attrs.evolve(row, diff=size)
     return row

@@ -6,7 +6,7 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.repository import remove_folder
+from timon_core.host.folders import remove_folder
 from timon_core.operations.board import editing, lifecycle
 from timon_core.operations.board.explaining import explain
 from timon_core.operations.board.filters import matching
@@ -397,11 +397,11 @@ class Tasks(Area):
             id: The task's id.
             chain: Delete its code task, reviews, repairs and merge together, done ones too.
         """
-        from timon_core.operations.board.stopping import finish_stopping
+        from timon_core.operations.board import deleting, stopping
 
-        finish_stopping(self._session, id)
+        stopping.finish_stopping(self._session, id)
         with self._session.writing() as tx:
-            ids = editing.delete(tx, task_numbered(id), chain=chain)
+            ids = deleting.delete(tx, task_numbered(id), chain=chain)
         for each in ids:
             remove_folder(self._session.home.runs(each))
         return Deleted(task_ids=tuple(ids))

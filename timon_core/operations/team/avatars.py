@@ -6,7 +6,8 @@ from pathlib import Path
 from timon_core.foundation.home import Home
 from timon_core.foundation.operation import read, staged
 from timon_core.foundation.session import Area
-from timon_core.operations.team.staffing import announce, home_folder
+from timon_core.operations.team.folders import home_folder
+from timon_core.operations.team.staffing import announce
 from timon_core.rules import identity
 from timon_core.rules.access import Caller
 from timon_core.rules.agents import Agent

@@ -6,7 +6,8 @@ from typing import Any
 from timon_core.foundation.callers import MemberRow
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.git import Git, locate
+from timon_core.host.git import Git
+from timon_core.host.location import locate
 from timon_core.operations.access.users import account_named
 from timon_core.operations.team.choosing import check_pair, giver_of
 from timon_core.operations.team.confining import check_new_folder

@@ -2,16 +2,14 @@
 
 import itertools
 import os
-from pathlib import Path
 from typing import Any
 
-from timon_core.foundation.home import Home
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.team import ceilings
 from timon_core.operations.team.choosing import check_pair, giver_of, hand_out
 from timon_core.rules import escalation, identity
 from timon_core.rules.access import require_project
-from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable, show, some
+from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show, some
 from timon_core.rules.escalation import NOTHING, Rights
 from timon_core.rules.routing import ORCHESTRATOR
 from timon_core.rules.tasks import OPEN
@@ -26,7 +24,6 @@ from timon_core.store.agents import (
 from timon_core.store.choices import PinRow
 from timon_core.store.equipment import Kind, carriers, detach
 from timon_core.store.missions import MissionRow, chains_of, live_missions
-from timon_core.store.projects import ProjectRow
 from timon_core.store.secrets import HolderRow
 from timon_core.store.tasks import TaskRow
 from timon_core.store.teams import Team
@@ -145,22 +142,6 @@ def retire(tx: Transaction, row: AgentRow) -> None:
 def announce(tx: Transaction, row: AgentRow, verb: str, news: str | None = None) -> None:
     message = f"Agent {row.name} {news or verb}"
     tx.record(f"agent.{verb}", message, project_id=row.project_id, agent=row.name)
-
-
-def home_folder(home: Home, agent: AgentRow, project: ProjectRow | None) -> Path:
-    """Where an agent works when it has no worktree."""
-    if agent.cwd and (project is None or project.id == agent.project_id):
-        # It was stored without links, so one that has appeared since may lead anywhere.
-        if not (cwd := Path(agent.cwd)).is_dir() or cwd.resolve() != cwd:
-            raise Unavailable(
-                f"The folder {cwd} of {agent.name} is gone, or has become a link.",
-                f"Put it back, or run `timon agent update {agent.name} --clear cwd`.",
-            )
-    elif project is None or project.cwd is None:
-        (cwd := home.scratch(f"agent-{agent.id}")).mkdir(parents=True, exist_ok=True)
-    elif not (cwd := Path(project.cwd)).is_dir():
-        raise Unavailable(f"The project's folder {cwd} is gone.", "Put it back.")
-    return cwd
 
 
 def check_not_own_reviewer(tx: Transaction, name: str) -> None:

@@ -10,8 +10,9 @@ import attrs
 from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.host.confinement import Confinement, obstacle
+from timon_core.host.folders import remove_folder
 from timon_core.host.jobs import Command, Job
-from timon_core.host.repository import Repository, remove_folder
+from timon_core.host.repository import Repository
 from timon_core.host.shell import (
     child_environment,
     commit_command,
