@@ -63,9 +63,9 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
     remarks.note_brief(tx, mission, f"Task #{task.id}: {task.title}\n\n{task.description}")
     task.change(run_by_id=agent.id, run_by_reason=route.reason)
     who = agent.name if task.agent_id in (None, agent.id) else f"{agent.name} ({route.reason})"
-    on = " ".join(
-        filter(None, (pick.backend, pick.model, "(its fallback)" * (pick is plan.fallback)))
-    )
+    on = f"{pick.backend} {pick.model}" if pick.model else pick.backend
+    if pick is plan.fallback:
+        on += " (its fallback)"
     if plan.pool:
         on += f" in the pool {plan.pool}"
     if mode != wanted:

@@ -77,7 +77,7 @@ def equip(
     )
 
 
-def withdraw(home: Home, turn: SpendRow, ending: Ending) -> Ending:
+def wipe_secrets(home: Home, turn: SpendRow, ending: Ending) -> Ending:
     """Leave no secret in what an ended turn left: neither in its folder, nor in its ending."""
     scrub = handouts.scrubber(home, turn.mission_id)
     wipe(job := Job(home.run(turn.task_id, turn.run_id)), scrub)

@@ -116,12 +116,8 @@ class Landing:
         """Add one more branch of the group to the commit that will be landed."""
         if member is None:
             if landed := [each.merged_sha for each in self._members if each.merged_sha]:
-                self._landed(
-                    Arrival(
-                        landed[-1], verified=all(m.verified for m in self._members if m.merged_sha)
-                    ),
-                    by_timon=False,
-                )
+                verified = all(each.verified for each in self._members if each.merged_sha)
+                self._landed(Arrival(landed[-1], verified=verified), by_timon=False)
                 return
             with self._step.writing() as (tx, task):
                 chains.close_unchanged(tx, task)

@@ -103,7 +103,8 @@ class Loop:
             if task.lane not in occupied and floor.is_owed_a_step(task):
                 step = Step(self._session, task.id, task.attempt, self._url)
                 self._workers.submit(task.lane, partial(advance, step))
-        for head_id in {*floor.spent} - occupied - {t.head_id for t in floor.tasks.values()}:
+        live_chains = {task.head_id for task in floor.tasks.values()}
+        for head_id in {*floor.spent_worktrees} - occupied - live_chains:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
         if any(each.request.exists() for each in Chromium.all(self._session.home)):
             self._workers.submit("browsers", partial(browsers.launch_asked, self._session))

@@ -11,6 +11,7 @@ from timon_core.store.triggers import FiringRow, TriggerRow
 
 def next_due(tx: Transaction) -> FiringRow | None:
     on = TriggerRow.select(TriggerRow.id).where(TriggerRow.enabled == 1)
+    # `+ 0` keeps SQLite from using the index on the trigger, which holds every past firing.
     due = FiringRow.select().where(FiringRow.retry_at <= tx.now, (FiringRow.trigger_id + 0).in_(on))
     row: FiringRow | None = due.order_by(FiringRow.retry_at, FiringRow.id).first()
     return row

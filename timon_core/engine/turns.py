@@ -7,7 +7,7 @@ import attrs
 
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Output
-from timon_core.engine.equipment import withdraw
+from timon_core.engine.equipment import wipe_secrets
 from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
@@ -72,7 +72,7 @@ def _settle(session: Session, row: SpendRow) -> Ending:
             error = f"The agent {exit}. {job.tail()}".strip()
             kind: Any = exit.cause if exit.cause in ("silent", "handed_back") else "crashed"
             ending = attrs.evolve(ending, kind=kind, error=error)
-    ending = withdraw(session.home, row, ending)
+    ending = wipe_secrets(session.home, row, ending)
     turned_away = ending.kind in (*CLOSURES, "session_lost") and not ending.spend.output_tokens
     turned_away |= ending.kind == "handed_back" and not job.output(1)
     with session.writing():

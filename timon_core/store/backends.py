@@ -116,7 +116,7 @@ def reopen(tx: Transaction, backend: str, *, on_pools: bool = True) -> None:
         tx.record("backend.reopened", f"Backend {backend} reopened", backend=backend)
 
 
-def note_answer(tx: Transaction, backend: str, path: str | None, answer: Answer) -> None:
+def note_probe(tx: Transaction, backend: str, path: str | None, answer: Answer) -> None:
     """A CLI that could not answer keeps its last models and quota."""
     row = _probe_of(backend)
     row.change(

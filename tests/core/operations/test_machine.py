@@ -15,7 +15,7 @@ from timon_core.foundation.session import Session
 from timon_core.operations.team import probing
 from timon_core.rules.agents import BUILT_IN_BACKENDS, Gauge
 from timon_core.rules.probes import Answer
-from timon_core.store.backends import ClosureRow, note_answer, note_quota
+from timon_core.store.backends import ClosureRow, note_probe, note_quota
 
 CLAUDE = """case $1 in
 --version) echo '9.0.1 (Claude Code)';;
@@ -210,7 +210,7 @@ def test_a_turns_quota_outlives_a_refresh_but_not_its_reset(timon, install, writ
 def test_an_old_list_of_an_account_refuses_nothing(timon, writing, clock):
     with writing() as tx:
         answer = Answer(signed_in=True, models=("auto",), models_complete=True)
-        note_answer(tx, "copilot", os.devnull, answer)
+        note_probe(tx, "copilot", os.devnull, answer)
 
     with pytest.raises(InvalidInput, match="timon backend refresh"):
         timon.agents.create("ada", backend="copilot", model="gpt-5")

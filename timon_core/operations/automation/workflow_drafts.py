@@ -122,10 +122,8 @@ class WorkflowDrafts(Area):
             target: The node that it leads to.
             port: The port that it leaves by.
         """
-        row, gone = (
-            drafting.own(self._tx, id),
-            WorkflowEdge(source=source, port=port, target=target),
-        )
+        row = drafting.own(self._tx, id)
+        gone = WorkflowEdge(source=source, port=port, target=target)
         if gone not in row.draft.edges:
             raise NotFound(f"There is no edge {gone}.", f"See `timon workflow get {row.slug}`.")
         edges = tuple(edge for edge in row.draft.edges if edge != gone)

@@ -69,9 +69,9 @@ def _look(floor: Floor, task: TaskRow, engine_running: bool) -> tuple[Wait, Task
         return readiness.landed(task.merged_sha, base, checked=checked, verified=verified), None
     if task.blocked_reason:
         return readiness.blocked(task.id, task.blocked_reason), None
-    if floor.is_owed_a_step(task) and (obstacle := floor.obstacle(task)):
-        return obstacle, None
     if floor.is_owed_a_step(task):
+        if obstacle := floor.obstacle(task):
+            return obstacle, None
         activity = _activity(floor, task)
         return readiness.running(task.id, activity, engine_running=engine_running), None
     if task.status == "PENDING":
@@ -109,9 +109,8 @@ def _activity(floor: Floor, task: TaskRow) -> str:
         return f"Timon is running its {run.label}"
     if mission is not None:
         model = f" with {mission.model}" if mission.model else ""
-        where = f", at {mission.worker or 'a worker'} of the pool {mission.pool}" * bool(
-            mission.pool
-        )
+        worker = mission.worker or "a worker"
+        where = f", at {worker} of the pool {mission.pool}" if mission.pool else ""
         name = mission.agent().name
         return f"{name} has it, on {mission.backend}{model}{where}"
     return "Timon is merging it" if task.type == "merge" else "Timon is collecting its result"

@@ -45,7 +45,7 @@ class Floor:
         self.active_conversations = self.conversations.keys() - self.conversation_waits
         self._obstacles: dict[int | None, Wait | None] = {}
         spent = (row.task_id for row in WorktreeRow.having(state="spent"))
-        self.spent = [id for id in spent if not self.obstacle(TaskRow.by_id(id))]
+        self.spent_worktrees = [id for id in spent if not self.obstacle(TaskRow.by_id(id))]
         owed = TaskRow.having("id", status="IN_PROGRESS") + TaskRow.having("id", follow_up=True)
         live = [*(row.id for row in owed), *self.missions, *self.runs]
         self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.having(id=live)}
@@ -89,7 +89,9 @@ class Floor:
 
     def is_under_way(self) -> bool:
         tasks = self.tasks.keys() - self.stalled
-        return bool(tasks or self.spent or self.active_conversations or self.conversation_runs)
+        return bool(
+            tasks or self.spent_worktrees or self.active_conversations or self.conversation_runs
+        )
 
     def choice_for(self, mission: MissionRow) -> tuple[str, str | None] | Wait:
         """The backend and model of a conversation's next turn, or why it cannot start."""
@@ -153,15 +155,15 @@ class Floor:
         project = task.project()
         landing = landing_of(task.id) if task.type == "merge" else None
         needs_agent = needs_an_agent(task)
-        busy_lanes = {*self.spent, *(live.lane for live in self.tasks.values())}
+        busy_lanes = {*self.spent_worktrees, *(live.lane for live in self.tasks.values())}
         head = self.tasks.get(task.head_id)
+        is_paused = task.project_id in self._paused.projects
+        on_a_pool = needs_agent and self._pool_of(task)
         standing = Standing(
             task_id=task.id,
             now=self._tx.now,
             board_paused=self._paused.board,
-            paused_project=project.slug
-            if project and project.id in self._paused.projects
-            else None,
+            paused_project=project.slug if project and is_paused else None,
             paused_series=self._paused.holding(task.series),
             obstacle=self.obstacle(task),
             unmet=tuple(needed.id for needed in unmet_needs(task)),
@@ -174,9 +176,7 @@ class Floor:
             model_wait=self._model_wait(task),
             winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
             behind=self._ahead_of(task, project) if project else None,
-            full=None
-            if needs_agent and self._pool_of(task)
-            else self._full(needs_agent=needs_agent),
+            full=None if on_a_pool else self._full(needs_agent=needs_agent),
         )
         return readiness.wait_of(standing)
 

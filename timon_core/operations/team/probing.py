@@ -18,7 +18,7 @@ from timon_core.rules import probes
 from timon_core.rules.agents import Backend
 from timon_core.rules.confinement import Reach
 from timon_core.rules.probes import Answer
-from timon_core.store.backends import all_backends, note_answer, reopen
+from timon_core.store.backends import all_backends, note_probe, reopen
 
 TIME_LIMIT = 60.0  # Seconds for each CLI. Copilot's first run unpacks itself.
 
@@ -68,4 +68,4 @@ def ask_in(
 def keep(tx: Transaction, name: str, path: str | None, answer: Answer) -> None:
     if probes.reopens(all_backends(tx.now)[name], answer):
         reopen(tx, name, on_pools=False)
-    note_answer(tx, name, path, answer)
+    note_probe(tx, name, path, answer)
