@@ -53,6 +53,11 @@ def used_by(keys: Sequence[Any], *conditions: Any) -> list[tuple[tuple[Any, ...]
     return _read(_sums(keys, *conditions).tuples())
 
 
+def total_used(*conditions: Any) -> Used:
+    sums = used_by([], *conditions)
+    return sums[0][1] if sums else Used()
+
+
 def used_by_waiting_chains() -> dict[int, Used]:
     """Of the chains that have a pending task."""
     return {head_id: used for (head_id,), used in _read(_of_waiting_chains())}

@@ -4,6 +4,7 @@ from typing import Any
 
 from timon_core.foundation.rows import contains
 from timon_core.rules.access import Caller
+from timon_core.rules.tasks import OPEN, StatusInput, canonical
 from timon_core.rules.values import searched_id
 from timon_core.store.agents import AgentRow, agent_named
 from timon_core.store.projects import within
@@ -31,6 +32,11 @@ def matching(
     if fold and agent is None:  # A reviewer's tasks are all steps.
         wanted += [TaskRow.chain_id.is_null()]
     return wanted
+
+
+def in_column(status: StatusInput) -> Any:
+    """Done also holds a status that this release does not know."""
+    return TaskRow.status.not_in(OPEN) if status == "DONE" else TaskRow.status == canonical(status)
 
 
 def _belongs_to(agents: Any) -> Any:

@@ -6,14 +6,14 @@ from typing import Annotated
 from timon_core.foundation.operation import read
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.operations.board.filters import matching
+from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.planner import Planner
 from timon_core.operations.board.tiles import tiles
 from timon_core.rules.access import require_project
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.kanban import Column, Graph, Tile
 from timon_core.rules.models import Plan
-from timon_core.rules.tasks import OPEN, StatusInput, TaskType, canonical
+from timon_core.rules.tasks import StatusInput, TaskType
 from timon_core.rules.values import Between, Cursor, Id, Limit, Name, Page, Search, Slug
 from timon_core.store.agents import agent_named
 from timon_core.store.projects import in_project, project_named, which_project, within
@@ -48,7 +48,7 @@ class Kanban(Area):
         done = status == "DONE"
         filters = {"project": project, "agent": agent, "search": search, "series": None}
         wanted = matching(self._tx.caller, **filters, fold=done and not search)
-        wanted += [TaskRow.status.not_in(OPEN) if done else TaskRow.status == canonical(status)]
+        wanted += [in_column(status)]
         page = page_of(
             TaskRow, *wanted, limit=limit, cursor=cursor, records=self._tiles, order="position"
         )

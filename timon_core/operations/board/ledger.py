@@ -16,7 +16,7 @@ from timon_core.store.projects import slugs
 from timon_core.store.spend import (
     SpendRow,
     promised_turns,
-    used_by,
+    total_used,
     used_by_projects,
     used_by_waiting_chains,
 )
@@ -42,8 +42,8 @@ class Ledger:
         self._asking = asking
 
     def chain(self, head_id: int) -> Account:
-        sums = used_by([], SpendRow.chain_id == head_id)
-        return self._accounts("chain", {head_id: sums[0][1] if sums else Used()})[head_id]
+        used = total_used(SpendRow.chain_id == head_id)
+        return self._accounts("chain", {head_id: used})[head_id]
 
     def day(self, project_id: int | None) -> Account:
         owner = project_id or NO_PROJECT

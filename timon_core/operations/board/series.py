@@ -121,7 +121,7 @@ def set_choice(
         "plan_group": group or "",
         "role": canonical_role(role or ""),
     }
-    row = ChoiceRow.first(*(getattr(ChoiceRow, name) == value for name, value in key.items()))
+    row = ChoiceRow.find(**key)
     held = row.backend if row else None
     backend = chosen_backend(tx, backend, model, held=held, fallback=purpose == "fallback")
     row = row or ChoiceRow.create(**key)

@@ -9,7 +9,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.folders import remove_folder
 from timon_core.operations.board import editing, lifecycle
 from timon_core.operations.board.explaining import explain
-from timon_core.operations.board.filters import matching
+from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.landed import record_landing
@@ -185,10 +185,8 @@ class Tasks(Area):
         wanted = matching(
             self._tx.caller, project=project, agent=agent, search=search, series=series, fold=fold
         )
-        if status == "DONE":
-            wanted += [TaskRow.status.not_in(rules.OPEN)]
-        elif status is not None:
-            wanted += [TaskRow.status == rules.canonical(status)]
+        if status is not None:
+            wanted += [in_column(status)]
         if type is not None:
             wanted += [TaskRow.type == type]
         if chain_id is not None:

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage, Used
+from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage
 from timon_core.store.agents import AgentRow
 from timon_core.store.projects import slugs, within
-from timon_core.store.spend import SpendRow, used_by
+from timon_core.store.spend import SpendRow, total_used, used_by
 from timon_core.store.tasks import TaskRow
 
 
@@ -15,7 +15,6 @@ def usage(tx: Transaction, *, since: datetime | None, project: str | None, limit
     if since is not None:
         since = tx.settings.zoned(since)
         wanted += [SpendRow.at >= since.astimezone(UTC)]
-    total = used_by([], *wanted)
     projects = used_by([SpendRow.project_id], *wanted)
     agents = used_by([SpendRow.agent_id], *wanted)
     models = used_by([SpendRow.backend, SpendRow.model], *wanted)
@@ -29,7 +28,7 @@ def usage(tx: Transaction, *, since: datetime | None, project: str | None, limit
     slug_of = slugs(id for (id,), _ in projects)
     return Usage(
         since=since,
-        total=total[0][1] if total else Used(),
+        total=total_used(*wanted),
         projects=tuple(ProjectUsage(project=slug_of.get(id), used=u) for (id,), u in projects),
         agents=tuple(AgentUsage(agent=AgentRow.by_id(id).name, used=u) for (id,), u in agents),
         models=tuple(ModelUsage(backend=b, model=m, used=u) for (b, m), u in models),

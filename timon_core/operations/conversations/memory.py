@@ -39,7 +39,7 @@ class Memory(Area):
         tx, own = self._tx, _own_mission(self._tx)
         place = _place(tx, scope, target, own)
         rules.check_author(tx.caller, scope, is_own=bool(own and place["agent_id"] == own.agent_id))
-        beside = RuleRow.where(*(getattr(RuleRow, name) == value for name, value in place.items()))
+        beside = RuleRow.having(**place)
         key = rules.key_of(text)
         rules.check_room(next((row.id for row in beside if row.key == key), None), len(beside))
         row = RuleRow.create(

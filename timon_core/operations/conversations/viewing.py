@@ -12,13 +12,12 @@ from timon_core.rules.conversations import Summary
 from timon_core.rules.errors import Forbidden
 from timon_core.rules.memory import check_remembers
 from timon_core.rules.turns import Mission
-from timon_core.rules.usage import Used
 from timon_core.rules.values import clip
 from timon_core.store.agents import agent_names
 from timon_core.store.missions import MissionRow, calling_mission, mission_numbered
 from timon_core.store.projects import slugs, within
 from timon_core.store.remarks import RemarkRow, last_answer
-from timon_core.store.spend import SpendRow, used_by
+from timon_core.store.spend import SpendRow, total_used
 from timon_core.store.tasks import TaskRow
 
 
@@ -101,12 +100,12 @@ def mission_record(tx: Transaction, row: MissionRow) -> Mission:
 def summary(tx: Transaction, row: MissionRow) -> Summary:
     said = RemarkRow.select().where(RemarkRow.mission_id == row.id).order_by(RemarkRow.id)
     asked = "".join(each.text for each in said.limit(1))
-    answer, sums = last_answer(row.id), used_by([], SpendRow.mission_id == row.id)
+    answer = last_answer(row.id)
     return Summary(
         mission=mission_record(tx, row),
         asked=clip(asked or row.title, 2000),
         answer=clip(answer.text, 4000) if answer else None,
         task_ids=tuple(each.id for each in TaskRow.where(TaskRow.launched_by == row.id)),
         mission_ids=tuple(each.id for each in MissionRow.where(MissionRow.parent_id == row.id)),
-        used=sums[0][1] if sums else Used(),
+        used=total_used(SpendRow.mission_id == row.id),
     )

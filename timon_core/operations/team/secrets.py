@@ -150,7 +150,7 @@ class Secrets(Area):
             agent: The agent.
         """
         row, (whom, holder) = secret_named(name), self._holder(project, agent)
-        if HolderRow.get_or_none(secret_id=row.id, **holder) is None:
+        if HolderRow.find(secret_id=row.id, **holder) is None:
             HolderRow.create(secret_id=row.id, **holder)
             self._record(row, "granted", f" to {whom}")
         return row.record()
@@ -167,7 +167,7 @@ class Secrets(Area):
             agent: The agent.
         """
         row, (whom, holder) = secret_named(name), self._holder(project, agent)
-        if (grant := HolderRow.get_or_none(secret_id=row.id, **holder)) is None:
+        if (grant := HolderRow.find(secret_id=row.id, **holder)) is None:
             raise NotFound(f"{row.name} is not granted to {whom}.", "See `timon secret list`.")
         grant.delete_instance()
         self._record(row, "revoked", f" from {whom}")
