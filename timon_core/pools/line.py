@@ -68,10 +68,7 @@ class Line:
                 return reply
             refusal = error_from(reply["code"], reply["detail"], reply["hint"])
         except (httpx2.HTTPError, ValueError, KeyError, TypeError) as error:
-            raise Unavailable(
-                f"No Timon server answered at {self.url}: {error}.",
-                "Start `timon serve` there, or correct the address.",
-            ) from error
+            raise self._no_server(str(error)) from error
         raise refusal
 
     def _proxys_refusal(self, response: httpx2.Response) -> TimonError:
@@ -82,7 +79,10 @@ class Line:
                 f"A proxy at {self.url} refused {size:.0f} MB from the worker: {status}.",
                 "Raise its limit for /api/worker/, as `timon docs read deploying` shows.",
             )
+        return self._no_server(f"something else said {status}")
+
+    def _no_server(self, cause: str) -> Unavailable:
         return Unavailable(
-            f"No Timon server answered at {self.url}: something else said {status}.",
+            f"No Timon server answered at {self.url}: {cause}.",
             "Start `timon serve` there, or correct the address.",
         )

@@ -9,7 +9,7 @@ from attrs import frozen
 from timon_core.rules.access import Caller
 from timon_core.rules.briefs import with_output
 from timon_core.rules.errors import Forbidden
-from timon_core.rules.readiness import Wait
+from timon_core.rules.readiness import Wait, paused
 from timon_core.rules.turns import Mission
 from timon_core.rules.usage import Used
 from timon_core.rules.values import clip
@@ -131,12 +131,7 @@ def check_steering(caller: Caller, id: int, account_id: int, ancestors: Sequence
 
 def pause_wait(*, board: bool, project: str | None, addressed: bool) -> Wait | None:
     """A pause holds what would start by itself. A person who writes is still answered."""
-    if addressed or not (board or project):
-        return None
-    if board:
-        return Wait("paused", "The board is paused.", "Run `timon resume`.", needs_person=True)
-    hint = f"Run `timon resume --project {project}`."
-    return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
+    return None if addressed else paused(board, project)
 
 
 def spoken(remarks: Sequence[Remark]) -> str:

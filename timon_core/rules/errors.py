@@ -103,6 +103,11 @@ def error_from(code: str, message: str, hint: str) -> TimonError:
     return TimonError._by_code.get(code, TimonError)(message, hint)
 
 
+def located(place: str, error: TimonError) -> TimonError:
+    """The same error, saying in which part of a larger input it arose."""
+    return type(error)(f"{place}: {error.message}", error.hint)
+
+
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 120
 

@@ -10,10 +10,10 @@ from timon_core.rules.access import Caller, require
 from timon_core.rules.errors import Conflict, Forbidden, NotFound, some
 from timon_core.rules.history import Hit
 from timon_core.rules.turns import Mission
-from timon_core.rules.values import Text
+from timon_core.rules.values import not_empty
 
 RuleScope = Literal["agent", "project", "role", "global"]
-RuleText = Annotated[str, Text(1000, r"\s*\S[\s\S]*", "text that is not empty")]
+RuleText = Annotated[str, not_empty(1000)]
 MOST_IN_A_SCOPE = 100
 
 

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from attrs import frozen
 
 from timon_core.rules.errors import Conflict
-from timon_core.rules.values import Text
+from timon_core.rules.values import not_empty
 
 MessageKind = Literal["msg", "request", "response", "notification"]
 MessageStatus = Literal["pending", "delivered", "picked", "answered", "held"]
-Body = Annotated[str, Text(100_000, r"\s*\S[\s\S]*", "text that is not empty")]
+Body = Annotated[str, not_empty(100_000)]
 
 
 @frozen(kw_only=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 from attrs import frozen
 
 from timon_core.rules.errors import Forbidden
-from timon_core.rules.values import Text
+from timon_core.rules.values import Text, not_empty
 
 ALERTS = (
     "notification",
@@ -21,7 +21,7 @@ ALERTS = (
 )
 MOST_IN_AN_HOUR = 30
 
-Brief = Annotated[str, Text(2000, r"\s*\S[\s\S]*", "text that is not empty")]
+Brief = Annotated[str, not_empty(2000)]
 Address = Annotated[str, Text(2000, r"https?://[^\s/?#]+\S*", "an http or https address")]
 
 

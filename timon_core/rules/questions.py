@@ -7,9 +7,9 @@ from attrs import frozen
 
 from timon_core.rules.cards import Caption, Choice, Settled
 from timon_core.rules.errors import Forbidden, InvalidInput, show, some
-from timon_core.rules.values import AtMost, Line, Text
+from timon_core.rules.values import AtMost, Line, Text, not_empty
 
-_Wording = Annotated[str, Text(4000, r"\s*\S[\s\S]*", "text that is not empty")]
+_Wording = Annotated[str, not_empty(4000)]
 
 
 @frozen(kw_only=True)

@@ -94,14 +94,8 @@ class Standing:
 def wait_of(task: Standing) -> Wait | None:
     """The first thing that keeps the task from starting, or None when it is ready."""
     id = task.task_id
-    if task.board_paused:
-        return Wait("paused", "The board is paused.", "Run `timon resume`.", needs_person=True)
-    if project := task.paused_project:
-        hint = f"Run `timon resume --project {project}`."
-        return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
-    if series := task.paused_series:
-        hint = f"Run `timon resume --series {shlex.quote(series)}`."
-        return Wait("paused", f"The series {series} is paused.", hint, needs_person=True)
+    if pause := paused(task.board_paused, task.paused_project, task.paused_series):
+        return pause
     if task.obstacle:
         return task.obstacle
     if task.unmet:
@@ -155,6 +149,19 @@ def headline(text: str) -> str:
     """The first line of a longer text, cut to fit in a sentence."""
     line = text.strip().partition("\n")[0]
     return line if len(line) <= 300 else f"{line[:300]}…"
+
+
+def paused(board: bool, project: str | None, series: str | None = None) -> Wait | None:
+    """The widest pause that holds something. A name is given only if it is paused."""
+    if board:
+        return Wait("paused", "The board is paused.", "Run `timon resume`.", needs_person=True)
+    if project:
+        hint = f"Run `timon resume --project {project}`."
+        return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
+    if series:
+        hint = f"Run `timon resume --series {shlex.quote(series)}`."
+        return Wait("paused", f"The series {series} is paused.", hint, needs_person=True)
+    return None
 
 
 def ready(*, engine_running: bool) -> Wait:

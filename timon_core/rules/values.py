@@ -60,6 +60,10 @@ class AtMost:
         return len(value) <= self.items
 
 
+def not_empty(longest: int) -> Text:
+    return Text(longest, r"\s*\S[\s\S]*", "text that is not empty")
+
+
 def _line(longest: int) -> Text:
     return Text(longest, r"\s*\S[^\r\n]*\s*", "one line of text that is not empty")
 
@@ -68,7 +72,7 @@ Id = Annotated[int, Between(1, 2**53)]
 Line = Annotated[str, _line(500)]
 Label = Annotated[str, Text(100, r"\S([^\r\n]*\S)?", "a name with no space at either end")]
 Prose = Annotated[str, Text(1_000_000)]
-Reason = Annotated[str, Text(1_000_000, r"\s*\S[\s\S]*", "text that is not empty")]
+Reason = Annotated[str, not_empty(1_000_000)]
 Folder = Annotated[str, _line(4096)]
 ShellCommand = Annotated[str, Text(10_000, r"\s*\S[\s\S]*", "a command that is not empty")]
 Name = Annotated[

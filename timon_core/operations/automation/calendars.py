@@ -13,7 +13,15 @@ from timon_core.host.calendars import expand
 from timon_core.operations.automation import outside
 from timon_core.rules import access, automation
 from timon_core.rules.agenda import LARGEST, AgendaEntry, Calendar
-from timon_core.rules.errors import Conflict, InvalidInput, NotFound, TimonError, Unavailable, show
+from timon_core.rules.errors import (
+    Conflict,
+    InvalidInput,
+    NotFound,
+    TimonError,
+    Unavailable,
+    located,
+    show,
+)
 from timon_core.rules.settings import Settings
 from timon_core.rules.triggers import Url
 from timon_core.rules.values import Folder, Name, Page
@@ -81,7 +89,7 @@ def read_calendar(
         contents = _files(Path(row.path)) if row.path else [_feed(home, row, settings)]
         return expand(row.name, contents, start, end)
     except TimonError as error:
-        raise type(error)(f"Calendar {row.name}: {error.message}", error.hint) from None
+        raise located(f"Calendar {row.name}", error) from None
 
 
 def _files(path: Path) -> list[bytes]:

@@ -12,7 +12,7 @@ from timon_core.foundation.wire import read_argument, to_json
 from timon_core.operations.automation.nodes import kind_of, node_types, types_in
 from timon_core.rules import automation, templates
 from timon_core.rules.automation import IdOrName
-from timon_core.rules.errors import Conflict, NotFound, StorageFailed, TimonError, show
+from timon_core.rules.errors import Conflict, NotFound, StorageFailed, TimonError, located, show
 from timon_core.rules.values import Label, searched_id
 from timon_core.rules.workflows import drafts, validation
 from timon_core.rules.workflows.definitions import FIRST_DRAFT, WorkflowDefinition, WorkflowNode
@@ -117,7 +117,7 @@ def _naming(node: WorkflowNode) -> Iterator[None]:
     except StorageFailed:
         raise
     except TimonError as error:
-        raise type(error)(f"Node {node.id}: {error.message}", error.hint) from None
+        raise located(f"Node {node.id}", error) from None
 
 
 def redraft(tx: Transaction, row: WorkflowRow, draft: WorkflowDefinition) -> Workflow:

@@ -18,7 +18,7 @@ from timon_core.rules import automation, templates
 from timon_core.rules import pipelines as rules
 from timon_core.rules.access import require_project
 from timon_core.rules.automation import IdOrName
-from timon_core.rules.errors import Conflict, InvalidInput, NotFound, TimonError
+from timon_core.rules.errors import Conflict, InvalidInput, NotFound, TimonError, located
 from timon_core.rules.escalation import NOTHING, lowest
 from timon_core.rules.pipelines import (
     PipelineDefinition,
@@ -64,7 +64,7 @@ class Pipelines(Area):
             try:
                 _check_names(tx, step, step.project or project)
             except TimonError as error:
-                raise _at(step, error) from None
+                raise located(f"Step {step.id}", error) from None
         values = {
             "description": description,
             "project_id": project_named(project).id if project else None,
@@ -148,7 +148,7 @@ class Pipelines(Area):
             try:
                 task = self._task_of(step, input, project or pipeline.project, ids)
             except TimonError as error:
-                raise _at(step, error) from None
+                raise located(f"Step {step.id}", error) from None
             if row.ceiling:  # Whoever runs it, an agent wrote these briefs.
                 task.change(ceiling=lowest(row.ceiling, task.ceiling))
             StepTaskRow.create(run_id=run.id, step=step.id, task_id=task.id)
@@ -231,10 +231,6 @@ def _check_names(tx: Transaction, step: PipelineStep, project: str | None) -> No
     if step.agent and not project_awaiting(tx, step.agent, step.type, project):
         require_project(tx.caller, agent_named(step.agent).project_id)
     chosen_backend(tx, step.backend, step.model)
-
-
-def _at(step: PipelineStep, error: TimonError) -> TimonError:
-    return type(error)(f"Step {step.id}: {error.message}", error.hint)
 
 
 def _announce(tx: Transaction, row: PipelineRow, news: str, **data: Any) -> None:

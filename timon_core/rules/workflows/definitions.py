@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 from attrs import Factory, evolve, frozen
 
 from timon_core.rules.errors import NotFound, show, some
-from timon_core.rules.values import AtMost, Between, Line, Name, Slug, Text
+from timon_core.rules.values import AtMost, Between, Line, Name, Slug, not_empty
 
 MOST_NODES = 100
 MOST_EDGES = 300
 
-Wording = Annotated[str, Text(20_000, r"\s*\S[\s\S]*", "text that is not empty")]
+Wording = Annotated[str, not_empty(20_000)]
 SettingKind = Literal["line", "text", "lines", "name", "names", "number", "flag", "choice"]
 _HINTS: dict[SettingKind, Any] = {
     "line": Line,
