@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from timon_cli.files import read_limited
 from timon_cli.flags import arguments_from
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
@@ -43,13 +44,7 @@ def execute(options: Options, *, as_json: bool) -> int:
 
 
 def _read(path: str) -> rules.File:
-    try:
-        with Path(path).open("rb") as stream:
-            content = stream.read(rules.MAX_FILE + 1)
-    except OSError as error:
-        raise InvalidInput(
-            f"The file {show(path)} cannot be read: {error.strerror}.", "Give the path of a file."
-        ) from None
+    content = read_limited(path, rules.MAX_FILE)
     if len(content) > rules.MAX_FILE:
         raise InvalidInput(
             f"{show(path)} is over the {rules.MAX_FILE // rules.MB} MB that a file may have.",

@@ -1,10 +1,10 @@
 """An operation's parameters as flags and bare words, and what was typed as its arguments."""
 
 import argparse
+import io
 import json
 import os
 import re
-import sys
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -15,6 +15,7 @@ import attrs
 from timon_cli.commands import ONE_PROJECT, SHORT_FLAGS
 from timon_cli.concealed import read_pairs, read_value
 from timon_cli.errors import UsageError
+from timon_cli.files import open_input
 from timon_cli.here import lists_projects, project_parameter
 from timon_cli.parser import Options, Parser
 from timon_core import InvalidInput
@@ -170,8 +171,7 @@ def _value(word: Any, hint: Any) -> Any:
 def _read_text(path: str) -> str:
     source = "Standard input" if path == "-" else f"The file {show(path)}"
     try:
-        file = sys.stdin.fileno() if path == "-" else path
-        with open(file, encoding="utf-8-sig", closefd=path != "-") as stream:
+        with io.TextIOWrapper(open_input(path), encoding="utf-8-sig") as stream:
             return stream.read(_LONG_TEXT + 1)  # Enough for the core to refuse an endless one.
     except OSError as error:
         cure = "Give the path of a text file, or - for standard input."

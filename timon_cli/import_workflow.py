@@ -1,8 +1,8 @@
 """`timon workflow import`: a workflow's draft from a file."""
 
-import sys
 from pathlib import Path
 
+from timon_cli.files import open_input
 from timon_cli.here import project_here
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
@@ -34,7 +34,7 @@ def execute(options: Options, *, as_json: bool) -> int:
     flags = dict(options)
     path = flags.pop("path")
     try:
-        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as stream:
+        with open_input(path) as stream:
             arguments = files.read_file(path, stream.read(files.LARGEST + 1)) | flags
     except OSError as error:
         cure = "Give the path of a file, or - for standard input."

@@ -1,11 +1,11 @@
 """`timon import`: a file or a folder by its path, where the operation takes bytes."""
 
 import io
-import sys
 import zipfile
 from pathlib import Path
 from typing import get_args
 
+from timon_cli.files import open_input
 from timon_cli.here import project_here
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
@@ -64,11 +64,12 @@ def execute(options: Options, *, as_json: bool) -> int:
 
 
 def _read(given: str) -> tuple[str, bytes]:
-    path = _backlog_in(Path(given)) if given != "-" and Path(given).is_dir() else Path(given)
-    if given != "-" and path.is_dir():
-        return "backlog.zip", _zipped(path)
-    name = "stdin" if given == "-" else path.name
-    with open(sys.stdin.fileno() if given == "-" else path, "rb", closefd=given != "-") as stream:
+    if given != "-" and Path(given).is_dir():
+        if (backlog := _backlog_in(Path(given))).is_dir():
+            return "backlog.zip", _zipped(backlog)
+        given = str(backlog)
+    name = "stdin" if given == "-" else Path(given).name
+    with open_input(given) as stream:
         content = stream.read(rules.MAX_BACKLOG + 1)
         if rules.is_export(content):
             return name, content + stream.read()

@@ -1,8 +1,8 @@
 """`timon agent set-avatar`: a picture by its path here, where the operation takes its bytes."""
 
 import base64
-from pathlib import Path
 
+from timon_cli.files import read_limited
 from timon_cli.flags import arguments_from
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
@@ -39,12 +39,6 @@ def execute(options: Options, *, as_json: bool) -> int:
 
 
 def _data_url(path: str) -> str:
-    try:
-        with Path(path).open("rb") as stream:
-            content = stream.read(identity.MAX_AVATAR + 1)
-    except OSError as error:
-        raise InvalidInput(
-            f"The file {show(path)} cannot be read: {error.strerror}.", "Give the path of a file."
-        ) from None
+    content = read_limited(path, identity.MAX_AVATAR)
     kind = identity.avatar_type(show(path), content)
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
