@@ -9,7 +9,7 @@ from timon_cli.flags import add_flags as add_operations_flags
 from timon_cli.here import project_here
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
-from timon_cli.views import cards as views
+from timon_cli.views import terminals
 from timon_core import Timon
 from timon_core.foundation.wire import to_json
 
@@ -36,5 +36,5 @@ def execute(options: Options, *, as_json: bool) -> int:
         env = {name: value for name, value in os.environ.items() if name != "TMUX"}
         os.execvpe("tmux", shlex.split(terminal.command), env)
     else:
-        views.terminal_opened(timon, terminal)
+        terminals.opened(terminal)
     return 0

@@ -90,6 +90,14 @@ def paragraph(text: str, *, lead: str | Styled = "", style: Style = "plain") -> 
             lead = " " * margin
 
 
+def suggest(steps: dict[str, str]) -> None:
+    """Commands to type next, each on a line of its own and never cut."""
+    say()
+    width = max(map(len, steps)) + 1
+    for purpose, command in steps.items():
+        say(f"{purpose + ':':{width}}  ", Styled(command, "cyan"))
+
+
 def _wrap(text: str, room: int) -> list[str]:
     lines, used = [""], 0
     for word in re.findall(r"\s*(?:`[^`]+`|\S)+", text.rstrip()):

@@ -3,10 +3,10 @@
 import shlex
 
 from timon_cli import layout
+from timon_cli.layout import suggest
 from timon_cli.local import require_own_machine
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
-from timon_cli.views.board import suggest
 from timon_core import Timon
 from timon_core.foundation.wire import to_json
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from timon_cli import layout
+from timon_cli.layout import suggest
 from timon_cli.local import require_own_machine, this_installation
 from timon_cli.parser import Options, Parser
 from timon_cli.serve import add_flags as add_serve_flags
 from timon_cli.terminal import say, say_json
-from timon_cli.views.board import suggest
 from timon_core import Conflict, InvalidInput
 from timon_core.foundation.home import Home
 from timon_core.rules.errors import show

@@ -123,7 +123,7 @@ def _show_around(folder: Path, repository: Path, home: Path) -> None:
     program = "timon" if shutil.which("timon") else f"{up}/bin/timon"
     emptied = [f"{name}=" for name in ("TIMON_URL", "TIMON_TOKEN") if os.environ.get(name)]
     timon = " ".join([*emptied, f"TIMON_HOME={up}", program])
-    board.suggest(
+    layout.suggest(
         {
             "Look around": f"cd {shlex.quote(str(repository))}",
             "The board": f"{timon} task list",

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import attrs
 
 from timon_cli import layout
+from timon_cli.layout import suggest
 from timon_cli.terminal import note, say
 from timon_cli.views import records
-from timon_cli.views.board import suggest
 
 if TYPE_CHECKING:
     from datetime import datetime

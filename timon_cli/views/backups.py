@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
+from timon_cli.layout import suggest
 from timon_cli.terminal import say
-from timon_cli.views.board import suggest
 
 if TYPE_CHECKING:
     from timon_core import Timon

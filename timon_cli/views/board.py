@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
+from timon_cli.layout import suggest
 from timon_cli.terminal import Styled, say
 from timon_cli.views import workflows
 from timon_cli.views.tasks import gist, numbers, tally
@@ -135,11 +136,3 @@ def _cures(title: str, tasks: Sequence[Why]) -> None:
 
 def _task(why: Why) -> None:
     layout.paragraph(why.title, lead=Styled(f"  #{why.task_id} ", "bold"))
-
-
-def suggest(steps: dict[str, str]) -> None:
-    """Commands to type next, each on a line of its own and never cut."""
-    say()
-    width = max(map(len, steps)) + 1
-    for purpose, command in steps.items():
-        say(f"{purpose + ':':{width}}  ", Styled(command, "cyan"))

@@ -11,7 +11,7 @@ from timon_cli.views import screen
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Card, CardStatus, Terminal
+    from timon_core.records import Card, CardStatus
 
 _DOES = {
     "question": "asks",
@@ -97,14 +97,6 @@ def status(_: Timon, result: CardStatus) -> None:
     say(f"Card {result.card_id}: {result.message}")
     if result.answer:
         say(json.dumps(result.answer, indent=2, ensure_ascii=False))
-
-
-def terminal_opened(_: Timon, terminal: Terminal) -> None:
-    layout.paragraph(f"On the machine that holds the home, attach with `{terminal.command}`.")
-
-
-def terminal_closed(_: Timon, terminal: Terminal) -> None:
-    say(f"The terminal {terminal.session} is closed.")
 
 
 def _parts(body: dict[str, Any]) -> None:

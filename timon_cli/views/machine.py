@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
-from timon_cli.terminal import Style, Styled
+from timon_cli.terminal import Style, Styled, say
 from timon_core.rules.agents import BUILT_IN_BACKENDS
 
 if TYPE_CHECKING:
@@ -33,6 +33,14 @@ def backends(_: Timon, page: Page[Backend]) -> None:
     for backend in page.items:
         layout.heading(backend.name)
         layout.fields(_built_in(backend) if backend.name in BUILT_IN_BACKENDS else _added(backend))
+
+
+def backend_removed(_: Timon, backend: Backend) -> None:
+    say(f"Removed the backend {backend.name}.")
+
+
+def backend_reopened(_: Timon, backend: Backend) -> None:
+    say(f"Tasks may start on {backend.name}.")
 
 
 def _built_in(backend: Backend) -> dict[str, object]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any
 
 from timon_cli import layout
@@ -18,8 +17,6 @@ if TYPE_CHECKING:
         OnboardingProfile,
         SavedLayout,
         SetupStatus,
-        Terminal,
-        TerminalScreen,
         TourStatus,
         WidgetLayout,
     )
@@ -62,15 +59,6 @@ def layout_saved(_: Timon, saved: SavedLayout) -> None:
 
 def layout_deleted(_: Timon, saved: SavedLayout) -> None:
     say(f"The layout {saved.name} is deleted.")
-
-
-def terminal(_: Timon, shown: TerminalScreen) -> None:
-    plain = (re.sub(r"\x1b\[[0-9;:]*m", "", line).rstrip() for line in shown.lines)
-    say("\n".join(plain).rstrip() if shown.open else "The terminal is closed.")
-
-
-def typed(_: Timon, typed_in: Terminal) -> None:
-    say(f"It is typed in the terminal {typed_in.session}.")
 
 
 def menu(_: Timon, shown: Menu) -> None:

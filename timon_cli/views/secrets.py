@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from timon_cli.layout import suggest
 from timon_cli.terminal import note, say
-from timon_cli.views.board import suggest
 
 if TYPE_CHECKING:
     from timon_core import Timon

@@ -1,17 +1,16 @@
-"""Projects, backends, settings and plugins."""
+"""Projects, settings and plugins."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
+from timon_cli.layout import suggest
 from timon_cli.terminal import Styled, say
-from timon_cli.views.board import suggest
 
 if TYPE_CHECKING:
     from timon_core import Timon
     from timon_core.records import (
-        Backend,
         Plugin,
         Project,
         Setting,
@@ -84,11 +83,3 @@ def plugins(_: Timon, found: Page[Plugin]) -> None:
 
 def plugin_switched(_: Timon, plugin: Plugin) -> None:
     say(f"{plugin.name} is {'on' if plugin.enabled else 'off'}.")
-
-
-def backend_removed(_: Timon, backend: Backend) -> None:
-    say(f"Removed the backend {backend.name}.")
-
-
-def backend_reopened(_: Timon, backend: Backend) -> None:
-    say(f"Tasks may start on {backend.name}.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Style, Styled, say
+from timon_cli.views.records import columns
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -65,8 +66,7 @@ def published(timon: Timon, version: WorkflowVersion) -> None:
 
 
 def version(_: Timon, version: WorkflowVersion) -> None:
-    names = ("workflow", "version", "published_by", "published_at")
-    layout.fields({name: getattr(version, name) for name in names})
+    layout.fields(columns("workflow", "version", "published_by", "published_at")(version))
     say()
     _graph(version.definition)
 
@@ -84,8 +84,7 @@ def node_types(_: Timon, page: Page[NodeType]) -> None:
 
 
 def proposal_row(proposal: WorkflowProposal) -> dict[str, object]:
-    names = ("id", "workflow", "state", "author", "rationale")
-    return {name: getattr(proposal, name) for name in names}
+    return columns("id", "workflow", "state", "author", "rationale")(proposal)
 
 
 def proposal(timon: Timon, proposal: WorkflowProposal) -> None:
@@ -93,9 +92,9 @@ def proposal(timon: Timon, proposal: WorkflowProposal) -> None:
     layout.heading("Changes")
     for change in proposal.changes:
         sides = {side: v for side in _SIGNS if (v := getattr(change, side)) is not None}
-        for side, value in (
-            sides or {"after" if change.change == "added" else "before": ""}
-        ).items():
+        if not sides:  # An edge has no value.
+            sides = {"after" if change.change == "added" else "before": ""}
+        for side, value in sides.items():
             sign, style = _SIGNS[side]
             text = f"{change.subject}: {layout.text_of(value)}".removesuffix(": ")
             layout.paragraph(text, lead=Styled(f"  {sign} ", style), style=style)
