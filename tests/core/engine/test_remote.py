@@ -48,6 +48,16 @@ def test_reviewer_is_shown_none_of_the_teammates_work(stage, team):
     assert (f"task-{id}.txt" in diff, "theirs.txt" in diff) == (True, False)
 
 
+def test_diff_of_a_branch_leaves_out_the_teammates_work(timon, stage, team):
+    team.push({"theirs.txt": "x"})
+    stage.configure(landing="manual")
+    id = stage.add()
+
+    stage.run()
+
+    assert [file.path for file in timon.worktrees.diff(id).files] == [f"task-{id}.txt"]
+
+
 def test_branch_that_only_joins_the_two_bases_changes_nothing(stage, team):
     stage.repo.commit({"mine.txt": "unpushed"})
     team.push({"theirs.txt": "x"})

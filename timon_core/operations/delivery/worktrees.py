@@ -71,7 +71,7 @@ class Worktrees(Area):
                     f"Timon cannot tell which commits are the work of task #{head.id}.",
                     f"Look for them with `git log {head.merged_sha or repository.base}`.",
                 )
-            span = git("merge-base", git.tip(repository.base), tip), tip
+            span = git("merge-base", repository.base_tip(), tip), tip
         files = tuple(changed_files(git, *span))
         return Diff(
             task_id=head.id,
