@@ -41,6 +41,19 @@ def test_same_rule_is_refused_in_the_same_scope_only(stage):
     assert [rule.target for rule in memory.rule_list().items] == ["acme"]
 
 
+def test_deleted_agent_of_a_private_project_leaves_nothing_for_others_to_read(stage, timon):
+    timon.users.create("outside")
+    timon.projects.create("payroll", members=["owner"])
+    timon.agents.create("payroll.clerk", project="payroll")
+    timon.memory.rule_add("Salaries are paid on the 25th.", target="payroll.clerk")
+
+    timon.agents.delete("payroll.clerk")
+
+    memory = stage.account("outside").memory
+    assert memory.rule_list().items == ()
+    assert "payroll" not in str(memory.overview())
+
+
 def test_rule_of_an_agent_binds_no_mission_with_more_rights(stage, talker):
     mine = stage.timon.memory.rule_add("The owner's.", scope="project", target="acme").id
     _, agent = talker.at_work(permission_mode="plan")

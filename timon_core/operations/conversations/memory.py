@@ -114,7 +114,9 @@ class Memory(Area):
                     rules=len(_given(tx, agent)),
                     missions=missions.where(MissionRow.agent_id == agent.id).count(),
                 )
-                for agent in AgentRow.where(*within(tx.caller, AgentRow.project_id))
+                for agent in AgentRow.where(
+                    ~AgentRow.deleted, *within(tx.caller, AgentRow.project_id)
+                )
             )
         )
 

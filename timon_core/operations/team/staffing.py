@@ -23,6 +23,7 @@ from timon_core.store.agents import (
 )
 from timon_core.store.choices import PinRow
 from timon_core.store.equipment import Kind, carriers, detach
+from timon_core.store.memory import RuleRow
 from timon_core.store.missions import MissionRow, chains_of, live_missions
 from timon_core.store.secrets import HolderRow
 from timon_core.store.tasks import TaskRow
@@ -132,7 +133,7 @@ def retire(tx: Transaction, row: AgentRow) -> None:
     MissionRow.update(outcome="stopped").where(*talks).execute()  # So that no return wakes them.
     PinRow.update(agent_id=None).where(PinRow.agent_id == row.id).execute()
     AgentRow.update(chief_id=row.chief_id).where(AgentRow.chief_id == row.id).execute()
-    for table in DocRow, AvatarRow, HolderRow:
+    for table in DocRow, AvatarRow, HolderRow, RuleRow:
         table.delete().where(table.agent_id == row.id).execute()
     gone = {"project_id": None, "role": None, "chief_id": None}
     row.change(name=f"{row.name} (deleted agent {row.id})", deleted=True, **gone)
