@@ -52,7 +52,8 @@ def test_job_stopped_before_its_start_never_runs(start, tmp_path):
 
 @linux_only
 def test_command_keeps_its_grace_however_often_it_is_asked_to_stop(start, tmp_path):
-    job = start("trap 'trap \"\" TERM; sleep 0.2; exit 7' TERM; touch up; sleep 60 & wait")
+    on_term = 'trap "" TERM; sleep 0.2; exit 7'
+    job = start(f"trap '{on_term}' TERM; touch up; while :; do sleep 60 & wait; done")
     wait_for((tmp_path / "up").exists)
 
     while job.state() == "running":
