@@ -10,13 +10,7 @@ from timon_cli.terminal import Styled, say
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import (
-        Plugin,
-        Project,
-        Setting,
-        Suggestion,
-        Verification,
-    )
+    from timon_core.records import Plugin, Project, Setting, Suggestion, Verification
     from timon_core.rules.values import Page
 
 

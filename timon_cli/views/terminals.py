@@ -10,10 +10,7 @@ from timon_cli.terminal import say
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import (
-        Terminal,
-        TerminalScreen,
-    )
+    from timon_core.records import Terminal, TerminalScreen
 
 
 def screen(_: Timon, shown: TerminalScreen) -> None:

@@ -15,16 +15,7 @@ from timon_core.rules import automation
 from timon_core.rules.access import require_project
 from timon_core.rules.automation import IdOrName
 from timon_core.rules.errors import Conflict, NotFound, some
-from timon_core.rules.values import (
-    UNSET,
-    Cursor,
-    Id,
-    Limit,
-    Line,
-    Page,
-    Slug,
-    Unset,
-)
+from timon_core.rules.values import UNSET, Cursor, Id, Limit, Line, Page, Slug, Unset
 from timon_core.rules.workflows import drafts, runs, validation
 from timon_core.rules.workflows.definitions import FIRST_DRAFT, NodeType, WorkflowDefinition
 from timon_core.rules.workflows.drafts import Workflow, WorkflowSummary, WorkflowVersion

@@ -4,9 +4,7 @@ from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.rules.errors import Unavailable
-from timon_core.store.agents import (
-    AgentRow,
-)
+from timon_core.store.agents import AgentRow
 from timon_core.store.projects import ProjectRow
 
 
