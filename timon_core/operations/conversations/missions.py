@@ -255,7 +255,7 @@ class Missions(Area):
         return Toolset(
             complete=own is None or own.driven or self._tx.settings.list_all_tools == 1,
             permission_prompt=own is not None and prompts(own.backend, driven=own.driven),
-            excluded_tools=tuple(AgentRow.by_id(own.agent_id).excluded_tools if own else ()),
+            excluded_tools=tuple(own.agent().excluded_tools if own else ()),
         )
 
     @write("kanban:change", project=of_mission)
