@@ -59,8 +59,11 @@ def pair_alert(first: str, second: str, count: int, conversation: int | None) ->
 
 
 def how_to_release(agent: str, conversation: int | None) -> str:
-    words = f"mission send {conversation} --message" if conversation else f"spawn {agent} --prompt"
-    return f"To let them go on, write to either: `timon {words} TEXT`."
+    if conversation:
+        command = f"`timon mission send {conversation} --message TEXT`"
+    else:
+        command = f"`timon spawn {agent} --prompt TEXT`"
+    return f"To let them go on, write to either: {command}."
 
 
 def check_listening(agent: str, mission_id: int, outcome: str | None) -> None:

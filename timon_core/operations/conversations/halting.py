@@ -62,8 +62,8 @@ def stop_agent(tx: Transaction, agent: AgentRow) -> ScopeStopped:
     return ScopeStopped(
         mission_ids=_stop_all(tx, talks),
         task_ids=tuple(sorted(task.id for task in tasks)),
-        hint="Wake a conversation with `timon mission send ID`, and restart a task with "
-        "`timon task update ID --status PENDING`.",
+        hint="Wake a conversation with `timon mission send ID --message TEXT`, and restart a task "
+        "with `timon task update ID --status PENDING`.",
     )
 
 
