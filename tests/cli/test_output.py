@@ -100,7 +100,7 @@ def test_every_kind_of_result_has_a_view(cli, stage):
         "workspace list": "acme, notes, demo",
         "plugin set-enabled todo-outcomes": "todo-outcomes is on.",
         "plugin set-enabled todo-outcomes --no-enabled": "todo-outcomes is off.",
-        "plugin list": "todo-outcomes  no",
+        "plugin list": "todo-outcomes\nenabled      no",
         "backend reopen claude": "may start on claude",
         "backend remove acme.coder": "Removed the backend acme.coder.",
     }.items():
