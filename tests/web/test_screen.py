@@ -204,6 +204,29 @@ def test_islands_are_opened_resized_dragged_saved_and_closed_by_hand(timon, page
     assert page.evaluate("window.unreloaded")
 
 
+def test_islands_follow_later_changes_while_a_resize_awaits_its_answer(timon, page):
+    def withhold(route):
+        route.fetch()
+        unanswered.append(route)
+
+    unanswered = []
+    timon.islands.arrange("cockpit", content={"kind": "widget", "widget": "agenda"})
+    visit(page, "/cockpit")
+    page.route("**/islands.resize", withhold, times=1)
+    line = page.get_by_role("separator")
+    line.hover()
+    page.mouse.down()
+    page.mouse.move(0.75 * 1440, 400)
+    page.mouse.up()
+    expect(line).to_have_attribute("aria-valuenow", "75.0")
+
+    line.press("ArrowLeft")
+
+    expect(line).to_have_attribute("aria-valuenow", "70.0")
+    assert pane(page, "Agenda").bounding_box()["width"] == pytest.approx(0.3 * 1440, abs=10)
+    assert len(unanswered) == 1
+
+
 def test_widgets_and_columns_are_rearranged_by_hand(timon, page):
     visit(page, "/cockpit")
     from_appearance(page, "Edit the layout")

@@ -7,7 +7,7 @@ import { on } from "./listen.js";
 const main = document.getElementById("main");
 const boxOf = (part) => part.dataset.box.split(" ").map(Number);
 const within = (value, low, high) => Math.round(Math.min(Math.max(value, low), high));
-let moving = false;
+let move = null; // An edge that the pointer has moved, until its new place is saved or drawn.
 
 function put(part, box) {
   ["--x", "--y", "--w", "--h"].forEach((name, at) => part.style.setProperty(name, `${box[at]}%`));
@@ -15,7 +15,7 @@ function put(part, box) {
 }
 
 function place() {
-  if (moving) return;
+  if (move?.isAhead()) return;
   for (const part of stage.querySelectorAll("[data-box]")) put(part, boxOf(part));
   for (const line of stage.querySelectorAll(".divider")) line.style.setProperty("--share", line.ariaValueNow / 100);
   for (const column of stage.querySelectorAll("[data-width]")) column.style.setProperty("--width", `${column.dataset.width}px`);
@@ -69,14 +69,17 @@ const edgeOf = (line) => (line.matches(".divider") ? divider(line) : columnEdge(
 on("pointerdown", ".divider, .sash", (line, event) => {
   const edge = edgeOf(line);
   let value = null;
-  moving = true;
+  const before = line.ariaValueNow;
+  const own = (move = { isAhead: () => true });
   event.preventDefault();
   line.setPointerCapture(event.pointerId);
-  line.onpointermove = (move) => edge.show((value = edge.read(move)));
+  line.onpointermove = (moved) => edge.show((value = edge.read(moved)));
   line.onlostpointercapture = async () => {
     line.onpointermove = null;
+    // The event stream can draw this change, and later ones, before the answer comes.
+    own.isAhead = () => line.isConnected && line.ariaValueNow === before;
     if (value !== null) await edge.save(value);
-    moving = false;
+    if (move === own) move = null;
   };
 });
 
