@@ -1,6 +1,7 @@
 """The public API against its snapshot, and that comparison against changes of each kind."""
 
 from typing import Annotated, Literal
+from unittest.mock import patch
 
 import attrs
 import pytest
@@ -25,11 +26,13 @@ def test_name_that_is_removed_is_caught_on_each_surface(monkeypatch):
     tool = next(name for name, op in SERVER_TOOLS["timon"].items() if op == "tasks.why")
     monkeypatch.setattr(timon_core, "__all__", set(timon_core.__all__) - {"NotMerged"})
     monkeypatch.delattr(timon_core.Timon, "restore")
-    monkeypatch.delitem(commands.COMMANDS, "task why")
-    monkeypatch.delitem(ROUTES, "GET /api/tasks/{id}/why")
-    monkeypatch.delitem(SERVER_TOOLS["timon"], tool)
+    tools = SERVER_TOOLS["timon"]
+    # Unlike monkeypatch, this restores each table's order.
+    with patch.dict(commands.COMMANDS), patch.dict(ROUTES), patch.dict(tools):
+        del commands.COMMANDS["task why"], ROUTES["GET /api/tasks/{id}/why"], tools[tool]
+        after = public_api.current()
 
-    assert [each for each in breaks(before, public_api.current()) if " > " not in each] == [
+    assert [each for each in breaks(before, after) if " > " not in each] == [
         "class NotMerged is gone.",
         "class Timon.restore is gone.",
         "command timon task why is gone.",
