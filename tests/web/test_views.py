@@ -10,6 +10,7 @@ from timon_http.web.forms import arguments_from
 from timon_http.web.screen import Screen
 from timon_http.web.site import FRAGMENTS, MENU, PAGES
 from timon_http.web.text import sentence
+from timon_http.web.views import board
 from timon_http.web.views.graph import arrange
 
 
@@ -74,3 +75,17 @@ def test_graph_puts_each_task_in_its_own_place_right_of_its_needs(lists):
 
     assert len(set(places.values())) == len(needs)
     assert all(places[each][0] < places[id][0] for id in needs for each in needs[id])
+
+
+def test_task_that_moves_while_the_board_is_read_shows_once(stage, timon, monkeypatch):
+    id, read = stage.add(type="chore"), timon.kanban.column
+
+    def column(_, *, status, **filters):
+        if status == "DONE":
+            timon.tasks.done(id)
+        return read(status=status, **filters)
+
+    monkeypatch.setattr(type(timon.kanban), "column", column)
+    columns = board.board(timon)["columns"]
+
+    assert [status for status, each in columns.items() if each.items] == ["DONE"]

@@ -1,6 +1,11 @@
 """The Kanban."""
 
+from functools import partial
+
+from attrs import evolve
+
 from timon_core import Timon
+from timon_core.rules.kanban import Column
 from timon_core.rules.tasks import StatusInput
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
@@ -35,6 +40,8 @@ def board(
         "BLOCKED": blocked,
         "DONE": done,
     }
+    column = partial(timon.kanban.column, project=slug, agent=name, search=search)
+    columns = {status: column(status=status, limit=limit) for status, limit in limits.items()}
     counts = timon.ideas.count(project=slug, search=search).items
     return {
         "projects": projects,
@@ -44,10 +51,14 @@ def board(
         "search": search,
         "ideas": timon.ideas.list(project=slug, search=search, state="open", limit=todo).items,
         "idea_total": sum(each.count for each in counts if each.state == "open"),
-        "columns": {
-            status: timon.kanban.column(
-                status=status, project=slug, agent=name, search=search, limit=limit
-            )
-            for status, limit in limits.items()
-        },
+        "columns": _each_task_once(columns),
+    }
+
+
+def _each_task_once(columns: dict[StatusInput, Column]) -> dict[StatusInput, Column]:
+    """A task may move between the readings of two columns. The later one is right."""
+    place = {tile.task.id: status for status, each in columns.items() for tile in each.items}
+    return {
+        status: evolve(each, items=tuple(t for t in each.items if place[t.task.id] == status))
+        for status, each in columns.items()
     }
