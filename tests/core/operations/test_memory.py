@@ -104,17 +104,17 @@ def test_search_takes_what_is_typed_as_words(stage, talker):
 def test_spans_have_their_own_times_and_follow_them_across_missions(stage, talker):
     stage.cast("helper", "echo before; await finish; echo after")
     id, agent = talker.at_work()
-    child = agent.missions.spawn("acme.helper", prompt="Count.").id
+    agent.missions.spawn("acme.helper", prompt="Count.")
     stage.tick_until(lambda: list(stage.home.glob("runs/*/2/times")))
     stage.signal("go")
     stage.tick_until(lambda: stage.timon.missions.get(id).outcome)
     stage.signal("finish")
-    stage.tick_until(lambda: stage.timon.missions.get(child).outcome)
+    stage.run()  # The child's end gives its parent a second turn.
 
     times = {span.text: span.at for span in stage.timon.history.trace(id).spans}
 
-    assert list(times)[-3:] == ["before", "answer 1", "after"]
-    assert times["before"] < times["answer 1"] < times["after"]
+    assert list(times)[-4:] == ["before", "answer 1", "after", "answer 2"]
+    assert times["before"] < times["answer 1"] < times["after"] < times["answer 2"]
 
 
 def test_trace_gives_the_latest_spans_and_outlives_the_spool(stage, talker, clock):
