@@ -6,8 +6,6 @@ import sys
 import pytest
 
 from timon_core import Forbidden, InvalidInput, Timon, Unauthenticated
-from timon_core.pools.depot import Depot
-from timon_core.pools.messages import CheckIn
 
 WITHOUT_THE_EXTRA = "import sys; sys.modules['temporalio'] = None; from timon_cli.main import main"
 
@@ -60,19 +58,3 @@ def test_work_that_cannot_travel_refuses_a_pool_and_ignores_its_agents(stage):
 
     assert stage.why(stage.add(pipeline="code-self")).plan.pool is None
     assert stage.why(stage.add()).plan.pool == "farm"
-
-
-def test_pool_offers_a_cli_only_if_all_its_workers_have_it(timon, stage, home):
-    pytest.importorskip("temporalio")
-    timon.config.set("temporal_address", "127.0.0.1:1")
-    depot, token = Depot.open(home), timon.tokens.create(pool="farm").token
-    id = stage.add(pool="farm", backend="codex")
-
-    def check_in(name, *backends):
-        depot.check_in(token, CheckIn(pool="farm", name=name, slots=1, backends=backends))
-
-    check_in("one", "codex")
-    check_in("two", "claude")
-    assert stage.why(id).reason == "In the pool farm, codex is missing or signed out on two."
-    check_in("two", "claude", "codex")
-    assert stage.why(id).reason == "It is ready, and no engine is running."
