@@ -67,6 +67,13 @@ def every_call(dice, tasks, missions, folders):
         "pipelines.create": {"name": "line", "definition": {"steps": [step]}, "replace": True},
     }
     every = [*calls.items(), *(("skills.put", skill | {"id": id}) for id in ("known", "made"))]
+    # A server alone. Among other wishes it is mostly refused for the sake of one of those.
+    work = {"agent": "strong", "extra_mcp_servers": ["files"]}
+    every += [
+        ("agents.update", {"name": "main", "mcp_servers": ["files"]}),
+        ("tasks.create", {"title": HOSTILE, "type": "chore", "project": "acme", **work}),
+        ("missions.spawn", {"prompt": HOSTILE, **work}),
+    ]
     return dice.sample(every, len(every))
 
 
@@ -85,6 +92,7 @@ WHERE m.ended_at IS NULL OR m.task_id IS NULL
 def furnish(timon, dev):
     """What people have set up before the agent turns."""
     timon.config.set("max_running", 99)
+    timon.users.update_role("member", grant=["agents:manage"])  # Or no change meets a guard.
     timon.skills.put("known", content="Be brief.")
     timon.skills.put("sharp", content="Listen.", allowed_tools=[NOBODYS_TOOL])
     timon.mcp_servers.put("files", command="cat")
