@@ -9,6 +9,7 @@ import pytest
 
 from tests.kit import surfaces
 from tests.kit.calendars import calendar
+from tests.kit.clock import zone_at_noon
 from tests.kit.repository import Repo
 from tests.kit.server import gunicorn
 from tests.kit.service import Service
@@ -36,6 +37,7 @@ class World:
         )
         self.repo, self.home = Repo.create(self.live / "repo"), self.live / "home"
         with Timon.open(self.home) as timon:
+            timon.config.set("timezone", zone_at_noon())  # Every play sees the same day's budget.
             timon.tokens.create(label="To be revoked")
             timon.users.create("guest", role="viewer")
             self.tokens = {"viewer": timon.tokens.create(user="guest").token, "stranger": "made-up"}

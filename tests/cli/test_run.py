@@ -1,5 +1,6 @@
 import json
 import re
+import select
 import signal
 
 import pytest
@@ -129,6 +130,10 @@ def test_a_second_run_follows_the_first(stage, spawn):
     read_until(spawn("run"), "#1 started")
     second = spawn("run", "--until-idle")
     read_until(second, "follows")
+    notify = stage.timon.notifications.send  # It says so a moment before it hears events.
+    wait_for(
+        lambda: notify("Is it following yet?") and select.select([second.stdout], [], [], 0)[0]
+    )
     stage.signal("go")
     assert "#1 landed" in second.communicate()[0]
     assert second.returncode == 0

@@ -95,7 +95,7 @@ def test_agent_outlives_the_server_and_the_next_one_lands_its_work(stage, repo, 
 @pytest.mark.parametrize("role", ["engine", "web"])
 def test_child_that_dies_is_started_again(stage, home, role):
     with timon_serve(home) as server:
-        os.kill(child(server, role), signal.SIGKILL)
+        os.kill(wait_for(lambda: child(server, role)), signal.SIGKILL)
         wait_for(lambda: f"The {role} process was killed by signal 9" in server.output())
 
         id = server.connect().tasks.create(title="T", project="acme").id

@@ -18,6 +18,11 @@ class Clock:
         self._ahead = datetime.fromisoformat(moment) - datetime.now(UTC)
 
 
+def zone_at_noon():
+    """A time zone whose day will not end during a test, for processes on the real clock."""
+    return f"Etc/GMT{datetime.now(UTC).hour - 12:+}"
+
+
 def wait_for(condition, seconds=60):
     """Give the first true value of `condition()`."""
     deadline = time.monotonic() + seconds

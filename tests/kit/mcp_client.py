@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+from unittest import mock
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
@@ -40,5 +41,10 @@ def over_http(url, token, *, mode="auto", server="timon"):
 
 @contextlib.contextmanager
 def _connected(client):
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+    with (
+        # After its own ten seconds it would settle for the older protocol, on a busy machine.
+        mock.patch("mcp.client.session.DISCOVER_TIMEOUT_SECONDS", 120),
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(client),
+    ):
         yield McpClient(portal, client)

@@ -49,7 +49,9 @@ class Stage:
     def cast(self, role, script, *, closes_on_exit=True, project="acme"):
         path = self.folder / f"{project}.{role}.sh"
         quoted = {"folder": shlex.quote(str(self.folder)), "python": shlex.quote(sys.executable)}
-        path.write_text(_PRELUDE.format(**quoted) + script + "\n")
+        # A new file, since a shell that is at work would read on in one that is rewritten.
+        (draft := path.with_suffix(".new")).write_text(_PRELUDE.format(**quoted) + script + "\n")
+        draft.replace(path)
         name = f"{project}.{role}"
         command = shlex.join(["sh", str(path)])
         self.timon.backends.add(name, command=command, closes_on_exit=closes_on_exit)

@@ -9,6 +9,7 @@ from tests.kit.mcp_client import over_http, over_stdio
 from tests.kit.server import gunicorn, timon_serve
 from tests.kit.talk import Talker
 from timon_core import Timon
+from timon_core.foundation.remote import Remote
 
 QUESTIONS = [{"question": "What shall it be called?"}]
 AZURE = {"answers": [{"text": "Azure"}]}
@@ -64,14 +65,30 @@ def test_form_outlives_the_server_that_its_agent_waited_on(timon, home, token):
     assert len(timon.cards.list().items) == 1
 
 
-def test_connected_handle_waits_through_a_restart_of_engine_and_server(stage, home, token):
+@pytest.fixture
+def answered(monkeypatch):
+    """The operations for which a connected handle has had an answer."""
+    names, request = set(), Remote._request
+
+    def noting(remote, operation, arguments):
+        result = request(remote, operation, arguments)
+        names.add(operation.name)
+        return result
+
+    monkeypatch.setattr(Remote, "_request", noting)
+    return names
+
+
+def test_connected_handle_waits_through_a_restart_of_engine_and_server(
+    stage, home, token, answered
+):
     with ThreadPoolExecutor() as pool:
         with timon_serve(home) as server:
             agent, person = Timon.connect(server.url, token), server.connect()
             ending = pool.submit(person.missions.wait, 1)
             form = pool.submit(agent.forms.question, questions=QUESTIONS)
             card = open_card(person)
-            person.missions.wait(1, seconds=1)  # Both have been answered once by now.
+            wait_for(lambda: answered >= {"missions.wait", "forms.question"})
         with timon_serve(home, server.url.removeprefix("http://")):
             person.cards.answer(card.id, "reply", data=AZURE)
             assert form.result().choice == "reply"

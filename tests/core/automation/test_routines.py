@@ -13,6 +13,11 @@ from timon_core.rules.schedules import Schedule
 PARIS = ZoneInfo("Europe/Paris")
 
 
+@pytest.fixture(autouse=True)
+def _far_from_a_tick_and_from_a_change_of_the_clocks(clock):
+    clock.set("2031-01-15T12:00Z")
+
+
 def nightly(timon, **fields):
     usual = {"name": "Tidy", "agent_name": "main", "cron": "30 2 * * *", "prompt": "Tidy {{event}}"}
     return timon.routines.create(**{"timezone": "Europe/Paris", **usual, **fields})

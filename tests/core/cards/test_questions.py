@@ -4,6 +4,7 @@ import pytest
 
 from tests.kit.clock import wait_for
 from timon_core import Conflict, Forbidden, InvalidInput, Timon
+from timon_core.host.jobs import Job
 
 COLOUR = {
     "question": "Which colour?",
@@ -55,15 +56,23 @@ def test_answer_that_comes_after_the_turn_wakes_the_agent(stage, talker, mission
 
 
 def test_waiting_for_a_person_does_not_count_against_the_turn(stage, talker):
-    stage.timon.config.set("turn_timeout_ms", 3000)
+    stage.timon.config.set("turn_timeout_ms", 2000)
+
+    def excuse_until_asked():  # Or the test would have to beat the limit with its question.
+        for folder in stage.home.glob("runs/*/1"):
+            Job(folder).excuse()
+        return waiting(stage.timon)
+
     with ThreadPoolExecutor() as pool:
+        asked = pool.submit(wait_for, excuse_until_asked)
         id, agent = talker.at_work()
         call = pool.submit(ask, agent, COLOUR, seconds=60)
-        later, _ = talker.at_work()
+        (card,) = asked.result()
+        later = talker.spawn()
         stage.tick_until(lambda: talker.missions.get(later).outcome)
         assert "time limit" in talker.missions.get(later).error
 
-        stage.timon.cards.answer(waiting(stage.timon)[0].id, "reply", data=BLUE)
+        stage.timon.cards.answer(card.id, "reply", data=BLUE)
 
         assert call.result().choice == "reply"
     stage.tick_until(lambda: talker.missions.get(id).outcome)

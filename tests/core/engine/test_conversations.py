@@ -1,5 +1,6 @@
 import pytest
 
+from tests.kit.clock import zone_at_noon
 from tests.kit.talk import Talker
 from timon_core import Conflict, Forbidden, Unauthenticated
 from timon_core.rules import conversations
@@ -146,6 +147,7 @@ def test_crash_fails_the_mission_once(stage, talker):
 
 
 def test_day_budget_holds_a_conversation(stage, talker):
+    stage.timon.config.set("timezone", zone_at_noon())
     stage.timon.budgets.day_set(project="acme", turns=1)
     id = talker.spawn()
     stage.run()

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -70,12 +71,14 @@ def test_second_engine_follows_the_first(stage, engine):
     wait_for(lambda: stage.timon.queue.status().engine_running)
     stage.cast("coder", f"await go; {WORK}")
     id = stage.add()
-    stage.signal("go")
     seen = []
 
-    summary = stage.run(on_event=seen.append)
+    with ThreadPoolExecutor() as pool:
+        second = pool.submit(stage.run, on_event=seen.append)
+        wait_for(lambda: stage.timon.notifications.send("Is it following yet?") and seen)
+        stage.signal("go")
 
-    assert [task.id for task in summary.landed] == [id]
+    assert [task.id for task in second.result().landed] == [id]
     assert "task.landed" in [event.kind for event in seen]
     assert stage.runs() == ["code", "review"]
 
@@ -112,15 +115,25 @@ def test_detached_server_is_gone_before_the_next_step(stage):
     assert stage.task(id).delivery == "landed"
 
 
+HOST = """
+import os, subprocess
+from timon_core import Timon
+own = subprocess.Popen(["sh", "-c", "exit 42"])
+print(len(Timon.open().engine.run(until_idle=True).landed), own.wait())
+try:
+    os.waitpid(-1, os.WNOHANG)
+except ChildProcessError:
+    print("No zombie")
+"""
+
+
 def test_exit_codes_of_the_hosting_programs_own_children_stay_intact(stage):
-    own = subprocess.Popen(["sh", "-c", "exit 42"])
+    """A program of its own, since earlier tests may have left this one a child."""
     stage.add()
 
-    stage.run()
+    said = subprocess.check_output([sys.executable, "-c", HOST], text=True)
 
-    assert own.wait() == 42
-    with pytest.raises(ChildProcessError):  # Nor has Timon left a zombie.
-        os.waitpid(-1, os.WNOHANG)
+    assert said == "1 42\nNo zombie\n"
 
 
 def test_stop_ends_agents_without_an_engine_and_resume_goes_on_in_the_same_worktree(stage, repo):

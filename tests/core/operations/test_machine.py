@@ -182,8 +182,11 @@ def test_the_engine_asks_again_when_the_answer_is_old(timon, install, clock):
         wait_for(lambda: claude(timon).signed_in)
 
 
-def test_a_probe_that_hangs_holds_up_no_task_and_ends_with_the_engine(stage, install, clock):
+def test_a_probe_that_hangs_holds_up_no_task_and_ends_with_the_engine(
+    stage, install, clock, monkeypatch
+):
     install(HANGS)
+    monkeypatch.setattr(probing, "TIME_LIMIT", 600)  # So only the engine's end can end it.
     stage.cast("coder", 'until [ -e ~/pids ]; do sleep 0.02; done; echo work > "work.txt"')
     id = stage.add()
 
@@ -191,7 +194,7 @@ def test_a_probe_that_hangs_holds_up_no_task_and_ends_with_the_engine(stage, ins
 
     assert stage.task(id).merged_sha
     assert claude(stage.timon).asked_at is None
-    wait_for(lambda: not survivors(), seconds=10)
+    wait_for(lambda: not survivors())
 
 
 def test_a_turns_quota_outlives_a_refresh_but_not_its_reset(timon, install, writing, clock):
