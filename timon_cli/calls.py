@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from timon_cli.errors import UsageError
-from timon_cli.flags import arguments_from
+from timon_cli.flags import arguments_from, can_be_followed
 from timon_cli.here import lists_projects, project_here, project_parameter
 from timon_cli.parser import Options
 from timon_cli.terminal import note, say_json
@@ -36,7 +36,7 @@ def execute(name: str, operation: Operation, options: Options, *, as_json: bool)
         if operation.name == "missions.wait" and not as_json:
             _warn_of_no_engine(timon, arguments["id"])
         # A person reads a log to its end. A script, or a limit, asks for one page.
-        whole = hasattr(operation.result, "follow_cursor") and not (as_json or "limit" in options)
+        whole = can_be_followed(operation) and not (as_json or "limit" in options)
         for result in _pages(timon, operation, arguments, whole=whole, follow="follow" in options):
             if as_json:
                 say_json(to_json(result))

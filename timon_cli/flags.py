@@ -42,8 +42,12 @@ def add_flags(parser: Parser, operation: Operation) -> None:
         doc = f"Empty a field: {', '.join(fields)}. Repeatable."
         parser.add_argument("--clear", action="append", metavar="FIELD", help=doc)
         parser.suggest("clear", fields)
-    if hasattr(operation.result, "follow_cursor"):
+    if can_be_followed(operation):
         parser.add_argument("--follow", action="store_true", help="Go on until no more can come.")
+
+
+def can_be_followed(operation: Operation) -> bool:
+    return "follow_cursor" in getattr(operation.result, "__annotations__", ())
 
 
 def _add_word(parser: Parser, parameter: Parameter, *, optional: bool) -> None:

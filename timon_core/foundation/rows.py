@@ -1,5 +1,6 @@
 """The base of every table. Rows belong to the database of the transaction that is open."""
 
+import copy
 import json
 from collections.abc import Callable, Iterable
 from datetime import datetime
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import peewee
 
-from timon_core.foundation.queries import Prepared, blank, current_database, in_transaction
+from timon_core.foundation.queries import Prepared, blank, current_database, in_transaction, several
 from timon_core.rules.values import Page
 
 _Wanted = int | str | Iterable[int | str | None] | None
@@ -25,10 +26,16 @@ class _Metadata(peewee.Metadata):
         pass
 
 
+class _Id(peewee.AutoField):
+    def __deepcopy__(self, _: object) -> Self:
+        """Each table copies it. A deep copy is half of what a table costs to import."""
+        return copy.copy(self)
+
+
 class Row(peewee.Model):
     """Tables are made by the migrations; a model only names their columns."""
 
-    id = peewee.AutoField()
+    id: "peewee.AutoField[int]" = _Id()
 
     class Meta:
         model_metadata_class = _Metadata
@@ -118,7 +125,7 @@ class _Reader:
         fields = table._meta.fields
         self._table = table
         self._names = [name for name in fields if not only or name in ("id", *only)]
-        as_stored = (peewee.AutoField, peewee.IntegerField, peewee.TextField)
+        as_stored = (_Id, peewee.IntegerField, peewee.TextField)
         self._converted = [fields[n] for n in self._names if type(fields[n]) not in as_stored]
         # In brackets, since SQLite takes a misspelt name in double quotes for text.
         self._quoted = {name: f"[{field.column_name}]" for name, field in fields.items()}
@@ -137,9 +144,9 @@ class _Reader:
                 case [one]:
                     sql += f" AND {column} = ?"
                     parameters += [one]
-                case several:  # As one parameter, since SQLite limits their number.
+                case many:
                     sql += f" AND {column} IN (SELECT value FROM json_each(?))"
-                    parameters += [json.dumps(several)]
+                    parameters += [several(many)]
         return self.rows(in_transaction().execute_sql(f"{sql} LIMIT {limit}", parameters))
 
     def rows(self, cursor: Iterable[tuple[Any, ...]]) -> list[Any]:

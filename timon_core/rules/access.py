@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Annotated, Literal, get_args
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost
 
 Permission = Literal[

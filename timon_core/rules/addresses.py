@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from timon_core.rules.errors import Forbidden, InvalidInput, show
+from timon_core.rules.lazy import frozen
 
 _PORTS = {"http": 80, "https": 443}
 _HOST = r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f]*:[0-9a-f:.]+"

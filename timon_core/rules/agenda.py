@@ -3,9 +3,8 @@
 from datetime import date, datetime, time, tzinfo
 from typing import Annotated, Any, Literal
 
-from attrs import frozen
-
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between
 
 Days = Annotated[int, Between(1, 366)]

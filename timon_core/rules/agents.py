@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
-from attrs import frozen
-
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Name, Text
 
 PermissionMode = Literal[

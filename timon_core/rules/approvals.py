@@ -3,12 +3,11 @@
 import json
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.agents import TRUST_OF, Trust
 from timon_core.rules.cards import CardStatus, Choice, Json, Settled
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.forbidden import forbidden_in
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text
 
 # A terminal drops what it is sent past 4,096 bytes, until its shell starts to read.

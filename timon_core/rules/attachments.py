@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Annotated
 
-from attrs import frozen
-
 from timon_core.rules.errors import Conflict, InvalidInput, show
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text
 
 MB = 1 << 20

@@ -4,8 +4,7 @@ import contextlib
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
-from attrs import frozen
-
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between
 
 EVERY_HOURS = Between(1, 24 * 31)

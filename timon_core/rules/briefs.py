@@ -3,8 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from attrs import frozen
-
+from timon_core.rules.lazy import frozen
 from timon_core.rules.tasks import Task
 from timon_core.rules.turns import Entry
 from timon_core.rules.values import clip

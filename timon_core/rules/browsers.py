@@ -2,9 +2,8 @@
 
 import re
 
-from attrs import frozen
-
 from timon_core.rules.errors import Unavailable, show
+from timon_core.rules.lazy import frozen
 
 _GET_NODE = (
     "Install Node.js 22.12 or later with npm, from nodejs.org: a distribution's own package may "

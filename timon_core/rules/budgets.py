@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
 from typing import Literal, get_args
 
-from attrs import frozen
-
 from timon_core.rules.caps import limit_of
+from timon_core.rules.lazy import frozen
 from timon_core.rules.readiness import Wait
 from timon_core.rules.settings import Settings
 from timon_core.rules.usage import Used

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from timon_core.rules import attachments
 from timon_core.rules.attachments import MB
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between, Text
 
 Json = dict[str, Any]

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-from attrs import frozen
-
 from timon_core.rules.errors import Forbidden, Unavailable
+from timon_core.rules.lazy import frozen
 
 CHOICES = ("auto", "off", "required")
 GET_BUBBLEWRAP = (

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-from attrs import frozen
-
 from timon_core.rules.access import Caller
 from timon_core.rules.briefs import with_output
 from timon_core.rules.errors import Forbidden
+from timon_core.rules.lazy import frozen
 from timon_core.rules.readiness import Wait, paused
 from timon_core.rules.turns import Mission
 from timon_core.rules.usage import Used

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, get_args
 
-from attrs import frozen
-
 from timon_core.rules.errors import some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import clip
 
 CODE_ROUNDS = 3

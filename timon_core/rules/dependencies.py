@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from attrs import frozen
-
 from timon_core.rules.errors import DependencyCycle
+from timon_core.rules.lazy import frozen
 
 
 @frozen

@@ -1,6 +1,6 @@
 """What a task changes in the code."""
 
-from attrs import frozen
+from timon_core.rules.lazy import frozen
 
 MOST_FILES = 1000
 MOST_PATCHES = 100

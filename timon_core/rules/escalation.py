@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from timon_core.rules.access import Caller
 from timon_core.rules.agents import TRUST_OF, Trust
 from timon_core.rules.errors import Forbidden, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.models import NO_FALLBACK
 
 # The others fix an agent's rights at launch, or are commands on this machine.

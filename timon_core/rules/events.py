@@ -3,9 +3,8 @@
 from datetime import datetime
 from typing import Any
 
-from attrs import frozen
-
 from timon_core.rules.access import Caller
+from timon_core.rules.lazy import frozen
 
 # Families of events that only those who oversee the home may read.
 RESTRICTED = ("user.", "token.", "secret.")

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from attrs import frozen
-
 from timon_core.rules import closures
 from timon_core.rules.agents import INSTALL, SIGN_IN, Backend
 from timon_core.rules.confinement import GET_BUBBLEWRAP
 from timon_core.rules.errors import Unavailable, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.probes import TESTED_VERSIONS
 
 Status = Literal["ok", "note", "failed"]

@@ -4,9 +4,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from attrs import frozen
-
 from timon_core.rules import forbidden, shell
+from timon_core.rules.lazy import frozen
 from timon_core.rules.shell import Words
 
 _READING = """

@@ -3,9 +3,8 @@
 import re
 from datetime import datetime
 
-from attrs import frozen
-
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.lazy import frozen
 from timon_core.rules.turns import EntryKind
 
 LATEST_SPANS = 500

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Text
 
 Urgency = Literal["critical", "bug", "minor", "idea"]

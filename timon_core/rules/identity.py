@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated
 
-from attrs import frozen
-
 from timon_core.rules.attachments import MB, picture_type
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text
 
 MAX_DOC = 20_000  # Characters. Every turn pays for every doc.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from attrs import frozen
+from timon_core.rules.lazy import frozen
 
 LARGEST_FILE = 200_000  # Bytes. Larger ones are data, or generated.
 _GENERATED = ("*.lock", "*-lock.*", "go.sum", "*.min.*", "*.map", "*.svg")

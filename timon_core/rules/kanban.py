@@ -2,9 +2,8 @@
 
 from datetime import datetime
 
-from attrs import frozen
-
 from timon_core.rules.ideas import Progress, Urgency
+from timon_core.rules.lazy import frozen
 from timon_core.rules.readiness import Why
 from timon_core.rules.tasks import Task
 

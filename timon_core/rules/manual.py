@@ -5,10 +5,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from attrs import frozen
-
 from timon_core.rules.errors import NotFound, show, some
 from timon_core.rules.history import words_of
+from timon_core.rules.lazy import frozen
 
 _LONGEST = 20_000  # Characters. An agent CLI cuts a tool's result that is much longer.
 _FILLER = re.compile("(?i)a|an|at|can|do|does|how|i|in|is|it|my|of|on|the|to|what|when|which")

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.access import Caller
 from timon_core.rules.addresses import origin_of
 from timon_core.rules.errors import Forbidden, InvalidInput, show
+from timon_core.rules.lazy import frozen
 from timon_core.rules.scrubbing import MASK
 from timon_core.rules.secrets import VARIABLE, check_headers
 from timon_core.rules.values import AtMost, Text

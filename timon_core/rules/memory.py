@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.access import Caller, require
 from timon_core.rules.errors import Conflict, Forbidden, NotFound, some
 from timon_core.rules.history import Hit
+from timon_core.rules.lazy import frozen
 from timon_core.rules.turns import Mission
 from timon_core.rules.values import not_empty
 

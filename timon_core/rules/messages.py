@@ -3,9 +3,8 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.errors import Conflict
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import not_empty
 
 MessageKind = Literal["msg", "request", "response", "notification"]

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal
 
-from attrs import frozen
-
 from timon_core.rules.agents import Backend
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.routing import ROLE_OF_TYPE
 
 NO_FALLBACK = "none"

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from attrs import frozen
-
 from timon_core.rules.errors import Forbidden
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text, not_empty
 
 ALERTS = (

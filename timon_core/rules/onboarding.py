@@ -2,10 +2,9 @@
 
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.access import Caller
 from timon_core.rules.errors import Forbidden
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text
 
 Profile = Literal["developer", "automation", "beginner"]

@@ -6,10 +6,9 @@ from datetime import datetime
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal
 
-from attrs import frozen
-
 from timon_core.rules import templates
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.tasks import Pipeline, Priority, TaskType
 from timon_core.rules.values import UNSET, AtMost, Line, Model, Name, Prose, Slug
 

@@ -4,10 +4,9 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, NamedTuple
 
-from attrs import frozen
-
 from timon_core.rules.cards import Choice, Settled
 from timon_core.rules.errors import Forbidden, InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.presets import Assignments, RoleModel
 from timon_core.rules.values import AtMost, Label, Line, Slug, Text
 

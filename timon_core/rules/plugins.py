@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from timon_core.rules.errors import Conflict
+from timon_core.rules.lazy import frozen
 from timon_core.rules.screen.catalog import Widget
 
 

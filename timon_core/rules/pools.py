@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
-from attrs import frozen
-
 from timon_core.rules.errors import InvalidInput, some
 from timon_core.rules.findings import Finding
+from timon_core.rules.lazy import frozen
 from timon_core.rules.readiness import Wait
 from timon_core.rules.values import Text
 

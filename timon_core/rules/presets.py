@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Literal, get_args
 
-from attrs import frozen
-
 from timon_core.rules.access import Caller
 from timon_core.rules.agents import Backend
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.escalation import may_choose_backend
+from timon_core.rules.lazy import frozen
 from timon_core.rules.models import NO_FALLBACK, Role, canonical_role, offers
 from timon_core.rules.probes import lack
 from timon_core.rules.routing import ROLE_OF_TYPE

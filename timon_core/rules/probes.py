@@ -2,9 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from attrs import frozen
-
 from timon_core.rules.agents import Backend, Closure, Gauge
+from timon_core.rules.lazy import frozen
 
 ASK_EVERY = timedelta(minutes=30)
 _RELIED_ON_FOR = timedelta(hours=2)

@@ -5,8 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-from attrs import frozen
-
+from timon_core.rules.lazy import frozen
 from timon_core.rules.sharing import LandingMode
 from timon_core.rules.values import AtMost, Grant, Name, Text
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.cards import Caption, Choice, Settled
 from timon_core.rules.errors import Forbidden, InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Line, Text, not_empty
 
 _Wording = Annotated[str, not_empty(4000)]

@@ -2,8 +2,7 @@
 
 from datetime import datetime
 
-from attrs import frozen
-
+from timon_core.rules.lazy import frozen
 from timon_core.rules.readiness import Why
 from timon_core.rules.tasks import Task
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from attrs import frozen
-
 from timon_core.rules import closures
 from timon_core.rules.agents import Closure
 from timon_core.rules.delivery import Hold, HoldKind
 from timon_core.rules.errors import some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.models import Plan
 from timon_core.rules.refusals import Refusal
 

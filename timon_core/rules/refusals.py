@@ -4,11 +4,10 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from attrs import frozen
-
 from timon_core.rules import shell
 from timon_core.rules.forbidden import forbidden_in
 from timon_core.rules.grants import Rule, everyday, only_reads
+from timon_core.rules.lazy import frozen
 from timon_core.rules.shell import Words
 
 

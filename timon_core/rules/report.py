@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal
 
-from attrs import frozen
-
+from timon_core.rules.lazy import frozen
 from timon_core.rules.readiness import Why
 from timon_core.rules.sharing import Distance
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from attrs import frozen
-
 from timon_core.rules.briefs import with_output
+from timon_core.rules.lazy import frozen
 from timon_core.rules.readiness import Why
 from timon_core.rules.values import clip
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from attrs import frozen
-
 from timon_core.rules.agents import Agent
+from timon_core.rules.lazy import frozen
 
 MAIN_AGENT = "main"
 ORCHESTRATOR = "orchestrator"

@@ -5,9 +5,8 @@ from datetime import UTC, datetime
 from itertools import islice
 from zoneinfo import ZoneInfo
 
-from attrs import frozen
-
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 
 _WORDS = {
     "@hourly": "0 * * * *",

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
-from attrs import field, frozen
+from attrs import field
 
 from timon_core.rules.addresses import Origin, origin_named
 from timon_core.rules.errors import Forbidden, InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Text
 
 _HEADER_NAME = r"[A-Za-z0-9!#$%&'*+.^_`|~-]+"

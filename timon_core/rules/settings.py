@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, tzinfo
 from typing import Any, Literal, Self
 
-from attrs import Attribute, field, fields, frozen
+from attrs import Attribute, field, fields
 
 from timon_core.rules.addresses import read_origins
 from timon_core.rules.backups import EVERY_HOURS, KEEP
@@ -13,6 +13,7 @@ from timon_core.rules.caps import read_cap
 from timon_core.rules.confinement import CHOICES
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.hosts import read_hosts
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between
 
 _MINUTE = 60_000

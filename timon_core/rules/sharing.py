@@ -5,10 +5,9 @@ import shlex
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.delivery import Hold, base_locked
 from timon_core.rules.errors import InvalidInput, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text, clip
 
 LandingMode = Literal["auto", "manual"]

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from attrs import frozen
+from timon_core.rules.lazy import frozen
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node

@@ -3,8 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Annotated
 
-from attrs import frozen
-
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text
 
 ServerUrl = Annotated[

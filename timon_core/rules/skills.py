@@ -1,13 +1,13 @@
 """Skills: a SKILL.md of instructions, whose front matter may allow commands."""
 
+import functools
 import re
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
-from attrs import frozen
-
 from timon_core.rules.access import Caller
 from timon_core.rules.errors import Forbidden, InvalidInput
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Grant
 
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
@@ -46,6 +46,7 @@ def grants(allowed_tools: Sequence[str]) -> list[str]:
     return [tool for tool in allowed_tools if get_args(Grant)[1].admits(tool)]
 
 
+@functools.lru_cache(32)  # Each turn reads its skills, and YAML is slow.
 def front_matter(content: str) -> tuple[str, tuple[str, ...]]:
     """The description and the allowed tools."""
     front = found[1] if (found := _FRONT.match(content)) else ""

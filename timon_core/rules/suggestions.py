@@ -4,9 +4,8 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from attrs import frozen
-
 from timon_core.rules.grants import Rule, everyday
+from timon_core.rules.lazy import frozen
 
 
 def _python_tools(runner: str) -> dict[str, str]:

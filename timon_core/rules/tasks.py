@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
-from attrs import frozen
-
 from timon_core.rules.access import Caller
 from timon_core.rules.attachments import Attachment
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable
+from timon_core.rules.lazy import frozen
 from timon_core.rules.projects import Project
 from timon_core.rules.values import AtMost, Between, Id, Line
 

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from attrs import frozen
-
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.lazy import frozen
 from timon_core.rules.tasks import Task
 
 Format = Literal["backlog.md", "task-master", "beads", "github", "csv", "checklist", "timon"]

@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 from operator import eq
 from typing import Annotated, Any, Literal
 
-from attrs import Factory, asdict, frozen
+from attrs import Factory, asdict
 
 from timon_core.rules import templates
 from timon_core.rules.access import Caller
 from timon_core.rules.errors import Forbidden, InvalidInput, RateLimited, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.tasks import TaskType
 from timon_core.rules.values import Between, Text
 

@@ -3,9 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
-from attrs import frozen
-
 from timon_core.rules.agents import Closure, Gauge
+from timon_core.rules.lazy import frozen
 
 EntryKind = Literal["run", "said", "text", "tool", "result", "refused", "error"]
 

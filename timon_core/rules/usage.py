@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from attrs import frozen
+from timon_core.rules.lazy import frozen
 
 
 @frozen(kw_only=True)

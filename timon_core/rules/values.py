@@ -4,7 +4,7 @@ import enum
 import re
 from typing import Annotated, Any, Final, Generic, TypeVar
 
-from attrs import frozen
+from timon_core.rules.lazy import frozen
 
 T = TypeVar("T")
 

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import field
 
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.tasks import TaskType
 from timon_core.rules.transfer import Format
 

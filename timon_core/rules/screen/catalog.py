@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Literal
 
 import attrs
-from attrs import frozen
 
 from timon_core.rules.access import Permission
 from timon_core.rules.errors import Forbidden, InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Id, Line, Name, Slug, Text
 
 View = Literal["cockpit", "chat", "agents", "board", "graph"]

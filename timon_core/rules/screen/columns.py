@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 import attrs
-from attrs import evolve, frozen
+from attrs import evolve
 
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.screen.catalog import ZoneName, zone_title
 from timon_core.rules.values import AtMost, Between, Text
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Annotated
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from timon_core.rules.errors import Conflict
+from timon_core.rules.lazy import frozen
 from timon_core.rules.screen.islands import SMALLEST, Direction, Node, shares
 from timon_core.rules.values import Between, Text
 

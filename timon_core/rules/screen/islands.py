@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Literal
 
 import attrs
-from attrs import evolve, frozen
+from attrs import evolve
 
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.screen.catalog import PAGE, Content
 from timon_core.rules.values import AtMost, Between, Id, Text
 

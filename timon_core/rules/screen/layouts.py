@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Annotated
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.screen import columns, islands
 from timon_core.rules.screen.catalog import PAGE, Catalog, Content, View, ZoneName
 from timon_core.rules.screen.columns import FIRST_COLUMNS, ColumnChange, Columns

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from attrs import frozen
-
 from timon_core.rules.attachments import MB
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between, Text
 
 MAX_FILE = 1 * MB

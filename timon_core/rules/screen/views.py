@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import attrs
-from attrs import frozen
 
 from timon_core.rules.cards import Json
+from timon_core.rules.lazy import frozen
 from timon_core.rules.screen import geometry
 from timon_core.rules.screen.catalog import Catalog, ContentKind, View, Widget, zone_title
 from timon_core.rules.screen.columns import ChatColumn

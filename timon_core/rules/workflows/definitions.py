@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, evolve
 
 from timon_core.rules.errors import NotFound, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Between, Line, Name, Slug, not_empty
 
 MOST_NODES = 100

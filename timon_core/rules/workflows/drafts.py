@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Literal
 
-from attrs import frozen
-
 from timon_core.rules.errors import Conflict
+from timon_core.rules.lazy import frozen
 from timon_core.rules.workflows.definitions import WorkflowDefinition, WorkflowNode
 from timon_core.rules.workflows.validation import WorkflowProblem
 

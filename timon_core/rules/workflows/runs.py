@@ -4,10 +4,9 @@ import json
 from datetime import datetime
 from typing import Any, Literal
 
-from attrs import frozen
-
 from timon_core.rules import templates
 from timon_core.rules.errors import Conflict, InvalidInput, RateLimited, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.objects import check_nesting
 from timon_core.rules.values import UNSET
 

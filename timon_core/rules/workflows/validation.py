@@ -7,10 +7,9 @@ built piece by piece, and keeps it from being published.
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from attrs import frozen
-
 from timon_core.rules import templates
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.lazy import frozen
 from timon_core.rules.workflows.definitions import NodeType, WorkflowDefinition, WorkflowNode
 from timon_core.rules.workflows.graphs import reached, uncounted
 
