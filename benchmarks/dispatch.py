@@ -14,6 +14,7 @@ from measuring import in_turns, judge, program
 from stage import Stage, wait_until
 
 from timon_core.host.jobs import Command, Job
+from timon_core.host.nursery import NURSERY
 
 ROUNDS = 21
 AGENT = ["sh", "-c", 'date +%s.%N > "$0"']
@@ -37,7 +38,7 @@ def produce():
 
 def main() -> bool:
     consumer = Path(program("huey_consumer")).resolve()
-    with Stage() as stage:
+    with Stage() as stage, NURSERY.kept():
         os.mkfifo(started := stage.folder / "started")
         stage.hire(*AGENT, started)
         stage.start_engine()

@@ -8,6 +8,7 @@ import multiprocessing
 import multiprocessing.connection
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -110,7 +111,7 @@ def _changes_something(event, path, *rest):
 
 
 def watch_processes(fuse):
-    start, communicate = subprocess.Popen.__init__, subprocess.Popen.communicate
+    start = subprocess.Popen.__init__
 
     def starting(process, argv, **options):
         if effect := _effect_of(argv):
@@ -119,19 +120,28 @@ def watch_processes(fuse):
         if effect:
             fuse.reach(f"during {effect}")
 
-    def communicating(process, *arguments, **options):
-        output = communicate(process, *arguments, **options)
-        if _effect_of(process.args) == "spawn":  # The one effect that goes on by itself.
-            fuse.reach("after spawn")
-        return output
+    subprocess.Popen.__init__ = starting
 
-    subprocess.Popen.__init__, subprocess.Popen.communicate = starting, communicating
+
+def watch_keepers(fuse):
+    ask, send = socket.send_fds, socket.socket.sendall
+
+    def asking(*arguments):
+        fuse.reach("before spawn")
+        ask(*arguments)
+        fuse.reach("during spawn")
+
+    def sending(*arguments):
+        send(*arguments)
+        fuse.reach("after spawn")  # The one effect that goes on by itself.
+
+    socket.send_fds, socket.socket.sendall = asking, sending
 
 
 def _effect_of(argv):
     words = list(map(str, argv))
     if "git" not in words:
-        return "spawn"
+        return "nursery"
     words = words[words.index("git") + 1 :]
     while words[0] in ("-c", "-C"):
         words = words[2:]
@@ -163,6 +173,6 @@ def _run(home, folder, **when):
             timon.engine.tick()
             (folder / "down").unlink()
         fuse = Fuse(folder, **when)
-        for watch in (watch_commits, watch_files, watch_processes):
+        for watch in (watch_commits, watch_files, watch_processes, watch_keepers):
             watch(fuse)
         timon.engine.run(until_idle=True)

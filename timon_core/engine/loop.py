@@ -29,6 +29,7 @@ from timon_core.foundation.callers import Local
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.host.chromium import Chromium
+from timon_core.host.nursery import NURSERY
 from timon_core.host.shell import install_launcher
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.missions import tracing
@@ -72,6 +73,7 @@ class Loop:
             bell = os.open(home.bell, os.O_RDWR | os.O_NONBLOCK)
             stack.callback(os.close, bell)
             install_launcher(home)
+            stack.enter_context(NURSERY.kept())
             workers = stack.enter_context(contextlib.closing(Workers(session)))
             loop = cls(session, url, bell, workers)
             stack.callback(loop._refresher.close)

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import signal
-import sys
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,13 +12,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from attrs import frozen
-
 from timon_core.foundation.locks import is_locked, locked
-from timon_core.host.keeper import EXCUSE_LASTS
-from timon_core.rules.errors import Unavailable
+from timon_core.rules.lazy import frozen
 
-_KEEPER = Path(__file__).with_name("keeper.py")
 _LONGEST_LINE = 32 << 20
 
 
@@ -82,14 +77,15 @@ class Job:
 
     def start(self, command: Command, bell: Path) -> None:
         """Start the command, unless it has ever been started."""
-        import subprocess
+        from timon_core.host.nursery import NURSERY, not_started
 
         self.make_folder()
         with locked(self.folder / "lock") as lock:
             if (self.folder / "started").exists():
                 return
             (self.folder / "stdin").write_text(command.stdin, "utf-8", errors="replace")
-            job = {
+            job: dict[str, object] = {
+                "folder": str(self.folder),
                 "argv": list(command.argv),
                 "cwd": str(command.cwd),
                 "env": dict(command.env),
@@ -101,22 +97,9 @@ class Job:
                 "leash": command.leash and str(command.leash),
                 "bell": str(bell),
             }
-            # The job goes through a pipe, since its environment holds secrets.
             with (self.folder / "keeper.log").open("ab") as log:
-                keeper = subprocess.run(
-                    [sys.executable, "-I", "-S", "-X", "utf8", _KEEPER, self.folder, str(lock)],
-                    input=json.dumps(job).encode(),
-                    stdout=log,
-                    stderr=log,
-                    env={},
-                    pass_fds=[lock],
-                    start_new_session=True,
-                )
-        if keeper.returncode != 0:
-            raise Unavailable(
-                f"Timon's keeper process did not start: {self.tail('keeper.log')}",
-                f"Check that {sys.executable} runs and that the disk has room.",
-            )
+                if not NURSERY.start(job, lock, log.fileno()):
+                    raise not_started(self.tail("keeper.log"))
 
     def stop(self) -> None:
         """Ask for the end of the command, which may not have started yet. Does not wait."""
@@ -135,6 +118,8 @@ class Job:
         return (self.folder / "stop").exists()
 
     def is_excused(self) -> bool:
+        from timon_core.host.keeper import EXCUSE_LASTS
+
         excused = self.folder / "excused"
         return excused.exists() and time.time() - excused.stat().st_mtime < EXCUSE_LASTS
 

@@ -1,16 +1,21 @@
 """Runs one command to its end, whatever becomes of the engine that asked for it.
 
-This file is a script for `python -I -S`: it uses the standard library alone. It reads the job as
-JSON on its standard input, and inherits the job's lock, which it holds until it exits.
+This file is a script for `python -I -S`: it uses the standard library alone. Its standard input is
+a socket, and it forks a keeper for each message there. The keeper holds the job's lock until it
+exits.
 """
 
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import errno
 import json
 import os
+import re
+import select
 import signal
+import socket
 import sys
 import time
 
@@ -26,12 +31,33 @@ MAX_EXCUSED = 24 * 3600.0  # So that an agent that asks without end is still sto
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(folder: str, lock: int) -> None:
-    job = json.load(sys.stdin)
+def main() -> None:
     if os.fork():  # The parent exits, so that no zombie is left to the program that hosts Timon.
-        return
+        os._exit(0)
+    door, nothing = socket.socket(fileno=os.dup(0)), os.open(os.devnull, os.O_RDWR)
+    for standard in range(3):
+        os.dup2(nothing, standard)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while descriptors := socket.recv_fds(door, 1, 3)[1]:
+        if os.fork() == 0:
+            door.close()
+            take_job(*descriptors)
+            break
+        for each in descriptors:
+            os.close(each)
+    os._exit(0)  # Python's own clean-up would hold the lock for longer.
+
+
+def take_job(channel: int, lock: int, log: int) -> None:
+    os.setsid()
     os.set_inheritable(lock, False)
-    os.chdir(folder)
+    os.dup2(log, 2)
+    os.close(log)
+    with open(channel, "rb") as asker:
+        job = json.loads(asker.readline())
+        with contextlib.suppress(ConnectionError):  # The job is whole, even if its engine has died.
+            os.write(channel, b".")
+    os.chdir(folder := job["folder"])
     signals = listen()
     write("started", str(os.getpid()))
     code, cause = keep(job, folder, signals)
@@ -53,13 +79,9 @@ def listen() -> int:
 
 
 def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
-    import select
-
     if os.path.exists("stop"):
         return -signal.SIGTERM, "stopped"
     if sys.platform == "linux":
-        import ctypes
-
         # Orphans come to us, not to init: this finds daemons that groups and markers miss.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     child = os.fork()
@@ -119,8 +141,6 @@ class Watchdog:
         return self._clock.now() > self._deadline
 
     def _has_last_words(self, name: str) -> bool:
-        import re
-
         with open(name, "rb") as spool:
             spool.seek(max(0, size(name) - 65536))
             last_line = spool.read().rstrip().rpartition(b"\n")[2]
@@ -228,4 +248,4 @@ def write(name: str, text: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]))
+    main()

@@ -9,14 +9,15 @@ import pytest
 from tests.kit.clock import wait_for
 from timon_core.foundation.home import Home
 from timon_core.host.jobs import Command, Exit, Job
+from timon_core.host.nursery import NURSERY
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Needs a subreaper and /proc.")
 
 
 @pytest.fixture
 def start(tmp_path):
-    def start(script, timeout=60):
-        job = Job(tmp_path / "job")
+    def start(script, timeout=60, name="job"):
+        job = Job(tmp_path / name)
         env = {"PATH": os.environ["PATH"]}
         command = Command(argv=["sh", "-c", script], cwd=tmp_path, env=env, timeout=timeout)
         job.start(command, tmp_path / "bell")
@@ -68,6 +69,7 @@ def test_command_does_not_inherit_the_lock(start):
 
     assert "stdout" in job.output()
     assert "job/lock" not in job.output()
+    assert "socket:" not in job.output()
 
 
 @linux_only
@@ -93,15 +95,47 @@ def test_no_kind_of_leftover_survives(start, tmp_path, leave):
         os.kill(int((tmp_path / "pid").read_text()), 0)
 
 
+def nursery_of(start, name):
+    job = start("ps -o ppid= -p $PPID", name=name)
+    job.wait()
+    return int(job.output())
+
+
+def is_gone(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] in ("", "Z")
+
+
+def test_nursery_serves_many_jobs_and_ends_before_them(start, tmp_path):
+    with NURSERY.kept():
+        nursery = nursery_of(start, "first")
+        job = start("until [ -e go ]; do sleep 0.01; done")
+        assert nursery_of(start, "second") == nursery
+
+    wait_for(lambda: is_gone(nursery))
+    (tmp_path / "go").touch()
+    job.wait()
+    assert job.exit().ok
+
+
+def test_killed_nursery_is_replaced(start):
+    with NURSERY.kept():
+        os.kill(killed := nursery_of(start, "first"), signal.SIGKILL)
+
+        assert nursery_of(start, "second") != killed
+
+
 STARTER = """
 import sys
 from pathlib import Path
 from timon_core.host.jobs import Command, Job
+from timon_core.host.nursery import NURSERY
 folder = Path(sys.argv[1])
 command = Command(argv=["/bin/sh", "-c", "echo >> runs"], cwd=folder, env={}, timeout=60)
 print(flush=True)
-for number in range(1000):
-    Job(folder / str(number)).start(command, folder / "bell")
+with NURSERY.kept():
+    for number in range(1000):
+        Job(folder / str(number)).start(command, folder / "bell")
 """
 
 
