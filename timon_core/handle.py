@@ -244,11 +244,11 @@ class Timon:
     @staticmethod
     def operation(name: str) -> Operation:
         """The operation with a name such as `tasks.create`."""
-        key = name.partition(".")[0]
+        key, _, method = name.partition(".")
         area = _AREAS[key].cls if key in _AREAS else _plugin_areas().get(key)
-        for each in operations_of(area) if area else ():
-            if each.name == name:
-                return each
+        found = getattr(vars(area).get(method), "operation", None) if area else None
+        if isinstance(found, Operation) and not method.startswith("_"):
+            return found
         raise NotFound(f"There is no operation {show(name)}.", "See GET /api/openapi.json.")
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Any:

@@ -25,7 +25,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
     with step.reading() as (_, row):
         task, head, project = task_record(row), task_record(row.head()), row.project()
         agent, backend = mission.agent(), backend_named(mission.backend)
-        earlier = RunRow.where(RunRow.mission_id == mission.id, RunRow.ended_at.is_null(False))
+        earlier = [run for run in RunRow.having(mission_id=mission.id) if run.ended_at]
         repairs = [each for each in row.steps() if each.type == "code" and each.id < task.id]
         heard = conversations.spoken(remarks.heard_in_turn(mission))
 

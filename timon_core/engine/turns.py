@@ -28,9 +28,11 @@ _NEVER_STARTED = Ending("crashed", "The agent never started.")
 
 def open_spend(tx: Transaction, mission: MissionRow) -> None:
     """A turn is booked before it starts, so that no crash can hide it from a budget."""
-    run = RunRow.get(RunRow.mission_id == mission.id, RunRow.ended_at.is_null())
-    task = TaskRow.first(TaskRow.id == mission.task_id)
-    SpendRow.insert(
+    (run,) = RunRow.having("id", mission_id=mission.id, ended_at=None)
+    if spend_of(run.id):  # By an engine that died before the process started.
+        return
+    task = TaskRow.find("chain_id", id=[mission.task_id])
+    SpendRow.create(
         run_id=run.id,
         mission_id=mission.id,
         task_id=mission.task_id,
@@ -41,7 +43,7 @@ def open_spend(tx: Transaction, mission: MissionRow) -> None:
         model=mission.model,
         session_id=mission.session_id,
         at=tx.now,
-    ).on_conflict_ignore().execute()
+    )
 
 
 def ending_of(session: Session, run: RunRow) -> Ending:

@@ -38,12 +38,20 @@ class Workers:
             # Not even the failure could be recorded, as on a full disk. It will be tried again.
             log.exception("The engine could not finish a step.")
             self._closing.wait(_PAUSE_AFTER_ERROR)
-        finally:
-            self._session.close()  # Or this thread's connection would outlive the engine.
 
     def drain(self) -> None:
         wait(self._work.values())
 
     def close(self) -> None:
         self._closing.set()
-        self._pool.shutdown(cancel_futures=True)
+        for work in self._work.values():
+            work.cancel()
+        # Only its own thread can close a connection, and the barrier gives each thread one turn.
+        barrier = threading.Barrier(_THREADS)
+        for _ in range(_THREADS):
+            self._pool.submit(self._hang_up, barrier)
+        self._pool.shutdown()
+
+    def _hang_up(self, barrier: threading.Barrier) -> None:
+        self._session.close()
+        barrier.wait()

@@ -176,9 +176,8 @@ def issue_token(**columns: object) -> tuple[TokenRow, str]:
 
 
 def revoke_mission_tokens(mission_id: int, now: datetime) -> None:
-    TokenRow.update(revoked_at=now).where(
-        TokenRow.mission_id == mission_id, TokenRow.revoked_at.is_null()
-    ).execute()
+    for token in TokenRow.having("id", mission_id=mission_id, revoked_at=None):
+        token.change(revoked_at=now)
 
 
 def _digest(secret: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import peewee
 
+from timon_core.foundation.queries import Prepared, blank
 from timon_core.foundation.rows import Row, TimeField
 from timon_core.rules.agents import TRUST_OF
 from timon_core.rules.memory import Rule
@@ -30,10 +31,15 @@ def rules_for(agent: AgentRow, project_id: int | None, mode: str) -> list[RuleRo
     """A rule is an instruction, so it reaches no mission with more rights than its author."""
     if agent.memory_scope == "none":
         return []
-    in_scope = (RuleRow.scope == "global") | (RuleRow.agent_id == agent.id)
-    in_scope |= (RuleRow.project_id == (project_id or 0)) | (RuleRow.role == (agent.role or ""))
-    rows = RuleRow.where(in_scope)
+    rows = RuleRow.read(_in_scope(agent=agent.id, project=project_id, role=agent.role))
     return [row for row in rows if row.up_to is None or TRUST_OF[row.up_to] >= TRUST_OF[mode]]
+
+
+@Prepared
+def _in_scope() -> Any:
+    own = (RuleRow.scope == "global") | (RuleRow.agent_id == blank("agent"))
+    shared = (RuleRow.project_id == blank("project")) | (RuleRow.role == blank("role"))
+    return RuleRow.whole(RuleRow.select().where(own | shared).order_by(RuleRow.id))
 
 
 def rule_records(rows: Sequence[RuleRow]) -> list[Rule]:

@@ -55,7 +55,6 @@ def secret_named(name: str) -> SecretRow:
 
 
 def granted_to(mission: MissionRow) -> list[SecretRow]:
-    own = HolderRow.agent_id == mission.agent_id
-    if mission.project_id is not None:
-        own |= HolderRow.project_id == mission.project_id
-    return SecretRow.where(SecretRow.id.in_(HolderRow.select(HolderRow.secret_id).where(own)))
+    holders = HolderRow.having(agent_id=mission.agent_id)
+    holders += HolderRow.having(project_id=[mission.project_id])
+    return SecretRow.having(id=[each.secret_id for each in holders])

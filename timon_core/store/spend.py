@@ -54,7 +54,14 @@ def used_by(keys: Sequence[Any], *conditions: Any) -> list[tuple[tuple[Any, ...]
 
 
 def total_used(*conditions: Any) -> Used:
-    sums = used_by([], *conditions)
+    return _only(used_by([], *conditions))
+
+
+def used_by_chain(head_id: int) -> Used:
+    return _only(_read(_of_chain(head_id=head_id)))
+
+
+def _only(sums: list[tuple[tuple[Any, ...], Used]]) -> Used:
     return sums[0][1] if sums else Used()
 
 
@@ -66,6 +73,11 @@ def used_by_waiting_chains() -> dict[int, Used]:
 def used_by_projects(start: datetime, end: datetime) -> dict[int | None, Used]:
     start_text, end_text = (SpendRow.at.db_value(each.astimezone(UTC)) for each in (start, end))
     return {id: used for (id,), used in _read(_of_projects(start=start_text, end=end_text))}
+
+
+@Prepared
+def _of_chain() -> Any:
+    return _sums([], SpendRow.chain_id == blank("head_id"))
 
 
 @Prepared

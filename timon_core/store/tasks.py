@@ -129,14 +129,14 @@ class DependencyRow(Row):
     needs_id = peewee.IntegerField()
 
 
-def task_numbered(id: int) -> TaskRow:
-    if row := TaskRow.find(id=id):
+def task_numbered(id: int, *only: str) -> TaskRow:
+    if row := TaskRow.find(*only, id=id):
         return row
     raise NotFound(f"There is no task #{id}.", "See `timon task list`.")
 
 
 def of_task(arguments: Arguments) -> list[int | None]:
-    return [task_numbered(arguments["id"]).project_id]
+    return [task_numbered(arguments["id"], "project_id").project_id]
 
 
 def is_review(task_id: int | None) -> bool:

@@ -14,9 +14,8 @@ from timon_core.rules.usage import Used
 from timon_core.store.budgets import NO_PROJECT, BudgetRow
 from timon_core.store.projects import slugs
 from timon_core.store.spend import (
-    SpendRow,
     promised_turns,
-    total_used,
+    used_by_chain,
     used_by_projects,
     used_by_waiting_chains,
 )
@@ -42,8 +41,7 @@ class Ledger:
         self._asking = asking
 
     def chain(self, head_id: int) -> Account:
-        used = total_used(SpendRow.chain_id == head_id)
-        return self._accounts("chain", {head_id: used})[head_id]
+        return self._accounts("chain", {head_id: used_by_chain(head_id)})[head_id]
 
     def day(self, project_id: int | None) -> Account:
         owner = project_id or NO_PROJECT

@@ -60,18 +60,18 @@ def note_answer(tx: Transaction, mission: MissionRow, answer: str) -> None:
 def begin_turn(mission: MissionRow) -> None:
     """The turn takes all that is queued."""
     mission.change(turn=mission.turn + 1, unattended=mission.unattended + 1)
-    RemarkRow.update(turn=mission.turn).where(
-        RemarkRow.mission_id == mission.id, RemarkRow.turn.is_null()
-    ).execute()
+    for row in RemarkRow.having("turn", mission_id=mission.id, turn=None):
+        row.change(turn=mission.turn)
 
 
 def give_back(mission: MissionRow) -> None:
     """Queue again what a turn took and could not work on."""
-    RemarkRow.update(turn=None).where(*_of_turn(mission)).execute()
+    for row in _of_turn(mission):
+        row.change(turn=None)
 
 
 def heard_in_turn(mission: MissionRow) -> list[Remark]:
-    return remark_records(RemarkRow.where(*_of_turn(mission)))
+    return remark_records(_of_turn(mission))
 
 
 def announce(tx: Transaction, mission: MissionRow, kind: str, news: str, **data: object) -> None:
@@ -87,9 +87,8 @@ def announce(tx: Transaction, mission: MissionRow, kind: str, news: str, **data:
     )
 
 
-def _of_turn(mission: MissionRow) -> list[object]:
-    own = RemarkRow.mission_id == mission.id, RemarkRow.turn == mission.turn
-    return [*own, RemarkRow.speaker.in_(HEARD)]
+def _of_turn(mission: MissionRow) -> list[RemarkRow]:
+    return RemarkRow.having(mission_id=mission.id, turn=mission.turn, speaker=HEARD)
 
 
 def _said(

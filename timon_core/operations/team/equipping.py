@@ -30,7 +30,7 @@ def skills_of(mission: MissionRow, product: Sequence[str] = ()) -> list[str]:
 
 def servers_of(mission: MissionRow) -> list[ServerRow]:
     own = mission.agent().mcp_servers
-    return ServerRow.where(ServerRow.name.in_([*own, *mission.extra_mcp_servers]))
+    return ServerRow.having(name=[*own, *mission.extra_mcp_servers])
 
 
 def grants_of(home: Home, mission: MissionRow, product: Sequence[str] = ()) -> list[str]:
