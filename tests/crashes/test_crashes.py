@@ -66,6 +66,12 @@ def test_engine_killed_at_each_point(tmp_path):
     assert kills >= 0.8 * len(chosen)  # A few points depend on which thread comes first.
 
 
+def test_merge_that_a_dead_engine_began_is_not_taken_for_somebodys_work(tmp_path):
+    died, wrong, _ = play(tmp_path, rough=True, at="before commit in preparation._begin_merge #1")
+
+    assert (died, wrong) == (True, {})
+
+
 def test_engine_killed_at_random(tmp_path):
     dice, kills = random.Random(SEED), 0
     with Trial.open(tmp_path) as trial:

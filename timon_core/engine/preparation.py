@@ -87,6 +87,8 @@ def _begin_merge(step: Step, work: WorkFolder) -> None:
         return
     base_tip = landing.incoming or work.repository.base_tip()
     name = "a branch of the group" if landing.incoming else work.repository.base
+    if work.is_only_merging(task.commit, base_tip):  # Begun by an engine that died: nobody's work.
+        work.force_to(task.commit)
     rescued = work.reset_to(task.commit, task.head_id)
     conflicts = work.merge_in(base_tip, name, conclude=False)
     with step.writing() as (tx, task):

@@ -179,6 +179,14 @@ class WorkFolder:
         update_submodules(self.git, self.repository.top)
         return conflicts
 
+    def is_only_merging(self, commit: str, other: str) -> bool:
+        """Whether `other`, or an ancestor, is half merged into `commit`, and nothing else done."""
+        incoming = self.git.commit("MERGE_HEAD")
+        if incoming is None or {self.git.commit("HEAD"), self.tip()} != {commit}:
+            return False
+        as_git_left_it = self.git.attempt("rev-parse", "-q", "--verify", "AUTO_MERGE").out
+        return self.git.holds(other, incoming) and self.tree() == as_git_left_it
+
     def reset_to(self, commit: str, task_id: int) -> str | None:
         """Return to an approved commit. Whatever else is here is rescued first."""
         rescued = self.rescue(task_id, safe=commit)
