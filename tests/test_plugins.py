@@ -105,6 +105,16 @@ def test_operation_reaches_all_four_surfaces(stage, timon, home, site, capsys):
         assert "\n  standup " in capsys.readouterr().out
 
 
+def test_command_says_so_when_its_result_is_empty(timon, home, site, capsys, monkeypatch):
+    monkeypatch.setenv("TIMON_HOME", str(home))
+    with installing(site, standup=STANDUP):
+        timon.plugins.set_enabled("standup")
+
+        assert main(["standup", "blocked-tasks"]) == 0
+
+    assert capsys.readouterr().out == "Nothing to show.\n"
+
+
 def test_operation_is_refused_and_unlisted_while_its_plugin_is_off(timon, site):
     with installing(site, standup=STANDUP):
         with pytest.raises(Conflict, match="`timon plugin set-enabled standup`"):

@@ -321,11 +321,15 @@ OWN_WORDS = {
 # Flags that are shorter than their parameter's name, which works too.
 SHORT_FLAGS = {"hosts": "host", "headers": "header", "todo_id": "todo"}
 
-# In a project's folder these still mean the whole board, so that `resume` undoes `stop`.
-BOARD_WIDE = {"queue.pause", "queue.resume", "missions.stop_scope"}
+# In a project's folder these still mean the whole board, so that `resume` undoes `stop` and the
+# audit log shows accounts and tokens, which belong to no project.
+BOARD_WIDE = {"queue.pause", "queue.resume", "missions.stop_scope", "audit.list"}
 
 # These act on exactly one project, although a mission may leave it out.
 ONE_PROJECT = {"browsers.status", "indexes.search", "indexes.status"}
+
+# With no project these read what belongs to none, and not what belongs to all.
+OUTSIDE_ANY = {"budgets.day_get"}
 
 
 class Program(NamedTuple):

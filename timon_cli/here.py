@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from timon_cli.commands import BOARD_WIDE, ONE_PROJECT
+from timon_cli.commands import BOARD_WIDE, ONE_PROJECT, OUTSIDE_ANY
 from timon_core import Forbidden, InvalidInput, NotFound, Timon
 from timon_core.foundation.operation import Operation, Parameter
 
@@ -23,8 +23,8 @@ def project_parameter(operation: Operation) -> Parameter | None:
 
 def lists_projects(operation: Operation) -> bool:
     """Whether it covers every project when it is given none. A view is then the one outside any."""
-    reads = operation.permission.endswith(":read") and operation.name not in ONE_PROJECT
-    return reads and "view" not in operation.parameters
+    only_one = operation.name in ONE_PROJECT | OUTSIDE_ANY or "view" in operation.parameters
+    return operation.permission.endswith(":read") and not only_one
 
 
 def project_here(timon: Timon, operation: Operation, arguments: dict[str, Any]) -> str | None:

@@ -39,6 +39,18 @@ def test_an_agent_that_was_named_brings_its_own_project(cli, other):
     assert cli.json(*create, "roamer")["project"] == "acme"
 
 
+def test_audit_log_keeps_what_belongs_to_no_project(cli, acme):
+    cli.json("token", "create")
+
+    (entry,) = cli.json("audit", "--kind", "token")["items"]
+    assert entry["kind"] == "token.created"
+
+
+def test_days_budget_is_one_projects_and_offers_no_view_of_all(cli, acme):
+    assert "--all-projects" not in cli("budget", "day", "get").err
+    assert "with no project" in cli.text("budget", "day", "get", "--no-project")
+
+
 def test_pause_and_resume_mean_the_whole_board(cli, acme):
     assert cli.json("pause")["paused"]
     assert not cli.json("resume")["paused"]

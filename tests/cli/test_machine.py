@@ -13,6 +13,14 @@ def test_doctor_exits_1_and_gives_the_cure(cli):
     assert re.search(r"claude\ninstalled +no\n", cli.text("backend", "list"))
 
 
+def test_doctor_names_a_missing_cli_once_after_a_turn_has_met_it(cli, acme):
+    cli.text("config", "set", "host.binaries.claude", "/nowhere/claude")
+    cli.text("task", "create", "--title", "T", "--type", "chore", "--backend", "claude")
+    assert "timon backend reopen claude" in cli("run", "--until-idle").out
+
+    assert len(re.findall("FAILED +claude", cli("doctor").out)) == 1
+
+
 def test_the_suggested_line_adds_to_the_grants_as_pasted(cli, repo):
     repo.commit({"pnpm-lock.yaml": "", "Makefile": "test:\n", "web/index.js": ""})
     held = "Bash(echo 'a b':*)"

@@ -143,7 +143,7 @@ def test_what_is_missing_is_named_with_its_cure(stage, timon, tmp_path, monkeypa
     timon.config.set("host.binaries.chromium", true)
     with pytest.raises(Unavailable, match=r"Install Node\.js"):
         timon.browsers.start("acme")
-    with pytest.raises(InvalidInput, match="project is missing"):
+    with pytest.raises(InvalidInput, match="No project is named"):
         timon.browsers.start()
     assert timon.browsers.list().items == ()
 

@@ -26,6 +26,8 @@ def details(record: Any) -> None:
         say(layout.text_of(record) or "Done.")
         return
     values = attrs.asdict(record, recurse=False)
+    if not any(map(layout.text_of, values.values())):
+        say("Nothing to show.")
     nested = {name: found for name, value in values.items() if (found := _records_in(value))}
     layout.fields({name: value for name, value in values.items() if name not in nested})
     for name, records in nested.items():

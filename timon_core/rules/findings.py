@@ -80,6 +80,8 @@ def of_closure(backend: Backend, users: Sequence[str]) -> Finding | None:
     name, cause = backend.name, backend.closed_for
     if cause is None or backend.closed_until is None:
         return None
+    if cause == "missing" and backend.installed is False:  # `of_cli` says so already.
+        return None
     return Finding(
         name=name,
         status="failed" if users and cause in closures.NEED_A_PERSON else "note",

@@ -90,7 +90,7 @@ def project_meant(caller: Caller, slug: str | None) -> ProjectRow:
     if slug is not None:
         return project_named(slug)
     if caller.project_id is None:
-        raise InvalidInput("project is missing.", "Give one that `timon project list` shows.")
+        raise InvalidInput("No project is named.", "Name one that `timon project list` shows.")
     return ProjectRow.by_id(caller.project_id)
 
 
