@@ -13,14 +13,16 @@ def page(name):
     return (ROOT / name).read_text()
 
 
-def test_python_example_lands_a_task(timon, home, repo, capsys):
+def test_python_example_lands_a_task(timon, home, repo, capsys, monkeypatch):
     approve = "timon task done $TIMON_TASK_ID --verdict approved"
     script = f"if [ $TIMON_TASK_TYPE = review ]; then {approve}; else touch version; fi"
     timon.backends.add("script", command=shlex.join(["sh", "-c", script]), closes_on_exit=True)
     timon.config.set("default_backend", "script")
 
     example = re.search(r"```python\n(.*?)```", page("docs/python.md"), re.DOTALL)[1]
-    exec(example, {"home": home, "repository": repo.path})
+    monkeypatch.setenv("TIMON_HOME", str(home))
+    monkeypatch.chdir(repo.path)
+    exec(example, {})
 
     assert capsys.readouterr().out.splitlines()[-1] == repo.tip()
 
@@ -69,5 +71,12 @@ def test_ci_runs_the_readmes_test_line():
 
 def test_links_between_pages_lead_somewhere():
     for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
-        for target in re.findall(r"\]\((?!http)([^)#]+)", path.read_text()):
-            assert (path.parent / target).exists(), f"{path.name} links to {target}"
+        for name, section in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", path.read_text()):
+            target = path.parent / (name or path.name)
+            assert target.exists(), f"{path.name} links to {name}"
+            assert not section or section in sections(target), f"{path.name}: {name}#{section}"
+
+
+def sections(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
