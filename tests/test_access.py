@@ -15,8 +15,8 @@ EVERY = get_args(Permission)
 
 def account_without(timon, *lacking):
     name = f"without-{lacking[0].replace(':', '-')}"
-    timon.users.create_role(name, like="admin")
-    timon.users.update_role(name, revoke=lacking)
+    timon.users.role_create(name, like="admin")
+    timon.users.role_update(name, revoke=lacking)
     timon.users.create(name, role=name)
     return timon.acting_as(timon.tokens.create(user=name).token)
 

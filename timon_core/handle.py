@@ -33,9 +33,9 @@ if TYPE_CHECKING:
     from timon_core.operations.automation.workflow_proposals import WorkflowProposals
     from timon_core.operations.automation.workflows import Workflows
     from timon_core.operations.board.attachments import Attachments
+    from timon_core.operations.board.board import Board
     from timon_core.operations.board.budgets import Budgets
     from timon_core.operations.board.ideas import Ideas
-    from timon_core.operations.board.kanban import Kanban
     from timon_core.operations.board.presets import Presets
     from timon_core.operations.board.queue import Queue
     from timon_core.operations.board.series import Series
@@ -116,7 +116,7 @@ class Timon:
 
     tasks: "_Area[Tasks]" = _Area("board")
     queue: "_Area[Queue]" = _Area("board")
-    kanban: "_Area[Kanban]" = _Area("board")
+    board: "_Area[Board]" = _Area("board")
     ideas: "_Area[Ideas]" = _Area("board")
     attachments: "_Area[Attachments]" = _Area("board")
     series: "_Area[Series]" = _Area("board")

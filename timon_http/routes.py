@@ -42,10 +42,10 @@ ROUTES = {
     "POST /api/import": "transfer.import_file",
     "GET /api/export": "transfer.export",
     "GET /api/export/csv": "transfer.export_csv",
-    "GET /api/board/column": "kanban.column",
-    "GET /api/board/chains/{id}": "kanban.chain",
-    "GET /api/board/graph": "kanban.graph",
-    "GET /api/board/plan": "kanban.plan",
+    "GET /api/board/column": "board.column",
+    "GET /api/board/chains/{id}": "board.chain",
+    "GET /api/board/graph": "board.graph",
+    "GET /api/board/plan": "board.plan",
     # Ideas
     "GET /api/ideas": "ideas.list",
     "POST /api/ideas": "ideas.add",
@@ -109,7 +109,7 @@ ROUTES = {
     "GET /api/project-lookup": "projects.find",  # Under /api/projects it could hide a slug.
     "GET /api/projects/{slug}/roles": "roles.list",
     "PATCH /api/projects/{slug}/roles/{type}": "roles.set",
-    "POST /api/demo-project": "projects.create_demo",
+    "POST /api/demo-project": "projects.demo_create",
     "GET /api/workspaces": "workspaces.list",
     # A project's browser and index
     "GET /api/browsers": "browsers.list",
@@ -211,12 +211,12 @@ ROUTES = {
     "PATCH /api/workflows/{id}": "workflows.update",
     "DELETE /api/workflows/{id}": "workflows.delete",
     "GET /api/workflow-node-types": "workflows.node_types",
-    "POST /api/workflows/{id}/nodes": "workflow_drafts.add_node",
-    "PATCH /api/workflows/{id}/nodes/{node_id}": "workflow_drafts.update_node",
-    "POST /api/workflows/{id}/nodes/{node_id}/rename": "workflow_drafts.rename_node",
-    "DELETE /api/workflows/{id}/nodes/{node_id}": "workflow_drafts.remove_node",
-    "POST /api/workflows/{id}/edges": "workflow_drafts.add_edge",
-    "DELETE /api/workflows/{id}/edges": "workflow_drafts.remove_edge",
+    "POST /api/workflows/{id}/nodes": "workflow_drafts.node_add",
+    "PATCH /api/workflows/{id}/nodes/{node_id}": "workflow_drafts.node_update",
+    "POST /api/workflows/{id}/nodes/{node_id}/rename": "workflow_drafts.node_rename",
+    "DELETE /api/workflows/{id}/nodes/{node_id}": "workflow_drafts.node_remove",
+    "POST /api/workflows/{id}/edges": "workflow_drafts.edge_add",
+    "DELETE /api/workflows/{id}/edges": "workflow_drafts.edge_remove",
     "POST /api/workflows/{id}/publish": "workflows.publish",
     "GET /api/workflows/{id}/version": "workflows.version",
     "POST /api/workflows/{id}/proposals": "workflow_proposals.create",
@@ -297,10 +297,10 @@ ROUTES = {
     "POST /api/users": "users.create",
     "PATCH /api/users/{name}": "users.update",
     "DELETE /api/users/{name}": "users.delete",
-    "GET /api/user-roles": "users.list_roles",
-    "POST /api/user-roles": "users.create_role",
-    "PATCH /api/user-roles/{name}": "users.update_role",
-    "DELETE /api/user-roles/{name}": "users.delete_role",
+    "GET /api/user-roles": "users.role_list",
+    "POST /api/user-roles": "users.role_create",
+    "PATCH /api/user-roles/{name}": "users.role_update",
+    "DELETE /api/user-roles/{name}": "users.role_delete",
     "GET /api/audit": "audit.list",
     "GET /api/tokens": "tokens.list",
     "POST /api/tokens": "tokens.create",
@@ -321,7 +321,7 @@ class Route(NamedTuple):
 
     @property
     def status(self) -> int:
-        verb = self.operation.function.__name__.partition("_")[0]
+        verb = self.operation.function.__name__.rpartition("_")[2]
         return 201 if verb in ("create", "add", "spawn", "fork") else 200
 
 

@@ -59,7 +59,7 @@ TOOLS = {
     "project_get": "projects.get",
     "project_roles": "roles.list",
     "project_set_role": "roles.set",
-    "project_demo_create": "projects.create_demo",
+    "project_demo_create": "projects.demo_create",
     "workspace_list": "workspaces.list",
     # A project's browser
     "browser_start": "browsers.start",

@@ -22,7 +22,7 @@ Call = Callable[[str, Arguments], object]  # As `Timon.call`.
 # Any other verb that writes is marked destructive, which is the safe mistake.
 _ADDITIVE_VERBS = {
     "create",
-    "create_demo",
+    "demo_create",
     "add",
     "promote",
     "done",

@@ -92,7 +92,7 @@ WHERE m.ended_at IS NULL OR m.task_id IS NULL
 def furnish(timon, dev):
     """What people have set up before the agent turns."""
     timon.config.set("max_running", 99)
-    timon.users.update_role("member", grant=["agents:manage"])  # Or no change meets a guard.
+    timon.users.role_update("member", grant=["agents:manage"])  # Or no change meets a guard.
     timon.skills.put("known", content="Be brief.")
     timon.skills.put("sharp", content="Listen.", allowed_tools=[NOBODYS_TOOL])
     timon.mcp_servers.put("files", command="cat")

@@ -41,7 +41,7 @@ CALLS = [
     ("workflows.create", "definition", FLOW, {"slug": "ship", "replace": True}),
     ("workflows.run", "input", VALUES, {"slug": "gate"}),
     (
-        "workflow_drafts.update_node",
+        "workflow_drafts.node_update",
         "settings",
         {"question": "So?"},
         {"id": "gate", "node_id": "ask"},

@@ -38,7 +38,7 @@ PINNED = {
     "call": {"name": "tasks.list"},
     "config.set": {"key": "max_running"},  # Others name programs, folders and hosts.
     "notifications.forward": {"webhook": None},
-    "projects.create_demo": {"slug": "demo"},  # It names a folder, as a skill's id does.
+    "projects.demo_create": {"slug": "demo"},  # It names a folder, as a skill's id does.
     "skills.put": {"id": "style"},
     "skills.remove": {"id": "style"},
     "tokens.revoke": {"id": 1},  # Not the one that the test uses.

@@ -28,8 +28,8 @@ def test_proxy_is_refused_until_the_hint_is_followed(server, monkeypatch):
 
 def test_role_needs_only_the_permission_of_its_call(server):
     timon = server.connect()
-    timon.users.create_role("auditor", grant=["audit:read"])
-    timon.users.update_role("auditor", revoke=["kanban:read"])
+    timon.users.role_create("auditor", grant=["audit:read"])
+    timon.users.role_update("auditor", revoke=["kanban:read"])
     timon.users.create("eve", role="auditor")
     eve = {"Authorization": f"Bearer {timon.tokens.create(user='eve').token}"}
 

@@ -124,3 +124,9 @@ def test_answers_match_the_openapi_document(server, method, path, body, response
     content = document["paths"][path][method.lower()]["responses"][response]["content"]
     schema = content[answer.headers["Content-Type"]]["schema"]
     jsonschema.validate(answer.json, schema | {"components": document["components"]})
+
+
+def test_creation_answers_201_also_where_its_name_starts_with_a_noun(server):
+    rule = server.request("POST", "/api/memory/rules", {"text": "Be brief.", "scope": "global"})
+
+    assert rule.status == 201

@@ -62,7 +62,7 @@ def build(stage):
 
 
 def _people(timon):
-    timon.users.create_role("lead", like="member", grant=["audit:read"])
+    timon.users.role_create("lead", like="member", grant=["audit:read"])
     timon.users.create("guest", role="lead")
     timon.signins.create(user="guest", url="https://timon.example")
     timon.projects.create("notebook", members=["guest"])
@@ -147,7 +147,7 @@ def _talk(timon):
 
 _WHOLE = """
     agents.list budgets.day_get budgets.usage calendars.list cards.list
-    events.list ideas.list kanban.graph layouts.list mcp_servers.list memory.rule_list messages.list
+    events.list ideas.list board.graph layouts.list mcp_servers.list memory.rule_list messages.list
     missions.list nav.get notifications.list pipelines.list presets.list projects.list routines.list
     secrets.list tokens.list triggers.list users.list workflow_proposals.list workflows.list
     workflows.runs workspaces.list

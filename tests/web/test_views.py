@@ -78,14 +78,14 @@ def test_graph_puts_each_task_in_its_own_place_right_of_its_needs(lists):
 
 
 def test_task_that_moves_while_the_board_is_read_shows_once(stage, timon, monkeypatch):
-    id, read = stage.add(type="chore"), timon.kanban.column
+    id, read = stage.add(type="chore"), timon.board.column
 
     def column(_, *, status, **filters):
         if status == "DONE":
             timon.tasks.done(id)
         return read(status=status, **filters)
 
-    monkeypatch.setattr(type(timon.kanban), "column", column)
+    monkeypatch.setattr(type(timon.board), "column", column)
     columns = board.board(timon)["columns"]
 
     assert [status for status, each in columns.items() if each.items] == ["DONE"]

@@ -75,7 +75,7 @@ def test_edit_keeps_typing_through_a_refusal_a_redraw_and_a_stray_click(timon, p
     press(panel, "Save")
     expect(panel).to_contain_text("Node call: A GET has no body.")
 
-    timon.workflow_drafts.update_node("flow", "call", settings={"url": "https://example.com/b"})
+    timon.workflow_drafts.node_update("flow", "call", settings={"url": "https://example.com/b"})
     expect(box(page, "call")).to_contain_text("example.com/b")
     box(page, "tell").click()
     press(page.get_by_role("dialog", name="Confirm"), "Cancel")

@@ -44,7 +44,7 @@ def execute(options: Options, *, as_json: bool) -> int:
     folder = Path(tempfile.mkdtemp(prefix="timon-demo-")).resolve()
     home = folder / "home"
     with Timon.open(home) as timon:
-        repository = Path(str(timon.projects.create_demo(_PROJECT).cwd))
+        repository = Path(str(timon.projects.demo_create(_PROJECT).cwd))
         tasks = _fill_board(timon, backend)
         if not as_json:
             _introduce(folder, backend, tasks)

@@ -65,18 +65,18 @@ def test_bad_definition_is_refused_by_its_node_and_stores_nothing(timon):
 
 def test_draft_is_built_piece_by_piece_and_published_only_when_whole(timon):
     timon.workflows.create(slug="flow")
-    draft = timon.workflow_drafts.add_node("flow", "nap", type="wait", settings={"seconds": 5})
+    draft = timon.workflow_drafts.node_add("flow", "nap", type="wait", settings={"seconds": 5})
     assert [problem.node_id for problem in draft.problems] == ["start", "nap"]
     with pytest.raises(InvalidInput, match=r"Node start: It leads nowhere\. Also at fault: nap"):
         timon.workflows.publish("flow")
 
-    whole = timon.workflow_drafts.add_edge("flow", "start", "nap")
+    whole = timon.workflow_drafts.edge_add("flow", "start", "nap")
     with pytest.raises(Conflict, match="you have read revision"):
         timon.workflows.publish("flow", revision=draft.revision)
     first = timon.workflows.publish("flow", revision=whole.revision)
     assert timon.workflows.publish("flow") == first
 
-    edited = timon.workflow_drafts.update_node("flow", "nap", settings={"seconds": 9})
+    edited = timon.workflow_drafts.node_update("flow", "nap", settings={"seconds": 9})
     assert edited.unpublished
     assert timon.workflows.version("flow") == first
 
@@ -116,7 +116,7 @@ def test_proposal_changes_nothing_until_a_person_accepts_it(timon, proposal):
     for deed in (
         lambda: agent.workflow_proposals.accept(proposal.id),
         lambda: agent.workflows.publish("flow"),
-        lambda: agent.workflow_drafts.remove_node("flow", "x"),
+        lambda: agent.workflow_drafts.node_remove("flow", "x"),
     ):
         with pytest.raises(Forbidden, match="Only a person"):
             deed()
@@ -130,7 +130,7 @@ def test_proposal_changes_nothing_until_a_person_accepts_it(timon, proposal):
 
 
 def test_stale_proposal_undoes_no_edit_unseen(timon, proposal):
-    edited = timon.workflow_drafts.update_node("flow", "x", settings={"message": "By hand"})
+    edited = timon.workflow_drafts.node_update("flow", "x", settings={"message": "By hand"})
 
     with pytest.raises(Conflict, match=f"--revision {edited.revision}"):
         timon.workflow_proposals.accept(proposal.id)
@@ -223,7 +223,7 @@ def sorting(look, route="bug"):
 def test_renamed_node_takes_along_its_edges_and_what_reads_it(timon):
     timon.workflows.create(slug="flow", definition=sorting("look"))
 
-    renamed = timon.workflow_drafts.rename_node("flow", "look", to="sort")
+    renamed = timon.workflow_drafts.node_rename("flow", "look", to="sort")
 
     assert to_json(renamed.draft) == sorting("sort")
 
@@ -233,7 +233,7 @@ def test_renamed_route_keeps_its_edges_and_a_dropped_one_is_refused(timon):
 
     def set_routes(*routes):
         return to_json(
-            timon.workflow_drafts.update_node("flow", "look", settings={"routes": [*routes]}).draft
+            timon.workflow_drafts.node_update("flow", "look", settings={"routes": [*routes]}).draft
         )
 
     assert set_routes("defect", "question") == sorting("look", "defect")

@@ -244,7 +244,7 @@ def test_run_is_its_starters_and_stops_when_their_rights_go(timon, stage, clock,
     with pytest.raises(NotFound):
         bob.workflows.cancel(id)
     with pytest.raises(Forbidden, match="another account"):
-        ann.workflow_drafts.remove_node("flow", "nap")
+        ann.workflow_drafts.node_remove("flow", "nap")
 
     timon.users.update("ann", role="viewer")
     clock.advance(minutes=1)

@@ -105,7 +105,7 @@ def test_wait_gives_what_came_after_the_cursor(stage, timon):
 
 
 def test_names_of_a_private_projects_workspace_and_series_are_private(stage, timon):
-    timon.users.create_role("lead", like="member", grant=["projects:manage"])
+    timon.users.role_create("lead", like="member", grant=["projects:manage"])
     ada = stage.account(timon.users.create("ada", role="lead").name)
     timon.projects.create("hr", members=["owner"], workspace="Layoffs", create_workspace=True)
     timon.projects.create("site", workspace="Shop", create_workspace=True)

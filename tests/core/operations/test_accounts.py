@@ -13,11 +13,11 @@ def sign_in(timon, name, role="member"):
 
 
 def test_edited_role_reaches_an_agent_that_is_at_work(stage, timon):
-    timon.users.create_role("Lead", like="member", grant=["projects:manage"])
+    timon.users.role_create("Lead", like="member", grant=["projects:manage"])
     _, mission = stage.agent_at_work(creator=sign_in(timon, "ada", "LEAD"))
     mission.projects.create("first")
 
-    role = timon.users.update_role("lead", revoke=["projects:manage"])
+    role = timon.users.role_update("lead", revoke=["projects:manage"])
 
     assert (role.users, role.permissions) == (("ada",), ("kanban:read", "kanban:change"))
     with pytest.raises(Forbidden, match="role update lead --grant projects:manage"):
@@ -25,11 +25,11 @@ def test_edited_role_reaches_an_agent_that_is_at_work(stage, timon):
 
 
 def test_admins_may_lose_a_permission_and_take_it_back(timon):
-    timon.users.update_role("admin", revoke=["agents:privileged-config"])
+    timon.users.role_update("admin", revoke=["agents:privileged-config"])
     with pytest.raises(Forbidden):
         timon.backends.add("mine", command="cat")
 
-    timon.users.update_role("admin", grant=["agents:privileged-config"])
+    timon.users.role_update("admin", grant=["agents:privileged-config"])
 
     assert timon.backends.add("mine", command="cat").name == "mine"
 
@@ -41,9 +41,9 @@ def test_no_admin_can_lock_the_owner_out(timon):
         lambda: users.update("Owner", role="viewer"),
         lambda: users.update("owner", disabled=True),
         lambda: users.delete("owner"),
-        lambda: users.update_role("admin", revoke=["users:manage"]),
-        lambda: users.update_role("admin", revoke=["kanban:read"]),
-        lambda: users.delete_role("admin"),
+        lambda: users.role_update("admin", revoke=["users:manage"]),
+        lambda: users.role_update("admin", revoke=["kanban:read"]),
+        lambda: users.role_delete("admin"),
     ):
         with pytest.raises(Conflict):
             attempt()
@@ -52,9 +52,9 @@ def test_no_admin_can_lock_the_owner_out(timon):
 
 def test_unclear_edit_of_a_role_is_refused(timon):
     with pytest.raises(InvalidInput, match="both granted and revoked"):
-        timon.users.update_role("member", grant=["audit:read"], revoke=["audit:read"])
+        timon.users.role_update("member", grant=["audit:read"], revoke=["audit:read"])
     with pytest.raises(InvalidInput, match="No change"):
-        timon.users.update_role("member")
+        timon.users.role_update("member")
     with pytest.raises(NotFound, match="admin, member, viewer"):
         timon.users.create("ada", role="boss")
 

@@ -194,7 +194,7 @@ def test_project_gets_a_folder_once_and_keeps_it_while_it_is_there(timon, repo, 
 
 
 def test_demo_project_comes_with_its_orchestrator_and_coder_and_passes_its_check(timon):
-    timon.projects.create_demo()
+    timon.projects.demo_create()
     timon.projects.update("demo", with_orchestrator=True)
 
     tree = {agent.name: agent.reports_to for agent in timon.agents.list().items}

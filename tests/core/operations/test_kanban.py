@@ -9,7 +9,7 @@ def test_done_folds_a_chain_until_you_search(stage, timon):
     id = stage.add("Feature")
     stage.run()
 
-    folded, found = (timon.kanban.column(status="DONE", search=s) for s in (None, "feature"))
+    folded, found = (timon.board.column(status="DONE", search=s) for s in (None, "feature"))
 
     assert ([tile.task.id for tile in folded.items], folded.total, found.total) == ([id], 1, 3)
     assert (folded.items[0].agent, folded.items[0].backend) == ("acme.coder", "acme.coder")
@@ -18,7 +18,7 @@ def test_done_folds_a_chain_until_you_search(stage, timon):
 def test_blocked_task_that_never_ran_names_who_would_run_it(stage, timon):
     timon.tasks.block(stage.add(type="doc"), reason="Later")
 
-    (tile,) = timon.kanban.column(status="BLOCKED").items
+    (tile,) = timon.board.column(status="BLOCKED").items
 
     assert (tile.agent, tile.role, tile.why.kind) == ("acme.docs", "docs", "blocked")
 
@@ -27,7 +27,7 @@ def test_plan_leaves_out_the_tasks_own_model_and_keeps_its_series(stage, timon):
     timon.series.role_set(series="v2", role="coder", backend="claude", model="haiku")
     id = stage.add(series="v2", backend="claude", model="opus")
 
-    assert timon.kanban.plan(project="acme", like=id).runs_on.model == "haiku"
+    assert timon.board.plan(project="acme", like=id).runs_on.model == "haiku"
     assert stage.task(id).model == "opus"
 
 
@@ -36,12 +36,12 @@ def test_closed_project_shows_in_no_tile_graph_or_plan(stage, timon, tmp_path):
     timon.projects.create("closed", cwd=str(tmp_path), members=["owner"])
     own = stage.add()
     secret = stage.add("Secret", project="closed", depends_on=[own])
-    kanban = stage.account("kim").kanban
+    board = stage.account("kim").board
 
-    assert "Secret" not in repr((kanban.column(status="PENDING"), kanban.graph()))
-    assert "Secret" in repr(timon.kanban.chain(own))
+    assert "Secret" not in repr((board.column(status="PENDING"), board.graph()))
+    assert "Secret" in repr(timon.board.chain(own))
     with pytest.raises(Forbidden):
-        kanban.plan(project="acme", like=secret)
+        board.plan(project="acme", like=secret)
 
 
 def test_diff_is_the_tasks_own_work_before_and_after_landing(stage, timon, repo):

@@ -14,7 +14,7 @@ KEY = {"X-Key": "hunter2-hunter2"}
 @pytest.fixture
 def unprivileged(stage):
     """An agent whose account may manage MCP servers, and no more than that."""
-    stage.timon.users.update_role("member", grant=["mcp:manage"])
+    stage.timon.users.role_update("member", grant=["mcp:manage"])
     stage.timon.users.create("kim", role="member")
     return stage.agent_at_work(stage.account("kim"))[1]
 

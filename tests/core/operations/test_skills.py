@@ -8,7 +8,7 @@ MAKE = "Bash(make:*)"
 @pytest.fixture
 def unprivileged(stage):
     """An agent whose account may manage skills, and no more than that."""
-    stage.timon.users.update_role("member", grant=["skills:manage"])
+    stage.timon.users.role_update("member", grant=["skills:manage"])
     stage.timon.users.create("kim", role="member")
     return stage.agent_at_work(stage.account("kim"))[1]
 

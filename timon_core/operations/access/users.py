@@ -98,12 +98,12 @@ class Users(Area):
         return _user(row)
 
     @read("users:manage", people_only=True)
-    def list_roles(self) -> Page[AccountRole]:
+    def role_list(self) -> Page[AccountRole]:
         """List the roles of accounts, with their permissions."""
         return Page(tuple(map(role_named, permissions_by_role())))
 
     @write("users:manage", people_only=True)
-    def create_role(
+    def role_create(
         self, name: Name, *, like: Name = "viewer", grant: Permissions = ()
     ) -> AccountRole:
         """Add a role for accounts.
@@ -116,7 +116,7 @@ class Users(Area):
         return account_roles.create(self._tx, name, {*role_named(like).permissions, *grant})
 
     @write("users:manage", people_only=True)
-    def update_role(
+    def role_update(
         self, name: Name, *, grant: Permissions = (), revoke: Permissions = ()
     ) -> AccountRole:
         """Change a role's permissions. Its accounts and their agents are affected at once.
@@ -129,7 +129,7 @@ class Users(Area):
         return account_roles.update(self._tx, role_named(name), grant, revoke)
 
     @write("users:manage", people_only=True)
-    def delete_role(self, name: Name) -> AccountRole:
+    def role_delete(self, name: Name) -> AccountRole:
         """Delete a role of your own that no account has.
 
         Args:

@@ -19,7 +19,7 @@ class WorkflowDrafts(Area):
     """A draft may have gaps between two edits. Its `problems` list them."""
 
     @write("kanban:change", people_only=True)
-    def add_node(
+    def node_add(
         self,
         id: IdOrName,
         node_id: Slug,
@@ -48,7 +48,7 @@ class WorkflowDrafts(Area):
         return self._store(row, draft)
 
     @write("kanban:change", people_only=True)
-    def update_node(
+    def node_update(
         self, id: IdOrName, node_id: Slug, *, settings: dict[str, Any], revision: Id | None = None
     ) -> Workflow:
         """Change the settings of a node in a workflow's draft.
@@ -68,7 +68,7 @@ class WorkflowDrafts(Area):
         return self._store(row, draft)
 
     @write("kanban:change", people_only=True)
-    def rename_node(self, id: IdOrName, node_id: Slug, *, to: Slug) -> Workflow:
+    def node_rename(self, id: IdOrName, node_id: Slug, *, to: Slug) -> Workflow:
         """Rename a node in a workflow's draft. Its edges, and all that reads it, follow.
 
         Args:
@@ -84,7 +84,7 @@ class WorkflowDrafts(Area):
         return self._store(row, attrs.evolve(draft, nodes=nodes))
 
     @write("kanban:change", people_only=True)
-    def remove_node(self, id: IdOrName, node_id: Slug) -> Workflow:
+    def node_remove(self, id: IdOrName, node_id: Slug) -> Workflow:
         """Take a node and its edges out of a workflow's draft.
 
         Args:
@@ -95,7 +95,7 @@ class WorkflowDrafts(Area):
         return self._store(row, row.draft.without_node(node_id))
 
     @write("kanban:change", people_only=True)
-    def add_edge(
+    def edge_add(
         self, id: IdOrName, source: Slug, target: Slug, *, port: Slug = "done"
     ) -> Workflow:
         """Lead a port of one node to another, in a workflow's draft.
@@ -111,7 +111,7 @@ class WorkflowDrafts(Area):
         return self._store(row, row.draft.with_edge(edge))
 
     @write("kanban:change", people_only=True)
-    def remove_edge(
+    def edge_remove(
         self, id: IdOrName, source: Slug, target: Slug, *, port: Slug = "done"
     ) -> Workflow:
         """Take an edge out of a workflow's draft.

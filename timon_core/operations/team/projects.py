@@ -124,7 +124,7 @@ class Projects(Area):
         return self._register(slug, fields=fields, place=place, idempotency_key=idempotency_key)
 
     @staged("projects:manage")
-    def create_demo(self, slug: Slug = "demo") -> Project:
+    def demo_create(self, slug: Slug = "demo") -> Project:
         """Create a small sample repository as a project, with its orchestrator and its coder.
 
         Args:

@@ -25,7 +25,7 @@ MEANINGS: dict[Permission, str] = {
 def users(timon: Timon) -> Names:
     return {
         "users": list(choices.every(timon.users.list)),
-        "roles": timon.users.list_roles().items,
+        "roles": timon.users.role_list().items,
         "permissions": MEANINGS,
         "built_in": ROLE_PERMISSIONS,
         "owner_id": OWNER_ID,
@@ -34,7 +34,7 @@ def users(timon: Timon) -> Names:
 
 def user(timon: Timon, *, name: str = "") -> Names:
     return {
-        "roles": [each.name for each in timon.users.list_roles().items],
+        "roles": [each.name for each in timon.users.role_list().items],
         "user": choices.named(choices.accounts(timon), name, "account") if name else None,
     }
 

@@ -40,7 +40,7 @@ def board(
         "BLOCKED": blocked,
         "DONE": done,
     }
-    column = partial(timon.kanban.column, project=slug, agent=name, search=search)
+    column = partial(timon.board.column, project=slug, agent=name, search=search)
     columns = {status: column(status=status, limit=limit) for status, limit in limits.items()}
     counts = timon.ideas.count(project=slug, search=search).items
     return {

@@ -14,7 +14,7 @@ Place = tuple[int, int]  # Column and row.
 
 def graph(timon: Timon, *, project: str = "") -> Names:
     projects, slug = choices.projects(timon, project)
-    found = timon.kanban.graph(project=slug)
+    found = timon.board.graph(project=slug)
     tasks = {task.id: task for task in found.tasks}
     needs = {id: [each for each in task.depends_on if each in tasks] for id, task in tasks.items()}
     return {

@@ -24,7 +24,7 @@ def page(timon: Timon, *, id: int = 0) -> Names:
 
 
 def task(timon: Timon, *, id: int = 0) -> Names:
-    chain = timon.kanban.chain(id).items
+    chain = timon.board.chain(id).items
     ids = [tile.task.id for tile in chain]
     return {
         "chain": chain,

@@ -56,7 +56,7 @@ def execution(
     ]
     inherited = None
     if project or agent:
-        inherited = timon.kanban.plan(
+        inherited = timon.board.plan(
             project=project or None, type=type, agent=agent or None, like=id or None
         )
     return {

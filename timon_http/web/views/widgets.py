@@ -14,7 +14,7 @@ from timon_http.web.views import choices
 
 def engine(timon: Timon) -> Names:
     """Done is counted as on the board, where a chain is one card."""
-    status, done = timon.queue.status(), timon.kanban.column(status="DONE", limit=1).total
+    status, done = timon.queue.status(), timon.board.column(status="DONE", limit=1).total
     return {"status": status, "counts": attrs.asdict(status.counts) | {"done": done}}
 
 
@@ -24,9 +24,9 @@ def tasks(timon: Timon, *, project: str = "", pinned: bool = False, limit: Limit
     return {
         "projects": [] if pinned else projects,
         "project": slug,
-        "running": timon.kanban.column(status="IN_PROGRESS", project=slug).items,
+        "running": timon.board.column(status="IN_PROGRESS", project=slug).items,
         "conversations": timon.missions.list(project=slug, conversations=True, live=True).items,
-        "waiting": timon.kanban.column(status="PENDING", project=slug, limit=limit),
+        "waiting": timon.board.column(status="PENDING", project=slug, limit=limit),
     }
 
 

@@ -21,7 +21,7 @@ from timon_core.store.task_records import task_records
 from timon_core.store.tasks import IS_OPEN, POSITION, DependencyRow, TaskRow, of_task, task_numbered
 
 
-class Kanban(Area):
+class Board(Area):
     """Tasks with all that a board shows beside them."""
 
     @read("kanban:read", project=in_project, people_only=True)
