@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 import tempfile
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from tests.kit.clock import Clock
+from tests.kit.hatchery import Hatchery
 from tests.kit.isolation import scrub_environment
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
@@ -50,6 +52,12 @@ def clock():
 def timon(home, clock):
     with Timon.open(home, clock=clock) as handle:
         yield handle
+
+
+@pytest.fixture(scope="session")
+def hatchery():
+    with contextlib.closing(Hatchery()) as hatchery:
+        yield hatchery
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from tests.kit.server import gunicorn
 from tests.kit.talk import Talker
 from tests.web.visitor import Visitor
 
@@ -15,10 +14,9 @@ def pytest_itemcollected(item):
 
 
 @pytest.fixture
-def server(home):
+def server(hatchery, home):
     """Two workers, so that no test can rely on meeting the same one twice. It has no engine."""
-    options = ("--workers=2", "--threads=8", "--preload", "--graceful-timeout=0")
-    with gunicorn(home, *options) as running:
+    with hatchery.gunicorn(home, "--workers=2", "--threads=8", "--keep-alive=600") as running:
         yield running
 
 
@@ -26,7 +24,8 @@ def server(home):
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    program = shutil.which("chromium")
+    # The shell opens a tab in a fraction of the time, since it draws no browser around it.
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     assert program, "These tests need Chromium. On Debian: apt-get install chromium."
     expect.set_options(timeout=30_000)
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
