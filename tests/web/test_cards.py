@@ -85,9 +85,9 @@ def test_commands_are_shown_whole_and_keep_their_answers(timon, agent, chat):
     expect(proposal.get_by_role("button")).to_have_text(["Paste into a terminal", "Refuse"])
     assert serious_flaws(chat) == []
     press(proposal, "Refuse")
+    expect(proposal).to_contain_text("Refused")
     press(permission, "Allow")
 
-    expect(proposal).to_contain_text("Refused")
     expect(permission).to_contain_text("Allowed")
     assert [card.choice for card in timon.cards.list().items] == ["refuse", "allow"]
 

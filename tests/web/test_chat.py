@@ -1,6 +1,6 @@
 import json
 
-from tests.web.visitor import expect, press, serious_flaws
+from tests.web.visitor import expect, press, serious_flaws, wait_until_held
 
 
 def write(page, text):
@@ -141,8 +141,8 @@ def test_turn_may_end_while_its_output_is_being_fetched(stage, talker, page):
     id, held = talker.at_work()[0], []
     page.goto(f"/chat/{id}")
     expect(page.locator("[data-follow]")).to_be_attached()
-    with page.expect_request("**/ui/fragments/turn?*cursor=*"):
-        page.route("**/ui/fragments/turn?*cursor=*", lambda route: held.append(route))
+    page.route("**/ui/fragments/turn?*cursor=*", lambda route: held.append(route))
+    wait_until_held(page, held)
 
     stage.signal("go")
     stage.run()

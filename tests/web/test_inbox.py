@@ -2,6 +2,12 @@ import pytest
 
 from tests.web.visitor import expect, serious_flaws
 
+# In one go, so that no redraw falls between the scrolling and the measuring.
+BOXES_AT_THE_END = """(selectors) => {
+  scrollTo(0, document.documentElement.scrollHeight);
+  return selectors.map((each) => document.querySelector(each).getBoundingClientRect().toJSON());
+}"""
+
 
 def test_card_is_announced_on_any_page_and_badges_its_project(timon, agent, page):
     page.goto("/chat")
@@ -34,7 +40,6 @@ def test_notifications_and_alerts_lead_to_their_subject_and_are_new_once(stage, 
 
 
 def test_notification_leaves_by_itself_and_a_card_stays_even_with_no_animations(agent, page):
-    page.emulate_media(reduced_motion="reduce")
     page.clock.install()
     arrived = page.locator("#arrivals").get_by_role("link")
     agent.terminals.propose(command="sudo true")
@@ -50,17 +55,15 @@ def test_notification_leaves_by_itself_and_a_card_stays_even_with_no_animations(
 @pytest.mark.parametrize("width", [375, 1440])
 def test_notifications_cover_no_part_of_a_page(agent, page, width):
     page.set_viewport_size({"width": width, "height": 600})
-    foot = "it => Math.floor(it.getBoundingClientRect().bottom)"
 
     for path, content in (("/", "#columns"), ("/chat", ".chat"), ("/settings", "main")):
         page.goto(path)
         agent.terminals.propose(command=f"ls {path} # {'and more ' * 40}")
         expect(page.locator(".alert")).to_be_visible()
-        page.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
 
-        shelf, news = (page.locator(each).bounding_box() for each in ("#arrivals", ".alert .news"))
-        assert page.locator(content).evaluate(foot) <= shelf["y"] <= news["y"], path
-        assert news["y"] + news["height"] <= 600
+        main, shelf, news = page.evaluate(BOXES_AT_THE_END, [content, "#arrivals", ".alert .news"])
+
+        assert int(main["bottom"]) <= shelf["top"] <= news["top"] < news["bottom"] <= 600, path
     assert serious_flaws(page) == []
 
 

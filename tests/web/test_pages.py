@@ -107,6 +107,7 @@ def test_cockpit_shows_what_runs_waits_and_costs(stage, page, timon, tmp_path):
     expect(titles).to_have_count(1)
     press(page, "Resume other")
     expect(page.locator("#attention")).to_contain_text("Nothing needs you")
+    expect(page.get_by_role("button", name="Resume other")).to_have_count(0)
     press(page, "Pause")
     expect(page.locator("#engine").get_by_role("button", name="Resume")).to_be_visible()
     page.goto(f"/tasks/{landed}")
@@ -134,11 +135,10 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(stage, page, timon, sch
     stage.add("Waits", depends_on=[stuck], priority=4)
     timon.tasks.block(stuck, reason="See #1 and `make`.")
     timon.plugins.set_enabled("todo-outcomes")
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 900})
 
     def assert_sound():
-        expect(page.locator("[aria-busy]")).to_have_count(0)
         assert serious_flaws(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") == width
 

@@ -154,7 +154,7 @@ def test_plan_is_reached_and_launched_on_a_phone_in_the_dark(ask, chat):
         assert serious_flaws(chat) == []
         assert chat.evaluate("document.documentElement.scrollWidth") == 375
 
-    chat.emulate_media(color_scheme="dark", reduced_motion="reduce")
+    chat.emulate_media(color_scheme="dark")
     chat.set_viewport_size({"width": 375, "height": 740})
     ask()
     chat.goto("/inbox")

@@ -126,25 +126,24 @@ def test_agents_can_name_every_page():
 
 
 @pytest.mark.parametrize(
-    ("section", "detail", "dialog"),
+    ("section", "others", "dialog"),
     [
-        ("Agents", "/agents/acme.coder", "Rename"),
-        ("Automation", "/pipelines/1", "Edit"),
-        ("Settings", "/projects/acme", "Edit"),
+        ("Agents", ["/agents/acme.coder"], "Rename"),
+        ("Automation", ["/pipelines/1"], "Edit"),
+        ("Settings", ["/projects", "/projects/acme"], "Edit"),
     ],
 )
-def test_axe_finds_nothing_serious_and_nothing_overflows(furnished, page, section, detail, dialog):
+def test_axe_finds_nothing_serious_and_nothing_overflows(furnished, page, section, others, dialog):
     """The pages share their parts, so each is looked at in one theme."""
     schemes = itertools.cycle(("light", "dark"))
 
     def assert_sound():
-        expect(page.locator("[aria-busy]")).to_have_count(0)
-        page.emulate_media(color_scheme=next(schemes), reduced_motion="reduce")
+        page.emulate_media(color_scheme=next(schemes))
         assert serious_flaws(page) == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth") == 375, page.url
 
     page.set_viewport_size({"width": 375, "height": 900})
-    for path in [*(item.path for item in MENU if item.section == section), "/projects", detail]:
+    for path in [*(item.path for item in MENU if item.section == section), *others]:
         page.goto(path)
         assert_sound()
     press(page, dialog)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.kit.missions import handle_of, talking
 from tests.kit.plugins import examples, installing
-from tests.web.visitor import expect, press, serious_flaws
+from tests.web.visitor import expect, press, serious_flaws, wait_until_held
 from timon_core import Timon
 from timon_core.rules.screen import routes
 from timon_core.rules.screen.catalog import CONTENTS, WIDGETS
@@ -34,6 +34,7 @@ def placed(page, zone):
 
 
 def holds(page, zone, *widgets):
+    expect(page.locator(f"#zone-{zone}")).to_be_attached()
     expect(placed(page, zone)).to_have_count(len(widgets))
     for at, widget in enumerate(widgets):
         expect(placed(page, zone).nth(at)).to_have_attribute("data-widget", widget)
@@ -136,7 +137,8 @@ def test_terminal_island_is_the_projects_real_shell(timon, acme, repo, page):
     expect(screen.locator(".cursor")).to_be_visible()
 
     screen.click()
-    page.keyboard.type("cat\n")
+    page.keyboard.type("echo re''ady; cat\n")
+    expect(screen).to_contain_text("ready")  # While the shell reads its line, nothing is echoed.
     page.keyboard.type("waiting\n")
     expect(screen.get_by_text("waiting")).to_have_count(2)
     page.keyboard.press("Control+c")
@@ -157,8 +159,8 @@ def test_browser_island_starts_the_projects_browser_and_shows_its_page(stage, pa
     try:
         press(browser, "Start it")
 
-        expect(browser.get_by_role("img")).to_have_js_property("complete", True)
-        assert browser.get_by_role("img").evaluate("image => image.naturalWidth") > 0
+        expect(browser.get_by_role("img")).to_be_attached(timeout=90_000)
+        expect(browser.get_by_role("img")).not_to_have_js_property("naturalWidth", 0)
         press(browser, "Stop")
         expect(browser).to_contain_text("is not running")
     finally:
@@ -218,13 +220,13 @@ def test_islands_follow_later_changes_while_a_resize_awaits_its_answer(timon, pa
     page.mouse.down()
     page.mouse.move(0.75 * 1440, 400)
     page.mouse.up()
+    wait_until_held(page, unanswered)
     expect(line).to_have_attribute("aria-valuenow", "75.0")
 
     line.press("ArrowLeft")
 
     expect(line).to_have_attribute("aria-valuenow", "70.0")
     assert pane(page, "Agenda").bounding_box()["width"] == pytest.approx(0.3 * 1440, abs=10)
-    assert len(unanswered) == 1
 
 
 def test_widgets_and_columns_are_rearranged_by_hand(timon, page):
@@ -299,6 +301,7 @@ def test_setup_then_the_tour_is_offered_once_and_leads_through_the_pages(timon, 
     assert serious_flaws(page) == []
     press(page, "Not now")
     expect(page.get_by_text("The tour stays under the palette")).to_be_visible()
+    expect(page.get_by_text("Take a quick tour?")).to_have_count(0)
     page.goto("/cockpit")
     expect(page.get_by_role("region", name="Assistant")).to_contain_text("Keep the board moving.")
     expect(page.get_by_text("Take a quick tour?")).to_have_count(0)

@@ -154,6 +154,7 @@ def test_files_of_an_existing_task_are_sent_at_once(stage, page, timon):
     expect(large.locator("img")).to_have_js_property("naturalWidth", 1)
     assert timon.attachments.read(stage.task(id).attachments[0].id).content == PNG
     page.keyboard.press("Escape")
+    expect(form.locator(".attachment")).to_have_count(1)  # It counts twice while it is being sent.
 
     form.locator(".drop").evaluate(DROP, [(f"{number}.txt", 1) for number in range(20)])
     expect(form).to_contain_text("19.txt was not added: a task holds 20 files at most")

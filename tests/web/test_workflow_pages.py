@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.kit.missions import talking
 from tests.kit.workflows import graph, node, publish, say
-from tests.web.visitor import confirm, expect, fill, press, serious_flaws, submit
+from tests.web.visitor import confirm, expect, fill, press, serious_flaws, submit, wait_for_answers
 from timon_core.records import WorkflowEdge
 from timon_http.web import flowchart
 from timon_http.web.screen import Screen
@@ -82,7 +82,7 @@ def test_edit_keeps_typing_through_a_refusal_a_redraw_and_a_stray_click(timon, p
     fill(panel, {"Method": "POST"})
     press(panel, "Save")
     expect(panel).not_to_contain_text("has no body")
-    page.wait_for_function("() => !document.querySelector('form[aria-busy]')")
+    wait_for_answers(page)
 
     wanted = {"url": "https://example.com/b", "method": "POST", "body": "{}", "repeatable": True}
     assert settings_of(timon, "call") == wanted

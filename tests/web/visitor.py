@@ -2,6 +2,25 @@
 
 import contextlib
 
+from tests.kit.clock import wait_for
+
+# A page shows before its scripts have run, and what is clicked or typed until then is lost.
+# Playwright holds its hand while a control counts as disabled.
+HANDS_OFF_UNTIL_LOADED = """
+new MutationObserver((_, observer) => {
+  observer.disconnect();
+  if (document.readyState === "loading") document.documentElement.ariaDisabled = "true";
+}).observe(document, { childList: true });
+addEventListener("DOMContentLoaded", () => (document.documentElement.ariaDisabled = null));
+"""
+# Only what is wanted comes back: Playwright takes longer over the whole report than axe does.
+SERIOUS_FLAWS = """async () => {
+  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  return violations
+    .filter((flaw) => ["serious", "critical"].includes(flaw.impact))
+    .flatMap(({ id, nodes }) => nodes.map((it) => [id, it.html.slice(0, 200), it.failureSummary]));
+}"""
+
 
 def expect(subject):
     from playwright.sync_api import expect
@@ -17,7 +36,9 @@ class Visitor:
             viewport={"width": 1440, "height": 900},
             locale="en-GB",
             timezone_id="Europe/Paris",
+            reduced_motion="reduce",  # With no GPU, three bouncing dots keep a core busy.
         )
+        self.context.add_init_script(HANDS_OFF_UNTIL_LOADED)
         self.context.on("console", self._note)
         self.context.on("weberror", lambda error: self.errors.append(str(error.error)))
 
@@ -50,14 +71,23 @@ class Visitor:
 
 def serious_flaws(page):
     """What axe-core rates as serious or critical."""
-    from axe_playwright_python.sync_playwright import Axe
+    from axe_playwright_python.base import AXE_SCRIPT
 
-    return [
-        (flaw["id"], node["html"][:200], node["failureSummary"])
-        for flaw in Axe().run(page).response["violations"]
-        for node in flaw["nodes"]
-        if flaw["impact"] in ("serious", "critical")
-    ]
+    page.wait_for_load_state()
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    return page.evaluate(SERIOUS_FLAWS)
+
+
+def wait_for_answers(page):
+    """The event stream may draw a change while the dialog that made it is still open."""
+    expect(page.locator("[data-call][aria-busy]")).to_have_count(0)
+
+
+def wait_until_held(page, routes):
+    """Playwright calls a route's handler only during a call of its own."""
+    wait_for(lambda: page.title() and routes)
 
 
 def press(scope, name):
@@ -90,6 +120,7 @@ def submit(page, opener, verb, fields=()):
     dialog = page.locator("dialog.sheet").last
     fill(dialog, fields)
     press(dialog, verb)
+    wait_for_answers(page)
     return dialog
 
 
