@@ -47,7 +47,9 @@ def test_engine_killed_at_each_point(tmp_path):
         known = set(map(site, points))
         rough = points_of(tmp_path / "rough", rough=True)
         points |= {point: True for point in rough if site(point) not in known}
-    chosen = [*points] if WHOLE else random.Random(SEED).sample(sorted(points), 4)
+    # Traces are made on a timer, so only a slow run has their points.
+    certain = sorted(point for point in points if " in tracing." not in point)
+    chosen = [*points] if WHOLE else random.Random(SEED).sample(certain, 4)
 
     def crash(point):
         root = tmp_path / str(chosen.index(point))
