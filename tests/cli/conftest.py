@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from typing import NamedTuple
@@ -53,6 +54,8 @@ def acme(cli, repo, monkeypatch):
 def spawn():
     """Starts `timon` as a process of its own."""
     started = []
+    # A suite that a script starts with `&` ignores SIGINT, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def spawn(*words, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -61,6 +64,7 @@ def spawn():
         return started[-1]
 
     yield spawn
+    signal.signal(signal.SIGINT, before)
     for process in started:
         with process:
             process.kill()

@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from tests.kit.clock import wait_for
+from timon_cli.layout import text_of
 
 CODER = """
 if grep -q '^# Task.*Repair' "$PROMPT"; then
@@ -27,10 +28,10 @@ MERGER = "sed -i.bak '/^[<=>]\\{7\\}/d' README.md && rm README.md.bak"
 SLOW = "echo early; signal started; await go; echo late; echo work > work.txt"
 
 
-def read_until(process, text):
+def read_until(process, *texts):
     """Reads while the process runs, which shows that it has flushed."""
     seen = ""
-    while text not in seen:
+    while not all(text in seen for text in texts):
         line = process.stdout.readline()
         assert line, seen + process.stderr.read()
         seen += line
@@ -88,11 +89,12 @@ def test_it_says_until_when_it_waits_for_a_start_time(cli, stage, spawn):
     first = stage.add("Now")
     stage.add("Later", depends_on=[first], start_at="2040-01-31T09:00")
     process = spawn("run", "--until-idle")
-    assert "#1 landed" in read_until(process, "#2 waits until 2040-01-31 09:00:00: Later")
+    seen = read_until(process, "#2 waits until 2040-01-31 09:00:00: Later")
+    assert stage.task(first).merged_sha  # The line that says so comes from another thread.
 
     process.terminate()
-    assert "--clear start_at" in process.communicate()[0]
-    assert process.returncode == 1
+    seen += process.stdout.read()
+    assert ("#1 landed" in seen, "--clear start_at" in seen, process.wait()) == (True, True, 1)
     impatient = cli("run", "--until-idle", "--max-wait", "60")
     assert impatient.code == 1
     assert "waits until" not in impatient.out
@@ -102,7 +104,10 @@ def test_it_says_until_when_it_waits_for_a_retry(stage, spawn):
     stage.timon.config.set("retry_delay_ms", 3_600_000)
     stage.cast("coder", "exit 3")
     stage.add()
-    assert "#1 failed" in read_until(spawn("run", "--until-idle"), "waits until")
+
+    seen = read_until(spawn("run", "--until-idle"), "#1 failed", "#1 waits until")
+
+    assert text_of(stage.why(1).until) in seen
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
