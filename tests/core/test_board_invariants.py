@@ -4,9 +4,9 @@ import graphlib
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -14,6 +14,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import Timon, TimonError
+
+pytestmark = pytest.mark.timeout(600)  # It runs the engine some seventy times.
 
 task_ids = st.integers(1, 7)
 some_tasks = st.lists(task_ids, max_size=2)
@@ -35,16 +37,18 @@ class Board(RuleBasedStateMachine):
         self.timon.backends.add("true", command="true", closes_on_exit=True)
         for role in "worker", "researcher":
             self.timon.agents.create(f"acme.{role}", project="acme", backend="true")
+        self.database = sqlite3.connect(self.folder / "home/timon.db")
         self.done_ideas = set()
 
     def teardown(self):
         self.stage.close()
         self.timon.close()
+        self.database.close()
         shutil.rmtree(self.folder)
 
     def stored(self):
-        with closing(sqlite3.connect(self.folder / "home/timon.db")) as database:
-            return list(database.iterdump())
+        tables = self.database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")
+        return {t: self.database.execute(f'SELECT * FROM "{t}"').fetchall() for (t,) in [*tables]}
 
     def attempt(self, operation, *arguments, **named):
         """No refused call changes anything."""

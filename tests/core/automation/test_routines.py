@@ -35,8 +35,10 @@ def test_a_year_fires_exactly_as_the_cron_says(timon, clock):
     fired = []
 
     for day in (date(2031, 1, 1) + timedelta(n) for n in range(365)):
-        # Around 02:30 of summer and of winter, which in October both come.
-        for time in ("00:29", "00:30", "00:59", "01:00", "01:29", "01:30", "12:00"):
+        # Around 02:30 of summer and of winter, which in October both come. On another day, a
+        # tick that wrongly fell due would still fire at noon.
+        night = ("00:29", "00:30", "00:59", "01:00", "01:29", "01:30")
+        for time in (*(night if day.isoweekday() == 7 else ()), "12:00"):
             clock.set(f"{day}T{time}Z")
             if attend(timon):
                 task = timon.tasks.done(timon.routines.get("Tidy").last_task_id)
