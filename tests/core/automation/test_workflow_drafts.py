@@ -195,6 +195,12 @@ def test_file_gives_one_draft_however_it_was_saved(timon):
         assert timon.workflows.create(**read_file("a", content), replace=True).revision == 1
 
 
+def test_date_in_a_file_is_text(timon):
+    made = timon.workflows.create(**read_file("a", YAML.replace("Café", "2030-01-31").encode()))
+
+    assert made.draft.node("x").settings == {"message": "2030-01-31"}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
