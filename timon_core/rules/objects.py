@@ -1,5 +1,6 @@
 """What holds for any JSON object of a free form, so that it can always be written again."""
 
+import json
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -23,6 +24,20 @@ def check_plain(what: str, value: dict[str, Any]) -> None:
                 f"The {what} is not plain JSON: it holds {show(each)}.",
                 "Give finite numbers, and text in valid UTF-8.",
             )
+
+
+def check_size(what: str, value: object, most: int) -> None:
+    """`most` counts the characters of its JSON."""
+    check_nesting(what, {what: value})
+    try:
+        size = len(json.dumps(value, allow_nan=False, ensure_ascii=False).encode().decode())
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"The {what} is not plain JSON: {error}.", "Give JSON.") from None
+    if size > most:
+        raise InvalidInput(
+            f"The {what} has {size:,} characters, and may have {most:,}.",
+            "Put long texts in a file of the project, and give its path.",
+        )
 
 
 def _contents(what: str, value: dict[str, Any]) -> Iterator[object]:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from timon_core.rules import templates
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen
+from timon_core.rules.objects import check_size
 from timon_core.rules.tasks import Pipeline, Priority, TaskType
 from timon_core.rules.values import UNSET, AtMost, Line, Model, Name, Prose, Slug
 
@@ -114,6 +115,7 @@ def inputs_of(steps: Sequence[PipelineStep]) -> tuple[str, ...]:
 
 
 def check_input(steps: Sequence[PipelineStep], given: dict[str, Any]) -> None:
+    check_size("input", given, templates.LONGEST)
     if missing := [path for path in inputs_of(steps) if templates.look_up(given, path) is UNSET]:
         raise InvalidInput(
             f"The input lacks {some(missing)}.",

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from tests.kit.missions import mission_of, talking
@@ -89,3 +91,13 @@ def test_member_neither_changes_anothers_pipeline_nor_sees_a_closed_projects_run
         save(ann, BUILD, replace=True)
     with pytest.raises(NotFound):
         ann.pipelines.run_status(run.run_id)
+
+
+def test_input_that_cannot_be_kept_is_refused_and_makes_no_task(timon):
+    steps = [{"id": "look", "title": "Look", "type": "research"}]
+    timon.pipelines.create(name="look", definition={"steps": steps})
+
+    for value, fault in [(date(2030, 1, 31), "not plain JSON"), ("x" * 10**6, "have 1,000,000")]:
+        with pytest.raises(InvalidInput, match=fault):
+            timon.pipelines.run("look", input={"what": value})
+    assert timon.tasks.list().items == ()

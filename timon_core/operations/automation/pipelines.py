@@ -1,6 +1,5 @@
 """Pipelines."""
 
-import json
 from typing import Any
 
 import attrs
@@ -18,7 +17,7 @@ from timon_core.rules import automation, templates
 from timon_core.rules import pipelines as rules
 from timon_core.rules.access import require_project
 from timon_core.rules.automation import IdOrName
-from timon_core.rules.errors import Conflict, InvalidInput, NotFound, TimonError, located
+from timon_core.rules.errors import Conflict, NotFound, TimonError, located
 from timon_core.rules.escalation import NOTHING, lowest
 from timon_core.rules.pipelines import (
     PipelineDefinition,
@@ -135,11 +134,6 @@ class Pipelines(Area):
             raise Conflict(
                 f"The pipeline {row.name} is for {pipeline.project}, and not for {project}.",
                 f"Give the project {pipeline.project}.",
-            )
-        if len(json.dumps(input, ensure_ascii=False)) > templates.LONGEST:
-            raise InvalidInput(
-                f"The input has more than {templates.LONGEST:,} characters.",
-                "Put long texts in a file of the project, and give its path.",
             )
         rules.check_input(pipeline.definition.steps, input)
         run = PipelineRunRow.create(pipeline_id=row.id, input=input, created_at=tx.now)

@@ -46,7 +46,7 @@ class WorkflowNodes(Area):
             raise InvalidInput(
                 f"The node {node.id} has no route {show(route)}.", f"Give one of {some(ports)}."
             )
-        runs.check_value("output", output)
+        runs.check_output("output", output)
         if tx.caller.is_mission:
             visit.change(route=route, output=output)
             walk.announce("workflow.moved", f"has the result of {node.id}", node_id=node.id)

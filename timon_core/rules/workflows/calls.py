@@ -9,7 +9,7 @@ from urllib.parse import quote
 from timon_core.rules import templates
 from timon_core.rules.addresses import origin_of
 from timon_core.rules.errors import InvalidInput, show
-from timon_core.rules.workflows.runs import check_value
+from timon_core.rules.workflows.runs import check_output
 from timon_core.rules.workflows.validation import ROOTS
 
 LONGEST_ANSWER = 50_000  # Characters.
@@ -80,7 +80,7 @@ def output_of(status: int, text: str) -> dict[str, Any]:
     text = templates.as_text(text[:LONGEST_ANSWER])
     try:
         body = json.loads(text)
-        check_value("answer", body)
+        check_output("answer", body)
     except (ValueError, RecursionError, InvalidInput):
         body = text
     return {"status": status, "body": body}

@@ -1,13 +1,12 @@
 """A run, and its visits to nodes."""
 
-import json
 from datetime import datetime
 from typing import Any, Literal
 
 from timon_core.rules import templates
 from timon_core.rules.errors import Conflict, InvalidInput, RateLimited, some
 from timon_core.rules.lazy import frozen
-from timon_core.rules.objects import check_nesting
+from timon_core.rules.objects import check_size
 from timon_core.rules.values import UNSET
 
 MOST_VISITS = 1000
@@ -63,21 +62,12 @@ class WorkflowRun(WorkflowRunSummary):
     nodes: tuple[NodeVisit, ...]
 
 
-def check_value(what: str, value: object, most: int = LARGEST_VALUE) -> None:
-    check_nesting(what, {what: value})
-    try:
-        size = len(json.dumps(value, allow_nan=False, ensure_ascii=False).encode().decode())
-    except (TypeError, ValueError) as error:
-        raise InvalidInput(f"The {what} is not plain JSON: {error}.", "Give JSON.") from None
-    if size > most:
-        raise InvalidInput(
-            f"The {what} has {size:,} characters, and may have {most:,}.",
-            "Put long texts in a file of the project, and give its path.",
-        )
+def check_output(what: str, value: object) -> None:
+    check_size(what, value, LARGEST_VALUE)
 
 
 def check_input(slug: str, needed: list[str], input: dict[str, Any]) -> None:
-    check_value("input", input, templates.LONGEST)
+    check_size("input", input, templates.LONGEST)
     if missing := [path for path in needed if templates.look_up(input, path) is UNSET]:
         raise InvalidInput(
             f"The workflow {slug} reads {some(f'input.{path}' for path in missing)}.",

@@ -9,7 +9,7 @@ from timon_core.operations.automation.nodes.kind import Kind, Leave, Move, Outsi
 from timon_core.rules.errors import InvalidInput, Unavailable, show, some
 from timon_core.rules.workflows.calls import MOST_ATTEMPTS
 from timon_core.rules.workflows.definitions import NodeType
-from timon_core.rules.workflows.runs import check_value
+from timon_core.rules.workflows.runs import check_output
 from timon_core.store.workflows import VisitRow
 
 
@@ -48,7 +48,7 @@ class Plugged(Kind):
                 f"The type {self.type.name} has no port {show(leave.port)}.",
                 f"Its plugin must leave by one of {some(ports)}.",
             )
-        check_value("output", leave.output)
+        check_output("output", leave.output)
         return leave
 
 
