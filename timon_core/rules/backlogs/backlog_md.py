@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import yaml
 
 from timon_core.rules.backlogs.fields import Fields, text_of
-from timon_core.rules.backlogs.items import Backlog, Item, counted
+from timon_core.rules.backlogs.items import Backlog, Item, within_limit
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.transfer import TASK_FOLDERS, check_size
 
@@ -39,7 +39,7 @@ def read_archive(name: str, content: bytes) -> Backlog:
 
 
 def read(files: dict[str, str]) -> Backlog:
-    items = counted(_item(PurePosixPath(path), text) for path, text in files.items())
+    items = within_limit(_item(PurePosixPath(path), text) for path, text in files.items())
     return Backlog(format="backlog.md", items=items, tracker=True)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from timon_core.rules.backlogs.fields import Fields
-from timon_core.rules.backlogs.items import Backlog, Item, counted, sections
+from timon_core.rules.backlogs.items import Backlog, Item, sections, within_limit
 
 
 def read(values: list[tuple[int, Any]]) -> Backlog:
@@ -13,7 +13,7 @@ def read(values: list[tuple[int, Any]]) -> Backlog:
         for line in lines
         if line.text("_type") in ("", "issue") and line.text("status") != "tombstone"
     )
-    return Backlog(format="beads", items=counted(map(_item, issues)), tracker=True)
+    return Backlog(format="beads", items=within_limit(map(_item, issues)), tracker=True)
 
 
 def _item(issue: Fields) -> Item:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from attrs import Factory, define
 
-from timon_core.rules.backlogs.items import MAX_ITEMS, Backlog, Item, counted, key_of
+from timon_core.rules.backlogs.items import MAX_ITEMS, Backlog, Item, ref_by_title, within_limit
 
 _BULLET = r"[-*+•\u2013]|[0-9]+[.)]"
 _BOX = re.compile(rf"\s*+(?:(?:{_BULLET})\s*+|(?=\[[ xX]\]))\[(\s*+[^\]]?\s*+)\](?![(:\[])(.*)")
@@ -34,8 +34,9 @@ def lines_with_boxes(text: str) -> set[int]:
 
 
 def read(text: str) -> Backlog:
-    entries = list(_entries(text))
-    return Backlog(format="checklist", items=counted(_items(entries)), tracker=False)
+    # An entry's text follows it, so all are read first. One past the limit is enough to refuse.
+    entries = list(islice(_entries(text), MAX_ITEMS + 1))
+    return Backlog(format="checklist", items=within_limit(_items(entries)), tracker=False)
 
 
 def _entries(text: str) -> Iterator[_Entry]:
@@ -64,9 +65,7 @@ def _entries(text: str) -> Iterator[_Entry]:
 def _items(entries: list[_Entry]) -> Iterator[Item]:
     seen = Counter[str]()
     for entry in entries:
-        seen[key_of(entry.title)] += 1
-        count = seen[key_of(entry.title)]
-        entry.ref = entry.title if count == 1 else f"{entry.title} (no. {count})"
+        entry.ref = ref_by_title(entry.title, seen)
         yield Item(
             place=f"Line {entry.line}",
             ref=entry.ref,

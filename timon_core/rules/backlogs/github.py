@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from timon_core.rules.backlogs.fields import Fields
-from timon_core.rules.backlogs.items import Backlog, Item, counted, letters, priority_of
+from timon_core.rules.backlogs.items import Backlog, Item, letters, priority_of, within_limit
 
 _WAITS = re.compile(r"(?i)\b(?:depends on|blocked by):?((?:[ ,&]*(?:and )?#\d+)+)")
 
@@ -12,7 +12,7 @@ _WAITS = re.compile(r"(?i)\b(?:depends on|blocked by):?((?:[ ,&]*(?:and )?#\d+)+
 def read(values: list[Any]) -> Backlog:
     issues = [Fields(f"Issue {number} of the list", each) for number, each in enumerate(values, 1)]
     home = _repository(issues[0]) if issues else ""
-    items = counted(_item(issue, home) for issue in issues)
+    items = within_limit(_item(issue, home) for issue in issues)
     stateless = any(not {"state", "closed"} & issue.values.keys() for issue in issues)
     notes = ("The list has no field `state`, so its issues count as open.",) if stateless else ()
     return Backlog(format="github", items=items, tracker=True, source=home, notes=notes)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
@@ -99,6 +100,12 @@ def key_of(ref: str) -> str:
     return re.sub(r"^#|(?<=[0-9])\.0+$", "", _folded(ref))
 
 
+def ref_by_title(title: str, seen: Counter[str]) -> str:
+    """The ref of an entry that has no id. `seen` counts the titles so far, by their key."""
+    seen[key := key_of(title)] += 1
+    return title if seen[key] == 1 else f"{title} (no. {seen[key]})"
+
+
 def letters(word: str) -> str:
     """`Won't Do`, `wont-do` and `WONT_DO` are one word."""
     return re.sub(r"[\W_]", "", _folded(word))
@@ -130,7 +137,7 @@ def unknown_words(items: list[Item]) -> list[str]:
     return [f"These {rule}: {some(map(show, words))}." for rule, words in found.items() if words]
 
 
-def counted(items: Iterable[Item]) -> list[Item]:
+def within_limit(items: Iterable[Item]) -> list[Item]:
     """Stops reading at the limit."""
     taken: list[Item] = []
     for item in items:

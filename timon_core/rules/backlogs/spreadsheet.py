@@ -14,11 +14,12 @@ import attrs
 from timon_core.rules.backlogs.items import (
     Backlog,
     Item,
-    counted,
     key_of,
     letters,
+    ref_by_title,
     sections,
     state_of,
+    within_limit,
 )
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.transfer import MAX_BACKLOG, unguarded
@@ -148,7 +149,7 @@ def read(name: str, text: str, header: Header) -> Backlog:
     rows = (r for r in _rows(text, header) if not (own and (r["chain"] or r["type"] == "merge")))
     # Other rows may name one by its title, and Jira names a parent by its internal number.
     aliases: dict[str, str] = {}
-    items = counted(_items(rows, aliases, own=own, tracker=tracker))
+    items = within_limit(_items(rows, aliases, own=own, tracker=tracker))
     aliases |= {key_of(item.ref): item.ref for item in items}
     linked = [
         attrs.evolve(
@@ -181,9 +182,7 @@ def _items(
     for row in rows:
         if tracker and not row["id"]:
             raise InvalidInput(f"{row.place} has no id, as every issue has.", "Remove that row.")
-        title = key_of(row["title"])
-        seen[title] += 1
-        unnumbered = row["title"] if seen[title] == 1 else f"{row['title']} (no. {seen[title]})"
+        title, unnumbered = key_of(row["title"]), ref_by_title(row["title"], seen)
         ref = row["id"] or unnumbered
         aliases.update(dict.fromkeys(filter(None, (title, key_of(row["number"]))), ref))
         if seen[title] > 1 and row["id"]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from timon_core.rules.backlogs.fields import Fields
-from timon_core.rules.backlogs.items import Backlog, Item, counted, sections
+from timon_core.rules.backlogs.items import Backlog, Item, sections, within_limit
 
 
 def tags_in(document: dict[str, Any]) -> dict[str, Any]:
@@ -21,17 +21,16 @@ def read(document: dict[str, Any]) -> Backlog:
         for task in Fields(f"The tag {tag}", value).objects("tasks")
         for item in _family(tag, task)
     )
-    return Backlog(format="task-master", items=counted(items), tracker=False)
+    return Backlog(format="task-master", items=within_limit(items), tracker=False)
 
 
 def _family(tag: str, task: Fields) -> Iterator[Item]:
     id, subtasks = task.id(), task.objects("subtasks")
     yield _item(tag, id, task, list(task.texts("dependencies")), task.text("priority"))
-    # In a subtask, a bare number means a sibling if there is one.
     full = {each.id(): f"{id}.{each.id().rpartition('.')[2]}" for each in subtasks}
     for each in subtasks:
-        siblings = full | {each.id(): each.id()}
-        needs = [siblings.get(need, need) for need in each.texts("dependencies")]
+        # A bare number means a sibling if there is one, and otherwise a task.
+        needs = [n if n == each.id() else full.get(n, n) for n in each.texts("dependencies")]
         priority = each.text("priority") or task.text("priority")
         yield _item(tag, full[each.id()], each, needs, priority, parent=f"{tag}/{id}")
 
