@@ -1,6 +1,6 @@
 import pytest
 
-from timon_core import Conflict, InvalidInput
+from timon_core import Conflict, Forbidden, InvalidInput
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(100)
 
@@ -38,6 +38,22 @@ def test_media_must_be_what_it_says_and_lie_in_the_agents_folder(stage, agent, t
     ]:
         with pytest.raises(InvalidInput, match=fault):
             agent.exhibits.show_media(file=file)
+
+
+def test_folder_that_holds_the_home_gives_no_picture_from_it(stage, timon, home, tmp_path):
+    timon.projects.create("all", cwd=str(tmp_path))
+    stage.cast("worker", 'echo "$TIMON_TOKEN" > "$STAGE/token"; signal up; await go', project="all")
+    stage.add(project="all", type="chore")
+    stage.tick_until(lambda: stage.signalled("up"))
+    agent = timon.acting_as((stage.folder / "token").read_text().strip())
+    for folder in (tmp_path, home):
+        (folder / "shot.png").write_bytes(PNG)
+
+    assert timon.cards.content(agent.exhibits.show_media(file="shot.png").card_id).content == PNG
+    with pytest.raises(InvalidInput, match="working folder"):
+        agent.exhibits.show_media(file="home/shot.png")
+    with pytest.raises(Forbidden, match="outside"):
+        timon.avatars.set("all.worker", file="home/shot.png")
 
 
 def test_secret_of_the_mission_reaches_no_card(timon, talker):

@@ -6,6 +6,7 @@ from timon_core.foundation.handouts import scrubber
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
+from timon_core.host.files import path_within, read_limited
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.cards.raising import own_mission, raise_card, status_of
 from timon_core.operations.conversations.viewing import readable
@@ -40,7 +41,12 @@ class Exhibits(Area):
         home = self._session.home
         with self._session.reading() as tx:
             folder = Path(str(own_mission(tx).folder))
-        name, content = Path(file).name, _read(folder, file)
+        name, path = Path(file).name, path_within(home, folder, file)
+        if path is None or (content := read_limited(path, rules.MAX_MEDIA)) is None:
+            raise InvalidInput(
+                f"{show(file)} is not a readable file in your working folder.",
+                f"Give a file in {folder}, or copy it there.",
+            )
         media_type = rules.media_type(name, content)
         body = {"name": name, "media_type": media_type, "size": len(content), "caption": caption}
         with self._session.writing() as tx:
@@ -78,16 +84,3 @@ class Exhibits(Area):
         if card.kind != "document":
             raise NotFound(f"Card {id} is no document.", "Give the card_id that ui_render gave.")
         return status_of(card)
-
-
-def _read(folder: Path, file: str) -> bytes:
-    """Timon may see more than the agent does, so it reads only where the agent works."""
-    cure = f"Give a file in {folder}, or copy it there."
-    try:
-        path = (folder / file).resolve()
-        if not (path.is_relative_to(folder.resolve()) and path.is_file()):
-            raise InvalidInput(f"{show(file)} is not a file in your working folder.", cure)
-        with path.open("rb") as stream:
-            return stream.read(rules.MAX_MEDIA + 1)
-    except (OSError, RuntimeError) as error:
-        raise InvalidInput(f"{show(file)} cannot be read: {error}.", cure) from None

@@ -1,10 +1,10 @@
 """A project's file, for an island."""
 
-import os
 from pathlib import Path
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
+from timon_core.host.files import path_within, read_limited
 from timon_core.rules.attachments import MB, File
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, show
 from timon_core.rules.screen.panes import MAX_FILE
@@ -27,15 +27,10 @@ class Files(Area):
             cwd = project_named(project).cwd
         if cwd is None:
             raise NotFound(f"{project} has no folder.", "Name a project that has one.")
-        file = Path(os.path.realpath(Path(cwd, path)))
-        # The folder may hold Timon's home, and so the vault's key. A demo's lies inside it.
-        in_home = file.is_relative_to(tx.home.path) and not Path(cwd).is_relative_to(tx.home.path)
-        if in_home or not file.is_relative_to(cwd):
+        if (file := path_within(tx.home, Path(cwd), path)) is None:
             raise Forbidden(f"{show(path)} is not a file of {project}.", f"Give a path in {cwd}.")
-        if not (os.access(file, os.R_OK) and file.is_file()):
+        if (content := read_limited(file, MAX_FILE)) is None:
             raise NotFound(f"There is no readable file {show(path)} in {cwd}.", "Check the path.")
-        with file.open("rb") as stream:
-            content = stream.read(MAX_FILE + 1)
         if len(content) > MAX_FILE:
             raise InvalidInput(
                 f"{show(path)} is over {MAX_FILE // MB} MB.", "Open it in an editor."

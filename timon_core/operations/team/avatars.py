@@ -1,11 +1,11 @@
 """An agent's picture."""
 
-import os
 from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.operation import read, staged
 from timon_core.foundation.session import Area
+from timon_core.host.files import path_within, read_limited
 from timon_core.operations.team.folders import home_folder
 from timon_core.operations.team.staffing import announce
 from timon_core.rules import identity
@@ -51,7 +51,7 @@ class Avatars(Area):
         if file:
             with self._session.reading() as tx:
                 folder = _working_folder(self._session.home, tx.caller, agent_named(name))
-            content = _read_within(folder, file)
+            content = _picture_in(self._session.home, folder, file)
         with self._session.writing() as tx:
             agent = agent_named(name)
             AvatarRow.delete().where(AvatarRow.agent_id == agent.id).execute()
@@ -89,17 +89,14 @@ def _working_folder(home: Home, caller: Caller, pictured: AgentRow) -> Path:
     return home_folder(home, mission.agent(), project)
 
 
-def _read_within(folder: Path, file: str) -> bytes:
-    path = Path(os.path.realpath(folder / file))
-    if not path.is_relative_to(folder):
+def _picture_in(home: Home, folder: Path, file: str) -> bytes:
+    if (path := path_within(home, folder, file)) is None:
         raise Forbidden(
             f"{show(file)} is outside the working directory {folder}.",
             "Copy the picture there, or give it as data_url.",
         )
-    try:
-        if path.is_file():  # A FIFO would never answer.
-            with path.open("rb") as stream:
-                return stream.read(identity.MAX_AVATAR + 1)
-    except OSError:
-        pass
-    raise InvalidInput(f"There is no readable file {show(file)} in {folder}.", "Check the path.")
+    if (content := read_limited(path, identity.MAX_AVATAR)) is None:
+        raise InvalidInput(
+            f"There is no readable file {show(file)} in {folder}.", "Check the path."
+        )
+    return content
