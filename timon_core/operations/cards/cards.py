@@ -13,7 +13,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.cards.applying import Arrangement, Destination, MenuChange
 from timon_core.operations.cards.asking import QuestionForm
-from timon_core.operations.cards.commands import Permission, Proposal
+from timon_core.operations.cards.commands import Permission, ProposedCommand
 from timon_core.operations.cards.exhibits import Document
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.cards.planning import PlanForm
@@ -35,7 +35,7 @@ _KINDS: dict[str, type[Kind]] = {
     "question": QuestionForm,
     "plan": PlanForm,
     "permission": Permission,
-    "terminal": Proposal,
+    "terminal": ProposedCommand,
     "media": Kind,
     "document": Document,
     "arrangement": Arrangement,

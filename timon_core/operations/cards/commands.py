@@ -29,7 +29,7 @@ class Permission(_AboutACommand):
         return (ALLOW, *self._paste(tx), DENY)
 
 
-class Proposal(_AboutACommand):
+class ProposedCommand(_AboutACommand):
     def choices(self, tx: Transaction) -> tuple[Choice, ...]:
         mission = self.mission
         can_act = mission.outcome != "stopped" and approvals.could_run(
@@ -38,4 +38,4 @@ class Proposal(_AboutACommand):
             mode=mission.permission_mode,
             driven=mission.driven,
         )
-        return (*[ALLOW] * can_act, *self._paste(tx), REFUSE)
+        return (*((ALLOW,) if can_act else ()), *self._paste(tx), REFUSE)

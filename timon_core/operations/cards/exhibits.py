@@ -38,10 +38,9 @@ class Exhibits(Area):
             file: The path of a png, jpg, gif, webp, mp4, mov or webm in your working folder.
             caption: What it shows.
         """
-        home = self._session.home
         with self._session.reading() as tx:
             folder = Path(str(own_mission(tx).folder))
-        name, path = Path(file).name, path_within(home, folder, file)
+        name, path = Path(file).name, path_within(tx.home, folder, file)
         if path is None or (content := read_limited(path, rules.MAX_MEDIA)) is None:
             raise InvalidInput(
                 f"{show(file)} is not a readable file in your working folder.",
@@ -50,7 +49,7 @@ class Exhibits(Area):
         media_type = rules.media_type(name, content)
         body = {"name": name, "media_type": media_type, "size": len(content), "caption": caption}
         with self._session.writing() as tx:
-            card = raise_card(home, tx, "media", caption.strip() or name, body, waits=False)
+            card = raise_card(tx, "media", caption.strip() or name, body, waits=False)
             ExhibitRow.create(card_id=card.id, name=name, media_type=media_type, content=content)
         return status_of(card)
 
@@ -66,9 +65,9 @@ class Exhibits(Area):
             html: The page, with its styles and scripts inline. It can load nothing.
             needs_answer: List it in the user's inbox until it is answered.
         """
-        home = self._session.home
-        card = raise_card(home, self._tx, "document", title, {}, waits=needs_answer)
-        name, page = f"card-{card.id}.html", scrubber(home, card.mission_id)(html)
+        tx = self._tx
+        card = raise_card(tx, "document", title, {}, waits=needs_answer)
+        name, page = f"card-{card.id}.html", scrubber(tx.home, card.mission_id)(html)
         ExhibitRow.create(card_id=card.id, name=name, media_type="text/html", content=page.encode())
         return status_of(card)
 

@@ -39,9 +39,9 @@ class Forms(Area):
             check_asker(driven=mission.driven, started_by=starter)
             check_questions(questions)
             title = questions[0].question
-            return raise_card(home, tx, "question", title, body, subject=subject, blocks=True)
+            return raise_card(tx, "question", title, body, subject=subject, blocks=True)
 
-        home, body = self._session.home, {"questions": to_json(list(questions))}
+        body = {"questions": to_json(list(questions))}
         subject = subject_of("question", body)
         return await_answer(self._session, subject, seconds, ask)
 
@@ -71,9 +71,8 @@ class Forms(Area):
             plans.check_planner(driven=mission.driven)
             plans.check_parts(parts)
             body = planning.form(tx, mission, parts, project)
-            return raise_card(home, tx, "plan", title, body, subject=subject, blocks=True)
+            return raise_card(tx, "plan", title, body, subject=subject, blocks=True)
 
-        home = self._session.home
         subject = subject_of("plan", title, to_json(list(parts)), project)
         return await_answer(self._session, subject, seconds, ask)
 
@@ -98,9 +97,9 @@ class Forms(Area):
         def ask(tx: Transaction) -> CardRow:
             body = {"tool": tool_name, "input": input, "command": command}
             title = approvals.headline(tool_name, input)
-            return raise_card(home, tx, "permission", title, body, subject=subject, blocks=True)
+            return raise_card(tx, "permission", title, body, subject=subject, blocks=True)
 
-        home, command = self._session.home, approvals.command_of(tool_name, input)
+        command = approvals.command_of(tool_name, input)
         with self._session.reading() as tx:
             if refusal := approvals.refusal_at_once(command, driven=own_mission(tx).driven):
                 return refusal

@@ -139,7 +139,7 @@ class Proposals(Area):
         body = {"path": path, "page": page, "note": note}
         if tour.state != "running" or tour.mission_id != tx.caller.mission_id:
             return self._raise("page", f"Go to {page}", body)
-        card = raise_card(tx.home, tx, "page", f"Opened {page}", body, waits=False)
+        card = raise_card(tx, "page", f"Opened {page}", body, waits=False)
         card.change(news="The page opens now in the user's browser.")
         announce(tx, "screen.led", f"The tour opens {page}", path=path, mission_id=tour.mission_id)
         return status_of(card)
@@ -169,5 +169,4 @@ class Proposals(Area):
         return self._raise("arrangement", "Apply this arrangement", body)
 
     def _raise(self, kind: str, title: str, body: Json) -> CardStatus:
-        tx = self._tx
-        return status_of(raise_card(tx.home, tx, kind, title, body, subject=subject_of(kind, body)))
+        return status_of(raise_card(self._tx, kind, title, body, subject=subject_of(kind, body)))

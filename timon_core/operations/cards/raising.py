@@ -11,7 +11,6 @@ from collections.abc import Callable
 from typing import Any
 
 from timon_core.foundation.handouts import scrubber
-from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.missions import remarks
@@ -41,7 +40,6 @@ def subject_of(*request: object) -> str:
 
 
 def raise_card(
-    home: Home,
     tx: Transaction,
     kind: str,
     title: str,
@@ -58,7 +56,7 @@ def raise_card(
         return same[0]
     if waits:
         rules.check_room(len(pending))
-    scrub = scrubber(home, mission.id)
+    scrub = scrubber(tx.home, mission.id)
     card = CardRow.create(
         mission_id=mission.id,
         kind=kind,

@@ -69,9 +69,9 @@ class Setup(Area):
         Args:
             note: What you would like.
         """
-        tx, _ = self._tx, self._current()
+        self._under_way()
         title, body = "Choose my picture", {"note": note}
-        return status_of(raise_card(tx.home, tx, "avatar", title, body, subject="avatar"))
+        return status_of(raise_card(self._tx, "avatar", title, body, subject="avatar"))
 
     @write("agents:manage")
     def set_soul(self, *, content: Reason, objective: Objective | None = None) -> IdentityDoc:
@@ -81,7 +81,7 @@ class Setup(Area):
             content: Plain Markdown from what the user told you, at most 20,000 characters.
             objective: What the user expects of you, in a sentence or two.
         """
-        agent, docs = self._current().agent, Identity(self._port)
+        agent, docs = self._under_way().agent, Identity(self._port)
         if objective:
             docs.put(agent, OBJECTIVE, content=objective)
         return docs.put(agent, SOUL, content=content)
@@ -89,9 +89,10 @@ class Setup(Area):
     @write("agents:manage")
     def finish(self) -> SetupStatus:
         """End the setup conversation. Your card appears on the user's cockpit."""
-        return self._become("done", self._current().mission_id)
+        return self._become("done", self._under_way().mission_id)
 
-    def _current(self) -> SetupStatus:
+    def _under_way(self) -> SetupStatus:
+        """Refuses any caller but the mission of the setup conversation."""
         check_in_setup(self._tx.caller, status := setup_status())
         return status
 

@@ -103,10 +103,8 @@ class Terminals(Area):
             note: Why it is needed.
         """
         approvals.check_line(line := command.strip())
-        home, body = self._session.home, {"command": line, "note": note}
-        return status_of(
-            raise_card(home, self._tx, "terminal", line, body, subject=subject_of(line))
-        )
+        body = {"command": line, "note": note}
+        return status_of(raise_card(self._tx, "terminal", line, body, subject=subject_of(line)))
 
     def _find(self, slug: str | None) -> tuple[Tmux, Terminal]:
         with self._session.reading():

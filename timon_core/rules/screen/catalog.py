@@ -109,7 +109,7 @@ class Catalog:
 
     def contents(self, view: View) -> dict[str, ContentKind]:
         allowed = (each for each in CONTENTS if each.permission in self.permissions)
-        return {each.kind: each for each in allowed if each.kind != view or view == "chat"}
+        return {each.kind: each for each in allowed if not _is_own_page(view, each.kind)}
 
     def offers(self, view: View, content: Content) -> bool:
         return content.kind in self.contents(view) and content.widget in (None, *self.widgets)
@@ -118,16 +118,16 @@ class Catalog:
         _check("widget", name, {each.name: each for each in self.installed}, self.widgets)
 
     def check_content(self, view: View, content: Content) -> None:
-        if content.kind == view != "chat":
+        if _is_own_page(view, content.kind):
             raise InvalidInput(f"{view} is this view's own page.", "Give the kind page.")
         _check("content", content.kind, _KINDS, self.contents(view))
         kind = _KINDS[content.kind]
         accepted = (*kind.needs, *kind.takes)
-        for name in (name for name in kind.needs if name not in content.settings):
-            raise InvalidInput(f"The content {kind.kind} has no {name}.", f"Give its {name}.")
-        for name in content.settings.keys() - accepted:
+        if missing := some(name for name in kind.needs if name not in content.settings):
+            raise InvalidInput(f"The content {kind.kind} has no {missing}.", f"Give its {missing}.")
+        if extra := some(name for name in content.settings if name not in accepted):
             raise InvalidInput(
-                f"The content {kind.kind} takes no {name}.",
+                f"The content {kind.kind} takes no {extra}.",
                 f"It takes {some(accepted) or 'no setting'}.",
             )
         if content.widget:
@@ -149,6 +149,11 @@ class Catalog:
 
 def zone_title(name: str) -> str:
     return name.replace("-", " ").capitalize()
+
+
+def _is_own_page(view: View, kind: str) -> bool:
+    """The content `chat` is another mission's conversation, so a chat can hold one."""
+    return kind == view and view != "chat"
 
 
 def _check(

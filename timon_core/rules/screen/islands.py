@@ -145,13 +145,6 @@ def check_shape(node: Node) -> None:
         check_shape(child)
 
 
-def too_many(noun: str, count: object, most: int) -> InvalidInput:
-    return InvalidInput(
-        f"The view would have {count} {noun}, and may have {most}.",
-        "Close some contents, or share them out differently between islands and tabs.",
-    )
-
-
 def _without(island: Node, content: Content) -> Node:
     if content not in island.tabs:
         return island
@@ -172,7 +165,10 @@ def _settled(tree: Node) -> Node:
         ("tabs", len(tree.contents), LIMITS.tabs),
     ):
         if count > most:
-            raise too_many(noun, count, most)
+            raise InvalidInput(
+                f"The view would have {count} {noun}, and may have {most}.",
+                "Close some contents, or share them out differently between islands and tabs.",
+            )
     key, times = Counter(content.key for content in tree.contents).most_common(1)[0]
     if times > 1:
         raise InvalidInput(f"The content {show(key)} is there {times} times.", "Give it once.")
