@@ -7,6 +7,7 @@ from datetime import timedelta
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow, Transaction
 from timon_core.foundation.wire import to_json
+from timon_core.host.requests import exchange
 from timon_core.host.shell import child_environment
 from timon_core.operations.access.events import event_records
 from timon_core.rules.events import Event
@@ -51,16 +52,15 @@ def forward(session: Session, row: ForwardingRow, event: Event) -> None:
 
 
 def _post(address: str, body: str) -> str | None:
-    import httpx2
-
+    """The problem quotes neither the address nor the reply: both may hold a key."""
     headers = {"Content-Type": "application/json"}
     try:
-        with httpx2.stream(
-            "POST", address, content=body, headers=headers, timeout=_PATIENCE
-        ) as reply:
-            return None if reply.is_success else f"answered {reply.status_code}"
-    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-        return f"could not be reached ({type(error).__name__})"
+        reply = exchange("POST", address, headers=headers, body=body, seconds=_PATIENCE, enough=0)
+    except TimeoutError:
+        return f"had not answered after {_PATIENCE} seconds"
+    except ConnectionError as error:
+        return f"could not be reached ({type(error.__cause__).__name__})"
+    return None if 200 <= reply.status < 300 else f"answered {reply.status}"
 
 
 def _run(session: Session, command: str, body: str, message: str) -> str | None:

@@ -22,18 +22,45 @@ def send(
     seconds: float,
     enough: int,
 ) -> Response:
-    """An object is sent as JSON. Reading stops once there are more than `enough` characters."""
+    try:
+        url = origin.url + path
+        return exchange(method, url, headers=headers, body=body, seconds=seconds, enough=enough)
+    except TimeoutError:
+        raise Unavailable(
+            f"{origin} had not answered in full after {seconds} s.",
+            "It may have acted all the same. Check before you send the request again.",
+        ) from None
+    except ConnectionError as error:
+        raise Unavailable(
+            f"The request to {origin} failed: {error}.",
+            "Check that the service is up, and that this machine can reach it.",
+        ) from None
+
+
+def exchange(
+    method: str,
+    url: str,
+    *,
+    headers: Mapping[str, str],
+    body: str | dict[str, Any] | None,
+    seconds: float,
+    enough: int,
+) -> Response:
+    """An object is sent as JSON. Reading stops once there are more than `enough` characters.
+
+    Raises `TimeoutError`, or a `ConnectionError` whose text may quote the reply.
+    """
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
     import httpx2
 
     # The client's own timeouts are for each read, so a server that drips would never meet them.
-    async def exchange() -> Response:
+    async def whole() -> Response:
         # A proxy would read a plain request, credential and all.
-        client = httpx2.AsyncClient(timeout=None, trust_env=origin.scheme == "https")
+        client = httpx2.AsyncClient(timeout=None, trust_env=url.startswith("https:"))
         content: dict[str, Any] = {"json" if isinstance(body, dict) else "content": body}
-        request = client.stream(method, origin.url + path, headers=headers, **content)
+        request = client.stream(method, url, headers=headers, **content)
         async with asyncio.timeout(seconds), client, request as response:
             text = ""
             async for piece in response.aiter_text():
@@ -43,17 +70,9 @@ def send(
 
     try:
         with ThreadPoolExecutor(1) as thread:  # The caller's may have an event loop of its own.
-            return thread.submit(asyncio.run, exchange()).result()
-    except TimeoutError:
-        raise Unavailable(
-            f"{origin} had not answered in full after {seconds} s.",
-            "It may have acted all the same. Check before you send the request again.",
-        ) from None
+            return thread.submit(asyncio.run, whole()).result()
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-        raise Unavailable(
-            f"The request to {origin} failed: {str(error) or type(error).__name__}.",
-            "Check that the service is up, and that this machine can reach it.",
-        ) from None
+        raise ConnectionError(str(error) or type(error).__name__) from error
 
 
 def addresses_of(origin: Origin) -> list[str]:

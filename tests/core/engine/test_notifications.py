@@ -1,10 +1,13 @@
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from tests.kit.service import Service
 from timon_core import Forbidden
+from timon_core.engine import forwarding
 
 
 @pytest.fixture
@@ -36,6 +39,31 @@ def test_webhook_gets_each_notification_in_order_after_an_outage(timon, phone, c
     timon.engine.run(until_idle=True)
     assert phone.got == ["News: One", "News: One", "Two"]
     assert "secret-topic" not in f"{timon.events.list()} {timon.notifications.forward()}"
+
+
+def test_webhook_that_drips_is_given_up_at_the_time_limit(timon, monkeypatch):
+    def drip(request):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+        while request.wfile.write(b"a"):
+            time.sleep(0.01)
+
+    monkeypatch.setattr(forwarding, "_PATIENCE", 0.3)
+    with Service() as service:
+        service.answer = drip
+        timon.notifications.forward(webhook=service.url)
+        timon.notifications.send("One")
+        timon.engine.run(until_idle=True)
+
+    assert "had not answered after 0.3 seconds" in timon.notifications.forward().problem
+
+
+def test_webhook_is_sent_the_password_in_its_address(timon):
+    with Service() as service:
+        timon.notifications.forward(webhook=service.url.replace("//", "//ada:key@"))
+        timon.notifications.send("One")
+        timon.engine.run(until_idle=True)
+
+    assert [each.headers["Authorization"] for each in service.requests] == ["Basic YWRhOmtleQ=="]
 
 
 def test_command_gets_a_blocked_task_as_data(stage, tmp_path):
