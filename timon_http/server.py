@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from timon_core import Timon, Unavailable
+from timon_core.host.confinement import obstacle
+from timon_core.rules.confinement import confines
 from timon_http.address import listen
 
 _LOOK_EVERY = 0.5  # Seconds, which is also the pause before a restart.
@@ -39,9 +41,8 @@ def serve(bind: str = "127.0.0.1:3010", *, on_listening: Callable[[str], None] =
 def _check_home() -> None:
     """What the children could not work with is refused here, once."""
     with Timon.open() as timon:
-        for finding in timon.machine.health().findings:
-            if (finding.name, finding.status) == ("confinement", "failed"):
-                raise Unavailable(finding.detail, finding.hint or "")
+        if timon.config.get("confinement").value == "required":
+            confines("required", served=True, obstacle=obstacle())
 
 
 class _Child:
