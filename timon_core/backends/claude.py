@@ -1,7 +1,6 @@
 """Claude Code."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,15 @@ from timon_core.backends.driver import (
     write_file,
 )
 from timon_core.backends.streams import (
-    Tally,
     closure_of,
     count,
     event_of,
     price,
     text_of,
+    time_of,
     tool_call,
 )
+from timon_core.backends.tally import Tally
 from timon_core.rules import grants
 from timon_core.rules.agents import Closure, Gauge, Trust
 from timon_core.rules.mcp_servers import BUILT_IN
@@ -141,11 +141,9 @@ def _read_limits(tally: Tally, limits: dict[str, Any]) -> None:
 def _gauges(windows: dict[str, Any]) -> Iterator[Gauge]:
     for name, window in windows.items():
         match window:
-            case {"utilization": int(used) | float(used), "resetsAt": int(at)} if (
-                0 < at < 2**35 and 0 <= used < 1000
-            ):
-                resets = datetime.fromtimestamp(at, UTC)
-                yield Gauge(name=name, used_percent=round(used * 100, 1), resets_at=resets)
+            case {"utilization": int(used) | float(used), "resetsAt": at} if 0 <= used < 1000:
+                if resets := time_of(at):
+                    yield Gauge(name=name, used_percent=round(used * 100, 1), resets_at=resets)
 
 
 def _read_result(tally: Tally, result: dict[str, Any]) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, state_folder
-from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
+from timon_core.backends.streams import closure_of, count, event_of, text_of, tool_call
+from timon_core.backends.tally import Tally
 from timon_core.rules.agents import Closure, Trust
 from timon_core.rules.turns import Ending, Entry
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
-from timon_core.backends.driver import Invocation, Output, Turn, crash_report, write_file
+from timon_core.backends.driver import Invocation, Output, Turn, write_file
 from timon_core.rules.turns import Ending, Entry
 
 _USAGE_LIMIT = 75  # EX_TEMPFAIL
@@ -41,4 +41,6 @@ class CommandDriver:
             reset = re.search(r"(?im)^retry-after:\s*(\d{1,12})\s*\Z", output.stderr_tail)
             seconds = int(reset[1]) if reset else None
             return Ending("usage_limit", "The backend reported a usage limit.", seconds)
-        return Ending("crashed", crash_report(output))
+        code, detail = output.exit_code, output.stderr_tail.strip()
+        how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
+        return Ending("crashed", f"The agent {how}: {detail}" if detail else f"The agent {how}.")

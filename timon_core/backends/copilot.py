@@ -18,7 +18,8 @@ from timon_core.backends.driver import (
     state_folder,
     write_file,
 )
-from timon_core.backends.streams import Tally, closure_of, count, event_of, text_of, tool_call
+from timon_core.backends.streams import closure_of, count, event_of, text_of, tool_call
+from timon_core.backends.tally import Tally
 from timon_core.rules import grants
 from timon_core.rules.agents import Closure, Trust
 from timon_core.rules.grants import Policy, Rule

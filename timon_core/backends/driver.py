@@ -109,11 +109,3 @@ def state_folder(variable: str, default: str, inner: str = "") -> Path:
     folder = Path(os.environ.get(variable) or Path.home() / default, inner)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
-
-
-def crash_report(output: Output, error: str | None = None) -> str:
-    """A failure, told by the CLI's own error or else by the end of what it wrote."""
-    code = output.exit_code
-    how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-    detail = (error or output.stderr_tail).strip()
-    return f"The agent {how}: {detail}" if detail else f"The agent {how}."

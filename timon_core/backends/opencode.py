@@ -15,7 +15,6 @@ from timon_core.backends.driver import (
     write_file,
 )
 from timon_core.backends.streams import (
-    Tally,
     closure_of,
     count,
     event_of,
@@ -23,6 +22,7 @@ from timon_core.backends.streams import (
     text_of,
     tool_call,
 )
+from timon_core.backends.tally import Tally
 from timon_core.rules import grants
 from timon_core.rules.agents import Trust
 from timon_core.rules.grants import Rule
@@ -95,7 +95,8 @@ class OpencodeDriver:
                 case {
                     "part": {"tool": "bash", "state": {"input": {"command": str(line)}} as state}
                 }:
-                    tally.refused += [line] * _is_refusal(state)
+                    if _is_refusal(state):
+                        tally.refused.append(line)
                 case {"type": "step_finish", "part": {"tokens": dict(tokens)} as step}:
                     tally.answered = step.get("reason") == "stop"
                     _read_step(tally, tokens, step.get("cost"))

@@ -14,6 +14,8 @@ from timon_core.rules.errors import InvalidInput, TimonError, Unavailable, error
 
 T = TypeVar("T")
 
+_FOR_CODE = 600  # Seconds. Git packs or unpacks a bundle before the answer starts.
+
 
 class Line:
     """Each request is safe to repeat, and raises `Unavailable` if that may help."""
@@ -40,18 +42,26 @@ class Line:
 
     def fetch(self, run_id: int, ticket: str, known: str | None, bundle: Path) -> None:
         params = {"known": known} if known else {}
-        self._send("GET", f"runs/{run_id}/code", ticket, into=bundle, params=params, timeout=600)
+        self._send(
+            "GET", f"runs/{run_id}/code", ticket, into=bundle, params=params, timeout=_FOR_CODE
+        )
 
     def deliver(self, run_id: int, ticket: str, parcel: str, bundle: Path) -> None:
         with bundle.open("rb") as content:
-            options = {"params": {"parcel": parcel}, "content": content, "timeout": 600}
-            self._send("PUT", f"runs/{run_id}/code", ticket, None, **options)
+            path, params = f"runs/{run_id}/code", {"parcel": parcel}
+            self._send("PUT", path, ticket, params=params, content=content, timeout=_FOR_CODE)
 
     def _ask(self, path: str, ticket: str | None, body: object, result: type[T]) -> T:
-        return read_result(self._send("POST", path, ticket, None, json=body), result)
+        return read_result(self._send("POST", path, ticket, json=body), result)
 
     def _send(
-        self, method: str, path: str, ticket: str | None, into: Path | None, **options: Any
+        self,
+        method: str,
+        path: str,
+        ticket: str | None,
+        *,
+        into: Path | None = None,
+        **options: Any,
     ) -> object:
         headers = {"Timon-Ticket": ticket} if ticket else {}
         try:

@@ -1,9 +1,9 @@
 """Codex, through its app server."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
 from timon_core.backends.probes.rpc import Channel, Cli, names, records
+from timon_core.backends.streams import time_of
 from timon_core.rules.agents import Gauge
 from timon_core.rules.probes import Answer
 
@@ -42,11 +42,5 @@ def gauges(result: object) -> Iterator[Gauge]:
                         yield Gauge(
                             name=_WINDOWS.get(str(window.get("windowDurationMins")), name),
                             used_percent=float(used),
-                            resets_at=_time(window.get("resetsAt")),
+                            resets_at=time_of(window.get("resetsAt")),
                         )
-
-
-def _time(seconds: object) -> datetime | None:
-    if isinstance(seconds, int) and 0 < seconds < 2**35:
-        return datetime.fromtimestamp(seconds, UTC)
-    return None
