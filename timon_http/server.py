@@ -9,8 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from timon_core import Timon, Unavailable
-from timon_core.host.confinement import obstacle
-from timon_core.rules.confinement import confines
+from timon_core.engine.preflight import check_confinement
 from timon_http.address import listen
 
 _LOOK_EVERY = 0.5  # Seconds, which is also the pause before a restart.
@@ -41,8 +40,7 @@ def serve(bind: str = "127.0.0.1:3010", *, on_listening: Callable[[str], None] =
 def _check_home() -> None:
     """What the children could not work with is refused here, once."""
     with Timon.open() as timon:
-        if timon.config.get("confinement").value == "required":
-            confines("required", served=True, obstacle=obstacle())
+        check_confinement(str(timon.config.get("confinement").value))
 
 
 class _Child:
