@@ -211,6 +211,7 @@ def test_links_that_are_only_implied_give_way_to_stated_ones():
         (b"Id,Title,Depends on\n1,A,\n2,A,\n3,B,A\n", "Row 4 refers to 'A'"),
         (b"Title\n" + b"x" * 501, "Row 2 is too long"),
         (b"Title\n" + b"x\n" * 50_001, "Row 50002 is past the 50,000"),
+        (b"- [ ] x\n" * 60_000, "Line 50001 is past the 50,000"),
         (b'{"id":"a","title":"A"}\n{"id":"b",', "line 2"),
         (b'{"id":"a","title":"A"}\n\n{"id":"b","title":[]}', "Line 3 has [] in its title"),
         (b'[{"title":"A"}]', "Issue 1 of the list has no number"),

@@ -16,10 +16,18 @@ class _Loader(yaml.SafeLoader):
     """Makes only what JSON has, so that a server can be sent it. A date is the text that it is."""
 
 
+def _as_text(loader: _Loader, node: yaml.ScalarNode) -> str:
+    return str(loader.construct_scalar(node))
+
+
+def _refuse(loader: _Loader, node: yaml.Node) -> None:
+    loader.construct_undefined(node)
+
+
 for _tag in ("timestamp", "value"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_text)
 for _tag in ("binary", "set", "omap", "pairs"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_undefined)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _refuse)
 
 
 def read_file(name: str, content: bytes) -> dict[str, Any]:
