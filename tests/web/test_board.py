@@ -258,3 +258,14 @@ def test_first_project_is_made_from_the_empty_board(page, timon, repo):
 
     page.wait_for_url("**/projects/shop")
     assert timon.projects.get("shop").base == "main"
+
+
+def test_reason_that_quotes_an_impossible_date_leaves_the_board_working(stage, page, timon):
+    reason = "The row has 0000-00-00T00:00:00+00:00, and should have 2030-01-31T09:00:00+01:00."
+    timon.tasks.block(stage.add("Migrate"), reason=reason)
+
+    page.reload()
+
+    expect(column(page, "Blocked").locator(".why time")).to_have_text(["31 Jan 2030, 09:00"])
+    expect(column(page, "Blocked")).to_contain_text("0000-00-00T00:00:00+00:00")
+    expect(open_form(page, "Migrate")).to_be_visible()

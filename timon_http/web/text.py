@@ -1,5 +1,6 @@
 """The templates' filters. Whatever people and agents wrote comes out as text."""
 
+import contextlib
 import json
 import re
 import zlib
@@ -38,14 +39,21 @@ def sentence(message: str, *, links: bool = True) -> Markup:
     """One of Timon's messages, with its commands as code, its tasks as links and local times."""
     html, done = Markup(), 0
     for found in _IN_A_SENTENCE.finditer(message):
-        shape = {
-            "code": "<code>{0}</code>",
-            "task": '<a href="/tasks/{0}">#{0}</a>' if links else "#{0}",
-            "time": '<time datetime="{0}">{0}</time>',
-        }[kind := str(found.lastgroup)]
-        html += escape(message[done : found.start()]) + Markup(shape).format(found[kind])
+        html += escape(message[done : found.start()]) + _marked_up(found, links=links)
         done = found.end()
     return html + escape(message[done:])
+
+
+def _marked_up(found: re.Match[str], *, links: bool) -> Markup:
+    if found["code"]:
+        return Markup("<code>{}</code>").format(found["code"])
+    if found["task"] and links:
+        return Markup('<a href="/tasks/{0}">#{0}</a>').format(found["task"])
+    # A message may quote anything, and a browser throws at a date that is none.
+    with contextlib.suppress(ValueError):
+        at = datetime.fromisoformat(found["time"] or "")
+        return Markup('<time datetime="{0}">{0}</time>').format(at.isoformat())
+    return escape(found[0])
 
 
 def moment(at: datetime, style: str = "date") -> Markup:
