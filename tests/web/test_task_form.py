@@ -130,7 +130,7 @@ def test_files_of_a_new_task_arrive_before_it_may_start(stage, page, timon):
     files = [("spec.md", 5), ("logo.svg", 5), ("huge.txt", 15 * 2**20 + 1), ("fake.pdf", 5)]
     form.locator(".drop").evaluate(DROP, files)
 
-    expect(form.locator(".attachment")).to_have_count(2)
+    expect(form.locator(".attachment .muted")).to_have_text(["5 Bytes", "5 Bytes"])
     expect(form).to_contain_text("logo.svg was not added: its type is none of png")
     expect(form).to_contain_text("huge.txt was not added: it is larger than 15 MB")
     press(form, "Create task")

@@ -1,6 +1,6 @@
 // A terminal's lines, which hold colour codes, as elements.
 
-import { element } from "./server.js";
+import { element } from "./elements.js";
 
 const SWITCHES = {
   1: { bold: true }, 2: { dim: true }, 3: { italic: true }, 4: { underline: true }, 7: { reverse: true },

@@ -1,8 +1,10 @@
 // The task form's files. They are sent at once, or when the task has been created.
 
-import { complain, show } from "./dialogs.js";
+import { complain } from "./dialogs.js";
+import { copyOf, element } from "./elements.js";
+import { dataUrlOf, sizeOf } from "./files.js";
 import { on, tell } from "./listen.js";
-import { call, element, Refusal } from "./server.js";
+import { call, Refusal } from "./server.js";
 import { summarise } from "./task-form.js";
 
 const MB = 2 ** 20;
@@ -21,21 +23,16 @@ function objection(file, form) {
 }
 
 async function send(id, file) {
-  const url = await new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result);
-    reader.onerror = () => reject(Refusal.saying(`${file.name} cannot be read. Choose it again.`));
-    reader.readAsDataURL(file);
-  });
+  const url = await dataUrlOf(file);
   await call("attachments.add", { id, name: file.name, content: url.slice(url.indexOf(",") + 1) });
 }
 
 function enqueue(file, form) {
-  const row = document.getElementById("queued-file").content.firstElementChild.cloneNode(true);
+  const row = copyOf("queued-file");
   const [picture, name, size, remove] = row.children;
   row.dataset.size = file.size;
   name.textContent = file.name;
-  size.textContent = file.size < MB ? `${Math.ceil(file.size / 1024)} KiB` : `${(file.size / MB).toFixed(1)} MiB`;
+  size.textContent = sizeOf(file);
   remove.ariaLabel = `Remove ${file.name}`;
   if (file.type.startsWith("image/")) {
     const image = element("img", { src: URL.createObjectURL(file), alt: `Enlarge ${file.name}` });
@@ -94,11 +91,4 @@ on("click", "[data-unqueue]", (button) => {
   const { form } = button;
   button.parentElement.remove();
   summarise(form);
-});
-
-on("click", ".thumbnail", (button) => {
-  const { src, alt } = button.firstElementChild;
-  const close = element("button", { ariaLabel: "Close" }, element("img", { src, alt: "" }));
-  close.dataset.close = "";
-  show(element("dialog", { className: "dialog lightbox", ariaLabel: alt.replace("Enlarge ", "") }, close));
 });

@@ -59,6 +59,12 @@ on("keydown", "textarea", (area, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form?.requestSubmit();
 });
 
+// `data-then="/agents/{name}"` is where to go afterwards, with fields of the result.
+on("timon:called", "[data-then]", (source, { target, detail: result }) => {
+  if (target !== source) return;
+  location.assign(source.dataset.then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
+});
+
 function noteFirstValues() {
   for (const form of document.querySelectorAll("form[data-changes]")) {
     if (!atFirst.has(form)) atFirst.set(form, fieldsOf(form));

@@ -1,8 +1,9 @@
 // Tabs, folds, previews, the theme and signing out.
 
 import { complain } from "./dialogs.js";
+import { parse } from "./elements.js";
 import { on } from "./listen.js";
-import { parse, post } from "./server.js";
+import { post } from "./server.js";
 
 const controlled = (control) => document.getElementById(control.getAttribute("aria-controls"));
 

@@ -1,10 +1,9 @@
-// Dialogs, questions and the showing of refusals.
+// Dialogs, questions, enlarged pictures and the showing of refusals.
 
+import { copyOf, element } from "./elements.js";
 import { on, tell } from "./listen.js";
 import { load, Refusal } from "./server.js";
 import { localise } from "./times.js";
-
-export const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 
 export function show(dialog) {
   document.body.append(dialog);
@@ -61,3 +60,10 @@ on("click", "[data-open]", async (button) => {
 });
 on("click", "[data-close]", (button) => button.closest("dialog").close());
 on("click", ".toast > button", (button) => button.parentElement.remove());
+
+on("click", ".thumbnail", (button) => {
+  const { src, alt } = button.firstElementChild;
+  const close = element("button", { ariaLabel: "Close" }, element("img", { src, alt: "" }));
+  close.dataset.close = "";
+  show(element("dialog", { className: "dialog lightbox", ariaLabel: alt.replace("Enlarge ", "") }, close));
+});

@@ -1,5 +1,6 @@
 // A log grows at its end: the marker there is replaced by what has come since, and a new marker.
 
+import { isAtEnd } from "./elements.js";
 import "./fragments.js";
 import { load } from "./server.js";
 import { localise } from "./times.js";
@@ -15,9 +16,9 @@ async function follow(marker) {
   if (!marker.isConnected) return; // The turn has ended meanwhile.
   if (!fresh) return (marker.dataset.pace = "soon");
   const log = marker.closest("[role=log]");
-  const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  const following = isAtEnd(log);
   marker.replaceWith(localise(fresh));
-  if (atEnd) log.scrollTop = log.scrollHeight;
+  if (following) log.scrollTop = log.scrollHeight;
   markers("now").forEach(follow);
 }
 

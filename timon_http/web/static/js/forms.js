@@ -1,8 +1,9 @@
 // What the forms of parts/forms.html do beyond calling their operation.
 
 import { complain, show } from "./dialogs.js";
+import { dataUrlOf } from "./files.js";
 import { on, tell } from "./listen.js";
-import { call, Refusal } from "./server.js";
+import { call } from "./server.js";
 import { localise } from "./times.js";
 
 /** A fieldset with `data-when` counts only while that control has one of the values in `data-is`. */
@@ -32,11 +33,6 @@ on("timon:calling", "form", (form, { detail: request }) => {
   }
 });
 
-on("timon:called", "[data-then]", (source, { target, detail: result }) => {
-  if (target !== source) return;
-  location.assign(source.dataset.then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
-});
-
 const say = (form, text) => form.querySelector("[data-saved-sign]")?.replaceChildren(text);
 on("timon:called", "form", (form, { target }) => target === form && say(form, "Saved."));
 on("input", "form", (form) => say(form, ""));
@@ -46,18 +42,14 @@ document.addEventListener("timon:report", ({ detail }) => setTimeout(() => show(
 
 on("focusin", "[data-select]", (field) => field.select());
 
-on("change", "[data-picture-of]", (input) => {
+on("change", "[data-picture-of]", async (input) => {
   const [file] = input.files;
-  const reader = new FileReader();
-  reader.onerror = () => complain(Refusal.saying(`${file.name} cannot be read. Choose it again.`), input);
-  reader.onload = async () => {
-    try {
-      await call("avatars.set", { name: input.dataset.pictureOf, data_url: reader.result });
-      tell(document, "timon:changed");
-    } catch (error) {
-      complain(error, input);
-    }
-    input.value = "";
-  };
-  if (file) reader.readAsDataURL(file);
+  if (!file) return;
+  try {
+    await call("avatars.set", { name: input.dataset.pictureOf, data_url: await dataUrlOf(file) });
+    tell(document, "timon:changed");
+  } catch (error) {
+    complain(error, input);
+  }
+  input.value = "";
 });

@@ -1,13 +1,10 @@
-// Being led: to a page by a card or the tour, and through the setup.
+// Being led: to a page by the tour, and through the setup.
 
+import { dataUrlOf } from "./files.js";
 import { on } from "./listen.js";
 import { call } from "./server.js";
 
 const REMINDER = 10_000; // Milliseconds.
-
-on("timon:called", "[data-go]", ({ dataset }, { detail: result }) => {
-  location.assign(dataset.go.replace(/\{(\w+)\}/, (_, field) => result[field]));
-});
 
 // An admin hears of everyone's tours, and a browser may have several tabs.
 document.addEventListener("timon:event", ({ detail: { kind, data } }) => {
@@ -25,10 +22,8 @@ on("timon:calling", "[data-portrait-of]", (form, { target, detail: request }) =>
   if (target !== form) return;
   const answer = request.send;
   request.send = async (fields) => {
-    const reader = new FileReader();
-    reader.readAsDataURL(form.querySelector("[type=file]").files[0]);
-    await new Promise((resolve) => (reader.onloadend = resolve));
-    await call("avatars.set", { name: form.dataset.portraitOf, data_url: reader.result });
+    const [file] = form.querySelector("[type=file]").files;
+    await call("avatars.set", { name: form.dataset.portraitOf, data_url: await dataUrlOf(file) });
     return answer(fields);
   };
 });

@@ -1,7 +1,8 @@
 // A model that a picker or a menu does not list: what is typed becomes one more choice.
 
-import { copyOf, show } from "./dialogs.js";
+import { show } from "./dialogs.js";
 import { fill } from "./drafts.js";
+import { copyOf } from "./elements.js";
 import { on, tell } from "./listen.js";
 
 on("input", ".typed-model :is(select, [type=text])", (control) => {

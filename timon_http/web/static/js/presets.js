@@ -2,9 +2,10 @@
 
 import { ask } from "./dialogs.js";
 import { fill } from "./drafts.js";
+import { element } from "./elements.js";
 import { on, tell } from "./listen.js";
 import { menusOf } from "./planner.js";
-import { element, Refusal } from "./server.js";
+import { Refusal } from "./server.js";
 
 on("click", "[data-pick]", (picked) => {
   const open = picked.ariaExpanded !== "true";

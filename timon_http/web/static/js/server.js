@@ -1,5 +1,6 @@
 // Requests to Timon. Whatever goes wrong becomes a Refusal that a page can show.
 
+import { element, parse } from "./elements.js";
 import { tell } from "./listen.js";
 
 export class Refusal extends Error {
@@ -17,17 +18,6 @@ export class Refusal extends Error {
 
 const EXPIRED = "Your session has expired. Run “timon sign-in link”, open its link in another tab, then try again.";
 const UNREACHABLE = "Timon cannot be reached. Check your connection, then try again.";
-
-export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-/** Only for HTML that the server's templates wrote. */
-export function parse(html) {
-  return element("template", { innerHTML: html }).content;
-}
 
 async function request(url, options) {
   let response, body;

@@ -27,7 +27,7 @@ export function summarise(form) {
     const set = controls.filter((each) => each.checked || !["radio", "checkbox"].includes(each.type));
     line.textContent = set.map(said).filter(Boolean).join(", ") || line.dataset.otherwise;
   }
-  form.querySelector("[data-zone]").textContent = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  form.querySelector("[data-time-zone]").textContent = Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
 for (const type of ["input", "timon:drawn"]) {

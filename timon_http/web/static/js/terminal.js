@@ -1,8 +1,9 @@
 // A terminal in an island. tmux does the emulation: this sends it keys, and asks what it shows.
 
 import { rows } from "./ansi.js";
+import { element, isAtEnd } from "./elements.js";
 import { on } from "./listen.js";
-import { call, element } from "./server.js";
+import { call } from "./server.js";
 
 const [QUICK, SLOW] = [40, 1000]; // Milliseconds between two looks: after a change, and at rest.
 const KEYS = {
@@ -70,12 +71,12 @@ class Terminal {
     const selecting = !getSelection().isCollapsed && this.screen.contains(getSelection().anchorNode);
     if (text === this.#shown || selecting) return false;
     this.#shown = text;
-    const { scrollHeight, scrollTop, clientHeight } = this.root;
+    const following = isAtEnd(this.root);
     const cursor = element("i", { className: "cursor" });
     cursor.style.left = `${seen.cursor_column}ch`;
     this.screen.replaceChildren(...rows(seen.lines));
     this.screen.children[seen.cursor_line]?.append(cursor);
-    if (scrollHeight - scrollTop - clientHeight < 40) this.root.scrollTop = this.root.scrollHeight;
+    if (following) this.root.scrollTop = this.root.scrollHeight;
     return true;
   }
 }

@@ -1,11 +1,11 @@
 // A conversation follows its newest message, unless the reader has scrolled away from it.
 
+import { isAtEnd } from "./elements.js";
 import { on, tell } from "./listen.js";
 
 const pinned = new WeakSet();
 const met = new WeakSet();
 const threads = () => document.querySelectorAll(".thread[role=log]");
-const atEnd = (thread) => thread.scrollHeight - thread.scrollTop - thread.clientHeight < 40;
 
 /** Runs whenever a message has come or has changed its size, as when its picture arrives. */
 const sizes = new ResizeObserver((entries) => {
@@ -35,7 +35,7 @@ function watch() {
 const lastTop = new WeakMap();
 document.addEventListener("scroll", ({ target }) => {
   if (!target.matches?.(".thread")) return;
-  if (atEnd(target)) pinned.add(target);
+  if (isAtEnd(target)) pinned.add(target);
   else if (target.scrollTop < lastTop.get(target)) pinned.delete(target);
   lastTop.set(target, target.scrollTop);
 }, true);

@@ -11,9 +11,9 @@ const READERS = {
 };
 
 on("timon:calling", "form", (form, { detail: { fields } }) => {
-  for (const { name, dataset } of form.querySelectorAll("[data-setting]:enabled")) {
+  for (const { name, dataset } of form.querySelectorAll("[data-setting-type]:enabled")) {
     fields.settings ??= {};
-    if (name in fields) fields.settings[name.replace("settings.", "")] = READERS[dataset.setting](fields[name]);
+    if (name in fields) fields.settings[name.replace("settings.", "")] = READERS[dataset.settingType](fields[name]);
   }
   for (const name of Object.keys(fields)) if (name.startsWith("settings.")) delete fields[name];
 });
