@@ -1,10 +1,13 @@
 """What needs no browser."""
 
+from typing import get_args
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from timon_core import Timon
+from timon_core.rules.screen.catalog import View
 from timon_http.web.cures import cures
 from timon_http.web.forms import arguments_from
 from timon_http.web.screen import Screen
@@ -35,6 +38,13 @@ def test_every_page_and_fragment_draws_in_an_empty_home(timon):
 )
 def test_bad_parameter_is_refused_in_the_fragments_place(timon, name, parameters, said):
     assert said in Screen(timon).content(name, parameters)
+
+
+@pytest.mark.parametrize("view", get_args(View))
+def test_zones_of_any_view_are_drawn(timon, view):
+    html = Screen(timon).content("zones", {"view": view})
+
+    assert ("data-zone=" in html) == (view in ("cockpit", "agents"))
 
 
 def test_remembered_project_that_is_gone_shows_the_whole_board(stage):
