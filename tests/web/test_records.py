@@ -59,7 +59,7 @@ def furnished(stage, timon):
 def drawn(timon):
     """Every page that the account is offered, and every dialog that those open."""
     screen = Screen(timon)
-    offered = [item.path for item in MENU if not item.needs or screen.can(item.needs)]
+    offered = [route.path for route in timon.nav.get().entries]
     pages = {path: {} for path in LISTS if path in offered} | DETAILS
     found = {path: screen.page(path, given) for path, given in pages.items()}
     found["agenda"] = screen.content("agenda", {})

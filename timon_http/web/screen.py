@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from timon_core import NotFound, Timon, TimonError
 from timon_core.rules.errors import show, some
+from timon_core.rules.screen import routes
 from timon_http.web import assets, text
 from timon_http.web.cures import cures
 from timon_http.web.fields import fields_of
@@ -58,7 +59,8 @@ class Screen:
         self._timon = timon
         self._theme = theme
         self._me = timon.users.me()
-        self._menu = [item for item in MENU if not item.needs or self.can(item.needs)]
+        offered = {route.path for route in routes.open_to(self._me.permissions, routes.MENU)}
+        self._menu = [item for item in MENU if item.path in offered]
         self._redrawn = True  # The browser has the page, with most of the fragments in this one.
 
     def page(self, path: str, given: Mapping[str, Any]) -> Markup:

@@ -45,7 +45,7 @@ PAGES = {
     "/agents/{name}": Page("agent.html", agents.agent),
     "/skills": _records(icon="book", section="Agents"),
     "/mcp-servers": _records(icon="plug", section="Agents"),
-    "/secrets": _records(icon="key", section="Agents", needs="secrets.list"),
+    "/secrets": _records(icon="key", section="Agents"),
     "/pipelines": _records(icon="graph", section="Automation"),
     "/pipelines/{id}": Page("pipeline.html", automation.pipeline),
     "/workflows": _records(icon="merge", section="Automation"),
@@ -60,9 +60,9 @@ PAGES = {
     "/plugins": _records(icon="puzzle", section="Settings"),
     "/notifications": _records(icon="bell", section="Settings"),
     "/backups": _records(icon="archive", section="Settings"),
-    "/users": _records(icon="person", section="Settings", needs="users.list"),
+    "/users": _records(icon="person", section="Settings"),
     "/tokens": Page("tokens.html", accounts.holder, icon="ticket", section="Settings"),
-    "/audit": _records(icon="list", section="Settings", needs="audit.list"),
+    "/audit": _records(icon="list", section="Settings"),
 }
 
 # The core has the titles and the order, since agents read and propose menus.

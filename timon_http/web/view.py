@@ -23,18 +23,15 @@ class Page(NamedTuple):
     template: str
     view: View = nothing
     layout: str | None = None  # The core's name for it, if its screen can be rearranged.
-    icon: str = ""  # This and the next two are for a page that is in the menu.
+    icon: str = ""  # This and the next are for a page that is in the menu.
     section: str = ""  # The bar has one link for a section, whose pages have a menu of their own.
-    needs: str = ""  # The operation without which an account is not offered the page.
 
 
 class Fragment(NamedTuple):
     """A part that can be drawn alone. Its template is `fragments/NAME.html`."""
 
     view: View
-    on: tuple[
-        str, ...
-    ] = ()  # It is drawn again after an event whose kind starts with one of these.
+    on: tuple[str, ...] = ()  # An event whose kind starts with one of these has it drawn again.
     remembers: tuple[str, ...] = ()  # The parameters that a browser keeps.
 
 
@@ -43,11 +40,10 @@ class MenuItem(NamedTuple):
     path: str
     icon: str
     section: str
-    needs: str
 
     @classmethod
     def of(cls, route: Route, page: Page) -> "MenuItem":
-        return cls(route.title, route.path, page.icon, page.section, page.needs)
+        return cls(route.title, route.path, page.icon, page.section)
 
 
 def read(view: View, timon: Timon, given: Mapping[str, Any]) -> Names:
