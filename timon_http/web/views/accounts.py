@@ -3,7 +3,7 @@
 from timon_core import InvalidInput, NotFound, Timon
 from timon_core.rules.access import OWNER_ID, ROLE_PERMISSIONS, Permission
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 MEANINGS: dict[Permission, str] = {
     "kanban:read": "Read the board, logs and files",
@@ -24,7 +24,7 @@ MEANINGS: dict[Permission, str] = {
 
 def users(timon: Timon) -> Names:
     return {
-        "users": list(choices.every(timon.users.list)),
+        "users": list(lookups.every(timon.users.list)),
         "roles": timon.users.role_list().items,
         "permissions": MEANINGS,
         "built_in": ROLE_PERMISSIONS,
@@ -35,7 +35,7 @@ def users(timon: Timon) -> Names:
 def user(timon: Timon, *, name: str = "") -> Names:
     return {
         "roles": [each.name for each in timon.users.role_list().items],
-        "user": choices.named(choices.accounts(timon), name, "account") if name else None,
+        "user": lookups.named(lookups.accounts(timon), name, "account") if name else None,
     }
 
 
@@ -45,10 +45,10 @@ def holder(timon: Timon, *, user: str = "") -> Names:
 
 def tokens(timon: Timon, *, user: str = "") -> Names:
     """The working ones first, and the newest first among them."""
-    listed = choices.every(timon.tokens.list, user=user or None)
+    listed = lookups.every(timon.tokens.list, user=user or None)
     return holder(timon, user=user) | {
         "tokens": sorted(listed, key=lambda token: (token.revoked_at is not None, -token.id)),
-        "accounts": [each.name for each in choices.accounts(timon)],
+        "accounts": [each.name for each in lookups.accounts(timon)],
     }
 
 
@@ -56,7 +56,7 @@ def audit(
     timon: Timon, *, user: str = "", kind: str = "", project: str = "", cursor: str = ""
 ) -> Names:
     """A filter that is refused leaves the filters on the page, to be corrected."""
-    projects, slug = choices.projects(timon, project)
+    projects, slug = lookups.projects(timon, project)
     names = {"user": user, "kind": kind, "cursor": cursor, "projects": projects, "project": slug}
     try:
         entries = timon.audit.list(

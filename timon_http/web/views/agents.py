@@ -5,19 +5,18 @@ from timon_core.records import Agent
 from timon_core.rules.mcp_servers import BUILT_IN
 from timon_core.rules.routing import ROLE_OF_TYPE
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 
 def tree(timon: Timon) -> Names:
     """An agent whose superior is closed to this account stands at the top."""
-    agents = {each.name: each for each in choices.every(timon.agents.list)}
+    agents = {each.name: each for each in lookups.every(timon.agents.list)}
     below: dict[str | None, list[Agent]] = {}
     for _, each in sorted(agents.items()):
         below.setdefault(each.reports_to if each.reports_to in agents else None, []).append(each)
-    missions = choices.every(timon.missions.list, live=True)
     return {
         "below": below,
-        "working": {mission.agent for mission in missions if not mission.waiting},
+        "working": lookups.agents_at_work(timon),
         "default_backend": timon.config.get("default_backend").value,
     }
 
@@ -28,7 +27,7 @@ def agent(timon: Timon, *, name: str = "") -> Names:
 
 def new(timon: Timon) -> Names:
     roles = list(ROLE_OF_TYPE.values())
-    return {**choices.staff(timon), "roles": roles, "backends": choices.backends(timon)}
+    return {**lookups.staff(timon), "roles": roles, "backends": lookups.backends(timon)}
 
 
 def form(timon: Timon, *, name: str = "") -> Names:

@@ -1,15 +1,14 @@
 """Pipelines, routines, triggers and the agenda."""
 
-from collections.abc import Callable
 from datetime import date, datetime, timedelta
 
 import attrs
 
 from timon_core import Timon
 from timon_core.foundation.wire import read_argument
-from timon_core.records import AgendaEntry, PipelineTemplate, Routine, Trigger
+from timon_core.records import AgendaEntry
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 _EXAMPLE = [
     {"id": "build", "title": "Build {{input.what}}"},
@@ -18,7 +17,7 @@ _EXAMPLE = [
 
 
 def pipelines(timon: Timon) -> Names:
-    listed = list(choices.every(timon.pipelines.list))
+    listed = list(lookups.every(timon.pipelines.list))
     latest = {each.id: timon.pipelines.runs(each.id, limit=1).items for each in listed}
     return {"pipelines": listed, "latest": latest}
 
@@ -28,7 +27,7 @@ def pipeline(timon: Timon, *, id: int = 0, cursor: str = "") -> Names:
         "pipeline": timon.pipelines.get(id),
         "runs": timon.pipelines.runs(id, limit=10, cursor=cursor or None),
         "cursor": cursor,
-        "keeps": _keeper(timon),
+        "may_change": lookups.may_change(timon),
     }
 
 
@@ -39,30 +38,33 @@ def pipeline_form(timon: Timon, *, id: int = 0) -> Names:
         found = timon.pipelines.get(id)
         definition = attrs.asdict(found.definition, filter=lambda field, v: v != field.default)
         name, values = found.name, attrs.asdict(found) | {"definition": definition}
-    return {"name": name, "values": values, **choices.staff(timon)}
+    return {"name": name, "values": values, **lookups.staff(timon)}
 
 
 def pipeline_run(timon: Timon, *, id: int = 0) -> Names:
-    return {"pipeline": timon.pipelines.get(id), **choices.staff(timon)}
+    return {"pipeline": timon.pipelines.get(id), **lookups.staff(timon)}
 
 
 def routines(timon: Timon) -> Names:
-    return {"routines": list(choices.every(timon.routines.list)), "keeps": _keeper(timon)}
+    return {
+        "routines": list(lookups.every(timon.routines.list)),
+        "may_change": lookups.may_change(timon),
+    }
 
 
 def routine(timon: Timon, *, id: int = 0) -> Names:
-    return {"routine": timon.routines.get(id) if id else None, **choices.staff(timon)}
+    return {"routine": timon.routines.get(id) if id else None, **lookups.staff(timon)}
 
 
 def triggers(timon: Timon) -> Names:
-    listed = list(choices.every(timon.triggers.list))
-    return {"triggers": listed, "keeps": _keeper(timon), "editor": timon.users.me().name}
+    listed = list(lookups.every(timon.triggers.list))
+    return {"triggers": listed, "may_change": lookups.may_change(timon)}
 
 
 def trigger_form(timon: Timon, *, id: int = 0) -> Names:
-    published = [each.slug for each in choices.every(timon.workflows.list) if each.version]
+    published = [each.slug for each in lookups.every(timon.workflows.list) if each.version]
     trigger = timon.triggers.get(id) if id else None
-    return {"trigger": trigger, "workflows": published, **choices.staff(timon)}
+    return {"trigger": trigger, "workflows": published, **lookups.staff(timon)}
 
 
 def trigger(timon: Timon, *, id: int = 0) -> Names:
@@ -81,9 +83,3 @@ def agenda(timon: Timon, *, start: str = "") -> Names:
         "earlier": week.start.date() - timedelta(weeks=1),
         "calendars": timon.calendars.list().items,
     }
-
-
-def _keeper(timon: Timon) -> Callable[[PipelineTemplate | Routine | Trigger], bool]:
-    """Only decides which controls to show. The operation itself refuses."""
-    me = timon.users.me()
-    return lambda record: record.created_by == me.name or "users:manage" in me.permissions

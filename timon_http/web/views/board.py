@@ -9,7 +9,7 @@ from timon_core.rules.kanban import Column
 from timon_core.rules.tasks import StatusInput
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 _AT_FIRST = 15  # Cards in a column.
 
@@ -31,8 +31,8 @@ def board(
     done: Limit = _AT_FIRST,
 ) -> Names:
     """The last five are how many cards each column shows."""
-    projects, slug = choices.projects(timon, project)
-    agents = sorted(each.name for each in choices.every(timon.agents.list, project=slug))
+    projects, slug = lookups.projects(timon, project)
+    agents = sorted(each.name for each in lookups.every(timon.agents.list, project=slug))
     name, search = agent if agent in agents else None, search[:500]
     limits: dict[StatusInput, int] = {
         "PENDING": pending,

@@ -6,13 +6,13 @@ from timon_core import Timon
 from timon_core.records import Agent
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
-from timon_http.web.views.choices import every
+from timon_http.web.views import lookups
 
 
 def page(timon: Timon, *, id: int = 0, agent: str = "", card: int = 0) -> Names:
     """With no mission, it opens a new conversation: by default with the main agent."""
     if not id:
-        found = timon.agents.get(agent) if agent else main_agent(timon)
+        found = timon.agents.get(agent) if agent else lookups.main_agent(timon)
         name, project = found.name, found.project or ""
         return {"id": None, "agent": name, "card": None, "title": name, "chat_of": project}
     mission = timon.missions.get(id)
@@ -29,11 +29,11 @@ def missions(
     timon: Timon, *, agent: str = "", id: int = 0, tasks: bool = False, limit: Limit = 15
 ) -> Names:
     """The agents by project, with the missions of one: its conversations, and maybe its `tasks`."""
-    team = list(every(timon.agents.list))
+    team = list(lookups.every(timon.agents.list))
     by_project: dict[str | None, list[Agent]] = {None: []}
     for each in team:
         by_project.setdefault(each.project, []).append(each)
-    cards = list(every(timon.cards.list, waiting=True))
+    cards = lookups.waiting_cards(timon)
     opened = agent if any(each.name == agent for each in team) else team[0].name
     listed = timon.missions.list(
         agent=opened, conversations=not tasks, newest_first=True, limit=limit
@@ -44,14 +44,9 @@ def missions(
         "id": id,
         "tasks": tasks,
         "missions": listed,
-        "working": {m.agent for m in every(timon.missions.list, live=True) if not m.waiting},
+        "working": lookups.agents_at_work(timon),
         "waiting": {
             field: Counter(getattr(card, field) for card in cards)
             for field in ("project", "agent", "mission_id")
         },
     }
-
-
-def main_agent(timon: Timon) -> Agent:
-    """It came with the home, so it is the first."""
-    return timon.agents.list(limit=1).items[0]

@@ -8,8 +8,7 @@ from timon_core import Timon
 from timon_core.records import Card, Mission, Remark
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
-from timon_http.web.views import choices
-from timon_http.web.views.chat import main_agent
+from timon_http.web.views import lookups
 
 _AWAITED = ("question", "plan", "permission")  # The agent waits for these within its turn.
 
@@ -31,7 +30,7 @@ def conversation(
     mission = timon.missions.get(id)
     latest = timon.missions.transcript(id, newest_first=True, limit=limit)
     remarks = latest.items[::-1]
-    cards = {each.id: each for each in choices.every(timon.cards.list, mission_id=id)}
+    cards = {each.id: each for each in lookups.every(timon.cards.list, mission_id=id)}
     placed = {each.data["card_id"] for each in remarks if each.data.get("kind") == "card"}
     under_way = _is_under_way(mission, remarks)
     # What the agent waits on stands below what it has done so far, and so does what waits for it.
@@ -55,8 +54,8 @@ def conversation(
             for each in cards.values()
             if each.id not in placed and (each.state == "open" or each.id == card)
         ],
-        "pictures": {each.name: each.icon_url for each in choices.every(timon.agents.list)},
-        "main": main_agent(timon).name,
+        "pictures": {each.name: each.icon_url for each in lookups.every(timon.agents.list)},
+        "main": lookups.main_agent(timon).name,
         "time_of": datetime.fromisoformat,
     }
 
@@ -81,13 +80,13 @@ def quota_strip(timon: Timon, *, backend: str = "") -> Names:
 
 
 def _not_begun(timon: Timon, name: str) -> Names:
-    agent = timon.agents.get(name) if name else main_agent(timon)
+    agent = timon.agents.get(name) if name else lookups.main_agent(timon)
     return {
         "mission": None,
         "agent": agent,
         "backend": agent.backend or timon.config.get("default_backend").value,
-        "backends": choices.backends(timon),
-        "projects": [] if agent.project else choices.projects(timon, "")[0],
+        "backends": lookups.backends(timon),
+        "projects": [] if agent.project else lookups.slugs(timon),
     }
 
 

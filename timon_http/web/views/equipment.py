@@ -5,7 +5,7 @@ from typing import Literal
 from timon_core import Timon
 from timon_core.rules.mcp_servers import ALWAYS_GIVEN
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 
 def skills(timon: Timon) -> Names:
@@ -41,18 +41,18 @@ def secrets(timon: Timon, *, name: str = "", cursor: str = "") -> Names:
 
 def secret_form(timon: Timon, *, name: str = "") -> Names:
     listed = timon.secrets.list().items
-    found = choices.named(listed, name, "secret") if name else None
+    found = lookups.named(listed, name, "secret") if name else None
     return {"secret": found, "taken": [each.name for each in listed]}
 
 
 def secret(timon: Timon, *, name: str = "") -> Names:
-    found = choices.named(timon.secrets.list().items, name, "secret")
-    return {"secret": found, **choices.staff(timon)}
+    found = lookups.named(timon.secrets.list().items, name, "secret")
+    return {"secret": found, **lookups.staff(timon)}
 
 
 def _carriers(timon: Timon, field: Literal["skills", "mcp_servers"]) -> dict[str, list[str]]:
     carriers: dict[str, list[str]] = {}
-    for agent in choices.every(timon.agents.list):
+    for agent in lookups.every(timon.agents.list):
         for item in getattr(agent, field):
             carriers.setdefault(item, []).append(agent.name)
     return carriers

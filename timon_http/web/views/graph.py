@@ -7,13 +7,13 @@ from statistics import fmean
 
 from timon_core import Timon
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 Place = tuple[int, int]  # Column and row.
 
 
 def graph(timon: Timon, *, project: str = "") -> Names:
-    projects, slug = choices.projects(timon, project)
+    projects, slug = lookups.projects(timon, project)
     found = timon.board.graph(project=slug)
     tasks = {task.id: task for task in found.tasks}
     needs = {id: [each for each in task.depends_on if each in tasks] for id, task in tasks.items()}

@@ -8,7 +8,7 @@ from timon_core.rules.ideas import OUTCOMES_PLUGIN, IdeaState, Urgencies
 from timon_core.rules.tasks import TaskType
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 # A promoted idea is no longer open: the task that it became stands for it.
 _STATES: dict[str, tuple[IdeaState, ...]] = {"open": ("open",), "done": ("promoted", "done")}
@@ -25,7 +25,7 @@ def todo(
     limit: Limit = 10,
 ) -> Names:
     """`shown` names the badges. A `pinned` widget has no project selector."""
-    projects, slug = choices.projects(timon, project)
+    projects, slug = lookups.projects(timon, project)
     counts = timon.ideas.count(project=slug).items
     selected = [each for each in counts if not urgency or each.urgency in urgency]
     kinds: Counter[str | None] = Counter()
@@ -56,8 +56,8 @@ def idea(timon: Timon, *, id: int = 0, project: str = "") -> Names:
     return {
         "idea": found,
         "project": found.project if found else project,
-        "projects": choices.projects(timon, project)[0],
-        "tasks": choices.readable(timon, found.task_ids if found else ()),
+        "projects": lookups.slugs(timon),
+        "tasks": lookups.readable(timon, found.task_ids if found else ()),
         "outcomes": any(each.name == OUTCOMES_PLUGIN and each.enabled for each in plugins),
     }
 
@@ -65,7 +65,7 @@ def idea(timon: Timon, *, id: int = 0, project: str = "") -> Names:
 def promote(timon: Timon, *, id: int = 0) -> Names:
     return {
         "idea": timon.ideas.get(id),
-        "projects": choices.projects(timon, "")[0],
-        "agents": [each.name for each in choices.every(timon.agents.list)],
+        "projects": lookups.slugs(timon),
+        "agents": [each.name for each in lookups.every(timon.agents.list)],
         "types": [each for each in get_args(TaskType) if each != "merge"],
     }

@@ -5,19 +5,19 @@ from timon_core.records import Event
 from timon_core.rules.notifications import ALERTS
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
-from timon_http.web.views.choices import every
+from timon_http.web.views import lookups
 
 
 def bell(timon: Timon) -> Names:
     """A card is counted while it waits. Other news is new until this browser has seen it."""
     news = (each.id for each in timon.notifications.list().items if each.kind != "card.opened")
-    cards = list(every(timon.cards.list, waiting=True))
+    cards = lookups.waiting_cards(timon)
     return {"cards": cards, "newest": next(news, 0), "kinds": ALERTS}
 
 
 def alert(timon: Timon, *, id: int = 0) -> Names:
     """One notification, as it arrives. A card that is answered or another person's makes none."""
-    waiting = {card.id: card for card in every(timon.cards.list, waiting=True)}
+    waiting = {card.id: card for card in lookups.waiting_cards(timon)}
     for event in timon.notifications.list(limit=1, cursor=str(id + 1)).items:
         card = waiting.get(event.data.get("card_id", 0))
         if event.id == id and (card or event.kind != "card.opened"):
@@ -28,7 +28,7 @@ def alert(timon: Timon, *, id: int = 0) -> Names:
 def alerts(timon: Timon, *, limit: Limit = 25) -> Names:
     page = timon.notifications.list(limit=limit)
     return {
-        "cards": list(every(timon.cards.list, waiting=True)),
+        "cards": lookups.waiting_cards(timon),
         "events": [each for each in page.items if each.kind != "card.opened"],
         "older": page.next_cursor is not None,
         "limit": limit,
@@ -38,7 +38,7 @@ def alerts(timon: Timon, *, limit: Limit = 25) -> Names:
 
 def messages(timon: Timon, *, held: bool = False, limit: Limit = 25) -> Names:
     page = timon.messages.list(status="held" if held else None, limit=limit)
-    agents = {each.name: each for each in every(timon.agents.list)}
+    agents = {each.name: each for each in lookups.every(timon.agents.list)}
     return {"page": page, "held": held, "limit": limit, "agents": agents}
 
 

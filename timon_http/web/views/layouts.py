@@ -9,7 +9,7 @@ from timon_core.records import IslandTab, WidgetLayout
 from timon_core.rules.screen.catalog import View
 from timon_core.rules.screen.columns import ColumnName
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 
 class Drawing(NamedTuple):
@@ -78,8 +78,8 @@ def island_form(
         "place": {"view": view, "project": project, "island": island or None},
         "kinds": [each for each in timon.islands.get(view).catalog if each.kind != "page"],
         "widgets": timon.widgets.get(view).catalog,
-        "projects": choices.projects(timon, "")[0],
-        "agents": [agent.name for agent in choices.every(timon.agents.list)],
+        "projects": lookups.slugs(timon),
+        "agents": [agent.name for agent in lookups.every(timon.agents.list)],
     }
 
 

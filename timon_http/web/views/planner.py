@@ -8,7 +8,7 @@ from timon_core.rules import plans
 from timon_core.rules.errors import show
 from timon_core.rules.presets import read_assignments
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 
 def form(timon: Timon, *, id: int = 0) -> Names:
@@ -18,8 +18,8 @@ def form(timon: Timon, *, id: int = 0) -> Names:
         raise NotFound(f"Card {id} is no plan.", f"See it with `timon card get {id}`.")
     return {
         "card": card,
-        "backends": choices.backends(timon),
-        "projects": [] if card.body["project"] else choices.projects(timon, "")[0],
+        "backends": lookups.backends(timon),
+        "projects": [] if card.body["project"] else lookups.slugs(timon),
         "kanban_modes": plans.ON_THE_KANBAN,
         "modes_with": partial(_modes_with, card.body["roles"]),
     }

@@ -6,17 +6,17 @@ from timon_core import Timon
 from timon_core.records import Card, Project
 from timon_core.rules.tasks import TaskType
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 
 def projects(timon: Timon) -> Names:
     workspaces: dict[str, list[Project]] = {}
-    for each in sorted(choices.every(timon.projects.list), key=lambda p: (p.workspace, p.slug)):
+    for each in sorted(lookups.every(timon.projects.list), key=lambda p: (p.workspace, p.slug)):
         workspaces.setdefault(each.workspace, []).append(each)
     waiting: dict[str | None, list[Card]] = {}
-    for card in choices.every(timon.cards.list, waiting=True):
+    for card in lookups.waiting_cards(timon):
         waiting.setdefault(card.project, []).append(card)
-    staff = Counter(agent.project for agent in choices.every(timon.agents.list))
+    staff = Counter(agent.project for agent in lookups.every(timon.agents.list))
     return {"workspaces": workspaces, "waiting": waiting, "staff": staff}
 
 
@@ -29,12 +29,12 @@ def new(timon: Timon) -> Names:
 
 
 def form(timon: Timon, *, slug: str = "") -> Names:
-    return new(timon) | {"project": timon.projects.get(slug), "backends": choices.backends(timon)}
+    return new(timon) | {"project": timon.projects.get(slug), "backends": lookups.backends(timon)}
 
 
 def role(timon: Timon, *, slug: str = "", type: TaskType = "code") -> Names:
     (held,) = (each for each in timon.roles.list(slug).items if each.type == type)
-    agents = choices.every(timon.agents.list)
+    agents = lookups.every(timon.agents.list)
     return {
         "slug": slug,
         "type": type,
@@ -44,10 +44,10 @@ def role(timon: Timon, *, slug: str = "", type: TaskType = "code") -> Names:
             "model": held.model,
         },
         "agents": sorted(each.name for each in agents if each.project in (slug, None)),
-        "backends": choices.backends(timon),
+        "backends": lookups.backends(timon),
     }
 
 
 def members(timon: Timon, *, slug: str = "") -> Names:
-    accounts = {each.name: each.role for each in choices.accounts(timon)}
+    accounts = {each.name: each.role for each in lookups.accounts(timon)}
     return {"project": timon.projects.get(slug), "accounts": accounts}

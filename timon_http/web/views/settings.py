@@ -7,7 +7,7 @@ from timon_core.records import Setting
 from timon_core.rules.agents import BUILT_IN_BACKENDS
 from timon_http.web.text import counted
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 # A setting is in the last group that has a start of its key.
 _GROUPS = {
@@ -53,7 +53,7 @@ def backends(timon: Timon) -> Names:
 
 def backend(timon: Timon, *, name: str = "") -> Names:
     listed = timon.backends.list().items
-    found = choices.named(listed, name, "backend") if name else None
+    found = lookups.named(listed, name, "backend") if name else None
     return {"backend": found, "taken": [each.name for each in listed]}
 
 

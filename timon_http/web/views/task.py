@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from timon_core import Conflict, NotFound, Timon
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _LATEST_EVENTS = 8
@@ -32,7 +32,7 @@ def task(timon: Timon, *, id: int = 0) -> Names:
         "why": timon.tasks.why(id),
         "budget": timon.budgets.chain_get(id),
         "events": {
-            each: list(choices.every(timon.events.list, task_id=each))[-_LATEST_EVENTS:]
+            each: list(lookups.every(timon.events.list, task_id=each))[-_LATEST_EVENTS:]
             for each in ids
         },
     }

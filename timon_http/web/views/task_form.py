@@ -9,14 +9,14 @@ from timon_core import Timon, TimonError
 from timon_core.rules import attachments as files
 from timon_core.rules.tasks import Task, TaskType
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 _CANDIDATES = 30
 
 
 def form(timon: Timon, *, id: int = 0, project: str = "", agent: str = "") -> Names:
     task = timon.tasks.get(id) if id else None
-    projects, slug = choices.projects(timon, project)
+    projects, slug = lookups.projects(timon, project)
     if agent and not slug:
         slug = timon.agents.get(agent).project
     return {
@@ -51,7 +51,7 @@ def execution(
     task = timon.tasks.get(id) if id else None
     agents = [
         each
-        for each in choices.every(timon.agents.list)
+        for each in lookups.every(timon.agents.list)
         if each.project == (project or None) or each.name == agent
     ]
     inherited = None
@@ -65,7 +65,7 @@ def execution(
         "agent": agent,
         "agents": agents,
         "inherited": inherited,
-        "backends": choices.backends(timon, keeping=task.backend if task else None),
+        "backends": lookups.backends(timon, keeping=task.backend if task else None),
     }
 
 
@@ -82,7 +82,7 @@ def dependencies(
     """Those chosen stay in view, whatever the filter."""
     found = timon.tasks.list(search=search[:500], fold=True, limit=_CANDIDATES)
     tasks = {task.id: task for task in found.items if task.id != id}
-    others = choices.readable(timon, (each for each in chosen if each not in tasks))
+    others = lookups.readable(timon, (each for each in chosen if each not in tasks))
     return {
         "tasks": [*others, *tasks.values()],
         "chosen": chosen,

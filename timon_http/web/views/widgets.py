@@ -9,7 +9,7 @@ from timon_core import Timon
 from timon_core.records import Why
 from timon_core.rules.values import Between, Limit
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 
 def engine(timon: Timon) -> Names:
@@ -20,7 +20,7 @@ def engine(timon: Timon) -> Names:
 
 def tasks(timon: Timon, *, project: str = "", pinned: bool = False, limit: Limit = 6) -> Names:
     """A `pinned` widget has no project selector, as inside an agent's chat."""
-    projects, slug = choices.projects(timon, project)
+    projects, slug = lookups.projects(timon, project)
     return {
         "projects": [] if pinned else projects,
         "project": slug,
@@ -47,7 +47,7 @@ def attention(timon: Timon) -> Names:
 
 def quotas(timon: Timon) -> Names:
     """A command has no quota, so it is listed only while it is closed."""
-    listed = choices.backends(timon)
+    listed = lookups.backends(timon)
     return {"backends": [each for each in listed if each.command is None or each.closed_for]}
 
 

@@ -10,11 +10,11 @@ from timon_core.rules.values import Cursor
 from timon_http.web import flowchart
 from timon_http.web.fields import Field, field_of
 from timon_http.web.view import Names
-from timon_http.web.views import choices
+from timon_http.web.views import lookups
 
 
 def workflows(timon: Timon) -> Names:
-    listed = list(choices.every(timon.workflows.list))
+    listed = list(lookups.every(timon.workflows.list))
     return {"workflows": listed, "waiting": timon.workflow_nodes.waiting().items}
 
 
@@ -23,14 +23,13 @@ def page(timon: Timon, *, slug: str = "") -> Names:
 
 
 def workflow(timon: Timon, *, id: str = "") -> Names:
-    found, me = timon.workflows.get(id), timon.users.me()
-    may_change = "kanban:change" in me.permissions
-    mine = may_change and (found.owner == me.name or "users:manage" in me.permissions)
+    found, writes = timon.workflows.get(id), "kanban:change" in timon.users.me().permissions
+    mine = writes and lookups.may_change(timon)(found.owner)
     return {"workflow": found, "mine": mine}
 
 
 def form(timon: Timon, *, id: str = "") -> Names:
-    return {"workflow": timon.workflows.get(id) if id else None, **choices.staff(timon)}
+    return {"workflow": timon.workflows.get(id) if id else None, **lookups.staff(timon)}
 
 
 def editor(timon: Timon, *, id: str = "", node: str = "", cursor: Cursor | None = None) -> Names:
@@ -43,7 +42,7 @@ def editor(timon: Timon, *, id: str = "", node: str = "", cursor: Cursor | None 
     settings = types[chosen.type].settings if chosen else ()
     return names | {
         **_picture(draft),
-        **choices.staff(timon),
+        **lookups.staff(timon),
         "types": types,
         "node": chosen,
         "fields": [_field(each, chosen.settings) for each in settings if chosen],
@@ -57,7 +56,7 @@ def new_node(timon: Timon, *, id: str = "", after: str = "", port: str = "") -> 
     types = _types(timon)
     return {
         **workflow(timon, id=id),
-        **choices.staff(timon),
+        **lookups.staff(timon),
         "types": types,
         "fields": {name: [_field(s, {}) for s in type.settings] for name, type in types.items()},
         "after": after,

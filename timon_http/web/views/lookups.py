@@ -1,11 +1,11 @@
-"""What the selectors offer."""
+"""What several views look up."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from timon_core import Forbidden, NotFound, Timon
-from timon_core.records import Backend, Page, Secret, Task, User
+from timon_core.records import Agent, Backend, Card, Page, Secret, Task, User
 from timon_core.rules.errors import show
 
 T = TypeVar("T")
@@ -20,10 +20,14 @@ def every(listing: Callable[..., Page[T]], **filters: object) -> Iterator[T]:
         yield from page.items
 
 
+def slugs(timon: Timon) -> list[str]:
+    return sorted(project.slug for project in every(timon.projects.list))
+
+
 def projects(timon: Timon, wanted: str) -> tuple[list[str], str | None]:
     """The slugs, and the chosen one. A browser may remember a project that is gone."""
-    slugs = sorted(project.slug for project in every(timon.projects.list))
-    return slugs, wanted if wanted in slugs else None
+    known = slugs(timon)
+    return known, wanted if wanted in known else None
 
 
 def readable(timon: Timon, ids: Iterable[int]) -> list[Task]:
@@ -43,7 +47,7 @@ def backends(timon: Timon, *, keeping: str | None = None) -> list[Backend]:
 def staff(timon: Timon) -> dict[str, list[str]]:
     """The names of the projects and of the agents."""
     agents = sorted(agent.name for agent in every(timon.agents.list))
-    return {"projects": projects(timon, "")[0], "agents": agents}
+    return {"projects": slugs(timon), "agents": agents}
 
 
 def accounts(timon: Timon) -> list[User]:
@@ -59,3 +63,22 @@ def named(records: Iterable[N], name: str, noun: str) -> N:
         if record.name == name:
             return record
     raise NotFound(f"There is no {noun} {show(name)}.", "Reload the page.")
+
+
+def waiting_cards(timon: Timon) -> list[Card]:
+    return list(every(timon.cards.list, waiting=True))
+
+
+def agents_at_work(timon: Timon) -> set[str]:
+    return {each.agent for each in every(timon.missions.list, live=True) if not each.waiting}
+
+
+def may_change(timon: Timon) -> Callable[[str], bool]:
+    """By a record's owner. It only decides which controls to show: the operation itself refuses."""
+    me = timon.users.me()
+    return lambda owner: owner == me.name or "users:manage" in me.permissions
+
+
+def main_agent(timon: Timon) -> Agent:
+    """It came with the home, so it is the first."""
+    return timon.agents.list(limit=1).items[0]
