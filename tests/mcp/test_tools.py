@@ -4,8 +4,9 @@ import jsonschema
 import pytest
 
 from timon_core import Timon
+from timon_mcp.finder import FINDERS
 from timon_mcp.names import ASK_TOOLS, INDEX_TOOLS, NO_TOOL, TOOLS
-from timon_mcp.tools import call_tool, list_tools
+from timon_mcp.tools import call_tool, describe, list_tools
 
 
 def schemas_in(schema):
@@ -13,6 +14,15 @@ def schemas_in(schema):
     inner = [*schema.get("properties", {}).values(), *schema.get("anyOf", ())]
     for each in [*inner, *([schema["items"]] if "items" in schema else [])]:
         yield from schemas_in(each)
+
+
+def assert_plain(root):
+    jsonschema.Draft202012Validator.check_schema(root)
+    assert root["type"] == "object"
+    assert "anyOf" not in root
+    for schema in schemas_in(root):
+        assert not [key for key in schema if key.startswith("$")]
+        assert schema.get("type") != "array" or "items" in schema
 
 
 def hints(name):
@@ -30,15 +40,17 @@ def test_every_operation_has_one_tool_unless_it_is_for_people():
 @pytest.mark.parametrize("tool", list_tools(), ids=lambda tool: tool["name"])
 def test_schema_is_plain_and_inline(tool):
     root = tool["inputSchema"]
-    jsonschema.Draft202012Validator.check_schema(root)
 
-    assert root["type"] == "object"
-    assert "anyOf" not in root
+    assert_plain(root)
     assert root["properties"].keys() == Timon.operation(TOOLS[tool["name"]]).parameters.keys()
     assert all(each["description"] for each in root["properties"].values())
-    for schema in schemas_in(root):
-        assert not [key for key in schema if key.startswith("$")]
-        assert schema.get("type") != "array" or "items" in schema
+
+
+def test_schemas_of_the_other_servers_and_of_the_finders_are_plain_too():
+    others = (ASK_TOOLS | INDEX_TOOLS).items()
+
+    for tool in [*FINDERS, *(describe(name, Timon.operation(target)) for name, target in others)]:
+        assert_plain(tool["inputSchema"])
 
 
 def test_list_costs_a_few_hundred_tokens_a_tool():
