@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.kit.service import Service
-from timon_core import Forbidden
+from timon_core import Forbidden, InvalidInput
 from timon_core.engine import forwarding
 
 
@@ -64,6 +64,11 @@ def test_webhook_is_sent_the_password_in_its_address(timon):
         timon.engine.run(until_idle=True)
 
     assert [each.headers["Authorization"] for each in service.requests] == ["Basic YWRhOmtleQ=="]
+
+
+def test_webhook_with_an_impossible_port_is_refused_when_it_is_set(timon):
+    with pytest.raises(InvalidInput, match="no valid host and port"):
+        timon.notifications.forward(webhook="http://127.0.0.1:99999/topic")
 
 
 def test_command_gets_a_blocked_task_as_data(stage, tmp_path):

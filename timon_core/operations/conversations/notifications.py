@@ -82,7 +82,10 @@ class Notifications(Area):
             command: A shell command that gets each as JSON on stdin, and in $TIMON_MESSAGE.
         """
         if isinstance(webhook, str) and not _host(webhook):
-            raise InvalidInput(f"{show(webhook)} names no host.", "Give the whole address.")
+            raise InvalidInput(
+                f"{show(webhook)} has no valid host and port.",
+                "Give one like https://example.com/hook.",
+            )
         for channel, target in given(webhook=webhook, command=command).items():
             ForwardingRow.delete().where(ForwardingRow.channel == channel).execute()
             if target is not None:
@@ -99,6 +102,7 @@ class Notifications(Area):
 
 def _host(address: str) -> str | None:
     try:
-        return urlsplit(address).hostname
+        parts = urlsplit(address)
+        return parts.hostname if parts.port != 0 else None  # Reading a bad port raises.
     except ValueError:
         return None
