@@ -52,8 +52,9 @@ def from_appearance(page, entry):
 def test_core_knows_the_pages_and_the_menu_of_the_web_app():
     assert {route.path for route in routes.ROUTES} == PAGES.keys()
     assert {item.path for item in MENU} == {path for path, page in PAGES.items() if page.icon}
+    reads = {"/secrets": "secrets.list", "/users": "users.list", "/audit": "audit.list"}
     assert [routes.needed_for(route) for route in routes.MENU] == [
-        Timon.operation(item.needs or "nav.get").permission for item in MENU
+        Timon.operation(reads.get(item.path, "nav.get")).permission for item in MENU
     ]
 
 
