@@ -42,11 +42,11 @@ def test_turn_has_its_files_secrets_and_tools_and_temporal_has_none(stage, farm,
     log = "\n".join(entry.text for entry in timon.tasks.log(id).items)
     assert f"of {len(SECRET)} characters" in log
     assert SECRET not in log
-    assert stage.repo.refs("refs/timon") == []
+    wait_for(lambda: stage.repo.refs("refs/timon") == [])
     wait_for(lambda: not [*worker.folder.glob("missions/*"), *worker.folder.glob("scratch/*/*")])
-    assert list(stage.home.glob("runs/*/*/order")) == []
+    wait_for(lambda: list(stage.home.glob("runs/*/*/order")) == [])
 
-    stored = asyncio.run(all_that_temporal_has(farm.address))
+    stored = wait_for(lambda: asyncio.run(all_that_temporal_has(farm.address)))  # Its lists lag.
     assert b"timon.turn" in stored
     token = (stage.folder / "token").read_text().strip()
     assert not [text for text in (SECRET, token, farm.token, "at home") if text.encode() in stored]
@@ -83,7 +83,7 @@ def test_conflict_is_resolved_on_a_worker(stage, farm, cast):
 
     assert (stage.folder / "open").read_text() == "README.md\n"
     assert stage.repo.read("README.md") == "both\n"
-    assert stage.task(third).status == "DONE"
+    wait_for(lambda: stage.task(third).status == "DONE")
 
 
 def test_usage_limit_closes_the_backend_on_the_pool_only(stage, farm):
@@ -106,12 +106,13 @@ def test_usage_limit_closes_the_backend_on_the_pool_only(stage, farm):
 
 def test_failures_on_a_worker_are_told_as_local_ones_are(stage, farm, cast):
     stage.timon.config.reset("retry_delay_ms")
-    stage.timon.config.set("turn_timeout_ms", 3000)
     cast("coder", "[ $TIMON_TASK_ID = 1 ] || await never; echo Broken >&2; exit 3")
     farm.hire("one")
-    crashed, slow = stage.add(), stage.add()
-
-    wait_for(lambda: stage.task(crashed).failures and stage.task(slow).failures)
+    crashed = stage.add()
+    wait_for(lambda: stage.task(crashed).failures)
+    stage.timon.config.set("turn_timeout_ms", 1000)
+    slow = stage.add()
+    wait_for(lambda: stage.task(slow).failures)
 
     assert "The agent exited with code 3: Broken" in stage.why(crashed).reason
     assert "The agent ran past its time limit" in stage.why(slow).reason
