@@ -2,9 +2,11 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -31,6 +33,11 @@ wire_api = "responses"
 env_key = "CODEX_MOCK_KEY"
 request_max_retries = 0
 stream_max_retries = 0
+"""
+# A turn is over before the optimising compiler, or collecting a small heap, has paid for itself.
+_OPENCODE = f"""#!/bin/sh
+export BUN_JSC_useDFGJIT=0 BUN_JSC_largeHeapSize={256 << 20}
+exec {shlex.quote(str(INSTALLED / "opencode"))} "$@"
 """
 
 
@@ -69,6 +76,10 @@ def model(node, loopback_only, cache, tmp_path, monkeypatch):
     for folder in (path, tmp_path / "temp", user / ".codex", user / ".config/opencode"):
         folder.mkdir(parents=True)
     (path / "node").symlink_to(node)
+    for name in set(BUILT_IN_BACKENDS) - {"opencode"}:
+        (path / name).symlink_to(INSTALLED / name)
+    (path / "opencode").write_text(_OPENCODE)
+    (path / "opencode").chmod(0o755)
     (user / ".cache").symlink_to(cache)
     (user / ".codex/config.toml").write_text(_CODEX_CONFIG.format(url=model.url))
     provider = {"npm": "@ai-sdk/openai-compatible", "models": {"m": {"cost": _PRICE}}}
@@ -77,7 +88,7 @@ def model(node, loopback_only, cache, tmp_path, monkeypatch):
     (user / ".config/opencode/opencode.json").write_text(json.dumps(opencode))
     (user / ".npmrc").write_text("offline=true\n")
     for name, value in {
-        "PATH": os.pathsep.join([str(path), str(INSTALLED), os.environ["PATH"]]),
+        "PATH": os.pathsep.join([str(path), os.environ["PATH"]]),
         "TMPDIR": str(tmp_path / "temp"),
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": "dummy",
@@ -106,7 +117,23 @@ def board(model, stage):
     """The project `acme`, with every role on the default backend."""
     for role in ("coder", "reviewer"):
         stage.timon.agents.update(f"acme.{role}", backend=None)
+    # Or each engine would start all four CLIs, to ask them about themselves.
+    for name in BUILT_IN_BACKENDS:
+        stage.query(
+            "INSERT INTO probe (backend, asked_at, path, broken, models, models_complete, quota) "
+            f"VALUES ('{name}', '{datetime.now(UTC).isoformat()}', '{name}', 0, '[]', 0, '[]')"
+        )
     return stage
+
+
+@pytest.fixture
+def over_http(hatchery, board):
+    """For tests that are not about the way to Timon's tools. Over stdio a turn starts two servers,
+    which take longer than most CLIs."""
+    board.timon.config.set("confinement", "off")
+    with hatchery.gunicorn(board.home, "--threads=8", "--keep-alive=600") as server:
+        board.run = partial(board.run, url=server.url)
+        yield
 
 
 @pytest.fixture(params=BUILT_IN_BACKENDS)
@@ -117,7 +144,10 @@ def cli(request, board):
 
 @pytest.fixture
 def used_before(cli, board):
-    """For tests that start two agents at once: opencode's first two race to create its database."""
+    """For tests that start two agents at once, which would race through the CLI's first run."""
+    if cli == "copilot":
+        subprocess.run(["copilot", "--no-auto-update", "--version"], check=True, cwd=board.folder)
+        assert list(Path.home().glob(".cache/copilot/pkg/*"))
     if cli == "opencode":
         subprocess.run(["opencode", "auth", "list"], check=True, cwd=board.folder)
         assert list(Path.home().glob(".local/share/opencode/*.db"))

@@ -25,14 +25,22 @@ def next_card(board):
     return wait_for(lambda: timon.engine.tick() or timon.cards.list(waiting=True).items, 240)[0]
 
 
+@contextlib.contextmanager
+def served(board):
+    """Once its engine runs: a tick from here would else start the agent, and over stdio."""
+    with timon_serve(board.home) as server:
+        wait_for(lambda: board.timon.queue.status().engine_running)
+        yield server
+
+
 @pytest.mark.timeout(WAIT + 400)
 @pytest.mark.parametrize("transport", ["stdio", "http"])
-def test_agent_stays_in_its_call_until_the_user_answers(cli, board, model, home, transport):
+def test_agent_stays_in_its_call_until_the_user_answers(cli, board, model, transport):
     model.script = lambda ask: [Form("question", {"questions": [{"question": "Its name?"}]})]
     if WAIT:
         board.timon.config.set("silence_timeout_ms", WAIT * 500)
         board.timon.config.set("turn_timeout_ms", WAIT * 500)
-    with timon_serve(home) if transport == "http" else contextlib.nullcontext():
+    with served(board) if transport == "http" else contextlib.nullcontext():
         id = talk(board)
         card = next_card(board)
         time.sleep(WAIT)
@@ -48,7 +56,7 @@ def test_agent_stays_in_its_call_until_the_user_answers(cli, board, model, home,
 
 def test_answer_reaches_the_agent_after_a_restart_of_engine_and_server(cli, board, model, home):
     model.script = lambda ask: [Form("question", {"questions": [{"question": "Its name?"}]})]
-    with timon_serve(home) as server:
+    with served(board) as server:
         id = talk(board)
         card = next_card(board)
     with timon_serve(home, server.url.removeprefix("http://")):
@@ -108,7 +116,8 @@ def test_plan_with_two_groups_lands_and_returns_as_one_batch(cli, board, model):
     ]
     board.timon.cards.answer(next_card(board).id, "full", data={"groups": groups})
     missions, cards = board.timon.missions, board.timon.cards
-    board.tick_until(lambda: missions.get(id).outcome or cards.list(waiting=True).items)
+    tick = board.timon.engine.tick
+    wait_for(lambda: tick() or missions.get(id).outcome or cards.list(waiting=True).items, 300)
     assert cards.list(waiting=True).items == ()
     board.run()
 

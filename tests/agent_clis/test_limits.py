@@ -5,6 +5,8 @@ import pytest
 
 from tests.kit.model import Fail, Say, Shell
 
+pytestmark = pytest.mark.usefixtures("over_http")
+
 SIGNED_OUT = Fail(401, {"type": "authentication_error", "message": "Bad key"}, {})
 
 

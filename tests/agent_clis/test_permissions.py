@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from tests.kit.clock import wait_for
 from tests.kit.model import Shell
 
 ON_LISTS = pytest.mark.parametrize("cli", ["claude", "copilot", "opencode"], indirect=True)
@@ -34,6 +35,7 @@ def commands(*lines):
 
 
 @ON_LISTS
+@pytest.mark.usefixtures("over_http")
 def test_granted_command_runs_and_others_are_refused_with_their_cure(cli, board, model, ran):
     board.configure(check="make lint && make types", allow=["Bash(make test:*)", "Bash(sudo:*)"])
     lines = ["make test -k x", "make lint && make types", "make deploy", "make test && sudo ls"]
@@ -52,6 +54,7 @@ def test_granted_command_runs_and_others_are_refused_with_their_cure(cli, board,
 
 
 @pytest.mark.parametrize("cli", ["copilot", "opencode"], indirect=True)
+@pytest.mark.usefixtures("over_http")
 def test_forbidden_command_is_refused_even_when_all_else_is_allowed(cli, board, model, ran):
     lines = ["sudo ls", "true && sudo ls", "echo $(sudo ls)", "sh -c 'make deploy'"]
     lines += ["sh -c 'sudo ls'", "env X=1 sudo ls"] * (cli == "copilot")
@@ -62,6 +65,7 @@ def test_forbidden_command_is_refused_even_when_all_else_is_allowed(cli, board, 
 
 
 @ON_COPILOT
+@pytest.mark.usefixtures("over_http")
 def test_copilot_is_never_granted_a_shell_or_an_interpreter(cli, board, model, ran, monkeypatch):
     monkeypatch.setenv("COPILOT_ALLOW_ALL", "true")
     board.configure(allow=["Bash(sh:*)", "Bash(node:*)", "Bash(timon:*)"])
@@ -77,6 +81,7 @@ def test_copilot_is_never_granted_a_shell_or_an_interpreter(cli, board, model, r
 
 
 @ON_COPILOT
+@pytest.mark.usefixtures("over_http")
 def test_copilot_may_run_git_as_its_own_prompt_tells_it_to(cli, board, model, repo):
     id = chore(board, model, commands("git --no-pager log --format=at-%H"))
 
@@ -119,7 +124,7 @@ def test_codex_sandbox_lets_a_coder_commit_but_not_move_the_base(cli, board, mod
 
     model.script = script
     id = board.add()
-    board.tick_until(lambda: board.steps(id))
+    wait_for(lambda: board.timon.engine.tick() or board.steps(id), 240)
 
     assert repo.git("log", "-1", "--format=%s", f"timon/{id}/work") == "Mine"
     assert repo.tip("main") == before

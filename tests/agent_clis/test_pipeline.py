@@ -43,7 +43,7 @@ def missions(board):
     return board.timon.missions.list().items
 
 
-@pytest.mark.usefixtures("used_before")
+@pytest.mark.usefixtures("used_before", "over_http")
 def test_three_tasks_land_through_a_repair_and_a_conflict(cli, board, model, repo):
     model.script = story
     board.configure(check=CHECK)
@@ -120,6 +120,7 @@ def files_with_a_token(*folders):
     return subprocess.run(search, capture_output=True, text=True).stdout.splitlines()
 
 
+@pytest.mark.usefixtures("over_http")
 def test_reminder_resumes_the_session_and_each_turn_is_booked_once(cli, board, model):
     model.script = lambda ask: [ask.close()] if ask.reminded else [Say("Remember the kiwi.")]
     id = board.add(type="chore")
@@ -141,6 +142,7 @@ def test_reminder_resumes_the_session_and_each_turn_is_booked_once(cli, board, m
         assert first is second is None
 
 
+@pytest.mark.usefixtures("over_http")
 def test_lost_session_carries_on_from_the_recorded_conversation(cli, board, model):
     model.script = lambda ask: [ask.close()] if ask.reminded else [Say("Remember the kiwi.")]
     board.query(
@@ -155,6 +157,7 @@ def test_lost_session_carries_on_from_the_recorded_conversation(cli, board, mode
     assert "[text] Remember the kiwi." in model.heard(id)
 
 
+@pytest.mark.usefixtures("over_http")
 def test_agent_reads_an_attachment(cli, board, model):
     def script(ask):
         return [Shell(f"cat {re.search(r'- (/.*spec.txt)', ask.text)[1]}"), ask.close()]

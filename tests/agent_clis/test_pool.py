@@ -4,6 +4,7 @@ from tests.kit.clock import wait_for
 from tests.kit.farm import Farm, need_temporal, temporal_server
 from tests.kit.model import Shell
 from tests.kit.server import timon_serve
+from timon_core.rules.agents import BUILT_IN_BACKENDS
 
 
 def test_cli_on_a_worker_commits_and_closes_its_task_over_mcp(cli, board, model, request, tmp_path):
@@ -11,6 +12,8 @@ def test_cli_on_a_worker_commits_and_closes_its_task_over_mcp(cli, board, model,
     model.script = lambda ask: [*work, ask.close()]
     board.configure(allow=["Bash(pwd:*)"])
     board.cast("reviewer", "close verdict=approved")
+    for other in set(BUILT_IN_BACKENDS) - {cli}:  # The worker starts each CLI that it finds.
+        (tmp_path / "path" / other).unlink()
 
     with (
         temporal_server(need_temporal(request), tmp_path) as address,
