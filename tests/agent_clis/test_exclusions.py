@@ -2,6 +2,8 @@ import pytest
 
 from tests.kit.model import Shell
 
+pytestmark = pytest.mark.usefixtures("over_http")
+
 EXCLUDED = ["Bash", "Read", "Grep", "Glob", "Edit", "WebFetch", "WebSearch", "Task"]
 OWN_NAMES = {
     "claude": {"Bash", "Read", "Edit", "Write", "Agent", "mcp__timon__project_todo_add"},
@@ -43,7 +45,6 @@ def test_excluded_tools_are_withheld_whatever_the_mode(cli, board, model, repo):
 
 
 @pytest.mark.parametrize("cli", ["claude", "copilot", "opencode"], indirect=True)
-@pytest.mark.usefixtures("over_http")
 def test_excluded_command_is_refused_although_it_is_an_everyday_one(cli, board, model, repo):
     lines = ["git branch kept", "true && git branch -f denied", "git branch -f denied"]
 
