@@ -8,6 +8,7 @@ from functools import partial
 from types import SimpleNamespace
 
 from falcon import App, Request, Response
+from falcon.routing import CompiledRouter
 
 from timon_core import Forbidden, Timon, Unauthenticated
 from timon_core.foundation.home import Home
@@ -31,7 +32,8 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     operations = Operations(waiters)
     for_workers = Depot.open(home)
 
-    app: App[Request, Response] = App(middleware=_Door(owner, for_workers))
+    router = CompiledRouter()
+    app: App[Request, Response] = App(middleware=_Door(owner, for_workers, router), router=router)
     app.req_options.strip_url_path_trailing_slash = True
     problems.install(app)
     app.add_route(_HEALTH, Fixed({"status": "ok"}))
@@ -57,9 +59,11 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
 class _Door:
     """Gives each request a handle for its token. No resource keeps the owner's."""
 
-    def __init__(self, owner: Timon, for_workers: Depot) -> None:
+    def __init__(self, owner: Timon, for_workers: Depot, router: CompiledRouter) -> None:
         self._owner = owner
         self._for_workers = for_workers
+        self._router = router
+        self._reads = {r.path for r in routes() if (r.method, r.operation.kind) == ("GET", "read")}
 
     def process_request(self, req: Request, resp: Response) -> None:
         resp.set_headers({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
@@ -81,9 +85,16 @@ class _Door:
             self._for_workers.admit(req.context.token)
             return
         req.context.timon = timon = self._owner.acting_as(token.strip())
-        # Asked here, because not every request reaches an operation.
-        with contextlib.suppress(Forbidden):  # A role may hold other permissions only.
-            timon.users.me()
+        if not self._is_plain_read(req):
+            with contextlib.suppress(Forbidden):  # A role may hold other permissions only.
+                timon.users.me()
+
+    def _is_plain_read(self, req: Request) -> bool:
+        """It has no body and no wait, so the check of the token can be left to its operation."""
+        if req.method != "GET" or req.content_length or req.get_header("Transfer-Encoding"):
+            return False
+        found = self._router.find(req.path)
+        return found is not None and found[3] in self._reads
 
     def _allowed_hosts(self) -> str:
         return str(self._owner.config.get("allowed_hosts").value)

@@ -56,13 +56,16 @@ def check_folders(operation: Operation, arguments: Mapping[str, Any]) -> None:
             )
 
 
+def body_within(req: Request, limit: int) -> bytes | None:
+    declared = req.content_length or 0  # A chunked body declares nothing.
+    if declared > limit or len(body := req.stream.read(declared or limit + 1)) > limit:
+        return None
+    return bytes(body)
+
+
 def read_json(req: Request) -> object:
     """The body, whatever its Content-Type says: `curl -d` calls everything a form."""
-    declared = req.content_length or 0  # A chunked body declares nothing.
-    if (
-        declared > BODY_LIMIT
-        or len(body := req.stream.read(declared or BODY_LIMIT + 1)) > BODY_LIMIT
-    ):
+    if (body := body_within(req, BODY_LIMIT)) is None:
         raise TooLarge(
             f"The body is larger than {BODY_LIMIT // 2**20} MiB.",
             "Send less: an attachment may have 15 MB, and a long text can go in a project's file.",

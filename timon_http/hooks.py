@@ -5,7 +5,7 @@ from falcon import Request, Response
 from timon_core import Timon
 from timon_core.foundation.wire import to_json
 from timon_core.rules.webhooks import LARGEST
-from timon_http.arguments import TooLarge
+from timon_http.arguments import TooLarge, body_within
 
 PREFIX = "/api/hooks/"
 
@@ -15,8 +15,7 @@ class Hook:
         self._receive = owner.triggers.receive  # Which acts for the trigger's account.
 
     def on_post(self, req: Request, resp: Response, name: str) -> None:
-        declared = req.content_length or 0  # A chunked body declares nothing.
-        if declared > LARGEST or len(body := req.stream.read(declared or LARGEST + 1)) > LARGEST:
+        if (body := body_within(req, LARGEST)) is None:
             raise TooLarge(
                 f"The delivery is larger than {LARGEST // 2**20} MiB.",
                 "Send less, or subscribe to fewer kinds of event.",

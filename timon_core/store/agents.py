@@ -76,6 +76,8 @@ class AvatarRow(Row):
 
 
 def agent_records(rows: Sequence[AgentRow]) -> list[Agent]:
+    if not rows:
+        return []
     projects = slugs(row.project_id for row in rows)
     chiefs = _chiefs(rows)
     pictures = AvatarRow.having("agent_id", agent_id=[row.id for row in rows])
