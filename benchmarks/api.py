@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from functools import partial
 from pathlib import Path
 from urllib.request import Request, urlopen
 
@@ -28,22 +29,26 @@ def bare() -> falcon.App:
 
 
 def main() -> bool:
-    wrk = [program("wrk"), "--threads=1", "--connections=4", "--duration=2s"]
+    wrk = [program("wrk"), "--threads=1", "--duration=2s"]
     with Stage() as stage:
         stage.import_tasks(1_000)
         (stage.folder / "task.json").write_text(stage.run(TIMON, "task", "get", 5, "--json"))
         bearer = f"Bearer {stage.timon.tokens.create().token}"
 
-        def rate(url: str) -> float:
-            report = stage.run(*wrk, f"--header=Authorization: {bearer}", f"{url}/api/tasks/5")
+        def rate(url: str, connections: int) -> float:
+            options = f"--connections={connections}", f"--header=Authorization: {bearer}"
+            report = stage.run(*wrk, *options, f"{url}/api/tasks/5")
             assert "Non-2xx" not in report, report
             return float(re.findall(r"Requests/sec: +(\S+)", report)[0])
 
         ours, floor = stage.serve("timon_http:create_app()"), stage.serve("api:bare()")
         for url in (ours, floor):  # Waits for each worker to start.
             urlopen(Request(f"{url}/api/tasks/5", headers={"Authorization": bearer})).close()
-        timon, falcon = in_turns(ROUNDS, lambda: rate(ours), lambda: rate(floor))
-    said = f"Timon {timon:.0f} requests/s; bare route {falcon:.0f}; ratio"
+        sides = (partial(rate, url, connections) for connections in (1, 4) for url in (ours, floor))
+        timon_1, falcon_1, timon, falcon = in_turns(ROUNDS, *sides)
+    said = f"1 connection: Timon {timon_1:.0f} requests/s; bare route {falcon_1:.0f}; ratio"
+    print(f"{said} {timon_1 / falcon_1:.2f}")
+    said = f"4 connections: Timon {timon:.0f} requests/s; bare route {falcon:.0f}; ratio"
     return judge(said, timon / falcon, least=1 / 3)
 
 

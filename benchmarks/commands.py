@@ -13,7 +13,7 @@ from measuring import in_turns, judge, program, timed
 from stage import TIMON, Stage
 
 TASKS = 10_000
-ROUNDS = 7
+ROUNDS = 21
 COMMANDS = {
     "create": (["--title=New", "--description=Why"], ["New", "--body=Why"]),
     "list": ([], []),

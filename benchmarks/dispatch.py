@@ -16,7 +16,7 @@ from stage import Stage, wait_until
 from timon_core.host.jobs import Command, Job
 from timon_core.host.nursery import NURSERY
 
-ROUNDS = 21
+ROUNDS = 61
 AGENT = ["sh", "-c", 'date +%s.%N > "$0"']
 HUEY = """
 import subprocess, sys, time
