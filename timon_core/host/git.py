@@ -69,10 +69,11 @@ class Git:
             raise Unavailable("git not found on this host.", "Install git 2.38 or later.")
         import git  # Slow to import, and it raises where git is missing.
 
-        unset = [word for name in _REDIRECTING for word in ("-u", name)]
-        variables = [f"{name}={value}" for name, value in (env or {}).items()]
+        changes = [word for name in _REDIRECTING if name in os.environ for word in ("-u", name)]
+        changes += [f"{name}={value}" for name, value in (env or {}).items()]
+        prefix = ["env", *changes] if changes else []  # It adds a quarter to a short command.
         # `-C`, because GitPython falls back to the current folder when its own is gone.
-        command = ["env", *unset, *variables, "git", "-C", self.folder, *QUIET, *arguments]
+        command = [*prefix, "git", "-C", self.folder, *QUIET, *arguments]
         execute: Any = git.Git().execute
         code, out, err = execute(
             [os.fspath(word) for word in (*self._wrapper, *command)],
