@@ -100,7 +100,8 @@ def base_rewritten(base: str, fork: str) -> str:
     """Merging such a branch would bring back commits that the user has dropped."""
     return (
         f"The history of {base} was rewritten, and this branch still holds commits that are no "
-        f"longer part of it. Run `git rebase --onto {base} {fork}`, and resolve any conflict."
+        f"longer part of it. In the task's worktree, run `git rebase --onto {base} {fork}`, and "
+        "resolve any conflict."
     )
 
 
