@@ -31,11 +31,6 @@ def pytest_configure(config):
     scrub_environment(shield)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_xdist_auto_num_workers():
-    return (yield) + int(os.environ.get("TESTS_SPARE_WORKERS", "0"))
-
-
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path, monkeypatch):
     (tmp_path / "user").mkdir()
