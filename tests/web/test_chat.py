@@ -34,7 +34,8 @@ def test_conversation_streams_and_then_keeps_its_answer(stage, talker, page):
     thread.get_by_text("Steps").first.click()
     expect(thread.locator(".fold .entry")).to_have_text(["Reading the code", "Found it"])
     expect(page.get_by_label("Message", exact=True)).to_have_value("")
-    expect(page.get_by_role("link", name="What is slow?")).to_have_attribute("aria-current", "page")
+    roster = page.get_by_role("navigation", name="Missions by agent")
+    expect(roster.locator("[aria-current=page]")).to_contain_text("What is slow?")
 
 
 def test_markup_in_an_answer_does_nothing(stage, talker, page):
