@@ -1,6 +1,6 @@
 import pytest
 
-from tests.web.visitor import expect, serious_flaws
+from tests.web.visitor import answering_late, expect, serious_flaws, wait_until_held
 
 # In one go, so that no redraw falls between the scrolling and the measuring.
 BOXES_AT_THE_END = """(selectors) => {
@@ -20,6 +20,21 @@ def test_card_is_announced_on_any_page_and_badges_its_project(timon, agent, page
     expect(page.locator("#card-1")).to_be_in_viewport()
     timon.cards.answer(1, "refuse")
     expect(page.locator(".awaiting")).to_have_count(0)
+
+
+def test_alert_does_not_stay_when_its_card_is_answered_while_it_is_fetched(timon, agent, page):
+    arrived = page.locator("#arrivals").get_by_role("link")
+
+    with answering_late(page, "alert?id=*") as held:
+        agent.terminals.propose(command="sudo true")
+        wait_until_held(page, held)
+        timon.cards.answer(1, "refuse")
+        timon.ideas.add(title="Heard after the answer")
+        expect(page.get_by_text("Heard after the answer")).to_be_visible()
+    agent.terminals.propose(command="sudo later")
+
+    expect(arrived).to_contain_text(["sudo later"])
+    expect(arrived).to_have_count(1)
 
 
 def test_notifications_and_alerts_lead_to_their_subject_and_are_new_once(stage, timon, agent, page):

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.web.visitor import expect, press, serious_flaws
+from tests.kit.clock import wait_for
+from tests.web.visitor import answering_late, expect, press, serious_flaws
 
 PARTS = [
     {"title": "Add the flag", "description": "It is `-v`.", "group": "simple"},
@@ -23,6 +24,10 @@ def general(page):
 def open_group(page, name):
     page.locator(".group > summary", has_text=name).click()
     return page.get_by_role("group", name=f"Models of {name}")
+
+
+def wait_until_no_draft_is_kept(page):
+    wait_for(lambda: page.evaluate("sessionStorage.length") == 0)
 
 
 def chosen(reply):
@@ -50,6 +55,7 @@ def test_plan_is_launched_from_a_draft_that_outlived_a_reload(stage, ask, chat):
     expect(general(chat).get_by_label("Reviewer model")).to_be_hidden()
     press(chat, "Launch the plan")
     expect(chat.locator("#card-1 > header")).to_contain_text("Kanban, code-self")
+    wait_until_no_draft_is_kept(chat)
     assert chosen(ask()) == {
         (None, "coder", "primary", "quick"),
         ("complex", "coder", "primary", "deep"),
@@ -57,6 +63,18 @@ def test_plan_is_launched_from_a_draft_that_outlived_a_reload(stage, ask, chat):
     }
     ask()
     expect(general(chat).get_by_label("Coder model")).to_have_value("")
+
+
+def test_draft_is_dropped_although_a_redraw_took_its_form_away_before_the_answer(ask, chat):
+    ask()
+    general(chat).get_by_label("Coder model").select_option("quick")
+    assert chat.evaluate("sessionStorage.length") == 1
+
+    with answering_late(chat, "cards.answer"):
+        press(chat, "Launch the plan")
+        expect(chat.locator("form.planner")).to_have_count(0)
+
+    wait_until_no_draft_is_kept(chat)
 
 
 def test_plan_that_is_asked_again_starts_from_the_draft(timon, ask, chat):

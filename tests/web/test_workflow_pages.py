@@ -6,7 +6,16 @@ from hypothesis import strategies as st
 
 from tests.kit.missions import talking
 from tests.kit.workflows import graph, node, publish, say
-from tests.web.visitor import confirm, expect, fill, press, serious_flaws, submit, wait_for_answers
+from tests.web.visitor import (
+    answering_late,
+    confirm,
+    expect,
+    fill,
+    press,
+    serious_flaws,
+    submit,
+    wait_for_answers,
+)
 from timon_core.records import WorkflowEdge
 from timon_http.web import flowchart
 from timon_http.web.screen import Screen
@@ -110,6 +119,19 @@ def test_proposal_shows_as_a_difference(timon, page, verb, message):
 
     page.wait_for_url("**/workflows/flow")
     assert settings_of(timon, "tell") == {"message": message}
+
+
+def test_button_leads_on_although_a_redraw_took_it_away_before_its_answer(timon, page):
+    publish(timon, "start > tell", tell=say("Old"))
+    better = graph("start > tell", tell=say("New"))
+    talking(timon).workflow_proposals.create("flow", definition=better, rationale="Newer")
+    page.goto("/workflows/flow/proposals/1")
+
+    with answering_late(page, "workflow_proposals.accept"):
+        press(page, "Accept")
+        expect(page.locator("#accept")).to_have_count(0)
+
+    expect(page).to_have_url("/workflows/flow")
 
 
 def test_approval_is_answered_from_the_cockpit(timon, page):

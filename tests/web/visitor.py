@@ -90,6 +90,17 @@ def wait_until_held(page, routes):
     wait_for(lambda: page.title() and routes)
 
 
+@contextlib.contextmanager
+def answering_late(page, address):
+    """The server acts on one request, and the page hears its answer only after the block."""
+    held = []
+    page.route(f"**/{address}", lambda route: held.append((route, route.fetch())), times=1)
+    yield held
+    wait_until_held(page, held)
+    [(route, response)] = held
+    route.fulfill(response=response)
+
+
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
 

@@ -9,7 +9,7 @@ const STAY = 10_000; // Milliseconds. That of a card stays until it is answered.
 const SEEN = "timon:seen";
 const shelf = document.getElementById("arrivals");
 
-document.addEventListener("timon:event", async ({ detail: { id, kind, data } }) => {
+async function hear({ id, kind, data }) {
   if (kind === "card.answered") shelf.querySelector(`[data-card="${data.card_id}"]`)?.remove();
   if (kind === "mission.stopped") shelf.querySelectorAll(`[data-mission="${data.mission_id}"]`).forEach((each) => each.remove());
   if (!document.querySelector(".bell")?.dataset.kinds.split(" ").includes(kind)) return;
@@ -19,7 +19,11 @@ document.addEventListener("timon:event", async ({ detail: { id, kind, data } }) 
   shelf.append(localise(alert));
   if (shelf.children.length > MOST) shelf.firstElementChild.remove();
   if (!alert.dataset.card) dismissLater(alert);
-});
+}
+
+// One at a time, or a card's answer could overtake the fetching of its alert, which would then stay.
+let heard = Promise.resolve();
+document.addEventListener("timon:event", ({ detail }) => (heard = heard.finally(() => hear(detail))));
 
 function dismissLater(alert) {
   setTimeout(() => (alert.matches(":hover, :focus-within") ? dismissLater(alert) : alert.remove()), STAY);

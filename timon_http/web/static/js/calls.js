@@ -26,8 +26,14 @@ function edited(form, fields) {
   return Object.fromEntries(Object.entries(fields).filter(([name, text]) => before[name] !== text));
 }
 
+/** `data-then="/agents/{name}"` is where to go afterwards, with fields of the result. */
+function goOn(path, result) {
+  location.assign(path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
+}
+
 async function perform(source, fields = {}) {
-  const { call: operation, with: fixed = "{}", confirm: question } = source.dataset;
+  // Read now: the event stream may redraw the source, or take it away, before the answer comes.
+  const { call: operation, with: fixed = "{}", confirm: question, then: next } = source.dataset;
   if (source.ariaBusy) return;
   if (question && !(await ask(question, source.ariaLabel ?? source.textContent))) return;
   const dialog = source.closest("dialog");
@@ -41,6 +47,7 @@ async function perform(source, fields = {}) {
     tell(source, "timon:called", result);
     (source.querySelector("[data-refusal]") ?? source.closest("[data-refusal]"))?.replaceChildren();
     source.closest(".toast, [data-once]")?.remove();
+    if (next) goOn(next, result);
     if (!("stay" in source.dataset)) dialog?.close();
     tell(document, "timon:changed");
   } catch (error) {
@@ -57,12 +64,6 @@ on("submit", "form[data-call]", (form, event) => {
 });
 on("keydown", "textarea", (area, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form?.requestSubmit();
-});
-
-// `data-then="/agents/{name}"` is where to go afterwards, with fields of the result.
-on("timon:called", "[data-then]", (source, { target, detail: result }) => {
-  if (target !== source) return;
-  location.assign(source.dataset.then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
 });
 
 function noteFirstValues() {

@@ -30,6 +30,15 @@ function restore() {
 }
 
 on("input", "form[data-draft]", keep);
-on("timon:called", "form[data-draft]", (form, { target }) => target === form && sessionStorage.removeItem(key(form)));
+// Not on `timon:called`: a redraw may have taken the form away by then.
+on("timon:calling", "form[data-draft]", (form, { target, detail: request }) => {
+  if (target !== form) return;
+  const [draft, { send }] = [key(form), request];
+  request.send = async (fields) => {
+    const result = await send(fields);
+    sessionStorage.removeItem(draft);
+    return result;
+  };
+});
 document.addEventListener("timon:drawn", restore);
 document.addEventListener("DOMContentLoaded", restore); // After every module has set its listeners.
