@@ -185,7 +185,10 @@ class WorkFolder:
         if incoming is None or {self.git.commit("HEAD"), self.tip()} != {commit}:
             return False
         as_git_left_it = self.git.attempt("rev-parse", "-q", "--verify", "AUTO_MERGE").out
-        return self.git.holds(other, incoming) and self.tree() == as_git_left_it
+        if not self.git.holds(other, incoming) or self.tree() != as_git_left_it:
+            return False
+        staged_since = ("--cached", "--name-only", "--diff-filter=u", as_git_left_it)
+        return not self.git.paths("diff-index", *staged_since)
 
     def reset_to(self, commit: str, task_id: int) -> str | None:
         """Return to an approved commit. Whatever else is here is rescued first."""
