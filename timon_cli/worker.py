@@ -25,7 +25,7 @@ def add_flags(parser: Parser) -> None:
     add("--url", required=True, help="Timon's server, as this machine reaches it.")
     add("--slots", type=int, default=4, metavar="N", help="Turns at once. Default: %(default)s.")
     add("--folder", metavar="DIR", help="Where it works. Default: worker, in TIMON_HOME.")
-    add("--name", help="What it is listed as. By default, it is named after this machine.")
+    add("--name", help="Its name in `timon worker list`. Default: after this machine.")
 
 
 def execute(options: Options, *, as_json: bool) -> int:

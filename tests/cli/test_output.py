@@ -86,6 +86,8 @@ def test_every_kind_of_result_has_a_view(cli, stage):
         "agent list": "acme.coder",
         "backend list": "copilot",
         "mission list": "completed",
+        "mission reindex": "Rebuilt the search index.",
+        "trace backfill": "Every ended turn has its trace.",
         "event list": "#1 landed",
         "user list": "owner",
         "config list": "max_running",

@@ -88,6 +88,8 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "missions.transcript": missions.transcript,
     "messages.held_pairs": missions.held_pairs,
     "notifications.send": missions.notified,
+    "history.reindex": missions.reindexed,
+    "history.backfill": missions.backfilled,
     "Trace": missions.trace,
     "Awaited": missions.awaited,
     "Summary": missions.summary,

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         HeldPair,
         Mission,
         Page,
+        Rebuilt,
         Remark,
         ScopeStopped,
         Summary,
@@ -97,6 +98,14 @@ def trace(_: Timon, result: Trace) -> None:
     layout.table([row(span) for span in result.spans])
     if result.more:
         note(f"These are the latest {len(result.spans)} of {result.total}.")
+
+
+def reindexed(_: Timon, result: Rebuilt) -> None:
+    say(f"Rebuilt the search index. Remarks in it: {result.count}.")
+
+
+def backfilled(_: Timon, result: Rebuilt) -> None:
+    say(f"Every ended turn has its trace. Traced just now: {result.count}.")
 
 
 def held(pair: HeldPair) -> None:
