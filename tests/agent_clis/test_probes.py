@@ -1,11 +1,9 @@
 """The real CLIs, asked about themselves."""
 
-import contextlib
-from pathlib import Path
-
 import pytest
 
 from tests.kit.clock import wait_for
+from tests.kit.processes import processes_in
 from timon_core import InvalidInput
 from timon_core.rules.agents import BUILT_IN_BACKENDS, SIGN_IN, Gauge
 from timon_core.rules.probes import FALLBACK_MODELS, TESTED_VERSIONS
@@ -16,14 +14,6 @@ def _costs_nothing_and_leaves_nothing(model, home):
     yield
     assert model.asks == []
     wait_for(lambda: not processes_in(home))  # One that was killed takes a moment to go.
-
-
-def processes_in(folder):
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        with contextlib.suppress(OSError):
-            found += [link.parent.name] * link.readlink().is_relative_to(folder)
-    return found
 
 
 def ask(timon, name):

@@ -1,11 +1,10 @@
 """What must hold after any crash. Each function yields what it finds wrong."""
 
 import contextlib
-import os
 from collections import Counter
-from pathlib import Path
 
 from tests.kit.clock import wait_for
+from tests.kit.processes import processes_in
 
 
 def violations(trial):
@@ -58,19 +57,10 @@ def lands_only_checked_trees(trial):
 def leaves_no_process(trial):
     # A keeper records its command's exit a moment before its own.
     with contextlib.suppress(AssertionError):
-        wait_for(lambda: not _processes_in(trial.root), seconds=trial.patience)
-    yield from _processes_in(trial.root)
+        wait_for(lambda: not processes_in(trial.root), seconds=trial.patience)
+    yield from processes_in(trial.root)
     yield from trial.query("SELECT label FROM run WHERE ended_at IS NULL")
     yield from trial.query("SELECT title FROM mission WHERE ended_at IS NULL")
-
-
-def _processes_in(folder):
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if (process / "cwd").readlink().is_relative_to(folder):
-                found.append(os.fsdecode((process / "cmdline").read_bytes()))
-    return found
 
 
 def leaves_no_worktree(trial):

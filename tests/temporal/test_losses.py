@@ -1,10 +1,10 @@
 """Workers die, fall silent, leave and are told to stop."""
 
-import os
 import signal
 from collections import Counter
 
 from tests.kit.clock import wait_for
+from tests.kit.processes import is_gone
 from tests.kit.server import timon_serve
 
 # Says which worker has the task, and as which process.
@@ -16,14 +16,6 @@ SHOW = (
 def caught(stage, worker):
     wait_for(lambda: stage.signalled(f"at-{worker.name}"), 120)
     return map(int, (stage.folder / f"at-{worker.name}").read_text().split())
-
-
-def is_gone(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return True
-    return False
 
 
 def test_twenty_tasks_land_once_though_one_worker_is_killed_and_one_cut_off(stage, farm, cast):

@@ -1,7 +1,7 @@
 """`attrs.frozen`, put off until a class is first used.
 
 Writing a class's methods takes over half a millisecond. A command imports about a hundred records,
-and uses a dozen.
+and uses about a quarter of them.
 """
 
 import threading

@@ -8,15 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.kit.clock import wait_for
+from tests.kit.processes import is_gone
 from timon_core import Unauthenticated
 
 WORK = 'echo work > "task-$TIMON_TASK_ID.txt"'
 SLOW = 'echo "$TIMON_TOKEN" > "$STAGE/token"; echo $$ $PPID > "$STAGE/pids"; signal up; await go'
-
-
-def is_alive(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
-    return state.stdout.strip()[:1] not in ("", "Z")
 
 
 def agent_and_keeper(stage):
@@ -95,7 +91,7 @@ def test_agent_of_a_killed_keeper_is_ended_before_the_retry_and_cannot_close(sta
 
     stage.run()
 
-    assert not is_alive(agent)
+    assert is_gone(agent)
     assert (stage.task(id).failures, stage.task(id).delivery) == (1, "landed")
     with pytest.raises(Unauthenticated, match="turn has ended"):
         replaced.tasks.done(id)
@@ -144,7 +140,7 @@ def test_stop_ends_agents_without_an_engine_and_resume_goes_on_in_the_same_workt
 
     assert stage.timon.queue.stop().task_ids == (id,)
 
-    assert not is_alive(agent)
+    assert is_gone(agent)
     assert [why.kind for why in stage.run().left] == ["paused"]
     stage.timon.queue.resume()
     stage.run()
@@ -160,7 +156,7 @@ def test_blocking_a_running_task_ends_its_agent(stage):
 
     stage.timon.tasks.block(id, reason="Not now.")
 
-    wait_for(lambda: not is_alive(agent))
+    wait_for(lambda: is_gone(agent))
     stage.run()
     assert (stage.task(id).blocked_reason, stage.runs()) == ("Not now.", ["code"])
 

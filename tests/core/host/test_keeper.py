@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.kit.clock import wait_for
+from tests.kit.processes import is_gone
 from timon_core.foundation.home import Home
 from timon_core.host.jobs import Command, Exit, Job
 from timon_core.host.nursery import NURSERY
@@ -99,11 +100,6 @@ def nursery_of(start, name):
     job = start("ps -o ppid= -p $PPID", name=name)
     job.wait()
     return int(job.output())
-
-
-def is_gone(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
-    return state.stdout.strip()[:1] in ("", "Z")
 
 
 def test_nursery_serves_many_jobs_and_ends_before_them(start, tmp_path):
