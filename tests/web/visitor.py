@@ -1,6 +1,7 @@
 """One person's browser. Playwright is imported late: only the browser tests need it."""
 
 import contextlib
+import os
 
 from tests.kit.clock import wait_for
 
@@ -12,6 +13,20 @@ new MutationObserver((_, observer) => {
   if (document.readyState === "loading") document.documentElement.ariaDisabled = "true";
 }).observe(document, { childList: true });
 addEventListener("DOMContentLoaded", () => (document.documentElement.ariaDisabled = null));
+"""
+# With TESTS_LAG, answers and events overtake each other as they may on a slow network.
+LAG = """
+const lag = () => Math.random() < 0.5 || new Promise((go) => setTimeout(go, Math.random() * 700));
+const { fetch: ask, EventSource: Source } = window;
+if (window === top) {  // An agent's page keeps its own fetch, so that its errors name it.
+  window.fetch = (...request) => Promise.resolve(lag()).then(() => ask(...request)).finally(lag);
+}
+window.EventSource = class extends Source {
+  set onmessage(hear) {
+    let heard;
+    super.onmessage = (event) => (heard = Promise.all([heard, lag()]).then(() => hear(event)));
+  }
+};
 """
 # Only what is wanted comes back: Playwright takes longer over the whole report than axe does.
 SERIOUS_FLAWS = """async () => {
@@ -39,6 +54,8 @@ class Visitor:
             reduced_motion="reduce",  # With no GPU, three bouncing dots keep a core busy.
         )
         self.context.add_init_script(HANDS_OFF_UNTIL_LOADED)
+        if os.environ.get("TESTS_LAG"):
+            self.context.add_init_script(LAG)
         self.context.on("console", self._note)
         self.context.on("weberror", lambda error: self.errors.append(str(error.error)))
 
