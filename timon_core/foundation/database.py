@@ -1,16 +1,17 @@
 """Opening the SQLite file and keeping its schema current."""
 
 import os
+import sqlite3
 from pathlib import Path
 
 import peewee
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
-from timon_core.rules.errors import NewerDatabase
+from timon_core.rules.errors import NewerDatabase, StorageFailed
 
 MIGRATIONS = Path(__file__).with_name("migrations")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 def open_database(home: Home) -> peewee.SqliteDatabase:
@@ -45,9 +46,31 @@ def _migrate(database: peewee.SqliteDatabase) -> None:
     version = checked_version(database)
     os.chmod(database.database, 0o600)  # noqa: PTH101
     database.journal_mode = "wal"
-    connection = database.connection()
-    for number, script in enumerate(sorted(MIGRATIONS.glob("*.sql"))[version:], version + 1):
-        with connection:  # Rolls a failed script back.
-            connection.executescript(
-                f"BEGIN IMMEDIATE; {script.read_text('utf-8')}; PRAGMA user_version = {number};"
-            )
+    migrate(database.connection(), version, SCHEMA_VERSION)
+
+
+def migrate(connection: sqlite3.Connection, version: int, wanted: int) -> None:
+    """Apply the scripts after `version`, each whole or not at all.
+
+    This is SQLite's procedure for changing a table. With foreign keys on, dropping a table in order
+    to rebuild it would delete all that refers to it, and inside a transaction they cannot be
+    switched off.
+    """
+    connection.execute("PRAGMA foreign_keys = OFF")
+    try:
+        for number, path in enumerate(
+            sorted(MIGRATIONS.glob("*.sql"))[version:wanted], version + 1
+        ):
+            with connection:  # Rolls a failed script back.
+                script = path.read_text("utf-8")
+                connection.executescript(
+                    f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number};"
+                )
+                for table, row, missing, _ in connection.execute("PRAGMA foreign_key_check"):
+                    raise StorageFailed(
+                        f"The upgrade to format {number} was undone: row {row} of {table} "
+                        f"refers to a missing {missing}.",
+                        "Restore a backup, or delete that row with `sqlite3`.",
+                    )
+    finally:
+        connection.execute("PRAGMA foreign_keys = ON")

@@ -46,6 +46,7 @@ class Project:
     check: str | None
     setup: str | None
     copy: tuple[str, ...]
+    keep: tuple[str, ...] = ()
     pass_env: tuple[str, ...]
     allow: tuple[str, ...]
     fallback_backend: str | None

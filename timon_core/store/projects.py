@@ -34,6 +34,7 @@ class ProjectRow(Row):
     check = peewee.TextField(null=True)
     setup = peewee.TextField(null=True)
     copy_globs = JsonField[list[str]](default=list)
+    keep_globs = JsonField[list[str]](default=list)
     pass_env = JsonField[list[str]](default=list)
     allow = JsonField[list[str]](default=list)
     fallback_backend = peewee.TextField(null=True)
@@ -55,6 +56,7 @@ class ProjectRow(Row):
             check=self.check,
             setup=self.setup,
             copy=tuple(self.copy_globs),
+            keep=tuple(self.keep_globs),
             pass_env=tuple(self.pass_env),
             allow=tuple(self.allow),
             fallback_backend=self.fallback_backend,

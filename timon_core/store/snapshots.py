@@ -112,17 +112,14 @@ def rebuilt(document: dict[str, Any] | None = None) -> Iterator[Tables]:
     It gets the schema of its day, then its rows, then the migrations since: so an old export is
     upgraded just as its home would have been.
     """
-    scripts = [path.read_text("utf-8") for path in sorted(database.MIGRATIONS.glob("*.sql"))]
-    version = _version(document) if document else len(scripts)
+    version = _version(document) if document else database.SCHEMA_VERSION
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
         connection.create_function("casefold", 1, database.casefold, deterministic=True)
-        for script in scripts[:version]:
-            connection.executescript(script)
+        database.migrate(connection, 0, version)
         if document:
+            connection.execute("PRAGMA foreign_keys = OFF")  # Its tables come in any order.
             _fill(Tables(connection), document)
-        connection.execute("PRAGMA foreign_keys = ON")
-        for script in scripts[version:]:
-            connection.executescript(f"BEGIN; {script}; COMMIT;")
+        database.migrate(connection, version, database.SCHEMA_VERSION)
         yield Tables(connection)
 
 

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import stat
 import subprocess
@@ -8,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from timon_core import NewerDatabase, StorageFailed, Timon, Unavailable
+from timon_core.foundation import database
 from timon_core.foundation.database import MIGRATIONS, SCHEMA_VERSION
 from timon_core.foundation.rows import Row
 
@@ -35,6 +37,52 @@ def test_migrations_make_the_tables_that_the_models_describe(timon, home):
 
     assert tables == models
     assert len(list(MIGRATIONS.glob("*.sql"))) == SCHEMA_VERSION
+
+
+REBUILD_TASK = """
+{create};
+INSERT INTO new_task ({columns}) SELECT {columns} FROM task {where};
+DROP TABLE task;
+ALTER TABLE new_task RENAME TO task;
+"""
+
+
+@pytest.fixture
+def upgrade(stage, home, tmp_path, monkeypatch):
+    """Opens the home with a later release, whose migration rebuilds the table of tasks."""
+    first = stage.add()
+    stage.timon.attachments.add(stage.add(depends_on=[first]), name="a.txt", content=b"Kept")
+    ((create,),) = sql(home, "SELECT sql FROM sqlite_schema WHERE name = 'task'")
+    columns = ", ".join(f'"{column[1]}"' for column in sql(home, "PRAGMA table_info(task)"))
+
+    def upgrade(where=""):
+        later = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+        new = create.replace("TABLE task", "TABLE new_task")
+        (later / "9999.sql").write_text(
+            REBUILD_TASK.format(create=new, columns=columns, where=where)
+        )
+        monkeypatch.setattr(database, "MIGRATIONS", later)
+        monkeypatch.setattr(database, "SCHEMA_VERSION", SCHEMA_VERSION + 1)
+        return Timon.open(home)
+
+    return upgrade
+
+
+def test_rebuilding_a_table_keeps_the_rows_that_refer_to_it(upgrade, home):
+    with upgrade() as timon:
+        task = timon.tasks.get(2)
+        timon.tasks.delete(2)
+
+    assert (task.depends_on, [each.name for each in task.attachments]) == ((1,), ["a.txt"])
+    assert sql(home, "SELECT * FROM attachment") == []  # Foreign keys are in force again.
+
+
+def test_migration_that_breaks_a_foreign_key_is_undone(upgrade, home):
+    with pytest.raises(StorageFailed, match="dependency refers to a missing task"):
+        upgrade("WHERE id <> 1")
+
+    assert sql(home, "PRAGMA user_version") == [(SCHEMA_VERSION,)]
+    assert sql(home, "SELECT id FROM task ORDER BY id") == [(1,), (2,)]
 
 
 def test_database_of_a_newer_release_is_refused_untouched(timon, home):

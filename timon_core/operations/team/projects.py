@@ -62,6 +62,7 @@ class Projects(Area):
         check: ShellCommand | None = None,
         setup: ShellCommand | None = None,
         copy: Globs = (),
+        keep: Globs = (),
         pass_env: Variables = (),
         allow: Grants = (),
         fallback_backend: Name | None = None,
@@ -88,6 +89,7 @@ class Projects(Area):
             setup: A shell command that prepares a fresh checkout, such as 'npm ci'.
             copy: Untracked files to copy into each checkout, such as .env. They are never
                 committed.
+            keep: Ignored files that stay from one check to the next, such as a build cache.
             pass_env: Environment variables that agents, set-up and checks may see.
             allow: Commands that all its agents may run, such as 'Bash(pnpm test:*)'.
             fallback_backend: What its tasks move to when their backend meets a usage limit.
@@ -107,6 +109,7 @@ class Projects(Area):
             check=check,
             setup=setup,
             copy=copy,
+            keep=keep,
             pass_env=pass_env,
             allow=allow,
             fallback_backend=fallback_backend,
@@ -208,6 +211,7 @@ class Projects(Area):
         check: ShellCommand | Unset | None = UNSET,
         setup: ShellCommand | Unset | None = UNSET,
         copy: Globs | Unset | None = UNSET,
+        keep: Globs | Unset | None = UNSET,
         pass_env: Variables | Unset | None = UNSET,
         allow: Grants | Unset | None = UNSET,
         fallback_backend: Name | Unset | None = UNSET,
@@ -231,6 +235,7 @@ class Projects(Area):
             check: A shell command that every merge must pass.
             setup: A shell command that prepares a fresh checkout.
             copy: Untracked files to copy into each checkout.
+            keep: Ignored files that stay from one check to the next, such as a build cache.
             pass_env: Environment variables that agents, set-up and checks may see.
             allow: Commands that all its agents may run.
             fallback_backend: What its tasks move to when their backend meets a usage limit.
@@ -249,6 +254,7 @@ class Projects(Area):
             check=check,
             setup=setup,
             copy=copy or (),
+            keep=keep or (),
             pass_env=pass_env or (),
             allow=allow or (),
             fallback_backend=fallback_backend,

@@ -21,8 +21,8 @@ from timon_core.store.missions import chains_of
 from timon_core.store.projects import ProjectRow, project_holding
 
 _SHARING = ("remote", "push", "landing", "publish")
-_OF_THE_HOST = ("base", *_SHARING, "check", "setup", "copy", "pass_env", "allow")
-_NEED_GIT = ("base", *_SHARING, "check", "setup", "copy")
+_NEED_GIT = ("base", *_SHARING, "check", "setup", "copy", "keep")
+_OF_THE_HOST = (*_NEED_GIT, "pass_env", "allow")
 
 
 def location(cwd: str, base: str | None) -> dict[str, Any]:
@@ -81,8 +81,8 @@ def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[
     create = values.pop("create_workspace", False)
     if name := values.pop("workspace", None):
         values["workspace_id"] = workspace_named(tx, name, create=create).id
-    if "copy" in values:
-        values["copy_globs"] = values.pop("copy")
+    for globs in values.keys() & {"copy", "keep"}:
+        values[f"{globs}_globs"] = values.pop(globs)
     if "members" in values:
         MemberRow.delete().where(MemberRow.project_id == row.id).execute()
         for account_id in {account_named(name).id for name in values.pop("members")}:

@@ -1,0 +1,1 @@
+ALTER TABLE project ADD COLUMN keep_globs TEXT NOT NULL DEFAULT '[]';
