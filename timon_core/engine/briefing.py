@@ -72,6 +72,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         env={"TIMON_TASK_ID": str(task.id), "TIMON_TASK_TYPE": task.type},
         readable=[step.home.attachments(task.id)] if brief.attachments else [],
         git_folders=reach.writable if row.in_worktree else (),
+        checkout=work.folder if row.in_worktree else None,
     )
 
 

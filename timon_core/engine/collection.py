@@ -1,20 +1,15 @@
 """After an agent has closed its task: commit what it left, and open the chain's next step."""
 
-from collections.abc import Sequence
-
 import attrs
 
+from timon_core.engine.leftovers import commit_leftovers
 from timon_core.engine.step import Step
-from timon_core.host.git import printable
 from timon_core.host.history import bringer, own_commits, span_of
-from timon_core.host.shell import commit_command
 from timon_core.host.worktree import WorkFolder
 from timon_core.operations.board.landed import record_landing
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.checkouts import open_worktree
-from timon_core.rules.briefs import with_output
-from timon_core.rules.delivery import Arrival, leak
-from timon_core.rules.errors import some
+from timon_core.rules.delivery import Arrival
 from timon_core.store.worktrees import worktree_of
 
 
@@ -69,32 +64,3 @@ def _collect(step: Step, work: WorkFolder, title: str) -> None:
             chains.submit(tx, task.head(), tip, committed_by_timon=by_timon)
         else:
             chains.close_unchanged(tx, task.head())
-
-
-def commit_leftovers(
-    step: Step, work: WorkFolder, message: str, conflicts: Sequence[str] = ()
-) -> str | None:
-    """Put all of the agent's work on the branch. Gives what the agent must mend first, if any."""
-    with step.reading() as (tx, task):
-        project, timeout_ms = task.project(), tx.settings.check_timeout_ms
-    if not step.begun("commit"):
-        work.unlock()
-        if problem := work.return_to_branch():
-            return problem
-        if unresolved := work.unresolved(conflicts):
-            return f"Conflicts are not resolved in {some(map(printable, unresolved))}."
-        if problem := work.out_of_reach():
-            return problem
-    if step.begun("commit") or work.stage():
-        job, ended = step.script(
-            "commit",
-            "commit of what was left uncommitted",
-            lambda _: work.confine(
-                commit_command(message, work.folder, step.environment(project), timeout_ms)
-            ),
-        )
-        if not ended.ok and work.stage():
-            said = f"Committing the work {ended}. Mend what the hook reports; do not bypass it."
-            return with_output(said, job.output())
-    leaked = work.leaked(work.tip())
-    return leak(leaked, work.branch) if leaked else None

@@ -1,8 +1,8 @@
 """Timon's own merge: build it, check it, and move the base only if it has not moved."""
 
 from timon_core.engine import holds
-from timon_core.engine.collection import commit_leftovers
-from timon_core.engine.gate import try_commit
+from timon_core.engine.checking import Checked, run_check
+from timon_core.engine.leftovers import commit_leftovers
 from timon_core.engine.publishing import publish, push
 from timon_core.engine.step import Step
 from timon_core.foundation.transaction import Transaction
@@ -192,10 +192,24 @@ class Landing:
                 self._row.change(conflicts=[], incoming=None, candidate=None)
                 lifecycle.change(tx, task, commit=resolved, setback=None)
 
+    def _failure(self, commit: str, occasion: str) -> Checked | None:
+        with self._step.reading() as (tx, _):
+            limit_ms = tx.settings.check_timeout_ms
+        checked = run_check(
+            self._step,
+            self._project,
+            self._repository,
+            commit,
+            name=occasion,
+            occasion=occasion,
+            limit_ms=limit_ms,
+        )
+        return None if checked.outcome == "passed" else checked
+
     def _check(self, candidate: str, tip: str) -> None:
         step, project, repository = self._step, self._project, self._repository
-        first = try_commit(step, project, repository, candidate, "on the merge")
-        failure = first and try_commit(step, project, repository, candidate, "once more")
+        first = self._failure(candidate, "on the merge")
+        failure = first and self._failure(candidate, "once more")
         if failure is None:
             with step.writing() as (tx, task):
                 self._row.change(passed=project.check)
@@ -206,7 +220,7 @@ class Landing:
                     lifecycle.announce(
                         tx, task, "check.passed", "passed the check", commit=candidate
                     )
-        elif alone := try_commit(step, project, repository, tip, f"on {repository.base} alone"):
+        elif alone := self._failure(tip, f"on {repository.base} alone"):
             if project.remote or project.landing == "manual":  # The next try starts afresh.
                 with step.writing():
                     self._row.change(candidate=None)

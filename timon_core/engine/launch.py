@@ -42,6 +42,7 @@ class Assignment:
     env: Mapping[str, str]
     readable: Sequence[Path] = ()
     git_folders: Sequence[Path] = ()
+    checkout: Path | None = None  # The top of its worktree.
 
 
 @frozen(kw_only=True)
@@ -61,7 +62,8 @@ class Launcher:
             project = mission.project()
             backend, settings = backend_named(mission.backend), tx.settings
         driver = driver_for(backend)
-        turn = evolve(turn, env={**environment(self.home, project, *driver.variables), **turn.env})
+        env = environment(self.home, project, *driver.variables, checkout=work.checkout)
+        turn = evolve(turn, env={**env, **turn.env})
         command = command_of(turn, backend, settings.turn_timeout_ms, settings.silence_timeout_ms)
         if confinement := in_force(self.session):
             reach = work.reach | Reach(writable=[job.own_folder], readable=turn.readable)

@@ -2,15 +2,11 @@
 
 import contextlib
 
+from timon_core.engine.setting_up import set_up
 from timon_core.engine.step import Step
-from timon_core.host.shell import script_command
 from timon_core.host.worktree import WorkFolder
-from timon_core.operations.board import lifecycle
 from timon_core.operations.delivery.checkouts import open_worktree, tell_of_unapproved
-from timon_core.rules.briefs import with_output
 from timon_core.rules.errors import Conflict, GitFailed
-from timon_core.rules.values import clip
-from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import needs_of
 from timon_core.store.worktrees import WorktreeRow, landing_of
 
@@ -27,7 +23,7 @@ def prepare(step: Step) -> bool:
             _begin_merge(step, work)
         elif task.type != "review":
             _catch_up(step, work)
-    return _set_up(step, work)
+    return set_up(step, work)
 
 
 def _worktree(head_id: int) -> WorktreeRow:
@@ -97,35 +93,3 @@ def _begin_merge(step: Step, work: WorkFolder) -> None:
             _worktree(task.head_id).change(fork=base_tip)
         if rescued:
             tell_of_unapproved(tx, task, rescued)
-
-
-def _set_up(step: Step, work: WorkFolder) -> bool:
-    with step.reading() as (tx, task):
-        project, row = ProjectRow.by_id(task.project_id), _worktree(task.head_id)
-        timeout_ms = tx.settings.check_timeout_ms
-    if row.state == "ready":
-        return True
-    # Again, since a set-up that failed may have been mended with a new --copy.
-    copied = (
-        [] if step.begun("setup") else work.repository.copy_files(work.folder, project.copy_globs)
-    )
-    with step.writing():
-        row.change(copied=sorted({*row.copied, *copied}))
-    if script := project.setup:
-        job, ended = step.script(
-            "setup",
-            f"set-up `{script}`",
-            lambda _: work.confine(
-                script_command(script, work.cwd, step.environment(project), timeout_ms)
-            ),
-        )
-        if not ended.ok:
-            said = (
-                f"The set-up `{script}` {ended}. Try it with `timon project verify {project.slug}`."
-            )
-            with step.writing() as (tx, task):
-                lifecycle.block(tx, task, with_output(said, clip(job.output(), 5000)))
-            return False
-    with step.writing():
-        row.change(state="ready")
-    return True

@@ -60,8 +60,10 @@ class Step:
             raise Overtaken
         return task
 
-    def environment(self, project: ProjectRow | None) -> dict[str, str]:
-        return environment(self.home, project)
+    def environment(
+        self, project: ProjectRow | None, checkout: Path | None = None
+    ) -> dict[str, str]:
+        return environment(self.home, project, checkout=checkout)
 
     def begun(self, key: str) -> RunRow | None:
         with self.reading():
@@ -109,7 +111,10 @@ class Step:
         return self.run(f"{key} again", label, command) if ran.exit.cause == "lost" else ran
 
 
-def environment(home: Home, project: ProjectRow | None, *extra: str) -> dict[str, str]:
+def environment(
+    home: Home, project: ProjectRow | None, *extra: str, checkout: Path | None = None
+) -> dict[str, str]:
+    """`checkout` is the top of the checkout of Timon's in which the process works, if any."""
     if project is None:
         return child_environment(home, extra)
     env = child_environment(home, [*project.pass_env, *extra])

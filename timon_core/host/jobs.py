@@ -149,6 +149,13 @@ class Job:
         self.end_survivors()
         return Exit(-signal.SIGKILL, "lost")
 
+    def seconds(self) -> float:
+        """How long an ended job ran. That of a lost one is not known."""
+        with contextlib.suppress(FileNotFoundError):
+            start, end = ((self.folder / name).stat().st_mtime for name in ("started", "exit"))
+            return max(end - start, 0)
+        return 0
+
     def end_survivors(self) -> None:
         """Kill every process that carries this job's marker."""
         while survivors := list(self._marked_processes()):

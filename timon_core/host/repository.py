@@ -140,29 +140,6 @@ class Repository:
         remove_folder(folder)
         git.attempt("worktree", "remove", "--force", "--force", folder)
 
-    def check_out_privately(self, folder: Path, commit: str) -> None:
-        """Put exactly `commit` in a checkout that the repository does not list as a worktree.
-
-        Ignored files stay from one use to the next, so that a set-up has little to do.
-        """
-        with self.exclusive() as git:
-            move = ("checkout", "--quiet", "--force", "--detach", commit)
-            made = (folder / ".git/commondir").exists()
-            if not made or self.git_in(folder, git).attempt(*move).code != 0:
-                self.drop_worktree(git, folder)
-                git("worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit)
-                admin = git.at(folder).git_dir()
-                (folder / ".git").unlink()
-                shutil.move(admin, folder / ".git")
-                (folder / ".git/gitdir").unlink()
-                (folder / ".git/commondir").write_bytes(bytes(self.git_dir) + b"\n")
-                # A worktree inherits the user's sparse patterns, which hide files from a check.
-                (folder / ".git/info/sparse-checkout").unlink(missing_ok=True)
-                self.git_in(folder, git)(*move)
-            private = self.git_in(folder, git)
-            private("clean", "--quiet", "-ffd")
-            update_submodules(private, self.top)
-
     def copy_files(self, folder: Path, globs: Sequence[str]) -> list[str]:
         """Copy the user's untracked files that match. Gives their paths below the top."""
         if not globs:

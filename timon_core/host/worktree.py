@@ -267,8 +267,11 @@ class WorkFolder:
         git = self.repository.git
         return git.commit_tree(tree, parents, message, env=git.identity())
 
-    def remove(self, task_id: int, *, with_branch: bool) -> str | None:
-        """Take the folder down, having rescued what would be lost. Gives the rescue's ref."""
+    def remove(self, task_id: int, *, with_branch: bool, landed: str | None = None) -> str | None:
+        """Take the folder down, having rescued what would be lost. Gives the rescue's ref.
+
+        The work of `landed` is in the base as a squash or a rebase, so it needs no rescue.
+        """
         self.check_intact()
         if self.exists() and (inner := nested.unsaved(self.git, self.repository.top)):
             raise Conflict(
@@ -276,7 +279,7 @@ class WorkFolder:
                 "Save that work elsewhere, then delete those folders.",
             )
         kept = self.repository.base if with_branch else self.branch
-        rescued = self.rescue(task_id, safe=f"refs/heads/{kept}")
+        rescued = self.rescue(task_id, safe=landed or f"refs/heads/{kept}")
         with self.repository.exclusive() as git:
             self.repository.drop_worktree(git, self.folder)
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):

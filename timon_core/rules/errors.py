@@ -98,6 +98,10 @@ class GitFailed(Conflict):
     code = "git_failed"
 
 
+class CheckMisdirected(Conflict):
+    """The check would read the user's checkout, not the tree that it is to judge."""
+
+
 def error_from(code: str, message: str, hint: str) -> TimonError:
     """Rebuild a server's error. A code from a later release becomes the root error."""
     return TimonError._by_code.get(code, TimonError)(message, hint)

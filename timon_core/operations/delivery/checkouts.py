@@ -76,9 +76,11 @@ def open_worktree(session: Session, head_id: int) -> WorkFolder:
         return work_folder(session, head_id)
 
 
-def close_worktree(session: Session, head_id: int, *, with_branch: bool) -> None:
+def close_worktree(
+    session: Session, head_id: int, *, with_branch: bool, landed: str | None = None
+) -> None:
     """The caller holds `sole_use`, and knows that no process works there."""
-    rescued = work_folder(session, head_id).remove(head_id, with_branch=with_branch)
+    rescued = work_folder(session, head_id).remove(head_id, with_branch=with_branch, landed=landed)
     with session.writing() as tx:
         head = TaskRow.by_id(head_id)
         state = "removed" if with_branch else "detached"

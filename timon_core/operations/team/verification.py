@@ -11,6 +11,7 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.host.confinement import Confinement, obstacle
 from timon_core.host.folders import remove_folder
+from timon_core.host.gate_checkout import check_out_privately
 from timon_core.host.jobs import Command, Job
 from timon_core.host.repository import Repository
 from timon_core.host.shell import (
@@ -97,7 +98,7 @@ def _steps(
 
     folder, tip = scratch / "checkout" / project.slug, repository.base_tip()
     repository.check_branches_confinable()
-    repository.check_out_privately(folder, tip)
+    check_out_privately(repository, folder, tip)
     git = repository.git_in(folder)
     copied = repository.copy_files(git.folder, project.copy_globs)
     detail = f"Checked out {repository.base} at {tip[:10]}."

@@ -1,0 +1,30 @@
+"""The checkout in which a project's set-up and check run."""
+
+import shutil
+from pathlib import Path
+
+from timon_core.host.repository import Repository, update_submodules
+
+
+def check_out_privately(repository: Repository, folder: Path, commit: str) -> None:
+    """Put exactly `commit` in a checkout that the repository does not list as a worktree.
+
+    Ignored files stay from one use to the next, so that a set-up has little to do.
+    """
+    with repository.exclusive() as git:
+        move = ("checkout", "--quiet", "--force", "--detach", commit)
+        made = (folder / ".git/commondir").exists()
+        if not made or repository.git_in(folder, git).attempt(*move).code != 0:
+            repository.drop_worktree(git, folder)
+            git("worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit)
+            admin = git.at(folder).git_dir()
+            (folder / ".git").unlink()
+            shutil.move(admin, folder / ".git")
+            (folder / ".git/gitdir").unlink()
+            (folder / ".git/commondir").write_bytes(bytes(repository.git_dir) + b"\n")
+            # A worktree inherits the user's sparse patterns, which hide files from a check.
+            (folder / ".git/info/sparse-checkout").unlink(missing_ok=True)
+            repository.git_in(folder, git)(*move)
+        private = repository.git_in(folder, git)
+        private("clean", "--quiet", "-ffd")
+        update_submodules(private, repository.top)
