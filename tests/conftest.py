@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from tests.kit.clock import Clock
 from tests.kit.hatchery import Hatchery
-from tests.kit.isolation import scrub_environment
+from tests.kit.isolation import OUTER_ENVIRONMENT, scrub_environment
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import Timon
@@ -17,8 +17,7 @@ from timon_core import Timon
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# For finding programs, and for downloading packages and the embedding model. For nothing else.
-OUTER_ENVIRONMENT = pytest.StashKey[dict]()
+pytest_plugins = ["tests.kit.programs"]
 
 
 def pytest_configure(config):

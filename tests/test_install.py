@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import OUTER_ENVIRONMENT
+from tests.kit.isolation import OUTER_ENVIRONMENT
 from tests.kit.repository import Repo
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(900)]

@@ -12,8 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.conftest import OUTER_ENVIRONMENT
-from tests.kit.isolation import own_network
+from tests.kit.isolation import OUTER_ENVIRONMENT, own_network
 from tests.kit.model import Model
 from timon_core.rules.agents import BUILT_IN_BACKENDS
 

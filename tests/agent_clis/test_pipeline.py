@@ -4,7 +4,6 @@ import subprocess
 import pytest
 
 from tests.kit.clock import wait_for
-from tests.kit.confinement import need_bubblewrap
 from tests.kit.model import TOKENS_IN, TOKENS_OUT, Say, Shell
 from tests.kit.server import timon_serve
 
@@ -85,10 +84,10 @@ def test_codex_codes_and_claude_reviews(board, model, repo):
     }
 
 
+@pytest.mark.needs("bwrap")
 def test_confined_agent_edits_commits_and_reaches_the_tools_of_a_server(
     cli, board, model, home, repo, tmp_path
 ):
-    need_bubblewrap()
     leaks = set()
 
     def script(ask):

@@ -1,11 +1,13 @@
 import ssl
 
 import httpx2
+import pytest
 
 from tests.kit.proxy import nginx
 from tests.kit.server import gunicorn
 
 
+@pytest.mark.needs("nginx", "openssl")
 def test_documented_proxy_passes_the_name_the_scheme_and_live_events(timon, home, tmp_path):
     with gunicorn(home) as server, nginx(server.url, tmp_path / "nginx") as url:
         trusted = ssl.create_default_context(cafile=tmp_path / "nginx/fullchain.pem")

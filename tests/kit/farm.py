@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import OUTER_ENVIRONMENT
 from tests.kit.clock import wait_for
+from tests.kit.isolation import OUTER_ENVIRONMENT
 
 INSTALLED = Path(__file__).parents[2] / ".temporal/bin"
 

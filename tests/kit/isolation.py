@@ -8,6 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+# For finding programs, and for downloading packages and the embedding model. For nothing else.
+OUTER_ENVIRONMENT = pytest.StashKey[dict]()
+
 _AGENT_CLIS = ("claude", "copilot", "codex", "opencode")
 _CLONE_NEWNET = 0x40000000
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import OUTER_ENVIRONMENT
+from tests.kit.isolation import OUTER_ENVIRONMENT
 from timon_core.rules import environment
 from timon_core.rules.settings import Settings
 

@@ -11,7 +11,6 @@ from urllib.request import Request, urlopen
 import pytest
 
 from tests.kit.clock import wait_for
-from tests.kit.confinement import need_bubblewrap
 from tests.kit.server import timon_serve
 from tests.kit.service import Service
 from tests.kit.tool_user import using
@@ -49,8 +48,8 @@ def visit(home, project, site, path):
     return request.headers["Cookie"]
 
 
+@pytest.mark.needs("bwrap")
 def test_confined_agent_takes_a_screenshot_and_cannot_see_the_home(chromium, stage, home, site):
-    need_bubblewrap()
     timon = stage.timon
     (home / "note.txt").write_text("Private words")
     calls = [

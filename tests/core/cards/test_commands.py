@@ -82,6 +82,7 @@ def test_allowed_proposal_passes_the_permission_prompt(timon, agent):
     assert approve(agent, "make deploy").behavior == "allow"
 
 
+@pytest.mark.needs("tmux")
 def test_pasting_types_the_line_at_a_fresh_prompt_without_enter(stage, agent, tmux):
     timon, line = stage.timon, "echo 'é #{pane_id}' > typed;"
     for command in ("echo first > earlier", line):

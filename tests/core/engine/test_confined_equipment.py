@@ -1,11 +1,12 @@
+import pytest
+
 from tests.kit.clock import wait_for
-from tests.kit.confinement import need_bubblewrap
 from tests.kit.server import timon_serve
 from tests.kit.service import Service
 
 
+@pytest.mark.needs("bwrap")
 def test_confined_agent_uses_its_skill_and_secrets_and_cannot_read_the_key(stage, home):
-    need_bubblewrap()
     timon = stage.timon
     timon.skills.put("style", content="Be brief.")
     (home / "skills/style/notes.txt").write_text("From the notes\n")

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 import sys
 import tarfile
 import zipfile
@@ -12,9 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import OUTER_ENVIRONMENT
 from tests.kit.clock import wait_for
-from tests.kit.confinement import need_bubblewrap
 from tests.kit.server import timon_serve
 from timon_core import Unavailable
 from timon_http.server import serve
@@ -53,7 +50,6 @@ def tries(stage, repo, home, tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(stage, home):
-    need_bubblewrap()
     with timon_serve(home) as server:
         yield server
 
@@ -83,6 +79,7 @@ def test_unconfined_agent_gets_away_with_it(stage, tries, home):
     }
 
 
+@pytest.mark.needs("bwrap")
 def test_nothing_that_an_agent_can_write_runs_outside(stage, repo, tries, server):
     """The filter stands for all that makes Timon's own git commands run an agent's code."""
     repo.git("config", "filter.spy.clean", f"{tries('git')}; cat")
@@ -109,6 +106,7 @@ def test_nothing_that_an_agent_can_write_runs_outside(stage, repo, tries, server
     assert not list(repo.path.glob(".git/refs/**/*.lock"))
 
 
+@pytest.mark.needs("bwrap")
 def test_chore_writes_the_projects_folder_and_research_does_not(stage, repo, tries, server):
     stage.cast("worker", f'{tries("$TIMON_TASK_TYPE")}; touch "$TIMON_TASK_TYPE" || true')
     stage.timon.config.set("default_backend", "acme.worker")
@@ -120,6 +118,7 @@ def test_chore_writes_the_projects_folder_and_research_does_not(stage, repo, tri
     assert repo.git("status", "--porcelain") == "?? chore"
 
 
+@pytest.mark.needs("bwrap")
 def test_agent_commits_after_the_users_gc_and_has_time_to_save_when_stopped(stage, repo, server):
     stage.cast(
         "coder",
@@ -135,6 +134,7 @@ def test_agent_commits_after_the_users_gc_and_has_time_to_save_when_stopped(stag
     assert repo.git("log", "-1", "--format=%s", f"timon/{id}/work") == "Saved"
 
 
+@pytest.mark.needs("bwrap")
 def test_agent_cannot_have_its_reach_widened(stage, repo, server):
     stage.cast(
         "worker",
@@ -159,8 +159,8 @@ def test_link_into_the_home_is_not_copied_into_a_worktree(stage, repo, home):
     assert "link into Timon's home" in stage.task(id).blocked_reason
 
 
+@pytest.mark.needs("bwrap")
 def test_verify_names_what_only_confinement_breaks_and_the_cure_works(stage, timon):
-    need_bubblewrap()
     (Path.home() / ".gradle").mkdir()
     stage.configure(check="touch ~/.gradle/lock")
 
@@ -178,13 +178,13 @@ def test_verify_names_what_only_confinement_breaks_and_the_cure_works(stage, tim
 
 
 def verify_confined(stage, **scripts):
-    need_bubblewrap()
     stage.timon.config.set("confinement", "required")
     stage.configure(**scripts)
     verification = stage.timon.projects.verify("acme")
     assert verification.ok, verification.steps[-1].output
 
 
+@pytest.mark.needs("bwrap")
 def test_pip_installs_confined(stage, tmp_path):
     with zipfile.ZipFile(wheel := tmp_path / "tiny-1-py3-none-any.whl", "w") as archive:
         archive.writestr("tiny.py", "")
@@ -202,11 +202,8 @@ def test_pip_installs_confined(stage, tmp_path):
     )
 
 
-def test_npm_installs_confined(stage, tmp_path, request, monkeypatch):
-    npm = shutil.which("npm", path=request.config.stash[OUTER_ENVIRONMENT]["PATH"])
-    if npm is None:
-        pytest.skip("npm is not installed.")
-    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{Path(npm).parent}")
+@pytest.mark.needs("bwrap", "npm")
+def test_npm_installs_confined(stage, tmp_path):
     (manifest := tmp_path / "package.json").write_text(
         json.dumps({"name": "tiny", "version": "1.0.0"})
     )
@@ -222,8 +219,8 @@ def test_npm_installs_confined(stage, tmp_path, request, monkeypatch):
     assert (Path.home() / ".npm/_cacache").is_dir()
 
 
+@pytest.mark.needs("bwrap")
 def test_required_starts_nothing_unconfined(stage, timon, tmp_path, monkeypatch):
-    need_bubblewrap()
     timon.config.set("confinement", "required")
     stage.add()
 

@@ -181,6 +181,7 @@ def test_project_in_a_subfolder_works_and_checks_there(stage, repo):
     assert (repo.path / "services/api/new.py").exists()
 
 
+@pytest.mark.needs("ssh-keygen")
 def test_timons_commits_are_signed_when_the_repository_signs(stage, repo, tmp_path):
     key = tmp_path / "key"
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)

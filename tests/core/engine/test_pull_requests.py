@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from tests.kit.clock import wait_for
-from tests.kit.confinement import need_bubblewrap
 from tests.kit.remote import Team
 from tests.kit.server import timon_serve
 from timon_core import Conflict
@@ -86,8 +85,8 @@ def test_running_engine_fetches_at_its_interval(timon, stage, team, clock):
     assert stage.task(id).merged_sha == team.origin.tip()
 
 
+@pytest.mark.needs("bwrap")
 def test_server_that_confines_its_agents_publishes_and_sees_the_merge(timon, stage, team, home):
-    need_bubblewrap()
     timon.config.set("confinement", "required")
     timon.config.set("fetch_interval_ms", 0)
 

@@ -13,6 +13,7 @@ def terminals(timon, acme):
     timon.terminals.close("acme")
 
 
+@pytest.mark.needs("tmux")
 def test_terminal_takes_keys_and_the_readers_size(terminals, home):
     def shown():
         return [line.rstrip() for line in terminals.view("acme", columns=61, rows=9).lines]
@@ -27,6 +28,7 @@ def test_terminal_takes_keys_and_the_readers_size(terminals, home):
         terminals.type("acme", key="; kill-server")
 
 
+@pytest.mark.needs("tmux")
 def test_terminal_that_is_not_open_is_not_mistaken_for_another(terminals):
     assert not terminals.view().open
 
