@@ -23,6 +23,11 @@ from timon_core import Timon
 COMMIT_DATE = "2030-01-31T09:00:00Z"  # So that a commit has the same id in each play.
 # These succeed only with Chromium or the embedding model, which tests/tools has.
 NEED_MORE = {"browsers.start", "browsers.picture", "indexes.update", "indexes.search"}
+ON_TMUX = {"terminals.open", "terminals.type", "terminals.view", "terminals.close"}
+PARTS = {
+    "main": [case for case in SCRIPT if case.operation not in ON_TMUX],
+    "terminals": [case for case in SCRIPT if case.operation in ON_TMUX],
+}
 
 
 class World:
@@ -55,14 +60,14 @@ class World:
         self.live.rename(self.saved)
 
     @mock.patch.dict(os.environ, GIT_AUTHOR_DATE=COMMIT_DATE, GIT_COMMITTER_DATE=COMMIT_DATE)
-    def play(self, surface):
+    def play(self, script, surface):
         """The answers to the script. What the surface does not offer is done in Python."""
         shutil.rmtree(self.live, ignore_errors=True)
         shutil.copytree(self.saved, self.live, ignore=shutil.ignore_patterns("engine.bell"))
         answers, callers, results = [], {}, {}
         with gunicorn(self.home) as server, contextlib.ExitStack() as stack:
             tokens = self.tokens | {"owner": server.token}
-            for case in SCRIPT:
+            for case in script:
                 operation = Timon.operation(case.operation)
                 # MCP over HTTP answers a bad token with 401, so no client gets as far as a tool.
                 shut_out = surface is surfaces.mcp_http and case.caller == "stranger"
@@ -130,9 +135,16 @@ def world(tmp_path_factory):
         yield World(tmp_path_factory.mktemp("world").resolve(), service)
 
 
+@pytest.fixture(
+    scope="module", params=["main", pytest.param("terminals", marks=pytest.mark.needs("tmux"))]
+)
+def script(request):
+    return PARTS[request.param]
+
+
 @pytest.fixture(scope="module")
-def in_python(world):
-    return world.play(surfaces.python)
+def in_python(world, script):
+    return world.play(script, surfaces.python)
 
 
 def test_every_operation_has_a_success_and_a_refusal():
@@ -142,8 +154,8 @@ def test_every_operation_has_a_success_and_a_refusal():
     assert {case.operation for case in SCRIPT if case.code is not None} == names
 
 
-def test_script_goes_as_written(in_python):
-    played = zip(SCRIPT, in_python, strict=True)
+def test_script_goes_as_written(script, in_python):
+    played = zip(script, in_python, strict=True)
 
     assert [(c, a) for c, a in played if a.get("error", {}).get("code") != c.code] == []
 
@@ -159,6 +171,6 @@ def test_script_goes_as_written(in_python):
         surfaces.mcp_http,
     ],
 )
-def test_surface_answers_as_python_does(world, in_python, surface):
-    for case, answer, expected in zip(SCRIPT, world.play(surface), in_python, strict=True):
+def test_surface_answers_as_python_does(world, script, in_python, surface):
+    for case, answer, expected in zip(script, world.play(script, surface), in_python, strict=True):
         assert answer == expected, case

@@ -199,6 +199,7 @@ def test_inbox_lists_what_waits_and_takes_a_plan(stage, talker, cli, spawn):
     assert cli.json("inbox")["items"] == []
 
 
+@pytest.mark.needs("tmux")
 def test_terminal_attaches_in_the_projects_folder(stage, spawn):
     screen = Screen(spawn, "terminal", "acme")
     try:

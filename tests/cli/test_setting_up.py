@@ -21,13 +21,17 @@ def odd_home(tmp_path, monkeypatch):
     return str(tmp_path / ODD)
 
 
-def test_unit_is_one_that_systemd_reads(cli, tmp_path, odd_home):
+def test_unit_is_the_users_and_lets_agents_outlive_the_server(cli, tmp_path, odd_home):
     path = Path(cli.json("service", "install", "--manager", "systemd")["path"])
 
     assert path == tmp_path / "user/.config/systemd/user/timon.service"
     assert "\nKillMode=process\n" in path.read_text()
-    if not shutil.which("systemd-analyze"):
-        pytest.skip("This machine has no systemd.")
+
+
+@pytest.mark.needs("systemd-analyze")
+def test_unit_is_one_that_systemd_reads(cli, tmp_path, odd_home):
+    path = cli.json("service", "install", "--manager", "systemd")["path"]
+
     # It only reads the file, and at this level prints what it has understood.
     env = os.environ | {"SYSTEMD_LOG_LEVEL": "debug", "XDG_RUNTIME_DIR": str(tmp_path)}
     command = ["systemd-analyze", "--user", "--generators=no", "--man=no", "verify", path]

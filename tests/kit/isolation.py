@@ -2,9 +2,11 @@
 
 import contextlib
 import ctypes
+import fcntl
 import os
 import shutil
-import subprocess
+import socket
+import struct
 import sys
 from pathlib import Path
 
@@ -15,6 +17,7 @@ OUTER_ENVIRONMENT = pytest.StashKey[dict]()
 
 _AGENT_CLIS = ("claude", "copilot", "codex", "opencode")
 _CLONE_NEWNET = 0x40000000
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 
 
 def scrub_environment(shield):
@@ -22,13 +25,9 @@ def scrub_environment(shield):
     for name in _AGENT_CLIS:
         (shield / name).write_text(f"#!/bin/sh\necho 'tests may not run your {name}' >&2\nexit 1\n")
         (shield / name).chmod(0o755)
-    path = [
-        shield,
-        Path(sys.executable).parent,
-        Path(shutil.which("git")).parent,
-        "/usr/bin",
-        "/bin",
-    ]
+    # Never a folder that the caller left out: that is how CI hides the optional programs.
+    system = [folder for folder in ("/usr/bin", "/bin") if folder in os.get_exec_path()]
+    path = [shield, Path(sys.executable).parent, Path(shutil.which("git")).parent, *system]
     kept = {k: v for k, v in os.environ.items() if k.startswith(("PYTEST_", "TESTS_")) or k == "CI"}
     os.environ.clear()
     os.environ.update(
@@ -49,8 +48,8 @@ def own_network():
     libc = ctypes.CDLL(None)
     with Path("/proc/thread-self/ns/net").open() as outer:
         if isolated := libc.unshare(_CLONE_NEWNET) == 0:
-            ip = shutil.which("ip", path="/usr/sbin:/sbin:/usr/bin:/bin")
-            subprocess.run([ip, "link", "set", "lo", "up"], check=True)
+            with socket.socket() as handle:  # A new network's loopback is down. See netdevice(7).
+                fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
         try:
             yield
         finally:

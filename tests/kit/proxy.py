@@ -2,14 +2,10 @@
 
 import contextlib
 import getpass
-import os
 import re
-import shutil
 import socket
 import subprocess
 from pathlib import Path
-
-import pytest
 
 from tests.kit.clock import wait_for
 from tests.kit.farm import free_port
@@ -19,9 +15,7 @@ PAGE = Path(__file__).parents[2] / "docs/deploying.md"
 
 @contextlib.contextmanager
 def nginx(upstream, folder, edit=lambda block: block):
-    """Gives its URL. Its certificate is fullchain.pem in the folder."""
-    if not (program := shutil.which("nginx", path=f"/usr/sbin{os.pathsep}{os.environ['PATH']}")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Missing: nginx.")
+    """Gives its URL. Its certificate is fullchain.pem in the folder. Needs nginx and openssl."""
     folder.mkdir()
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out fullchain.pem"
     certify += " -subj /CN=timon -addext subjectAltName=IP:127.0.0.1"
@@ -35,7 +29,7 @@ def nginx(upstream, folder, edit=lambda block: block):
         f"daemon off; user {getpass.getuser()}; pid pid; error_log stderr; events {{}}\n"
         f"http {{ access_log off; {scratch}\n{block}}}"
     )
-    process = subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"])
+    process = subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"])
     try:
         wait_for(lambda: _listens(port) or process.poll() is not None)
         assert process.poll() is None

@@ -5,6 +5,8 @@ import pytest
 from tests.kit.clock import wait_for
 from tests.kit.proxy import nginx
 
+pytestmark = pytest.mark.needs("nginx", "openssl")
+
 
 @pytest.fixture(autouse=True)
 def large_task(stage, cast, tmp_path, monkeypatch):

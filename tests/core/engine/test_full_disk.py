@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import os
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -29,10 +28,11 @@ def full(folder):
             filler.truncate(0)
 
 
+@pytest.mark.needs("unshare", "mount")
 @pytest.mark.timeout(400)
 @pytest.mark.skipif(INSIDE in os.environ, reason="It is what started this run.")
 def test_on_a_small_disk(tmp_path, request):
-    if not shutil.which("unshare") or subprocess.run([*MOUNT, tmp_path, "true"]).returncode:
+    if subprocess.run([*MOUNT, tmp_path, "true"]).returncode:
         pytest.skip("This machine lets no user mount a file system.")
 
     inner = subprocess.run(

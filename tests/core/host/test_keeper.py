@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.kit.clock import wait_for
-from tests.kit.processes import is_gone
+from tests.kit.processes import is_gone, parent_of
 from timon_core.foundation.home import Home
 from timon_core.host.jobs import Command, Exit, Job
 from timon_core.host.nursery import NURSERY
@@ -96,17 +96,19 @@ def test_no_kind_of_leftover_survives(start, tmp_path, leave):
         os.kill(int((tmp_path / "pid").read_text()), 0)
 
 
-def nursery_of(start, name):
-    job = start("ps -o ppid= -p $PPID", name=name)
+def nursery_of(start, folder, name):
+    job = start(f"echo $PPID; until [ -e {name}.seen ]; do sleep 0.01; done", name=name)
+    nursery = parent_of(int(wait_for(job.output)))
+    (folder / f"{name}.seen").touch()
     job.wait()
-    return int(job.output())
+    return nursery
 
 
 def test_nursery_serves_many_jobs_and_ends_before_them(start, tmp_path):
     with NURSERY.kept():
-        nursery = nursery_of(start, "first")
+        nursery = nursery_of(start, tmp_path, "first")
         job = start("until [ -e go ]; do sleep 0.01; done")
-        assert nursery_of(start, "second") == nursery
+        assert nursery_of(start, tmp_path, "second") == nursery
 
     wait_for(lambda: is_gone(nursery))
     (tmp_path / "go").touch()
@@ -114,11 +116,11 @@ def test_nursery_serves_many_jobs_and_ends_before_them(start, tmp_path):
     assert job.exit().ok
 
 
-def test_killed_nursery_is_replaced(start):
+def test_killed_nursery_is_replaced(start, tmp_path):
     with NURSERY.kept():
-        os.kill(killed := nursery_of(start, "first"), signal.SIGKILL)
+        os.kill(killed := nursery_of(start, tmp_path, "first"), signal.SIGKILL)
 
-        assert nursery_of(start, "second") != killed
+        assert nursery_of(start, tmp_path, "second") != killed
 
 
 STARTER = """

@@ -65,8 +65,9 @@ def test_verify_finds_what_a_fresh_checkout_lacks_and_leaves_no_trace(stage, rep
     stage.configure(copy=[".env"])
     passed = stage.timon.projects.verify("acme")
 
-    assert (failed.ok, failed.steps[-1].name) == (False, "check")
-    assert "No such file" in failed.steps[-1].output
+    (failure,) = (step for step in failed.steps if not step.ok)
+    assert (failed.ok, failure.name) == (False, "check")
+    assert "No such file" in failure.output
     assert passed.ok
     names = ["worktree", "setup", "check", "leftovers", "commit", "confinement"]
     assert [step.name for step in passed.steps] == names
@@ -77,9 +78,10 @@ def test_verify_finds_what_a_fresh_checkout_lacks_and_leaves_no_trace(stage, rep
 def test_verify_runs_the_commit_hooks(stage, repo):
     repo.hook("pre-commit", "echo lint is missing; exit 1")
 
-    last = stage.timon.projects.verify("acme").steps[-1]
+    steps = stage.timon.projects.verify("acme").steps
 
-    assert (last.name, last.ok, last.output) == ("commit", False, "lint is missing\n")
+    failures = [(step.name, step.output) for step in steps if not step.ok]
+    assert failures == [("commit", "lint is missing\n")]
 
 
 def test_empty_git_folder_makes_no_repository(timon, tmp_path):
