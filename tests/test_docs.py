@@ -2,6 +2,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 import timon_core
 from scripts import reference
 from timon_cli import dispatch
@@ -63,8 +65,9 @@ def test_every_error_code_is_documented():
         assert f"`{error.code}`" in page("docs/python.md")
 
 
-def test_ci_runs_the_readmes_test_line():
-    (line,) = (line for line in page("README.md").splitlines() if line.endswith("/tox"))
+@pytest.mark.parametrize("end", ["/tox", "/timon demo"])
+def test_ci_runs_the_readmes_lines(end):
+    (line,) = (line for line in page("README.md").splitlines() if line.endswith(end))
 
     assert line in page(".ci/run")
 
