@@ -1,0 +1,30 @@
+"""Git's patterns for paths."""
+
+import contextlib
+import functools
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+def verdict(patterns: str, path: str) -> bool | None:
+    """What the text of a .gitignore says of a path, or None where no line matches."""
+    return _compiled(patterns).check_file(path).include if patterns else None
+
+
+def literal(path: str) -> str:
+    return re.sub(r"[][*?\\]", r"\\\g<0>", path)
+
+
+@functools.lru_cache(maxsize=64)
+def _compiled(patterns: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    usable = []
+    for line in patterns.removeprefix("\ufeff").splitlines():
+        with contextlib.suppress(ValueError, re.error):  # Git also passes over a malformed line.
+            GitIgnoreSpec.from_lines([line])
+            usable.append(line)
+    return GitIgnoreSpec.from_lines(usable)
