@@ -92,6 +92,7 @@ def test_agent_outlives_the_server_and_the_next_one_lands_its_work(stage, repo, 
     assert stage.runs() == ["code", "review"]
 
 
+@pytest.mark.needs("ps")
 @pytest.mark.parametrize("role", ["engine", "web"])
 def test_child_that_dies_is_started_again(stage, home, role):
     with timon_serve(home) as server:
