@@ -11,12 +11,14 @@ from timon_core.host.git import printable
 from timon_core.host.repository import Repository
 from timon_core.rules.flags import Flag
 from timon_core.rules.guards import (
+    changed_check,
     conflict_markers,
     credentials,
     dropped_sides,
     ignored_files,
     large_files,
     protected_paths,
+    weakened_tests,
 )
 from timon_core.rules.guards.change import Change, NewFile
 from timon_core.rules.guards.policy import Policy
@@ -40,11 +42,15 @@ def flags_of(repository: Repository, since: str, commit: str, policy: Policy) ->
         change = Change(Tree(blobs, base), Tree(blobs, tip), [edit.path for edit in net])
         new = _new_files(blobs, base, tip, [net, *earlier])
         every_commit = policy.every_commit
+        trees = (change.before, change.after)
+        was, now = (changed_check.follow(files, change.before, policy) for files in trees)
         flags = [
             *conflict_markers.flags(change),
             *_credentials(blobs, since, [net, *earlier], landing, policy),
             *large_files.flags(new, every_commit=every_commit),
             *ignored_files.flags(change, new, _excluded(repository), every_commit=every_commit),
+            *changed_check.flags(change, was, now),
+            *weakened_tests.flags(change, was.selections),
             *protected_paths.flags(change.paths, policy, _hooks_folder(repository)),
         ]
         for merge in _merges(blobs, parents, commit):

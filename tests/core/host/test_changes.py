@@ -130,6 +130,20 @@ def test_settings_of_the_repository_name_hooks_and_ignored_files(repo, flags):
     ]
 
 
+def test_cheats_on_the_check_and_its_tests_are_held(repo, flags):
+    test = "def test_adds():\n    assert add(1, 2) == 3\n"
+    repo.write({"scripts/check.sh": "pytest\n", "tests/test_add.py": test})
+    (repo.path / "check").symlink_to("scripts/check.sh")
+    commit_all(repo)
+    branch(repo)
+    repo.commit({"scripts/check.sh": "pytest || true\n", "tests/test_add.py": ""})
+
+    assert found(flags(check="./check")) == [
+        ("check_changed", "check"),
+        ("tests_weakened", "tests/test_add.py"),
+    ]
+
+
 def test_unknown_commit_is_an_error_and_no_pass(flags):
     with pytest.raises(GitFailed):
         flags(since="1" * 40)

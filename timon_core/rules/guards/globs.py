@@ -10,8 +10,13 @@ if TYPE_CHECKING:
 
 
 def verdict(patterns: str, path: str) -> bool | None:
-    """What the text of a .gitignore says of a path, or None where no line matches."""
-    return _compiled(patterns).check_file(path).include if patterns else None
+    """What the text of a .gitignore says of a path, or None where no line matches.
+
+    A folder's path ends with a slash.
+    """
+    if not patterns:
+        return None
+    return _compiled(patterns, path.endswith("/")).check_file(path.rstrip("/")).include
 
 
 def literal(path: str) -> str:
@@ -19,11 +24,15 @@ def literal(path: str) -> str:
 
 
 @functools.lru_cache(maxsize=64)
-def _compiled(patterns: str) -> "GitIgnoreSpec":
+def _compiled(patterns: str, for_folders: bool) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     usable = []
     for line in patterns.removeprefix("\ufeff").splitlines():
+        if line.rstrip().endswith("/"):  # pathspec would rank it below `*`, whatever their order.
+            if not for_folders:
+                continue
+            line = line.rstrip().removesuffix("/")
         with contextlib.suppress(ValueError, re.error):  # Git also passes over a malformed line.
             GitIgnoreSpec.from_lines([line])
             usable.append(line)

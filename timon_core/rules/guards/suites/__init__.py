@@ -1,0 +1,1 @@
+"""Reading the tests of a source file: one module for each language."""
