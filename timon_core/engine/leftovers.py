@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from timon_core.engine.step import Step
+from timon_core.host import stashes
 from timon_core.host.git import printable
 from timon_core.host.shell import commit_command
 from timon_core.host.worktree import WorkFolder
@@ -38,5 +39,12 @@ def commit_leftovers(
         if not ended.ok and work.stage():
             said = f"Committing the work {ended}. Mend what the hook reports; do not bypass it."
             return with_output(said, job.output())
-    leaked = work.leaked(work.tip())
-    return leak(leaked, work.branch) if leaked else None
+    work.purge()
+    if leaked := work.leaked(work.tip()):
+        return leak(leaked, work.branch)
+    if taken := stashes.taken_by(work.repository, work.branch, work.notes, step.task_id):
+        return (
+            f"The branch holds the changes of the user's stash ({some(map(printable, taken))}). "
+            "Take them out of its commits, unless the task asks for them. Leave the stash alone."
+        )
+    return None

@@ -10,9 +10,11 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from timon_core.host import unedited
 from timon_core.host.git import QUIET, Git, printable
 from timon_core.host.jobs import Command
 from timon_core.host.repository import Repository
+from timon_core.host.staging import status
 from timon_core.rules import delivery
 from timon_core.rules.delivery import Hold
 
@@ -114,6 +116,7 @@ def move_command(
     base = f"refs/heads/{repository.base}"
     checkouts = checkouts_of_base(repository)
     if checkouts:
+        _settle(Git(checkouts[0]), candidate)
         action = ["-c", f"branch.{repository.base}.mergeOptions=", "merge", "--ff-only", "--quiet"]
         action += ["--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", candidate]
     else:
@@ -133,6 +136,13 @@ def move_command(
         env={**env, **variables},
         timeout=24 * 3600,  # Cutting a checkout short does more harm than waiting for it.
     )
+
+
+def _settle(git: Git, candidate: str) -> None:
+    """Git would refuse to replace a file that it only takes for edited."""
+    if changes := status(git, "-uno", "--ignore-submodules=all"):
+        touched = set(git.changed("HEAD", candidate))
+        unedited.settle(git, [change for change in changes if change.path in touched])
 
 
 def refusal(repository: Repository, candidate: str, said: str, *, torn: bool) -> Hold:

@@ -2,10 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from timon_core.foundation.locks import locked
 from timon_core.host.confinement import Confinement
@@ -64,7 +65,22 @@ class Git:
         unset = [word for name in os.environ.keys() - kept.keys() for word in ("-u", name)]
         return Git(self.folder, self._lock, [*wrapper, "env", *unset])
 
-    def attempt(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> Reply:
+    def attempt(
+        self, *arguments: str | Path, env: Mapping[str, str] | None = None, stdin: str | None = None
+    ) -> Reply:
+        if stdin is None:
+            return self._execute(arguments, env, None)
+        with tempfile.TemporaryFile() as file:
+            file.write(os.fsencode(stdin))
+            file.seek(0)
+            return self._execute(arguments, env, file)
+
+    def _execute(
+        self,
+        arguments: Sequence[str | Path],
+        env: Mapping[str, str] | None,
+        stdin: IO[bytes] | None,
+    ) -> Reply:
         if not git_is_installed():
             raise Unavailable("git not found on this host.", "Install git 2.38 or later.")
         import git  # Slow to import, and it raises where git is missing.
@@ -77,6 +93,7 @@ class Git:
         execute: Any = git.Git().execute
         code, out, err = execute(
             [os.fspath(word) for word in (*self._wrapper, *command)],
+            istream=stdin,
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
@@ -91,10 +108,12 @@ class Git:
             )
         return Reply(code, os.fsdecode(out), printable(err))
 
-    def __call__(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> str:
-        reply = self.attempt(*arguments, env=env)
+    def __call__(
+        self, *arguments: str | Path, env: Mapping[str, str] | None = None, stdin: str | None = None
+    ) -> str:
+        reply = self.attempt(*arguments, env=env, stdin=stdin)
         if reply.code != 0:
-            raise self.failure(str(arguments[0]), reply)
+            raise self.failure(str(arguments[2 if arguments[0] == "-c" else 0]), reply)
         return reply.out
 
     def failure(self, command: str, reply: Reply) -> GitFailed:
@@ -103,8 +122,16 @@ class Git:
             f"`git {command}` failed in {self.folder}: {said}", "Mend what git reports."
         )
 
-    def paths(self, command: str, *arguments: str | Path) -> list[str]:
-        return self(command, "-z", *arguments).split("\0")[:-1]
+    def paths(
+        self,
+        command: str,
+        *arguments: str | Path,
+        env: Mapping[str, str] | None = None,
+        given: Iterable[str] | None = None,
+    ) -> list[str]:
+        """`given` goes to its standard input, which has no limit of length as arguments do."""
+        stdin = None if given is None else "".join(f"{each}\0" for each in given)
+        return self(command, "-z", *arguments, env=env, stdin=stdin).split("\0")[:-1]
 
     def commit(self, name: str) -> str | None:
         """The full id of the commit that `name` stands for, if the repository has it."""

@@ -1,26 +1,16 @@
 """A repository whose base is also a branch of a remote, to which teammates push."""
 
-import os
-import signal
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
+from timon_core.host import shallow
 from timon_core.host.base import build_merge
-from timon_core.host.git import QUIET, printable
+from timon_core.host.git import QUIET
 from timon_core.host.jobs import Command
+from timon_core.host.network import TIMEOUT, ask
 from timon_core.host.repository import Repository
-from timon_core.rules import environment
-from timon_core.rules.sharing import SIGN_IN
-
-_FETCH_TIMEOUT = 120  # Seconds.
-
-
-class _Answer(NamedTuple):
-    out: str
-    complaint: str | None
 
 
 class SharedRepository(Repository):
@@ -42,10 +32,15 @@ class SharedRepository(Repository):
             return [self._local]
         return [self._tracking] if self._remote_only else [self._local, self._tracking]
 
+    def source_of_history(self) -> str:
+        return self.remote
+
     def in_base(self, commit: str) -> bool:
+        self.restore_history()
         return any(self.git.holds(ref, commit) for ref in self.base_refs())
 
     def adds_to_base(self, commit: str) -> bool:
+        self.connect(commit)
         return not self.is_made_of_base(commit) and bool(
             self.git.changed(f"{self.base_tip()}...{commit}")
         )
@@ -71,6 +66,7 @@ class SharedRepository(Repository):
         return [] if isinstance(joined, str) else joined
 
     def _joined(self) -> str | list[str]:
+        self.restore_history()
         git, theirs = self.git, self.git.commit(self._tracking)
         if theirs and self._remote_only:
             return theirs
@@ -108,36 +104,21 @@ class SharedRepository(Repository):
         with locked(self._fetching):
             try:
                 # Twice, since it fails on a half-made worktree or during the user's own fetch.
-                return self._ask(fetch).complaint and self._ask(fetch).complaint
+                complaint = ask(fetch, self.top).complaint and ask(fetch, self.top).complaint
             except TimeoutError:
-                return f"it gave no answer in {_FETCH_TIMEOUT} seconds."
+                return f"it gave no answer in {TIMEOUT} seconds."
+            if not complaint and shallow.is_shallow(self.git_dir):
+                self.connect(self._local)
+            return complaint
 
     def missing(self, branches: Iterable[str]) -> set[str] | None:
         """Which of these branches the remote lacks just now; None if it does not answer."""
         refs = {f"refs/heads/{branch}": branch for branch in branches}
         try:
-            listed, complaint = self._ask(["git", "ls-remote", "--heads", self.remote, *refs])
+            listed, complaint = ask(["git", "ls-remote", "--heads", self.remote, *refs], self.top)
         except TimeoutError:
             return None
         return None if complaint else {refs[ref] for ref in refs.keys() - listed.split()}
-
-    def _ask(self, argv: list[str]) -> _Answer:
-        import subprocess
-
-        quiet: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
-        env = environment.allowed(os.environ, SIGN_IN) | {"GIT_TERMINAL_PROMPT": "0"}
-        # With no terminal, ssh cannot ask a question that nobody would see.
-        with subprocess.Popen(
-            argv, cwd=self.top, env=env, stderr=subprocess.PIPE, start_new_session=True, **quiet
-        ) as git:
-            try:
-                out, said = git.communicate(timeout=_FETCH_TIMEOUT)
-            except subprocess.TimeoutExpired:
-                with suppress(ProcessLookupError):
-                    os.killpg(git.pid, signal.SIGTERM)
-                raise TimeoutError from None
-        complaint = (printable(said).strip() or "git failed.") if git.returncode else None
-        return _Answer(printable(out), complaint)
 
     def push_command(
         self, commit: str, branch: str, env: dict[str, str], timeout_ms: int

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from timon_core.foundation.home import Home
+from timon_core.host import filters, shallow
 from timon_core.host.confinement import Confinement
 from timon_core.host.folders import remove_folder
 from timon_core.host.git import Git
@@ -39,6 +40,10 @@ class Repository:
         self.git = Git(self.top)
         self._lock = home.lock(f"git-{zlib.crc32(bytes(self.git_dir)):08x}")
 
+    @property
+    def home(self) -> Home:
+        return self._home
+
     def exclusive(self) -> AbstractContextManager[Git]:
         return self.git.exclusive(self._lock)
 
@@ -55,7 +60,7 @@ class Repository:
 
     def reach_of(self, folder: Path) -> Reach:
         """What a process in one of Timon's checkouts needs, short of moving any branch."""
-        admin = self._admin_of(folder)
+        admin = self.admin_of(folder)
         stores = [self.git_dir / name for name in ("objects", "lfs")]
         # Git follows these from outside too, so an agent must not be able to redirect them.
         signposts = [admin / name for name in ("gitdir", "commondir", "config.worktree")]
@@ -66,7 +71,7 @@ class Repository:
             readable=[self.top, self.git_dir, folder / ".git", *signposts],
         )
 
-    def _admin_of(self, folder: Path) -> Path:
+    def admin_of(self, folder: Path) -> Path:
         """A checkout's own git directory. Its word alone is not taken for that."""
         link = folder / ".git"
         if link.is_dir():
@@ -90,14 +95,40 @@ class Repository:
         confinement = self.confinement
         return confinement.command(command, self.reach_of(folder)) if confinement else command
 
+    def record_of(self, folder: Path) -> Path | None:
+        """A worktree's git directory, which outlasts a folder that someone has deleted."""
+        for link in self.git_dir.glob("worktrees/*/gitdir"):
+            with contextlib.suppress(FileNotFoundError):  # Another task's is just being removed.
+                if (link.parent / _line(link)).resolve() == folder / ".git":
+                    return link.parent
+        return None
+
+    def restore_history(self) -> None:
+        """Undo what a `git fetch --depth` in any worktree has hidden from all of them."""
+        shallow.uncover(self.git, self.git_dir)
+
+    def connect(self, commit: str) -> None:
+        """In a shallow clone, see to it that `commit` and the base have a common ancestor."""
+        if shallow.is_shallow(self.git_dir):
+            self.restore_history()
+            shallow.connect(
+                self.git, [commit, *self.base_refs()], self.source_of_history, self.base
+            )
+
+    def source_of_history(self) -> str:
+        return self.git.attempt("config", f"branch.{self.base}.remote").out or "origin"
+
     def base_tip(self) -> str:
+        self.restore_history()
         return self.git.tip(self.base)
 
     def in_base(self, commit: str) -> bool:
         """The one meaning of "landed"."""
+        self.restore_history()
         return self.git.holds(f"refs/heads/{self.base}", commit)
 
     def adds_to_base(self, commit: str) -> bool:
+        self.connect(commit)
         return bool(self.git.changed(f"refs/heads/{self.base}...{commit}"))
 
     def is_made_of_base(self, commit: str) -> bool:
@@ -117,10 +148,14 @@ class Repository:
 
     def make_commit(self, tree: str, parents: Sequence[str], message: str) -> str:
         """A commit on no branch, with the repository's identity and signature."""
-        # commit-tree ignores commit.gpgSign.
+        return self.git.commit_tree(
+            tree, parents, message, *self.signing(), env=self.git.identity()
+        )
+
+    def signing(self) -> list[str]:
+        """The flags for `git commit-tree`, which ignores commit.gpgSign."""
         signed = self.git.attempt("config", "--type=bool", "commit.gpgSign").out == "true"
-        flags = ["-S"] if signed else []
-        return self.git.commit_tree(tree, parents, message, *flags, env=self.git.identity())
+        return ["-S"] if signed else []
 
     def add_worktree(self, folder: Path, branch: str, start: str) -> None:
         """Check `branch` out, making it at `start` if need be. Replaces a half-made folder."""
@@ -129,7 +164,13 @@ class Repository:
             if git.find_tip(branch) is None:
                 git("branch", "--create-reflog", "--no-track", branch, start)
             try:
-                git("worktree", "add", "--quiet", folder, branch)
+                state = filters.state_of(self.git, self.git_dir)
+                # Git goes on writing a reflog that exists, whatever the configuration says.
+                add = ("-c", "core.logAllRefUpdates=true", "worktree", "add", "--quiet")
+                git(*add, *(["--no-checkout"] if state else []), folder, branch)
+                if state:
+                    filters.share(state, self.admin_of(folder))
+                    git.at(folder)("reset", "--quiet", "--hard")
                 update_submodules(git.at(folder), self.top)
             except BaseException:
                 self.drop_worktree(git, folder)

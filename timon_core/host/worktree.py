@@ -1,19 +1,22 @@
-"""An agent's worktree: collecting its work, and taking it down without losing any."""
+"""An agent's worktree: collecting its work, and merging into it."""
 
 import contextlib
 import os
 import re
-import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 
-from timon_core.host import nested
+from timon_core.host import hooks, nested, outputs, staging
+from timon_core.host.filtered_merges import merge_as_checked_out
 from timon_core.host.git import Git, printable
+from timon_core.host.history import own_commits
 from timon_core.host.jobs import Command
+from timon_core.host.notes import Notes
+from timon_core.host.own_work import OwnWork
 from timon_core.host.repository import Repository, update_submodules
+from timon_core.host.rescue import Rescue
+from timon_core.host.set_up_files import SetUpFiles
 from timon_core.rules import delivery
 from timon_core.rules.confinement import Reach
 from timon_core.rules.errors import Conflict, some
@@ -26,18 +29,29 @@ _UNFINISHED = {"rebase-merge": "a rebase", "rebase-apply": "a rebase", "BISECT_S
 
 class WorkFolder:
     def __init__(
-        self, repository: Repository, folder: Path, branch: str, copied: Sequence[str]
+        self,
+        repository: Repository,
+        folder: Path,
+        branch: str,
+        copied: Sequence[str],
+        notes: Path | None = None,
     ) -> None:
         self.repository = repository
         self.folder = folder
         self.branch = branch
         self.copied = copied
+        self.notes = Notes(notes or folder.with_name(f"{folder.name}.notes"))
+        self.set_up = SetUpFiles(self.notes)
         self._refs = Path("refs/heads", branch).parent
 
     @cached_property
     def git(self) -> Git:
         git, confinement = Git(self.folder), self.repository.confinement
         return git.within(confinement, self.reach()) if confinement else git
+
+    @property
+    def _own(self) -> OwnWork:
+        return OwnWork(self.repository, self.git, self.branch, self.copied, self.notes)
 
     def reach(self) -> Reach:
         """With all of `refs` an agent could move the base, so it gets its own branch's folder."""
@@ -73,13 +87,30 @@ class WorkFolder:
     def tip(self) -> str:
         return self.repository.git.tip(self.branch)
 
+    def furnish(self) -> None:
+        """Make a new checkout behave as the user's does."""
+        self.set_up.abandon()
+        self._own.settle()
+        if missing := hooks.arrange_hooks(self.repository, self.folder):
+            self.begin_set_up()
+            hooks.copy_hooks(self.repository, self.folder, missing)
+            self.finish_set_up()
+
+    def begin_set_up(self) -> None:
+        """What changes from now until `finish_set_up` is not the task's work."""
+        self.set_up.begin(self.git, self.copied)
+
+    def finish_set_up(self) -> None:
+        self.set_up.finish(self.git, self.copied)
+
     def changes(self) -> list[str]:
-        """Uncommitted paths, apart from the files that Timon copied in."""
-        if not self.exists():
-            return []
-        flags = ("--porcelain", "--no-renames", "--untracked-files=all")
-        changed = (line[3:] for line in self.git.paths("status", *flags))
-        return [printable(path) for path in changed if path not in self.copied]
+        """The paths of the task's uncommitted work."""
+        return [printable(path) for path in self._own.changes()] if self.exists() else []
+
+    def purge(self) -> None:
+        """Take out of the branch's new commits what is not the task's work. The tip may change."""
+        if self.exists():
+            self._own.purge()
 
     def unlock(self) -> None:
         """Remove the locks that a killed git left. Only for when no process works here."""
@@ -131,28 +162,20 @@ class WorkFolder:
 
     def out_of_reach(self) -> str | None:
         """Says what work here would be missing from a commit of everything."""
-        if paths := nested.undeclared(self.git, self.repository.base):
+        if paths := self._not_set_up(nested.undeclared(self.git, self.repository.base)):
             return delivery.nested_repository(paths)
         if paths := nested.stranded(self.git, self.repository.top):
             return delivery.work_in_submodule(paths)
         return None
 
+    def _not_set_up(self, repositories: Sequence[str]) -> list[str]:
+        return [path for path in repositories if not self.set_up.is_its_repository(self.git, path)]
+
     def stage(self) -> bool:
-        """Stage all that is uncommitted, and say whether there is something to commit."""
-        self._add_all({})
+        """Stage the uncommitted work, and say whether there is something to commit."""
+        self._own.add()
         staged = self.git.attempt("diff", "--cached", "--quiet").code != 0
         return staged or self.git.commit("MERGE_HEAD") is not None
-
-    def _add_all(self, env: dict[str, str]) -> None:
-        self._unstage_copied(env)
-        # `git add` fails when told to leave out a file that it ignores anyway.
-        others = self.git.paths("ls-files", "--others", "--exclude-standard")
-        left_out = [f":(exclude,literal){path}" for path in others if path in self.copied]
-        self.git("add", "--all", "--sparse", "--", ".", *left_out, env=env)
-
-    def _unstage_copied(self, env: dict[str, str]) -> None:
-        if self.copied:
-            self.git("update-index", "--force-remove", "--", *self.copied, env=env)
 
     def leaked(self, commit: str) -> list[str]:
         """Copied files that are in a commit which the base does not have yet."""
@@ -166,17 +189,29 @@ class WorkFolder:
 
     def merge_in(self, commit: str, name: str, *, conclude: bool) -> list[str]:
         """Merge `commit` into the branch. Gives the conflicts, and leaves them in progress."""
+        self.finish_set_up()
+        self.repository.connect(commit)
+        if conclude:
+            self._own.purge()
+        self._own.accept(commit)
+        self._own.make_way_for(commit)
+        identity = self.git.identity()
         reply = self.git.attempt(
             *("-c", f"branch.{self.branch}.mergeOptions=", "merge"),
             *(("--ff", "--commit") if conclude else ("--no-ff", "--no-commit")),
             *("--no-autostash", "--no-verify-signatures", "--no-log"),
             *("-m", f"Merge {name} into {self.branch}", commit),
-            env=self.git.identity(),
+            env=identity,
         )
         conflicts = self.unmerged()
         if reply.code != 0 and not conflicts:
             raise self.git.failure("merge", reply)
+        if conflicts:
+            merge_as_checked_out(self.git, conflicts, name)
+            if not (conflicts := self.unmerged()) and conclude:
+                self.git("commit", "--quiet", "--no-edit", "--cleanup=strip", env=identity)
         update_submodules(self.git, self.repository.top)
+        self._own.settle()
         return conflicts
 
     def is_only_merging(self, commit: str, other: str) -> bool:
@@ -197,89 +232,80 @@ class WorkFolder:
         return rescued
 
     def force_to(self, commit: str) -> None:
-        """Drops whatever else git would track here."""
-        self.git("checkout", "--quiet", "--force", "-B", self.branch, commit)
-        self.git("clean", "--quiet", "-fd", *(f"--exclude=/{path}" for path in self.copied))
+        """Drops whatever else git would track here, apart from the set-up's new files."""
+        self.finish_set_up()
+        self.set_up.undone |= bool(self.set_up.made())
+        self._own.accept(commit)
+        as_timons = {"GIT_REFLOG_ACTION": "timon"}
+        self.git("checkout", "--quiet", "--force", "-B", self.branch, commit, env=as_timons)
+        self._own.clean()
 
     def tree(self) -> str:
-        """The folder as it stands. It takes no lock, so an agent may be working here."""
-        with self._spare_index() as env:
-            self._add_all(env)
+        """The work as it stands. It takes no lock, so an agent may be working here."""
+        with staging.spare_index(self.git) as env:
+            self._own.add(env)
             return self.git("write-tree", env=env)
 
     def overlay(self, tree: str, *, undecided: Sequence[str]) -> None:
         """Put this tree in the folder, and stage all of it but the conflicts still `undecided`."""
-        with self._spare_index() as env:
+        with staging.spare_index(self.git) as env:
             self.git("read-tree", "--reset", "-u", tree, env=env)
         left_out = (f":(exclude,literal){path}" for path in undecided)
         self.git("reset", "--quiet", tree, "--", ".", *left_out)
 
-    @contextlib.contextmanager
-    def _spare_index(self) -> Iterator[dict[str, str]]:
-        git_dir = self.git.git_dir()
-        with tempfile.TemporaryDirectory(dir=git_dir) as scratch:
-            # A link is left for git to follow, since it may be confined and we are not.
-            # The time goes along: by it, git knows which files to compare by content.
-            shutil.copy2(git_dir / "index", f"{scratch}/index", follow_symlinks=False)
-            yield {"GIT_INDEX_FILE": f"{scratch}/index"}
+    def rescue(self, task_id: int, *, safe: str, history: bool = False) -> str | None:
+        """Save all that git would track and `safe` lacks. Gives the ref, if one was needed.
 
-    def rescue(self, task_id: int, *, safe: str) -> str | None:
-        """Save all that git would track and `safe` lacks. Gives the ref, if one was needed."""
-        git = self.repository.git
+        With `history`, for a worktree that is about to go, also the commits that it left behind.
+        """
+        repository = self.repository
+        rescue = Rescue(repository, task_id, self.branch, safe=safe, notes=self.notes)
+        last = self._snapshot(rescue) if self.exists() else rescue.last_head(self.folder)
+        saved = rescue.save([repository.git.find_tip(self.branch), last], untold=history)
+        earlier = rescue.save_history(self.folder, self.copied) if history else None
+        return saved or earlier
 
-        def is_safe(commit: str) -> bool:
-            return git.holds(safe, commit) or self.repository.in_base(commit)
-
-        commits = [git.find_tip(self.branch)]
-        commits += [self._snapshot() if self.exists() else self._last_head()]
-        unsaved = [each for each in dict.fromkeys(commits) if each and not is_safe(each)]
-        if not unsaved:
-            return None
-        saved = unsaved[-1]
-        if not git.holds(saved, unsaved[0]):
-            saved = self._commit(f"{saved}^{{tree}}", saved, unsaved[0])
-        ref = f"refs/timon/rescue/{task_id}/{saved[:10]}"
-        git("update-ref", ref, saved)
-        return ref
-
-    def _last_head(self) -> str | None:
-        """Git remembers where a deleted worktree stood, which may be on no branch."""
-        lines = self.repository.git("worktree", "list", "--porcelain", "-z").split("\0")
-        head = dict(pairwise(lines)).get(f"worktree {self.folder}", "").removeprefix("HEAD ")
-        return self.repository.git.commit(head) if head else None
-
-    def _snapshot(self) -> str:
-        """A commit of the folder as it stands, on top of HEAD and of what is only staged."""
+    def _snapshot(self, rescue: Rescue) -> str:
+        """A commit of the work as it stands, on top of HEAD and of what is only staged."""
         head = self.git("rev-parse", "HEAD")
         if not self.changes():
             return head
-        with self._spare_index() as env:
-            self._unstage_copied(env)
+        with staging.spare_index(self.git) as env:
+            self._own.add(env, unstaged=False)
             staged = self.git.attempt("write-tree", env=env).out
-            self._add_all(env)
+            self._own.add(env)
             tree = self.git("write-tree", env=env)
         if staged and staged not in (tree, self.git("rev-parse", "HEAD^{tree}")):
-            head = self._commit(staged, head)
-        return self._commit(tree, head)
+            head = rescue.commit(staged, head)
+        return rescue.commit(tree, head)
 
-    def _commit(self, tree: str, *parents: str) -> str:
-        message = f"Rescue what was left on {self.branch}"
-        git = self.repository.git
-        return git.commit_tree(tree, parents, message, env=git.identity())
+    def _keep_output(self, task_id: int) -> None:
+        found = outputs.output_of(self.git, self.copied, self.set_up)
+        # Beside commits, a large output is most likely a build of them. Alone, it is the work.
+        is_all = bool(found) and not own_commits(self.repository, self.branch)
+        outputs.keep(self.repository.home, task_id, self.folder, found, self.notes, whole=is_all)
+
+    def _check_removable(self) -> None:
+        self.check_intact()
+        if not self.exists():
+            return
+        self.finish_set_up()
+        if inner := self._not_set_up(nested.unsaved(self.git, self.repository.top)):
+            raise Conflict(
+                f"{self.folder} holds repositories with work of their own: {some(inner)}.",
+                "Save that work elsewhere, then delete those folders.",
+            )
 
     def remove(self, task_id: int, *, with_branch: bool, landed: str | None = None) -> str | None:
         """Take the folder down, having rescued what would be lost. Gives the rescue's ref.
 
         The work of `landed` is in the base as a squash or a rebase, so it needs no rescue.
         """
-        self.check_intact()
-        if self.exists() and (inner := nested.unsaved(self.git, self.repository.top)):
-            raise Conflict(
-                f"{self.folder} holds repositories with work of their own: {some(inner)}.",
-                "Save that work elsewhere, then delete those folders.",
-            )
+        self._check_removable()
+        if self.exists():
+            self._keep_output(task_id)
         kept = self.repository.base if with_branch else self.branch
-        rescued = self.rescue(task_id, safe=landed or f"refs/heads/{kept}")
+        rescued = self.rescue(task_id, safe=landed or f"refs/heads/{kept}", history=True)
         with self.repository.exclusive() as git:
             self.repository.drop_worktree(git, self.folder)
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):

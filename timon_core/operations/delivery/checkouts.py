@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
+from timon_core.host import outputs
+from timon_core.host.git import printable
 from timon_core.host.remote import refresh
 from timon_core.host.worktree import WorkFolder
 from timon_core.operations.board import lifecycle
@@ -13,6 +15,7 @@ from timon_core.operations.team.confining import in_force
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.delivery import branch_of
 from timon_core.rules.errors import Conflict
+from timon_core.rules.outputs import output_news
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow
 from timon_core.store.worktrees import WorktreeRow, worktree_of
@@ -28,6 +31,7 @@ def work_folder(session: Session, head_id: int) -> WorkFolder:
         session.home.worktree(project.slug, head_id),
         branch_of(head_id),
         row.copied if row else (),
+        notes=session.home.runs(head_id) / "worktree",
     )
 
 
@@ -61,13 +65,14 @@ def open_worktree(session: Session, head_id: int) -> WorkFolder:
                 f"Rename it, for instance with `git branch -m {work.branch} old/{work.branch}`.",
             )
         was_deleted = row is not None and row.state != "planned" and has_branch
-        rescued = work.rescue(head_id, safe=f"refs/heads/{work.branch}") if was_deleted else None
-        with session.writing() as tx:
-            _tell_of_rescue(tx, head_id, rescued)
+        if was_deleted:
+            work.rescue(head_id, safe=f"refs/heads/{work.branch}", history=True)
+        with _telling_what_was_saved(session, work, head_id):
             row = row or WorktreeRow.create(task_id=head_id, branch=work.branch, fork=tip)
             row.change(state="planned", problem=None, fork=row.fork if has_branch else tip)
         repository.add_worktree(work.folder, work.branch, tip)
         copied = repository.copy_files(work.folder, project.copy_globs)
+        work.furnish()
         with session.writing() as tx:
             row.change(state="made", copied=sorted({*row.copied, *copied}))
             news = f"has a worktree on {work.branch}"
@@ -80,14 +85,14 @@ def close_worktree(
     session: Session, head_id: int, *, with_branch: bool, landed: str | None = None
 ) -> None:
     """The caller holds `sole_use`, and knows that no process works there."""
-    rescued = work_folder(session, head_id).remove(head_id, with_branch=with_branch, landed=landed)
-    with session.writing() as tx:
+    work = work_folder(session, head_id)
+    work.remove(head_id, with_branch=with_branch, landed=landed)
+    with _telling_what_was_saved(session, work, head_id) as tx:
         head = TaskRow.by_id(head_id)
         state = "removed" if with_branch else "detached"
         WorktreeRow.update(state=state, problem=None).where(
             WorktreeRow.task_id == head_id
         ).execute()
-        _tell_of_rescue(tx, head_id, rescued)
         gone = "worktree and branch" if with_branch else "worktree"
         lifecycle.announce(tx, head, "worktree.removed", f"had its {gone} removed")
 
@@ -97,7 +102,23 @@ def tell_of_unapproved(tx: Transaction, task: TaskRow, ref: str) -> None:
     lifecycle.announce(tx, task, "worktree.rescued", news, ref=ref)
 
 
-def _tell_of_rescue(tx: Transaction, head_id: int, ref: str | None) -> None:
-    if ref:
-        news = f"left work that is not in the base; it is saved as {ref}"
-        lifecycle.announce(tx, TaskRow.by_id(head_id), "worktree.rescued", news, ref=ref)
+@contextmanager
+def _telling_what_was_saved(
+    session: Session, work: WorkFolder, head_id: int
+) -> Iterator[Transaction]:
+    """A transaction that announces it, from notes that outlast a crash."""
+    refs = [ref for ref in work.notes.read("untold", []) if work.repository.git.commit(ref)]
+    output = work.notes.read("output")
+    with session.writing() as tx:
+        head = TaskRow.by_id(head_id)
+        for ref in refs:
+            news = f"left work that is not in the base; it is saved as {ref}"
+            lifecycle.announce(tx, head, "worktree.rescued", news, ref=ref)
+        if output:
+            folder = str(outputs.folder_of(session.home, head_id))
+            kept, dropped = ([printable(p) for p in output[name]] for name in ("kept", "dropped"))
+            news = output_news(folder, kept, dropped)
+            lifecycle.announce(tx, head, "worktree.output_kept", news, folder=folder)
+        yield tx
+    work.notes.forget("untold")
+    work.notes.forget("output")

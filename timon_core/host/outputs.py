@@ -1,0 +1,75 @@
+"""Keeping the ignored files that a task made, when its worktree goes."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.locks import locked
+from timon_core.host.folders import remove_folder
+from timon_core.host.git import Git, printable
+from timon_core.host.notes import Notes
+from timon_core.host.set_up_files import SetUpFiles
+from timon_core.rules import outputs
+from timon_core.rules.errors import Conflict, some
+
+
+def output_of(git: Git, copied: Collection[str], set_up: SetUpFiles) -> dict[str, int]:
+    """The size of each ignored file that is no cache, no copy and not the set-up's."""
+    ignored = git.paths("ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
+    files = {
+        file: path
+        for entry in ignored
+        if not any(map(outputs.is_cache, Path(entry).parts))
+        for file in _files(git.folder / entry)
+        if (path := str(file.relative_to(git.folder))) not in copied
+    }
+    return {files[file]: file.lstat().st_size for file in files.keys() - set_up.wrote(files)}
+
+
+def _files(path: Path) -> Iterator[Path]:
+    """Links are left out: an agent may have aimed one at the vault's key."""
+    if path.is_symlink() or outputs.is_cache(path.name):
+        return
+    if path.is_file():
+        yield path
+    # A virtual environment may have any name, and many tools tag their caches.
+    elif not any(os.path.lexists(path / mark) for mark in ("pyvenv.cfg", "CACHEDIR.TAG")):
+        _, folders, files = next(os.walk(path), ("", [], []))
+        for name in (*folders, *files):
+            yield from _files(path / name)
+
+
+def folder_of(home: Home, task_id: int) -> Path:
+    return home.runs(task_id) / "output"
+
+
+def keep(
+    home: Home, task_id: int, worktree: Path, sizes: Mapping[str, int], notes: Notes, *, whole: bool
+) -> None:
+    """Move what fits the limits out of the worktree. With `whole`, it is all or a refusal."""
+    if not sizes:
+        return
+    kept, destination = outputs.within_limits(sizes), folder_of(home, task_id)
+    dropped = sorted(sizes.keys() - kept)
+    if dropped and whole:
+        raise Conflict(
+            f"{worktree} holds ignored files that may be the task's only output, and too much to "
+            f"keep elsewhere: {some(map(printable, dropped))}.",
+            "Move or delete them.",
+        )
+    if notes.read("output") is None:  # Otherwise this is a replay, and some have been moved.
+        notes.write("output", {"kept": kept, "dropped": dropped})
+    for path in notes.read("output")["kept"]:
+        if path in sizes:
+            (destination / path).parent.mkdir(parents=True, exist_ok=True)
+            (worktree / path).replace(destination / path)
+    with locked(home.lock("outputs")):
+        _make_room(list(destination.parents[1].glob(f"*/{destination.name}")))
+
+
+def _make_room(folders: Collection[Path]) -> None:
+    by_age = sorted(folders, key=lambda folder: folder.stat().st_mtime_ns)
+    sizes = [sum(file.lstat().st_size for file in _files(folder)) for folder in by_age]
+    for folder in by_age[: outputs.to_forget(sizes)]:
+        remove_folder(folder)
