@@ -6,9 +6,10 @@ They ask git for that directory, and in a worktree they are given the worktree's
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from timon_core.host.files import read_limited
 from timon_core.host.git import Git
 
 # Git's own files, and those of LFS, which finds the shared directory by itself.
@@ -19,6 +20,7 @@ _NO_STATE = re.compile(
     r"|sequencer|svn|worktrees"
 )
 _LARGEST_COPY = 1 << 20
+_SHARED = "timon-filters"
 
 
 def state_of(git: Git, git_dir: Path) -> list[Path]:
@@ -43,13 +45,31 @@ def share(state: Sequence[Path], admin: Path) -> None:
             shutil.copytree(source, target, symlinks=True)
         else:
             shutil.copy2(source, target)
+    (admin / _SHARED).write_text(_fingerprint(state))
+
+
+def is_shared(state: Sequence[Path], admin: Path) -> bool:
+    """False once the user has unlocked, locked or changed keys: the files would be out of date."""
+    return (read_limited(admin / _SHARED, 1 << 20) or b"[]") == _fingerprint(state).encode()
+
+
+def _fingerprint(state: Sequence[Path]) -> str:
+    copied = [path for path in state if not path.is_symlink() and _is_small(path)]
+    times = [file.stat().st_mtime_ns for path in copied for file in sorted(_files(path))]
+    return ascii([*(path.name for path in state), *times])
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    for folder, _, names in os.walk(path):
+        yield from (Path(folder, name) for name in names)
 
 
 def _is_small(path: Path) -> bool:
     """A socket or a FIFO cannot be copied, so it counts as large."""
     room = _LARGEST_COPY
-    inner = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
-    for file in inner if path.is_dir() else [path]:
+    for file in _files(path):
         if not file.is_file() or (room := room - file.stat().st_size) < 0:
             return False
     return True

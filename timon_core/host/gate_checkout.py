@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from timon_core.host import filters
 from timon_core.host.repository import Repository, update_submodules
 
 
@@ -13,7 +14,8 @@ def check_out_privately(repository: Repository, folder: Path, commit: str) -> No
     """
     with repository.exclusive() as git:
         move = ("checkout", "--quiet", "--force", "--detach", commit)
-        made = (folder / ".git/commondir").exists()
+        state = filters.state_of(git, repository.git_dir)
+        made = (folder / ".git/commondir").exists() and filters.is_shared(state, folder / ".git")
         if not made or repository.git_in(folder, git).attempt(*move).code != 0:
             repository.drop_worktree(git, folder)
             git("worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit)
@@ -24,6 +26,7 @@ def check_out_privately(repository: Repository, folder: Path, commit: str) -> No
             (folder / ".git/commondir").write_bytes(bytes(repository.git_dir) + b"\n")
             # A worktree inherits the user's sparse patterns, which hide files from a check.
             (folder / ".git/info/sparse-checkout").unlink(missing_ok=True)
+            filters.share(state, folder / ".git")
             repository.git_in(folder, git)(*move)
         private = repository.git_in(folder, git)
         private("clean", "--quiet", "-ffd")

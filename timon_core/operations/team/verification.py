@@ -12,6 +12,7 @@ from timon_core.foundation.session import Session
 from timon_core.host.confinement import Confinement, obstacle
 from timon_core.host.folders import remove_folder
 from timon_core.host.gate_checkout import check_out_privately
+from timon_core.host.hooks import install_hooks
 from timon_core.host.jobs import Command, Job
 from timon_core.host.repository import Repository
 from timon_core.host.shell import (
@@ -131,6 +132,7 @@ def _steps(
         detail = f"These would be committed with each task's work: {some(map(ascii, litter))}."
         yield Trial(name="leftovers", ok=True, detail=detail, hint="Add them to .gitignore.")
 
+    install_hooks(repository, folder)
     (git.folder / "timon-trial.txt").write_text("A trial commit.\n")
     git("add", "--force", "timon-trial.txt")
     commit = commit_command("chore: try a commit", git.folder, env, timeout_ms)
