@@ -32,6 +32,7 @@ def set_up(step: Step, work: WorkFolder) -> bool:
     work.copied, failure = row.copied, None
     if project.setup:
         failure = _run(step, work, project, project.setup, timeout_ms)
+    work.finish_set_up()  # Also one that was cut off, and has since been taken off the project.
     # Conflict markers can break a set-up. The agent has to start all the same, to remove them.
     if failure and not work.unmerged():
         with step.writing() as (tx, task):
@@ -56,8 +57,6 @@ def _run(
     job, ended = step.script("setup", f"set-up `{script}`", command)
     if ended.ok:
         redirect_links(work.repository, work.folder)
-    work.finish_set_up()
-    if ended.ok:
         return None
     said = f"The set-up `{script}` {ended}. Try it with `timon project verify {project.slug}`."
     return with_output(said, clip(job.output(), 5000))

@@ -163,7 +163,8 @@ def for_keeping(
     private = {path for commit in commits for path in commit.changes if path in copied}
 
     def without(path: str, version: str, parents: Sequence[str]) -> str:
-        return parents[0] if path in private else correct(path, version, parents)
+        # The first parent only: the third of a stash's commit lacks every tracked file.
+        return parents[0] if path in private else correct(path, version, parents[:1])
 
     paths = private | _committed(made, commits)
     return rewrite(repository, commits, paths, without) if paths else {}

@@ -289,7 +289,6 @@ class WorkFolder:
         self.check_intact()
         if not self.exists():
             return
-        self.finish_set_up()
         if inner := self._not_set_up(nested.unsaved(self.git, self.repository.top)):
             raise Conflict(
                 f"{self.folder} holds repositories with work of their own: {some(inner)}.",

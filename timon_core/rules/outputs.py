@@ -14,7 +14,7 @@ _CACHES = """
     .git .DS_Store .cache .*cache *.swp
     __pycache__ *.pyc *.pyo *.egg-info .eggs .venv venv .tox .nox .hypothesis .coverage .coverage.*
     .ipynb_checkpoints node_modules .yarn .pnpm-store .next .nuxt .svelte-kit .turbo .vite .angular
-    .nyc_output *.tsbuildinfo target .gradle *.class *.o *.obj *.d CMakeFiles obj .build
+    .nyc_output *.tsbuildinfo target .gradle *.class *.o *.d CMakeFiles obj .build
     .dart_tool .terraform .direnv .bundle Pods
 """.split()  # noqa: SIM905
 

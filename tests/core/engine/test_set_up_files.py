@@ -62,6 +62,27 @@ def test_agent_can_take_its_change_back_in_a_repair(stage, repo, start):
     assert (repo.read("lock"), repo.read("task-1.txt")) == ("by user\n", "work\n")
 
 
+def test_commit_or_stash_of_nothing_else_is_not_rescued(stage, repo, start):
+    stage.cast("coder", f"{COMMIT_ALL}; git reset -q HEAD~; git stash -u; {WORK}")
+    stage.add()
+
+    finish(stage)
+
+    assert paths_since(repo, start) == {"task-1.txt"}
+    assert_nothing_is_left(stage)
+
+
+def test_folders_files_and_links_may_take_each_others_place(stage, repo):
+    start = repo.commit({"data/a": "a", "file": "f", "folder/x": "x"})
+    stage.configure(setup="rm -rf data; ln -s /usr data")
+    stage.cast("coder", "rm -r file folder; mkdir file; touch file/new; ln -s /usr folder")
+    stage.add()
+
+    finish(stage)
+
+    assert paths_since(repo, start) == {"file", "file/new", "folder", "folder/x"}
+
+
 def test_code_self_agent_lands_without_it(stage, repo, start):
     stage.cast("coder", f"{WORK}; git add task-*; git commit -qm Work; close merged_sha=$(land)")
     stage.add(pipeline="code-self")
