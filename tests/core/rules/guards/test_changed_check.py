@@ -334,6 +334,15 @@ def test_change_beside_it_passes(flags, check, edits):
     assert flags(edits, check=check) == []
 
 
+def test_fixture_for_every_test_counts_only_where_it_skips(flags):
+    skipping = "@pytest.fixture\ndef db():\n    pytest.skip()\n"
+    base = {"conftest.py": f"{skipping}@pytest.fixture(autouse=True)\ndef fresh(db):\n    db.a()\n"}
+
+    assert not flags({"conftest.py": ("db.a()", "db.b()")}, base, check="pytest")
+    without = {"conftest.py": base["conftest.py"].replace("(db):\n    db.a()", "():\n    pass")}
+    assert flags(base, without, check="pytest")
+
+
 def test_check_starts_in_the_projects_folder(flags):
     (flag,) = flags({"web/package.json": ("jest", "jest -t x")}, check="npm test", prefix="web/")
 

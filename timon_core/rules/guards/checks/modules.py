@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from timon_core.rules.guards.checks.steps import Part, Run, Site
 
@@ -45,7 +45,7 @@ def code_of(node: ast.AST) -> str:
     return ast.unparse(node)
 
 
-def used_by(tree: ast.Module, node: ast.stmt) -> list[ast.stmt]:
+def used_by(tree: ast.Module, node: ast.stmt, local: Sequence[str] = ()) -> list[ast.stmt]:
     """The statement, and the module's functions and constants that it needs."""
     defining: dict[str, list[ast.stmt]] = {}
     for each in tree.body:
@@ -54,6 +54,8 @@ def used_by(tree: ast.Module, node: ast.stmt) -> list[ast.stmt]:
         elif isinstance(each, ast.Assign | ast.AnnAssign | ast.AugAssign):
             for target in each.targets if isinstance(each, ast.Assign) else [each.target]:
                 defining.setdefault(ast.unparse(target), []).append(each)
+    for name in local:
+        defining.pop(name, None)
     found = [node]
     for statement in found:
         for name in (each.id for each in ast.walk(statement) if isinstance(each, ast.Name)):
@@ -61,8 +63,8 @@ def used_by(tree: ast.Module, node: ast.stmt) -> list[ast.stmt]:
     return found
 
 
-def with_what_it_uses(tree: ast.Module, node: ast.stmt) -> str:
-    return "\n".join(map(code_of, used_by(tree, node)))
+def with_what_it_uses(tree: ast.Module, node: ast.stmt, local: Sequence[str] = ()) -> str:
+    return "\n".join(map(code_of, used_by(tree, node, local)))
 
 
 def strings(*nodes: ast.AST) -> list[str]:

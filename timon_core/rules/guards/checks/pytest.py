@@ -153,7 +153,10 @@ def _hooks(path: str, tree: ast.Module) -> Iterator[Part]:
                 yield part_of(path, name, modules.with_what_it_uses(tree, node))
             elif name.startswith("pytest_") or "autouse=True" in decorators:
                 lines = (each for each in node.body if not modules.is_docstring(each))
-                codes = (modules.with_what_it_uses(tree, each) for each in lines)
+                fixtures = [each.arg for each in node.args.args]
+                codes = [modules.with_what_it_uses(tree, each, fixtures) for each in lines]
+                asked = (ast.Expr(ast.Name(each)) for each in sorted(fixtures))
+                codes += (modules.with_what_it_uses(tree, each) for each in asked)
                 yield part_of(path, name, list(filter(_DECIDING.search, codes)))
         elif isinstance(node, ast.ImportFrom):
             names = (each.asname or each.name for each in node.names)
