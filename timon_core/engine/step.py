@@ -15,9 +15,11 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.git import Git
 from timon_core.host.jobs import Command, Exit, Job
+from timon_core.host.own_tree import redirected, trees_of
 from timon_core.host.shell import child_environment
 from timon_core.operations.board import lifecycle
 from timon_core.operations.missions.runs import end_run, job_of
+from timon_core.rules.projects import top_of
 from timon_core.store.missions import RunRow, live_run
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow
@@ -118,4 +120,6 @@ def environment(
     if project is None:
         return child_environment(home, extra)
     env = child_environment(home, [*project.pass_env, *extra])
+    if checkout and project.cwd:
+        env = redirected(env, trees_of(home, top_of(project.cwd, project.prefix), checkout))
     return (Git(Path(project.cwd)).identity() if project.cwd and project.git_dir else {}) | env

@@ -18,7 +18,8 @@ def child_environment(home: Home, passed: Iterable[str]) -> dict[str, str]:
 
 def install_launcher(home: Home) -> Path:
     """Put this installation's `timon` alone on the PATH: its Python could hide the project's."""
-    timon = f"{shlex.quote(sys.executable)} -P -m timon_cli"
+    # With -E, PYTHONPATH cannot put an agent's checkout of Timon in the place of this one.
+    timon = f"{shlex.quote(sys.executable)} -E -P -m timon_cli"
     home.bin.mkdir(exist_ok=True)
     # Git looks for this name when its helper is "timon git-credential". The action comes last.
     _install(home.bin / "git-credential-timon", f'{timon} git-credential "${{2:-$1}}"')

@@ -12,6 +12,8 @@ _ALWAYS = """
     GIT_SSL_CAINFO GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
     GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM
 """.split()  # noqa: SIM905
+# Lists of folders in which a program looks for code.
+SEARCH_PATHS = ("PATH", "PYTHONPATH", "MYPYPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB", "CLASSPATH")
 
 
 def allowed(environ: Mapping[str, str], extra: Iterable[str]) -> dict[str, str]:
