@@ -4,13 +4,15 @@ import shutil
 from pathlib import Path
 
 from timon_core.host import filters
+from timon_core.host.git import Git
 from timon_core.host.repository import Repository, update_submodules
+from timon_core.host.untracked import checked_out_submodules
 
 
 def check_out_privately(repository: Repository, folder: Path, commit: str) -> None:
     """Put exactly `commit` in a checkout that the repository does not list as a worktree.
 
-    Ignored files stay from one use to the next, so that a set-up has little to do.
+    Ignored files stay, for `GateFiles` to sort out.
     """
     with repository.exclusive() as git:
         move = ("checkout", "--quiet", "--force", "--detach", commit)
@@ -29,5 +31,20 @@ def check_out_privately(repository: Repository, folder: Path, commit: str) -> No
             filters.share(state, folder / ".git")
             repository.git_in(folder, git)(*move)
         private = repository.git_in(folder, git)
-        private("clean", "--quiet", "-ffd")
+        _reset_submodules(private)
         update_submodules(private, repository.top)
+        _clean(private)
+
+
+def _reset_submodules(git: Git) -> None:
+    """An update leaves a check's edits there, or fails on them."""
+    for inner in checked_out_submodules(git):
+        inner.attempt("reset", "--quiet", "--hard")
+        inner.attempt("clean", "--quiet", "-ffd")
+        _reset_submodules(inner)
+
+
+def _clean(git: Git) -> None:
+    git("clean", "--quiet", "-ffd")
+    for inner in checked_out_submodules(git):
+        _clean(inner)

@@ -9,24 +9,30 @@ from pathlib import Path
 
 from timon_core.host.folders import remove_folder
 from timon_core.host.git import Git
-from timon_core.host.nested import submodules
 
 
 def checked_out_submodules(git: Git) -> list[Git]:
-    """`.gitmodules` is the tree's own word, so a path that leads elsewhere is left out."""
-    inner = (git.folder / path for path in submodules(git))
-    return [
-        git.at(folder)
-        for folder in inner
-        if git.folder in folder.parents and folder.resolve() == folder
-        if (folder / ".git").exists()
-    ]
+    return [git.at(folder) for folder in _submodule_folders(git) if (folder / ".git").exists()]
+
+
+def _submodule_folders(git: Git) -> list[Path]:
+    """Going by the index, since `.gitmodules` may name any path."""
+    if not (git.folder / ".gitmodules").exists():
+        return []
+    staged = (each for each in git.paths("ls-files", "--stage") if each.startswith("160000"))
+    folders = (git.folder / entry.partition("\t")[2] for entry in staged)
+    return [folder for folder in folders if folder.resolve() == folder]
 
 
 def untracked(git: Git) -> list[str]:
     """Ignored or not, in submodules too. A folder without a tracked file is one path."""
     found = [str(git.folder / path) for path in git.paths("ls-files", "--others", "--directory")]
-    return found + [path for inner in checked_out_submodules(git) for path in untracked(inner)]
+    for folder in _submodule_folders(git):
+        if (folder / ".git").exists():
+            found += untracked(git.at(folder))
+        else:  # Git does not look into one that is not checked out.
+            found += [entry.path for entry in entries(str(folder))]
+    return found
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:

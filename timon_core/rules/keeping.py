@@ -1,0 +1,60 @@
+"""Which ignored files stay in the gate's checkout from one check to the next."""
+
+import re
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Literal
+
+# What a set-up made: other people's packages, or anything else, which may come from the sources.
+Product = Literal["packages", "built"]
+
+_PACKAGE_FOLDERS = """
+    node_modules bower_components .pnpm-store .yarn .yarn/* __pypackages__ .pixi
+    vendor vendor/bundle deps .bundle Pods .terraform
+""".split()  # noqa: SIM905
+_MANIFESTS = """
+    *.lock *.lockb *-lock.* *.patch .npmrc .yarnrc* .nvmrc .python-version .tool-versions
+    package.json npm-shrinkwrap.json pnpm-workspace.yaml bower.json composer.json
+    pyproject.toml setup.py setup.cfg Pipfile environment.y*ml pixi.toml
+    *requirements*.txt *requirements*.in *constraints*.txt
+    Gemfile *.gemspec Podfile go.mod go.sum Cargo.toml mix.exs
+""".split()  # noqa: SIM905
+
+
+def product_at(path: str) -> Product:
+    return "packages" if any(map(PurePosixPath(path).match, _PACKAGE_FOLDERS)) else "built"
+
+
+def still_good(changes: Mapping[str, str], setup: str) -> set[Product]:
+    """What a set-up made for one tree and may find again in the next.
+
+    `changes` has git's letter for each path that differs. A set-up seldom takes back what it made
+    from a file that is gone, and may skip what is there already.
+    """
+    named = {PurePosixPath(word).name for word in re.findall(r"[\w./+-]+", setup)}
+    named |= {"Makefile", "GNUmakefile"} if "make" in named else set()
+    for path in map(PurePosixPath, changes):
+        is_manifest = any(fnmatchcase(path.name, each) for each in _MANIFESTS)
+        if is_manifest or path.name in named or path.parent.name == "requirements":
+            return set()
+    return {"packages", "built"} if set(changes.values()) <= {"A"} else {"packages"}
+
+
+def is_kept(path: str, globs: Sequence[str]) -> bool:
+    """Whether `--keep` names this path, or a folder around it. Only `**` reaches across folders."""
+    return any(_matches(path.split("/"), _names(glob)) for glob in globs)
+
+
+@cache
+def _names(glob: str) -> tuple[str, ...]:
+    return PurePosixPath(glob).parts
+
+
+def _matches(names: Sequence[str], wanted: Sequence[str]) -> bool:
+    if not wanted or not names:
+        return not wanted
+    if wanted[0] == "**":
+        return any(_matches(names[skipped:], wanted[1:]) for skipped in range(len(names)))
+    return fnmatchcase(names[0], wanted[0]) and _matches(names[1:], wanted[1:])
