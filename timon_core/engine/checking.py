@@ -1,13 +1,17 @@
 """The project's set-up and check, run on exactly one tree."""
 
+import contextlib
 import zlib
 from typing import Literal, NamedTuple
 
-from timon_core.engine.step import Step
-from timon_core.host.gate_checkout import check_out_privately
-from timon_core.host.jobs import Command, Job
+from timon_core.engine.step import Ran, Step
+from timon_core.host.gate_files import GateFiles
+from timon_core.host.links import redirect_links
+from timon_core.host.misdirection import refuse_if_import_failed, refuse_misdirected
+from timon_core.host.own_tree import trees_of
 from timon_core.host.repository import Repository
 from timon_core.host.shell import script_command
+from timon_core.operations.missions.runs import job_of
 from timon_core.store.projects import ProjectRow
 
 
@@ -16,6 +20,10 @@ class Checked(NamedTuple):
     seconds: float
     what: str = ""  # Such as "the check `make test` exited with code 2".
     output: str = ""
+
+
+class _Displaced(Exception):
+    """Since its set-up, the checkout has been used for another run."""
 
 
 def run_check(
@@ -30,29 +38,80 @@ def run_check(
 ) -> Checked:
     """Each `name` is one run, from a clean checkout: a check that fixes files must not pass again.
 
-    `occasion` ends the run's label, as in "on main alone".
+    `occasion` ends the run's label, as in "on main alone". Raises `CheckMisdirected` if the check
+    would read the user's checkout.
     """
-    folder = step.home.gate(project.slug)
+    version = zlib.crc32(repr(_scripts(project)).encode())
+    key = f"{commit} {version} {name}"
+    excused = False  # One restart of the machine is not held against the tree.
+    while True:
+        with contextlib.suppress(_Displaced):
+            run = _Run(step, project, repository, commit, key, occasion, limit_ms)
+            checked, lost = run.result()
+            if excused or not lost:
+                return checked
+            excused = True
+        key += " again"
+
+
+def _scripts(project: ProjectRow) -> list[tuple[str, str, str]]:
     scripts = [("setup", "set-up", project.setup), ("check", "check", project.check)]
-    wanted = [(kind, noun, script) for kind, noun, script in scripts if script]
-    version, seconds = zlib.crc32(repr(wanted).encode()), 0.0
+    return [(kind, noun, script) for kind, noun, script in scripts if script]
 
-    for kind, noun, script in wanted:
 
-        def command(_: Job, kind: str = kind, script: str = script) -> Command:
-            if kind == wanted[0][0]:
-                check_out_privately(repository, folder, commit)
-                repository.copy_files(folder, project.copy_globs)
-            env = step.environment(project, folder)
-            plain = script_command(script, folder / project.prefix, env, limit_ms)
-            return repository.confine(plain, folder)
+class _Run:
+    def __init__(
+        self,
+        step: Step,
+        project: ProjectRow,
+        repository: Repository,
+        commit: str,
+        key: str,
+        occasion: str,
+        limit_ms: int,
+    ) -> None:
+        self._step, self._project, self._repository = step, project, repository
+        self._commit, self._key, self._occasion, self._limit_ms = commit, key, occasion, limit_ms
+        self._folder = step.home.gate(project.slug)
+        self._files = GateFiles(repository, self._folder, project.setup, project.keep_globs)
+        self._trees = trees_of(step.home, repository.top, self._folder)
+        self._name = f"{step.task_id} {key}"
 
-        key = f"{kind} {commit} {version} {name}"
-        job, ended = step.script(key, f"{noun} `{script}` {occasion}", command)
-        seconds += job.seconds()
-        if not ended.ok:
-            what = f"the {noun} `{script}` {ended}"
-            return Checked(
-                "hung" if ended.cause == "timeout" else "failed", seconds, what, job.output()
-            )
-    return Checked("passed", seconds)
+    def result(self) -> tuple[Checked, bool]:
+        """Also says whether a process was cut off."""
+        seconds = 0.0
+        for kind, noun, script in _scripts(self._project):
+            job, ended = self._run(kind, noun, script)
+            seconds += job.seconds()
+            if not ended.ok:
+                if self._files.is_prepared_for(self._name):
+                    refuse_if_import_failed(self._trees)
+                what, hung = f"the {noun} `{script}` {ended}", ended.cause == "timeout"
+                checked = Checked("hung" if hung else "failed", seconds, what, job.output())
+                return checked, ended.cause == "lost"
+        return Checked("passed", seconds), False
+
+    def _run(self, kind: str, noun: str, script: str) -> Ran:
+        key, env = f"{kind} {self._key}", {}
+        row = self._step.begun(key)
+        # Before the run is booked, so that a refusal leaves none behind.
+        if row is None or (row.ended_at is None and job_of(self._step.home, row).state() == "new"):
+            env = self._make_ready(kind, script)
+        command = script_command(script, self._folder / self._project.prefix, env, self._limit_ms)
+        label = f"{noun} `{script}` {self._occasion}"
+        return self._step.run(key, label, lambda _: self._repository.confine(command, self._folder))
+
+    def _make_ready(self, kind: str, script: str) -> dict[str, str]:
+        """Gives the script's environment."""
+        project = self._project
+        if kind == "setup" or not project.setup:
+            self._files.prepare(self._commit, project.copy_globs, run=self._name)
+        elif self._files.is_prepared_for(self._name):
+            redirect_links(self._repository, self._folder)
+            self._files.note_set_up()
+        else:
+            raise _Displaced
+        env = self._step.environment(project, self._folder)
+        if kind == "check":
+            refuse_misdirected(self._repository, self._trees, script, env)
+        return env

@@ -14,6 +14,9 @@ from timon_core.host.folders import remove_folder
 from timon_core.host.gate_checkout import check_out_privately
 from timon_core.host.hooks import install_hooks
 from timon_core.host.jobs import Command, Job
+from timon_core.host.links import redirect_links
+from timon_core.host.misdirection import refuse_if_import_failed, refuse_misdirected
+from timon_core.host.own_tree import redirected, trees_of
 from timon_core.host.repository import Repository
 from timon_core.host.shell import (
     child_environment,
@@ -23,8 +26,9 @@ from timon_core.host.shell import (
 )
 from timon_core.operations.team.confining import as_configured
 from timon_core.operations.team.grants import suggestion_for
+from timon_core.operations.team.installs import Installs
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.errors import TimonError, some
+from timon_core.rules.errors import CheckMisdirected, TimonError, some
 from timon_core.rules.projects import Trial
 from timon_core.rules.values import clip
 from timon_core.store.projects import ProjectRow
@@ -53,6 +57,8 @@ def trials(session: Session, project: ProjectRow) -> list[Trial]:
     steps = list(attempt(as_configured(session)))
     if (last := steps[-1]).ok:
         return [*steps, Trial(name="confinement", ok=True, detail="All of this ran confined.")]
+    if last.name == "sources":  # Confinement has no part in that.
+        return steps
     if bound:  # An agent may have written the check, so it is not run outside to compare.
         return [*steps[:-1], attrs.evolve(last, hint=f"{last.hint} It ran confined. {_WIDEN}")]
     steps = list(attempt(None))
@@ -75,7 +81,8 @@ def _attempt(
             if not trial.ok:
                 return
     except TimonError as error:
-        yield Trial(name="worktree", ok=False, detail=error.message, hint=error.hint)
+        name = "sources" if isinstance(error, CheckMisdirected) else "worktree"
+        yield Trial(name=name, ok=False, detail=error.message, hint=error.hint)
     finally:
         remove_folder(scratch)
 
@@ -114,16 +121,34 @@ def _steps(
         yield Trial(name="grants", ok=True, detail=detail, hint=hint)
 
     install_launcher(home)
-    env = child_environment(home, project.pass_env) | git.identity()
+    plain = child_environment(home, project.pass_env) | git.identity()
+    trees = trees_of(home, repository.top, folder)
+    installs = Installs(trees, plain, f"{project.setup or ''}\n{project.check or ''}")
     cwd = git.folder / project.prefix
     hint = (
         "A fresh checkout lacks your ignored files and your variables. Give it what it needs with "
         f"`timon project update {project.slug}` and --setup, --copy or --pass-env."
     )
-    for name, script in (("setup", project.setup), ("check", project.check)):
-        if script:
-            yield run(name, f"`{script}`", script_command(script, cwd, env, timeout_ms), hint)
-    if not project.check:
+
+    def run_script(name: str, script: str) -> Iterator[Trial]:
+        command = script_command(script, cwd, redirected(plain, trees), timeout_ms)
+        if name == "check":
+            refuse_misdirected(repository, trees, script, command.env)
+        trial = run(name, f"`{script}`", command, hint)
+        yield from installs.taken_over(f"`{script}`")
+        if not trial.ok:
+            refuse_if_import_failed(trees)
+        yield trial
+
+    yield from installs.found()
+    if project.setup:
+        yield from run_script("setup", project.setup)
+        if links := redirect_links(repository, folder):
+            detail = f"These led into your checkout, and are redirected: {some(map(ascii, links))}."
+            yield Trial(name="links", ok=True, detail=detail)
+    if project.check:
+        yield from run_script("check", project.check)
+    else:
         cure = f"Set one with `timon project update {project.slug} --check CMD`."
         yield Trial(name="check", ok=True, detail="There is none: work lands unchecked.", hint=cure)
 
@@ -135,5 +160,5 @@ def _steps(
     install_hooks(repository, folder)
     (git.folder / "timon-trial.txt").write_text("A trial commit.\n")
     git("add", "--force", "timon-trial.txt")
-    commit = commit_command("chore: try a commit", git.folder, env, timeout_ms)
+    commit = commit_command("chore: try a commit", git.folder, redirected(plain, trees), timeout_ms)
     yield run("commit", "A trial commit", commit, "Mend the hook or signing set-up that failed.")
