@@ -34,6 +34,7 @@ COMMANDS = {
     "task block": "tasks.block",
     "task release": "tasks.release",
     "task mark-merged": "tasks.mark_merged",
+    "task approve": "tasks.approve",
     "task send-back": "rounds.send_back",
     "task revert": "tasks.revert",
     "task delete": "tasks.delete",

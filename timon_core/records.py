@@ -9,11 +9,13 @@ from timon_core.rules.backups import Backup, BackupStatus, Restored
 from timon_core.rules.browsers import Browser
 from timon_core.rules.budgets import Budget, Cap
 from timon_core.rules.cards import Card, CardStatus, Choice
+from timon_core.rules.check_runs import CheckRecord
 from timon_core.rules.conversations import Awaited, Remark, ScopeStopped, Summary, Toolset
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.diffs import Diff, FileDiff
 from timon_core.rules.events import AuditEntry, Event
 from timon_core.rules.findings import Checkup, Finding
+from timon_core.rules.flags import Flag
 from timon_core.rules.history import Hit, Rebuilt, Span, Trace
 from timon_core.rules.ideas import Idea, IdeaCount
 from timon_core.rules.identity import IdentityDoc
@@ -101,6 +103,7 @@ __all__ = [
     "Card",
     "CardStatus",
     "ChatColumn",
+    "CheckRecord",
     "Checkup",
     "Choice",
     "Column",
@@ -121,6 +124,7 @@ __all__ = [
     "FileDiff",
     "Finding",
     "Firing",
+    "Flag",
     "Forwarding",
     "Gauge",
     "GitCredential",

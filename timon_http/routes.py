@@ -21,6 +21,7 @@ ROUTES = {
     "POST /api/tasks/{id}/block": "tasks.block",
     "POST /api/tasks/{id}/release": "tasks.release",
     "POST /api/tasks/{id}/mark-merged": "tasks.mark_merged",
+    "POST /api/tasks/{id}/approve": "tasks.approve",
     "POST /api/tasks/{id}/send-back": "rounds.send_back",
     "POST /api/tasks/{id}/revert": "tasks.revert",
     "POST /api/tasks/{id}/attachments": "attachments.add",

@@ -69,7 +69,7 @@ def test_engine_killed_at_each_point(tmp_path):
 
 
 def test_merge_that_a_dead_engine_began_is_not_taken_for_somebodys_work(tmp_path):
-    died, wrong, _ = play(tmp_path, rough=True, at="before commit in preparation._begin_merge #1")
+    died, wrong, _ = play(tmp_path, rough=True, at="before commit in conflicts.begin_merge #1")
 
     assert (died, wrong) == (True, {})
 

@@ -48,7 +48,9 @@ class Repo:
         return self.git("merge-base", commit, branch, check=False) == self.tip(commit)
 
     def refs(self, prefix):
-        return self.git("for-each-ref", "--format=%(refname)", prefix).split()
+        """Apart from the one that follows the base, which Timon keeps for each project."""
+        names = self.git("for-each-ref", "--format=%(refname)", prefix).split()
+        return [name for name in names if not name.startswith("refs/timon/landed/")]
 
     def worktrees(self):
         return self.git("worktree", "list").splitlines()

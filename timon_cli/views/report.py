@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Style, Styled, say
-from timon_cli.views.tasks import gist
+from timon_cli.views.tasks import flags, gist
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -27,10 +27,21 @@ def chains(_: Timon, page: Report) -> None:
                 f"{base.project}: {base.base} is {base.ahead} ahead of {base.remote}/{base.base} "
                 f"and {base.behind} behind, as of the last fetch."
             )
+    for record in page.checks:
+        if record.flakes:
+            say()
+            layout.paragraph(
+                f"{record.project}: {record.flakes} of the last {record.runs} check runs were "
+                f"flakes, so a failure is tried up to {record.tries} times.",
+                style="yellow",
+            )
     for chain in page.items:
-        if chain.outcome not in ("landed", "done"):
+        is_over = chain.outcome in ("landed", "done")
+        if chain.flags or not is_over:
             say()
             layout.paragraph(chain.title, lead=Styled(f"#{chain.task_id} ", "bold"))
+            flags(chain.flags, indent="  ")
+        if not is_over:
             layout.paragraph(gist(chain.task_id, chain.reason), lead="  ", style="yellow")
             layout.paragraph(chain.hint, lead="  ")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
@@ -10,7 +11,7 @@ from timon_cli.views import attachments, models
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Counts, Deleted, Landing, Log, Task, Why, Worktree
+    from timon_core.records import Counts, Deleted, Flag, Landing, Log, Task, Why, Worktree
 
 _STATUS: dict[str, Style] = {"IN_PROGRESS": "cyan", "BLOCKED": "red"}
 _LANDING: dict[str, Style] = {"landed": "green", "refused": "red"}
@@ -75,7 +76,8 @@ def details(timon: Timon, task: Task) -> None:
     if task.attachments:
         layout.heading("Attachments")
         layout.table([*map(attachments.row, task.attachments)], indent="  ")
-    if not task.merged_sha:
+    flags(task.flags)
+    if task.delivery == "unverified" or not task.merged_sha:
         say()
         _standing(timon.tasks.why(task.id))
 
@@ -98,11 +100,18 @@ def deleted(_: Timon, result: Deleted) -> None:
 def why(_: Timon, answer: Why) -> None:
     _title(answer.task_id, answer.title)
     _standing(answer)
+    flags(answer.flags)
     if answer.plan:
         models.plan(answer.plan)
     for refusal in answer.refused:
         say(Styled("Refused: ", "yellow"), refusal.command)
         say(Styled(f"  {refusal.hint}", "dim"))
+
+
+def flags(found: Sequence[Flag], indent: str = "") -> None:
+    for flag in found:
+        lead = Styled(f"{indent}Flag {flag.code}: ", "yellow")
+        layout.paragraph(f"{flag.message} ({', '.join(flag.paths[:10])})", lead=lead)
 
 
 def counted(_: Timon, counts: Counts) -> None:
@@ -173,8 +182,9 @@ def _delivery(task: Task) -> Styled:
     if task.delivery is None:
         return Styled(f"step of #{task.chain_id}" if task.chain_id else "", "dim")
     if task.delivery == "landed":
-        unproven = Styled("marked as merged, not verified", "yellow")
-        return unproven if task.verified is False else Styled("landed", "green")
+        return Styled("landed", "green")
+    if task.delivery == "unverified":
+        return Styled("marked as merged, not verified", "yellow")
     stage = task.delivery.replace("_", " ")
     # Approval is the end in a folder without git, where nothing lands.
     misleading = task.status == "DONE" and task.delivery not in ("approved", "reverted")

@@ -15,6 +15,7 @@ from timon_core.rules import briefs, conversations
 from timon_core.rules.confinement import Reach
 from timon_core.store.attachments import AttachmentRow, attachments_of
 from timon_core.store.backends import backend_named
+from timon_core.store.entries import entry_of
 from timon_core.store.missions import MissionRow, RunRow
 from timon_core.store.task_records import task_record
 
@@ -26,7 +27,12 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         task, head, project = task_record(row), task_record(row.head()), row.project()
         agent, backend = mission.agent(), backend_named(mission.backend)
         earlier = [run for run in RunRow.having(mission_id=mission.id) if run.ended_at]
-        repairs = [each for each in row.steps() if each.type == "code" and each.id < task.id]
+        repairs = [
+            each
+            for each in row.steps()
+            if each.type == "code" and each.id < task.id and not each.asks_for_message
+        ]
+        other_side = entry_of(row.id).other_side if row.type == "merge" else None
         heard = conversations.spoken(remarks.heard_in_turn(mission))
 
     conflicts: list[str] = []
@@ -51,6 +57,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         check=project.check if project else None,
         setback=row.setback,
         conflicts=conflicts,
+        other_side=other_side,
         attachments=[str(path) for path in _hand_out(step, {head.id, task.id})],
         earlier_findings=[each.description for each in repairs if task.type == "review"],
     )

@@ -1,15 +1,19 @@
 """After an agent has closed its task: commit what it left, and open the chain's next step."""
 
-import attrs
-
+from timon_core.engine.gate.commit_messages import Refusal, first_accepted
+from timon_core.engine.gate.guarding import inspect
 from timon_core.engine.leftovers import commit_leftovers
 from timon_core.engine.step import Step
 from timon_core.host.history import bringer, own_commits, span_of
+from timon_core.host.hooks import has_hook
 from timon_core.host.worktree import WorkFolder
 from timon_core.operations.board.landed import record_landing
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.rules import flags
 from timon_core.rules.delivery import Arrival
+from timon_core.store.landings import landed_by_gate
+from timon_core.store.submissions import submission_of
 from timon_core.store.worktrees import worktree_of
 
 
@@ -43,24 +47,38 @@ def _act_on_verdict(step: Step) -> None:
 
 
 def _collect(step: Step, work: WorkFolder, title: str) -> None:
-    problem = commit_leftovers(step, work, title)
     repository = work.repository
+    with step.reading() as (_, task):
+        said = submission_of(task.head_id)
+    message = said.message or title
+    if has_hook(repository, "commit-msg") and not step.begun("commit") and work.changes():
+        accepted = first_accepted(step, work, [message])
+        if isinstance(accepted, Refusal):
+            with step.writing() as (tx, task):
+                task.change(follow_up=False)
+                chains.ask_for_message(tx, task.head(), accepted.text, None)
+            return
+    problem = commit_leftovers(step, work, message)
     tip = "" if problem else work.tip()
-    in_base = bool(tip) and repository.in_base(tip)
-    arrival = None
-    if in_base and own_commits(repository, work.branch):
+    with step.reading() as (_, task):
+        gated = landed_by_gate(task.head(), tip)
+    in_base = bool(tip) and (gated is not None or repository.in_base(tip))
+    arrival = gated
+    if in_base and not gated and own_commits(repository, work.branch):
         arrival = Arrival(bringer(repository, tip), span=span_of(repository, work.branch))
     has_changes = bool(tip) and not in_base and repository.adds_to_base(tip)
+    if has_changes and (faults := flags.to_mend(inspect(step, repository, tip), said.meant)):
+        problem = flags.findings(faults)
     by_timon = step.begun("commit") is not None
     with step.writing() as (tx, task):
         task.change(follow_up=False)
         if problem:
             chains.send_back(tx, task.head(), problem)
         elif arrival:
-            merge = task.merge()
-            gated = merge is not None and merge.merged_sha == arrival.sha and bool(merge.checked)
-            record_landing(tx, task, attrs.evolve(arrival, checked=gated), docs=gated)
-        elif has_changes:
-            chains.submit(tx, task.head(), tip, committed_by_timon=by_timon)
-        else:
+            record_landing(tx, task, arrival, docs=gated is not None)
+        elif not has_changes:
             chains.close_unchanged(tx, task.head())
+        elif task.asks_for_message and task.commit == tip:
+            chains.arm_merge(tx, task.head(), tip)
+        else:
+            chains.submit(tx, task.head(), tip, committed_by_timon=by_timon)

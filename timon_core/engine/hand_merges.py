@@ -5,7 +5,7 @@ import contextlib
 import peewee
 
 from timon_core.foundation.session import Session
-from timon_core.host.history import bringer, find_squash, own_commits, span_of
+from timon_core.host.history import bringer, carries, find_squash, own_commits, span_of
 from timon_core.host.repository import Repository
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.landed import record_landing, suspect_merge
@@ -13,8 +13,10 @@ from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import delivery
 from timon_core.rules.delivery import Arrival
 from timon_core.rules.errors import Conflict, Unavailable
+from timon_core.store.entries import published_merges
+from timon_core.store.landings import landed_by_gate
 from timon_core.store.tasks import IS_OPEN, TaskRow
-from timon_core.store.worktrees import WorktreeRow, published_merges, worktree_of
+from timon_core.store.worktrees import WorktreeRow, worktree_of
 
 
 def resting_chains() -> list[TaskRow]:
@@ -58,10 +60,15 @@ class HandMerges:
         tip = repository.git.find_tip(branch)
         if tip is None or not (own := own_commits(repository, branch)):
             return
-        if repository.in_base(tip):
+        with self._session.reading():
+            gated = landed_by_gate(head, tip)
+        if gated:
+            sha, certain = gated.sha, True
+        elif repository.in_base(tip):
             if not repository.git.changed(f"{own[-1]}^", tip):  # It undid its own work.
                 return
-            sha, certain = bringer(repository, tip), True
+            sha = bringer(repository, tip)
+            certain = carries(repository, sha, tip)
         elif found := find_squash(repository, tip):
             sha, certain = found
         else:
@@ -74,6 +81,6 @@ class HandMerges:
             if task is None or worktree is None or is_live:
                 return
             if certain:
-                record_landing(tx, task, Arrival(sha, span=span))
+                record_landing(tx, task, gated or Arrival(sha, span=span))
             else:
                 suspect_merge(tx, task, repository.base, sha)

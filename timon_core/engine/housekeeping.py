@@ -12,7 +12,11 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.delivery.checkouts import close_worktree, sole_use
 from timon_core.operations.missions import tracing
 from timon_core.operations.missions.runs import job_of
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.delivery import candidate_ref
 from timon_core.rules.errors import Conflict, StorageFailed, Unavailable
+from timon_core.store.checks import CheckRunRow
+from timon_core.store.landings import what_is_spent
 from timon_core.store.missions import RunRow
 from timon_core.store.tasks import IS_OPEN, TaskRow
 from timon_core.store.triggers import FiringRow
@@ -25,11 +29,14 @@ def clean_up(session: Session, head_id: int) -> None:
     """Remove a finished chain's worktree and branch. When in doubt, keep them and say so."""
     with sole_use(session, head_id):
         with session.reading():
-            row = worktree_of(head_id)
+            row, head = worktree_of(head_id), TaskRow.by_id(head_id)
+            with_branch, landed = what_is_spent(head)
+            project = head.project()
         if row is None or row.state != "spent":
             return
         try:
-            close_worktree(session, head_id, with_branch=True)
+            repository_of(session.home, project).git("update-ref", "-d", candidate_ref(head_id))
+            close_worktree(session, head_id, with_branch=with_branch, landed=landed)
         except (Conflict, Unavailable, OSError) as error:
             with session.writing() as tx:
                 row.change(state="kept", problem=str(error))
@@ -52,6 +59,10 @@ def forget_the_old(session: Session) -> None:
         ReceiptRow.delete().where(ReceiptRow.created_at < tx.now - KEEP_RECEIPTS).execute()
         EventRow.delete().where(EventRow.at < tx.now - timedelta(days=events)).execute()
         FiringRow.delete().where(FiringRow.at < tx.now - timedelta(days=events)).execute()
+        CheckRunRow.delete().where(
+            CheckRunRow.started_at < tx.now - timedelta(days=spools),
+            CheckRunRow.outcome.is_null(False),
+        ).execute()
         working = TaskRow.select(TaskRow.id).where(IS_OPEN)
         old = RunRow.where(
             RunRow.spooled == 1,

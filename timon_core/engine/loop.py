@@ -19,7 +19,9 @@ from timon_core.engine import (
     workflows,
 )
 from timon_core.engine.advancing import advance
+from timon_core.engine.base_watch import BaseWatch
 from timon_core.engine.dispatch import dispatch
+from timon_core.engine.gate.queue import work_gate
 from timon_core.engine.hand_merges import HandMerges, resting_chains
 from timon_core.engine.pull_requests import PullRequests
 from timon_core.engine.refresher import Refresher
@@ -35,7 +37,7 @@ from timon_core.operations.board.floor import Floor
 from timon_core.operations.missions import tracing
 from timon_core.operations.missions.runs import end_run, job_of, supervise
 from timon_core.operations.team import browsers, confining
-from timon_core.store.worktrees import held_landings, published_merges
+from timon_core.store.entries import held_entries, published_merges
 
 # Commits and keepers ring the bell. This catches what cannot: a keeper that was killed.
 _POLL = 2.0  # Seconds.
@@ -51,6 +53,7 @@ class Loop:
         self._confinement: str | None = None
         self._chores = clocks.Chores()
         self._chores.every(3).seconds.do(self._watch)
+        self._bases = BaseWatch(session)
         self._hand_merges = HandMerges(session)
         self._pull_requests = PullRequests(session)
         self._refresher = Refresher(session, at_once=url is not None)
@@ -102,9 +105,15 @@ class Loop:
         }
         occupied |= {floor.tasks[id].lane for id in floor.stalled}
         for task in floor.tasks.values():
-            if task.lane not in occupied and floor.is_owed_a_step(task):
+            if (
+                task.lane not in occupied
+                and floor.is_owed_a_step(task)
+                and task.id not in floor.queued
+            ):
                 step = Step(self._session, task.id, task.attempt, self._url)
                 self._workers.submit(task.lane, partial(advance, step))
+        for gate in self._free_gates(floor, occupied):
+            self._workers.submit(gate, partial(work_gate, self._session, self._url, gate))
         live_chains = {task.head_id for task in floor.tasks.values()}
         for head_id in {*floor.spent_worktrees} - occupied - live_chains:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
@@ -128,6 +137,7 @@ class Loop:
     def look_outside(self) -> None:
         """See what the user has done in their repositories that moves a task on."""
         self._pull_requests.look()
+        self._bases.look()
         self._hand_merges.look()
         holds.look_again(self._session)
 
@@ -185,8 +195,24 @@ class Loop:
         with self._session.reading():
             if tracing.untraced(1):
                 self._workers.submit("traces", partial(tracing.trace_all, self._session))
-            if held_landings() or published_merges() or resting_chains():
+            if held_entries() or published_merges() or resting_chains() or self._bases.moved():
                 self._workers.submit("outside", self.look_outside)
+
+    def _free_gates(self, floor: Floor, occupied: set[object]) -> set[str]:
+        """The repositories whose queue has work, and no process."""
+        wanted, taken = set(), set()
+        for id, entry in floor.entries.items():
+            task, run = floor.tasks[id], floor.runs.get(id)
+            if id in floor.queued:
+                wanted.add(floor.gates[id])
+                waits = task.lane in occupied
+            elif run:  # A check that was stopped may still be in the gate's checkout.
+                waits = run.mission_id is None and self._is_void(floor, id)
+            else:  # It is a moment from joining the batch.
+                waits = entry.state == "arriving" and id not in floor.stalled
+            if waits:
+                taken.add(floor.gates[id])
+        return wanted - taken - occupied
 
     @staticmethod
     def _is_void(floor: Floor, task_id: int) -> bool:
@@ -197,7 +223,8 @@ class Loop:
         """Stop the processes of void attempts, and record those that have ended."""
         ended = []
         for task_id, run in floor.runs.items():
-            void, in_hand = self._is_void(floor, task_id), floor.tasks[task_id].lane in busy
+            void = self._is_void(floor, task_id)
+            in_hand = floor.tasks[task_id].lane in busy or floor.gates.get(task_id) in busy
             if supervise(self._session.home, run, void=void, in_hand=in_hand) == "ended":
                 ended.append(run)
         if ended:

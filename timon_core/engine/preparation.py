@@ -2,13 +2,19 @@
 
 import contextlib
 
+from timon_core.engine.gate.conflicts import begin_merge
 from timon_core.engine.setting_up import set_up
-from timon_core.engine.step import Step
+from timon_core.engine.step import Overtaken, Step
 from timon_core.host.worktree import WorkFolder
-from timon_core.operations.delivery.checkouts import open_worktree, tell_of_unapproved
-from timon_core.rules.errors import Conflict, GitFailed
-from timon_core.store.tasks import needs_of
-from timon_core.store.worktrees import WorktreeRow, landing_of
+from timon_core.operations.board import lifecycle
+from timon_core.operations.board.base_changes import follow_base
+from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.rules.errors import GitFailed
+from timon_core.store.groups import unmet_needs
+from timon_core.store.landings import landing_of
+from timon_core.store.projects import ProjectRow
+from timon_core.store.tasks import TaskRow, needs_of
+from timon_core.store.worktrees import WorktreeRow
 
 
 def prepare(step: Step) -> bool:
@@ -20,7 +26,7 @@ def prepare(step: Step) -> bool:
     if not step.begun("setup"):
         work.unlock()
         if task.type == "merge":
-            _begin_merge(step, work)
+            begin_merge(step, work)
         elif task.type != "review":
             _catch_up(step, work)
     return set_up(step, work)
@@ -33,27 +39,26 @@ def _worktree(head_id: int) -> WorktreeRow:
 
 def _catch_up(step: Step, work: WorkFolder) -> None:
     """A coder starts from its dependencies' work, and repairs the tree that failed at the gate."""
-    with step.reading() as (_, task):
-        needs = [each for each in needs_of(task.head_id) if each.project_id == task.project_id]
-        failed_at_gate, fork = task.merge() is not None, _worktree(task.head_id).fork
     repository, tip = work.repository, work.tip()
-    landed = {
-        n.id: n.merged_sha for n in needs if n.merged_sha and n.verified and not n.reverted_by
-    }
-    lacking = {id: sha for id, sha in landed.items() if not work.git.holds(tip, sha)}
-    for id, sha in lacking.items():
-        if not repository.in_base(sha):
-            raise Conflict(
-                f"Its dependency #{id} landed as {sha[:10]}, which {repository.base} now lacks.",
-                f"Restore it, or run `timon task update {task.head_id} --clear depends_on`.",
-            )
+    lacking = [sha for sha in _landed_needs(step) if not work.git.holds(tip, sha)]
+    if not all(map(repository.in_base, lacking)):
+        _follow_rewrite(step)
+        lacking = [sha for sha in _landed_needs(step) if not work.git.holds(tip, sha)]
+    with step.reading() as (_, task):
+        needs, fork = _needs(task), _worktree(task.head_id).fork
+        failed_at_gate = task.merge() is not None and not task.asks_for_message
+    if lacking and tip == fork and not repository.is_made_of_base(fork) and not work.changes():
+        # It has nothing yet but history that the base has lost.
+        work.force_to(tip := repository.base_tip())
+        with step.writing():
+            _worktree(task.head_id).change(state="made", fork=(fork := tip))
     # Inside a group, a dependency has only a branch so far.
-    wanted = {f"#{n.id}": n.commit for n in needs if n.commit and not n.released}
+    wanted = {f"#{n.id}": n.commit for n in needs if n.commit and not (n.released or n.merged_sha)}
     if task.chain_id and task.commit:
         wanted[f"#{task.chain_id}"] = task.commit
     # Leftovers in the worktree can prevent a merge. Only a missing dependency makes that fatal.
     with contextlib.suppress(*(() if lacking or wanted else (GitFailed,))):
-        if lacking or (failed_at_gate and repository.is_made_of_base(fork)):
+        if (lacking or failed_at_gate) and repository.is_made_of_base(fork):
             wanted = {repository.base: repository.base_tip(), **wanted}
         missing = {name: sha for name, sha in wanted.items() if not work.git.holds(tip, sha)}
         while missing and work.git.commit("MERGE_HEAD") is None:
@@ -70,26 +75,23 @@ def _catch_up(step: Step, work: WorkFolder) -> None:
             task.change(setback=f"Once the merge in progress is committed, also run {commands}.")
 
 
-def _begin_merge(step: Step, work: WorkFolder) -> None:
-    """Leave the base half merged into the approved commit, unless an earlier attempt has."""
+def _needs(task: TaskRow) -> list[TaskRow]:
+    return [each for each in needs_of(task.head_id) if each.project_id == task.project_id]
+
+
+def _landed_needs(step: Step) -> list[str]:
     with step.reading() as (_, task):
-        landing = landing_of(task.id)
-    assert task.commit is not None
-    assert landing.base_tip is not None
-    head = work.git("rev-parse", "HEAD")
-    merging = work.git.commit("MERGE_HEAD") == landing.base_tip and head == task.commit
-    merged = work.git.holds(head, landing.base_tip) and work.git.holds(head, task.commit)
-    if task.setback and (merging or merged):
-        return
-    base_tip = landing.incoming or work.repository.base_tip()
-    name = "a branch of the group" if landing.incoming else work.repository.base
-    if work.is_only_merging(task.commit, base_tip):  # Begun by an engine that died: nobody's work.
-        work.force_to(task.commit)
-    rescued = work.reset_to(task.commit, task.head_id)
-    conflicts = work.merge_in(base_tip, name, conclude=False)
+        landed = ((each, landing_of(each)) for each in _needs(task) if not each.reverted_by)
+        return [str(each.merged_sha) for each, landing in landed if landing and landing.stands]
+
+
+def _follow_rewrite(step: Step) -> None:
+    """A dependency that was rebased has a new commit. For one that was dropped, the task waits."""
+    with step.reading() as (_, task):
+        project = ProjectRow.by_id(task.project_id)
+    follow_base(step.session, project)
     with step.writing() as (tx, task):
-        landing.change(base_tip=base_tip, conflicts=conflicts or landing.conflicts)
-        if not landing.incoming:
-            _worktree(task.head_id).change(fork=base_tip)
-        if rescued:
-            tell_of_unapproved(tx, task, rescued)
+        if waits := bool(unmet_needs(task)):
+            lifecycle.requeue(tx, task)
+    if waits:
+        raise Overtaken

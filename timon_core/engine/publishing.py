@@ -4,6 +4,8 @@ import attrs
 
 from timon_core.engine import holds
 from timon_core.engine.step import Step, environment
+from timon_core.foundation.transaction import Transaction
+from timon_core.host.base import fingerprint
 from timon_core.host.history import Found, bringer, find_squash, span_of_rewrite
 from timon_core.host.jobs import Command, Job
 from timon_core.host.remote import SharedRepository
@@ -13,8 +15,9 @@ from timon_core.operations.board import lifecycle
 from timon_core.operations.delivery.checkouts import open_worktree, tell_of_unapproved
 from timon_core.rules import sharing
 from timon_core.rules.delivery import Arrival, Hold, branch_of
+from timon_core.store.entries import EntryRow, entry_of
 from timon_core.store.projects import ProjectRow
-from timon_core.store.worktrees import LandingRow, landing_of
+from timon_core.store.tasks import TaskRow
 
 
 def push(
@@ -37,27 +40,37 @@ def _signed_in(step: Step, project: ProjectRow) -> dict[str, str]:
     return environment(step.home, project, *sharing.SIGN_IN)
 
 
-def publish(step: Step, project: ProjectRow, repository: Repository, commit: str) -> None:
+def publish(step: Step, project: ProjectRow, repository: Repository) -> None:
     with step.reading() as (_, task):
-        branch, row = branch_of(task.head_id), landing_of(task.id)
-    if row.published == commit and _needs_publishing_again(repository, branch, commit):
-        with step.writing():
-            row.change(published=None)
-    if row.published != commit:
+        branch, commit, entry = branch_of(task.head_id), str(task.commit), entry_of(task.id)
+    begun = step.begun(f"push {commit}") or step.begun(f"publish {commit}")
+    if entry.state != "published" or begun or _needs_publishing_again(repository, branch, commit):
         _put_on_branch(step, task.head_id, commit)
         failure = None
         if project.push and isinstance(repository, SharedRepository):
             failure = push(step, project, repository, commit, branch)
         result = failure or (project.publish and _run(step, project, repository, commit))
         if isinstance(result, Hold):
-            holds.hold(step, repository, result)
+            seen = fingerprint(repository, ())
+            with step.writing() as (tx, task):
+                entry.change(state="queued")
+                holds.hold(tx, task, result, seen)
             return
         with step.writing() as (tx, task):
-            row.change(published=commit, link=result or row.link)
-            news = f"is published: {row.link or branch}"
-            lifecycle.announce(tx, task.head(), "task.published", news, link=row.link)
-    waiting = sharing.awaits_merge(task.head_id, branch, repository.base, row.link)
-    holds.hold(step, repository, waiting)
+            entry.change(state="published", link=result or entry.link)
+            news = f"is published: {entry.link or branch}"
+            lifecycle.announce(tx, task.head(), "task.published", news, link=entry.link)
+            _await_merge(tx, task, repository, entry)
+        return
+    with step.writing() as (tx, task):
+        _await_merge(tx, task, repository, entry)
+
+
+def _await_merge(tx: Transaction, merge: TaskRow, repository: Repository, entry: EntryRow) -> None:
+    id = merge.head_id
+    holds.hold(
+        tx, merge, sharing.awaits_merge(id, branch_of(id), repository.base, entry.link), None
+    )
 
 
 def _needs_publishing_again(repository: Repository, branch: str, commit: str) -> bool:
@@ -117,8 +130,8 @@ def find_merge(repository: Repository, branch: str, commit: str) -> tuple[Found,
     return None
 
 
-def arrival_of(repository: Repository, row: LandingRow, sha: str, tip: str) -> Arrival:
+def arrival_of(repository: Repository, row: EntryRow, sha: str, tip: str) -> Arrival:
     """It counts as checked only if people have arrived at the very tree that passed."""
     same = row.candidate is not None and not repository.git.changed(row.candidate, sha)
     span = span_of_rewrite(repository, tip, sha)
-    return Arrival(sha, checked=same and row.passed is not None, span=span)
+    return Arrival(sha, checked=same and row.passed, span=span)

@@ -14,9 +14,9 @@ from timon_core.operations.board.landed import record_landing, suspect_merge
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import delivery, sharing
 from timon_core.rules.errors import Conflict, Unavailable
+from timon_core.store.entries import entry_of, held_entries, published_merges
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow
-from timon_core.store.worktrees import held_landings, landing_of, published_merges
 
 
 class PullRequests:
@@ -30,7 +30,7 @@ class PullRequests:
         """A project in which nothing waits is not fetched."""
         with self._session.reading() as tx:
             merges = published_merges()
-            held = [TaskRow.by_id(row.task_id) for row in held_landings()]
+            held = [TaskRow.by_id(row.task_id) for row in held_entries()]
             waiting = {task.project_id for task in (*merges, *held, *resting_chains())}
             projects = ProjectRow.where(ProjectRow.id.in_(waiting))
             interval = timedelta(milliseconds=tx.settings.fetch_interval_ms)
@@ -69,26 +69,28 @@ class PullRequests:
     ) -> None:
         """Keep the reason for waiting true, as the branch is deleted or restored."""
         with self._session.reading():
-            row = landing_of(merge.id)
+            row = entry_of(merge.id)
         held, branch = row.held_by, delivery.branch_of(merge.head_id)
-        if not (row.published and held and held.kind == "pull_request"):
+        if not (row.state == "published" and held and held.kind == "pull_request"):
             return
         if branch in deleted:
             cause = sharing.branch_deleted(merge.head_id, branch, str(project.remote), row.link)
         else:
             cause = sharing.awaits_merge(merge.head_id, branch, repository.base, row.link)
-        if cause.reason == held.reason or find_merge(repository, branch, row.published):
+        if cause.reason == held.reason or find_merge(repository, branch, str(merge.commit)):
             return
         with self._session.writing() as tx:
-            if row.hold and landing_of(merge.id).hold == row.hold:
+            if row.hold and entry_of(merge.id).hold == row.hold:
                 row.change(hold=row.hold | to_json(cause))
                 lifecycle.announce(tx, merge, "merge.held", f"waits: {cause.reason} {cause.hint}")
 
     def _examine(self, merge: TaskRow, repository: Repository) -> None:
         with self._session.reading():
-            row = landing_of(merge.id)
+            row = entry_of(merge.id)
         branch = delivery.branch_of(merge.head_id)
-        if not row.published or not (merged := find_merge(repository, branch, row.published)):
+        if row.state != "published" or not (
+            merged := find_merge(repository, branch, str(merge.commit))
+        ):
             return
         (sha, certain), tip = merged
         arrival = arrival_of(repository, row, sha, tip)

@@ -9,8 +9,9 @@ from timon_core.foundation.operation import Operation
 from timon_core.foundation.rows import Row
 from timon_core.foundation.sealing import seal, unseal
 from timon_core.rules.scrubbing import Scrubber
-from timon_core.rules.values import Line, Prose, Reason
+from timon_core.rules.values import CommitMessage, Line, Prose, Reason
 
+_FREE_TEXT = (Line, Prose, Reason, CommitMessage)
 _LIVE_TURN = "SELECT id FROM run WHERE mission_id = ? AND ended_at IS NULL"
 
 
@@ -47,7 +48,7 @@ def scrub_arguments(
     texts = {
         name: value
         for name, value in arguments.items()
-        if isinstance(value, str) and operation.parameters[name].hint in (Line, Prose, Reason)
+        if isinstance(value, str) and operation.parameters[name].hint in _FREE_TEXT
     }
     if not texts:
         return arguments

@@ -15,6 +15,7 @@ from timon_core.host.git import QUIET, Git, printable
 from timon_core.host.jobs import Command
 from timon_core.host.repository import Repository
 from timon_core.host.staging import status
+from timon_core.host.trees import merged_tree
 from timon_core.rules import delivery
 from timon_core.rules.delivery import Hold
 
@@ -46,15 +47,9 @@ def build_merge(
     repository: Repository, base_tip: str, commit: str, message: str
 ) -> str | list[str]:
     """The merge of `commit` onto `base_tip`, made without a checkout; or the paths in conflict."""
-    git = repository.git
-    reply = git.attempt(
-        "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", base_tip, commit
-    )
-    tree, *conflicts = reply.out.rstrip("\0").split("\0")
-    if reply.code > 1 or not tree:  # A bad ref exits 1 too, but prints no tree.
-        raise git.failure("merge-tree", reply)
-    if reply.code == 1:
-        return [printable(path) for path in conflicts] or ["(a renamed folder)"]
+    tree = merged_tree(repository.git, base_tip, commit)
+    if isinstance(tree, list):
+        return tree
     return repository.make_commit(tree, [base_tip, commit], message)
 
 

@@ -1,9 +1,12 @@
 """What became of a branch's work, as far as the base's history shows it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from timon_core.host.git import Git
+from timon_core.host.git import Git, printable
 from timon_core.host.repository import Repository
+from timon_core.host.trees import merged_tree, tree_of
+from timon_core.rules.delivery import Arrival
 
 # The user's `grep.patternType` and `log.follow` would change which commits are listed.
 _LOG = ("log", "--no-show-signature", "--basic-regexp", "--no-follow")
@@ -103,6 +106,50 @@ def _squash_in(repository: Repository, base: str, commit: str) -> Found | None:
     drivers = git.paths("check-attr", "merge", "--", *files[:1000])[2::3]
     plain = set(drivers) <= {"unspecified", "set", "unset", "text", "binary"}
     return Found(squash, certain=plain and already_holds(base))
+
+
+def carries(repository: Repository, sha: str, tip: str) -> bool:
+    """Whether `sha`, a commit of the base, holds the work of the branch that ends in `tip`."""
+    git = repository.git
+    if git.holds(sha, tip):
+        merge = bringer(repository, tip)
+        return merge == tip or bool(git.changed(f"{merge}^", merge))  # `-s ours` brings nothing.
+    related = git.attempt("merge-base", sha, tip).code == 0
+    return related and bool(git.changed(f"{sha}...{tip}")) and _merge_gives(git, sha, tip, sha)
+
+
+def find_rewritten(repository: Repository, before: str, after: str) -> Arrival | None:
+    """Where work went that the base held as `before..after`, until its history was rewritten."""
+    git = repository.git
+    files = git.changed(before, after)
+    if not files:
+        return Arrival(git("rev-parse", repository.base_refs()[0]))
+    paths = [f":(literal){path}" for path in files[:200]]
+    marks = git(*_LOG, "--no-merges", "--format=%at %s", f"{before}..{after}", "--").splitlines()
+    for base in repository.base_refs():
+        flags = ("--first-parent", "--reverse", "--format=%H %at %s")
+        log = git(*_LOG, *flags, f"{after}..{base}", "--", *paths).splitlines()
+        suspects = dict(line.split(" ", 1) for line in log)
+        # A rebase keeps each commit's author time and subject.
+        alike = [sha for sha, mark in suspects.items() if mark in marks]
+        for sha in [*alike, *suspects][:_MOST_SUSPECTS]:
+            tree = tree_of(git, sha)
+            if merged_tree(git, sha, after, before) == tree:
+                starts = filter(None, (git.commit(f"{sha}~{n}") for n in (1, len(marks))))
+                whole = (each for each in starts if merged_tree(git, each, after, before) == tree)
+                span = next(((start, sha) for start in whole), None)
+                return Arrival(sha, checked=tree == tree_of(git, after), span=span)
+        if alike and {suspects[sha] for sha in alike} == set(marks):  # With conflicts resolved.
+            return Arrival(alike[-1])
+    return None
+
+
+def changes_to(git: Git, files: Sequence[str], ours: str, theirs: str) -> list[list[str]]:
+    """The id, subject and body of the latest commits in which `theirs` changed these files."""
+    paths = [f":(literal){path}" for path in files[:200]]
+    flags = ("--first-parent", "--max-count=10", "--format=%H%n%s%n%b")
+    log = git.paths(*_LOG, *flags, f"{ours}..{theirs}", "--", *paths)
+    return [printable(entry).split("\n", 2) for entry in log]
 
 
 def _merge_gives(git: Git, ours: str, theirs: str, result: str) -> bool:

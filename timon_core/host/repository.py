@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -146,11 +146,16 @@ class Repository:
         """What to call the base in a git command."""
         return self.base
 
-    def make_commit(self, tree: str, parents: Sequence[str], message: str) -> str:
+    def make_commit(
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str,
+        author: Mapping[str, str] | None = None,
+    ) -> str:
         """A commit on no branch, with the repository's identity and signature."""
-        return self.git.commit_tree(
-            tree, parents, message, *self.signing(), env=self.git.identity()
-        )
+        env = {**self.git.identity(), **(author or {})}
+        return self.git.commit_tree(tree, parents, message, *self.signing(), env=env)
 
     def signing(self) -> list[str]:
         """The flags for `git commit-tree`, which ignores commit.gpgSign."""

@@ -21,6 +21,7 @@ class Brief:
     check: str | None
     setback: str | None = None
     conflicts: Sequence[str] = ()
+    other_side: str | None = None
     earlier_findings: Sequence[str] = ()
     attachments: Sequence[str] = ()
 
@@ -32,6 +33,8 @@ def prompt(brief: Brief) -> str:
         parts += [f"## The original task, #{head.id}: {head.title}", head.description]
         if report := head.comment or head.summary:
             parts += ["## Its author's report", clip(report, 20_000)]
+    if brief.other_side:
+        parts += [brief.other_side]
     if brief.attachments:
         parts += ["## Attached files", "Read these before you start:"]
         parts += ["\n".join(f"- {path}" for path in brief.attachments)]
@@ -86,6 +89,8 @@ def _closing(task: Task) -> str:
     first = ""
     if task.type == "review":
         fields, flags = "a verdict and a comment", '--verdict VERDICT --comment "…"'
+    elif task.chain_id and task.about_id:
+        fields, flags = "a commit_message", '--commit-message "…"'
     elif _lands_itself(task):
         first = "Land your branch as the section on code-self tasks says. "
         fields, flags = "a summary and the merged_sha", '--summary "…" --merged-sha SHA'

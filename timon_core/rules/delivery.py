@@ -1,21 +1,27 @@
 """From a branch to the base: the steps of a chain, and why a merge holds back."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, get_args
 
 from timon_core.rules.errors import some
+from timon_core.rules.flags import Flag
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import clip
 
 CODE_ROUNDS = 3
 RESOLUTIONS = 3
+MESSAGE_REQUESTS = 3
 # A hold ends as soon as its cause is seen to change. This is for causes that git cannot show.
 LOOK_AGAIN_AFTER = timedelta(minutes=10)
 
+MergeStyle = Literal["merge", "squash", "rebase"]
 HoldKind = Literal[
+    "awaiting_approval",
     "base_fails",
+    "check_misdirected",
     "checkout_busy",
     "files_in_the_way",
     "torn",
@@ -23,8 +29,10 @@ HoldKind = Literal[
     "remote_failed",
     "pull_request",
 ]
-# Trying again does nothing for a pull request.
-WORTH_RETRYING = tuple(kind for kind in get_args(HoldKind) if kind != "pull_request")
+# Trying again does nothing where a person has to decide.
+WORTH_RETRYING = tuple(
+    kind for kind in get_args(HoldKind) if kind not in ("pull_request", "awaiting_approval")
+)
 
 
 @frozen(kw_only=True)
@@ -75,9 +83,14 @@ def branch_of(task_id: int) -> str:
     return f"timon/{task_id}/work"
 
 
-def first_step(pipeline: str | None) -> Literal["review", "group", "merge"]:
-    """Only the full pipeline reviews. A group's member waits for the group's merge."""
-    if pipeline == "full":
+def candidate_ref(task_id: int) -> str:
+    """It keeps what the queue has built from git's garbage collection."""
+    return f"refs/timon/candidates/{task_id}"
+
+
+def first_step(pipeline: str | None, *, objected: bool) -> Literal["review", "group", "merge"]:
+    """The full pipeline reviews, and so does any other once a review has `objected`."""
+    if pipeline == "full" or objected:
         return "review"
     return "group" if pipeline == "code-group" else "merge"
 
@@ -91,9 +104,41 @@ def after_conflict(resolutions: int) -> Literal["resolve", "block"]:
     return "resolve" if resolutions < RESOLUTIONS else "block"
 
 
-def merge_message(task_id: int, title: str, summary: str | None) -> str:
-    body = f"{clip(summary.strip(), 2000)}\n\n" if summary and summary.strip() else ""
-    return f"{title}\n\n{body}Timon-Task: {task_id}\n"
+def messages(task_id: int, title: str, summary: str | None, proposed: str | None) -> list[str]:
+    """What a chain's commit may say, the best first: a hook may refuse a body or a trailer."""
+    body = f"\n\n{clip(summary.strip(), 2000)}" if summary and summary.strip() else ""
+    text, trailer = proposed.strip() if proposed else f"{title}{body}", f"Timon-Task: {task_id}"
+    # Git reads trailers only from the last paragraph.
+    ends_in_trailers = re.search(r"\n(\n[\w-]+: .*)+$", text)
+    whole = f"{text}\n{trailer}" if ends_in_trailers else f"{text}\n\n{trailer}"
+    return [f"{whole}\n", f"{text if proposed else title}\n"]
+
+
+def message_refused(message: str) -> str:
+    subject = message.partition("\n")[0]
+    return f"The repository's commit-msg hook refuses the message “{subject}”."
+
+
+def message_wanted(task_id: int, *, lands_itself: bool) -> str:
+    how = f"`timon worktree land {task_id}" if lands_itself else "`timon task done ID"
+    return (
+        "Change no file. Give a message for the whole change that the hook accepts, as "
+        f"`commit_message` ({how} --commit-message TEXT`)."
+    )
+
+
+def resolution_brief(commits: Sequence[str], files: Sequence[str], other_side: str) -> str:
+    return (
+        f"Review how a merger resolved the conflicts in {some(files)}: "
+        f"`git show --remerge-diff {' '.join(commits)}` shows just what it did. Approve only if "
+        f"the result does all that each side was for, and no more.\n\n{other_side}"
+    )
+
+
+def other_side(name: str, changes: Sequence[tuple[str, str]]) -> str:
+    """`changes` are what it did to the files in conflict, each as a headline and its purpose."""
+    told = (f"### {title}\n\n{clip(purpose.strip(), 4000)}".strip() for title, purpose in changes)
+    return "\n\n".join([f"## What the other side, {name}, was for", *told])
 
 
 def base_rewritten(base: str, fork: str) -> str:
@@ -162,6 +207,22 @@ _BY_ITSELF = "The merge then goes on by itself."
 
 def _git(folder: str) -> str:
     return f"git -C {shlex.quote(folder)}"
+
+
+def awaiting_approval(task_id: int, commit: str, flags: Sequence[Flag]) -> Hold:
+    causes = " ".join(flag.message for flag in flags) or "Its project has all work approved."
+    return Hold(
+        kind="awaiting_approval",
+        reason=f"A person has to approve {commit[:10]}. {causes}",
+        hint=(
+            f"Read `timon worktree diff {task_id}`. Then run `timon task approve {task_id} "
+            f"--commit {commit[:10]}`, or `timon task send-back {task_id} --comment TEXT`."
+        ),
+    )
+
+
+def check_misdirected(cause: str, cure: str) -> Hold:
+    return Hold(kind="check_misdirected", reason=cause, hint=f"{cure} {_BY_ITSELF}")
 
 
 def base_fails(base: str, project: str, failure: str) -> Hold:

@@ -8,6 +8,8 @@ LEFT_OUT = {
     "receipt": "A stored answer may hold a secret.",
     "forwarding": "Its address or command often holds a key.",
     "run": "A process, whose output lies outside the database.",
+    "checkrun": "What a check printed on this machine.",
+    "gate": "What was last seen of this machine's repositories.",
     "probe": "What this machine's agent CLIs said.",
     "worker": "A process on another machine.",
     "closure": "A usage limit of this machine's agent CLIs.",

@@ -5,6 +5,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
+from timon_core.rules.delivery import MergeStyle
+from timon_core.rules.flags import Approval
 from timon_core.rules.lazy import frozen
 from timon_core.rules.sharing import LandingMode
 from timon_core.rules.values import AtMost, Grant, Name, Text
@@ -43,6 +45,9 @@ class Project:
     push: bool
     landing: LandingMode
     publish: str | None
+    merge_style: MergeStyle = "merge"
+    approval: Approval = "risky"
+    protect: tuple[str, ...] = ()
     check: str | None
     setup: str | None
     copy: tuple[str, ...]

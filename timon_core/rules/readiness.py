@@ -9,6 +9,7 @@ from timon_core.rules import closures
 from timon_core.rules.agents import Closure
 from timon_core.rules.delivery import Hold, HoldKind
 from timon_core.rules.errors import some
+from timon_core.rules.flags import Flag
 from timon_core.rules.lazy import frozen
 from timon_core.rules.models import Plan
 from timon_core.rules.refusals import Refusal
@@ -22,6 +23,8 @@ WhyKind = Literal[
     "blocked",
     "no_changes",
     "reverted",
+    "dropped",
+    "unverified",
     "closed",
     "group",
     "model_clash",
@@ -39,6 +42,9 @@ WhyKind = Literal[
     "winding_down",
     "capacity",
 ]
+
+# Nothing more will happen to these, unless a person asks for it.
+ENDED = ("done", "landed", "reverted", "dropped", "unverified")
 
 LEAST_ROOM = 32 << 20  # Bytes. With less, a disk counts as full.
 
@@ -65,6 +71,7 @@ class Why:
     needs_person: bool
     plan: Plan | None = None
     refused: tuple[Refusal, ...] = ()
+    flags: tuple[Flag, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -78,7 +85,7 @@ class Standing:
     paused_series: str | None = None
     obstacle: Wait | None = None
     unmet: tuple[int, ...] = ()
-    awaits_approval: bool = False
+    awaits_review: bool = False
     hold: Hold | None = None
     start_at: datetime | None = None
     not_before: datetime | None = None
@@ -86,7 +93,7 @@ class Standing:
     budget_wait: Wait | None = None
     model_wait: Wait | None = None
     winding_down: bool = False
-    behind: int | None = None  # The task that is using the repository's gate, or the folder.
+    behind: int | None = None  # The task that is using the folder, or resolving the same files.
     full: tuple[str, int] | None = None  # The setting whose limit is reached, and how many run.
 
 
@@ -103,8 +110,8 @@ def wait_of(task: Standing) -> Wait | None:
             f"It waits for {some(f'#{each}' for each in task.unmet)}.",
             f"To start without waiting, run `timon task update {id} --clear depends_on`.",
         )
-    if task.awaits_approval:
-        return Wait("approval", "It waits for a repair to be approved.", _NOTHING)
+    if task.awaits_review:
+        return Wait("approval", "It waits for a repair or a review.", _NOTHING)
     if task.hold:
         return Wait(task.hold.kind, task.hold.reason, task.hold.hint, needs_person=True)
     if task.start_at and task.start_at > task.now:
@@ -207,6 +214,14 @@ def reverted(task_id: int, revert_id: int, *, released: bool) -> Wait:
     return Wait("reverted", reason, _release(task_id), needs_person=True)
 
 
+def dropped(task_id: int, base: str, ref: str, *, released: bool) -> Wait:
+    reason = f"It landed, and {base} no longer holds it. Its work is kept as {ref}."
+    again = f"To land it again, run `timon worktree land {task_id}`."
+    if released:
+        return Wait("dropped", reason, again)
+    return Wait("dropped", reason, f"{again} {_release(task_id)}", needs_person=True)
+
+
 def _release(task_id: int) -> str:
     return f"To let the tasks that depend on it start, run `timon task release {task_id}`."
 
@@ -260,8 +275,15 @@ def finished() -> Wait:
     return Wait("done", "It is done.", _NO_MORE)
 
 
-def landed(sha: str, base: str, *, checked: bool, verified: bool) -> Wait:
-    return Wait("landed", f"It {landing(sha, base, checked, verified)}.", _NO_MORE)
+def landed(task_id: int, sha: str, base: str, *, checked: bool, verified: bool) -> Wait:
+    reason = f"It {landing(sha, base, checked, verified)}."
+    if verified:
+        return Wait("landed", reason, _NO_MORE)
+    hint = (
+        "Timon does not find its work in that commit, and has kept its branch, if it had one. If "
+        f"another commit holds it, run `timon task mark-merged {task_id} --sha SHA`."
+    )
+    return Wait("unverified", reason, hint)
 
 
 def landing(sha: str, base: str, checked: bool, verified: bool) -> str:

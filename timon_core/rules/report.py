@@ -4,13 +4,25 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal
 
+from timon_core.rules.check_runs import CheckRecord
+from timon_core.rules.flags import Flag
 from timon_core.rules.lazy import frozen
 from timon_core.rules.readiness import Why
 from timon_core.rules.sharing import Distance
 
 SINCE_BY_DEFAULT = timedelta(hours=24)
 
-Outcome = Literal["landed", "done", "no_changes", "reverted", "running", "waiting", "needs_you"]
+Outcome = Literal[
+    "landed",
+    "done",
+    "no_changes",
+    "reverted",
+    "dropped",
+    "unverified",
+    "running",
+    "waiting",
+    "needs_you",
+]
 
 
 @frozen(kw_only=True)
@@ -37,20 +49,22 @@ class ReportRow:
     reason: str
     hint: str
     updated_at: datetime
+    flags: tuple[Flag, ...] = ()
 
 
 @frozen(kw_only=True)
 class Report:
-    """One page of chains, and how each base that has a remote differs from it."""
+    """One page of chains, how each base differs from its remote, and each check's record."""
 
     items: tuple[ReportRow, ...]
     next_cursor: str | None
     bases: tuple[Distance, ...]
+    checks: tuple[CheckRecord, ...] = ()
 
 
 def outcome_of(why: Why) -> Outcome:
     match why.kind:
-        case "landed" | "done" | "no_changes" | "reverted" | "running":
+        case "landed" | "done" | "no_changes" | "reverted" | "dropped" | "unverified" | "running":
             return why.kind
     return "needs_you" if why.needs_person else "waiting"
 

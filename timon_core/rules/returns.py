@@ -6,11 +6,11 @@ from typing import Literal
 
 from timon_core.rules.briefs import with_output
 from timon_core.rules.lazy import frozen
-from timon_core.rules.readiness import Why
+from timon_core.rules.readiness import ENDED, Why
 from timon_core.rules.values import clip
 
 Outcome = Literal["done", "blocked", "approved", "changes_requested"]
-NEWS = ("task.done", "task.blocked", "task.landed", "task.no_changes")
+NEWS = ("task.done", "task.blocked", "task.landed", "task.unverified", "task.no_changes")
 
 
 @frozen(kw_only=True)
@@ -33,7 +33,7 @@ class Return:
 
 def is_moving(why: Why) -> bool:
     """A batch waits for every chain that goes on by itself, unless that is set for later."""
-    at_rest = why.needs_person or why.kind in ("done", "landed", "reverted", "scheduled")
+    at_rest = why.needs_person or why.kind in (*ENDED, "scheduled")
     return why.kind == "paused" or not at_rest
 
 

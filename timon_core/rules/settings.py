@@ -41,7 +41,7 @@ class Settings:
     default_backend: str = _setting("claude", "The backend of agents that name none.")
     max_running: int = _setting(4, "Tasks whose agents may work at once.", Between(1, 1000))
     max_checks: int = _setting(
-        2, "Landings that may run at once, across repositories.", Between(1, 100)
+        2, "Repositories whose merge queues may work at once.", Between(1, 100)
     )
     retry_delay_ms: int = _setting(
         3 * _MINUTE, "The wait before a failed task is tried again.", Between(0, _WEEK)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from timon_core.rules.access import Caller
 from timon_core.rules.attachments import Attachment
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable
+from timon_core.rules.flags import Flag
 from timon_core.rules.lazy import frozen
 from timon_core.rules.projects import Project
 from timon_core.rules.values import AtMost, Between, Id, Line
@@ -21,8 +22,11 @@ Delivery = Literal[
     "reviewing",
     "repairing",
     "grouped",
+    "awaiting_approval",
     "merging",
     "landed",
+    "unverified",
+    "dropped",
     "approved",
     "no_changes",
     "reverted",
@@ -44,7 +48,8 @@ class Task:
     finished; `delivery` says how far the work has come towards the base branch, and `merged_sha`
     is set once it is there. Reviews, repairs and merges carry their code task's id in `chain_id`.
     On that head, `step_id` is the step that the chain has reached. A revert, or the doc task that
-    follows a merge, names the task that it is about in `about_id`.
+    follows a merge, names the task that it is about in `about_id`. A head's `flags` are what the
+    guards found in its latest commit.
     """
 
     id: int
@@ -87,6 +92,7 @@ class Task:
     merged_sha: str | None
     verified: bool | None
     checked: bool | None
+    flags: tuple[Flag, ...] = ()
     failures: int
     blocked_reason: str | None
     summary: str | None

@@ -73,6 +73,7 @@ Line = Annotated[str, _line(500)]
 Label = Annotated[str, Text(100, r"\S([^\r\n]*\S)?", "a name with no space at either end")]
 Prose = Annotated[str, Text(1_000_000)]
 Reason = Annotated[str, not_empty(1_000_000)]
+CommitMessage = Annotated[str, not_empty(10_000)]
 Folder = Annotated[str, _line(4096)]
 ShellCommand = Annotated[str, Text(10_000, r"\s*\S[\s\S]*", "a command that is not empty")]
 Name = Annotated[

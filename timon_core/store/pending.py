@@ -9,9 +9,9 @@ import peewee
 from timon_core.foundation.queries import Prepared, blank, blanks, several
 from timon_core.rules.budgets import Scope
 from timon_core.store.budgets import NO_PROJECT
+from timon_core.store.entries import EntryRow
 from timon_core.store.projects import Pauses
 from timon_core.store.tasks import HEAD_ID, POSITION, DependencyRow, TaskRow
-from timon_core.store.worktrees import LandingRow
 
 
 class _Account(Protocol):
@@ -111,7 +111,7 @@ def _draws_on(name: str) -> Any:
     """A merge that needs no agent spends nothing, so no budget holds it."""
     project = peewee.fn.coalesce(TaskRow.project_id, NO_PROJECT)
     booked = HEAD_ID.in_(blanks(f"{name}_chains")) | project.in_(blanks(f"{name}_days"))
-    conflicted = LandingRow.select(peewee.SQL("1")).where(
-        LandingRow.task_id == TaskRow.id, peewee.fn.json_array_length(LandingRow.conflicts) > 0
+    conflicted = EntryRow.select(peewee.SQL("1")).where(
+        EntryRow.task_id == TaskRow.id, EntryRow.state == "conflicted"
     )
     return booked & ((TaskRow.type != "merge") | peewee.fn.EXISTS(conflicted))

@@ -1,5 +1,6 @@
 """Projects, their workspaces, and pauses."""
 
+import zlib
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import PurePath
@@ -31,6 +32,9 @@ class ProjectRow(Row):
     push = peewee.BooleanField(default=False)
     landing = peewee.TextField(default="auto")
     publish = peewee.TextField(null=True)
+    merge_style = peewee.TextField(default="merge")
+    approval = peewee.TextField(default="risky")
+    protect_globs = JsonField[list[str]](default=list)
     check = peewee.TextField(null=True)
     setup = peewee.TextField(null=True)
     copy_globs = JsonField[list[str]](default=list)
@@ -40,6 +44,17 @@ class ProjectRow(Row):
     fallback_backend = peewee.TextField(null=True)
     fallback_model = peewee.TextField(null=True)
     created_at = TimeField[datetime]()
+
+    @property
+    def recipe(self) -> str:
+        """Changes with whatever could give the check another result on the same tree."""
+        return _digest(self.setup, self.check, self.copy_globs, self.keep_globs, self.pass_env)
+
+    @property
+    def policy(self) -> str:
+        """Changes with whatever could let other work into the merge queue."""
+        rules = self.approval, self.protect_globs, self.merge_style, self.landing
+        return _digest(self.setup, self.check, *rules)
 
     def record(self) -> Project:
         members = MemberRow.select(MemberRow.account_id).where(MemberRow.project_id == self.id)
@@ -53,6 +68,9 @@ class ProjectRow(Row):
             push=self.push,
             landing=cast(Any, self.landing),
             publish=self.publish,
+            merge_style=cast(Any, self.merge_style),
+            approval=cast(Any, self.approval),
+            protect=tuple(self.protect_globs),
             check=self.check,
             setup=self.setup,
             copy=tuple(self.copy_globs),
@@ -64,6 +82,10 @@ class ProjectRow(Row):
             members=tuple(row.name for row in AccountRow.where(AccountRow.id.in_(members))),
             created_at=self.created_at,
         )
+
+
+def _digest(*values: object) -> str:
+    return f"{zlib.crc32(ascii(values).encode()):08x}"
 
 
 class PauseRow(Row):

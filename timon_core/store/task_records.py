@@ -7,10 +7,13 @@ from typing import Any, cast
 from timon_core.rules.tasks import Delivery, Task
 from timon_core.store.agents import agent_names
 from timon_core.store.attachments import attachments_of
+from timon_core.store.entries import EntryRow
+from timon_core.store.landings import LandingRow
 from timon_core.store.projects import ProjectRow, slugs
+from timon_core.store.submissions import SubmissionRow
 from timon_core.store.tasks import DependencyRow, TaskRow, current_step
 from timon_core.store.teams import Team
-from timon_core.store.worktrees import LandingRow, WorktreeRow
+from timon_core.store.worktrees import WorktreeRow
 
 _STAGES: dict[str, Delivery] = {"review": "reviewing", "merge": "merging"}
 
@@ -35,9 +38,14 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     unreleased = {row.id for row in needed if not row.released}
     in_chains = TaskRow.having("chain_id", "type", "status", "commit", "follow_up", chain_id=ids)
     steps = _grouped([(step.chain_id, step) for step in in_chains])
-    merges = {step.id: step.chain_id for id in ids for step in steps[id] if step.type == "merge"}
-    linked = [row for row in LandingRow.having(task_id=[*ids, *merges]) if row.link]
-    requests = {id: row.link for row in linked for id in (row.task_id, merges.get(row.task_id))}
+    merges = {each.id: each.head_id for each in (*rows, *in_chains) if each.type == "merge"}
+    entries = EntryRow.having("task_id", "link", "hold", task_id=merges)
+    requests = {id: row.link for row in entries for id in (row.task_id, merges[row.task_id])}
+    held = {merges[row.task_id] for row in entries if row.hold_kind == "awaiting_approval"}
+    landed = LandingRow.having(task_id=[row.id for row in rows if row.merged_sha])
+    landings = {landing.task_id: landing for landing in landed}
+    submitted = [row.id for row in rows if row.id in branches or row.type == "merge"]
+    flags = {each.task_id: each.found for each in SubmissionRow.having(task_id=submitted)}
     files = _grouped([(each.task_id, each) for each in attachments_of(ids)])
 
     def one(row: TaskRow) -> Task:
@@ -45,14 +53,15 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
         if _is_yet_to_be_routed(row):
             route = teams[row.project_id].route(row.type, row.agent_id, row.creator_id)
             run_by, reason = route.name, route.reason
-        step = current_step(steps[row.id])
+        step, landing = current_step(steps[row.id]), landings.get(row.id)
+        is_there = landing is not None and not landing.dropped
         return Task(
             id=row.id,
             title=row.title,
             description=row.description,
             type=cast(Any, row.type),
             status=row.status,
-            delivery=_delivery(row, step),
+            delivery=_delivery(row, step, landing, held=row.id in held),
             priority=row.priority,
             project=projects.get(row.project_id),
             agent=agents.get(row.agent_id),
@@ -84,9 +93,10 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             pull_request=requests.get(row.id),
             commit=row.commit,
             verdict=cast(Any, row.verdict),
-            merged_sha=row.merged_sha,
-            verified=row.verified,
-            checked=row.checked,
+            merged_sha=row.merged_sha if is_there else None,
+            verified=landing.verified if landing and is_there else None,
+            checked=landing.checked if landing and is_there else None,
+            flags=flags.get(row.id, ()),
             failures=row.failures,
             blocked_reason=row.blocked_reason,
             summary=row.summary,
@@ -111,13 +121,17 @@ def _grouped(pairs: Sequence[tuple[int | None, Any]]) -> dict[int | None, list[A
     return groups
 
 
-def _delivery(head: TaskRow, step: TaskRow | None) -> Delivery | None:
+def _delivery(
+    head: TaskRow, step: TaskRow | None, landing: LandingRow | None, *, held: bool
+) -> Delivery | None:
     if not head.heads_chain:
         return None
     if head.reverted_by:
         return "reverted"
-    if head.merged_sha:
-        return "landed"
+    if landing:
+        return "dropped" if landing.dropped else "landed" if landing.verified else "unverified"
+    if held:
+        return "awaiting_approval"
     if head.no_changes:
         return "no_changes"
     if step is not None:

@@ -63,10 +63,6 @@ class TaskRow(Row):
     commit = peewee.TextField(null=True)  # What a review judges, or a merge is to land.
     verdict = peewee.TextField(null=True)
     merged_sha = peewee.TextField(null=True)
-    work_from = peewee.TextField(null=True)  # Two commits of the base, whose difference it landed.
-    work_to = peewee.TextField(null=True)
-    verified = peewee.BooleanField(null=True)
-    checked = peewee.BooleanField(null=True)
     start_at = TimeField[datetime | None]()
     not_before = TimeField[datetime | None]()
     created_at = TimeField[datetime]()
@@ -96,6 +92,11 @@ class TaskRow(Row):
     def lane(self) -> int:
         """Tasks of one lane take turns. A code-self merge runs while its agent waits for it."""
         return self.id if self.type == "merge" and self.pipeline == "code-self" else self.head_id
+
+    @property
+    def asks_for_message(self) -> bool:
+        """A step that wants only a commit message of the coder. It is no round."""
+        return self.chain_id is not None and self.about_id is not None
 
     def head(self) -> "TaskRow":
         return self if self.chain_id is None else TaskRow.by_id(self.chain_id)

@@ -23,6 +23,9 @@ _CURES = {
         "Start #{id} now", "tasks.update", {"start_at": None}
     ),
     rf"task release {_ID}": Cure("Release the dependents of #{id}", "tasks.release", {}),
+    rf"task approve {_ID} --commit (?P<commit>[0-9a-f]+)": Cure(
+        "Approve #{id}", "tasks.approve", {}
+    ),
     rf"task delete {_ID} --chain": Cure(
         "Delete the whole chain",
         "tasks.delete",

@@ -121,7 +121,35 @@ def test_mark_merged_takes_an_unknown_commit_as_not_verified_and_loses_nothing(
     assert "Merged upstream." in task.comment
     assert "not verified" in task.comment
     assert [task.id for task in stage.run().landed] == [2]
-    assert [repo.tip(ref) for ref in repo.refs("refs/timon/rescue")] == [tip]
+    assert (stage.task(1).delivery, repo.tip(BRANCH)) == ("unverified", tip)
+
+
+def test_mark_merged_with_a_commit_that_lacks_the_work_is_never_shown_as_landed(
+    stage, timon, repo, stuck
+):
+    tip = repo.tip(BRANCH)
+
+    task = timon.tasks.mark_merged(1, sha=repo.tip())
+    stage.run()
+
+    (row,) = (row for row in timon.queue.report().items if row.task_id == 1)
+    assert (task.delivery, stage.why(1).kind, row.outcome) == ("unverified",) * 3
+    assert "not verified" in row.reason
+    assert ([e.task_id for e in stage.events("task.landed")], repo.tip(BRANCH)) == ([2], tip)
+
+    task = timon.tasks.mark_merged(1, sha=squash(repo))
+    stage.run()
+
+    assert (task.delivery, repo.refs("refs/heads")) == ("landed", ["refs/heads/main"])
+
+
+def test_merge_that_takes_nothing_from_the_branch_is_not_called_landed(stage, timon, repo, stuck):
+    repo.git("merge", "-q", "-s", "ours", "-m", "Nothing", BRANCH)
+
+    stage.run()
+
+    assert stage.task(1).merged_sha is None
+    assert timon.tasks.mark_merged(1, sha=repo.tip()).delivery == "unverified"
 
 
 def test_mark_merged_on_a_blocked_code_task_starts_no_review(stage, timon, repo):
@@ -157,11 +185,14 @@ def test_revert_that_conflicts_goes_to_the_merger(stage, timon, repo):
     stage.run()
     repo.commit({"task-1.txt": "edited since\n"})
 
-    timon.tasks.revert(id)
+    revert = timon.tasks.revert(id).id
+    stage.run()
+    assert [flag.code for flag in stage.task(revert).flags] == ["side_dropped"]
+    timon.tasks.approve(revert)
     stage.run()
 
     assert not (repo.path / "task-1.txt").exists()
-    assert (stage.runs()[-1], repo.refs("refs")) == ("merge", ["refs/heads/main"])
+    assert (stage.runs()[-2:], repo.refs("refs")) == (["merge", "review"], ["refs/heads/main"])
 
 
 def test_only_landed_work_is_reverted_and_a_group_only_as_a_whole(stage, timon, repo):

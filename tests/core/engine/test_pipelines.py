@@ -94,7 +94,7 @@ def test_code_self_task_that_closes_on_exit_is_landed_for_its_agent(stage, repo)
 
     assert len(stage.run().landed) == 2
 
-    assert "review" not in stage.runs()
+    assert stage.runs()[2:] == ["merge", "review"]  # Only the resolution is reviewed.
 
 
 def test_group_lands_together_and_a_dependent_inside_starts_from_the_branch(stage, timon, repo):

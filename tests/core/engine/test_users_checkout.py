@@ -50,10 +50,11 @@ def test_edited_file_in_the_way_is_named_and_never_stashed(stage, repo):
     assert_goes_on_by_itself(stage, repo, id)
 
 
-@pytest.mark.parametrize(("mine", "theirs"), [(".env", ".env"), ("build/out.o", "build")])
+@pytest.mark.parametrize(("mine", "theirs"), [("notes", "notes"), ("build/out.o", "build")])
 def test_ignored_files_in_the_way_are_not_overwritten(stage, repo, mine, theirs):
-    stage.cast("coder", f"echo theirs > {theirs}; git add -f {theirs}")
-    repo.write({mine: "mine"})
+    stage.cast("coder", f"mkdir -p sub; echo theirs > sub/{theirs}")
+    mine, theirs = f"sub/{mine}", f"sub/{theirs}"
+    repo.write({"sub/.gitignore": "*\n", mine: "mine"})  # It ignores them in this checkout alone.
     id = stage.add()
 
     assert theirs in assert_waits(stage, repo, id, "files_in_the_way").reason

@@ -3,12 +3,14 @@
 import attrs
 
 from timon_core.operations.board.floor import Floor, needs_an_agent
-from timon_core.rules import readiness
+from timon_core.rules import merge_queue, readiness
 from timon_core.rules.readiness import Wait, Why
 from timon_core.rules.refusals import Holder, Refusal, refusal
 from timon_core.store.groups import group_merge_of, unmet_needs
+from timon_core.store.landings import landing_of
 from timon_core.store.missions import MissionRow
 from timon_core.store.projects import ProjectRow
+from timon_core.store.submissions import submission_of
 from timon_core.store.tasks import IS_OPEN, TaskRow, current_step
 from timon_core.store.worktrees import worktree_of
 
@@ -38,7 +40,15 @@ def explain(floor: Floor, task: TaskRow, *, engine_running: bool) -> Why:
     planned = task.status in ("PENDING", "BLOCKED") and needs_an_agent(task)
     plan = floor.planner.plan(task).plan if planned else None
     refused = () if wait.kind == "landed" else _refused(task)
-    return Why(task_id=task.id, title=task.title, plan=plan, refused=refused, **attrs.asdict(wait))
+    flags = submission_of(task.head_id).found if task.in_worktree else ()
+    return Why(
+        task_id=task.id,
+        title=task.title,
+        plan=plan,
+        refused=refused,
+        flags=flags,
+        **attrs.asdict(wait),
+    )
 
 
 def _refused(task: TaskRow) -> tuple[Refusal, ...]:
@@ -63,10 +73,13 @@ def _look(floor: Floor, task: TaskRow, engine_running: bool) -> tuple[Wait, Task
     """The task's own state, and the task that it waits for, if any."""
     if task.reverted_by:
         return readiness.reverted(task.id, task.reverted_by, released=task.released), None
-    if task.merged_sha:
-        base = ProjectRow.by_id(task.project_id).base or ""
-        checked, verified = bool(task.checked), bool(task.verified)
-        return readiness.landed(task.merged_sha, base, checked=checked, verified=verified), None
+    if landing := landing_of(task):
+        sha, base, id = str(task.merged_sha), landing.base, task.head_id
+        if landing.dropped:
+            return readiness.dropped(id, base, landing.dropped, released=task.released), None
+        return readiness.landed(
+            id, sha, base, checked=landing.checked, verified=landing.verified
+        ), None
     if task.blocked_reason:
         return readiness.blocked(task.id, task.blocked_reason), None
     if floor.is_owed_a_step(task):
@@ -105,6 +118,9 @@ def _look_at_closed(task: TaskRow) -> tuple[Wait, TaskRow | None]:
 
 def _activity(floor: Floor, task: TaskRow) -> str:
     run, mission = floor.runs.get(task.id), floor.missions.get(task.id)
+    if task.id in floor.queued:
+        project = ProjectRow.by_id(task.project_id)
+        return merge_queue.activity(floor.plan_of(project), task.head_id, project.base or "")
     if run is not None and run.kind != "turn":
         return f"Timon is running its {run.label}"
     if mission is not None:
@@ -113,4 +129,6 @@ def _activity(floor: Floor, task: TaskRow) -> str:
         where = f", at {worker} of the pool {mission.pool}" if mission.pool else ""
         name = mission.agent().name
         return f"{name} has it, on {mission.backend}{model}{where}"
-    return "Timon is merging it" if task.type == "merge" else "Timon is collecting its result"
+    return (
+        "Timon is preparing its merge" if task.type == "merge" else "Timon is collecting its result"
+    )

@@ -9,17 +9,19 @@ from timon_core.operations.board.ledger import Ledger
 from timon_core.operations.board.obstacles import obstacle_of
 from timon_core.operations.board.planner import Planner
 from timon_core.operations.missions.runs import job_of
-from timon_core.rules import budgets, conversations, pools, readiness
+from timon_core.rules import budgets, conversations, merge_queue, pools, readiness
 from timon_core.rules.readiness import Standing, Wait
 from timon_core.store import workflows
 from timon_core.store.backends import ClosureRow
+from timon_core.store.entries import PLANNED, EntryRow, entry_of
 from timon_core.store.groups import unmet_needs
+from timon_core.store.merge_queue import facts_of, queued_merges
 from timon_core.store.missions import MissionRow, live_missions, live_runs
 from timon_core.store.pending import unhindered
 from timon_core.store.projects import ProjectRow, paused
 from timon_core.store.remarks import queued
 from timon_core.store.tasks import TaskRow, current_step
-from timon_core.store.worktrees import WorktreeRow, landing_of
+from timon_core.store.worktrees import WorktreeRow
 
 
 class Floor:
@@ -50,7 +52,12 @@ class Floor:
         live = [*(row.id for row in owed), *self.missions, *self.runs]
         self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.having(id=live)}
         self._has_pending = TaskRow.find("id", status="PENDING") is not None
-        self._merges = [task for task in self.tasks.values() if task.type == "merge"]
+        merges = [id for id, task in self.tasks.items() if task.type == "merge"]
+        self.entries = {row.task_id: row for row in EntryRow.having(task_id=merges)}
+        self._merging = [self.tasks[id] for id in merges if self.tasks[id].status == "IN_PROGRESS"]
+        self.queued = {task.id for task in self._merging if self.entries[task.id].state in PLANNED}
+        self.gates = {id: _gate_of(self.tasks[id]) for id in merges}
+        self._plans: dict[int, merge_queue.Action | None] = {}
         # These go on from where they are once their obstacle has gone.
         self.stalled = {id for id, task in self.tasks.items() if self._is_stalled(task)}
         # A finished step keeps its slot for the next one, or new work would slip in between.
@@ -63,6 +70,14 @@ class Floor:
         if task.project_id not in self._obstacles:
             self._obstacles[task.project_id] = obstacle_of(self._tx.home, task.project())
         return self._obstacles[task.project_id]
+
+    def plan_of(self, project: ProjectRow) -> merge_queue.Action | None:
+        """What its merge queue does next, with the base as the gate last saw it."""
+        if project.id not in self._plans:
+            own = [pair for pair in queued_merges() if pair[0].project_id == project.id]
+            facts = facts_of(project, own, self._tx.settings.check_timeout_ms)
+            self._plans[project.id] = merge_queue.plan(facts) if facts else None
+        return self._plans[project.id]
 
     def _is_stalled(self, task: TaskRow) -> bool:
         if not (self.is_owed_a_step(task) and self.obstacle(task)):
@@ -153,7 +168,7 @@ class Floor:
 
     def wait_of(self, task: TaskRow) -> Wait | None:
         project = task.project()
-        landing = landing_of(task.id) if task.type == "merge" else None
+        entry = entry_of(task.id) if task.type == "merge" else None
         needs_agent = needs_an_agent(task)
         busy_lanes = {*self.spent_worktrees, *(live.lane for live in self.tasks.values())}
         head = self.tasks.get(task.head_id)
@@ -167,16 +182,16 @@ class Floor:
             paused_series=self._paused.holding(task.series),
             obstacle=self.obstacle(task),
             unmet=tuple(needed.id for needed in unmet_needs(task)),
-            awaits_approval=landing is not None and _is_disarmed(task),
-            hold=landing.held_by if landing else None,
+            awaits_review=entry is not None and _is_disarmed(task, entry),
+            hold=entry.held_by if entry else None,
             start_at=task.start_at,
             not_before=task.not_before and task.not_before.astimezone(),
             setback=task.setback,
             budget_wait=self.ledger.wait_of(task) if needs_agent else None,
             model_wait=self._model_wait(task),
             winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
-            behind=self._ahead_of(task, project) if project else None,
-            full=None if on_a_pool else self._full(needs_agent=needs_agent),
+            behind=self._resolving_ahead(task, entry) if entry else self._ahead_in_folder(task),
+            full=None if on_a_pool else self._full(task, needs_agent=needs_agent),
         )
         return readiness.wait_of(standing)
 
@@ -190,32 +205,61 @@ class Floor:
             return pools.full(plan.pool, self._slots(plan.pool))
         return None
 
-    def _ahead_of(self, task: TaskRow, project: ProjectRow) -> int | None:
-        """A repository has one gate, and a folder without git has room for one chain's step."""
-        if task.type == "merge":
-            rivals = [
-                m for m in self._merges if ProjectRow.by_id(m.project_id).git_dir == project.git_dir
-            ]
-        else:
-            sharing = (t for t in self.tasks.values() if t.in_place and t.project_id == project.id)
-            rivals = list(sharing) if task.in_place else []
-        return rivals[0].id if rivals else None
+    def _ahead_in_folder(self, task: TaskRow) -> int | None:
+        """A folder without git has room for one chain's step."""
+        sharing = (t for t in self.tasks.values() if t.in_place and t.project_id == task.project_id)
+        return next((each.id for each in sharing), None) if task.in_place else None
 
-    def _full(self, *, needs_agent: bool) -> tuple[str, int] | None:
+    def _resolving_ahead(self, merge: TaskRow, entry: EntryRow) -> int | None:
+        """Two mergers at work on one file would leave one of them to start again."""
+        if entry.state != "conflicted" or entry.member_id:
+            return None
+        for other in EntryRow.having(state=("conflicted", "reviewing", "arriving", *PLANNED)):
+            if (
+                other.id == entry.id
+                or other.hold
+                or set(other.conflicts).isdisjoint(entry.conflicts)
+            ):
+                continue
+            rival = TaskRow.by_id(other.task_id)
+            if rival.project_id == merge.project_id and self._is_being_resolved(rival, other):
+                return rival.id
+        return None
+
+    def _is_being_resolved(self, merge: TaskRow, entry: EntryRow) -> bool:
+        """From its merger's start until it lands, unless it has to wait for something."""
+        step = current_step(merge.steps()) or merge
+        if step.id in self.tasks:
+            return True
+        if step.status != "PENDING" or entry.state == "conflicted":
+            return False
+        wait = self.wait_of(step)
+        return wait is None or wait.kind in ("capacity", "winding_down")
+
+    def _full(self, task: TaskRow, *, needs_agent: bool) -> tuple[str, int] | None:
         settings = self._tx.settings
         if needs_agent:
             setting, limit, running = "max_running", settings.max_running, self._slots_taken[None]
         else:
-            checking = len({merge.id for merge in self._merges} - {*self.missions, *self.stalled})
-            setting, limit, running = "max_checks", settings.max_checks, checking
+            moving = (merge for merge in self._merging if merge.id not in self.stalled)
+            gates = {self.gates[m.id] for m in moving if self.entries[m.id].state != "conflicted"}
+            if _gate_of(task) in gates:
+                return None
+            setting, limit, running = "max_checks", settings.max_checks, len(gates)
         return (setting, running) if running >= limit else None
 
 
 def needs_an_agent(task: TaskRow) -> bool:
-    return task.type != "merge" or bool(landing_of(task.id).conflicts)
+    return task.type != "merge" or entry_of(task.id).state == "conflicted"
 
 
-def _is_disarmed(merge: TaskRow) -> bool:
+def _gate_of(merge: TaskRow) -> str:
+    """The projects of one repository take turns at one gate."""
+    return ProjectRow.by_id(merge.project_id).git_dir or ""
+
+
+def _is_disarmed(merge: TaskRow, entry: EntryRow) -> bool:
+    """The merge of a group or a revert is its own work, so it waits for its steps instead."""
     if merge.chain_id is None:
         return current_step(merge.steps()) is not None
-    return merge.commit is None
+    return entry.state in ("reviewing", "returned")

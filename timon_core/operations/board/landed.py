@@ -7,30 +7,33 @@ from timon_core.rules import readiness
 from timon_core.rules.delivery import Arrival, doubt
 from timon_core.rules.routing import wants_docs_task
 from timon_core.rules.tasks import OPEN
+from timon_core.store.entries import entry_of
 from timon_core.store.groups import members_of
+from timon_core.store.landings import note_arrival
 from timon_core.store.projects import ProjectRow
 from timon_core.store.tasks import TaskRow, next_closed_order
 from timon_core.store.teams import Team
-from timon_core.store.worktrees import landing_of, worktree_of
+from timon_core.store.worktrees import worktree_of
 
 
 def record_landing(tx: Transaction, task: TaskRow, arrival: Arrival, *, docs: bool = False) -> None:
     """The caller has made sure that the chain's work is in the base."""
     head = task.head()
-    members = [m for m in members_of(head) if not m.released] if head.type == "merge" else []
+    members = members_of(head) if head.type == "merge" else []
+    members = [m for m in members if not m.released or (m.merged_sha or "") == head.merged_sha]
     for each in (*members, head):
         _close_chain(tx, each, arrival)
     for each in (*members, head):
         follow_work(tx, each.todo_id)
     if head.type == "merge" and head.about_id is not None:
-        _mark_reverted(tx, head)
+        mark_reverted(tx, head)
     elif docs and head.type != "doc":
         _follow_with_docs(tx, head, arrival.sha)
 
 
 def close_merge(tx: Transaction, merge: TaskRow, arrival: Arrival) -> None:
     """For a code-self agent that is still at work: its own task stays for it to close."""
-    _close(tx, merge, **_columns(arrival))
+    _close(tx, merge, arrival)
     lifecycle.announce(tx, merge, "merge.landed", f"is in the base as {arrival.sha[:10]}")
 
 
@@ -43,38 +46,31 @@ def suspect_merge(tx: Transaction, task: TaskRow, base: str, sha: str) -> None:
 
 def _close_chain(tx: Transaction, head: TaskRow, arrival: Arrival) -> None:
     for step in head.steps():
-        _close(tx, step, **(_columns(arrival) if step.type == "merge" else {}))
-    _close(tx, head, no_changes=False, **_columns(arrival))
+        _close(tx, step, arrival if step.type == "merge" else None)
+    _close(tx, head, arrival)
     lifecycle.retire_worktree(head)
     base = ProjectRow.by_id(head.project_id).base or ""
     how = readiness.landing(arrival.sha, base, arrival.checked, arrival.verified)
     facts = {"merged_sha": arrival.sha, "checked": arrival.checked, "verified": arrival.verified}
-    lifecycle.announce(tx, head, "task.landed", f"{how}: {head.title}", **facts)
+    kind = "task.landed" if arrival.verified else "task.unverified"
+    lifecycle.announce(tx, head, kind, f"{how}: {head.title}", **facts)
 
 
-def _close(tx: Transaction, task: TaskRow, **columns: object) -> None:
+def _close(tx: Transaction, task: TaskRow, arrival: Arrival | None) -> None:
     if task.status in OPEN or task.follow_up:
         lifecycle.take_over(tx, task)
-    elif not columns:
+    elif arrival is None:
         return
     if task.type == "merge":
-        landing_of(task.id).change(hold=None, conflicts=[], published=None)
+        entry_of(task.id).change(state="landed", hold=None, conflicts=[])
     done = {"status": "DONE", "blocked_reason": None, "follow_up": False, "released": True}
-    lifecycle.change(tx, task, closed_order=next_closed_order(), **done, **columns)
+    if arrival:
+        note_arrival(task, ProjectRow.by_id(task.project_id).base or "", arrival)
+        done |= {"merged_sha": arrival.sha, "no_changes": False}
+    lifecycle.change(tx, task, closed_order=next_closed_order(), **done)
 
 
-def _columns(arrival: Arrival) -> dict[str, object]:
-    work_from, work_to = arrival.span or (None, None)
-    return {
-        "merged_sha": arrival.sha,
-        "checked": arrival.checked,
-        "verified": arrival.verified,
-        "work_from": work_from,
-        "work_to": work_to,
-    }
-
-
-def _mark_reverted(tx: Transaction, revert: TaskRow) -> None:
+def mark_reverted(tx: Transaction, revert: TaskRow) -> None:
     """What has not started yet must not build on work that is gone."""
     if (target := TaskRow.first(TaskRow.id == revert.about_id)) is None:
         return

@@ -8,15 +8,17 @@ from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.missions.runs import end_mission, is_void
 from timon_core.rules import retries, returns
 from timon_core.rules.readiness import headline
+from timon_core.store.checks import last_check_id
+from timon_core.store.entries import EntryRow, entry_of
 from timon_core.store.missions import MissionRow, RunRow, live_mission, live_runs
 from timon_core.store.tasks import TaskRow, next_closed_order
-from timon_core.store.worktrees import LandingRow, landing_of, worktree_of
+from timon_core.store.worktrees import worktree_of
 
 
 def open_task(tx: Transaction, **columns: object) -> TaskRow:
     task = TaskRow.create(created_at=tx.now, updated_at=tx.now, **columns)
     if task.type == "merge":
-        LandingRow.create(task_id=task.id)
+        EntryRow.create(task_id=task.id, since=last_check_id())
     announce(tx, task, "task.created", f"created: {task.title}", chain_id=task.chain_id)
     return task
 
@@ -108,7 +110,7 @@ def block(tx: Transaction, task: TaskRow, reason: str) -> None:
     change(tx, task, status="BLOCKED", blocked_reason=reason, follow_up=False, not_before=None)
     task.change(blocked_by_person=tx.caller.kind == "person", closed_order=None)
     if task.type == "merge":
-        landing_of(task.id).change(hold=None)
+        entry_of(task.id).change(hold=None)
     announce(tx, task, "task.blocked", f"blocked: {headline(reason)}")
 
 
@@ -164,7 +166,8 @@ def restart(tx: Transaction, task: TaskRow, *, changed: bool) -> None:
     else:
         afresh = {"failures": 0, "restarts": 0, "rounds": 1, "no_changes": False}
         requeue(tx, task, not_before=None, setback=setback, closed_order=None, **afresh)
-        LandingRow.update(resolutions=0, hold=None).where(LandingRow.task_id == task.id).execute()
+        if merge := task.merge():
+            entry_of(merge.id).change(resolutions=0, hangs=0, hold=None, asked=last_check_id())
     announce(tx, task, "task.restarted", "is pending again")
 
 

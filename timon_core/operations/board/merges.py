@@ -1,13 +1,14 @@
 """Checking a claim that a task's work has been merged."""
 
 from timon_core.foundation.session import Session
-from timon_core.host.history import own_commits, span_of
+from timon_core.host.history import carries, own_commits, span_of
 from timon_core.host.remote import refresh
 from timon_core.host.repository import Repository
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.delivery import Arrival
 from timon_core.rules.errors import InvalidInput, NotMerged
 from timon_core.store.groups import members_of
+from timon_core.store.landings import landed_by_gate
 from timon_core.store.tasks import TaskRow, task_numbered
 from timon_core.store.worktrees import worktree_of
 
@@ -16,7 +17,7 @@ def proven_merge(session: Session, task_id: int, sha: str) -> Arrival:
     """`sha` must be in the base, and hold the work of the task's branch."""
     repository, branch, task = _chain(session, task_id)
     with session.reading():
-        merge, head = task.merge(), task.head()
+        head = task.head()
         members = [member.commit for member in members_of(head)] if head.type == "merge" else []
     if head.pipeline == "code-self":
         hint = f"Commit your work and run `timon worktree land {head.id}`, which prints the SHA."
@@ -27,19 +28,22 @@ def proven_merge(session: Session, task_id: int, sha: str) -> Arrival:
     if commit is None or not repository.in_base(commit):
         raise NotMerged(f"The commit {sha} is not in {repository.base_name()}.", hint)
     tip = git.find_tip(branch) if branch else None
+    with session.reading():
+        gated = landed_by_gate(head, tip)
+    if gated and git.holds(commit, gated.sha):
+        return gated
     if head.type == "merge":
         parts = members or [head.commit]
     else:
         parts = [tip if branch and tip and own_commits(repository, branch) else None]
     if not all(part and git.holds(commit, part) for part in parts):
         raise NotMerged(f"The commit {sha} does not hold the work of task #{task_id}.", hint)
-    gated = merge is not None and bool(merge.checked) and merge.commit == tip
-    return Arrival(commit, checked=gated, span=span_of(repository, branch) if branch else None)
+    return Arrival(commit, span=span_of(repository, branch) if branch else None)
 
 
 def vouched_merge(session: Session, task_id: int, sha: str) -> Arrival:
-    """A person's word is taken unless the repository contradicts it."""
-    repository, branch, _ = _chain(session, task_id)
+    """A person's word releases the dependents. Only the repository can say "landed"."""
+    repository, branch, task = _chain(session, task_id)
     commit = repository.git.commit(sha)
     if commit is None:
         return Arrival(sha.lower(), verified=False)
@@ -48,6 +52,16 @@ def vouched_merge(session: Session, task_id: int, sha: str) -> Arrival:
             f"The commit {sha} is not in {repository.base_name()}.",
             f"Bring {repository.base_name()} up to date, or give the commit that merged the work.",
         )
+    with session.reading():
+        head = task.head()
+        members = [member.commit for member in members_of(head)] if head.type == "merge" else []
+    if head.type == "merge":
+        parts = [head.commit] if head.commit and not members else list(filter(None, members))
+    else:
+        tip = repository.git.find_tip(branch) if branch else None
+        parts = [tip] if branch and tip and own_commits(repository, branch) else []
+    if not (parts and all(part and carries(repository, commit, part) for part in parts)):
+        return Arrival(commit, verified=False)
     return Arrival(commit, span=span_of(repository, branch, squash=commit) if branch else None)
 
 

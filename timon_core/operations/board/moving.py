@@ -5,10 +5,11 @@ from timon_core.operations.board.stopping import stop_everything
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.exports import SET_UP
 from timon_core.rules.transfer import Imported
+from timon_core.store.entries import UNBUILT, EntryRow
 from timon_core.store.projects import PauseRow
 from timon_core.store.snapshots import Rows, Tables, rebuilt
 from timon_core.store.spend import SpendRow
-from timon_core.store.worktrees import LandingRow, WorktreeRow
+from timon_core.store.worktrees import WorktreeRow
 
 _PLACE = ("cwd", "git_dir", "prefix")
 
@@ -79,7 +80,9 @@ class Move:
         PauseRow.insert(project_id=None).on_conflict_ignore().execute()
         stop_everything(self._tx, "Its home has moved.")
         SpendRow.update(settled=True).execute()
-        LandingRow.update(hold=None).execute()
+        EntryRow.update(hold=None).execute()
+        built = EntryRow.state.in_(("proving", "queued"))
+        EntryRow.update(state="arriving", **UNBUILT).where(built).execute()
         WorktreeRow.update(state="detached").where(WorktreeRow.state != "removed").execute()
 
     def result(self, *, dry_run: bool) -> Imported:

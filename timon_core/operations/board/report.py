@@ -6,13 +6,16 @@ from typing import Any
 
 import attrs
 
+from timon_core.foundation.callers import Local
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Session
 from timon_core.host.diffs import diff_size
 from timon_core.host.remote import SharedRepository
+from timon_core.operations.board.base_changes import follow_base
 from timon_core.operations.board.explaining import explain
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.check_runs import record_of
 from timon_core.rules.errors import TimonError
 from timon_core.rules.report import (
     SINCE_BY_DEFAULT,
@@ -23,17 +26,25 @@ from timon_core.rules.report import (
     total_cost,
 )
 from timon_core.rules.sharing import Distance
+from timon_core.store.checks import runs_of
+from timon_core.store.landings import landing_of
 from timon_core.store.projects import ProjectRow, within
 from timon_core.store.spend import SpendRow
+from timon_core.store.submissions import submission_of
 from timon_core.store.tasks import IS_OPEN, TaskRow
 
-_Line = tuple[ReportRow, TaskRow, ProjectRow | None]
+_Line = tuple[ReportRow, tuple[str, str] | None, ProjectRow | None]
 
 
 def report(
     session: Session, *, since: datetime | None, project: str | None, limit: int, cursor: str | None
 ) -> Report:
     running = session.home.engine_is_running()
+    with session.reading() as tx:
+        projects = ProjectRow.where(*within(tx.caller, ProjectRow.id, project))
+    for each in projects:
+        with contextlib.suppress(TimonError, OSError):  # No engine may have seen a reset yet.
+            follow_base(session.acting_as(Local.ENGINE), each)
     with session.reading() as tx:
         floor = Floor(tx)
         start = tx.settings.zoned(since) if since else tx.now - SINCE_BY_DEFAULT
@@ -48,13 +59,13 @@ def report(
             records=lambda heads: [_line(floor, head, running) for head in heads],
             order="position",
         )
-        shared = ProjectRow.where(
-            ProjectRow.remote != "", *within(tx.caller, ProjectRow.id, project)
-        )
+        ended = ((p, [run for run in runs_of(p) if run.outcome]) for p in projects if p.check)
+        records = tuple(record_of(each.slug, runs) for each, runs in ended if runs)
     return Report(
         items=tuple(_with_diff(session, *line) for line in page.items),
         next_cursor=page.next_cursor,
-        bases=tuple(filter(None, (_distance(session, each) for each in shared))),
+        bases=tuple(filter(None, (_distance(session, each) for each in projects))),
+        checks=records,
     )
 
 
@@ -75,31 +86,35 @@ def _distance(session: Session, project: ProjectRow) -> Distance | None:
 def _line(floor: Floor, head: TaskRow, running: bool) -> _Line:
     why, steps, project = explain(floor, head, engine_running=running), head.steps(), head.project()
     turns = SpendRow.where(SpendRow.chain_id == head.id, SpendRow.counts == 1)
+    landing = landing_of(head)
+    there = landing if landing and not landing.dropped else None
+    coded = (each for each in (head, *steps) if each.type in ("code", "doc") and each.run_by_id)
     row = ReportRow(
         task_id=head.id,
         title=head.title,
         project=project.slug if project else None,
         outcome=outcome_of(why),
-        merged_sha=head.merged_sha,
-        verified=head.verified,
-        checked=head.checked,
+        merged_sha=head.merged_sha if there else None,
+        verified=there.verified if there else None,
+        checked=there.checked if there else None,
+        flags=submission_of(head.id).found,
         diff=None,
-        rounds=sum(t.type in ("code", "doc") and t.run_by_id is not None for t in (head, *steps)),
+        rounds=sum(not each.asks_for_message for each in coded),
         cost_usd=total_cost([turn.cost_usd for turn in turns]),
         reason=why.reason,
         hint=why.hint,
         updated_at=head.updated_at,
     )
-    return row, head, project
+    return row, landing.span if landing else None, project
 
 
 def _with_diff(
-    session: Session, row: ReportRow, head: TaskRow, project: ProjectRow | None
+    session: Session, row: ReportRow, span: tuple[str, str] | None, project: ProjectRow | None
 ) -> ReportRow:
-    if head.work_from and head.work_to:
+    if span:
         with contextlib.suppress(TimonError):  # The repository may have moved or been rewritten.
             repository = repository_of(session.home, project)
-            files, added, removed = diff_size(repository.git, head.work_from, head.work_to)
+            files, added, removed = diff_size(repository.git, *span)
             size = DiffSize(files=files, insertions=added, deletions=removed)
             return attrs.evolve(row, diff=size)
     return row

@@ -1,18 +1,27 @@
 """Taking a landed task back out. A revert is a merge task like any other: it passes the gate."""
 
+from timon_core.foundation.callers import Local
 from timon_core.foundation.session import Session
 from timon_core.operations.board import lifecycle
+from timon_core.operations.board.base_changes import follow_base
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.errors import Conflict, NotMerged
 from timon_core.store.groups import group_merge_of
+from timon_core.store.landings import landing_of
+from timon_core.store.projects import ProjectRow
+from timon_core.store.submissions import amend
 from timon_core.store.tasks import TaskRow, task_numbered
 
 
 def open_revert(session: Session, task_id: int) -> int:
     with session.reading():
+        project = ProjectRow.by_id(_revertible(task_id).project_id)
+    follow_base(session.acting_as(Local.ENGINE), project)
+    with session.reading():
         target = _revertible(task_id)
+        landing = landing_of(target)
         repository = repository_of(session.home, target.project())
-    before, after = target.work_from, target.work_to
+    before, after = (landing and landing.span) or (None, None)
     if not (before and after and repository.in_base(after)):
         raise Conflict(
             f"Timon cannot tell which commits of {repository.base} are the work of #{target.id}.",
@@ -22,7 +31,7 @@ def open_revert(session: Session, task_id: int) -> int:
     commit = repository.make_commit(f"{before}^{{tree}}", [after], f"Revert: {target.title}")
     with session.writing() as tx:
         target = _revertible(task_id)
-        return lifecycle.open_task(
+        revert = lifecycle.open_task(
             tx,
             title=f"Revert: {target.title}",
             description=(
@@ -34,14 +43,16 @@ def open_revert(session: Session, task_id: int) -> int:
             about_id=target.id,
             commit=commit,
             **target.inheritance() | {"account_id": tx.caller.account_id},
-        ).id
+        )
+        amend(revert.id, approved=commit)  # It takes tests out too, as the person has asked.
+        return revert.id
 
 
 def _revertible(task_id: int) -> TaskRow:
     target = task_numbered(task_id).head()
-    if target.merged_sha is None:
+    if (landing := landing_of(target)) is None or landing.dropped:
         raise NotMerged(
-            f"Task #{target.id} has not landed, so there is nothing to revert.",
+            f"The base does not hold task #{target.id}, so there is nothing to revert.",
             f"See `timon task why {target.id}`.",
         )
     merge = group_merge_of(target) if target.pipeline == "code-group" else None

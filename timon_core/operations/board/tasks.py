@@ -7,7 +7,7 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.folders import remove_folder
-from timon_core.operations.board import editing, lifecycle
+from timon_core.operations.board import approving, editing, lifecycle
 from timon_core.operations.board.explaining import explain
 from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.floor import Floor
@@ -21,10 +21,11 @@ from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules import tasks as rules
 from timon_core.rules.agents import Names, PermissionMode
 from timon_core.rules.errors import Conflict, NotMerged
+from timon_core.rules.flags import Meant
 from timon_core.rules.pools import Pool
 from timon_core.rules.projects import Grants
 from timon_core.rules.queue import Counts
-from timon_core.rules.readiness import Why
+from timon_core.rules.readiness import ENDED, Why
 from timon_core.rules.tasks import (
     Deleted,
     Dependencies,
@@ -39,6 +40,7 @@ from timon_core.rules.tasks import (
 from timon_core.rules.turns import Log
 from timon_core.rules.values import (
     UNSET,
+    CommitMessage,
     Cursor,
     Id,
     Label,
@@ -56,8 +58,11 @@ from timon_core.rules.values import (
     given,
 )
 from timon_core.store.backends import all_backends
+from timon_core.store.checks import checks_of
+from timon_core.store.landings import landing_of
 from timon_core.store.missions import MissionRow, RunRow
 from timon_core.store.projects import in_project
+from timon_core.store.submissions import propose
 from timon_core.store.task_records import task_record, task_records
 from timon_core.store.tasks import TaskRow, of_task, status_counts, task_numbered
 
@@ -302,6 +307,8 @@ class Tasks(Area):
         summary: Prose | None = None,
         verdict: Verdict | None = None,
         merged_sha: Sha | None = None,
+        commit_message: CommitMessage | None = None,
+        meant: Meant = (),
     ) -> Task:
         """Close a task with its result. Timon then takes the work through review and merge.
 
@@ -313,12 +320,16 @@ class Tasks(Area):
             summary: One or two plain sentences on what changed.
             verdict: Required for a review, and refused for any other task.
             merged_sha: For a code-self task, the full id of the commit in the base that holds it.
+            commit_message: The message of the commit that will land the whole change.
+            meant: Paths that a guard sent back and that are meant to land. A person decides.
         """
         with self._session.reading() as tx:
             _closable(tx, id, verdict, merged_sha)
         arrival = proven_merge(self._session, id, merged_sha) if merged_sha else None
         with self._session.writing() as tx:
             row = _closable(tx, id, verdict, merged_sha)
+            if (commit_message or meant) and row.in_worktree and row.type != "review":
+                propose(row, commit_message, meant)
             lifecycle.take_over(tx, row)
             lifecycle.finish(tx, row, comment=comment, summary=summary, verdict=verdict)
             if arrival:
@@ -340,19 +351,32 @@ class Tasks(Area):
             lifecycle.block(tx, row, reason)
         return self._settled(id)
 
+    @write("kanban:change", project=of_task, people_only=True)
+    def approve(self, id: Id, *, commit: Sha | None = None) -> Task:
+        """Let work that is held for a person go on to the check and the base.
+
+        Args:
+            id: The id of the code task, or of its merge.
+            commit: The commit that you have read. If another waits by now, nothing is approved.
+        """
+        head = task_numbered(id).head()
+        approving.approve(self._tx, head, commit)
+        return task_record(head)
+
     @staged("kanban:change", project=of_task, people_only=True)
     def mark_merged(self, id: Id, *, sha: Sha, comment: Prose | None = None) -> Task:
         """Record that a task's branch was merged outside Timon, and release its dependents.
 
         Args:
             id: The id of the code task, or of its merge.
-            sha: The commit that merged it. One that the repository lacks is noted as not verified.
+            sha: The commit that merged it. Unless it holds the work, the task is "not verified".
             comment: A note to add to the task.
         """
         arrival = vouched_merge(self._session, id, sha)
         with self._session.writing() as tx:
             row = task_numbered(id)
-            rules.check_not_landed(id, row.head().merged_sha)
+            if (landing := landing_of(row.head())) and landing.stands:
+                rules.check_not_landed(id, row.head().merged_sha)
             rules.check_markable(id, row.type, row.status)
             note = None if arrival.verified else f"Marked as merged in {sha}, not verified."
             notes = "\n\n".join(filter(None, (row.comment, comment, note)))
@@ -368,9 +392,10 @@ class Tasks(Area):
             id: The task's id.
         """
         row = task_numbered(id)
-        if not (row.no_changes or row.reverted_by or row.status not in (*rules.OPEN, "DONE")):
+        gone = row.reverted_by or ((landing := landing_of(row)) and landing.dropped)
+        if not (row.no_changes or gone or row.status not in (*rules.OPEN, "DONE")):
             raise Conflict(
-                f"Task #{id} has not ended without changes, nor been reverted.",
+                f"Task #{id} has not ended without changes, nor been reverted or dropped.",
                 f"See `timon task why {id}`.",
             )
         lifecycle.change(self._tx, row, released=True)
@@ -436,10 +461,12 @@ class Tasks(Area):
                 for mission in MissionRow.where(MissionRow.task_id.in_(ids))
             }
             runs = RunRow.where(RunRow.task_id.in_(ids))
+            if row.heads_chain or row.type == "merge":
+                runs = sorted({*runs, *_runs_in_batches(row.head_id)}, key=lambda run: run.id)
         wanted = [run for run in runs if not checks or run.kind in ("setup", "check")]
         sources = [Source(run, backends.get(run.mission_id or 0)) for run in wanted]
         step_is_over = row.chain_id is not None and row.status == "DONE" and not row.follow_up
-        at_rest = step_is_over or why.needs_person or why.kind in ("done", "landed", "reverted")
+        at_rest = step_is_over or why.needs_person or why.kind in ENDED
         live = not at_rest or any(run.ended_at is None for run in runs)
         return read_log(self._session.home, sources, cursor=cursor, limit=limit, live=live)
 
@@ -449,6 +476,16 @@ class Tasks(Area):
             void, task = lifecycle.void_runs(), task_record(task_numbered(id))
         ask_to_stop(self._session.home, void)
         return task
+
+
+def _runs_in_batches(head_id: int) -> list[RunRow]:
+    """The processes of a batch's check belong to one of its merges."""
+    return [
+        run
+        for check in checks_of(head_id)
+        for run in RunRow.having(task_id=check.host_id, kind=("setup", "check"))
+        if check.commit in run.key
+    ]
 
 
 def _closable(tx: Transaction, id: int, verdict: Verdict | None, merged_sha: str | None) -> TaskRow:

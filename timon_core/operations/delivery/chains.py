@@ -1,14 +1,14 @@
 """Opening the next step of a chain: its review, a repair, or its merge."""
 
-from typing import Any
-
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.rules import delivery
+from timon_core.rules.flags import for_reviewer
 from timon_core.rules.readiness import headline
+from timon_core.store.entries import entry_of
+from timon_core.store.submissions import submission_of
 from timon_core.store.tasks import TaskRow, dependents_of, next_closed_order
-from timon_core.store.worktrees import landing_of
 
 # A repair is its author's task again.
 _AUTHORS = (
@@ -20,7 +20,8 @@ _RIGHTS = ("permission_mode", "extra_allowed_tools", "extra_skills", "extra_mcp_
 
 def submit(tx: Transaction, head: TaskRow, commit: str, *, committed_by_timon: bool) -> None:
     """A round of work is on the branch, at `commit`."""
-    match delivery.first_step(head.pipeline):
+    verdicts = [step.verdict for step in head.steps() if step.verdict]
+    match delivery.first_step(head.pipeline, objected=verdicts[-1:] == ["changes_requested"]):
         case "merge":
             arm_merge(tx, head, commit)
         case "group":
@@ -37,13 +38,17 @@ def submit(tx: Transaction, head: TaskRow, commit: str, *, committed_by_timon: b
 
 
 def open_review(tx: Transaction, head: TaskRow, brief: str, commit: str | None) -> None:
+    brief += for_reviewer(submission_of(head.id).found)
     _open_step(tx, head, "review", "Review", brief, commit=commit)
 
 
 def arm_merge(tx: Transaction, head: TaskRow, commit: str) -> None:
     """A chain has one merge task, which each approval arms again."""
     if merge := head.merge():
-        _rewind(tx, merge, commit=commit, setback=None, merged_sha=None, closed_order=None)
+        lifecycle.requeue(
+            tx, merge, commit=commit, setback=None, merged_sha=None, closed_order=None
+        )
+        entry_of(merge.id).start_over("arriving")
         return
     brief = f"Land the work of task #{head.id} on the base branch."
     pipeline = "code-self" if head.pipeline == "code-self" else None
@@ -55,28 +60,53 @@ def lands_itself(head: TaskRow) -> bool:
     return head.pipeline == "code-self" and head.status != "DONE"
 
 
-def send_back(tx: Transaction, head: TaskRow, findings: str) -> None:
-    """Start a repair, or block the chain when its rounds are used up."""
-    merge = head.merge()
-    if merge is not None and merge.commit is not None:
-        rejected = merge.commit
-        # The merge of a group or a revert is its own work, so the repair starts from it.
-        _rewind(tx, merge, commit=rejected if merge.id == head.id else None)
-        if lands_itself(head):
-            merge.change(setback=findings)
-            landing_of(merge.id).change(rejected=rejected)
-            lifecycle.announce(tx, merge, "merge.refused", f"goes back: {headline(findings)}")
-            return
+def send_back(tx: Transaction, head: TaskRow, findings: str, *, final: bool = False) -> None:
+    """Start a repair, or block the chain if that is `final` or its rounds are used up."""
+    if _take_out_of_queue(tx, head, findings):
+        return
     head = TaskRow.by_id(head.id)
-    if delivery.after_setback(head.rounds) == "block":
+    if final or delivery.after_setback(head.rounds) == "block":
         lifecycle.block(tx, head, f"It is not ready after {head.rounds} rounds. {findings}")
         return
     head.change(rounds=head.rounds + 1)
+    _ask_coder(tx, head, "Repair", findings, commit=head.commit if head.type == "merge" else None)
+
+
+def ask_for_message(tx: Transaction, head: TaskRow, refusal: str, commit: str | None) -> None:
+    """It costs no round. If the branch is still at `commit` afterwards, it costs no review."""
+    brief = f"{refusal}\n\n{delivery.message_wanted(head.id, lands_itself=lands_itself(head))}"
+    if _take_out_of_queue(tx, head, brief):
+        return
+    asked = sum(step.asks_for_message for step in head.steps())
+    step = _ask_coder(tx, head, "Commit message", brief, commit=commit, about_id=head.id)
+    if asked >= delivery.MESSAGE_REQUESTS:
+        cure = f"Give one with `timon task done {step.id} --commit-message TEXT`."
+        lifecycle.block(tx, step, f"Its coder finds no commit message. {cure} {refusal}")
+
+
+def _take_out_of_queue(tx: Transaction, head: TaskRow, findings: str) -> bool:
+    """Says whether that is all: a code-self agent is waiting to hear the findings."""
+    merge = head.merge()
+    if merge is None or merge.commit is None:
+        return False
+    commit, entry, is_own = merge.commit, entry_of(merge.id), merge.id == head.id
+    # The merge of a group or a revert is its own work, so the repair starts from it.
+    lifecycle.requeue(
+        tx, merge, commit=commit if is_own else None, merged_sha=None, closed_order=None
+    )
+    entry.start_over("arriving" if is_own else "returned", conflicts=[], resolutions=0)
+    if lands_itself(head):
+        merge.change(setback=findings)
+        entry.change(refused=commit)
+        lifecycle.announce(tx, merge, "merge.refused", f"goes back: {headline(findings)}")
+    return lands_itself(head)
+
+
+def _ask_coder(tx: Transaction, head: TaskRow, verb: str, brief: str, **columns: object) -> TaskRow:
     if head.type == "merge":
-        _open_step(tx, head, "code", "Repair", findings, commit=head.commit)
-    else:
-        own = {name: getattr(head, name) for name in (*_AUTHORS, *_RIGHTS, "pipeline")}
-        _open_step(tx, head, head.type, "Repair", findings, **own)
+        return _open_step(tx, head, "code", verb, brief, **columns)
+    own = {name: getattr(head, name) for name in (*_AUTHORS, *_RIGHTS, "pipeline")}
+    return _open_step(tx, head, head.type, verb, brief, **own, **columns)
 
 
 def close_unchanged(tx: Transaction, head: TaskRow) -> None:
@@ -105,16 +135,10 @@ def _end_unlanded(tx: Transaction, head: TaskRow, **columns: object) -> None:
     follow_work(tx, head.todo_id)
 
 
-def _rewind(tx: Transaction, merge: TaskRow, **columns: Any) -> None:
-    lifecycle.requeue(tx, merge, **columns)
-    fresh = dict.fromkeys(("base_tip", "candidate", "passed", "hold", "rejected", "incoming"))
-    landing_of(merge.id).change(**fresh, published=None, conflicts=[], resolutions=0)
-
-
 def _open_step(
     tx: Transaction, head: TaskRow, type: str, verb: str, brief: str, **columns: object
-) -> None:
-    lifecycle.open_task(
+) -> TaskRow:
+    return lifecycle.open_task(
         tx,
         title=f"{verb}: {head.title}",
         description=brief,

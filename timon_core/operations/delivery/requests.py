@@ -10,13 +10,17 @@ from timon_core.operations.delivery.checkouts import work_folder
 from timon_core.rules import delivery
 from timon_core.rules.delivery import Landing
 from timon_core.rules.errors import Conflict, some
+from timon_core.store.entries import entry_of, lift_holds
 from timon_core.store.groups import group_merge_of
+from timon_core.store.landings import landed_by_gate, landing_of
 from timon_core.store.tasks import TaskRow
-from timon_core.store.worktrees import landing_of
 
 
-def offer_branch(session: Session, head_id: int) -> Landing | None:
-    """Queue a code-self task's branch as it is now. Gives the answer, if it is known at once."""
+def offer_branch(session: Session, head_id: int, *, afresh: bool) -> Landing | None:
+    """Queue a code-self task's branch as it is now. Gives the answer, if it is known at once.
+
+    A commit that was refused is queued again only `afresh`: its agent has said something new.
+    """
     work = work_folder(session, head_id)
     repository, tip = work.repository, work.tip()
     if changes := work.changes():
@@ -29,6 +33,10 @@ def offer_branch(session: Session, head_id: int) -> Landing | None:
         raise Conflict(problem, "Then ask again.")
     if leaked := work.leaked(tip):
         raise Conflict(delivery.leak(leaked, work.branch), "Then ask again.")
+    with session.reading():
+        gated = landed_by_gate(TaskRow.by_id(head_id), tip)
+    if gated:
+        return delivery.landed(head_id, gated.sha, repository.base)
     if repository.in_base(tip) and own_commits(repository, work.branch):
         return delivery.landed(head_id, bringer(repository, tip), repository.base)
     if not repository.adds_to_base(tip):
@@ -39,8 +47,8 @@ def offer_branch(session: Session, head_id: int) -> Landing | None:
     with session.writing() as tx:
         head = TaskRow.by_id(head_id)
         merge = head.merge()
-        asked_before = merge is not None and tip in (merge.commit, landing_of(merge.id).rejected)
-        if not asked_before or (merge is not None and merge.blocked_reason):
+        refused = entry_of(merge.id).refused if merge and not afresh else None
+        if merge is None or tip not in (merge.commit, refused) or merge.blocked_reason:
             chains.arm_merge(tx, head, tip)
     return None
 
@@ -53,18 +61,27 @@ def ask_again(session: Session, head_id: int) -> None:
             raise Conflict(
                 f"Task #{head.id} has no approved work to land.", f"See `timon task why {head.id}`."
             )
-        if merge is not None and (landing := landing_of(merge.id)).hold:
-            landing.change(hold=None)
+        if (landing := landing_of(head)) and not landing.verified:
+            raise Conflict(
+                f"Task #{head.id} was marked as merged, so Timon no longer lands it.",
+                f"Merge its branch, then run `timon task mark-merged {head.id} --sha SHA`.",
+            )
+        entry = entry_of(merge.id) if merge else None
+        if merge and entry and entry.hold_kind not in (None, "awaiting_approval"):
+            if entry.hold_kind in delivery.WORTH_RETRYING:
+                lift_holds(merge.project_id, entry.hold_kind)
+            entry.change(hold=None)
             lifecycle.announce(tx, merge, "merge.requested", "is tried again")
 
 
 def answer(session: Session, head_id: int) -> Landing:
     with session.reading() as tx:
         head = TaskRow.by_id(head_id)
-        merge, project = _merge_of(head), head.project()
-        if sha := head.merged_sha or (merge.merged_sha if merge else None):
-            return delivery.landed(head_id, sha, (project.base if project else None) or "")
-        if merge is not None and merge.commit is None and landing_of(merge.id).rejected:
+        merge = _merge_of(head)
+        for task in filter(None, (head, merge)):
+            if (landing := landing_of(task)) and landing.stands:
+                return delivery.landed(head_id, str(task.merged_sha), landing.base)
+        if merge is not None and merge.commit is None and entry_of(merge.id).refused:
             return delivery.refused(head_id, merge.setback or "")
         why = explain(Floor(tx), merge or head, engine_running=session.home.engine_is_running())
     return Landing(

@@ -16,12 +16,16 @@ from timon_core.operations.delivery.checkouts import (
     sole_use,
     work_folder,
 )
+from timon_core.operations.delivery.relanding import land_again_if_dropped
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import tasks as rules
 from timon_core.rules.delivery import Landing, Worktree
 from timon_core.rules.diffs import MOST_FILES, Diff
 from timon_core.rules.errors import Conflict, NotFound, some
-from timon_core.rules.values import Between, Id
+from timon_core.rules.flags import Meant
+from timon_core.rules.values import Between, CommitMessage, Id
+from timon_core.store.landings import landing_of, what_is_spent
+from timon_core.store.submissions import propose
 from timon_core.store.tasks import TaskRow, of_task, task_numbered
 from timon_core.store.worktrees import WorktreeRow, worktree_of
 
@@ -53,7 +57,7 @@ class Worktrees(Area):
 
     @staged("kanban:read", project=of_task)
     def diff(self, id: Id) -> Diff:
-        """Show what a task has landed, or else what its branch has committed.
+        """Show what a task has landed, or else what waits to land, or what its branch holds.
 
         Args:
             id: The id of any task of the chain.
@@ -61,11 +65,12 @@ class Worktrees(Area):
         with self._session.reading():
             head = _head(id)
             repository = repository_of(self._session.home, head.project())
-            span = (head.work_from, head.work_to) if head.work_from and head.work_to else None
-            branch = "" if span else _worktree(head).branch
+            span = landing.span if (landing := landing_of(head)) else None
+            offered = merge.commit if (merge := head.merge()) and not landing else None
+            branch = "" if span or offered else _worktree(head).branch
         git = repository.git
         if span is None:
-            tip = git.find_tip(branch)
+            tip = offered or git.find_tip(branch)
             if tip is None or (head.merged_sha and repository.in_base(tip)):
                 raise NotFound(
                     f"Timon cannot tell which commits are the work of task #{head.id}.",
@@ -109,6 +114,7 @@ class Worktrees(Area):
         with sole_use(self._session, head.id):
             with self._session.reading() as tx:
                 spent = _worktree(head).state in ("spent", "kept", "removed")
+                with_branch, landed = what_is_spent(head) if spent else (False, None)
                 for task in Floor(tx).tasks.values():
                     if task.head_id == head.id:
                         raise still_running(task)
@@ -118,18 +124,27 @@ class Worktrees(Area):
                     f"{work.folder} has uncommitted changes: {some(changes)}.",
                     "Commit or discard them first.",
                 )
-            close_worktree(self._session, head.id, with_branch=spent)
+            close_worktree(self._session, head.id, with_branch=with_branch, landed=landed)
         return self.info(id)
 
     @staged("kanban:change", project=of_task)
-    def land(self, id: Id, *, wait: Annotated[int, Between(0, 600)] = 45) -> Landing:
-        """Ask the gate to land a code-self task's branch, or to try a waiting merge again.
+    def land(
+        self,
+        id: Id,
+        *,
+        wait: Annotated[int, Between(0, 600)] = 45,
+        commit_message: CommitMessage | None = None,
+        meant: Meant = (),
+    ) -> Landing:
+        """Land a code-self task's branch, try a waiting merge again, or bring dropped work back.
 
         Asking again queues nothing twice, and says how the request stands.
 
         Args:
             id: The id of the code task, or of its merge.
             wait: The most seconds to wait for the result.
+            commit_message: For a code-self task, the message of the commit that lands it.
+            meant: For a code-self task, paths that a guard sent back and that are meant to land.
         """
         session, deadline = self._session, time.monotonic() + wait
         with session.reading() as tx:
@@ -137,8 +152,13 @@ class Worktrees(Area):
             rules.check_owned(tx.caller, id, head.launched_by, "land")
             if offers := lands_itself(head):
                 _worktree(head)
-        if offers and (known := requests.offer_branch(session, head.id)):
-            return known
+        if offers:
+            with session.writing():
+                afresh = propose(head, commit_message, meant)
+            if known := requests.offer_branch(session, head.id, afresh=afresh):
+                return known
+        elif head.merged_sha:
+            land_again_if_dropped(session, head)
         requests.ask_again(session, head.id)
         while True:
             landing = requests.answer(session, head.id)

@@ -9,7 +9,9 @@ from timon_core.host import sample
 from timon_core.operations.team import registration, relocation
 from timon_core.operations.team.staffing import hire
 from timon_core.rules.access import require_project
+from timon_core.rules.delivery import MergeStyle
 from timon_core.rules.errors import Conflict, NotFound, show
+from timon_core.rules.flags import Approval
 from timon_core.rules.projects import (
     Branch,
     Globs,
@@ -59,6 +61,9 @@ class Projects(Area):
         push: bool = False,
         landing: LandingMode = "auto",
         publish: ShellCommand | None = None,
+        merge_style: MergeStyle = "merge",
+        approval: Approval = "risky",
+        protect: Globs = (),
         check: ShellCommand | None = None,
         setup: ShellCommand | None = None,
         copy: Globs = (),
@@ -85,6 +90,9 @@ class Projects(Area):
             landing: With manual, Timon merges nothing, and waits for people to.
             publish: With manual landing, a shell command that opens a pull request and prints
                 its link. It gets $TIMON_TITLE, $TIMON_BODY, $TIMON_BRANCH and $TIMON_BASE.
+            merge_style: How work lands: under a merge commit, as one commit, or as its own.
+            approval: Which work waits for a person: what the guards find risky, all, or none.
+            protect: Paths whose change is risky, such as migrations/**.
             check: A shell command that every merge must pass, such as the test suite.
             setup: A shell command that prepares a fresh checkout, such as 'npm ci'.
             copy: Untracked files to copy into each checkout, such as .env. They are never
@@ -106,6 +114,9 @@ class Projects(Area):
             push=push,
             landing=UNSET if landing == "auto" else landing,
             publish=publish,
+            merge_style=UNSET if merge_style == "merge" else merge_style,
+            approval=UNSET if approval == "risky" else approval,
+            protect=protect,
             check=check,
             setup=setup,
             copy=copy,
@@ -208,6 +219,9 @@ class Projects(Area):
         push: bool | Unset = UNSET,
         landing: LandingMode | Unset = UNSET,
         publish: ShellCommand | Unset | None = UNSET,
+        merge_style: MergeStyle | Unset = UNSET,
+        approval: Approval | Unset = UNSET,
+        protect: Globs | Unset | None = UNSET,
         check: ShellCommand | Unset | None = UNSET,
         setup: ShellCommand | Unset | None = UNSET,
         copy: Globs | Unset | None = UNSET,
@@ -232,6 +246,9 @@ class Projects(Area):
             landing: With manual, Timon merges nothing, and waits for people to.
             publish: With manual landing, a shell command that opens a pull request and prints
                 its link. It gets $TIMON_TITLE, $TIMON_BODY, $TIMON_BRANCH and $TIMON_BASE.
+            merge_style: How work lands: under a merge commit, as one commit, or as its own.
+            approval: Which work waits for a person: what the guards find risky, all, or none.
+            protect: Paths whose change is risky, such as migrations/**.
             check: A shell command that every merge must pass.
             setup: A shell command that prepares a fresh checkout.
             copy: Untracked files to copy into each checkout.
@@ -251,6 +268,9 @@ class Projects(Area):
             push=push,
             landing=landing,
             publish=publish,
+            merge_style=merge_style,
+            approval=approval,
+            protect=protect or (),
             check=check,
             setup=setup,
             copy=copy or (),

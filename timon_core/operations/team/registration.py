@@ -21,7 +21,8 @@ from timon_core.store.missions import chains_of
 from timon_core.store.projects import ProjectRow, project_holding
 
 _SHARING = ("remote", "push", "landing", "publish")
-_NEED_GIT = ("base", *_SHARING, "check", "setup", "copy", "keep")
+_GUARDING = ("approval", "protect")
+_NEED_GIT = ("base", *_SHARING, *_GUARDING, "merge_style", "check", "setup", "copy", "keep")
 _OF_THE_HOST = (*_NEED_GIT, "pass_env", "allow")
 
 
@@ -52,6 +53,8 @@ def check_rights(tx: Transaction, fields: dict[str, Any], *, new: bool) -> None:
     of_the_host = [name for name in touched if name in _OF_THE_HOST]
     under_review = bool(chains_of(tx.caller))
     escalation.check_host_settings(giver_of(tx), of_the_host, under_review=under_review)
+    if set(touched) & set(_GUARDING):
+        access.require_person(tx.caller, "choose which work waits for a person")
     if "members" in touched:
         access.require_person(tx.caller, "choose a project's members")
 
@@ -81,7 +84,7 @@ def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[
     create = values.pop("create_workspace", False)
     if name := values.pop("workspace", None):
         values["workspace_id"] = workspace_named(tx, name, create=create).id
-    for globs in values.keys() & {"copy", "keep"}:
+    for globs in values.keys() & {"copy", "keep", "protect"}:
         values[f"{globs}_globs"] = values.pop(globs)
     if "members" in values:
         MemberRow.delete().where(MemberRow.project_id == row.id).execute()

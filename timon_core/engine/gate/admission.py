@@ -1,0 +1,128 @@
+"""What a merge passes before it joins the queue: its group, its message and the guards."""
+
+from timon_core.engine.gate import arrivals, conflicts, guarding
+from timon_core.engine.gate.commit_messages import Refusal, accepts_history, first_accepted
+from timon_core.engine.setting_up import set_up
+from timon_core.engine.step import Step
+from timon_core.host.base import build_merge
+from timon_core.host.hooks import has_hook
+from timon_core.host.repository import Repository
+from timon_core.host.trees import stand_in, with_files_of
+from timon_core.operations.board import lifecycle
+from timon_core.operations.delivery import chains
+from timon_core.operations.delivery.checkouts import open_worktree
+from timon_core.operations.team.confining import in_force
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules import delivery, flags
+from timon_core.rules.delivery import Arrival, branch_of
+from timon_core.store.checks import last_check_id
+from timon_core.store.entries import entry_of
+from timon_core.store.groups import members_of
+from timon_core.store.landings import landing_of
+from timon_core.store.projects import ProjectRow
+from timon_core.store.submissions import submission_of
+from timon_core.store.tasks import TaskRow
+
+
+def admit(step: Step) -> None:
+    with step.reading() as (_, merge):
+        project = ProjectRow.by_id(merge.project_id)
+        members = members_of(merge) if merge.chain_id is None else []
+    repository = repository_of(step.home, project, in_force(step.session))
+    commit = _gather(step, repository, merge.commit, members)
+    if commit and _settle_message(step, project, repository, commit):
+        _pass_guards(step, project, repository, commit, members)
+
+
+def _gather(
+    step: Step, repository: Repository, commit: str | None, members: list[TaskRow]
+) -> str | None:
+    """The commit to land, with each branch of its group. None if the merge goes another way."""
+    git = repository.git
+    for member in members:
+        if not member.commit or member.released or member.merged_sha:
+            continue
+        if commit and git.holds(commit, member.commit):
+            continue
+        built: str | list[str] = member.commit
+        if commit and not git.holds(member.commit, commit):
+            message = f"Merge {branch_of(member.id)}: {member.title}"
+            built = build_merge(repository, commit, member.commit, message)
+        with step.writing() as (tx, merge):
+            if isinstance(built, list):
+                conflicts.call_merger(tx, merge, built, member.commit, member_id=member.id)
+                return None
+            merge.change(commit=(commit := built))
+    if commit is None:
+        _close_empty_group(step, members)
+    return commit
+
+
+def _close_empty_group(step: Step, members: list[TaskRow]) -> None:
+    with step.writing() as (tx, merge):
+        landed = {each.merged_sha: landing_of(each) for each in members if each.merged_sha}
+        if landed:
+            verified = all(landing and landing.stands for landing in landed.values())
+            arrivals.record(tx, merge, Arrival([*landed][-1], verified=verified), by_timon=False)
+        else:
+            chains.close_unchanged(tx, merge)
+
+
+def _settle_message(step: Step, project: ProjectRow, repository: Repository, commit: str) -> bool:
+    """Says whether it has one. If the hook refuses a commit of the branch, it will be squashed."""
+    with step.reading() as (_, merge):
+        head, entry = merge.head(), entry_of(merge.id)
+        proposed = submission_of(head.id).message
+    if entry.message:
+        return True
+    wanted = delivery.messages(head.id, head.title, head.summary, proposed)
+    message: str | Refusal = wanted[0]
+    squash = False
+    if project.landing == "auto" and has_hook(repository, "commit-msg"):
+        work = open_worktree(step.session, head.id)
+        if not set_up(step, work):  # The hook may need what it installs.
+            return False
+        message = first_accepted(step, work, wanted)
+        if isinstance(message, str) and project.merge_style != "squash":
+            start = guarding.start_of(step, repository, commit)
+            squash = not accepts_history(step, work, start, commit)
+    with step.writing() as (tx, merge):
+        if isinstance(message, Refusal):
+            chains.ask_for_message(tx, merge.head(), message.text, commit)
+            return False
+        entry.change(message=message, squash=squash)
+        if squash:
+            news = "will be squashed: the commit-msg hook refuses one of its commits"
+            lifecycle.announce(tx, merge, "merge.squashed", news)
+    return True
+
+
+def _pass_guards(
+    step: Step, project: ProjectRow, repository: Repository, commit: str, members: list[TaskRow]
+) -> None:
+    found = guarding.inspect(step, repository, commit)
+    with step.reading() as (_, merge):
+        said = submission_of(merge.head_id)
+        meant = [*said.meant, *(path for each in members for path in submission_of(each.id).meant)]
+    outcome = flags.after_guards(
+        found,
+        meant=meant,
+        approval=project.approval,
+        approved=said.approved == commit,
+        has_check=project.check is not None,
+    )
+    proof = {}
+    if outcome == "prove":
+        git, start = repository.git, guarding.start_of(step, repository, commit)
+        tree = with_files_of(git, commit, start, [path for flag in found for path in flag.paths])
+        proof = {"tree": tree, "candidate": stand_in(git, tree, commit)}
+        git("update-ref", delivery.candidate_ref(merge.head_id), proof["candidate"])
+    with step.writing() as (tx, merge):
+        match outcome:
+            case "send_back":
+                chains.send_back(tx, merge.head(), flags.findings(flags.to_mend(found, meant)))
+            case "ask":
+                guarding.ask_person(tx, merge)
+            case "prove" | "queue":
+                state = "proving" if proof else "queued"
+                entry_of(merge.id).change(state=state, since=last_check_id(), **proof)
