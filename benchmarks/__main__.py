@@ -5,7 +5,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-ALL = ("dispatch", "chain", "commands", "history", "api", "crowd", "board", "importing")
+ALL = (
+    "dispatch",
+    "chain",
+    "commands",
+    "history",
+    "api",
+    "crowd",
+    "board",
+    "importing",
+    "guards",
+    "queue_runs",
+)
 
 failed = []
 for name in ALL:

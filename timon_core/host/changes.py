@@ -56,7 +56,12 @@ def flags_of(repository: Repository, since: str, commit: str, policy: Policy) ->
         for merge in _merges(blobs, parents, commit):
             flags += dropped_sides.flags(merge)
     scrub = Scrubber(distinctive(policy.secrets.values()))  # Messages quote names from the change.
-    return [evolve(flag, message=scrub(printable(flag.message))) for flag in flags]
+    return [
+        evolve(
+            flag, message=scrub(printable(flag.message)), paths=tuple(map(printable, flag.paths))
+        )
+        for flag in flags
+    ]
 
 
 def _edited(entries: Mapping[str, Entry], edits: Sequence[Edit]) -> dict[str, Entry]:

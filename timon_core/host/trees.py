@@ -38,9 +38,11 @@ def stand_in(git: Git, tree: str, parent: str) -> str:
     return git.commit_tree(tree, [parent], "A tree of Timon's", env=_NOBODY)
 
 
-def with_files_of(git: Git, commit: str, source: str, paths: Sequence[str]) -> str:
-    """The tree of `commit`, with these files as `source` has them."""
+def with_files_of(git: Git, commit: str, source: str, paths: Sequence[str]) -> str | None:
+    """The tree of `commit`, with these files as `source` has them. None if it lacks one."""
     listed = git.paths("ls-tree", "--full-tree", source, "--", *(f":(literal){p}" for p in paths))
+    if len(listed) < len(set(paths)):
+        return None
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": f"{scratch}/index"}
         git("read-tree", commit, env=env)

@@ -10,8 +10,8 @@ Purpose = Literal["merge", "base", "proof"]
 Outcome = Literal["passed", "failed", "hung"]
 
 RECENT = 100  # The runs that make up the record.
-MOST_TRIES = 6
-_RISK = 0.005  # That sound work fails every one of its tries.
+MOST_TRIES = 8
+_RISK = 0.001  # That sound work fails every one of its tries.
 _LEAST_SLACK_MS = 5000
 
 

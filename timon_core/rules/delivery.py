@@ -114,6 +114,9 @@ def messages(task_id: int, title: str, summary: str | None, proposed: str | None
     return [f"{whole}\n", f"{text if proposed else title}\n"]
 
 
+MESSAGE_LEAKS = "The commit message holds what looks like a credential."
+
+
 def message_refused(message: str) -> str:
     subject = message.partition("\n")[0]
     return f"The repository's commit-msg hook refuses the message “{subject}”."
@@ -122,7 +125,7 @@ def message_refused(message: str) -> str:
 def message_wanted(task_id: int, *, lands_itself: bool) -> str:
     how = f"`timon worktree land {task_id}" if lands_itself else "`timon task done ID"
     return (
-        "Change no file. Give a message for the whole change that the hook accepts, as "
+        "Change no file. Give another message for the whole change, as "
         f"`commit_message` ({how} --commit-message TEXT`)."
     )
 

@@ -54,7 +54,13 @@ def after_guards(
         return "ask"
     if approval == "none" or not codes:
         return "queue"
-    return "prove" if codes == {"assertions_removed"} and has_check else "ask"
+    return "prove" if has_check and all(map(_can_be_tried, flags)) else "ask"
+
+
+def _can_be_tried(flag: Flag) -> bool:
+    """Rust keeps tests beside the code, and the base's file would bring the base's code back."""
+    inline = (path.endswith(".rs") and "/tests/" not in f"/{path}" for path in flag.paths)
+    return flag.code == "assertions_removed" and not any(inline)
 
 
 def listed(flags: Sequence[Flag]) -> str:

@@ -191,7 +191,7 @@ def _prove(facts: Facts, record: CheckRecord, entry: Entry) -> Action:
 def _is_settled(failures: Sequence[Run], record: CheckRecord) -> bool:
     """Where a wrong verdict starts no agent, one failure of a steady check is enough."""
     hung = any(run.outcome == "hung" for run in failures)
-    return hung or len(failures) >= (record.tries if record.flakes else 1)
+    return hung or len(failures) >= (min(record.tries, 3) if record.flakes else 1)
 
 
 def _red(facts: Facts, record: CheckRecord, queued: Sequence[Entry]) -> Run | None:
@@ -286,7 +286,7 @@ def _is_guilty(
         return strikes > 1 or not cheap
     if record.flakes:
         return len(failures) >= record.tries
-    return bool(entry.rejections) or (len(failures) >= 2 and strikes >= record.tries)
+    return bool(entry.rejections) or len(failures) >= record.tries
 
 
 def _limit(facts: Facts, failure: Run) -> int:

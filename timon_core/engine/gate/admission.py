@@ -75,10 +75,11 @@ def _settle_message(step: Step, project: ProjectRow, repository: Repository, com
         proposed = submission_of(head.id).message
     if entry.message:
         return True
-    wanted = delivery.messages(head.id, head.title, head.summary, proposed)
-    message: str | Refusal = wanted[0]
+    forms = delivery.messages(head.id, head.title, head.summary, proposed)
+    wanted = guarding.without_credentials(step, forms)
+    message: str | Refusal = wanted[0] if wanted else Refusal(delivery.MESSAGE_LEAKS)
     squash = False
-    if project.landing == "auto" and has_hook(repository, "commit-msg"):
+    if wanted and project.landing == "auto" and has_hook(repository, "commit-msg"):
         work = open_worktree(step.session, head.id)
         if not set_up(step, work):  # The hook may need what it installs.
             return False
@@ -114,9 +115,11 @@ def _pass_guards(
     proof = {}
     if outcome == "prove":
         git, start = repository.git, guarding.start_of(step, repository, commit)
-        tree = with_files_of(git, commit, start, [path for flag in found for path in flag.paths])
-        proof = {"tree": tree, "candidate": stand_in(git, tree, commit)}
-        git("update-ref", delivery.candidate_ref(merge.head_id), proof["candidate"])
+        if tree := with_files_of(git, commit, start, [p for flag in found for p in flag.paths]):
+            proof = {"tree": tree, "candidate": stand_in(git, tree, commit)}
+            git("update-ref", delivery.candidate_ref(merge.head_id), proof["candidate"])
+        else:
+            outcome = "ask"
     with step.writing() as (tx, merge):
         match outcome:
             case "send_back":

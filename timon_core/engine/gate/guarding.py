@@ -1,5 +1,7 @@
 """Running the guards over a chain's commit, and holding it for a person."""
 
+from collections.abc import Sequence
+
 from timon_core.engine import holds
 from timon_core.engine.step import Step
 from timon_core.foundation.sealing import unseal
@@ -20,7 +22,6 @@ def inspect(step: Step, repository: Repository, commit: str) -> tuple[Flag, ...]
     """The flags are stored, so a commit is read once unless the project's policy changes."""
     with step.reading() as (_, task):
         project, known = ProjectRow.by_id(task.project_id), submission_of(task.head_id)
-        sealed = {row.name: row.sealed for row in SecretRow.having("name", "sealed")}
     if (known.inspected, known.policy) == (commit, project.policy):
         return known.found
 
@@ -32,13 +33,27 @@ def inspect(step: Step, repository: Repository, commit: str) -> tuple[Flag, ...]
         setup=project.setup,
         prefix=project.prefix,
         protect=project.protect_globs,
-        secrets={name: unseal(step.home, value) for name, value in sealed.items()},
+        secrets=_vault(step),
         every_commit=project.merge_style != "squash" or project.landing == "manual",
     )
     flags = tuple(flags_of(repository, start_of(step, repository, commit), commit, policy))
     with step.writing():
         amend(task.head_id, inspected=commit, policy=project.policy, flags=to_json(flags))
     return flags
+
+
+def without_credentials(step: Step, messages: Sequence[str]) -> list[str]:
+    """A title or a summary may quote a key, and Timon would commit it."""
+    from timon_core.rules.guards.credentials import MESSAGE, in_text
+
+    vault = _vault(step)
+    return [message for message in messages if not in_text(MESSAGE, message, vault)]
+
+
+def _vault(step: Step) -> dict[str, str]:
+    with step.reading():
+        rows = SecretRow.having("name", "sealed")
+    return {row.name: unseal(step.home, row.sealed) for row in rows}
 
 
 def start_of(step: Step, repository: Repository, commit: str) -> str:
