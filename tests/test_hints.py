@@ -204,9 +204,26 @@ def broken_base(stage):
     return after_a_run(stage)
 
 
+@wait("awaiting_approval")
+def change_to_ci(stage):
+    stage.cast("coder", "echo 'jobs: {}' > .gitlab-ci.yml")
+    return after_a_run(stage)
+
+
+@wait("dropped")
+def base_reset(stage):
+    id = after_a_run(stage)
+    stage.repo.git("reset", "-q", "--hard", "HEAD~")
+    stage.run()
+    return id
+
+
 @wait("files_in_the_way")
 def users_files(stage):
     stage.cast("coder", "echo theirs | tee README.md 'new file' .env; git add -f .env")
+    stage.repo.commit({".gitignore": "build/\n"})
+    stage.repo.write({".git/user-ignore": ".env\n"})
+    stage.repo.git("config", "core.excludesFile", str(stage.repo.path / ".git/user-ignore"))
     stage.repo.write({"README.md": "edited", "new file": "untracked", ".env": "ignored"})
     return after_a_run(stage)
 
@@ -253,17 +270,18 @@ def test_hint_run_as_printed_ends_the_wait(stage, name):
 
     why = stage.why(id)
     assert why.kind == kind
-    (command,) = re.findall("`(.*?)`", why.hint)
+    # A hint may first say what to read, and go on to other choices.
+    command = next(c for c in re.findall("`(.*?)`", why.hint) if "worktree diff" not in c)
     subprocess.run(command, shell=True, check=True, capture_output=True)
 
     assert stage.repo.holds(stage.tick_until(lambda: stage.task(id).merged_sha))
 
 
 def test_every_kind_of_wait_is_tried():
-    no_wait = {"done", "landed"}
+    no_wait = {"done", "landed", "unverified"}
     # These are met as the cause behind a dependency, or behind a merge.
     causes = {"no_changes", "reverted", "closed", "approval"}
-    # Their cures need a folder or a disk of their own. They are tried in core/engine.
-    causes |= {"folder_gone", "disk_full"}
+    # Their cures need a folder, a disk or a venv of their own. They are tried in core/engine.
+    causes |= {"folder_gone", "disk_full", "check_misdirected"}
 
     assert {kind for kind, _ in WAITS.values()} == set(get_args(WhyKind)) - no_wait - causes

@@ -15,6 +15,8 @@ call() {{ {python} -P -c '
 import sys
 from timon_core import Timon, TimonError
 arguments = dict(word.split("=", 1) for word in sys.argv[3:]) | {{"id": int(sys.argv[2])}}
+if "meant" in arguments:
+    arguments["meant"] = arguments["meant"].split(",")
 try:
     Timon.from_environment().call(sys.argv[1], arguments)
 except TimonError as error:
@@ -62,6 +64,20 @@ class Stage:
 
     def add(self, title="Add a file", **fields):
         return self.timon.tasks.create(title=title, **{"project": "acme", **fields}).id
+
+    def queue_up(self, count, **fields):
+        """Tasks that are coded and reviewed, and that the next run brings to the gate together."""
+        self.configure(approval="all")
+        ids = [self.add(**fields) for _ in range(count)]
+        self.run()
+        self.configure(approval="risky")
+        return ids
+
+    def count_checks(self, script="true"):
+        """Makes `script` the check. Gives a function that lists the tree of each run so far."""
+        (log := self.folder / "checked").touch()
+        self.configure(check=f"git rev-parse HEAD: >> {shlex.quote(str(log))}; {script}")
+        return lambda: log.read_text().split()
 
     def account(self, name):
         return self.timon.acting_as(self.timon.tokens.create(user=name).token)
