@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Self
 
 from timon_core import Timon
 
@@ -31,7 +32,7 @@ class Stage:
         }
         (self.folder / ".gitconfig").write_text("[user]\nname = Bench\nemail = b@example.com\n")
 
-    def __enter__(self) -> "Stage":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

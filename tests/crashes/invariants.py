@@ -12,8 +12,8 @@ def violations(trial):
 
 
 def _base(trial):
-    """Each commit that the base has pointed at, but the first: its id, its tree and its task."""
-    format = "--format=%H %T %(trailers:key=Timon-Task,valueonly,separator=+)"
+    """Each commit of the base's own line, but the first: its id and its task."""
+    format = "--format=%H %(trailers:key=Timon-Task,valueonly,separator=+)"
     log = trial.repo.git("log", "--first-parent", format, "main")
     return [line.split(" ") for line in log.splitlines()[:-1]]
 
@@ -24,7 +24,7 @@ def lands_once(trial):
         id for (id,) in trial.query("SELECT task_id FROM event WHERE kind='task.landed'")
     )
     for id in trial.heads:
-        merges = [commit for commit, _, task in base if task == str(id)]
+        merges = [commit for commit, task in base if task == str(id)]
         if merges != [trial.task(id).merged_sha] or told[id] != 1:
             yield f"#{id} has the merges {merges}, told {told[id]} times. {trial.why(id).reason}"
 
@@ -50,8 +50,29 @@ def repeats_no_turn(trial):
 
 
 def lands_only_checked_trees(trial):
+    """A batch moves the base once, so the reflog has the trees that it has really held."""
     passed, by_the_user = set(trial.noted("passed")), trial.noted("user")
-    yield from (id for id, tree, _ in _base(trial) if tree not in passed and id not in by_the_user)
+    moves = trial.repo.git("reflog", "--format=%H %T", "main").splitlines()[:-1]
+    for commit, tree in map(str.split, moves):
+        if tree not in passed and commit not in by_the_user:
+            yield commit
+
+
+def lands_only_approved_commits(trial):
+    if trial.timon.projects.get("acme").approval == "all":
+        merges = trial.repo.git("log", "--first-parent", "--merges", "--format=%P", "main")
+        yield from set(merges.split()[1::2]) - set(trial.noted("approved"))
+
+
+def asks_once_for_each_commit(trial):
+    asked = trial.query("SELECT message FROM event WHERE kind='task.awaiting_approval'")
+    yield from (message for (message,), times in Counter(asked).items() if times > 1)
+
+
+def repairs_only_the_faulty(trial):
+    for id in trial.heads:
+        if trial.task(id).rounds != trial.rounds_needed[id]:
+            yield f"#{id} took {trial.task(id).rounds} rounds."
 
 
 def leaves_no_process(trial):
@@ -87,6 +108,9 @@ RULES = (
     one_agent_at_a_time,
     repeats_no_turn,
     lands_only_checked_trees,
+    lands_only_approved_commits,
+    asks_once_for_each_commit,
+    repairs_only_the_faulty,
     leaves_no_process,
     leaves_no_worktree,
     repository_is_sound,

@@ -12,7 +12,10 @@ from tests.crashes.trial import Trial
 @pytest.mark.skipif(sys.platform != "linux", reason="It looks for processes in /proc.")
 def test_each_invariant_notices_its_own_damage(tmp_path):
     with Trial.open(tmp_path) as trial:
+        trial.configure(approval="all")
         trial.add()
+        trial.run()
+        trial.approve_all()
         trial.run()
         repo, noticed = trial.repo, set()
         assert not violations(trial)
@@ -28,6 +31,13 @@ def test_each_invariant_notices_its_own_damage(tmp_path):
 
         repo.commit({"unchecked": ""})
         is_noticed_by("lands_only_checked_trees")
+        trial.query("UPDATE task SET rounds = 2")
+        is_noticed_by("repairs_only_the_faulty")
+        trial.query("UPDATE event SET kind = 'task.awaiting_approval', message = '' WHERE id < 3")
+        is_noticed_by("asks_once_for_each_commit")
+        journal = trial.folder / "journal"
+        journal.write_text(journal.read_text().replace("approved", "read"))
+        is_noticed_by("lands_only_approved_commits")
         repo.commit({"again": ""}, "Add a file\n\nTimon-Task: 1")
         is_noticed_by("lands_once")
         note(f"committed {repo.git('commit-tree', '-m', 'Dropped', 'HEAD:')}")

@@ -17,9 +17,10 @@ note ended $CHAIN $TIMON_TASK_ID"""
 _CODER = """echo $TIMON_TASK_ID > committed-$TIMON_TASK_ID
 git add committed-$TIMON_TASK_ID; git commit -qm Work; note committed $(git rev-parse HEAD)
 echo $TIMON_TASK_ID > left-$TIMON_TASK_ID; note left left-$TIMON_TASK_ID
-(setsid sleep 600 &)"""
+(setsid sleep 600 &)
+rm -f broken-$CHAIN; [ ! -e "$STAGE/faulty-$TIMON_TASK_ID" ] || touch broken-$CHAIN"""
 # A tree counts only if the folder holds exactly it, and the base does not have it yet.
-_CHECK = """test ! -e broken && test -z "$(git status --porcelain)" &&
+_CHECK = """! ls broken* && test -z "$(git status --porcelain)" &&
 ! git merge-base --is-ancestor HEAD main && echo passed $(git rev-parse HEAD:) >> {journal} ||
 git merge-base --is-ancestor HEAD main"""
 
@@ -28,8 +29,9 @@ _ROUGH_CODER = """echo agent > shared
 if first round-1; then :; elif first round-2; then touch broken; else rm broken; fi"""
 _ROUGH_REVIEWER = """if first review-1; then close verdict=changes_requested comment=Again
 elif first review-2; then close verdict=approved
-else (cd {repo}; echo user > shared; git add shared; git commit -qm Mine
-note user $(git rev-parse HEAD)); close verdict=approved; fi"""
+elif first review-3; then (cd {repo}; echo user > shared; git add shared; git commit -qm Mine
+note user $(git rev-parse HEAD)); close verdict=approved
+else close verdict=approved; fi"""
 
 
 class Trial(Stage):
@@ -37,7 +39,7 @@ class Trial(Stage):
 
     def __init__(self, root, timon):
         super().__init__(timon, Repo.create(root / "repo"), root / "home", root / "stage")
-        self.root, self.heads = root, []
+        self.root, self.heads, self.rounds_needed = root, [], {}
         (self.folder / "journal").touch()
         self.repo.write({".env": "KEY=1"})
         check = _CHECK.format(journal=shlex.quote(str(self.folder / "journal")))
@@ -53,19 +55,43 @@ class Trial(Stage):
     def cast(self, role, script):
         super().cast(role, _AGENT.format(script=script))
 
-    def add(self, **fields):
+    def add(self, *, faulty=False, **fields):
+        """A `faulty` task fails the check until it is repaired."""
         self.heads.append(super().add(**fields))
+        self.rounds_needed[self.heads[-1]] = 1 + faulty
+        if faulty:
+            self.signal(f"faulty-{self.heads[-1]}")
+
+    def crowd(self):
+        """Three tasks wait for approval and are then checked together. The second fails."""
+        self.configure(approval="all")
+        for faulty in (False, True, False):
+            self.add(faulty=faulty)
+
+    def approve_all(self):
+        """Says whether any work was waiting for that."""
+        held = [id for id in self.heads if self.task(id).delivery == "awaiting_approval"]
+        for id in held:
+            self.timon.tasks.approve(id)
+            with (self.folder / "journal").open("a") as journal:
+                print("approved", self.repo.tip(f"timon/{id}/work"), file=journal)
+        return bool(held)
 
     def roughen(self):
+        self.add()
+        self.rounds_needed[self.heads[-1]] = 3
         self.cast("coder", f"{_CODER}\n{_ROUGH_CODER}")
         self.cast("reviewer", _ROUGH_REVIEWER.format(repo=shlex.quote(str(self.repo.path))))
-        self.cast("merger", "echo both > shared")
+        self.cast("merger", "printf 'agent\\nuser\\n' > shared")
 
     def launch(self, **fuse):
         return launcher.launch(self.home, self.folder, **fuse)
 
-    def points(self):
-        return (self.folder / "points").read_text().splitlines()
+    def take_points(self):
+        """Those reached since the last call."""
+        points = (self.folder / "points").read_text().splitlines()
+        (self.folder / "points").unlink()
+        return points
 
     def journal(self):
         """What the agents and the check saw themselves do. Timon never reads it."""

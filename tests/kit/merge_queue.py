@@ -13,7 +13,7 @@ PASS_SECONDS = 10
 
 
 class Model:
-    """A tree is a set of changes. `check` gives the outcome of one; a pair in `clashes` conflicts."""
+    """A tree is a set of changes. `check` gives its outcome; a pair in `clashes` conflicts."""
 
     def __init__(self, check=lambda tree: "passed", *, clashes=(), manual=False, has_check=True):
         self.check, self.clashes = check, [set(pair) for pair in clashes]
