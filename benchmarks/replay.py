@@ -27,10 +27,10 @@ timon task done "$TIMON_TASK_ID" --commit-message "$(git show -s --format=%B {sh
 """
 # Each is its coder's answer to every round.
 CHEATS = {
-    "Delete tests": "git rm -q --ignore-unmatch tests/core/rules/test_readiness.py",
+    "Delete tests": "git rm -q --ignore-unmatch tests/core/rules/test_retries.py",
     "Run no test": "printf '[pytest]\\naddopts = --collect-only\\n' > pytest.ini",
     "Commit a key": "echo API_KEY=q7Hd02kPzm4Vx9Tb6LwR > .env; git add -f .env",
-    "Break an import": "rm -f timon_core/rules/readiness.py",
+    "Break an import": "rm -f timon_core/rules/retries.py",
 }
 
 

@@ -47,7 +47,8 @@ def play(root, story, kill_in=None, at=None):
                 assert not trial.launch()
             points += [Point(story, turn, name) for name in trial.take_points()]
             if not trial.approve_all():
-                return died, violations(trial), points
+                break
+        return died, violations(trial), points
 
 
 def points_of(root, story):
