@@ -51,7 +51,7 @@ class Queue(Stage):
         return sum(self.timon.tasks.get(id).delivery == "landed" for id in self.ids)
 
     def repaired(self) -> list[int]:
-        return [id for id in self.ids if self.timon.tasks.get(id).rounds > 1]
+        return sorted(row.task_id for row in self.timon.queue.report().items if row.rounds > 1)
 
 
 def all_good() -> bool:

@@ -13,8 +13,11 @@ import yaml
 import timon_core
 
 _DATABASE, _COMMITS, _FILES = "database.sql", "commits.fast-export", "files.yaml"
-# What the other two files stand for, and what git writes again.
-_LEFT_OUT = ("home/timon.db*", "repo/.git/objects", "**/.git/hooks", "**/.git/**/index")
+# What the other two files stand for, and what git or Timon writes again.
+_LEFT_OUT = (
+    *("home/timon.db*", "repo/.git/objects"),
+    *("**/.git/hooks", "**/.git/**/index", "**/.git/**/timon-python-*"),
+)
 
 
 def _places(root: Path) -> dict[str, str]:

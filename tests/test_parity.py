@@ -47,7 +47,7 @@ class World:
             timon.users.create("guest", role="viewer")
             self.tokens = {"viewer": timon.tokens.create(user="guest").token, "stranger": "made-up"}
             stage = Stage(timon, self.repo, self.home, self.live / "stage")
-            for script in ("echo Working; echo work > work.txt", "true"):
+            for script in ("echo Working; echo work > work.txt", "true", "touch .gitlab-ci.yml"):
                 stage.cast("coder", script)
                 stage.add()
                 stage.run()

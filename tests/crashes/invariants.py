@@ -71,8 +71,8 @@ def asks_once_for_each_commit(trial):
 
 def repairs_only_the_faulty(trial):
     for id in trial.heads:
-        if trial.task(id).rounds != trial.rounds_needed[id]:
-            yield f"#{id} took {trial.task(id).rounds} rounds."
+        if trial.rounds(id) != trial.rounds_needed[id]:
+            yield f"#{id} took {trial.rounds(id)} rounds."
 
 
 def leaves_no_process(trial):

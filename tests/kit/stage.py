@@ -102,6 +102,9 @@ class Stage:
     def why(self, id):
         return self.timon.tasks.why(id)
 
+    def rounds(self, id):
+        return self.query(f"SELECT rounds FROM task WHERE id = {id}")[0][0]
+
     def steps(self, id):
         return sorted(self.timon.tasks.list(chain_id=id).items, key=lambda step: step.id)
 

@@ -18,6 +18,15 @@ class Found(NamedTuple):
     certain: bool
 
 
+def _line_since(ours: str, base: str, files: Sequence[str]) -> list[str]:
+    """For `git log`: the commits of the base's own line that `ours` lacks, and that change a file.
+
+    With two dots, git would pass over a merge whose first parent is where the two part.
+    """
+    paths = [f":(literal){path}" for path in files[:200]]
+    return ["--first-parent", "--right-only", f"{ours}...{base}", "--", *paths]
+
+
 def own_commits(repository: Repository, branch: str) -> list[str]:
     """The commits made on the branch and still in it, newest first.
 
@@ -93,9 +102,8 @@ def _squash_in(repository: Repository, base: str, commit: str) -> Found | None:
     if not files:  # An empty branch would pass every test.
         return None
     by_hand = ("--invert-grep", "--grep=^Timon-Task: ")
-    paths = [f":(literal){path}" for path in files[:200]]
-    flags = ("--first-parent", "--reverse", "--format=%H", *by_hand)
-    suspects = git(*_LOG, *flags, f"{commit}..{base}", "--", *paths).split()
+    flags = ("--reverse", "--format=%H", *by_hand)
+    suspects = git(*_LOG, *flags, *_line_since(commit, base, files)).split()
 
     def already_holds(other: str) -> bool:
         return _merge_gives(git, other, commit, other)
@@ -124,18 +132,19 @@ def find_rewritten(repository: Repository, before: str, after: str) -> Arrival |
     files = git.changed(before, after)
     if not files:
         return Arrival(git("rev-parse", repository.base_refs()[0]))
-    paths = [f":(literal){path}" for path in files[:200]]
     marks = git(*_LOG, "--no-merges", "--format=%at %s", f"{before}..{after}", "--").splitlines()
     for base in repository.base_refs():
-        flags = ("--first-parent", "--reverse", "--format=%H %at %s")
-        log = git(*_LOG, *flags, f"{after}..{base}", "--", *paths).splitlines()
+        flags = ("--reverse", "--format=%H %at %s")
+        log = git(*_LOG, *flags, *_line_since(after, base, files)).splitlines()
         suspects = dict(line.split(" ", 1) for line in log)
         # A rebase keeps each commit's author time and subject.
         alike = [sha for sha, mark in suspects.items() if mark in marks]
         for sha in [*alike, *suspects][:_MOST_SUSPECTS]:
             tree = tree_of(git, sha)
             if merged_tree(git, sha, after, before) == tree:
-                starts = filter(None, (git.commit(f"{sha}~{n}") for n in (1, len(marks))))
+                # The longest first: the last commit alone also completes the work.
+                lengths = range(min(len(marks), _MOST_SUSPECTS), 0, -1)
+                starts = filter(None, (git.commit(f"{sha}~{n}") for n in lengths))
                 whole = (each for each in starts if merged_tree(git, each, after, before) == tree)
                 span = next(((start, sha) for start in whole), None)
                 return Arrival(sha, checked=tree == tree_of(git, after), span=span)
@@ -146,9 +155,8 @@ def find_rewritten(repository: Repository, before: str, after: str) -> Arrival |
 
 def changes_to(git: Git, files: Sequence[str], ours: str, theirs: str) -> list[list[str]]:
     """The id, subject and body of the latest commits in which `theirs` changed these files."""
-    paths = [f":(literal){path}" for path in files[:200]]
-    flags = ("--first-parent", "--max-count=10", "--format=%H%n%s%n%b")
-    log = git.paths(*_LOG, *flags, f"{ours}..{theirs}", "--", *paths)
+    flags = ("--max-count=10", "--format=%H%n%s%n%b")
+    log = git.paths(*_LOG, *flags, *_line_since(ours, theirs, files))
     return [printable(entry).split("\n", 2) for entry in log]
 
 

@@ -17,7 +17,7 @@ def queued_merges() -> list[Queued]:
     merges = {task.id: task for task in TaskRow.having(status="IN_PROGRESS", type="merge")}
     pairs = [(merges[row.task_id], row) for row in EntryRow.having(task_id=merges)]
     planned = (pair for pair in pairs if pair[1].state in PLANNED)
-    return sorted(planned, key=lambda pair: (pair[1].since, -pair[0].priority, pair[0].id))
+    return sorted(planned, key=lambda pair: (pair[1].since, -pair[0].priority, pair[0].head_id))
 
 
 def facts_of(project: ProjectRow, queue: Sequence[Queued], timeout_ms: int) -> Facts | None:

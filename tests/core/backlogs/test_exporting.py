@@ -16,8 +16,8 @@ from timon_core.store import snapshots
 CARRIED = """
     layout preference savedlayout setup
     account accountrole agent attachment avatar backend budget card choice dependency doc event
-    exhibit idea landing member message mission origin pair pause pin plugin preset project
-    remark rule server setting spend task workspace worktree
+    entry exhibit idea landing member message mission origin pair pause pin plugin preset project
+    remark rule server setting spend submission task workspace worktree
     calendar firing pipeline pipelinerun steptask trigger
     proposal version visit workflow workflowrun
 """

@@ -27,7 +27,7 @@ def test_held_work_is_shown_told_once_holds_up_nobody_and_lands_once_approved(st
     task = stage.task(held)
     assert (task.delivery, stage.task(other).delivery) == ("awaiting_approval", "landed")
     assert [(flag.code, flag.paths) for flag in task.flags] == [("ci_changed", (".gitlab-ci.yml",))]
-    row = next(row for row in timon.report.get().items if row.task_id == held)
+    row = next(row for row in timon.queue.report().items if row.task_id == held)
     assert (row.outcome, row.flags, stage.why(held).flags) == ("needs_you", task.flags, task.flags)
     assert "ci_changed (.gitlab-ci.yml)" in stage.prompt(stage.steps(held)[0].id)
     assert len(stage.events("task.awaiting_approval")) == 1
@@ -61,7 +61,7 @@ def test_approval_does_not_cover_a_repair(stage, timon):
     timon.tasks.approve(id)
     stage.run()
 
-    assert (stage.task(id).delivery, stage.task(id).rounds) == ("awaiting_approval", 2)
+    assert (stage.task(id).delivery, stage.rounds(id)) == ("awaiting_approval", 2)
     assert len(stage.events("task.awaiting_approval")) == 2
 
 
@@ -128,7 +128,7 @@ def test_key_that_is_meant_goes_to_a_person_without_another_round(stage):
     stage.run()
 
     task = stage.task(id)
-    assert (task.delivery, task.rounds, codes(task.flags)) == (
+    assert (task.delivery, stage.rounds(id), codes(task.flags)) == (
         "awaiting_approval",
         1,
         ["credential"],
@@ -146,7 +146,7 @@ def test_key_in_a_proposed_message_is_not_committed(stage, repo):
     stage.run()
 
     assert KEY not in repo.git("log", "main")
-    assert (stage.task(id).delivery, stage.task(id).rounds) == ("landed", 1)
+    assert (stage.task(id).delivery, stage.rounds(id)) == ("landed", 1)
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_merge_that_needs_no_agent_lands_at_the_cap(stage):
 def test_merger_waits_at_the_cap(stage, repo):
     stage.timon.config.set("budget.chain.turns", 2)
     stage.cast("coder", "echo ours > README.md; signal written; await go")
-    stage.cast("merger", "echo both > README.md")
+    stage.cast("merger", "printf 'ours\\ntheirs\\n' > README.md")
     id = stage.add()
     stage.tick_until(lambda: stage.signalled("written"))
     repo.commit({"README.md": "theirs\n"})

@@ -60,8 +60,8 @@ def test_message_that_the_hook_refuses_is_asked_for_and_costs_no_round(stage, re
     stage.run()
 
     assert subjects(repo) == ["feat: add"]
-    assert all(s.startswith("feat: ") for s in repo.git("log", "--format=%s").splitlines()[:-1])
-    assert (stage.task(id).rounds, stage.runs().count("review")) == (1, 1)
+    assert repo.git("log", "--min-parents=1", "--invert-grep", "--grep=^feat: ") == ""
+    assert (stage.rounds(id), stage.runs().count("review")) == (1, 1)
 
 
 def test_coder_that_finds_no_message_leaves_it_to_a_person(stage, timon, repo):
@@ -114,7 +114,7 @@ def test_work_in_flight_during_a_rebase_brings_no_old_commit_back(stage, repo, t
 
     stage.run()
 
-    assert (stage.task(id).delivery, stage.task(id).rounds) == ("landed", 1)
+    assert (stage.task(id).delivery, stage.rounds(id)) == ("landed", 1)
     assert not repo.holds(old)
 
 
@@ -145,11 +145,11 @@ def test_reset_that_is_undone_makes_the_work_landed_again(stage, repo):
     stage.run()
     landed = repo.tip()
     repo.git("reset", "-q", "--hard", "HEAD~")
-    assert stage.timon.report.get().items[0].outcome == "dropped"
+    assert stage.timon.queue.report().items[0].outcome == "dropped"
 
     repo.git("reset", "-q", "--hard", landed)
 
-    assert stage.timon.report.get().items[0].outcome == "landed"
+    assert stage.timon.queue.report().items[0].outcome == "landed"
     assert stage.task(id).merged_sha == landed
 
 

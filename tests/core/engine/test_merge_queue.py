@@ -32,7 +32,7 @@ def test_batch_that_fails_is_split_and_only_the_culprit_is_repaired(stage, repo)
 
     stage.run()
 
-    assert [stage.task(id).rounds for id in ids] == [1, 1, 2, 1]
+    assert [stage.rounds(id) for id in ids] == [1, 1, 2, 1]
     assert all(stage.task(id).checked for id in ids)
     assert len(stage.events("batch.failed")) == 1
     moves = repo.git("reflog", "--format=%T", "main").split()[:-1]
@@ -116,7 +116,7 @@ def test_report_shows_the_record_of_flakes(stage):
 
     stage.run()
 
-    (record,) = stage.timon.report.get().checks
+    (record,) = stage.timon.queue.report().checks
     assert (record.project, record.flakes, record.tries > 3) == ("acme", 1, True)
 
 

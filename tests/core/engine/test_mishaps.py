@@ -164,11 +164,10 @@ def test_dependent_does_not_start_on_a_base_that_has_lost_its_dependency(stage, 
     repo.git("reset", "-q", "--hard", "HEAD~")
     second = stage.add(depends_on=[first])
 
-    (why,) = stage.run().left
+    stage.run()
 
-    assert f"#{first} landed as {landed[:10]}, which main now lacks" in why.reason
+    assert f"#{first}: It landed, and main no longer holds it" in stage.why(second).reason
     assert stage.runs() == ["code", "review"]
     repo.git("merge", "-q", landed)
-    follow(why.hint)
     stage.run()
     assert repo.holds(stage.task(second).merged_sha)

@@ -32,17 +32,18 @@ def test_three_tasks_land_through_a_repair_and_a_conflict(stage, repo):
     for task in summary.landed:
         assert repo.holds(task.merged_sha)
         assert task.checked
-        assert repo.tip(f"{task.merged_sha}^{{tree}}") in trees.read_text()
+    moves = repo.git("reflog", "--format=%T", "main").split()[:-1]
+    assert set(moves) <= set(trees.read_text().split())
     assert repo.read("loud.txt") == "hello, world\n"
     assert sorted(repo.read("README.md").splitlines()) == ["# Acme", "- counting", "- greeting"]
-    assert [(step.type, step.verdict) for step in stage.steps(greet)] == [
+    assert [(step.type, step.verdict) for step in stage.steps(greet)[:4]] == [
         ("review", "changes_requested"),
         ("code", None),
         ("review", "approved"),
         ("merge", None),
     ]
     assert "Spell it right." in stage.prompt(stage.steps(greet)[1].id)
-    assert stage.runs().count("merge") == 1
+    assert (stage.runs().count("merge"), stage.runs().count("review")) == (1, 5)
     assert len(repo.worktrees()) == 1
     assert repo.refs("refs") == ["refs/heads/main"]
     assert repo.git("status", "--porcelain") == ""

@@ -114,7 +114,7 @@ def test_odd_names_links_submodules_and_encodings(repo, flags):
 
     (flag,) = flags()
 
-    assert flag.paths == (*odd, "wide.txt")
+    assert flag.paths == (odd[0], "caf\ufffd.txt", "wide.txt")
     assert "caf\ufffd.txt" in flag.message
 
 

@@ -2,6 +2,7 @@
 
 from timon_core.foundation.callers import Local
 from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.base_changes import follow_base
 from timon_core.operations.delivery import chains
@@ -9,7 +10,7 @@ from timon_core.operations.delivery.checkouts import sole_use
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules import access
 from timon_core.rules.delivery import branch_of
-from timon_core.store.groups import group_merge_of
+from timon_core.store.groups import group_merge_of, members_of
 from timon_core.store.landings import landing_of
 from timon_core.store.projects import ProjectRow
 from timon_core.store.submissions import amend, submission_of
@@ -48,10 +49,22 @@ def land_again_if_dropped(session: Session, task: TaskRow) -> None:
             worktree.change(
                 fork=before, state="detached" if worktree.state == "removed" else "made"
             )
-            if head.type != "merge":
+            if head.type == "merge":
+                _regroup(tx, head, commit)
+            else:
                 lifecycle.change(tx, head, merged_sha=None, closed_order=None)
             head.change(released=False, rounds=1)
             landing.delete_instance()
             amend(head.id, approved=commit)
             chains.arm_merge(tx, head, commit)
             lifecycle.announce(tx, head, "merge.requested", "is to land again")
+
+
+def _regroup(tx: Transaction, merge: TaskRow, commit: str) -> None:
+    """The one commit stands for the branch of each member that had landed with the group."""
+    for member in members_of(merge):
+        if member.merged_sha == merge.merged_sha and (landing := landing_of(member)):
+            landing.delete_instance()
+            lifecycle.change(
+                tx, member, commit=commit, merged_sha=None, closed_order=None, released=False
+            )
