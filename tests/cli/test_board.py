@@ -92,6 +92,17 @@ def test_commit_that_timon_could_not_find_never_passes_for_landed(cli, stage):
     assert cli.json("report")["items"][0]["verified"] is False
 
 
+def test_held_work_shows_its_flags_until_it_is_approved(cli, stage):
+    cli.json("project", "update", "acme", "--protect", "*.sql", "--merge-style", "squash")
+    stage.cast("coder", "touch schema.sql")
+    id = stage.add()
+    stage.run()
+
+    for command in ("report",), ("task", "why", id), ("task", "get", id):
+        assert "Flag protected_path" in cli.text(*command)
+    assert cli.json("task", "approve", id)["delivery"] == "merging"
+
+
 def test_blocked_chain_shows_its_finding_its_size_and_what_detaching_keeps(cli, stage):
     stage.cast("coder", "echo more >> work")
     stage.cast("reviewer", "close verdict=changes_requested 'comment=It leaks.\n\nSee line 3.'")

@@ -1,6 +1,7 @@
 import subprocess
 from base64 import b64encode
 from datetime import UTC, datetime, timedelta
+from urllib.parse import urljoin
 
 from tests.kit.pictures import PNG
 from tests.web.visitor import card, column, expect, open_form, press, submit
@@ -149,6 +150,21 @@ def test_waiting_cards_say_why_and_offer_the_cure(stage, page, timon):
     press(page, f"Start #{id} now")
 
     expect(card(page, id)).to_contain_text("It is ready, and no engine is running.")
+
+
+def test_held_work_shows_its_flags_as_text_and_is_approved(stage, page):
+    stage.configure(protect=["*.sql"])
+    stage.cast("coder", "touch '<b>.sql'")
+    id = stage.add()
+    stage.run()
+    expect(card(page, id)).to_contain_text("Awaiting approval")
+
+    page.goto(urljoin(page.url, f"/tasks/{id}"))
+    expect(page.locator(".flag code").last).to_have_text("<b>.sql")
+    press(page, f"Approve #{id}")
+
+    expect(page.get_by_role("button", name=f"Approve #{id}")).to_have_count(0)
+    assert stage.run().landed
 
 
 def test_refused_deletion_names_what_is_in_the_way(stage, page, timon):
