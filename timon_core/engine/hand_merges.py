@@ -5,7 +5,7 @@ import contextlib
 import peewee
 
 from timon_core.foundation.session import Session
-from timon_core.host.history import bringer, carries, find_squash, own_commits, span_of
+from timon_core.host.history import bringer, carries, find_squash, is_undone, own_commits, span_of
 from timon_core.host.repository import Repository
 from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.landed import record_landing, suspect_merge
@@ -14,6 +14,7 @@ from timon_core.rules import delivery
 from timon_core.rules.delivery import Arrival
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.entries import published_merges
+from timon_core.store.groups import group_merge_of
 from timon_core.store.landings import landed_by_gate
 from timon_core.store.tasks import IS_OPEN, TaskRow
 from timon_core.store.worktrees import WorktreeRow, worktree_of
@@ -74,10 +75,15 @@ class HandMerges:
         else:
             return
         span = span_of(repository, branch, squash=sha)
+        if not gated and is_undone(repository, span, repository.base_tip()):
+            certain = False
         with self._session.writing() as tx:
             task = TaskRow.first(TaskRow.id == head.id, TaskRow.attempt == head.attempt, IS_OPEN)
             worktree = worktree_of(head.id)
-            is_live = any(each.head_id == head.id for each in Floor(tx).tasks.values())
+            # A group's merge may have moved the base a moment ago, and knows more.
+            group = group_merge_of(head) if head.pipeline == "code-group" else None
+            chains = {head.id, group and group.id}
+            is_live = any(each.head_id in chains for each in Floor(tx).tasks.values())
             if task is None or worktree is None or is_live:
                 return
             if certain:

@@ -148,9 +148,40 @@ def find_rewritten(repository: Repository, before: str, after: str) -> Arrival |
                 whole = (each for each in starts if merged_tree(git, each, after, before) == tree)
                 span = next(((start, sha) for start in whole), None)
                 return Arrival(sha, checked=tree == tree_of(git, after), span=span)
-        if alike and {suspects[sha] for sha in alike} == set(marks):  # With conflicts resolved.
+        is_whole = alike and {suspects[sha] for sha in alike} == set(marks)
+        if is_whole and _survives(git, (before, after), (f"{alike[0]}^", alike[-1])):
             return Arrival(alike[-1])
     return None
+
+
+def _survives(git: Git, work: tuple[str, str], rewritten: tuple[str, str]) -> bool:
+    """Whether a rebase with conflicts, or an amendment, has kept every change of the work."""
+    from timon_core.host.blobs import Tree, blobs_of  # Few commands get this far.
+    from timon_core.rules.guards.dropped_sides import Versions, lost_in
+
+    if git.commit(rewritten[0]) is None:
+        return False
+    with blobs_of(git) as blobs:
+        old, own, other, new = (Tree(blobs, blobs.entries(each)) for each in (*work, *rewritten))
+        files = [
+            Versions(
+                path=path,
+                ancestor=old.get(path),
+                sides=(own.get(path), other.get(path)),
+                merged=new.get(path),
+                final=new.get(path),
+            )
+            for path in {*git.changed(*work), *git.changed(*rewritten)}
+        ]
+    return not lost_in(files, 0, [file.final for file in files])
+
+
+def is_undone(repository: Repository, span: tuple[str, str] | None, commit: str) -> bool:
+    """Whether `commit` has the work in its history only: taking it out would change nothing."""
+    git = repository.git
+    if span is None or not git.holds(commit, span[1]):
+        return False
+    return merged_tree(git, commit, span[0], span[1]) == tree_of(git, commit)
 
 
 def changes_to(git: Git, files: Sequence[str], ours: str, theirs: str) -> list[list[str]]:

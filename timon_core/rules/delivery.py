@@ -200,7 +200,7 @@ def refused(task_id: int, findings: str) -> Landing:
 
 def doubt(task_id: int, base: str, sha: str) -> str:
     return (
-        f"Its work seems to have been squashed into {base} as {sha[:10]}, but Timon cannot confirm "
+        f"Its work seems to have been merged into {base} as {sha[:10]}, but Timon cannot confirm "
         f"that {base} still holds it. If so, run `timon task mark-merged {task_id} --sha {sha}`."
     )
 

@@ -27,7 +27,7 @@ class EntryRow(Row):
     since = peewee.IntegerField(default=0)  # The latest check run when it arrived,
     asked = peewee.IntegerField(default=0)  # and when a hold was last lifted.
     message = peewee.TextField(null=True)  # As the commit-msg hook has accepted it.
-    squash = peewee.BooleanField(default=False)  # That hook refuses a commit of the branch.
+    squash = peewee.BooleanField(default=False)  # The messages of its commits must not land.
     onto = peewee.TextField(null=True)
     candidate = peewee.TextField(null=True)  # Built on `onto`, unless they conflict.
     tree = peewee.TextField(null=True)

@@ -71,6 +71,16 @@ def test_squash_that_was_reverted_asks_for_mark_merged_and_lands_nothing(stage, 
     assert len(stage.run().landed) == 2
 
 
+def test_merge_that_was_reverted_is_not_called_landed(stage, timon, repo, stuck):
+    repo.git("merge", "--no-ff", "-m", "By hand", BRANCH)
+    repo.git("revert", "--no-edit", "-m1", "HEAD")
+
+    stage.run()
+
+    assert (stage.task(1).merged_sha, stage.task(2).status) == (None, "PENDING")
+    assert timon.tasks.mark_merged(1, sha=repo.tip()).delivery == "unverified"
+
+
 def test_merge_driver_cannot_make_a_branch_look_merged(stage, repo, stuck):
     repo.git("config", "merge.ours.driver", "true")
     repo.commit({".gitattributes": "*.txt merge=ours\n", "task-1.txt": "something else\n"})

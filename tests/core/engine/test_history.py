@@ -3,6 +3,7 @@
 import pytest
 
 from tests.kit.repository import Repo
+from timon_core import Conflict
 
 STYLES = ["merge", "squash", "rebase"]
 TWO_COMMITS = """for part in a b; do
@@ -138,6 +139,44 @@ def test_work_that_a_reset_drops_is_kept_and_can_land_again(stage, timon, repo, 
 
     assert [stage.task(id).delivery for id in (first, second)] == ["dropped", "landed"]
     assert sorted(path.name for path in repo.path.glob("?-*")) == ["a-2", "b-2"]
+
+
+@pytest.mark.parametrize(
+    ("amended", "delivery"), [("one\ntwo, and more\n", "landed"), ("one\n", "dropped")]
+)
+def test_amended_work_is_landed_only_while_all_of_it_is_there(stage, repo, amended, delivery):
+    stage.configure(merge_style="squash")
+    stage.cast("coder", "printf 'one\\ntwo\\n' > list")
+    id = stage.add()
+    stage.run()
+    landed = repo.tip()
+    repo.write({"list": amended})
+    repo.git("commit", "-qa", "--amend", "--no-edit")
+
+    stage.run()
+
+    assert stage.task(id).delivery == delivery
+    assert [repo.tip(ref) for ref in repo.refs("refs/timon/rescue")] == [landed]
+
+
+def test_lone_commit_that_is_rebased_takes_the_proposed_message(stage, repo):
+    stage.configure(merge_style="rebase")
+    stage.cast("coder", "touch a; git add a; git commit -qm wip; close 'commit_message=Add a'")
+    stage.add()
+
+    stage.run()
+
+    assert subjects(repo) == ["Add a"]
+
+
+def test_second_task_with_the_same_change_has_nothing_to_revert(stage):
+    stage.configure(merge_style="squash")
+    stage.cast("coder", "touch same")
+    _, second = stage.queue_up(2)
+    stage.run()
+
+    with pytest.raises(Conflict, match="had all that #2 changes"):
+        stage.timon.tasks.revert(second)
 
 
 def test_reset_that_is_undone_makes_the_work_landed_again(stage, repo):

@@ -68,6 +68,35 @@ def test_task_that_is_stopped_during_its_batchs_check_does_not_land(stage, repo,
     assert [path.name for path in repo.path.glob("task-*")] == [f"task-{ids[1 - stopped]}.txt"]
 
 
+@pytest.mark.parametrize("returned", [0, 1])
+def test_task_can_be_sent_back_during_its_batchs_check(stage, repo, returned):
+    stage.configure(check=PAUSE.format(stage.folder))
+    id = stage.queue_up(2)[returned]
+    stage.tick_until(lambda: stage.signalled("checking"))
+    stage.cast("coder", f"git mv task-{id}.txt better")
+
+    stage.timon.rounds.send_back(id, comment="Name it better.")
+    stage.signal("go")
+
+    assert len(stage.run().landed) == 2
+    on_line = repo.git("log", "--first-parent", "--format=", "--name-only", "main").split()
+    assert ("better" in on_line, f"task-{id}.txt" in on_line) == (True, False)
+
+
+def test_member_of_a_group_is_not_taken_for_merged_by_hand_while_the_base_moves(stage, repo):
+    stage.configure(check="true")
+    repo.hook("post-merge", f"[ \"$PWD\" != '{repo.path}' ] || {{ {PAUSE.format(stage.folder)}; }}")
+    member = stage.add(pipeline="code-group")
+    stage.add(type="merge", depends_on=[member])
+    stage.tick_until(lambda: stage.signalled("checking"))
+
+    stage.timon.engine.tick()
+    stage.signal("go")
+    stage.run()
+
+    assert stage.task(member).checked
+
+
 def test_result_of_another_check_is_not_used(stage):
     stage.configure(check=PAUSE.format(stage.folder))
     id = stage.add()

@@ -87,15 +87,22 @@ def _settle_message(step: Step, project: ProjectRow, repository: Repository, com
         if isinstance(message, str) and project.merge_style != "squash":
             start = guarding.start_of(step, repository, commit)
             squash = not accepts_history(step, work, start, commit)
+    rewords = bool(proposed) and project.merge_style == "rebase"
+    rewords = rewords and _count_commits(step, repository, commit) == 1
     with step.writing() as (tx, merge):
         if isinstance(message, Refusal):
             chains.ask_for_message(tx, merge.head(), message.text, commit)
             return False
-        entry.change(message=message, squash=squash)
+        entry.change(message=message, squash=squash or rewords)
         if squash:
             news = "will be squashed: the commit-msg hook refuses one of its commits"
             lifecycle.announce(tx, merge, "merge.squashed", news)
     return True
+
+
+def _count_commits(step: Step, repository: Repository, commit: str) -> int:
+    start = guarding.start_of(step, repository, commit)
+    return int(repository.git("rev-list", "--count", "--no-merges", f"{start}..{commit}"))
 
 
 def _pass_guards(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from timon_core.engine.step import Step
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.history import bringer, carries, find_squash, span_of
+from timon_core.host.history import bringer, carries, find_squash, is_undone, span_of
 from timon_core.host.repository import Repository
 from timon_core.operations.board import lifecycle
 from timon_core.operations.board.landed import close_merge, record_landing
@@ -77,6 +77,7 @@ def merged_by_hand(step: Step, repository: Repository, commit: str) -> bool:
     else:
         return False
     span = span_of(repository, branch_of(merge.head_id), squash=sha) if certain else None
+    certain = certain and not is_undone(repository, span, repository.base_tip())
     with step.writing() as (tx, merge):
         if certain:
             record(tx, merge, Arrival(sha, span=span), by_timon=False)

@@ -74,6 +74,8 @@ def _look_for(
         found = Arrival(sha, verified=False)
     elif found := find_rewritten(repository, *(landing.span or (f"{sha}^", sha))):
         found = attrs.evolve(found, checked=found.checked and landing.checked)
+        if found.span is None:  # What the base has now is not just what had landed.
+            git("update-ref", ref, sha)
     elif landing.dropped:
         return
     else:

@@ -1,7 +1,7 @@
 """Checking a claim that a task's work has been merged."""
 
 from timon_core.foundation.session import Session
-from timon_core.host.history import carries, own_commits, span_of
+from timon_core.host.history import carries, is_undone, own_commits, span_of
 from timon_core.host.remote import refresh
 from timon_core.host.repository import Repository
 from timon_core.operations.team.repositories import repository_of
@@ -36,9 +36,11 @@ def proven_merge(session: Session, task_id: int, sha: str) -> Arrival:
         parts = members or [head.commit]
     else:
         parts = [tip if branch and tip and own_commits(repository, branch) else None]
-    if not all(part and git.holds(commit, part) for part in parts):
+    span = span_of(repository, branch) if branch else None
+    is_merged = all(part and git.holds(commit, part) for part in parts)
+    if not is_merged or is_undone(repository, span, commit):
         raise NotMerged(f"The commit {sha} does not hold the work of task #{task_id}.", hint)
-    return Arrival(commit, span=span_of(repository, branch) if branch else None)
+    return Arrival(commit, span=span)
 
 
 def vouched_merge(session: Session, task_id: int, sha: str) -> Arrival:
@@ -62,7 +64,10 @@ def vouched_merge(session: Session, task_id: int, sha: str) -> Arrival:
         parts = [tip] if branch and tip and own_commits(repository, branch) else []
     if not (parts and all(part and carries(repository, commit, part) for part in parts)):
         return Arrival(commit, verified=False)
-    return Arrival(commit, span=span_of(repository, branch, squash=commit) if branch else None)
+    span = span_of(repository, branch, squash=commit) if branch else None
+    if is_undone(repository, span, commit):
+        return Arrival(commit, verified=False)
+    return Arrival(commit, span=span)
 
 
 def _chain(session: Session, task_id: int) -> tuple[Repository, str | None, TaskRow]:

@@ -27,6 +27,11 @@ def open_revert(session: Session, task_id: int) -> int:
             f"Timon cannot tell which commits of {repository.base} are the work of #{target.id}.",
             "Revert them with `git revert`, or create a code task for it.",
         )
+    if not repository.git.changed(before, after):
+        raise Conflict(
+            f"{repository.base} had all that #{target.id} changes before it landed.",
+            "Revert the task or the commit that brought the same change.",
+        )
     # On top of the work, with the tree from before it: merged into the base, that undoes it.
     commit = repository.make_commit(f"{before}^{{tree}}", [after], f"Revert: {target.title}")
     with session.writing() as tx:

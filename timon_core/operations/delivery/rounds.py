@@ -12,6 +12,7 @@ from timon_core.rules.errors import Conflict
 from timon_core.rules.readiness import headline
 from timon_core.rules.tasks import Task, check_not_landed
 from timon_core.rules.values import Id, Reason
+from timon_core.store.entries import entry_of
 from timon_core.store.task_records import task_record
 from timon_core.store.tasks import TaskRow, current_step, of_task, task_numbered
 
@@ -49,10 +50,24 @@ def _waiting_merge(id: int) -> TaskRow:
     check_not_landed(id, head.merged_sha)
     merge = head.merge()
     step = current_step(head.steps()) or merge
-    at_rest = merge and step == merge and merge.status in ("PENDING", "BLOCKED")
-    if not (merge and merge.commit and at_rest) or chains.lands_itself(head):
+    if not (merge and merge.commit and step == merge) or chains.lands_itself(head):
         raise Conflict(
             f"Task #{head.id} has no work that is waiting to be merged.",
             f"See `timon task why {head.id}`.",
         )
+    if merge.status not in ("PENDING", "BLOCKED") and not _is_being_checked(merge):
+        raise Conflict(
+            f"The merge of task #{head.id} is under way.",
+            f"Stop it with `timon task block {merge.id} --reason TEXT`, then send it back.",
+        )
     return merge
+
+
+def _is_being_checked(merge: TaskRow) -> bool:
+    """Once it has passed, or where there is no check, the base may be moving to it."""
+    entry, project = entry_of(merge.id), merge.project()
+    return (
+        entry.state in ("proving", "queued")
+        and not entry.passed
+        and bool(project and project.check)
+    )

@@ -6,6 +6,7 @@ Lines are compared as counts of their words, so that neither order nor layout ma
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 
 from timon_core.rules.flags import Flag
 from timon_core.rules.guards.change import is_lock_file, listed
@@ -37,19 +38,22 @@ class Merge:
 
 
 def flags(merge: Merge) -> list[Flag]:
+    """Where both sides changed a file, a loss counts also if a later commit brings it about."""
     found = []
+    contested = [file.path for file in merge.files if file.ancestor not in file.sides]
     for side, name in enumerate(merge.names):
-        lost = _lost(merge.files, side, [file.merged for file in merge.files])
-        if lost:
-            still = _lost(merge.files, side, [file.final for file in merge.files])
-            lost = [path for path in lost if path in still]
-        if lost:
+        suspect = {*contested, *lost_in(merge.files, side, [file.merged for file in merge.files])}
+        at_last = (
+            lost_in(merge.files, side, [file.final for file in merge.files]) if suspect else []
+        )
+        if lost := [path for path in at_last if path in suspect]:
             message = f"The merge {merge.commit[:10]} drops what {name} changed in {listed(lost)}."
             found.append(Flag(code="side_dropped", message=message, paths=tuple(lost)))
     return found
 
 
-def _lost(files: Sequence[Versions], side: int, results: Sequence[str | None]) -> list[str]:
+def lost_in(files: Sequence[Versions], side: int, results: Sequence[str | None]) -> list[str]:
+    """The files whose result lacks a change of this side."""
     written: Lines = Counter()  # What neither side had there: combined, adapted or moved lines.
     retired: set[str] = set()  # Words that the other side did away with, as by a renaming.
     for file, result in zip(files, results, strict=True):
@@ -92,7 +96,28 @@ def _is_lost(
             edited = _closest(line, theirs - before)
             if edited in gained and edited not in mine and not _closest(edited, added):
                 return True
-    return False
+    contested = {line for line in removed if line not in mine and line not in theirs}
+    rewritten = _rewritten(ancestor, own, other, contested) if contested else []
+    return any(line in gained and line not in mine for line in rewritten)
+
+
+def _rewritten(
+    ancestor: str | None, own: str | None, other: str | None, contested: set[Line]
+) -> list[Line]:
+    """What the other side wrote in the place of lines that this one only deleted."""
+    before, mine, theirs = map(_in_order, (ancestor, own, other))
+    deleted = {
+        place
+        for kind, start, end, _, _ in SequenceMatcher(None, before, mine).get_opcodes()
+        for place in range(start, end)
+        if kind == "delete" and before[place] in contested
+    }
+    return [
+        line
+        for kind, start, end, first, last in SequenceMatcher(None, before, theirs).get_opcodes()
+        if kind == "replace" and deleted.issuperset(range(start, end))
+        for line in theirs[first:last]
+    ]
 
 
 def _is_combined(
@@ -133,11 +158,13 @@ def _holds(whole: Line, part: Line) -> bool:
 
 
 def _lines(text: str | None) -> Lines:
+    return Counter(_in_order(text))
+
+
+def _in_order(text: str | None) -> list[Line]:
     if not text or "\0" in text:
-        return Counter()
-    return Counter(
-        tuple(_WORD.findall(each)) for each in text.splitlines() if re.search(r"\w", each)
-    )
+        return []
+    return [tuple(_WORD.findall(each)) for each in text.splitlines() if re.search(r"\w", each)]
 
 
 def _words(lines: Lines) -> Counter[str]:

@@ -38,6 +38,8 @@ def lost(*files):
         ("a\nb\nc", "a\nc", "a\nb\nc\nd", "a\nc\nd", ""),
         ("a\nrun(x)", "a", "a\nrun(x, y)", "a\nrun(x, y)", "left"),
         ("a\nrun(x)", "a", "a\nrun(x, y)", "a", "right"),
+        ("4\n5\n6", "4\n6", "4\nfive\n6", "4\nfive\n6", "left"),
+        ("4\n5\n6", "4\n6", "4\n6\nseven", "4\n6\nseven", ""),
         ("a\n  b", "a\nb", "a\n  b", "a\n  b", "left"),
         ("a", None, "a\nb", None, "right"),
         ("a", None, "a\nb", "a\nb", "left"),
@@ -65,6 +67,12 @@ def test_lock_file_may_be_made_anew_but_not_taken_from_one_side(merged, expected
     assert lost(file("hash w", "a 1\nhash x", "b 2\nhash y", merged, "uv.lock")) == expected
 
 
-@pytest.mark.parametrize(("merged", "final"), [("b", "a\nb"), ("a\nb", "b")])
-def test_loss_must_be_the_merges_and_last_to_the_end(merged, final):
-    assert lost(Versions(path="a", ancestor="", sides=("a", "b"), merged=merged, final=final)) == ""
+@pytest.mark.parametrize(
+    ("right", "merged", "final", "expected"),
+    [("b", "b", "a\nb", ""), ("b", "a\nb", "b", "left"), ("", "a", "c", "")],
+    ids=["mended later", "lost later", "edited later, where nothing conflicted"],
+)
+def test_last_commit_decides(right, merged, final, expected):
+    versions = Versions(path="a", ancestor="", sides=("a", right), merged=merged, final=final)
+
+    assert lost(versions) == expected
