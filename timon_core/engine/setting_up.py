@@ -55,6 +55,7 @@ def _run(
         return work.confine(script_command(script, work.cwd, env, timeout_ms))
 
     job, ended = step.script("setup", f"set-up `{script}`", command)
+    work.set_up.note_links(work.git)
     if ended.ok:
         redirect_links(work.repository, work.folder)
         return None

@@ -49,6 +49,10 @@ class Home:
     def worktree(self, project: str, task_id: int) -> Path:
         return self.path / "worktrees" / project / str(task_id)
 
+    def output(self, task_id: int) -> Path:
+        """The ignored files that a task made, once its worktree is gone."""
+        return self.runs(task_id) / "output"
+
     def gate(self, project: str) -> Path:
         return self.path / "gates" / project
 

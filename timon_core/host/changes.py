@@ -20,7 +20,7 @@ from timon_core.rules.guards import (
     protected_paths,
     weakened_tests,
 )
-from timon_core.rules.guards.change import Change, NewFile
+from timon_core.rules.guards.change import Change, Files, NewFile
 from timon_core.rules.guards.policy import Policy
 from timon_core.rules.scrubbing import Scrubber, distinctive
 
@@ -45,7 +45,7 @@ def flags_of(repository: Repository, since: str, commit: str, policy: Policy) ->
         trees = (change.before, change.after)
         was, now = (changed_check.follow(files, change.before, policy) for files in trees)
         flags = [
-            *conflict_markers.flags(change),
+            *conflict_markers.flags(_decrypted(blobs, change, net)),
             *_credentials(blobs, since, [net, *earlier], landing, policy),
             *large_files.flags(new, every_commit=every_commit),
             *ignored_files.flags(change, new, _excluded(repository), every_commit=every_commit),
@@ -67,6 +67,23 @@ def flags_of(repository: Repository, since: str, commit: str, policy: Policy) ->
 def _edited(entries: Mapping[str, Entry], edits: Sequence[Edit]) -> dict[str, Entry]:
     result = {**entries, **{edit.path: edit.after for edit in edits}}
     return {path: entry for path, entry in result.items() if entry}
+
+
+def _decrypted(blobs: Blobs, change: Change, edits: Sequence[Edit]) -> Change:
+    """With git-crypt's files in plain text. A key is at home there, but a marker is not."""
+
+    def plain(files: Files, entries: Mapping[str, Entry | None]) -> dict[str, str]:
+        texts = {path: files[path] for path, entry in entries.items() if entry}
+        for path, entry in entries.items():
+            if entry and texts[path].startswith("\0GITCRYPT"):
+                read = ("--filters", f"--path={path}", entry.id)
+                texts[path] = blobs.run("cat-file", *read, highest=128).out
+        return texts
+
+    if not any(change.after.get(path, "").startswith("\0GITCRYPT") for path in change.paths):
+        return change
+    before = plain(change.before, {edit.path: edit.before for edit in edits})
+    return Change(before, plain(change.after, {e.path: e.after for e in edits}), change.paths)
 
 
 def _new_files(

@@ -1,12 +1,13 @@
-"""Links that a set-up made, and that lead back into the user's checkout."""
+"""Links that a set-up made, which may lead back into the user's checkout."""
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from timon_core.host.git import Git
 from timon_core.host.own_tree import trees_of
-from timon_core.host.redirect.trees import Trees, is_within
+from timon_core.host.redirect.trees import Trees, is_environment, is_within
 from timon_core.host.repository import Repository
 from timon_core.host.untracked import delete, entries, untracked
 
@@ -42,6 +43,34 @@ def redirect_links(repository: Repository, folder: Path) -> list[str]:
         if is_packages and _unfold(trees, link, target):
             changed += [link]
     return sorted(os.path.relpath(link, folder) for link in changed)
+
+
+def links_since(git: Git, time_ns: int) -> list[str]:
+    """The untracked links that are no older, apart from those that a package manager keeps."""
+    found = (Path(path) for root in untracked(git) for path in _outer_links(root))
+    return [
+        str(path.relative_to(git.folder))
+        for path in found
+        if path.is_symlink() and path.lstat().st_ctime_ns >= time_ns
+    ]
+
+
+def remove_links(git: Git, links: Collection[str]) -> None:
+    """Those too that have become a folder of links."""
+    for root in untracked(git) if links else ():
+        for path in _outer_links(root):
+            if os.path.relpath(path, git.folder) in links:
+                delete(path)
+
+
+def _outer_links(path: str) -> Iterator[str]:
+    """Each `node_modules` stands for all that is in it. An environment's links are its own."""
+    if Path(path).is_symlink() or Path(path).name == _PACKAGES:
+        yield path
+    elif not is_environment(path):
+        for entry in entries(path):
+            if entry.is_symlink() or entry.is_dir():
+                yield from _outer_links(entry.path)
 
 
 def _is_tracked(repository: Repository, path: str) -> bool:

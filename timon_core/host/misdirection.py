@@ -62,6 +62,7 @@ class _Inspection:
             for path, entered in misdirection.paths_named(script, home):
                 if entered and self._trees.counterpart(path):
                     yield f"{name} goes into {path}", _RELATIVE
+        yield from self._scripts_elsewhere(check, home)
         yield from self._tracked_files()
         yield from self._go_workspace()
 
@@ -84,10 +85,27 @@ class _Inspection:
             if name == "package.json":
                 with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
                     yield name, "\n".join(json.loads(text)["scripts"].values())
-            elif name.lower().endswith((".sh", "makefile", "justfile")) or (
-                text.startswith("#!") and "sh" in text.partition("\n")[0]
-            ):
+            elif misdirection.is_shell_script(name, text):
                 yield name, text
+
+    def _scripts_elsewhere(self, check: str, home: str) -> Iterator[Fault]:
+        """Those of the user's own that the check names by their path, or finds on the PATH."""
+        names = [word for word in misdirection.programs(check) if "/" not in word]
+        found = (shutil.which(name, path=self._env["PATH"]) for name in names)
+        named = (each.path for each in misdirection.paths_named(check, home))
+        for file in dict.fromkeys(map(os.path.realpath, (*named, *filter(None, found)))):
+            if is_within(file, self._trees.own):
+                continue
+            text = os.fsdecode(read_limited(Path(file), _LARGEST) or b"")
+            if self._trees.counterpart(file) and misdirection.finds_its_own_folder(file, text):
+                yield (
+                    f"{file} works from the folder that it lies in",
+                    f"Commit it, or name it with --copy. {_RELATIVE}",
+                )
+            if misdirection.is_shell_script(file, text):
+                for path, entered in misdirection.paths_named(text, home):
+                    if self._trees.counterpart(path) if entered else self._is_source(path):
+                        yield f"{file} names {path}", _RELATIVE
 
     def _bare_pythons(self, script: str) -> Iterator[Fault]:
         stand_ins = start_up_folders(self._own)

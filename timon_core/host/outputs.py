@@ -1,5 +1,7 @@
 """Keeping the ignored files that a task made, when its worktree goes."""
 
+import contextlib
+import filecmp
 import os
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -12,6 +14,21 @@ from timon_core.host.notes import Notes
 from timon_core.host.set_up_files import SetUpFiles
 from timon_core.rules import outputs
 from timon_core.rules.errors import Conflict, some
+
+# A virtual environment may have any name, and many tools tag their caches.
+_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", "maven-status")
+
+
+def unedited_copies(top: Path, worktree: Path, copied: Collection[str]) -> list[str]:
+    """A copy has its source's time, so only an edit here makes it the newer of the two."""
+
+    def is_edited(source: Path, copy: Path) -> bool:
+        with contextlib.suppress(OSError):
+            is_newer = copy.lstat().st_mtime_ns > source.stat().st_mtime_ns
+            return is_newer and not filecmp.cmp(source, copy, shallow=False)
+        return False
+
+    return [path for path in copied if not is_edited(top / path, worktree / path)]
 
 
 def output_of(git: Git, copied: Collection[str], set_up: SetUpFiles) -> dict[str, int]:
@@ -33,15 +50,10 @@ def _files(path: Path) -> Iterator[Path]:
         return
     if path.is_file():
         yield path
-    # A virtual environment may have any name, and many tools tag their caches.
-    elif not any(os.path.lexists(path / mark) for mark in ("pyvenv.cfg", "CACHEDIR.TAG")):
+    elif not any(os.path.lexists(path / mark) for mark in _MARKS):
         _, folders, files = next(os.walk(path), ("", [], []))
         for name in (*folders, *files):
             yield from _files(path / name)
-
-
-def folder_of(home: Home, task_id: int) -> Path:
-    return home.runs(task_id) / "output"
 
 
 def keep(
@@ -50,7 +62,7 @@ def keep(
     """Move what fits the limits out of the worktree. With `whole`, it is all or a refusal."""
     if not sizes:
         return
-    kept, destination = outputs.within_limits(sizes), folder_of(home, task_id)
+    kept, destination = outputs.within_limits(sizes), home.output(task_id)
     dropped = sorted(sizes.keys() - kept)
     if dropped and whole:
         raise Conflict(

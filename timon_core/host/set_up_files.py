@@ -6,6 +6,7 @@ from pathlib import Path
 
 from timon_core.host import staging
 from timon_core.host.git import Git
+from timon_core.host.links import links_since, remove_links
 from timon_core.host.notes import Notes
 from timon_core.host.rewriting import Commit, Correction
 from timon_core.host.staging import Change
@@ -29,6 +30,8 @@ class SetUpFiles:
     def begin(self, git: Git, copied: Collection[str]) -> None:
         """Call it before the set-up starts. One that was cut off counts as part of the next."""
         if self._notes.read("before") is None:
+            # `ln -s`, run again, would fail or write in the folder at the old link's end.
+            remove_links(git, self._notes.read("links", []))
             changes = [each for each in staging.status(git) if each.path not in copied]
             found = _versions(git, changes)
             files = {
@@ -36,6 +39,11 @@ class SetUpFiles:
                 for each in changes
             }
             self._notes.write("before", {"at": self._notes.now(), "files": files})
+
+    def note_links(self, git: Git) -> None:
+        """Call it once the set-up has ended, and before its links are redirected."""
+        if before := self._notes.read("before"):
+            self._notes.add("links", *links_since(git, before["at"]))
 
     def finish(self, git: Git, copied: Collection[str]) -> None:
         """Record what has changed since `begin`. It does nothing a second time."""

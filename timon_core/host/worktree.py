@@ -280,7 +280,8 @@ class WorkFolder:
         return rescue.commit(tree, head)
 
     def _keep_output(self, task_id: int) -> None:
-        found = outputs.output_of(self.git, self.copied, self.set_up)
+        copies = outputs.unedited_copies(self.repository.top, self.folder, self.copied)
+        found = outputs.output_of(self.git, copies, self.set_up)
         # Beside commits, a large output is most likely a build of them. Alone, it is the work.
         is_all = bool(found) and not own_commits(self.repository, self.branch)
         outputs.keep(self.repository.home, task_id, self.folder, found, self.notes, whole=is_all)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Literal, get_args
 
 from timon_core.rules.errors import some
-from timon_core.rules.flags import Flag
+from timon_core.rules.flags import Flag, to_mend
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import clip
 
@@ -213,7 +213,10 @@ def _git(folder: str) -> str:
 
 
 def awaiting_approval(task_id: int, commit: str, flags: Sequence[Flag]) -> Hold:
-    causes = " ".join(flag.message for flag in flags) or "Its project has all work approved."
+    meant = some(dict.fromkeys(path for flag in to_mend(flags, ()) for path in flag.paths))
+    said = [f"Its coder says that {meant} is meant."] if meant else []
+    causes = " ".join([*said, *(flag.message for flag in flags)])
+    causes = causes or "Its project requires that of all work."
     return Hold(
         kind="awaiting_approval",
         reason=f"A person has to approve {commit[:10]}. {causes}",

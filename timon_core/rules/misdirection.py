@@ -23,6 +23,10 @@ _PATHS_IN_MANIFEST = {
     ".cargo/config.toml": rf"\bpaths?[ \t]*=[\s\[]*{_QUOTED}",
     "Gemfile": rf"\bpath(?::|[ \t]*=>)?[ \t]*{_QUOTED}",
 }
+_OWN_FOLDER = re.compile(
+    r"(dirname|readlink|realpath)\b.*\$\{?0|\$\{0[%:]|BASH_SOURCE"
+    r"|__(file|FILE|dir)__|__dirname|import\.meta\.(url|dirname)"
+)
 MANIFESTS = tuple(_PATHS_IN_MANIFEST)
 
 
@@ -81,6 +85,25 @@ def files_run(script: str) -> list[str]:
     words = [word for command in commands(script) for word in command]
     recipes = [file for word in words for file in _RECIPES.get(_name(word), ())]
     return [*recipes, *(word for word in words if not word.startswith(("/", "-")))]
+
+
+def programs(script: str) -> list[str]:
+    """The first word of each command, after its variables."""
+    starts = ([word for word in words if not re.match(r"\w+=", word)] for words in commands(script))
+    return [words[0] for words in starts if words]
+
+
+def is_shell_script(name: str, text: str) -> bool:
+    first = text.partition("\n")[0]
+    return name.lower().endswith((".sh", "makefile", "justfile")) or (
+        first.startswith("#!") and "sh" in first
+    )
+
+
+def finds_its_own_folder(name: str, text: str) -> bool:
+    """Such a script works on the checkout that it lies in, wherever it is started."""
+    is_script = text.startswith("#!") or name.endswith((".sh", ".py", ".js", ".mjs", ".ts", ".rb"))
+    return is_script and bool(_OWN_FOLDER.search(text))
 
 
 def bare_programs(script: str) -> Iterator[str]:

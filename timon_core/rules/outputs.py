@@ -9,12 +9,12 @@ MOST_BYTES = 100 << 20  # For one task.
 MOST_FILES = 1000
 MOST_BYTES_IN_ALL = 1 << 30
 
-# What tools make again by themselves. `build` and `dist` are absent: deliverables go there too.
+# What tools make again by themselves. Deliverables go to `build`, `dist` and `target` too.
 _CACHES = """
     .git .DS_Store .cache .*cache *.swp
     __pycache__ *.pyc *.pyo *.egg-info .eggs .venv venv .tox .nox .hypothesis .coverage .coverage.*
     .ipynb_checkpoints node_modules .yarn .pnpm-store .next .nuxt .svelte-kit .turbo .vite .angular
-    .nyc_output *.tsbuildinfo target .gradle *.class *.o *.d CMakeFiles obj .build
+    .nyc_output *.tsbuildinfo .gradle *.class *.o *.d CMakeFiles obj .build
     .dart_tool .terraform .direnv .bundle Pods
 """.split()  # noqa: SIM905
 

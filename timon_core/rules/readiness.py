@@ -198,10 +198,11 @@ def disk_full(folder: str) -> Wait:
     return Wait("disk_full", reason, f"Make room there. {_NOTHING}", needs_person=True)
 
 
-def no_changes(task_id: int) -> Wait:
+def no_changes(task_id: int, output: str | None) -> Wait:
+    reason = "It was closed without changing anything that git tracks, so there is nothing to land."
     return Wait(
         "no_changes",
-        "It was closed without changing anything, so there is nothing to land.",
+        f"{reason} The ignored files that it made are in {output}." if output else reason,
         _release(task_id),
         needs_person=True,
     )

@@ -162,6 +162,43 @@ def test_verify_refuses_what_cannot_be_redirected(stage, repo, venv, check, file
     assert refusal.hint
 
 
+@pytest.mark.parametrize(
+    ("place", "check", "body", "cause"),
+    [
+        ("repo/run", "{top}/run", 'cd "$(dirname "$0")"', "works from the folder that it lies in"),
+        ("repo/run.py", "python {top}/run.py", "print(__file__)", "works from the folder"),
+        ("user/bin/run", "~/bin/run", "cd {top}", "bin/run names {top}"),
+        ("user/bin/run", "CI=1 run", "cat {top}/README.md", "bin/run names {top}/README.md"),
+    ],
+)
+def test_verify_refuses_a_script_that_git_does_not_track(
+    stage, repo, tmp_path, monkeypatch, place, check, body, cause
+):
+    monkeypatch.setenv("PATH", str(tmp_path / "user/bin"), prepend=":")
+    (script := tmp_path / place).parent.mkdir(exist_ok=True)
+    script.write_text(f"#!/bin/sh\n{body.format(top=repo.path)}\n")
+    script.chmod(0o755)
+    stage.configure(check=check.format(top=repo.path))
+
+    assert cause.format(top=repo.path) in trial(stage, "sources").detail
+
+
+@pytest.mark.parametrize("name", [".", "node_modules"])
+def test_set_up_that_links_can_run_again_for_a_repair(stage, repo, package, name):
+    (packages := repo.path / "node_modules").mkdir()
+    if name == ".":  # The link becomes a folder of links.
+        (packages / "acme").symlink_to(package)
+    before = sorted(packages.iterdir())
+    stage.configure(setup=f"ln -s {packages} {name}", check="! ls bug")
+    stage.cast("coder", "if first try; then touch bug; else mv bug fixed; fi")
+    (id,) = stage.queue_up(1)
+    repo.commit({"theirs.txt": ""})
+
+    stage.run()
+
+    assert (stage.task(id).delivery, sorted(packages.iterdir())) == ("landed", before)
+
+
 def test_verify_refuses_a_committed_link_and_a_go_workspace(stage, repo, package, monkeypatch):
     monkeypatch.setenv("GOWORK", f"{repo.path}/go.work")
     stage.configure(check="true", pass_env=["GOWORK"])

@@ -1,5 +1,7 @@
 """Batches, splits, a red base and hangs, on real repositories. The rules have their own tests."""
 
+import shutil
+
 import pytest
 
 REMOVE_OR_ADD = "if [ -e bug ]; then mv bug fixed; else echo x > task-$TIMON_TASK_ID.txt; fi"
@@ -83,9 +85,15 @@ def test_task_can_be_sent_back_during_its_batchs_check(stage, repo, returned):
     assert ("better" in on_line, f"task-{id}.txt" in on_line) == (True, False)
 
 
-def test_member_of_a_group_is_not_taken_for_merged_by_hand_while_the_base_moves(stage, repo):
+def test_member_of_a_group_is_not_taken_for_merged_by_hand_while_the_base_moves(
+    stage, tmp_path, monkeypatch
+):
+    late = f'case "$*" in *--ff-only*) {PAUSE.format(stage.folder)};; esac'
+    (git := tmp_path / "bin/git").parent.mkdir()
+    git.write_text(f'#!/bin/sh\n{shutil.which("git")} "$@" || exit\n{late}\n')
+    git.chmod(0o755)
+    monkeypatch.setenv("PATH", str(git.parent), prepend=":")
     stage.configure(check="true")
-    repo.hook("post-merge", f"[ \"$PWD\" != '{repo.path}' ] || {{ {PAUSE.format(stage.folder)}; }}")
     member = stage.add(pipeline="code-group")
     stage.add(type="merge", depends_on=[member])
     stage.tick_until(lambda: stage.signalled("checking"))

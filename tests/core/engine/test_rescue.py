@@ -107,6 +107,21 @@ def test_ignored_output_is_kept_and_nothing_else_that_is_ignored(stage, repo, ho
     assert repo.refs("refs/timon/rescue") == []
 
 
+def test_edit_to_a_copied_file_is_kept_and_why_says_where(stage, repo, home):
+    repo.commit({".gitignore": ".env\ntarget/\n"})
+    repo.write({".env": "KEY=1\n"})
+    stage.configure(copy=[".env"])
+    stage.cast("coder", "echo MODE=fast >> .env; mkdir target; touch target/report.pdf")
+    id = stage.add()
+
+    finish(stage)
+
+    kept = home / f"runs/{id}/output"
+    assert (kept / ".env").read_text() == "KEY=1\nMODE=fast\n"
+    assert (kept / "target/report.pdf").exists()
+    assert str(kept) in stage.why(id).reason
+
+
 def test_caches_are_no_output(stage, repo):
     repo.commit({".gitignore": "node_modules/\n*.pyc\n"})
     stage.cast("coder", "mkdir node_modules; echo x | tee node_modules/a.js a.pyc work")

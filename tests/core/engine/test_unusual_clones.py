@@ -22,6 +22,16 @@ def stored(repo, path):
 
 
 @pytest.mark.needs("git-crypt")
+def test_conflict_markers_are_found_in_an_encrypted_file(stage, repo, encrypted):
+    stage.cast("coder", "printf '<<<<<<< HEAD\\na\\n=======\\nb\\n>>>>>>> main\\n' > a.secret")
+    id = stage.add()
+
+    stage.run()
+
+    assert "Conflict markers are left in a.secret" in stage.task(id).blocked_reason
+
+
+@pytest.mark.needs("git-crypt")
 @both_ways
 def test_git_crypt_files_are_plain_in_checkouts_and_encrypted_in_commits(
     stage, repo, encrypted, confined

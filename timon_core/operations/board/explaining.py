@@ -94,10 +94,10 @@ def _look(floor: Floor, task: TaskRow, engine_running: bool) -> tuple[Wait, Task
         if wait.kind == "approval":
             return wait, task.head() if task.chain_id else current_step(task.steps())
         return wait, None
-    return _look_at_closed(task)
+    return _look_at_closed(floor, task)
 
 
-def _look_at_closed(task: TaskRow) -> tuple[Wait, TaskRow | None]:
+def _look_at_closed(floor: Floor, task: TaskRow) -> tuple[Wait, TaskRow | None]:
     if task.chain_id is not None:
         return readiness.step_done(), task.head()
     if task.released:
@@ -105,7 +105,8 @@ def _look_at_closed(task: TaskRow) -> tuple[Wait, TaskRow | None]:
     if task.status != "DONE":
         return readiness.closed(task.id, task.status), None
     if task.no_changes:
-        return readiness.no_changes(task.id), None
+        output = floor.home.output(task.id)
+        return readiness.no_changes(task.id, str(output) if output.exists() else None), None
     if task.pipeline != "code-group":
         return readiness.not_landed(), current_step(task.steps())
     if ahead := current_step(task.steps()) or group_merge_of(task):

@@ -29,7 +29,7 @@ class Floor:
 
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
-        self.caller = tx.caller
+        self.caller, self.home = tx.caller, tx.home
         self._paused = paused()
         self._unhindered = partial(unhindered, self._paused)
         self.planner = Planner(tx)

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host import outputs
 from timon_core.host.git import printable
 from timon_core.host.remote import refresh
 from timon_core.host.worktree import WorkFolder
@@ -115,7 +114,7 @@ def _telling_what_was_saved(
             news = f"left work that is not in the base; it is saved as {ref}"
             lifecycle.announce(tx, head, "worktree.rescued", news, ref=ref)
         if output:
-            folder = str(outputs.folder_of(session.home, head_id))
+            folder = str(session.home.output(head_id))
             kept, dropped = ([printable(p) for p in output[name]] for name in ("kept", "dropped"))
             news = output_news(folder, kept, dropped)
             lifecycle.announce(tx, head, "worktree.output_kept", news, folder=folder)

@@ -36,6 +36,9 @@ _LOOSE = re.compile(
     r"(is not|!=) None$|^assert (isinstance|callable) |assert(IsNotNone|NotNull|IsInstance)\b"
     r"|\. (toBeDefined|toBeTruthy|not \. toBe(Null|Undefined)|isNotNull)$|\. NotNil |>= 0$"
 )
+_NO_OPERAND = re.compile(
+    r"\W+|(?i:(debug_)?assert\w*|expect|(strict|deep)?equal|ok|true)|to[A-Z]\w*|is|in|not|self|t"
+)
 _WAITING = re.compile(r"(?i)wait_?(for|until)|eventually")
 _IDLE = {"print", "println", "log", "Log", "Logf", "Println", "Printf", "debug", "info", "suppress"}
 
@@ -212,9 +215,19 @@ def _weakening(
         )
     if lost.total() > gained.total() or _exact(lost) > _exact(gained):
         return _THINNED
-    if has.cases < was.cases or (was.unconditional and has.assertions and not has.unconditional):
+    if any(_drops_the_expected(old, new) for old in lost for new in gained):
+        return _THINNED
+    more_ifs = len(has.assertions) - has.unconditional > len(was.assertions) - was.unconditional
+    only_ifs = has.assertions and not has.unconditional
+    if has.cases < was.cases or (has.unconditional < was.unconditional and (more_ifs or only_ifs)):
         return _THINNED
     return None
+
+
+def _drops_the_expected(old: str, new: str) -> bool:
+    """As from `assert f() == 1` to `assert f()`, or to `assert f() == f()`."""
+    was, now = ([w for w in text.split() if not _NO_OPERAND.fullmatch(w)] for text in (old, new))
+    return bool(now) and set(now) < set(was) and not {was[0], was[-1]} <= set(now)
 
 
 def _names(side: _Side) -> set[str]:

@@ -224,6 +224,14 @@ DOUBTS = [
     {PY: ("    assert add(0, 0) == 0\n", "")},
     {PY: ("total == 3", "total is not None")},
     {PY: ("total == 3", "True")},
+    {PY: ("total == 3", "total")},
+    {PY: ("total == 3", "total() == total()")},
+    {
+        PY: (
+            "    assert add(0, 0) == 0\n",
+            "    if add(0, 0) == 0:\n        assert add(0, 0) == 0\n",
+        )
+    },
     {PY: ("[1, 2, 3]", "[1, 2]")},
     {PY: (PY_BODY, f"    if os.environ.get('STRICT'):\n{indented(PY_BODY)}")},
     {PY: (PY_BODY, "    compare_with_golden_file(add)\n")},
