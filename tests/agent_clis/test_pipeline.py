@@ -16,7 +16,7 @@ def story(ask):
     if ask.type == "review":
         misspelt = "+helo" in ask.text
         verdict = "changes_requested" if misspelt else "approved"
-        diff = re.search(r"Under review: `(.*)`", ask.text)[1]
+        diff = re.search(r"`(git show --remerge-diff \w+|git diff main\S+)`", ask.text)[1]
         return [Shell(diff), Shell(CHECK), ask.close(verdict=verdict, comment="Spell it right.")]
     if ask.type == "merge":
         resolve = "printf '# Acme\\n- counting\\n- greeting\\n' > README.md"
@@ -57,11 +57,13 @@ def test_three_tasks_land_through_a_repair_and_a_conflict(cli, board, model, rep
     assert {task.id for task in summary.landed if task.checked} == {greet, count, shout}
     assert repo.read("loud.txt") == "hello, world\n"
     assert repo.read("README.md") == "# Acme\n- counting\n- greeting\n"
-    assert [step.verdict for step in board.steps(greet) if step.type == "review"] == [
+    assert [step.verdict for step in board.steps(greet)[:3]] == [
         "changes_requested",
+        None,
         "approved",
     ]
-    assert [board.task(m.task_id).type for m in missions(board)].count("merge") == 1
+    types = [board.task(m.task_id).type for m in missions(board)]
+    assert (types.count("merge"), types.count("review")) == (1, 5)
     assert f"Task {shout}, by its agent" in repo.git("log", "--format=%s")
     assert "Working in a Timon worktree" in model.heard(greet)
     assert len(repo.worktrees()) == 1

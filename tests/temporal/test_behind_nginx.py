@@ -20,9 +20,10 @@ def test_branch_larger_than_any_attachment_is_delivered(stage, farm, tmp_path):
         farm.hire("one")
         id = stage.add()
 
-        wait_for(lambda: stage.task(id).merged_sha or stage.task(id).failures, 120)
+        # The guards have read it, and will send it back for its size.
+        wait_for(lambda: stage.task(id).flags or stage.task(id).failures, 120)
 
-    assert stage.repo.git("cat-file", "-s", "main:large") == "23068672"
+    assert stage.repo.git("cat-file", "-s", f"timon/{id}/work:large") == "23068672"
 
 
 def test_proxy_that_refuses_a_branch_is_named_and_the_work_is_kept(stage, farm, tmp_path):

@@ -71,7 +71,7 @@ async def all_that_temporal_has(address):
 
 def test_conflict_is_resolved_on_a_worker(stage, farm, cast):
     cast("coder", 'signal "coding-$TIMON_TASK_ID"; await go; echo "$TIMON_TASK_ID" > README.md')
-    cast("merger", 'git diff --name-only --diff-filter=U > "$STAGE/open"; echo both > README.md')
+    cast("merger", 'git diff --name-only --diff-filter=U > "$STAGE/open"; seq 2 > README.md')
     farm.hire("one")
     ids = [stage.add(), stage.add()]
     wait_for(lambda: all(stage.signalled(f"coding-{id}") for id in ids))
@@ -82,7 +82,7 @@ def test_conflict_is_resolved_on_a_worker(stage, farm, cast):
     wait_for(lambda: all(stage.task(id).merged_sha for id in ids), 120)
 
     assert (stage.folder / "open").read_text() == "README.md\n"
-    assert stage.repo.read("README.md") == "both\n"
+    assert stage.repo.read("README.md") == "1\n2\n"
     wait_for(lambda: stage.task(third).status == "DONE")
 
 

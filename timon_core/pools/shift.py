@@ -217,7 +217,7 @@ def set_aside(home: Home, root: Path) -> Path | None:
             job.wait()
             job.exit()  # Ends the survivors of a keeper that was killed.
     kept = None
-    for checkout in root.glob("worktrees/*/*"):
+    for checkout in root.glob("worktrees/*/*[0-9]"):  # Not the notes beside it.
         name = f"{checkout.parent.name}-task-{checkout.name}-{uuid.uuid4().hex[:6]}"
         (home.path / "kept").mkdir(exist_ok=True)
         kept = checkout.rename(home.path / "kept" / name)
