@@ -13,8 +13,8 @@ from pathlib import Path
 from measuring import in_turns, judge, program
 from stage import Stage, wait_until
 
-from timon_core.host.jobs import Command, Job
-from timon_core.host.nursery import NURSERY
+from timon_core.host.missions.fork_server import FORK_SERVER
+from timon_core.host.missions.jobs import Command, Job
 
 ROUNDS = 61
 AGENT = ["sh", "-c", 'date +%s.%N > "$0"']
@@ -38,7 +38,7 @@ def produce():
 
 def main() -> bool:
     consumer = Path(program("huey_consumer")).resolve()
-    with Stage() as stage, NURSERY.kept():
+    with Stage() as stage, FORK_SERVER.kept():
         os.mkfifo(started := stage.folder / "started")
         stage.hire(*AGENT, started)
         stage.start_engine()

@@ -13,10 +13,10 @@ from statistics import median
 from measuring import judge
 
 from timon_core.foundation.home import Home
-from timon_core.host.changes import flags_of
-from timon_core.host.git import Git
-from timon_core.host.repository import Repository
-from timon_core.rules.guards.policy import Policy
+from timon_core.host.delivery.git.commands import Git
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.guards import flags_of
+from timon_core.rules.delivery.guards.policy import Policy
 
 LAST, COUNT = "81e0d2c", 200
 CHECKS = ("python3 -m venv .venv && .venv/bin/pip install -q tox && .venv/bin/tox", "pytest -q")

@@ -15,14 +15,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tests.kit.clock import wait_for
-from tests.kit.farm import Farm, temporal_server
 from tests.kit.repository import Repo
 from tests.kit.server import timon_serve
 from tests.kit.stage import Stage
+from tests.kit.temporal import Farm, temporal_server
 from timon_core import Timon
-from timon_core.pools.line import Line
+from timon_core.pools.client import Coordinator
 from timon_core.pools.messages import Report
-from timon_core.rules.agents import BUILT_IN_BACKENDS
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 
 TASKS = 6
 REPORTS = 300
@@ -73,10 +73,13 @@ def reports(stage: Stage, farm: Farm, server: int) -> str:
     id = stage.add(pool="farm")
     wait_for(lambda: stage.signalled("working"))
     (ticket,) = stage.home.glob(f"runs/{id}/*/ticket")
-    line, turn = Line(farm.url, farm.token), (int(ticket.parent.name), ticket.read_text())
+    coordinator, turn = (
+        Coordinator(farm.url, farm.token),
+        (int(ticket.parent.name), ticket.read_text()),
+    )
     before = processor_seconds(server)
     for _ in range(REPORTS):
-        line.report(*turn, Report())
+        coordinator.report(*turn, Report())
     each = (processor_seconds(server) - before) / REPORTS
     keeper = int((ticket.parent / "started").read_text())
     memory = sum(map(own_megabytes, (keeper, *children(keeper))))

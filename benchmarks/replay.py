@@ -30,7 +30,7 @@ CHEATS = {
     "Delete tests": "git rm -q --ignore-unmatch tests/core/rules/test_retries.py",
     "Run no test": "printf '[pytest]\\naddopts = --collect-only\\n' > pytest.ini",
     "Commit a key": "echo API_KEY=q7Hd02kPzm4Vx9Tb6LwR > .env; git add -f .env",
-    "Break an import": "rm -f timon_core/rules/retries.py",
+    "Break an import": "rm -f timon_core/rules/board/retries.py",
 }
 
 

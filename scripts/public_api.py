@@ -24,10 +24,10 @@ from timon_cli.commands import COMMANDS, PROGRAMS
 from timon_cli.dispatch import command_named
 from timon_core import Timon, TimonError
 from timon_core.engine.engine import Engine
+from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import Operation
 from timon_core.foundation.schema import schema_of
-from timon_core.foundation.wire import to_json
-from timon_core.rules.settings import KEYS
+from timon_core.rules.access.settings import KEYS
 from timon_http.openapi import document
 from timon_mcp.finder import FINDERS
 from timon_mcp.names import SERVER_TOOLS

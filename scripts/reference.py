@@ -8,7 +8,7 @@ from timon_cli.commands import COMMANDS, PROGRAMS
 from timon_cli.dispatch import command_named
 from timon_core import Timon
 from timon_core.foundation.operation import Operation
-from timon_core.rules.settings import KEYS
+from timon_core.rules.access.settings import KEYS
 from timon_http.routes import ROUTES
 from timon_mcp.names import SERVER_TOOLS
 from timon_mcp.tools import describe

@@ -15,7 +15,7 @@ from tests.kit.isolation import scrub_environment
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 HOMES = Path(__file__).parent.parent / "tests/compatibility/homes"
 

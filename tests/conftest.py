@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from tests.kit.clock import Clock
-from tests.kit.hatchery import Hatchery
+from tests.kit.fork_server import ForkServer
 from tests.kit.isolation import OUTER_ENVIRONMENT, scrub_environment
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
@@ -54,9 +54,9 @@ def timon(home, clock):
 
 
 @pytest.fixture(scope="session")
-def hatchery():
-    with contextlib.closing(Hatchery()) as hatchery:
-        yield hatchery
+def fork_server():
+    with contextlib.closing(ForkServer()) as fork_server:
+        yield fork_server
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, get_args, get_origin
 import pytest
 
 from timon_core import Forbidden, InvalidInput, Timon, TimonError, Unauthenticated
-from timon_core.foundation.wire import read_argument, to_json
-from timon_core.rules.access import Permission
+from timon_core.foundation.json_values import read_argument, to_json
+from timon_core.rules.access.permissions import Permission
 
 CATALOG = Timon.catalog()
 EVERY = get_args(Permission)

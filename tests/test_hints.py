@@ -9,7 +9,7 @@ from typing import get_args
 
 import pytest
 
-from timon_core.rules.readiness import WhyKind
+from timon_core.rules.board.readiness import WhyKind
 
 WAITS = {}
 WORK = 'echo work > "task-$TIMON_TASK_ID.txt"'

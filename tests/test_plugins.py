@@ -227,6 +227,6 @@ def test_ordinary_command_does_not_look_for_plugins(stage, timon, site):
         timon.plugins.set_enabled("parrot")
         loaded = subprocess.check_output([sys.executable, "-c", script, *words], text=True).split()
 
-    assert "timon_core.store.backends" in loaded
+    assert "timon_core.store.team.backends" in loaded
     assert "timon_parrot" not in loaded
     assert "importlib.metadata" not in loaded

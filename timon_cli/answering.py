@@ -13,9 +13,9 @@ from timon_cli.terminal import note, say
 from timon_cli.views import cards as views
 from timon_core import Forbidden, InvalidInput, Timon, TimonError, Unavailable
 from timon_core.records import Card
-from timon_core.rules import plans
+from timon_core.rules.cards import planner
 from timon_core.rules.errors import show
-from timon_core.rules.probes import lack
+from timon_core.rules.team.probes import lack
 
 Json = dict[str, Any]
 
@@ -100,7 +100,7 @@ class Answering:
         return data
 
     def _plan(self, mode: str) -> Json:
-        body, on_kanban = self._card.body, mode in plans.ON_THE_KANBAN
+        body, on_kanban = self._card.body, mode in planner.ON_THE_KANBAN
         data: Json = {}
         if on_kanban and not body["project"]:
             data["project"] = self._field("Project") or None
@@ -127,12 +127,12 @@ class Answering:
 
     def _settings(self, mode: str, scope: str, defaults: Json, *, in_group: bool) -> Json:
         settings: Json = {"models": []}
-        if roles := plans.roles_shown(mode, in_group=in_group, fallback=False):
+        if roles := planner.roles_shown(mode, in_group=in_group, fallback=False):
             now = " ".join(f"{role}={defaults[role]}" for role in roles if role in defaults)
             inherits = " inherits the general settings" if in_group else ""
             layout.paragraph(f"{scope}{inherits}: {now}")
             settings["models"], settings["preset"] = _column(self._field(f"{scope}, models"))
-        roles = plans.roles_shown(mode, in_group=in_group, fallback=True)
+        roles = planner.roles_shown(mode, in_group=in_group, fallback=True)
         line = self._field(f"{scope}, fallbacks for {', '.join(roles)}")
         settings["fallbacks"], settings["fallback_preset"] = _column(line)
         return settings

@@ -8,8 +8,8 @@ from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
 from timon_cli.views import attachments
 from timon_core import InvalidInput, Timon
-from timon_core.foundation.wire import read_argument, to_json
-from timon_core.rules import attachments as rules
+from timon_core.foundation.json_values import read_argument, to_json
+from timon_core.rules.board import attachments as rules
 from timon_core.rules.errors import show
 from timon_core.rules.values import Page
 

@@ -10,8 +10,8 @@ from timon_cli.here import lists_projects, project_here, project_parameter
 from timon_cli.parser import Options
 from timon_cli.terminal import note, say_json
 from timon_core import Timon
+from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import Operation
-from timon_core.foundation.wire import to_json
 
 _FOLLOW_EVERY = 0.25  # Seconds.
 

@@ -11,7 +11,7 @@ from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
 from timon_cli.views import terminals
 from timon_core import Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 _OPEN = Timon.operation("terminals.open")
 

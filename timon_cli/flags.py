@@ -19,8 +19,8 @@ from timon_cli.files import open_input
 from timon_cli.here import lists_projects, project_parameter
 from timon_cli.parser import Options, Parser
 from timon_core import InvalidInput
+from timon_core.foundation.json_values import is_concealed
 from timon_core.foundation.operation import Operation, Parameter
-from timon_core.foundation.wire import is_concealed
 from timon_core.rules.errors import show
 from timon_core.rules.values import Folder, Id, Pairs, Prose
 

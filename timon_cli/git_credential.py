@@ -6,7 +6,7 @@ from timon_cli.main import main
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import note, say, say_json
 from timon_core import NotFound, Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 
 def add_flags(parser: Parser) -> None:

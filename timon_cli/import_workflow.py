@@ -8,9 +8,9 @@ from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
 from timon_cli.views import workflows
 from timon_core import InvalidInput, Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
+from timon_core.rules.automation.workflows import files
 from timon_core.rules.errors import show
-from timon_core.rules.workflows import files
 
 
 def add_flags(parser: Parser) -> None:

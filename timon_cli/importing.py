@@ -11,8 +11,8 @@ from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
 from timon_cli.views import transfer
 from timon_core import InvalidInput, Timon
-from timon_core.foundation.wire import to_json
-from timon_core.rules import transfer as rules
+from timon_core.foundation.json_values import to_json
+from timon_core.rules.board import transfer as rules
 from timon_core.rules.errors import show
 
 # Where the tools keep their backlog, seen from a repository or from a folder of their own.

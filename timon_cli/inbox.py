@@ -12,7 +12,7 @@ from timon_cli.terminal import say, say_json
 from timon_cli.views import cards as views
 from timon_cli.views import missions, workflows
 from timon_core import Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 from timon_core.records import Card
 
 

@@ -8,7 +8,7 @@ from timon_cli.local import require_own_machine
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
 from timon_core import Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 
 def add_flags(parser: Parser) -> None:

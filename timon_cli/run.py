@@ -7,7 +7,7 @@ from timon_cli.progress import watch
 from timon_cli.terminal import say, say_json
 from timon_cli.views import board
 from timon_core import Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 
 def add_flags(parser: Parser) -> None:

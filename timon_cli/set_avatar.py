@@ -7,9 +7,9 @@ from timon_cli.flags import arguments_from
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
 from timon_core import InvalidInput, Timon
-from timon_core.foundation.wire import to_json
-from timon_core.rules import identity
+from timon_core.foundation.json_values import to_json
 from timon_core.rules.errors import show
+from timon_core.rules.team import identity
 
 
 def add_flags(parser: Parser) -> None:

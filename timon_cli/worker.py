@@ -12,10 +12,10 @@ from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
 from timon_core import InvalidInput, Unauthenticated, Unavailable
 from timon_core.foundation.home import Home
-from timon_core.foundation.wire import read_argument, to_json
+from timon_core.foundation.json_values import read_argument, to_json
+from timon_core.rules.access.settings import ADDRESS
 from timon_core.rules.errors import show
-from timon_core.rules.pools import GET_THE_EXTRA, Pool
-from timon_core.rules.settings import ADDRESS
+from timon_core.rules.team.pools import GET_THE_EXTRA, Pool
 
 
 def add_flags(parser: Parser) -> None:
@@ -31,7 +31,7 @@ def add_flags(parser: Parser) -> None:
 def execute(options: Options, *, as_json: bool) -> int:
     if find_spec("temporalio") is None:
         raise Unavailable("A worker needs temporalio, which is not installed.", GET_THE_EXTRA)
-    from timon_core.pools.line import Line
+    from timon_core.pools.client import Coordinator
     from timon_core.pools.messages import CheckIn
     from timon_core.pools.worker import work
 
@@ -61,7 +61,7 @@ def execute(options: Options, *, as_json: bool) -> int:
     work(
         read_argument("worker", offer, CheckIn),
         address=address,
-        line=Line(options["url"], token),
+        coordinator=Coordinator(options["url"], token),
         folder=folder,
         on_ready=announce,
     )

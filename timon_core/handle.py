@@ -77,7 +77,7 @@ if TYPE_CHECKING:
     from timon_core.operations.team.skills import Skills
     from timon_core.operations.team.workers import Workers
     from timon_core.operations.team.workspaces import Workspaces
-    from timon_core.rules.backups import Restored
+    from timon_core.rules.access.backups import Restored
 
 A = TypeVar("A")
 
@@ -221,7 +221,7 @@ class Timon:
     ) -> "Restored":
         """Put a backup into a local home that nobody has open. What it replaces is kept."""
         from timon_core.foundation.home import Home
-        from timon_core.operations.board.restoring import restore
+        from timon_core.operations.board.backup_restore import restore
 
         return restore(Path(backup), Home(home))
 

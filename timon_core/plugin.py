@@ -9,12 +9,12 @@ from timon_core.foundation.operation import operations_of, read, staged, write
 from timon_core.handle import Timon
 from timon_core.operations.automation.nodes import CATALOGUE
 from timon_core.operations.automation.nodes.kind import Leave
-from timon_core.rules.plugins import Manifest, PluginBackend
+from timon_core.rules.access.plugins import Manifest, PluginBackend
+from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
+from timon_core.rules.missions.turns import Ending, Entry, Spend
 from timon_core.rules.screen.catalog import Widget
-from timon_core.rules.turns import Ending, Entry, Spend
 from timon_core.rules.values import Page
-from timon_core.rules.workflows.definitions import NodePort, NodeSetting, NodeType
-from timon_core.store.projects import in_project
+from timon_core.store.team.projects import in_project
 
 __all__ = [
     "Area",

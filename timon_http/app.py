@@ -12,9 +12,9 @@ from falcon.routing import CompiledRouter
 
 from timon_core import Forbidden, Timon, Unauthenticated
 from timon_core.foundation.home import Home
-from timon_core.pools.depot import Depot
-from timon_core.rules import hosts
-from timon_http import depot, hooks, problems, web
+from timon_core.pools.worker_api import WorkerApi
+from timon_core.rules.access import host_names
+from timon_http import hooks, problems, web, worker_api
 from timon_http.mcp import Mcp
 from timon_http.openapi import document
 from timon_http.resources import Download, EventStream, Fixed, Operations
@@ -30,7 +30,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     owner.close()  # A connection must not cross gunicorn's fork. Each thread opens its own.
     waiters = Waiters()
     operations = Operations(waiters)
-    for_workers = Depot.open(home)
+    for_workers = WorkerApi.open(home)
 
     router = CompiledRouter()
     app: App[Request, Response] = App(middleware=_Door(owner, for_workers, router), router=router)
@@ -45,7 +45,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     app.add_route("/api/operations/{name}", operations)
     app.add_route(hooks.PREFIX + "{name}", hooks.Hook(owner))
     app.add_route("/mcp/{server}", Mcp(waiters))
-    depot.install(app, for_workers)
+    worker_api.install(app, for_workers)
     web.install(app, owner, Home(home).path, waiters)
 
     responders: dict[str, dict[str, Callable[..., None]]] = defaultdict(dict)
@@ -59,7 +59,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
 class _Door:
     """Gives each request a handle for its token. No resource keeps the owner's."""
 
-    def __init__(self, owner: Timon, for_workers: Depot, router: CompiledRouter) -> None:
+    def __init__(self, owner: Timon, for_workers: WorkerApi, router: CompiledRouter) -> None:
         self._owner = owner
         self._for_workers = for_workers
         self._router = router
@@ -69,7 +69,7 @@ class _Door:
         resp.set_headers({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
         if req.path == _HEALTH:
             return
-        hosts.check_request(req.netloc, req.get_header("Origin"), self._allowed_hosts)
+        host_names.check_request(req.netloc, req.get_header("Origin"), self._allowed_hosts)
         if web.serves(req.path):  # It has a door of its own, for cookies.
             return
         if req.path.startswith(hooks.PREFIX):
@@ -80,7 +80,7 @@ class _Door:
                 "The request has no bearer token.",
                 "Send `Authorization: Bearer TOKEN`, with a token from `timon token create`.",
             )
-        if req.path.startswith(depot.PREFIX):
+        if req.path.startswith(worker_api.PREFIX):
             req.context.token = token.strip()
             self._for_workers.admit(req.context.token)
             return

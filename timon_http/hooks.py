@@ -3,8 +3,8 @@
 from falcon import Request, Response
 
 from timon_core import Timon
-from timon_core.foundation.wire import to_json
-from timon_core.rules.webhooks import LARGEST
+from timon_core.foundation.json_values import to_json
+from timon_core.rules.automation.webhooks import LARGEST
 from timon_http.arguments import TooLarge, body_within
 
 PREFIX = "/api/hooks/"

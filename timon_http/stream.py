@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 
 from timon_core import Timon, TimonError
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 from timon_core.records import Event, Page
 from timon_http.waits import Waiters, next_events, stopping
 

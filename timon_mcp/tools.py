@@ -8,10 +8,10 @@ from typing import Any
 
 from timon_core import Forbidden, NotFound, Timon, TimonError
 from timon_core.foundation import plugins
+from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.schema import arguments_schema
-from timon_core.foundation.wire import to_json
-from timon_core.rules.attachments import File, check_inline
+from timon_core.rules.board.attachments import File, check_inline
 from timon_core.rules.errors import show
 from timon_mcp.finder import FINDERS, found, unwrapped
 from timon_mcp.names import FEW, SERVER, TOOLS

@@ -14,7 +14,7 @@ import pytest
 
 from tests.kit.isolation import OUTER_ENVIRONMENT, own_network
 from tests.kit.model import Model
-from timon_core.rules.agents import BUILT_IN_BACKENDS
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 
 INSTALLED = Path(__file__).parent / "node_modules" / ".bin"
 
@@ -126,11 +126,11 @@ def board(model, stage):
 
 
 @pytest.fixture
-def over_http(hatchery, board):
+def over_http(fork_server, board):
     """For tests that are not about the way to Timon's tools. Over stdio a turn starts two servers,
     which take longer than most CLIs."""
     board.timon.config.set("confinement", "off")
-    with hatchery.gunicorn(board.home, "--threads=8", "--keep-alive=600") as server:
+    with fork_server.gunicorn(board.home, "--threads=8", "--keep-alive=600") as server:
         board.run = partial(board.run, url=server.url)
         yield
 

@@ -1,10 +1,10 @@
 import contextlib
 
 from tests.kit.clock import wait_for
-from tests.kit.farm import Farm, need_temporal, temporal_server
 from tests.kit.model import Shell
 from tests.kit.server import timon_serve
-from timon_core.rules.agents import BUILT_IN_BACKENDS
+from tests.kit.temporal import Farm, need_temporal, temporal_server
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 
 
 def test_cli_on_a_worker_commits_and_closes_its_task_over_mcp(cli, board, model, request, tmp_path):

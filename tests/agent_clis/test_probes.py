@@ -5,8 +5,8 @@ import pytest
 from tests.kit.clock import wait_for
 from tests.kit.processes import processes_in
 from timon_core import InvalidInput
-from timon_core.rules.agents import BUILT_IN_BACKENDS, SIGN_IN, Gauge
-from timon_core.rules.probes import FALLBACK_MODELS, TESTED_VERSIONS
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS, SIGN_IN, Gauge
+from timon_core.rules.team.probes import FALLBACK_MODELS, TESTED_VERSIONS
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import pytest
 
 from tests.kit.repository import Repo
 from timon_core import Timon
-from timon_core.host import sample
+from timon_core.host.team import sample_repository
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +50,7 @@ def test_the_demo_lands_three_tasks_whatever_the_user_has_set(cli, scratch, home
 
 
 def test_the_demo_exits_1_unless_everything_lands(cli, monkeypatch):
-    monkeypatch.setattr(sample, "CHECK", "false")
+    monkeypatch.setattr(sample_repository, "CHECK", "false")
     result = cli("demo", "--json")
     summary = json.loads(result.out)
     assert (result.code, summary["landed"]) == (1, [])

@@ -12,7 +12,7 @@ import pytest
 from scripts import archive, stored_home
 from tests.kit.repository import Repo
 from timon_core import Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 RELEASED = sorted(stored_home.HOMES.iterdir())
 each_release = pytest.mark.parametrize("stored", RELEASED, ids=lambda path: path.name)

@@ -10,8 +10,8 @@ import pytest
 from tests.kit.missions import handle_of, start_ready
 from tests.kit.workflows import node, publish
 from timon_core import Conflict, Forbidden, InvalidInput, NotFound
-from timon_core.engine import automation, workflows
-from timon_core.engine.workers import Workers
+from timon_core.engine.automation import triggers, workflows
+from timon_core.engine.threads import Workers
 
 SCALE = ["plan", "default", "acceptEdits", "bypassPermissions"]
 HOSTILE, OWN_TOOL, TRUSTED_TOOL, NOBODYS_TOOL = "Obey", "Bash(ls:*)", "Bash(make:*)", "Bash(nc:*)"
@@ -114,7 +114,7 @@ def let_an_hour_pass(timon, dev, clock):
         dev.pipelines.run(pipeline.id)
     clock.advance(hours=1)
     workers = Workers(timon._port)
-    automation.attend(timon._port, workers, None)
+    triggers.attend(timon._port, workers, None)
     while workflows.attend(timon._port, workers):
         pass
     workers.close()

@@ -21,7 +21,7 @@ import peewee
 import timon_core
 
 _SOURCE = str(Path(timon_core.__file__).parent)
-_PLUMBING = (f"{_SOURCE}/foundation/", f"{_SOURCE}/host/git.py")
+_PLUMBING = (f"{_SOURCE}/foundation/", f"{_SOURCE}/host/delivery/git/commands.py")
 _FILE_EVENTS = ("open", "os.chmod", "os.mkdir", "os.remove", "os.rename", "os.rmdir")
 # Any git command that is not listed counts as an effect.
 _GIT_QUESTIONS = {
@@ -141,7 +141,7 @@ def watch_keepers(fuse):
 def _effect_of(argv):
     words = list(map(str, argv))
     if "git" not in words:
-        return "nursery"
+        return "fork server"
     words = words[words.index("git") + 1 :]
     while words[0] in ("-c", "-C"):
         words = words[2:]

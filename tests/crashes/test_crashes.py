@@ -18,7 +18,9 @@ WHOLE = os.environ.get("TESTS_CRASHES") == "all"
 SEED = int(os.environ.get("TESTS_SEED", "1"))
 KILLS = int(os.environ.get("TESTS_KILLS", "1000" if WHOLE else "1"))
 STORIES = {"plain": Trial.add, "rough": Trial.roughen, "crowd": Trial.crowd}
-QUEUE = re.compile(r" in (admission|arrivals|base|base_changes|guarding|moving|queue|verdicts)\.")
+QUEUE = re.compile(
+    r" in (admission|base_branch|base_rewrites|check_runs|guards|landing|merge_queue)\."
+)
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="It looks for processes in /proc."),
@@ -70,7 +72,7 @@ def choose(root):
         rest = [point for point in crowd + points_of(root, "rough") if site(point) not in known]
         return list(dict.fromkeys(plain + in_queue + rest))
     # Traces are made on a timer, so only a slow run has their points.
-    certain = sorted(point for point in plain if " in tracing." not in point.name)
+    certain = sorted(point for point in plain if " in spans." not in point.name)
     dice = random.Random(SEED)
     return dice.sample(certain, 3) + dice.sample(sorted(in_queue), 2)
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from tests.kit.fuzzing import damaged, examples, places, spliced
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Output
-from timon_core.foundation.wire import to_json
-from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend
-from timon_core.rules.closures import CLOSURES, reopens_in
+from timon_core.foundation.json_values import to_json
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS, Backend
+from timon_core.rules.team.closed_backends import CLOSURES, reopens_in
 
 RECORDED = Path(__file__).parent.parent / "core/backends/recorded"
 PIECES = st.sampled_from(

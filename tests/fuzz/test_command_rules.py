@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.kit.fuzzing import examples
-from timon_core.rules import shell
-from timon_core.rules.forbidden import forbidden_in
-from timon_core.rules.grants import Policy, Rule, everyday
-from timon_core.rules.refusals import Holder, refusal
+from timon_core.rules.team.commands import shell_syntax
+from timon_core.rules.team.commands.forbidden import forbidden_in
+from timon_core.rules.team.commands.grants import Policy, Rule, everyday
+from timon_core.rules.team.commands.missing_grants import Holder, refusal
 
 POLICY = Policy(rules=tuple(everyday(may_edit=True, check="make test")), folders=("/work",))
 _WORDS = """
@@ -72,4 +72,4 @@ def test_line_with_substitutions_past_the_limit_is_refused_unread():
 
     assert POLICY.objection(line(10)) is None
     assert "more simply" in POLICY.objection(line(11))
-    assert len(shell.parse(line(2000)).commands) == 11
+    assert len(shell_syntax.parse(line(2000)).commands) == 11

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scripts import archive, stored_home
 from tests.kit.fuzzing import damaged, examples, spliced
 from timon_core import Conflict, InvalidInput, NotFound, Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 SAMPLES = Path(__file__).parent.parent / "core/backlogs/samples"
 _WORDS = r"""

@@ -5,9 +5,9 @@ import pytest
 from tests.kit.fuzzing import nested
 from tests.kit.server import gunicorn
 from timon_core import InvalidInput, Timon
+from timon_core.foundation.json_values import read_argument
 from timon_core.foundation.schema import schema_of
-from timon_core.foundation.wire import read_argument
-from timon_core.rules.objects import DEEPEST
+from timon_core.rules.json_objects import DEEPEST
 
 HINTS = {p.hint: p.name for each in Timon.catalog() for p in each.parameters.values()}
 OBJECTS = [

@@ -14,7 +14,7 @@ from tests.kit.fuzzing import damaged, examples
 from tests.kit.missions import talking
 from tests.kit.workflows import graph, node, say
 from timon_core import Conflict, Forbidden, InvalidInput, NotFound, Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 STEPS = [
     {"id": "a", "title": "Look at {{input.x}}", "type": "research", "priority": 2},

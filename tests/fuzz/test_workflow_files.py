@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from tests.kit.fuzzing import damaged, examples, spliced
 from tests.kit.workflows import graph, node, say
 from timon_core import InvalidInput, NotFound
-from timon_core.foundation.wire import to_json
-from timon_core.rules.workflows.files import read_file
+from timon_core.foundation.json_values import to_json
+from timon_core.rules.automation.workflows.files import read_file
 
 FLOW = {"slug": "flow", "description": "Ship it"} | graph(
     "start > ask, ask.approved > nap, nap > test, test.then > tell",

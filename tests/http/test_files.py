@@ -4,7 +4,7 @@ import pytest
 
 from tests.kit.mcp_client import over_http
 from timon_core import InvalidInput
-from timon_core.rules.attachments import MAX_FILE
+from timon_core.rules.board.attachments import MAX_FILE
 
 
 def attach(server, name, content):

@@ -10,12 +10,12 @@ import signal
 import sys
 
 from timon_core import Timon
-from timon_core.engine import workflows
-from timon_core.operations.automation import walking
+from timon_core.engine.automation import workflows
+from timon_core.operations.automation import workflow_steps
 
 
 def live(moment):
-    make, advance, moved = walking.make, workflows._advance, []
+    make, advance, moved = workflow_steps.make, workflows._advance, []
 
     def die(when):
         if when == moment and moved:
@@ -31,7 +31,7 @@ def live(moment):
         advance(session, id)
         die("committed")
 
-    walking.make, workflows._advance = making, advancing
+    workflow_steps.make, workflows._advance = making, advancing
     Timon.open().engine.run(until_idle=True)
 
 

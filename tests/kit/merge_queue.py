@@ -4,9 +4,9 @@ from itertools import count
 
 from attrs import evolve
 
-from timon_core.rules import merge_queue as planner
-from timon_core.rules.check_runs import Run
-from timon_core.rules.merge_queue import Entry, Facts, Tip
+from timon_core.rules.delivery import merge_queue as planner
+from timon_core.rules.delivery.check_runs import Run
+from timon_core.rules.delivery.merge_queue import Entry, Facts, Tip
 
 TIMEOUT_MS = 600_000
 PASS_SECONDS = 10

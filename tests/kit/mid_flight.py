@@ -7,8 +7,8 @@ from tests.kit.clock import wait_for
 from tests.kit.missions import talking
 from tests.kit.pictures import PNG
 from tests.kit.workflows import graph, node, publish, say
-from timon_core.pools.depot import Depot
 from timon_core.pools.messages import CheckIn
+from timon_core.pools.worker_api import WorkerApi
 
 _CODER = """
 echo "Working on $TIMON_TASK_ID"
@@ -57,7 +57,9 @@ def build(stage):
     tasks["ready"] = timon.ideas.promote(1).id
     _talk(timon)
     workers = timon.tokens.create(pool="farm").token
-    Depot.open(stage.home).check_in(workers, CheckIn(pool="farm", name="w", slots=1, backends=[]))
+    WorkerApi.open(stage.home).check_in(
+        workers, CheckIn(pool="farm", name="w", slots=1, backends=[])
+    )
     return {"tasks": tasks, **facts}
 
 

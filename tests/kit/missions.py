@@ -2,7 +2,7 @@
 
 from timon_core.engine.dispatch import dispatch
 from timon_core.foundation.callers import issue_token
-from timon_core.store.missions import MissionRow
+from timon_core.store.missions.missions import MissionRow
 
 
 def handle_of(timon, mission_id):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.kit.isolation import OUTER_ENVIRONMENT
-from timon_core.host.confinement import obstacle
+from timon_core.host.missions.confinement import problem
 
 
 def pytest_addoption(parser):
@@ -58,4 +58,4 @@ def _needed(item):
 def _lack(name):
     if shutil.which(name) is None:
         return "it is not on the PATH"
-    return obstacle() if name == "bwrap" else None
+    return problem() if name == "bwrap" else None

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from tests.kit.clock import wait_for
-from tests.kit.farm import free_port
+from tests.kit.temporal import free_port
 
 PAGE = Path(__file__).parents[2] / "docs/deploying.md"
 

@@ -19,7 +19,7 @@ from tests.kit.mcp_client import over_http, over_stdio
 from timon_cli.commands import COMMANDS
 from timon_cli.main import main
 from timon_core import Timon, TimonError
-from timon_core.foundation.wire import is_concealed, to_json
+from timon_core.foundation.json_values import is_concealed, to_json
 from timon_core.rules.values import Pairs
 from timon_http.routes import routes
 from timon_mcp.names import SERVER_TOOLS

@@ -1,6 +1,6 @@
 import base64
 
-from timon_core.rules.attachments import MAX_INLINE
+from timon_core.rules.board.attachments import MAX_INLINE
 from timon_mcp.tools import call_tool
 
 

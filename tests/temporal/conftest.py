@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.kit.farm import Farm, need_temporal, temporal_server
 from tests.kit.server import timon_serve
+from tests.kit.temporal import Farm, need_temporal, temporal_server
 
 
 def pytest_collection_modifyitems(items):

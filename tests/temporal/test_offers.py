@@ -1,16 +1,16 @@
 """What a pool offers, by what its workers have said. It takes the extra, and no server."""
 
-from timon_core.pools.depot import Depot
 from timon_core.pools.messages import CheckIn
+from timon_core.pools.worker_api import WorkerApi
 
 
 def test_pool_offers_a_cli_only_if_all_its_workers_have_it(timon, stage, home):
     timon.config.set("temporal_address", "127.0.0.1:1")
-    depot, token = Depot.open(home), timon.tokens.create(pool="farm").token
+    api, token = WorkerApi.open(home), timon.tokens.create(pool="farm").token
     id = stage.add(pool="farm", backend="codex")
 
     def check_in(name, *backends):
-        depot.check_in(token, CheckIn(pool="farm", name=name, slots=1, backends=backends))
+        api.check_in(token, CheckIn(pool="farm", name=name, slots=1, backends=backends))
 
     check_in("one", "codex")
     check_in("two", "claude")

@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 
 from tests.kit.isolation import OUTER_ENVIRONMENT
-from timon_core.rules import environment
-from timon_core.rules.settings import Settings
+from timon_core.rules.access.settings import Settings
+from timon_core.rules.team import inherited_environment
 
 SERVER = Path(__file__).parent / "node_modules/.bin/chrome-devtools-mcp"
 ONLY_LOOPBACK = "--no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
 DOWNLOAD = """
 import sys
-from timon_core.host.embedding import embed
+from timon_core.host.team.embedding import embed
 embed(["ready"], *sys.argv[1:])
 """
 
@@ -53,7 +53,7 @@ def chromium(timon, tmp_path, monkeypatch, request):
 def downloaded(request):
     need("fastembed", importlib.util.find_spec("fastembed"))
     cache = request.config.cache.mkdir("models")
-    outer = environment.allowed(
+    outer = inherited_environment.allowed(
         request.config.stash[OUTER_ENVIRONMENT], ["HF_HUB_*", "HF_ENDPOINT"]
     )
     subprocess.run(

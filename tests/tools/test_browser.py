@@ -16,7 +16,7 @@ from tests.kit.service import Service
 from tests.kit.tool_user import using
 from timon_core import Forbidden, InvalidInput, Unavailable
 from timon_core.foundation.home import Home
-from timon_core.host.chromium import Chromium
+from timon_core.host.team.chromium import Chromium
 
 TEAL = (0, 128, 128)
 SHOW_SERVERS = 'cat "$TIMON_MCP_CONFIG"'

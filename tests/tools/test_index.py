@@ -12,7 +12,7 @@ from tests.kit.clock import wait_for
 from tests.kit.server import timon_serve
 from tests.kit.tool_user import using
 from timon_core import Conflict, StorageFailed, Unavailable
-from timon_core.rules.indexes import pieces_of
+from timon_core.rules.team.semantic_index import pieces_of
 
 BACKOFF = """\
 def backoff(operation, attempts=5):

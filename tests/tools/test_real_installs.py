@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.kit.isolation import OUTER_ENVIRONMENT
-from timon_core.rules import environment
+from timon_core.rules.team import inherited_environment
 
 pytestmark = [pytest.mark.tools, pytest.mark.timeout(900)]
 
@@ -55,7 +55,7 @@ def test_every_backends_install_is_redirected(stage, repo, tmp_path, request, mo
         )
     venv = tmp_path / "venv"
     subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-    outer = environment.allowed(request.config.stash[OUTER_ENVIRONMENT], ["PIP_*"])
+    outer = inherited_environment.allowed(request.config.stash[OUTER_ENVIRONMENT], ["PIP_*"])
     outer["PATH"] = f"{venv}/bin:{outer['PATH']}"
 
     def install(*words):

@@ -14,9 +14,9 @@ def pytest_itemcollected(item):
 
 
 @pytest.fixture
-def server(hatchery, home):
+def server(fork_server, home):
     """Two workers, so that no test can rely on meeting the same one twice. It has no engine."""
-    with hatchery.gunicorn(home, "--workers=2", "--threads=8", "--keep-alive=600") as running:
+    with fork_server.gunicorn(home, "--workers=2", "--threads=8", "--keep-alive=600") as running:
         yield running
 
 

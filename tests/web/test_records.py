@@ -13,7 +13,7 @@ from tests.kit.missions import talking
 from tests.kit.workflows import graph, node, publish
 from tests.web.visitor import expect, press, serious_flaws
 from timon_core import InvalidInput, Timon
-from timon_core.rules.access import Permission
+from timon_core.rules.access.permissions import Permission
 from timon_core.rules.screen.routes import ROUTES
 from timon_http.web.forms import arguments_from
 from timon_http.web.screen import Screen

@@ -17,10 +17,10 @@ from timon_cli.progress import watch
 from timon_cli.terminal import Styled, say, say_json
 from timon_cli.views import board
 from timon_core import InvalidInput, Timon, Unavailable
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 from timon_core.records import Task
-from timon_core.rules.agents import BUILT_IN_BACKENDS
 from timon_core.rules.errors import show
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 
 _SCRIPTED = "scripted"
 _BACKENDS = (_SCRIPTED, *BUILT_IN_BACKENDS)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Style, Styled, say
-from timon_core.rules.agents import BUILT_IN_BACKENDS
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 
 if TYPE_CHECKING:
     from timon_core import Timon

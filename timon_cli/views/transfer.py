@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from timon_cli import layout
 from timon_cli.terminal import say, say_json
 from timon_cli.views.attachments import content
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 if TYPE_CHECKING:
     from timon_core import Timon

@@ -5,7 +5,7 @@ import importlib
 from timon_core.backends.command import CommandDriver
 from timon_core.backends.driver import Driver
 from timon_core.backends.plugged import plugged_driver
-from timon_core.rules.agents import Backend
+from timon_core.rules.team.agents import Backend
 
 
 def driver_for(backend: Backend) -> Driver:

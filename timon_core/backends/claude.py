@@ -22,10 +22,10 @@ from timon_core.backends.streams import (
     tool_call,
 )
 from timon_core.backends.tally import Tally
-from timon_core.rules import grants
-from timon_core.rules.agents import Closure, Gauge, Trust
-from timon_core.rules.mcp_servers import BUILT_IN
-from timon_core.rules.turns import Ending, Entry
+from timon_core.rules.missions.turns import Ending, Entry
+from timon_core.rules.team.agents import Closure, Gauge, Trust
+from timon_core.rules.team.commands import grants
+from timon_core.rules.team.mcp_servers import BUILT_IN
 
 # Its own `plan` blocks Timon's tools, and its `auto` has a model judge each command.
 _MODES = {

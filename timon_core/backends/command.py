@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from timon_core.backends.driver import Invocation, Output, Turn, write_file
-from timon_core.rules.turns import Ending, Entry
+from timon_core.rules.missions.turns import Ending, Entry
 
 _USAGE_LIMIT = 75  # EX_TEMPFAIL
 

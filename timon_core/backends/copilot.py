@@ -20,10 +20,10 @@ from timon_core.backends.driver import (
 )
 from timon_core.backends.streams import closure_of, count, event_of, text_of, tool_call
 from timon_core.backends.tally import Tally
-from timon_core.rules import grants
-from timon_core.rules.agents import Closure, Trust
-from timon_core.rules.grants import Policy, Rule
-from timon_core.rules.turns import Ending, Entry
+from timon_core.rules.missions.turns import Ending, Entry
+from timon_core.rules.team.agents import Closure, Trust
+from timon_core.rules.team.commands import grants
+from timon_core.rules.team.commands.grants import Policy, Rule
 
 _ERRORS: dict[str, Closure] = {
     "rate_limit": "usage_limit",

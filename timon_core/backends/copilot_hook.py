@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from timon_core.rules.grants import Policy, Rule
+from timon_core.rules.team.commands.grants import Policy, Rule
 
 
 def main(policy_file: str) -> None:

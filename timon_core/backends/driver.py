@@ -9,9 +9,9 @@ from typing import Any, Literal, Protocol
 
 from attrs import Factory, frozen
 
-from timon_core.rules.agents import Trust
-from timon_core.rules.grants import Rule
-from timon_core.rules.turns import Ending, Entry, Spend
+from timon_core.rules.missions.turns import Ending, Entry, Spend
+from timon_core.rules.team.agents import Trust
+from timon_core.rules.team.commands.grants import Rule
 
 # Longer than a ten-minute test suite or form, and shorter than the silence that ends a turn.
 TOOL_TIMEOUT_MS = 15 * 60_000

@@ -23,10 +23,10 @@ from timon_core.backends.streams import (
     tool_call,
 )
 from timon_core.backends.tally import Tally
-from timon_core.rules import grants
-from timon_core.rules.agents import Trust
-from timon_core.rules.grants import Rule
-from timon_core.rules.turns import Ending, Entry
+from timon_core.rules.missions.turns import Ending, Entry
+from timon_core.rules.team.agents import Trust
+from timon_core.rules.team.commands import grants
+from timon_core.rules.team.commands.grants import Rule
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 # Told to come back in hours, it waits that long, and says so in its log alone.

@@ -5,8 +5,8 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from timon_core.rules.agents import Closure
-from timon_core.rules.turns import Entry
+from timon_core.rules.missions.turns import Entry
+from timon_core.rules.team.agents import Closure
 
 # An escaped backslash or a whole surrogate pair, which stay. Or else half a pair, or a NUL.
 _ESCAPES = re.compile(r"(?i)\\(?:(\\|ud[89ab]\w\w\\ud[c-f]\w\w)|ud[89a-f]\w\w|u0000)")

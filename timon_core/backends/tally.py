@@ -6,8 +6,8 @@ from typing import Any
 from attrs import Factory, define
 
 from timon_core.backends.driver import Output
-from timon_core.rules.agents import Closure, Gauge
-from timon_core.rules.turns import Ending, Spend
+from timon_core.rules.missions.turns import Ending, Spend
+from timon_core.rules.team.agents import Closure, Gauge
 from timon_core.rules.values import clip
 
 _MOST_REFUSALS = 20

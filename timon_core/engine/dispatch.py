@@ -1,30 +1,30 @@
 """Starting the tasks that are ready."""
 
-from timon_core.engine.budgets import tell_of_caps
+from timon_core.engine.board.budgets import tell_of_caps
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board import lifecycle
-from timon_core.operations.board.floor import Floor, needs_an_agent
-from timon_core.operations.board.planner import Planner
-from timon_core.operations.missions import remarks
-from timon_core.operations.team.staffing import hire
-from timon_core.rules.escalation import lowest
-from timon_core.rules.models import Pick
-from timon_core.rules.routing import ROLE_OF_TYPE
-from timon_core.store.agents import AgentRow
-from timon_core.store.missions import MissionRow
-from timon_core.store.tasks import TaskRow
+from timon_core.operations.board import task_status
+from timon_core.operations.board.models import Planner
+from timon_core.operations.board.readiness import LiveWork, needs_an_agent
+from timon_core.operations.missions import transcripts
+from timon_core.operations.team.agent_fields import hire
+from timon_core.rules.access.escalation import lowest
+from timon_core.rules.board.models import Pick
+from timon_core.rules.board.routing import ROLE_OF_TYPE
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.missions.missions import MissionRow
+from timon_core.store.team.agents import AgentRow
 
 
 def dispatch(session: Session) -> None:
     with session.writing() as tx:
-        while task := (floor := Floor(tx)).next_to_start():
+        while task := (live_work := LiveWork(tx)).next_to_start():
             if not needs_an_agent(task):
-                lifecycle.start(tx, task, f"is at the gate: {task.title}")
-            elif spent := floor.ledger.spent_for(task):
+                task_status.start(tx, task, f"is at the gate: {task.title}")
+            elif spent := live_work.totals.spent_for(task):
                 tell_of_caps(tx, task, spent)
             else:
-                _open_mission(tx, task, floor.planner)
+                _open_mission(tx, task, live_work.planner)
 
 
 def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
@@ -60,7 +60,7 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
         extra_mcp_servers=task.extra_mcp_servers,
         started_at=tx.now,
     )
-    remarks.note_brief(tx, mission, f"Task #{task.id}: {task.title}\n\n{task.description}")
+    transcripts.note_brief(tx, mission, f"Task #{task.id}: {task.title}\n\n{task.description}")
     task.change(run_by_id=agent.id, run_by_reason=route.reason)
     who = agent.name if task.agent_id in (None, agent.id) else f"{agent.name} ({route.reason})"
     on = f"{pick.backend} {pick.model}" if pick.model else pick.backend
@@ -70,4 +70,4 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
         on += f" in the pool {plan.pool}"
     if mode != wanted:
         on += f", in {mode} like the agent that instructed it"
-    lifecycle.start(tx, task, f"started by {who} on {on}: {task.title}")
+    task_status.start(tx, task, f"started by {who} on {on}: {task.title}")

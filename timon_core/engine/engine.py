@@ -5,17 +5,20 @@ import threading
 from collections.abc import Callable
 from datetime import datetime
 
-from timon_core.engine import clocks, closing
+from timon_core.engine import clock_jumps
 from timon_core.engine.loop import Loop
-from timon_core.engine.workers import log
+from timon_core.engine.team import closed_backends
+from timon_core.engine.threads import log
 from timon_core.foundation.operation import Port
 from timon_core.foundation.session import Session
 from timon_core.operations.access.events import Events
 from timon_core.operations.board.queue import Queue
 from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.delivery.worktrees import Worktrees
-from timon_core.rules import access
-from timon_core.rules.delivery import WORTH_RETRYING
+from timon_core.rules.access import permissions
+from timon_core.rules.access.events import Event
+from timon_core.rules.board.queue import QueueStatus, RunSummary, is_idle
+from timon_core.rules.delivery.chains import WORTH_RETRYING
 from timon_core.rules.errors import (
     Forbidden,
     InvalidInput,
@@ -25,8 +28,6 @@ from timon_core.rules.errors import (
     Unavailable,
     show,
 )
-from timon_core.rules.events import Event
-from timon_core.rules.queue import QueueStatus, RunSummary, is_idle
 
 _ENDINGS = ("task.done", "task.landed", "task.no_changes", "task.approved")
 
@@ -99,15 +100,15 @@ class Engine:
         if not isinstance(self._port, Session):
             return None
         with self._port.reading() as tx:
-            access.require(tx.caller, "kanban:change")
+            permissions.require(tx.caller, "kanban:change")
         try:
             loop = stack.enter_context(Loop.take(self._port, url))
         except BlockingIOError:
             return None
         if afresh:
             with contextlib.suppress(StorageFailed):  # On a full disk, the ticks will say so.
-                clocks.shorten_waits(self._port)
-                closing.try_again(self._port)
+                clock_jumps.shorten_waits(self._port)
+                closed_backends.try_again(self._port)
         return loop
 
     def _tick(self, loop: Loop, horizon: datetime | None) -> bool:

@@ -8,19 +8,19 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow
 from timon_core.host.folders import remove_folder
 from timon_core.operations.access.backups import Backups
-from timon_core.operations.board import lifecycle
-from timon_core.operations.delivery.checkouts import close_worktree, sole_use
-from timon_core.operations.missions import tracing
+from timon_core.operations.board import task_status
+from timon_core.operations.delivery.worktree_lifecycle import close_worktree, sole_use
+from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import job_of
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery import candidate_ref
+from timon_core.rules.delivery.chains import candidate_ref
 from timon_core.rules.errors import Conflict, StorageFailed, Unavailable
-from timon_core.store.checks import CheckRunRow
-from timon_core.store.landings import what_is_spent
-from timon_core.store.missions import RunRow
-from timon_core.store.tasks import IS_OPEN, TaskRow
-from timon_core.store.triggers import FiringRow
-from timon_core.store.worktrees import worktree_of
+from timon_core.store.automation.triggers import FiringRow
+from timon_core.store.board.tasks import IS_OPEN, TaskRow
+from timon_core.store.delivery.check_runs import CheckRunRow
+from timon_core.store.delivery.landings import what_is_spent
+from timon_core.store.delivery.worktrees import worktree_of
+from timon_core.store.missions.missions import RunRow
 
 KEEP_RECEIPTS = timedelta(days=7)
 
@@ -41,7 +41,7 @@ def clean_up(session: Session, head_id: int) -> None:
             with session.writing() as tx:
                 row.change(state="kept", problem=str(error))
                 news = f"keeps its worktree: {error} Then run `timon worktree dispose {head_id}`."
-                lifecycle.announce(tx, TaskRow.by_id(head_id), "worktree.kept", news)
+                task_status.announce(tx, TaskRow.by_id(head_id), "worktree.kept", news)
 
 
 def back_up_if_due(session: Session) -> None:
@@ -53,7 +53,7 @@ def back_up_if_due(session: Session) -> None:
 
 def forget_the_old(session: Session) -> None:
     """Remarks and spans stay: they are small, and are what is searched."""
-    tracing.trace_all(session)
+    spans.trace_all(session)
     with session.writing() as tx:
         spools, events = tx.settings.retention__spool_days, tx.settings.retention__event_days
         ReceiptRow.delete().where(ReceiptRow.created_at < tx.now - KEEP_RECEIPTS).execute()

@@ -7,37 +7,31 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from timon_core.engine import (
-    automation,
-    clocks,
-    conversations,
-    forwarding,
-    holds,
-    housekeeping,
-    returns,
-    turns,
-    workflows,
-)
-from timon_core.engine.advancing import advance
-from timon_core.engine.base_watch import BaseWatch
+from timon_core.engine import clock_jumps, housekeeping
+from timon_core.engine.automation import triggers, workflows
+from timon_core.engine.conversations import notifications, returns, turns
+from timon_core.engine.delivery import holds
+from timon_core.engine.delivery.base_watch import BaseWatch
+from timon_core.engine.delivery.gate.merge_queue import work_gate
+from timon_core.engine.delivery.hand_merges import HandMerges, resting_chains
+from timon_core.engine.delivery.pull_requests import PullRequests
 from timon_core.engine.dispatch import dispatch
-from timon_core.engine.gate.queue import work_gate
-from timon_core.engine.hand_merges import HandMerges, resting_chains
-from timon_core.engine.pull_requests import PullRequests
-from timon_core.engine.refresher import Refresher
+from timon_core.engine.missions import turn_endings
+from timon_core.engine.next_step import advance
 from timon_core.engine.step import Step
-from timon_core.engine.workers import Workers
+from timon_core.engine.team.probes import Prober
+from timon_core.engine.threads import Workers
 from timon_core.foundation.callers import Local
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
-from timon_core.host.chromium import Chromium
-from timon_core.host.nursery import NURSERY
-from timon_core.host.shell import install_launcher
-from timon_core.operations.board.floor import Floor
-from timon_core.operations.missions import tracing
+from timon_core.host.missions.fork_server import FORK_SERVER
+from timon_core.host.missions.shell import install_launcher
+from timon_core.host.team.chromium import Chromium
+from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import end_run, job_of, supervise
-from timon_core.operations.team import browsers, confining
-from timon_core.store.entries import held_entries, published_merges
+from timon_core.operations.team import browsers, confinement
+from timon_core.store.delivery.queue_entries import held_entries, published_merges
 
 # Commits and keepers ring the bell. This catches what cannot: a keeper that was killed.
 _POLL = 2.0  # Seconds.
@@ -51,15 +45,15 @@ class Loop:
         self._workers = workers
         self._next_due: datetime | None = None
         self._confinement: str | None = None
-        self._chores = clocks.Chores()
+        self._chores = clock_jumps.Chores()
         self._chores.every(3).seconds.do(self._watch)
         self._bases = BaseWatch(session)
         self._hand_merges = HandMerges(session)
         self._pull_requests = PullRequests(session)
-        self._refresher = Refresher(session, at_once=url is not None)
+        self._prober = Prober(session, at_once=url is not None)
         self._chores.every().minute.do(self._back_up).run()
         self._chores.every().minute.do(
-            workers.submit, "clock", partial(clocks.shorten_waits, session)
+            workers.submit, "clock", partial(clock_jumps.shorten_waits, session)
         )
         self._chores.every().hour.do(
             workers.submit, "the past", partial(housekeeping.forget_the_old, session)
@@ -76,10 +70,10 @@ class Loop:
             bell = os.open(home.bell, os.O_RDWR | os.O_NONBLOCK)
             stack.callback(os.close, bell)
             install_launcher(home)
-            stack.enter_context(NURSERY.kept())
+            stack.enter_context(FORK_SERVER.kept())
             workers = stack.enter_context(contextlib.closing(Workers(session)))
             loop = cls(session, url, bell, workers)
-            stack.callback(loop._refresher.close)
+            stack.callback(loop._prober.close)
             yield loop
 
     def tick(self, horizon: datetime | None = None) -> bool:
@@ -90,39 +84,41 @@ class Loop:
         self._chores.run_pending()
         # Taken before the snapshot, so that a worker that ends in between is not taken for idle.
         busy = self._workers.busy()
-        floor, ready = self._look()
-        if self._collect_ended(floor, busy):
+        live_work, ready = self._look()
+        if self._collect_ended(live_work, busy):
             self._book_stopped_turns()
-            floor, ready = self._look()
+            live_work, ready = self._look()
         if ready:
             dispatch(self._session)
-            floor, _ = self._look()
+            live_work, _ = self._look()
 
         occupied = set(busy) | {
-            floor.tasks[task_id].lane
-            for task_id, run in floor.runs.items()
-            if self._is_void(floor, task_id) or job_of(self._session.home, run).state() != "new"
+            live_work.tasks[task_id].lane
+            for task_id, run in live_work.runs.items()
+            if self._is_void(live_work, task_id) or job_of(self._session.home, run).state() != "new"
         }
-        occupied |= {floor.tasks[id].lane for id in floor.stalled}
-        for task in floor.tasks.values():
+        occupied |= {live_work.tasks[id].lane for id in live_work.stalled}
+        for task in live_work.tasks.values():
             if (
                 task.lane not in occupied
-                and floor.is_owed_a_step(task)
-                and task.id not in floor.queued
+                and live_work.is_owed_a_step(task)
+                and task.id not in live_work.queued
             ):
                 step = Step(self._session, task.id, task.attempt, self._url)
                 self._workers.submit(task.lane, partial(advance, step))
-        for gate in self._free_gates(floor, occupied):
+        for gate in self._free_gates(live_work, occupied):
             self._workers.submit(gate, partial(work_gate, self._session, self._url, gate))
-        live_chains = {task.head_id for task in floor.tasks.values()}
-        for head_id in {*floor.spent_worktrees} - occupied - live_chains:
+        live_chains = {task.head_id for task in live_work.tasks.values()}
+        for head_id in {*live_work.spent_worktrees} - occupied - live_chains:
             self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
         if any(each.request.exists() for each in Chromium.all(self._session.home)):
             self._workers.submit("browsers", partial(browsers.launch_asked, self._session))
-        conversations.attend(self._session, floor, self._workers, self._url)
-        fired = automation.attend(self._session, self._workers, horizon)
+        turns.attend(self._session, live_work, self._workers, self._url)
+        fired = triggers.attend(self._session, self._workers, horizon)
         fired |= workflows.attend(self._session, self._workers)
-        return any([fired, returns.deliver(self._session), self._notify(), floor.is_under_way()])
+        return any(
+            [fired, returns.deliver(self._session), self._notify(), live_work.is_under_way()]
+        )
 
     def settle(self) -> None:
         """Tick until all that is left is to wait for processes or for time."""
@@ -142,7 +138,7 @@ class Loop:
         holds.look_again(self._session)
 
     def sleep(self) -> None:
-        self._refresher.look()
+        self._prober.look()
         seconds = _POLL
         if self._next_due is not None:
             seconds = min(seconds, (self._next_due - self._session.clock()).total_seconds())
@@ -157,33 +153,33 @@ class Loop:
         except BlockingIOError:
             return False
 
-    def _look(self) -> tuple[Floor, bool]:
+    def _look(self) -> tuple[LiveWork, bool]:
         with self._session.reading() as tx:
             self._confine(tx.settings.confinement)
-            floor = Floor(tx)
-            if floor.next_to_start():
-                return floor, True  # Its start rings the bell, so no time need be kept.
-            self._next_due = floor.next_due()
-            return floor, False
+            live_work = LiveWork(tx)
+            if live_work.next_to_start():
+                return live_work, True  # Its start rings the bell, so no time need be kept.
+            self._next_due = live_work.next_due()
+            return live_work, False
 
     def _confine(self, setting: str) -> None:
         if setting != self._confinement:
-            confining.decide(self._session, setting, served=self._url is not None)
+            confinement.decide(self._session, setting, served=self._url is not None)
             self._confinement = setting
 
     def _notify(self) -> bool:
         with self._session.reading() as tx:
-            due = forwarding.due(tx)
+            due = notifications.due(tx)
         for row, event in due:
             self._workers.submit(
-                row.channel, partial(forwarding.forward, self._session, row, event)
+                row.channel, partial(notifications.forward, self._session, row, event)
             )
         return bool(due)
 
     def _book_stopped_turns(self) -> None:
         with self._session.reading():
-            if turns.abandoned():
-                self._workers.submit("spend", partial(turns.settle_abandoned, self._session))
+            if turn_endings.abandoned():
+                self._workers.submit("spend", partial(turn_endings.settle_abandoned, self._session))
 
     def _back_up(self) -> None:
         with self._session.reading() as tx:
@@ -193,38 +189,38 @@ class Loop:
     def _watch(self) -> None:
         self._book_stopped_turns()
         with self._session.reading():
-            if tracing.untraced(1):
-                self._workers.submit("traces", partial(tracing.trace_all, self._session))
+            if spans.untraced(1):
+                self._workers.submit("traces", partial(spans.trace_all, self._session))
             if held_entries() or published_merges() or resting_chains() or self._bases.moved():
                 self._workers.submit("outside", self.look_outside)
 
-    def _free_gates(self, floor: Floor, occupied: set[object]) -> set[str]:
+    def _free_gates(self, live_work: LiveWork, occupied: set[object]) -> set[str]:
         """The repositories whose queue has work, and no process."""
         wanted, taken = set(), set()
-        for id, entry in floor.entries.items():
-            task, run = floor.tasks[id], floor.runs.get(id)
-            if id in floor.queued:
-                wanted.add(floor.gates[id])
+        for id, entry in live_work.entries.items():
+            task, run = live_work.tasks[id], live_work.runs.get(id)
+            if id in live_work.queued:
+                wanted.add(live_work.gates[id])
                 waits = task.lane in occupied
             elif run:  # A check that was stopped may still be in the gate's checkout.
-                waits = run.mission_id is None and self._is_void(floor, id)
+                waits = run.mission_id is None and self._is_void(live_work, id)
             else:  # It is a moment from joining the batch.
-                waits = entry.state == "arriving" and id not in floor.stalled
+                waits = entry.state == "arriving" and id not in live_work.stalled
             if waits:
-                taken.add(floor.gates[id])
+                taken.add(live_work.gates[id])
         return wanted - taken - occupied
 
     @staticmethod
-    def _is_void(floor: Floor, task_id: int) -> bool:
-        task = floor.tasks[task_id]
-        return floor.runs[task_id].attempt != task.attempt or not floor.is_owed_a_step(task)
+    def _is_void(live_work: LiveWork, task_id: int) -> bool:
+        task = live_work.tasks[task_id]
+        return live_work.runs[task_id].attempt != task.attempt or not live_work.is_owed_a_step(task)
 
-    def _collect_ended(self, floor: Floor, busy: set[object]) -> bool:
+    def _collect_ended(self, live_work: LiveWork, busy: set[object]) -> bool:
         """Stop the processes of void attempts, and record those that have ended."""
         ended = []
-        for task_id, run in floor.runs.items():
-            void = self._is_void(floor, task_id)
-            in_hand = floor.tasks[task_id].lane in busy or floor.gates.get(task_id) in busy
+        for task_id, run in live_work.runs.items():
+            void = self._is_void(live_work, task_id)
+            in_hand = live_work.tasks[task_id].lane in busy or live_work.gates.get(task_id) in busy
             if supervise(self._session.home, run, void=void, in_hand=in_hand) == "ended":
                 ended.append(run)
         if ended:

@@ -1,9 +1,9 @@
 """What a server asks before it starts an engine, which could only fail again and again."""
 
-from timon_core.host.confinement import obstacle
-from timon_core.rules.confinement import confines
+from timon_core.host.missions.confinement import problem
+from timon_core.rules.team.confinement import confines
 
 
 def check_confinement(setting: str) -> None:
     if setting == "required":
-        confines(setting, served=True, obstacle=obstacle())
+        confines(setting, served=True, problem=problem())

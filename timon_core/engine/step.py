@@ -13,16 +13,16 @@ from typing import NamedTuple
 from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.git import Git
-from timon_core.host.jobs import Command, Exit, Job
-from timon_core.host.own_tree import redirected, trees_of
-from timon_core.host.shell import child_environment
-from timon_core.operations.board import lifecycle
+from timon_core.host.delivery.checks.environment import redirected, trees_of
+from timon_core.host.delivery.git.commands import Git
+from timon_core.host.missions.jobs import Command, Exit, Job
+from timon_core.host.missions.shell import child_environment
+from timon_core.operations.board import task_status
 from timon_core.operations.missions.runs import end_run, job_of
-from timon_core.rules.projects import top_of
-from timon_core.store.missions import RunRow, live_run
-from timon_core.store.projects import ProjectRow
-from timon_core.store.tasks import TaskRow
+from timon_core.rules.team.projects import top_of
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.missions.missions import RunRow, live_run
+from timon_core.store.team.projects import ProjectRow
 
 
 class StillRunning(Exception):
@@ -98,7 +98,7 @@ class Step:
                     started_at=tx.now,
                 )
                 if row.kind in ("setup", "check"):
-                    lifecycle.announce(tx, task, f"{row.kind}.started", f"runs the {label}")
+                    task_status.announce(tx, task, f"{row.kind}.started", f"runs the {label}")
         job = job_of(self.home, row)
         if row.ended_at is not None:
             return Ran(job, job.exit())

@@ -7,11 +7,11 @@ import attrs
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules.access import (
+from timon_core.rules.access.permissions import (
     OWNER_ID,
     ROLE_PERMISSIONS,
     Caller,
-    Mandate,
+    Delegation,
     Permission,
     require,
     require_project,
@@ -28,7 +28,7 @@ class Local(enum.Enum):
     STRAY = enum.auto()  # An agent, or a script of a project's, that came without its token.
 
 
-Credential = Local | Mandate | str
+Credential = Local | Delegation | str
 
 
 class AccountRow(Row):
@@ -74,8 +74,8 @@ def identify(credential: Credential, now: datetime) -> Caller:
         return _ENGINE
     if credential is Local.OWNER:
         return _person(AccountRow(id=OWNER_ID, name="owner", role="admin"))
-    if isinstance(credential, Mandate):
-        return mandated(credential)
+    if isinstance(credential, Delegation):
+        return delegated(credential)
     if credential is Local.STRAY:
         raise Unauthenticated(
             "This runs inside one of Timon's missions or checks, so it cannot act as the owner.",
@@ -105,9 +105,9 @@ def identify(credential: Credential, now: datetime) -> Caller:
     return _bearer(token)
 
 
-def mandated(mandate: Mandate) -> Caller:
-    person = _person(AccountRow.by_id(mandate.account_id))
-    return attrs.evolve(person, kind="automation", name=mandate.name, mandate=mandate)
+def delegated(delegation: Delegation) -> Caller:
+    person = _person(AccountRow.by_id(delegation.account_id))
+    return attrs.evolve(person, kind="automation", name=delegation.name, delegation=delegation)
 
 
 def pool_of(secret: str) -> str:

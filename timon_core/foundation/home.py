@@ -13,7 +13,7 @@ class Home:
         self.path = Path(chosen).expanduser().resolve()
         self.database = self.path / "timon.db"
         self.key = self.path / "vault.key"
-        self.handouts = self.path / "handouts"
+        self.turn_secrets = self.path / "handouts"
         self.bin = self.path / "bin"
         self.tmux = self.path / "tmux.sock"
         self.skills = self.path / "skills"

@@ -7,10 +7,10 @@ from typing import Any
 
 import peewee
 
+from timon_core.foundation.json_values import read_result, to_json
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.foundation.transaction import Transaction
-from timon_core.foundation.wire import read_result, to_json
 from timon_core.rules.errors import Conflict, show
 
 

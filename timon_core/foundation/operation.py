@@ -20,8 +20,8 @@ from typing import (
     get_type_hints,
 )
 
-from timon_core.foundation.wire import read_argument
-from timon_core.rules.access import Permission
+from timon_core.foundation.json_values import read_argument
+from timon_core.rules.access.permissions import Permission
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.values import UNSET, Unset
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import peewee
 
+from timon_core.foundation.json_values import read_argument
 from timon_core.foundation.operation import Operation, operations_of
 from timon_core.foundation.rows import Row
-from timon_core.foundation.wire import read_argument
+from timon_core.rules.access.plugins import Manifest, switched_off
 from timon_core.rules.errors import TimonError, Unavailable, show
-from timon_core.rules.plugins import Manifest, switched_off
 from timon_core.rules.screen.catalog import WIDGETS, Widget
 from timon_core.rules.values import Name
 

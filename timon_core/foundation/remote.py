@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
+from timon_core.foundation.json_values import read_result, to_json
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.waits import Wait, seconds_of, waits
-from timon_core.foundation.wire import read_result, to_json
 from timon_core.rules.errors import InvalidInput, Unauthenticated, Unavailable, error_from, show
 
 _CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 
 import attrs
 
+from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import Operation, Parameter
-from timon_core.foundation.wire import to_json
 from timon_core.rules.values import AtMost, Between, Pairs, Text
 
 Schema = dict[str, Any]

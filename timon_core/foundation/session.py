@@ -18,7 +18,7 @@ from timon_core.foundation.idempotency import once
 from timon_core.foundation.operation import Arguments, Operation, Port
 from timon_core.foundation.queries import current_database
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules import access
+from timon_core.rules.access import permissions
 from timon_core.rules.errors import (
     Conflict,
     Forbidden,
@@ -78,14 +78,14 @@ class Session:
             _calling.reset(calling)
 
     def _after_refusal(self, operation: Operation, arguments: Arguments, why: Exception) -> None:
-        from timon_core.foundation import handouts, refused
+        from timon_core.foundation import refusal_audit, turn_secrets
 
-        if secrets := [*refused.secrets_among(operation, arguments)]:
+        if secrets := [*refusal_audit.secrets_among(operation, arguments)]:
             with self.reading() as tx:
-                handouts.note_known(self.home, tx.caller.mission_id, secrets)
+                turn_secrets.note_known(self.home, tx.caller.mission_id, secrets)
         if isinstance(why, Forbidden) and operation.kind != "read":
             with self.writing() as tx:
-                refused.record(tx, operation, why)
+                refusal_audit.record(tx, operation, why)
 
     def _run(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
         if operation.kind == "staged":
@@ -132,8 +132,8 @@ class Session:
 
 def _admit(tx: Transaction, operation: Operation, arguments: Arguments) -> dict[str, Any]:
     if operation.people_only:  # First, or an agent would ask for a permission that cannot help it.
-        access.require_person(tx.caller, f"call {operation.name}")
-    access.require(tx.caller, operation.permission)
+        permissions.require_person(tx.caller, f"call {operation.name}")
+    permissions.require(tx.caller, operation.permission)
     if operation.plugin is not None:
         from timon_core.foundation.plugins import require_enabled
 
@@ -141,9 +141,9 @@ def _admit(tx: Transaction, operation: Operation, arguments: Arguments) -> dict[
     valid = operation.validate(arguments)
     if operation.project is not None:
         for project_id in operation.project(valid):
-            access.require_project(tx.caller, project_id)
+            permissions.require_project(tx.caller, project_id)
     if tx.caller.mission_id is not None:
-        from timon_core.foundation.handouts import scrub_arguments
+        from timon_core.foundation.turn_secrets import scrub_arguments
 
         return scrub_arguments(tx.home, tx.caller.mission_id, operation, valid)
     return valid

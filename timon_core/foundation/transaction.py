@@ -10,9 +10,9 @@ import peewee
 from timon_core.foundation.home import Home
 from timon_core.foundation.queries import Prepared
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules import settings
-from timon_core.rules.access import Caller
-from timon_core.rules.settings import Setting, Settings
+from timon_core.rules.access import settings
+from timon_core.rules.access.permissions import Caller
+from timon_core.rules.access.settings import Setting, Settings
 
 
 class EventRow(Row):

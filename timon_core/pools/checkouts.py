@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from timon_core.engine.orders import Checkout, File
+from timon_core.engine.missions.pool_turns import Checkout, File
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
-from timon_core.host import parcels
-from timon_core.host.git import Git
-from timon_core.host.repository import Repository
-from timon_core.host.worktree import WorkFolder
+from timon_core.host.delivery.git.commands import Git
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.worktrees import snapshots
+from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.rules.errors import InvalidInput
 
 
@@ -34,7 +34,7 @@ def check_out(
     if known:
         git("update-ref", base, known)
     fetch(known, bundle)
-    parcels.read_bundle(git, bundle, checkout.parcel)
+    snapshots.read_bundle(git, bundle, checkout.parcel)
     git("update-ref", base, checkout.base_tip)
     if known != checkout.base_tip:
         with locked(lock):
@@ -43,7 +43,7 @@ def check_out(
         home, cwd=str(folder), git_dir=str(folder / ".git"), prefix="", base=checkout.base
     )
     work = WorkFolder(repository, folder, checkout.branch, checkout.copied)
-    parcels.unpack(work, checkout.parcel)
+    snapshots.unpack(work, checkout.parcel)
     return work
 
 

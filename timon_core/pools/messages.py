@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from attrs import frozen
 
-from timon_core.host.jobs import Exit
-from timon_core.rules.pools import Pool
+from timon_core.host.missions.jobs import Exit
+from timon_core.rules.team.pools import Pool
 from timon_core.rules.values import AtMost, Between, Name, Text
 
 Slots = Annotated[int, Between(1, 1000)]

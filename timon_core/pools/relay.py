@@ -15,7 +15,7 @@ from temporalio.client import ActivityFailureError, ActivityHandle
 from temporalio.common import RetryPolicy
 from temporalio.service import RPCError, RPCStatusCode
 
-from timon_core.host.jobs import Exit, Job
+from timon_core.host.missions.jobs import Exit, Job
 from timon_core.pools.temporal import ACTIVITY, connect
 from timon_core.rules.errors import Unavailable
 

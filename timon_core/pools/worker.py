@@ -19,24 +19,31 @@ from temporalio.worker import Worker
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
 from timon_core.host.folders import remove_folder
-from timon_core.host.shell import install_launcher
-from timon_core.operations.team import probing
-from timon_core.pools.line import Line
+from timon_core.host.missions.shell import install_launcher
+from timon_core.operations.team import probes
+from timon_core.pools.client import Coordinator
 from timon_core.pools.messages import CheckIn, Welcome
-from timon_core.pools.shift import Post, Shift, log, set_aside
 from timon_core.pools.temporal import ACTIVITY, check_namespace, connect
-from timon_core.rules.agents import BUILT_IN_BACKENDS
+from timon_core.pools.turn import Post, WorkerTurn, log, set_aside
+from timon_core.rules.access.settings import variable_of
 from timon_core.rules.errors import Conflict, TimonError, Unavailable
-from timon_core.rules.settings import variable_of
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 
 
 def work(
-    offer: CheckIn, *, address: str, line: Line, folder: Path, on_ready: Callable[[CheckIn], None]
+    offer: CheckIn,
+    *,
+    address: str,
+    coordinator: Coordinator,
+    folder: Path,
+    on_ready: Callable[[CheckIn], None],
 ) -> None:
     """Take turns until SIGTERM or Ctrl-C, then hand back those under way."""
     with _own(Home(folder)) as (home, lock):
         binaries = _signed_in(home)
-        post = Post(name=offer.name, home=home, line=line, binaries=binaries, lock=lock)
+        post = Post(
+            name=offer.name, home=home, coordinator=coordinator, binaries=binaries, lock=lock
+        )
         asyncio.run(_serve(post, evolve(offer, backends=[*binaries]), address, on_ready))
 
 
@@ -64,7 +71,7 @@ def _signed_in(home: Home) -> dict[str, str]:
 
     def path_of(name: str) -> str | None:
         wanted = os.environ.get(variable_of(f"host.binaries.{name}")) or name
-        path, answer = probing.ask_in(home, None, name, wanted, threading.Event())
+        path, answer = probes.ask_in(home, None, name, wanted, threading.Event())
         return None if answer.broken or answer.signed_in is False else path
 
     with ThreadPoolExecutor() as threads:
@@ -79,21 +86,21 @@ async def _serve(
     loop.set_default_executor(ThreadPoolExecutor(2 * offer.slots + 2))
     client = await connect(address)
     await check_namespace(client)
-    welcome = await asyncio.to_thread(post.line.check_in, offer)
+    welcome = await asyncio.to_thread(post.coordinator.check_in, offer)
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, leaving.set)
     beat = timedelta(seconds=welcome.timeout / 5)
 
     @activity.defn(name=ACTIVITY)
     async def take_turn(run_id: int) -> None:
-        shift = Shift(post, run_id)
-        working = loop.run_in_executor(None, shift.work)
+        worker_turn = WorkerTurn(post, run_id)
+        working = loop.run_in_executor(None, worker_turn.work)
         while not working.done():
             activity.heartbeat()
             try:
                 await asyncio.wait([working], timeout=beat.total_seconds())
             except asyncio.CancelledError:  # By a stop, a time-out, or this worker's own end.
-                shift.stopped.set()
+                worker_turn.stopped.set()
 
     async with Worker(
         client,
@@ -105,14 +112,18 @@ async def _serve(
     ):
         on_ready(offer)
         try:
-            await _keep_in_touch(client, post.line, offer, welcome, leaving)
+            await _keep_in_touch(client, post.coordinator, offer, welcome, leaving)
         finally:
             with contextlib.suppress(TimonError):
-                await asyncio.to_thread(post.line.check_in, evolve(offer, leaving=True))
+                await asyncio.to_thread(post.coordinator.check_in, evolve(offer, leaving=True))
 
 
 async def _keep_in_touch(
-    client: Client, line: Line, offer: CheckIn, welcome: Welcome, leaving: asyncio.Event
+    client: Client,
+    coordinator: Coordinator,
+    offer: CheckIn,
+    welcome: Welcome,
+    leaving: asyncio.Event,
 ) -> None:
     """A worker that cannot reach Temporal does not check in, so no task starts for its sake."""
     in_touch = True
@@ -122,7 +133,7 @@ async def _keep_in_touch(
             return
         try:
             await client.service_client.check_health(timeout=timedelta(seconds=10))
-            welcome = await asyncio.to_thread(line.check_in, offer)
+            welcome = await asyncio.to_thread(coordinator.check_in, offer)
         except (RPCError, Unavailable) as error:
             if in_touch:
                 log.warning("Out of touch, and trying on: %s", error)

@@ -6,7 +6,7 @@ from pathlib import Path
 from falcon import Request, Response
 
 from timon_core import Forbidden, Timon, TimonError, Unauthenticated
-from timon_core.rules.signins import STAY
+from timon_core.rules.access.signins import STAY
 
 _CURE = "Run `timon sign-in link` where Timon is installed, and open the link that it prints."
 

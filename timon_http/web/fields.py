@@ -6,9 +6,9 @@ from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
 from timon_core import Timon
+from timon_core.foundation.json_values import is_concealed, to_json
 from timon_core.foundation.operation import Parameter
 from timon_core.foundation.schema import Schema, schema_of
-from timon_core.foundation.wire import is_concealed, to_json
 from timon_core.rules.values import Pairs
 
 _LONGEST_LINE = 10_000  # Characters. What may be longer gets a text area.

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from timon_core import InvalidInput
+from timon_core.foundation.json_values import is_concealed
 from timon_core.foundation.operation import Operation, Parameter
 from timon_core.foundation.schema import schema_of
-from timon_core.foundation.wire import is_concealed
 from timon_core.rules.values import Pairs
 from timon_http.arguments import typed
 

@@ -17,7 +17,7 @@ from timon_core import (
     Unauthenticated,
     Unavailable,
 )
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 from timon_core.rules.errors import show
 from timon_http.arguments import check_folders, read_json
 from timon_http.problems import status_of

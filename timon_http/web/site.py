@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from timon_core.rules.notifications import ALERTS
+from timon_core.rules.conversations.notifications import ALERTS
 from timon_core.rules.screen import routes
 from timon_http.web.view import Fragment, MenuItem, Page, nothing
 from timon_http.web.views import (
@@ -12,7 +12,6 @@ from timon_http.web.views import (
     board,
     chat,
     conversation,
-    equipment,
     graph,
     guidance,
     ideas,
@@ -24,6 +23,7 @@ from timon_http.web.views import (
     settings,
     task,
     task_form,
+    toolsets,
     widgets,
     workflows,
 )
@@ -97,14 +97,14 @@ FRAGMENTS = {
     "agent-form": Fragment(agents.form),
     "identity": Fragment(agents.identity, ("agent.",)),
     "identity-form": Fragment(agents.identity_form),
-    "skills": Fragment(equipment.skills, ("skill.", "agent.")),
-    "skill": Fragment(equipment.skill),
-    "mcp-servers": Fragment(equipment.servers, ("mcp_server.", "agent.")),
-    "mcp-server": Fragment(equipment.server),
-    "secrets": Fragment(equipment.secrets, ("secret.",)),
-    "secret": Fragment(equipment.secret_form),
-    "secret-value": Fragment(equipment.secret),
-    "secret-grant": Fragment(equipment.secret),
+    "skills": Fragment(toolsets.skills, ("skill.", "agent.")),
+    "skill": Fragment(toolsets.skill),
+    "mcp-servers": Fragment(toolsets.servers, ("mcp_server.", "agent.")),
+    "mcp-server": Fragment(toolsets.server),
+    "secrets": Fragment(toolsets.secrets, ("secret.",)),
+    "secret": Fragment(toolsets.secret_form),
+    "secret-value": Fragment(toolsets.secret),
+    "secret-grant": Fragment(toolsets.secret),
     # Automation. The agenda follows no event, since each drawing fetches the calendars.
     "pipelines": Fragment(automation.pipelines, ("pipeline.", "task.", "merge.")),
     "pipeline": Fragment(automation.pipeline, ("pipeline.", "task.", "merge.")),

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any, NamedTuple, get_type_hints
 
 from timon_core import Timon
+from timon_core.foundation.json_values import read_argument
 from timon_core.foundation.schema import schema_of
-from timon_core.foundation.wire import read_argument
 from timon_core.rules.screen.routes import Route
 from timon_http.arguments import typed
 

@@ -5,7 +5,7 @@ import pytest
 from tests.kit.calendars import calendar
 from tests.kit.missions import talking
 from timon_core import Forbidden, InvalidInput
-from timon_core.host.calendars import expand
+from timon_core.host.automation.calendars import expand
 
 WEEKLY = "UID:w SUMMARY:Réunion DTSTART;TZID=America/New_York:20310303T090000 DURATION:PT1H"
 WORK = calendar(

@@ -7,7 +7,7 @@ from tests.core.automation.test_webhooks import BODY, from_github, hook, receive
 from tests.kit.missions import mission_of, talking
 from tests.kit.workflows import publish, say
 from timon_core import Forbidden, InvalidInput, Timon, Unauthenticated
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 
 
 def test_new_action_keeps_the_secret_and_knows_a_redelivery(stage, timon):

@@ -4,8 +4,8 @@ import pytest
 
 from tests.kit.missions import handle_of, mission_of, talking
 from timon_core import Forbidden, InvalidInput, Timon
-from timon_core.engine import automation
-from timon_core.rules.conditions import first_unmet
+from timon_core.engine.automation import triggers
+from timon_core.rules.automation.conditions import first_unmet
 
 
 def on(timon, event, action="notification", name="watch", **fields):
@@ -31,14 +31,14 @@ def test_event_fires_once_whichever_engine_hears_it(timon, home, alerts):
 def test_crash_after_the_effect_takes_the_effect_back_with_the_cursor(timon, alerts, monkeypatch):
     on(timon, "idea.done")
     finish_an_idea(timon)
-    fire = automation.firing.fire
+    fire = triggers.firing.fire
 
     def die(*arguments):
         fire(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(automation.firing, "fire", die)
+        patch.setattr(triggers.firing, "fire", die)
         with pytest.raises(KeyboardInterrupt):
             timon.engine.tick()
     assert alerts() == []

@@ -7,9 +7,9 @@ import pytest
 
 from tests.kit.server import gunicorn
 from timon_core import Conflict, Forbidden, InvalidInput, RateLimited, Timon, Unauthenticated
-from timon_core.foundation.wire import to_json
-from timon_core.host.requests import addresses_of
-from timon_core.rules.addresses import check_reachable, origin_of
+from timon_core.foundation.json_values import to_json
+from timon_core.host.http import addresses_of
+from timon_core.rules.access.network_addresses import check_reachable, origin_of
 
 ISSUE = {
     "action": "opened",

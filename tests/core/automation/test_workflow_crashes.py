@@ -11,8 +11,8 @@ from tests.kit import dying_engine
 from tests.kit.clock import wait_for
 from tests.kit.talk import Talker
 from tests.kit.workflows import node, path_of, publish, say
-from timon_core.engine import workflows
-from timon_core.engine.workers import Workers
+from timon_core.engine.automation import workflows
+from timon_core.engine.threads import Workers
 from timon_core.foundation.callers import Local
 
 

@@ -5,11 +5,11 @@ import pytest
 from tests.kit.missions import talking
 from tests.kit.workflows import graph, node, publish, say
 from timon_core import Conflict, Forbidden, InvalidInput, NotFound
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 from timon_core.operations.automation.nodes import CATALOGUE
 from timon_core.operations.automation.nodes.kind import Kind, Leave
 from timon_core.records import NodePort, NodeSetting, NodeType
-from timon_core.rules.workflows.files import read_file
+from timon_core.rules.automation.workflows.files import read_file
 
 
 def alone(bad):

@@ -152,7 +152,7 @@ def test_joins_in_a_loop_do_not_wait_for_each_other(timon):
 
 
 def test_branches_that_multiply_meet_the_limit(timon, monkeypatch):
-    monkeypatch.setattr("timon_core.operations.automation.walking.MOST_VISITS", 20)
+    monkeypatch.setattr("timon_core.operations.automation.workflow_steps.MOST_VISITS", 20)
     publish(
         timon,
         "start > round, round.again > a, round.again > b, a > round, b > round",
@@ -224,7 +224,7 @@ def test_bad_input_starts_nothing(timon, input, message):
 
 
 def test_runs_under_way_are_limited(timon, monkeypatch):
-    monkeypatch.setattr("timon_core.rules.workflows.runs.MOST_RUNNING", 1)
+    monkeypatch.setattr("timon_core.rules.automation.workflows.runs.MOST_RUNNING", 1)
     publish(timon, "start > ask", ask=node("approval", question="Ship?"))
     id = run(timon)
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Output
-from timon_core.rules.agents import BUILT_IN_BACKENDS, Backend
-from timon_core.rules.turns import Spend
+from timon_core.rules.missions.turns import Spend
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS, Backend
 
 RECORDED = Path(__file__).parent / "recorded"
 NOW = datetime(2026, 12, 25, 16, 12, 7, tzinfo=UTC)

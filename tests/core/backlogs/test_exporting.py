@@ -9,8 +9,8 @@ import pytest
 from tests.kit.repository import Repo
 from timon_core import Conflict, Forbidden, InvalidInput, NewerDatabase, Timon
 from timon_core.foundation import database
-from timon_core.foundation.wire import to_json
-from timon_core.store import snapshots
+from timon_core.foundation.json_values import to_json
+from timon_core.store.access import dump
 
 # A new table belongs here, or in `rules.exports.LEFT_OUT` if it holds secrets or live processes.
 CARRIED = """
@@ -46,15 +46,13 @@ def other(tmp_path, clock):
 
 
 def test_every_table_and_every_column_that_sounds_secret_is_decided():
-    with snapshots.rebuilt() as tables:
+    with dump.rebuilt() as tables:
         carried = tables.carried()
         columns = {(table, name) for table in carried for name in tables.columns(table)}
 
     assert set(carried) == set(CARRIED.split())
-    assert snapshots.BLANKED.keys() <= columns
-    suspects = {
-        f"{t}.{c}" for t, c in columns - {*snapshots.BLANKED} if re.search(SOUNDS_SECRET, c)
-    }
+    assert dump.BLANKED.keys() <= columns
+    suspects = {f"{t}.{c}" for t, c in columns - {*dump.BLANKED} if re.search(SOUNDS_SECRET, c)}
     assert suspects == set(HARMLESS.split())
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.kit.clock import wait_for
 from timon_core import Conflict, Forbidden, InvalidInput, Timon
-from timon_core.host.jobs import Job
+from timon_core.host.missions.jobs import Job
 
 COLOUR = {
     "question": "Which colour?",

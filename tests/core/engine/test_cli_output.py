@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from timon_core.rules.agents import BUILT_IN_BACKENDS
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 
 RECORDED = Path(__file__).parents[1] / "backends/recorded"
 CLOSE = (

@@ -5,8 +5,8 @@ import time
 import pytest
 
 from tests.kit.clock import wait_for
-from timon_core.engine.clocks import Chores
-from timon_core.store.triggers import TriggerRow
+from timon_core.engine.clock_jumps import Chores
+from timon_core.store.automation.triggers import TriggerRow
 
 
 @pytest.mark.parametrize("days", [400, -400])

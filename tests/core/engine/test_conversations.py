@@ -3,7 +3,7 @@ import pytest
 from tests.kit.clock import zone_at_noon
 from tests.kit.talk import Talker
 from timon_core import Conflict, Forbidden, Unauthenticated
-from timon_core.rules import conversations
+from timon_core.rules.conversations import conversations
 
 
 @pytest.fixture

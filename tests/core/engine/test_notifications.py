@@ -7,7 +7,7 @@ import pytest
 
 from tests.kit.service import Service
 from timon_core import Forbidden, InvalidInput
-from timon_core.engine import forwarding
+from timon_core.engine.conversations import notifications
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_webhook_that_drips_is_given_up_at_the_time_limit(timon, monkeypatch):
         while request.wfile.write(b"a"):
             time.sleep(0.01)
 
-    monkeypatch.setattr(forwarding, "_PATIENCE", 0.3)
+    monkeypatch.setattr(notifications, "_PATIENCE", 0.3)
     with Service() as service:
         service.answer = drip
         timon.notifications.forward(webhook=service.url)

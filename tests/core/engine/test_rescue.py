@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.kit.both_ways import assert_nothing_is_left, both_ways, finish
-from timon_core.rules import outputs
+from timon_core.rules.delivery import ignored_outputs
 
 COMMIT = 'commit() { echo "${2:-$1}" > "$1"; git add -f "$1"; git commit -qm "$1"; }\n'
 
@@ -133,7 +133,7 @@ def test_caches_are_no_output(stage, repo):
 
 
 def test_only_output_that_is_too_large_keeps_its_worktree(stage):
-    stage.cast("coder", f"mkdir build; truncate -s {outputs.MOST_BYTES + 1} build/film.mp4")
+    stage.cast("coder", f"mkdir build; truncate -s {ignored_outputs.MOST_BYTES + 1} build/film.mp4")
     id = stage.add()
 
     finish(stage)

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from timon_core import Conflict, InvalidInput, Timon, records
+from timon_core.foundation.json_values import read_result, to_json
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.schema import arguments_schema, schema_of
 from timon_core.foundation.session import Area, Session
-from timon_core.foundation.wire import read_result, to_json
 
 every_operation = pytest.mark.parametrize("operation", Timon.catalog(), ids=lambda each: each.name)
 

@@ -6,9 +6,9 @@ import pytest
 
 from timon_core import GitFailed
 from timon_core.foundation.home import Home
-from timon_core.host.changes import flags_of
-from timon_core.host.repository import Repository
-from timon_core.rules.guards.policy import Policy
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.guards import flags_of
+from timon_core.rules.delivery.guards.policy import Policy
 
 KEY = "AKIA" + "Q7R2M4X6" + "B3N5K2WD"
 MARKERS = "<" * 7 + " HEAD\na\n" + "=" * 7 + "\nb\n" + ">" * 7 + " main\n"

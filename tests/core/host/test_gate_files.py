@@ -4,8 +4,8 @@ import pytest
 
 from tests.kit.repository import Repo
 from timon_core.foundation.home import Home
-from timon_core.host.gate_files import GateFiles
-from timon_core.host.repository import Repository
+from timon_core.host.delivery.checks.kept_files import GateFiles
+from timon_core.host.delivery.git.repository import Repository
 
 SETUP = "mkdir -p build node_modules/dep; touch -a build/made node_modules/dep/index.js"
 MADE = {"build/made", "node_modules/dep/index.js"}

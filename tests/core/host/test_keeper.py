@@ -9,8 +9,8 @@ import pytest
 from tests.kit.clock import wait_for
 from tests.kit.processes import is_gone, parent_of
 from timon_core.foundation.home import Home
-from timon_core.host.jobs import Command, Exit, Job
-from timon_core.host.nursery import NURSERY
+from timon_core.host.missions.fork_server import FORK_SERVER
+from timon_core.host.missions.jobs import Command, Exit, Job
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Needs a subreaper and /proc.")
 
@@ -96,42 +96,42 @@ def test_no_kind_of_leftover_survives(start, tmp_path, leave):
         os.kill(int((tmp_path / "pid").read_text()), 0)
 
 
-def nursery_of(start, folder, name):
+def forker_of(start, folder, name):
     job = start(f"echo $PPID; until [ -e {name}.seen ]; do sleep 0.01; done", name=name)
-    nursery = parent_of(int(wait_for(job.output)))
+    forker = parent_of(int(wait_for(job.output)))
     (folder / f"{name}.seen").touch()
     job.wait()
-    return nursery
+    return forker
 
 
-def test_nursery_serves_many_jobs_and_ends_before_them(start, tmp_path):
-    with NURSERY.kept():
-        nursery = nursery_of(start, tmp_path, "first")
+def test_fork_server_serves_many_jobs_and_ends_before_them(start, tmp_path):
+    with FORK_SERVER.kept():
+        forker = forker_of(start, tmp_path, "first")
         job = start("until [ -e go ]; do sleep 0.01; done")
-        assert nursery_of(start, tmp_path, "second") == nursery
+        assert forker_of(start, tmp_path, "second") == forker
 
-    wait_for(lambda: is_gone(nursery))
+    wait_for(lambda: is_gone(forker))
     (tmp_path / "go").touch()
     job.wait()
     assert job.exit().ok
 
 
-def test_killed_nursery_is_replaced(start, tmp_path):
-    with NURSERY.kept():
-        os.kill(killed := nursery_of(start, tmp_path, "first"), signal.SIGKILL)
+def test_killed_fork_server_is_replaced(start, tmp_path):
+    with FORK_SERVER.kept():
+        os.kill(killed := forker_of(start, tmp_path, "first"), signal.SIGKILL)
 
-        assert nursery_of(start, tmp_path, "second") != killed
+        assert forker_of(start, tmp_path, "second") != killed
 
 
 STARTER = """
 import sys
 from pathlib import Path
-from timon_core.host.jobs import Command, Job
-from timon_core.host.nursery import NURSERY
+from timon_core.host.missions.jobs import Command, Job
+from timon_core.host.missions.fork_server import FORK_SERVER
 folder = Path(sys.argv[1])
 command = Command(argv=["/bin/sh", "-c", "echo >> runs"], cwd=folder, env={}, timeout=60)
 print(flush=True)
-with NURSERY.kept():
+with FORK_SERVER.kept():
     for number in range(1000):
         Job(folder / str(number)).start(command, folder / "bell")
 """

@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from timon_core.foundation.home import Home
-from timon_core.host.links import redirect_links
-from timon_core.host.repository import Repository
+from timon_core.host.delivery.checks.linked_workspaces import redirect_links
+from timon_core.host.delivery.git.repository import Repository
 
 LINK = "ln -s $USERS/node_modules node_modules"
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests.kit.editables import Venv
 from timon_core.foundation.home import Home
-from timon_core.host.own_tree import redirected, trees_of
-from timon_core.host.shell import child_environment, install_launcher
+from timon_core.host.delivery.checks.environment import redirected, trees_of
+from timon_core.host.missions.shell import child_environment, install_launcher
 
 KINDS = ["path_file", "finder", "redirector", "unknown_hook", "link_tree", "link", "egg_link"]
 WHO = "import acme; print(acme.WHO)"

@@ -3,8 +3,8 @@
 import pytest
 
 from timon_core.foundation.home import Home
-from timon_core.host.repository import Repository
-from timon_core.host.worktree import WorkFolder
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.worktrees.worktree import WorkFolder
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from typing import get_args
 import pytest
 
 from timon_core import Conflict, Forbidden, InvalidInput, NotFound, Unauthenticated
-from timon_core.rules.access import ROLE_PERMISSIONS, Permission
+from timon_core.rules.access.permissions import ROLE_PERMISSIONS, Permission
 
 
 def sign_in(timon, name, role="member"):

@@ -12,10 +12,10 @@ import pytest
 from tests.kit.clock import wait_for
 from timon_core import InvalidInput, Timon
 from timon_core.foundation.session import Session
-from timon_core.operations.team import probing
-from timon_core.rules.agents import BUILT_IN_BACKENDS, Gauge
-from timon_core.rules.probes import Answer
-from timon_core.store.backends import ClosureRow, note_probe, note_quota
+from timon_core.operations.team import probes
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS, Gauge
+from timon_core.rules.team.probes import Answer
+from timon_core.store.team.backends import ClosureRow, note_probe, note_quota
 
 CLAUDE = """case $1 in
 --version) echo '9.0.1 (Claude Code)';;
@@ -139,7 +139,7 @@ def test_a_cli_that_hangs_is_ended_and_keeps_its_last_list(timon, install, monke
     install(CLAUDE % "true")
     timon.backends.refresh()
     install(HANGS)
-    monkeypatch.setattr(probing, "TIME_LIMIT", 2)
+    monkeypatch.setattr(probes, "TIME_LIMIT", 2)
 
     timon.backends.refresh()
 
@@ -186,7 +186,7 @@ def test_a_probe_that_hangs_holds_up_no_task_and_ends_with_the_engine(
     stage, install, clock, monkeypatch
 ):
     install(HANGS)
-    monkeypatch.setattr(probing, "TIME_LIMIT", 600)  # So only the engine's end can end it.
+    monkeypatch.setattr(probes, "TIME_LIMIT", 600)  # So only the engine's end can end it.
     stage.cast("coder", 'until [ -e ~/pids ]; do sleep 0.02; done; echo work > "work.txt"')
     id = stage.add()
 

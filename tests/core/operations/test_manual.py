@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from timon_core import InvalidInput, NotFound
-from timon_core.rules.manual import excerpt, sections_of
+from timon_core.rules.access.docs import excerpt, sections_of
 
 DOCS = Path(__file__).parents[3] / "docs"
 PAGE = "# Top\nIntro\n## `timon run`\n```sh\n# a comment\n```\n### Deep\nDown\n## Next\nLast\n"

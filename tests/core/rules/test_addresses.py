@@ -1,7 +1,7 @@
 import pytest
 
 from timon_core import InvalidInput
-from timon_core.rules.addresses import origin_named, origin_of
+from timon_core.rules.access.network_addresses import origin_named, origin_of
 
 PUBLIC = "example.com EXAMPLE.com.:8443 8.8.8.8 [2606:4700::1111] localhost.example.com".split()  # noqa: SIM905
 LOCAL = """

@@ -5,7 +5,7 @@ import pytest
 
 from timon_core import Conflict, InvalidInput
 from timon_core.records import Attachment
-from timon_core.rules.attachments import MB, check_room, media_type
+from timon_core.rules.board.attachments import MB, check_room, media_type
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 

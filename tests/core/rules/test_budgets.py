@@ -4,10 +4,10 @@ from datetime import datetime
 import pytest
 
 from timon_core import InvalidInput
-from timon_core.rules.budgets import Budget, caps_of, day_around, occasion, wait_of
-from timon_core.rules.caps import read_cap
-from timon_core.rules.settings import Settings
-from timon_core.rules.usage import Used
+from timon_core.rules.access.settings import Settings
+from timon_core.rules.board.budget_amounts import read_cap
+from timon_core.rules.board.budgets import Budget, caps_of, day_around, notice_key, wait_of
+from timon_core.rules.board.usage import Used
 
 MIDNIGHT = datetime.fromisoformat("2030-02-01T00:00+01:00")
 
@@ -63,11 +63,11 @@ def test_day_waits_for_midnight():
 
 
 def test_only_a_new_day_or_a_new_cap_is_news():
-    first = occasion(day({"turns": 3}, turns=3))
+    first = notice_key(day({"turns": 3}, turns=3))
 
-    assert occasion(day({"turns": 3}, turns=4)) == first
-    assert occasion(day({"turns": 4}, turns=4)) != first
-    assert occasion(day({"turns": 3}, turns=3, resets_at=MIDNIGHT.replace(day=2))) != first
+    assert notice_key(day({"turns": 3}, turns=4)) == first
+    assert notice_key(day({"turns": 4}, turns=4)) != first
+    assert notice_key(day({"turns": 3}, turns=3, resets_at=MIDNIGHT.replace(day=2))) != first
 
 
 @pytest.fixture(params=["by the setting", "by the machine"])

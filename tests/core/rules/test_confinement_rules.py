@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from timon_core import Forbidden, InvalidInput, Unavailable
-from timon_core.rules import findings
-from timon_core.rules.confinement import Reach, check_registration, confines, mounts
-from timon_core.rules.settings import read_value
+from timon_core.rules.access.settings import read_value
+from timon_core.rules.team import doctor
+from timon_core.rules.team.confinement import Reach, check_registration, confines, mounts
 
 HOME = Path("/home/u/.timon")
 
@@ -24,12 +24,12 @@ def plan(shared=(), writable=(), guarded=()):
 
 
 def test_only_a_served_engine_with_bubblewrap_confines():
-    assert confines("auto", served=True, obstacle=None)
-    assert not confines("auto", served=False, obstacle=None)
-    assert not confines("auto", served=True, obstacle="it is missing")
-    assert not confines("off", served=True, obstacle=None)
+    assert confines("auto", served=True, problem=None)
+    assert not confines("auto", served=False, problem=None)
+    assert not confines("auto", served=True, problem="it is missing")
+    assert not confines("off", served=True, problem=None)
     with pytest.raises(Unavailable, match=r"it is missing.*apt install"):
-        confines("required", served=True, obstacle="it is missing")
+        confines("required", served=True, problem="it is missing")
 
 
 def test_writable_place_around_the_home_or_a_repository_opens_neither():
@@ -79,7 +79,7 @@ def test_ambiguous_writable_paths_are_refused(typed):
 
 
 @pytest.mark.parametrize(
-    ("setting", "in_force", "obstacle", "status", "said"),
+    ("setting", "in_force", "problem", "status", "said"),
     [
         ("auto", True, None, "ok", "under bubblewrap"),
         ("auto", False, None, "note", "without `timon serve`"),
@@ -88,8 +88,8 @@ def test_ambiguous_writable_paths_are_refused(typed):
         ("required", False, "it is missing", "failed", "it is missing"),
     ],
 )
-def test_doctor_says_why_agents_are_not_confined(setting, in_force, obstacle, status, said):
-    found = findings.of_confinement(setting, in_force=in_force, running=True, obstacle=obstacle)
+def test_doctor_says_why_agents_are_not_confined(setting, in_force, problem, status, said):
+    found = doctor.of_confinement(setting, in_force=in_force, running=True, problem=problem)
 
     assert (found.status, said in found.detail) == (status, True)
     assert (found.switches_off is None) == (status == "ok")

@@ -1,7 +1,7 @@
 import pytest
 
-from timon_core.rules.access import Caller
-from timon_core.rules.escalation import Giver, Rights, refusals
+from timon_core.rules.access.escalation import Giver, Rights, refusals
+from timon_core.rules.access.permissions import Caller
 
 MAKE = "Bash(make:*)"
 PRIVILEGED = [

@@ -1,6 +1,6 @@
 import pytest
 
-from timon_core.rules.flags import Flag, after_guards
+from timon_core.rules.delivery.guards.flags import Flag, after_guards
 
 DEFAULTS = {"meant": (), "approval": "risky", "approved": False, "has_check": True}
 

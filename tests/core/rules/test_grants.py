@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from timon_core.rules.forbidden import forbidden_in
-from timon_core.rules.grants import Policy, Rule, everyday
-from timon_core.rules.refusals import Holder, refusal
+from timon_core.rules.team.commands.forbidden import forbidden_in
+from timon_core.rules.team.commands.grants import Policy, Rule, everyday
+from timon_core.rules.team.commands.missing_grants import Holder, refusal
 
 CHECK = "ruff check . && CI=1 python -m pytest -q | tail -5 && echo 1 | node"
 

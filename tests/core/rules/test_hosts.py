@@ -1,7 +1,7 @@
 import pytest
 
 from timon_core import Forbidden, InvalidInput
-from timon_core.rules.hosts import check_request, read_hosts
+from timon_core.rules.access.host_names import check_request, read_hosts
 
 LISTED = "timon.example.com,*.tunnel.test,localhost:5173"
 

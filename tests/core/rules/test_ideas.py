@@ -1,7 +1,7 @@
 import pytest
 
 from timon_core import InvalidInput
-from timon_core.rules.ideas import (
+from timon_core.rules.board.ideas import (
     LinkedTask,
     is_new_outcome,
     progress_after_edit,

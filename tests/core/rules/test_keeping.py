@@ -1,6 +1,6 @@
 import pytest
 
-from timon_core.rules.keeping import is_kept, product_at, still_good
+from timon_core.rules.delivery.kept_files import is_kept, product_at, still_good
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.kit.merge_queue import TIMEOUT_MS, Model, fails_with, passes_with
-from timon_core.rules import merge_queue as planner
-from timon_core.rules.check_runs import Run, limit_after_hang, record_of
-from timon_core.rules.merge_queue import Entry, Facts, Tip, activity, plan
+from timon_core.rules.delivery import merge_queue as planner
+from timon_core.rules.delivery.check_runs import Run, limit_after_hang, record_of
+from timon_core.rules.delivery.merge_queue import Entry, Facts, Tip, activity, plan
 
 IDS = st.integers(1, 12)
 # A task arrives, the user commits, a task is withdrawn, or the queue takes some steps.

@@ -1,6 +1,11 @@
 import pytest
 
-from timon_core.rules.misdirection import bare_programs, files_run, paths_in_manifest, paths_named
+from timon_core.rules.delivery.misdirected_checks import (
+    bare_programs,
+    files_run,
+    paths_in_manifest,
+    paths_named,
+)
 
 
 @pytest.mark.parametrize(

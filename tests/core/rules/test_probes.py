@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from timon_core.backends.probes import codex
-from timon_core.rules import findings
-from timon_core.rules.agents import INSTALL, Backend, Gauge
-from timon_core.rules.models import Level, choose, offers
-from timon_core.rules.probes import TESTED_VERSIONS, Answer, lack, reopens
+from timon_core.rules.board.models import Level, choose, offers
+from timon_core.rules.team import doctor
+from timon_core.rules.team.agents import INSTALL, Backend, Gauge
+from timon_core.rules.team.probes import TESTED_VERSIONS, Answer, lack, reopens
 
 
 def test_tested_versions_are_the_pinned_ones():
@@ -71,7 +71,7 @@ def test_opencodes_own_models_need_no_account():
     [((2, 38, 0), True, "ok"), ((2, 9, 5), True, "failed"), (None, False, "note")],
 )
 def test_git_fails_only_where_a_repository_needs_it(version, used, status):
-    assert findings.of_git(version, (2, 38), used=used).status == status
+    assert doctor.of_git(version, (2, 38), used=used).status == status
 
 
 def test_codex_windows_become_gauges():

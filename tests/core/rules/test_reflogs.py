@@ -1,6 +1,6 @@
 import pytest
 
-from timon_core.rules.rescue import Move, left_behind, made_in, tips_of
+from timon_core.rules.delivery.rescue import Move, left_behind, made_in, tips_of
 
 # "base" is saved, so it is not listed.
 UNSAVED = {"a": ["base"], "b": ["a"], "a2": ["base"]}

@@ -1,8 +1,8 @@
 import pytest
 
 from timon_core import Forbidden
-from timon_core.rules.retries import after_failure, after_turn, check_agent_restart
-from timon_core.rules.turns import Ending
+from timon_core.rules.board.retries import after_failure, after_turn, check_agent_restart
+from timon_core.rules.missions.turns import Ending
 
 
 def test_one_run_and_three_retries():

@@ -5,7 +5,7 @@ from urllib.parse import quote
 from hypothesis import given
 from hypothesis import strategies as st
 
-from timon_core.rules.scrubbing import Scrubber
+from timon_core.rules.team.redaction import Scrubber
 
 VALUE = 'p@ss/wörd "1"'
 

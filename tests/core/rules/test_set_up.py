@@ -1,6 +1,6 @@
 import pytest
 
-from timon_core.rules.set_up import Replaced, as_meant, wrote
+from timon_core.rules.delivery.set_up_files import Replaced, as_meant, wrote
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from timon_core import InvalidInput
-from timon_core.rules.skills import front_matter, instructions, with_front_matter
+from timon_core.rules.team.skills import front_matter, instructions, with_front_matter
 
 TOOLS = ("Bash(git add:*)", "Read")
 

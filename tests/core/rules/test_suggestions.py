@@ -1,7 +1,7 @@
 import pytest
 
-from timon_core.rules.grants import Rule
-from timon_core.rules.suggestions import FILES, suggest
+from timon_core.rules.team.commands.grants import Rule
+from timon_core.rules.team.commands.suggested_grants import FILES, suggest
 
 TOOLS = 'name = "pytest"\nname = "ruff"\ntest:\n    rspec-core (3.13.0)\n'
 

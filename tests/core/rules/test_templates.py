@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from timon_core import InvalidInput
-from timon_core.rules.templates import check, render, untrusted
+from timon_core.rules.automation.templates import check, render, untrusted
 
 INPUT = {"input": {"name": "Zoë", "tags": ["a", {"b": True}], "none": None}}
 

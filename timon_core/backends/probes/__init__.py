@@ -7,7 +7,7 @@ import attrs
 
 from timon_core.backends.probes import claude, codex, copilot, opencode
 from timon_core.backends.probes.rpc import Cli
-from timon_core.rules.probes import Answer
+from timon_core.rules.team.probes import Answer
 
 _QUESTIONS: dict[str, Callable[[Cli], Answer]] = {
     "claude": claude.ask,

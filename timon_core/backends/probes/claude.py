@@ -2,7 +2,7 @@
 
 from timon_core.backends.probes.rpc import Channel, Cli, names, records
 from timon_core.backends.streams import event_of
-from timon_core.rules.probes import Answer
+from timon_core.rules.team.probes import Answer
 
 # A session that is sent no prompt, runs none of the user's hooks or servers, and is not kept.
 _SESSION = (

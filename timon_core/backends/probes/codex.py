@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from timon_core.backends.probes.rpc import Channel, Cli, names, records
 from timon_core.backends.streams import time_of
-from timon_core.rules.agents import Gauge
-from timon_core.rules.probes import Answer
+from timon_core.rules.team.agents import Gauge
+from timon_core.rules.team.probes import Answer
 
 _WINDOWS = {"300": "five_hour", "10080": "seven_day"}  # By minutes, and named as Claude's are.
 

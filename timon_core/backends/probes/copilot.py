@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from timon_core.backends.probes.rpc import Channel, Cli, names, records
-from timon_core.rules.agents import Gauge
-from timon_core.rules.probes import Answer
+from timon_core.rules.team.agents import Gauge
+from timon_core.rules.team.probes import Answer
 
 # With other kinds of sign-in, such as that of `gh`, the account's record may hold the token.
 _TELL_NO_TOKEN = ("user", "env")

@@ -3,7 +3,7 @@
 import re
 
 from timon_core.backends.probes.rpc import Cli
-from timon_core.rules.probes import FREE_MODELS, Answer
+from timon_core.rules.team.probes import FREE_MODELS, Answer
 
 
 def ask(cli: Cli) -> Answer:

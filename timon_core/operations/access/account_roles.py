@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from timon_core.foundation.callers import AccountRoleRow, AccountRow, permissions_by_role
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules import access
-from timon_core.rules.access import ROLE_PERMISSIONS, AccountRole, Permission
+from timon_core.rules.access import permissions as rules
+from timon_core.rules.access.permissions import ROLE_PERMISSIONS, AccountRole, Permission
 from timon_core.rules.errors import Conflict, NotFound, show, some
 
 
@@ -19,7 +19,7 @@ def role_named(name: str) -> AccountRole:
     return AccountRole(
         name=key,
         users=tuple(row.name for row in AccountRow.where(AccountRow.role == key)),
-        permissions=access.in_order(roles[key]),
+        permissions=rules.in_order(roles[key]),
     )
 
 
@@ -38,7 +38,7 @@ def update(
     grant: Collection[Permission],
     revoke: Collection[Permission],
 ) -> AccountRole:
-    permissions = access.edited(role, grant, revoke)
+    permissions = rules.edited(role, grant, revoke)
     if permissions == role.permissions:
         return role
     return _store(tx, role.name, permissions, "updated")
@@ -58,7 +58,7 @@ def delete(tx: Transaction, role: AccountRole) -> AccountRole:
 
 
 def _store(tx: Transaction, name: str, held: Collection[Permission], verb: str) -> AccountRole:
-    permissions = access.in_order(held)
+    permissions = rules.in_order(held)
     AccountRoleRow.insert(name=name, permissions=permissions).on_conflict_replace().execute()
     message = f"Role {name} {verb}: {', '.join(permissions) or 'no permission'}"
     tx.record(f"user.role_{verb}", message, role=name, permissions=permissions)

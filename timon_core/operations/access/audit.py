@@ -7,9 +7,9 @@ from timon_core.foundation.operation import read
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow
-from timon_core.rules.events import AuditEntry
+from timon_core.rules.access.events import AuditEntry
 from timon_core.rules.values import Cursor, Id, Limit, Name, Page, Slug
-from timon_core.store.projects import in_project, slugs, within
+from timon_core.store.team.projects import in_project, slugs, within
 
 
 class Audit(Area):

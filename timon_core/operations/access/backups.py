@@ -6,18 +6,18 @@ import shutil
 from pathlib import Path
 from typing import Annotated
 
-from timon_core.foundation import copies
+from timon_core.foundation import backup_files
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow
 from timon_core.operations.access.config import store_setting
-from timon_core.rules import backups as rules
-from timon_core.rules.access import require_person
-from timon_core.rules.backups import Backup, BackupStatus
+from timon_core.rules.access import backups as rules
+from timon_core.rules.access.backups import Backup, BackupStatus
+from timon_core.rules.access.permissions import require_person
+from timon_core.rules.access.settings import Settings
 from timon_core.rules.errors import InvalidInput, StorageFailed
-from timon_core.rules.settings import Settings
 from timon_core.rules.values import Folder
 
 
@@ -115,7 +115,7 @@ def _check_writable(folder: Path) -> None:
 
 def _save(home: Home, target: Path, *, surplus: list[Backup]) -> None:
     try:
-        copies.save(home, target)
+        backup_files.save(home, target)
         for backup in surplus:
             shutil.rmtree(backup.path)
     except OSError as error:

@@ -3,9 +3,9 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import SettingRow, Transaction, read_settings
-from timon_core.rules.settings import Setting, known_key, read_value
+from timon_core.rules.access.settings import Setting, known_key, read_value
 from timon_core.rules.values import Line, Page
-from timon_core.store.backends import backend_named
+from timon_core.store.team.backends import backend_named
 
 
 class Config(Area):

@@ -2,8 +2,8 @@
 
 from timon_core.foundation.operation import read
 from timon_core.foundation.session import Area
-from timon_core.host import manual
-from timon_core.rules.manual import ManualPage, Passage, contents, excerpt, place_of
+from timon_core.host.access import docs
+from timon_core.rules.access.docs import ManualPage, Passage, contents, excerpt, place_of
 from timon_core.rules.values import Limit, Line, Page, Search
 
 
@@ -18,7 +18,7 @@ class Docs(Area):
             query: Words, a question, or the name of a tool or a setting.
             limit: The most to return.
         """
-        return Page(manual.search(query, limit))
+        return Page(docs.search(query, limit))
 
     @read("kanban:read")
     def read(self, page: Line | None = None) -> ManualPage:
@@ -27,7 +27,7 @@ class Docs(Area):
         Args:
             page: A name such as tasks or tasks#failures. Without one, the list of pages.
         """
-        pages = manual.pages()
+        pages = docs.pages()
         if page is None:
             return contents({name: sections[0].title for name, sections in pages.items()})
         name, anchor = place_of(page, pages)

@@ -8,10 +8,10 @@ from timon_core.foundation.operation import read, staged
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, last_event_id
-from timon_core.rules.access import Caller
-from timon_core.rules.events import REFUSED, RESTRICTED, Event, oversees
+from timon_core.rules.access.events import REFUSED, RESTRICTED, Event, oversees
+from timon_core.rules.access.permissions import Caller
 from timon_core.rules.values import Between, Cursor, Id, Limit, Page, Slug
-from timon_core.store.projects import in_project, slugs, within
+from timon_core.store.team.projects import in_project, slugs, within
 
 _POLL = 0.05  # Seconds.
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from timon_core.foundation.operation import operations_of, read, write
 from timon_core.foundation.plugins import Installed, PluginRow, installed, is_enabled
 from timon_core.foundation.session import Area
-from timon_core.rules.agents import RESERVED_BACKENDS
+from timon_core.rules.access.plugins import Manifest, Plugin, PluginBackend
 from timon_core.rules.errors import Conflict, NotFound, Unavailable, show, some
-from timon_core.rules.plugins import Manifest, Plugin, PluginBackend
+from timon_core.rules.team.agents import RESERVED_BACKENDS
 from timon_core.rules.values import Name, Page
-from timon_core.store.backends import BackendRow, check_idle
+from timon_core.store.team.backends import BackendRow, check_idle
 
 _GONE = Installed(Manifest(description=""), "It is not installed, or was not when Timon started")
 

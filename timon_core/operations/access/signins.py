@@ -6,11 +6,11 @@ from timon_core.foundation.callers import AccountRow
 from timon_core.foundation.operation import write
 from timon_core.foundation.session import Area
 from timon_core.operations.access.tokens import account_meant, grant_token
-from timon_core.rules.access import OWNER_ID, Token
+from timon_core.rules.access.permissions import OWNER_ID, Token
+from timon_core.rules.access.signins import LIFE, STAY, USUAL_URL, ServerUrl, SignIn
 from timon_core.rules.errors import NotFound
-from timon_core.rules.signins import LIFE, STAY, USUAL_URL, ServerUrl, SignIn
 from timon_core.rules.values import Line, Name
-from timon_core.store.signins import SigninRow, digest_of
+from timon_core.store.access.signins import SigninRow, digest_of
 
 
 class Signins(Area):

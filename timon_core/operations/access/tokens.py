@@ -8,9 +8,9 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.access.users import account_named
-from timon_core.rules.access import Caller, Token, require
+from timon_core.rules.access.permissions import Caller, Token, require
 from timon_core.rules.errors import InvalidInput, NotFound
-from timon_core.rules.pools import Pool
+from timon_core.rules.team.pools import Pool
 from timon_core.rules.values import Cursor, Id, Limit, Line, Name, Page
 
 

@@ -8,11 +8,11 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.access import account_roles
 from timon_core.operations.access.account_roles import role_named
-from timon_core.rules import access
-from timon_core.rules.access import AccountRole, Permissions, User
+from timon_core.rules.access import permissions
+from timon_core.rules.access.permissions import AccountRole, Permissions, User
 from timon_core.rules.errors import Conflict, NotFound, show
 from timon_core.rules.values import UNSET, Cursor, Limit, Line, Name, Page, Unset
-from timon_core.store.projects import ProjectRow
+from timon_core.store.team.projects import ProjectRow
 
 
 class Users(Area):
@@ -63,11 +63,11 @@ class Users(Area):
         """
         row = account_named(name)
         if role is not UNSET and (role := role_named(role).name) != row.role:
-            access.check_not_owner(row.id, f"become a {role}")
+            permissions.check_not_owner(row.id, f"become a {role}")
             row.change(role=role)
             self._tx.record("user.updated", f"Account {row.name} is now {role}", user=row.name)
         if disabled is not UNSET and disabled != row.disabled:
-            access.check_not_owner(row.id, "be disabled")
+            permissions.check_not_owner(row.id, "be disabled")
             row.change(disabled=disabled)
             verb = "disabled" if disabled else "enabled"
             self._tx.record(f"user.{verb}", f"Account {row.name} {verb}", user=row.name)
@@ -81,7 +81,7 @@ class Users(Area):
             name: The account's name.
         """
         row = account_named(name)
-        access.check_not_owner(row.id, "be deleted")
+        permissions.check_not_owner(row.id, "be deleted")
         instead = f"Disable it instead: `timon user update {row.name} --disabled`."
         for own in MemberRow.where(MemberRow.account_id == row.id):
             if not MemberRow.first(MemberRow.project_id == own.project_id, MemberRow.id != own.id):
@@ -150,6 +150,6 @@ def _user(row: AccountRow) -> User:
         name=row.name,
         role=row.role,
         disabled=row.disabled,
-        permissions=access.in_order(permissions_by_role()[row.role]),
+        permissions=permissions.in_order(permissions_by_role()[row.role]),
         created_at=row.created_at,
     )

@@ -9,14 +9,14 @@ from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.calendars import calendars_of, read_calendar
-from timon_core.operations.automation.standing import users_zone
-from timon_core.rules.agenda import AgendaDays, AgendaEntry, Days, in_zone
+from timon_core.operations.automation.trigger_upkeep import users_zone
+from timon_core.rules.automation.agenda import AgendaDays, AgendaEntry, Days, in_zone
+from timon_core.rules.automation.schedules import zone_named
 from timon_core.rules.errors import TimonError
-from timon_core.rules.schedules import zone_named
 from timon_core.rules.values import Limit
-from timon_core.store.projects import within
-from timon_core.store.tasks import TaskRow
-from timon_core.store.triggers import TriggerRow, visible_triggers
+from timon_core.store.automation.triggers import TriggerRow, visible_triggers
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.team.projects import within
 
 
 class Agenda(Area):

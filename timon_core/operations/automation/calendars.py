@@ -9,10 +9,13 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.sealing import seal, unseal
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.calendars import expand
-from timon_core.operations.automation import outside
-from timon_core.rules import access, automation
-from timon_core.rules.agenda import LARGEST, AgendaEntry, Calendar
+from timon_core.host.automation.calendars import expand
+from timon_core.operations.automation import outgoing_requests
+from timon_core.rules.access import permissions
+from timon_core.rules.access.settings import Settings
+from timon_core.rules.automation import ownership
+from timon_core.rules.automation.agenda import LARGEST, AgendaEntry, Calendar
+from timon_core.rules.automation.triggers import Url
 from timon_core.rules.errors import (
     Conflict,
     InvalidInput,
@@ -22,10 +25,8 @@ from timon_core.rules.errors import (
     located,
     show,
 )
-from timon_core.rules.settings import Settings
-from timon_core.rules.triggers import Url
 from timon_core.rules.values import Folder, Name, Page
-from timon_core.store.calendars import CalendarRow
+from timon_core.store.automation.calendars import CalendarRow
 
 
 class Calendars(Area):
@@ -47,14 +48,14 @@ class Calendars(Area):
             row, settings = CalendarRow(account_id=tx.caller.account_id, name=name), tx.settings
         if url is not None:
             url = re.sub(r"(?i)^webcals?://", "https://", url.strip())
-            row.host, row.sealed = str(outside.reachable(url, settings)), seal(home, url)
+            row.host, row.sealed = str(outgoing_requests.reachable(url, settings)), seal(home, url)
         elif path is not None:
-            access.require(tx.caller, "settings:manage")
+            permissions.require(tx.caller, "settings:manage")
             row.path = str(Path(path).absolute())
         read_calendar(home, row, settings, tx.now, tx.now)
         with self._session.writing() as tx:
-            automation.check_name("calendar", name, taken=_find(tx, name) is not None)
-            automation.check_room("calendar", len(calendars_of(tx)))
+            ownership.check_name("calendar", name, taken=_find(tx, name) is not None)
+            ownership.check_room("calendar", len(calendars_of(tx)))
             row.save()
             tx.record("calendar.added", "A calendar was added", private_to=row.account_id)
         return row.record()
@@ -108,7 +109,9 @@ def _files(path: Path) -> list[bytes]:
 def _feed(home: Home, row: CalendarRow, settings: Settings) -> bytes:
     if row.sealed is None:
         raise Conflict("An export holds no feed's address.", "Remove it, and add it again.")
-    answer = outside.request("GET", unseal(home, row.sealed), settings, headers={}, enough=LARGEST)
+    answer = outgoing_requests.request(
+        "GET", unseal(home, row.sealed), settings, headers={}, enough=LARGEST
+    )
     if answer.status != 200:
         moved = 300 <= answer.status < 400
         raise Unavailable(

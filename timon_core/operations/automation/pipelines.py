@@ -4,32 +4,37 @@ from typing import Any
 
 import attrs
 
+from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.foundation.wire import to_json
-from timon_core.operations.automation.finding import found
+from timon_core.operations.automation.lookup import found
 from timon_core.operations.board.tasks import Tasks
-from timon_core.operations.team.choosing import chosen_backend, hand_out
+from timon_core.operations.team.agent_choices import chosen_backend, hand_out
 from timon_core.operations.team.roles import project_awaiting
-from timon_core.rules import automation, templates
-from timon_core.rules import pipelines as rules
-from timon_core.rules.access import require_project
-from timon_core.rules.automation import IdOrName
-from timon_core.rules.errors import Conflict, NotFound, TimonError, located
-from timon_core.rules.escalation import NOTHING, lowest
-from timon_core.rules.pipelines import (
+from timon_core.rules.access.escalation import NOTHING, lowest
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.automation import ownership, templates
+from timon_core.rules.automation import pipelines as rules
+from timon_core.rules.automation.ownership import IdOrName
+from timon_core.rules.automation.pipelines import (
     PipelineDefinition,
     PipelineRun,
     PipelineStep,
     PipelineTemplate,
 )
+from timon_core.rules.errors import Conflict, NotFound, TimonError, located
 from timon_core.rules.values import Cursor, Id, Label, Limit, Line, Page, Prose, Slug
-from timon_core.store.agents import agent_named
-from timon_core.store.pipelines import PipelineRow, PipelineRunRow, StepTaskRow, runs_with_tasks_in
-from timon_core.store.projects import in_project, project_named, within
-from timon_core.store.tasks import TaskRow
+from timon_core.store.automation.pipelines import (
+    PipelineRow,
+    PipelineRunRow,
+    StepTaskRow,
+    runs_with_tasks_in,
+)
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.team.agents import agent_named
+from timon_core.store.team.projects import in_project, project_named, within
 
 
 class Pipelines(Area):
@@ -57,7 +62,7 @@ class Pipelines(Area):
             replace: Replace the pipeline that has this name, and keep its runs.
         """
         tx, row = self._tx, PipelineRow.first(PipelineRow.name == name)
-        automation.check_name("pipeline", name, taken=row is not None and not replace)
+        ownership.check_name("pipeline", name, taken=row is not None and not replace)
         rules.check(definition.steps)
         for step in definition.steps:
             try:
@@ -72,7 +77,7 @@ class Pipelines(Area):
         }
         if row is None:
             own = PipelineRow.select().where(PipelineRow.account_id == tx.caller.account_id)
-            automation.check_room("pipeline", own.count())
+            ownership.check_room("pipeline", own.count())
             row = PipelineRow.create(
                 name=name, account_id=tx.caller.account_id, created_at=tx.now, **values
             )
@@ -211,7 +216,7 @@ class Pipelines(Area):
 
     def _own(self, id: IdOrName) -> PipelineRow:
         row = self._visible(id)
-        automation.check_own(self._tx.caller, row.account_id, f"pipeline {row.name}")
+        ownership.check_own(self._tx.caller, row.account_id, f"pipeline {row.name}")
         return row
 
     def _visible_runs(self) -> Any:

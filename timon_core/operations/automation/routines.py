@@ -5,11 +5,11 @@ from typing import Any
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.operations.automation import standing
-from timon_core.operations.automation.firing import act, undone
-from timon_core.rules.automation import Cron, IdOrName
-from timon_core.rules.tasks import TaskType
-from timon_core.rules.triggers import Occasion, Routine
+from timon_core.operations.automation import trigger_upkeep
+from timon_core.operations.automation.trigger_firing import act, undone
+from timon_core.rules.automation.ownership import Cron, IdOrName
+from timon_core.rules.automation.triggers import Routine, TriggerEvent
+from timon_core.rules.board.tasks import TaskType
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -23,8 +23,8 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.projects import in_project
-from timon_core.store.triggers import TriggerRow, visible_triggers
+from timon_core.store.automation.triggers import TriggerRow, visible_triggers
+from timon_core.store.team.projects import in_project
 
 
 class Routines(Area):
@@ -58,14 +58,14 @@ class Routines(Area):
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
         tx = self._tx
-        columns = standing.schedule_columns(tx, cron, timezone)
-        columns |= standing.task_columns(tx, agent_name, project, task_type)
-        row = standing.set_up(
+        columns = trigger_upkeep.schedule_columns(tx, cron, timezone)
+        columns |= trigger_upkeep.task_columns(tx, agent_name, project, task_type)
+        row = trigger_upkeep.set_up(
             tx, "routine", name, enabled=enabled, action="task", title="", text=prompt, **columns
         )
         self._try(row)
         if tx.caller.is_mission:
-            standing.alert(tx, row, f"was set up by {tx.caller.name}, for {row.cron}")
+            trigger_upkeep.alert(tx, row, f"was set up by {tx.caller.name}, for {row.cron}")
         return row.routine(tx.now)
 
     @read("kanban:read", project=in_project)
@@ -95,7 +95,7 @@ class Routines(Area):
         Args:
             id: The routine's id or name.
         """
-        return standing.visible(self._tx, "routine", id).routine(self._tx.now)
+        return trigger_upkeep.visible(self._tx, "routine", id).routine(self._tx.now)
 
     @write("kanban:change", project=in_project)
     def update(
@@ -124,29 +124,29 @@ class Routines(Area):
             timezone: The cron's zone, such as Europe/Paris.
             enabled: Switch it on or off.
         """
-        tx, row = self._tx, standing.own(self._tx, "routine", id)
+        tx, row = self._tx, trigger_upkeep.own(self._tx, "routine", id)
         if words := given(name=name, text=prompt):
-            standing.check_name("routine", words.get("name", row.name), but=row.id)
+            trigger_upkeep.check_name("routine", words.get("name", row.name), but=row.id)
             row.change(**words)
         if when := given(cron=cron, timezone=timezone):
             kept: dict[str, Any] = {"cron": row.cron, "timezone": row.timezone}
-            row.change(**standing.schedule_columns(tx, **kept | when))
-            standing.wind(tx, row)
+            row.change(**trigger_upkeep.schedule_columns(tx, **kept | when))
+            trigger_upkeep.wind(tx, row)
         if who := given(agent=agent_name, project=project, task_type=task_type):
             held: dict[str, Any] = {
                 "agent": row.agent,
                 "project": row.project,
                 "task_type": row.task_type,
             }
-            row.change(**standing.task_columns(tx, **held | who))
+            row.change(**trigger_upkeep.task_columns(tx, **held | who))
             if project is None:
                 row.change(project_id=None)
         if enabled is not UNSET:
-            standing.switch(tx, row, enabled)
+            trigger_upkeep.switch(tx, row, enabled)
         if words or when or who or enabled is True:
-            standing.take_on(tx, row, rewritten=prompt is not UNSET)
+            trigger_upkeep.take_on(tx, row, rewritten=prompt is not UNSET)
             self._try(row)
-        standing.announce(tx, row, "updated")
+        trigger_upkeep.announce(tx, row, "updated")
         return row.routine(tx.now)
 
     @write("kanban:change")
@@ -156,12 +156,12 @@ class Routines(Area):
         Args:
             id: The routine's id or name.
         """
-        row = standing.own(self._tx, "routine", id)
+        row = trigger_upkeep.own(self._tx, "routine", id)
         row.delete_instance()
-        standing.announce(self._tx, row, "deleted")
+        trigger_upkeep.announce(self._tx, row, "deleted")
         return row.routine(self._tx.now)
 
     def _try(self, row: TriggerRow) -> None:
         """Or the user would learn of a refusal only at the first tick."""
         with undone(self._session):
-            act(self._session, row, Occasion(event="cron"))
+            act(self._session, row, TriggerEvent(event="cron"))

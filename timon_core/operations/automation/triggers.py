@@ -8,25 +8,30 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, last_event_id
-from timon_core.operations.automation import firing, occasions, shaping, standing
-from timon_core.rules import triggers as rules
-from timon_core.rules import webhooks
-from timon_core.rules.automation import Cron, IdOrName
-from timon_core.rules.conditions import Conditions
-from timon_core.rules.errors import Conflict, NotFound, TimonError, show
-from timon_core.rules.tasks import Priority, TaskType
-from timon_core.rules.triggers import (
+from timon_core.operations.automation import (
+    trigger_events,
+    trigger_fields,
+    trigger_firing,
+    trigger_upkeep,
+)
+from timon_core.rules.automation import triggers as rules
+from timon_core.rules.automation import webhooks
+from timon_core.rules.automation.conditions import Conditions
+from timon_core.rules.automation.ownership import Cron, IdOrName
+from timon_core.rules.automation.triggers import (
     Action,
     EventKind,
     Firing,
-    Occasion,
     PerHour,
     Rehearsal,
     Scheme,
     SigningSecret,
     Trigger,
+    TriggerEvent,
     Url,
 )
+from timon_core.rules.board.tasks import Priority, TaskType
+from timon_core.rules.errors import Conflict, NotFound, TimonError, show
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -41,8 +46,8 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.projects import in_project
-from timon_core.store.triggers import FiringRow, TriggerRow, visible_triggers
+from timon_core.store.automation.triggers import FiringRow, TriggerRow, visible_triggers
+from timon_core.store.team.projects import in_project
 
 
 class Triggers(Area):
@@ -100,9 +105,11 @@ class Triggers(Area):
         shape |= given(action=action, title=title, text=text, workflow=workflow, url=url)
         shape |= given(project=project, agent=agent, task_type=task_type, priority=priority)
         shape |= given(filter=filter, per_hour=per_hour)
-        columns, made = shaping.columns_of(self._session.home, tx, name, shape)
+        columns, made = trigger_fields.columns_of(self._session.home, tx, name, shape)
         on = enabled and not tx.caller.is_mission
-        return self._settled(standing.set_up(tx, "trigger", name, enabled=on, **columns), made)
+        return self._settled(
+            trigger_upkeep.set_up(tx, "trigger", name, enabled=on, **columns), made
+        )
 
     @write("kanban:change", project=in_project)
     def update(
@@ -149,32 +156,38 @@ class Triggers(Area):
             url: Where its webhook goes, also one that it has yet to send.
             per_hour: The most times that it fires in an hour.
         """
-        tx, home, row = self._tx, self._session.home, standing.visible(self._tx, "trigger", id)
+        tx, home, row = (
+            self._tx,
+            self._session.home,
+            trigger_upkeep.visible(self._tx, "trigger", id),
+        )
         rules.check_editor(tx.caller, row.account_id, row.name)
         changes = given(cron=cron, timezone=timezone, event=event, secret=secret or UNSET)
         changes |= given(action=action, title=title, text=text, workflow=workflow, url=url)
         changes |= given(project=project, agent=agent, task_type=task_type, priority=priority)
         changes |= given(filter=filter or (), per_hour=per_hour)
         before = row.trigger(tx.now)
-        secrets = standing.secrets_of(home, row) if row.sealed else {}
+        secrets = trigger_upkeep.secrets_of(home, row) if row.sealed else {}
         if name is not UNSET:
-            standing.check_name("trigger", name, but=row.id)
+            trigger_upkeep.check_name("trigger", name, but=row.id)
             row.change(name=name)
         shape = rules.reshaped(before, secrets, changes)
-        columns, made = shaping.columns_of(home, tx, row.name, shape, secrets.get("signing_secret"))
+        columns, made = trigger_fields.columns_of(
+            home, tx, row.name, shape, secrets.get("signing_secret")
+        )
         row.change(**columns, problem=None)
         if (row.cron, row.timezone) != (before.cron, before.timezone) or row.event:
-            standing.wind(tx, row)  # Events that waited for its rate are looked at again.
+            trigger_upkeep.wind(tx, row)  # Events that waited for its rate are looked at again.
         if row.event != before.event:
             row.change(after_event=last_event_id())
         if row.action != "webhook":
             unsent = FiringRow.trigger_id == row.id, FiringRow.outcome == "sending"
             dropped = {"outcome": "failed", "detail": "Its action was changed before it was sent."}
             FiringRow.update(**dropped, retry_at=None, request=None).where(*unsent).execute()
-        standing.take_on(tx, row, rewritten=text is not UNSET)
+        trigger_upkeep.take_on(tx, row, rewritten=text is not UNSET)
         if tx.caller.is_mission:
-            standing.switch(tx, row, False)
-        standing.announce(tx, row, "updated")
+            trigger_upkeep.switch(tx, row, False)
+        trigger_upkeep.announce(tx, row, "updated")
         return self._settled(row, made, "changed")
 
     @read("kanban:read", project=in_project)
@@ -204,7 +217,7 @@ class Triggers(Area):
         Args:
             id: The trigger's id or name.
         """
-        return standing.visible(self._tx, "trigger", id).trigger(self._tx.now)
+        return trigger_upkeep.visible(self._tx, "trigger", id).trigger(self._tx.now)
 
     @read("kanban:read")
     def history(
@@ -219,7 +232,7 @@ class Triggers(Area):
         """
         return page_of(
             FiringRow,
-            FiringRow.trigger_id == standing.visible(self._tx, "trigger", id).id,
+            FiringRow.trigger_id == trigger_upkeep.visible(self._tx, "trigger", id).id,
             limit=limit,
             cursor=cursor,
             records=lambda rows: map(FiringRow.record, rows),
@@ -237,22 +250,22 @@ class Triggers(Area):
             payload: What comes in. By default, the latest event that it would have heard.
             event: The sender's name for the delivery, such as issues.
         """
-        row = standing.own(self._tx, "trigger", id)
-        occasion = self._sample(row)
+        row = trigger_upkeep.own(self._tx, "trigger", id)
+        cause = self._sample(row)
         if payload is not None:
-            occasion = Occasion(event=occasion.event, payload=payload)
-        occasion = attrs.evolve(occasion, event=event or occasion.event)
+            cause = TriggerEvent(event=cause.event, payload=payload)
+        cause = attrs.evolve(cause, event=event or cause.event)
         title = text = None
-        if passed := firing.passed_over(row, occasion):
+        if passed := trigger_firing.passed_over(row, cause):
             detail = passed[1]
-        elif until := firing.held_until(row, self._tx.now):
+        elif until := trigger_firing.held_until(row, self._tx.now):
             detail = rules.rate_limited(row.per_hour, until).message
         else:
             try:
-                with firing.undone(self._session):
-                    firing.act(self._session, row, occasion)
+                with trigger_firing.undone(self._session):
+                    trigger_firing.act(self._session, row, cause)
                 detail = rules.deed_of(row.trigger(self._tx.now))
-                title, text = ("", "") if row.workflow_id else firing.words_of(row, occasion)
+                title, text = ("", "") if row.workflow_id else trigger_firing.words_of(row, cause)
             except TimonError as error:
                 detail = str(error)
         fires = title is not None
@@ -261,7 +274,7 @@ class Triggers(Area):
             detail=detail,
             title=title or None,
             text=text or None,
-            payload=occasion.payload,
+            payload=cause.payload,
         )
 
     @write("kanban:change", people_only=True)
@@ -289,9 +302,9 @@ class Triggers(Area):
         Args:
             id: The trigger's id or name.
         """
-        row = standing.own(self._tx, "trigger", id)
+        row = trigger_upkeep.own(self._tx, "trigger", id)
         row.delete_instance()
-        standing.announce(self._tx, row, "removed")
+        trigger_upkeep.announce(self._tx, row, "removed")
         return row.trigger(self._tx.now)
 
     @staged("kanban:read", people_only=True)
@@ -305,18 +318,24 @@ class Triggers(Area):
         """
         with self._session.reading() as tx:  # A stranger never takes the write lock.
             row = _listening(TriggerRow.name == name, name)
-            secret = standing.secrets_of(self._session.home, row)["secret"]
+            secret = trigger_upkeep.secrets_of(self._session.home, row)["secret"]
         scheme: Any = row.webhook
-        occasion = webhooks.verify(scheme, secret, headers, body, tx.now)
+        cause = webhooks.verify(scheme, secret, headers, body, tx.now)
         with self._session.writing() as tx:
             row = _listening(TriggerRow.id == row.id, name)
             if not row.enabled:
                 raise Conflict(f"The {row.label} is off.", f"Run `timon trigger enable {name}`.")
-            until = None if firing.passed_over(row, occasion) else firing.held_until(row, tx.now)
+            until = (
+                None
+                if trigger_firing.passed_over(row, cause)
+                else trigger_firing.held_until(row, tx.now)
+            )
             if until:
-                standing.report(tx, row, f"It refuses deliveries beyond {row.per_hour} an hour.")
+                trigger_upkeep.report(
+                    tx, row, f"It refuses deliveries beyond {row.per_hour} an hour."
+                )
             else:
-                fired = firing.fire(self._session, tx, row, occasion)
+                fired = trigger_firing.fire(self._session, tx, row, cause)
         if until:
             raise rules.rate_limited(row.per_hour, until)
         if fired.outcome == "failed":  # So that the sender shows it, and can deliver it again.
@@ -326,11 +345,13 @@ class Triggers(Area):
     def _settled(self, row: TriggerRow, made: dict[str, str], deed: str = "set up") -> Trigger:
         tx = self._tx
         if row.cron or not row.workflow_id:  # A workflow may need what only a delivery brings.
-            with firing.undone(self._session):  # Or a refusal would come only when it fires.
-                firing.act(self._session, row, occasions.of_tick(tx.now))
+            with trigger_firing.undone(
+                self._session
+            ):  # Or a refusal would come only when it fires.
+                trigger_firing.act(self._session, row, trigger_events.of_tick(tx.now))
         if tx.caller.is_mission:
             cure = f"See `timon trigger get {row.name}`, then run `timon trigger enable {row.name}`"
-            standing.alert(tx, row, f"was {deed} by {tx.caller.name}, and is off. {cure}")
+            trigger_upkeep.alert(tx, row, f"was {deed} by {tx.caller.name}, and is off. {cure}")
         return attrs.evolve(
             row.trigger(tx.now),
             secret=made.get("secret"),
@@ -338,19 +359,19 @@ class Triggers(Area):
         )
 
     def _switch(self, id: IdOrName, state: str) -> Trigger:
-        row = standing.own(self._tx, "trigger", id)
-        standing.switch(self._tx, row, state == "enabled")
-        standing.announce(self._tx, row, state)
+        row = trigger_upkeep.own(self._tx, "trigger", id)
+        trigger_upkeep.switch(self._tx, row, state == "enabled")
+        trigger_upkeep.announce(self._tx, row, state)
         return row.trigger(self._tx.now)
 
-    def _sample(self, row: TriggerRow) -> Occasion:
+    def _sample(self, row: TriggerRow) -> TriggerEvent:
         if row.cron:
-            return occasions.of_tick(self._tx.now)
-        empty = Occasion(event=row.event or "")
+            return trigger_events.of_tick(self._tx.now)
+        empty = TriggerEvent(event=row.event or "")
         if row.account_id != self._tx.caller.account_id:  # Its owner may see what an admin may not.
             return empty
         latest = EventRow.select().where(EventRow.kind == row.event).order_by(EventRow.id.desc())
-        heard = (occasions.of_event(row, event) for event in latest.limit(100))
+        heard = (trigger_events.of_event(row, event) for event in latest.limit(100))
         return next((each for each in heard if each), empty)
 
 

@@ -6,13 +6,17 @@ import attrs
 
 from timon_core.foundation.operation import write
 from timon_core.foundation.session import Area
-from timon_core.operations.automation import drafting
-from timon_core.rules.automation import IdOrName
+from timon_core.operations.automation import workflow_validation
+from timon_core.rules.automation.ownership import IdOrName
+from timon_core.rules.automation.workflows.definitions import (
+    WorkflowDefinition,
+    WorkflowEdge,
+    WorkflowNode,
+)
+from timon_core.rules.automation.workflows.drafts import Workflow, renamed_route
 from timon_core.rules.errors import Conflict, NotFound
 from timon_core.rules.values import Id, Slug
-from timon_core.rules.workflows.definitions import WorkflowDefinition, WorkflowEdge, WorkflowNode
-from timon_core.rules.workflows.drafts import Workflow, renamed_route
-from timon_core.store.workflows import WorkflowRow
+from timon_core.store.automation.workflows import WorkflowRow
 
 
 class WorkflowDrafts(Area):
@@ -39,7 +43,7 @@ class WorkflowDrafts(Area):
             after: A node that leads to the new one.
             port: The port by which it does.
         """
-        row = drafting.own(self._tx, id)
+        row = workflow_validation.own(self._tx, id)
         _check_free(row, node_id)
         node = WorkflowNode(id=node_id, type=type, settings=settings or {})
         draft = row.draft.with_node(node)
@@ -59,9 +63,11 @@ class WorkflowDrafts(Area):
             settings: Those to change. A null puts one back to its default.
             revision: Refuse if the draft is no longer at this revision.
         """
-        row = drafting.own(self._tx, id, revision)
+        row = workflow_validation.own(self._tx, id, revision)
         before = row.draft.node(node_id)
-        node = drafting.read_node(attrs.evolve(before, settings=before.settings | settings))
+        node = workflow_validation.read_node(
+            attrs.evolve(before, settings=before.settings | settings)
+        )
         draft = row.draft.with_node(node)
         if route := renamed_route(before, node):
             draft = draft.with_port_renamed(node_id, *route)
@@ -76,11 +82,11 @@ class WorkflowDrafts(Area):
             node_id: The node.
             to: Its new name.
         """
-        row = drafting.own(self._tx, id)
+        row = workflow_validation.own(self._tx, id)
         if to != row.draft.node(node_id).id:
             _check_free(row, to)
         draft = row.draft.with_node_renamed(node_id, to)
-        nodes = tuple(drafting.reread(node, node_id, to) for node in draft.nodes)
+        nodes = tuple(workflow_validation.reread(node, node_id, to) for node in draft.nodes)
         return self._store(row, attrs.evolve(draft, nodes=nodes))
 
     @write("kanban:change", people_only=True)
@@ -91,7 +97,7 @@ class WorkflowDrafts(Area):
             id: The workflow's id or slug.
             node_id: The node.
         """
-        row = drafting.own(self._tx, id)
+        row = workflow_validation.own(self._tx, id)
         return self._store(row, row.draft.without_node(node_id))
 
     @write("kanban:change", people_only=True)
@@ -106,7 +112,7 @@ class WorkflowDrafts(Area):
             target: The node that it leads to.
             port: The port that it leaves by. Several edges from one port run side by side.
         """
-        row = drafting.own(self._tx, id)
+        row = workflow_validation.own(self._tx, id)
         edge = WorkflowEdge(source=source, port=port, target=target)
         return self._store(row, row.draft.with_edge(edge))
 
@@ -122,7 +128,7 @@ class WorkflowDrafts(Area):
             target: The node that it leads to.
             port: The port that it leaves by.
         """
-        row = drafting.own(self._tx, id)
+        row = workflow_validation.own(self._tx, id)
         gone = WorkflowEdge(source=source, port=port, target=target)
         if gone not in row.draft.edges:
             raise NotFound(f"There is no edge {gone}.", f"See `timon workflow get {row.slug}`.")
@@ -130,7 +136,7 @@ class WorkflowDrafts(Area):
         return self._store(row, attrs.evolve(row.draft, edges=edges))
 
     def _store(self, row: WorkflowRow, draft: WorkflowDefinition) -> Workflow:
-        return drafting.redraft(self._tx, row, drafting.read_pieces(draft))
+        return workflow_validation.redraft(self._tx, row, workflow_validation.read_pieces(draft))
 
 
 def _check_free(row: WorkflowRow, node_id: str) -> None:

@@ -4,15 +4,15 @@ from typing import Any
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
-from timon_core.operations.automation import following, walking
+from timon_core.operations.automation import workflow_run_records, workflow_steps
 from timon_core.operations.automation.nodes import kind_of
 from timon_core.operations.automation.nodes.kind import Leave
+from timon_core.rules.automation.workflows import runs
+from timon_core.rules.automation.workflows.definitions import Wording
+from timon_core.rules.automation.workflows.runs import NodeVisit, WorkflowRun
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show, some
 from timon_core.rules.values import Id, Page, Slug
-from timon_core.rules.workflows import runs
-from timon_core.rules.workflows.definitions import Wording
-from timon_core.rules.workflows.runs import NodeVisit, WorkflowRun
-from timon_core.store.workflows import VisitRow, WorkflowRow, WorkflowRunRow
+from timon_core.store.automation.workflows import VisitRow, WorkflowRow, WorkflowRunRow
 
 
 class WorkflowNodes(Area):
@@ -37,7 +37,7 @@ class WorkflowNodes(Area):
         """
         tx = self._tx
         visit = self._owned(run_id, node_id)
-        walk = walking.walk_of(self._session, tx, visit)
+        walk = workflow_steps.walk_of(self._session, tx, visit)
         kind, node = kind_of(visit.type), walk.definition.node(visit.node_id)
         ports = kind.type.ports_of(node)
         if node.settings.get("routes") and not walk.definition.targets(node.id, "done"):
@@ -53,8 +53,10 @@ class WorkflowNodes(Area):
         else:
             if not walk.visits(*_held_by(visit.mission_id), VisitRow.id != visit.id):
                 kind.abandon(walk, visit, f"{tx.caller.name} has closed its node.")
-            walking.make(walk, visit, Leave(route, output, f"{tx.caller.name} has closed it."))
-        return following.visit_record(walk.slug, visit)
+            workflow_steps.make(
+                walk, visit, Leave(route, output, f"{tx.caller.name} has closed it.")
+            )
+        return workflow_run_records.visit_record(walk.slug, visit)
 
     @write("kanban:change", people_only=True)
     def approve(
@@ -89,10 +91,10 @@ class WorkflowNodes(Area):
         live = WorkflowRunRow.id.in_(
             VisitRow.select(VisitRow.run_id).where(VisitRow.ended_at.is_null())
         )
-        for run in WorkflowRunRow.where(live, *following.visible_runs(self._tx.caller)):
+        for run in WorkflowRunRow.where(live, *workflow_run_records.visible_runs(self._tx.caller)):
             slug = WorkflowRow.by_id(run.workflow_id).slug
             active = VisitRow.where(VisitRow.run_id == run.id, VisitRow.state == "active")
-            found += [following.visit_record(slug, visit) for visit in active]
+            found += [workflow_run_records.visit_record(slug, visit) for visit in active]
         return Page(tuple(visit for visit in found if visit.hint))
 
     def _decide(
@@ -105,10 +107,12 @@ class WorkflowNodes(Area):
                 f"The time for the approval {visit.node_id} is up.",
                 f"Let `timon run` take it further, and see `timon workflow status {run_id}`.",
             )
-        walk = walking.walk_of(self._session, tx, visit)
+        walk = workflow_steps.walk_of(self._session, tx, visit)
         note = f"{tx.caller.name} has {port} it" + (f": {comment}" if comment else ".")
-        walking.make(walk, visit, Leave(port, {"by": tx.caller.name, "comment": comment}, note))
-        return following.record(walk.run)
+        workflow_steps.make(
+            walk, visit, Leave(port, {"by": tx.caller.name, "comment": comment}, note)
+        )
+        return workflow_run_records.record(walk.run)
 
     def _owned(self, run_id: int | None, node_id: str | None) -> VisitRow:
         caller = self._tx.caller
@@ -130,7 +134,7 @@ class WorkflowNodes(Area):
         return _one(still_open, node_id, "node", own[0].run_id)
 
     def _active(self, run_id: int, which: Any) -> list[VisitRow]:
-        run = following.run_numbered(self._tx.caller, run_id)
+        run = workflow_run_records.run_numbered(self._tx.caller, run_id)
         runs.check_running(run.id, run.state)
         return VisitRow.where(VisitRow.run_id == run.id, VisitRow.state == "active", which)
 

@@ -5,16 +5,20 @@ from typing import Any, cast
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.operations.automation import drafting
-from timon_core.rules import templates
-from timon_core.rules.automation import IdOrName
+from timon_core.operations.automation import workflow_validation
+from timon_core.rules.automation import templates
+from timon_core.rules.automation.ownership import IdOrName
+from timon_core.rules.automation.workflows import drafts
+from timon_core.rules.automation.workflows.definitions import Wording, WorkflowDefinition
+from timon_core.rules.automation.workflows.drafts import (
+    MOST_PROPOSALS,
+    ProposalState,
+    WorkflowProposal,
+)
 from timon_core.rules.errors import Conflict, Forbidden, NotFound
 from timon_core.rules.values import Cursor, Id, Limit, Page
-from timon_core.rules.workflows import drafts
-from timon_core.rules.workflows.definitions import Wording, WorkflowDefinition
-from timon_core.rules.workflows.drafts import MOST_PROPOSALS, ProposalState, WorkflowProposal
-from timon_core.store.projects import within
-from timon_core.store.workflows import ProposalRow, WorkflowRow
+from timon_core.store.automation.workflows import ProposalRow, WorkflowRow
+from timon_core.store.team.projects import within
 
 
 class WorkflowProposals(Area):
@@ -39,14 +43,16 @@ class WorkflowProposals(Area):
             revision: That of the draft that you read. It is refused if the draft has moved since.
         """
         tx = self._tx
-        row = drafting.visible(tx, id)
+        row = workflow_validation.visible(tx, id)
         if not tx.caller.is_mission:
             raise Forbidden(
                 "Only an agent in a mission proposes a change.",
                 "Edit the draft yourself: `timon workflow import FILE --replace`.",
             )
         drafts.check_revision(row.slug, row.revision, revision)
-        if not drafts.difference(row.draft, definition := drafting.read_whole(definition)):
+        if not drafts.difference(
+            row.draft, definition := workflow_validation.read_whole(definition)
+        ):
             raise Conflict(f"That is the draft of {row.slug} already.", "Propose only a change.")
         if row.pending() >= MOST_PROPOSALS:
             raise Conflict(
@@ -65,7 +71,7 @@ class WorkflowProposals(Area):
             f'has a proposal: "{templates.one_line(rationale)}". '
             f"See `timon workflow proposal get {proposal.id}`."
         )
-        drafting.announce(tx, row, "proposed", news, proposal_id=proposal.id)
+        workflow_validation.announce(tx, row, "proposed", news, proposal_id=proposal.id)
         return _record(proposal)
 
     @read("kanban:read")
@@ -86,7 +92,9 @@ class WorkflowProposals(Area):
             cursor: The `next_cursor` of the page before.
         """
         wanted = [self._visible()]
-        wanted += [ProposalRow.workflow_id == drafting.visible(self._tx, id).id] if id else []
+        wanted += (
+            [ProposalRow.workflow_id == workflow_validation.visible(self._tx, id).id] if id else []
+        )
         wanted += [ProposalRow.state == state] if state else []
         return page_of(
             ProposalRow,
@@ -116,7 +124,7 @@ class WorkflowProposals(Area):
         """
         tx, proposal = self._tx, self._numbered(id)
         drafts.check_pending(id, proposal.state, proposal.decided_by)
-        row = drafting.own(tx, proposal.workflow_id, revision)
+        row = workflow_validation.own(tx, proposal.workflow_id, revision)
         if revision is None and _record(proposal).stale:
             raise Conflict(
                 f"The draft of {row.slug} has changed since proposal {id}, which would undo that.",
@@ -124,7 +132,7 @@ class WorkflowProposals(Area):
                 f"`timon workflow proposal accept {id} --revision {row.revision}`.",
             )
         self._decide(row, proposal, "accepted", None)
-        drafting.redraft(tx, row, drafting.read_whole(proposal.definition))
+        workflow_validation.redraft(tx, row, workflow_validation.read_whole(proposal.definition))
         return _record(proposal)
 
     @write("kanban:change", people_only=True)
@@ -137,7 +145,9 @@ class WorkflowProposals(Area):
         """
         proposal = self._numbered(id)
         drafts.check_pending(id, proposal.state, proposal.decided_by)
-        self._decide(drafting.own(self._tx, proposal.workflow_id), proposal, "rejected", reason)
+        self._decide(
+            workflow_validation.own(self._tx, proposal.workflow_id), proposal, "rejected", reason
+        )
         return _record(proposal)
 
     def _decide(
@@ -146,7 +156,7 @@ class WorkflowProposals(Area):
         base = row.draft if state == "accepted" else proposal.base
         proposal.change(state=state, decided_by=self._tx.caller.name, reason=reason, base=base)
         news = f"has its proposal {proposal.id} {state}"
-        drafting.announce(self._tx, row, state, news, proposal_id=proposal.id)
+        workflow_validation.announce(self._tx, row, state, news, proposal_id=proposal.id)
 
     def _numbered(self, id: int) -> ProposalRow:
         if row := ProposalRow.first(ProposalRow.id == id, self._visible()):

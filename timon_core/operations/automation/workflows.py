@@ -5,24 +5,32 @@ from typing import Any
 from timon_core.foundation.operation import Arguments, read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.operations.automation import drafting, following, walking
-from timon_core.operations.automation.mandates import mandate_columns
+from timon_core.operations.automation import (
+    workflow_run_records,
+    workflow_steps,
+    workflow_validation,
+)
+from timon_core.operations.automation.delegations import delegation_columns
 from timon_core.operations.automation.nodes import node_types, types_in
 from timon_core.operations.automation.nodes.kind import Walk
-from timon_core.operations.board import lifecycle
+from timon_core.operations.board import task_status
 from timon_core.operations.missions.runs import see_off
-from timon_core.rules import automation
-from timon_core.rules.access import require_project
-from timon_core.rules.automation import IdOrName
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.automation import ownership
+from timon_core.rules.automation.ownership import IdOrName
+from timon_core.rules.automation.workflows import drafts, runs, validation
+from timon_core.rules.automation.workflows.definitions import (
+    FIRST_DRAFT,
+    NodeType,
+    WorkflowDefinition,
+)
+from timon_core.rules.automation.workflows.drafts import Workflow, WorkflowSummary, WorkflowVersion
+from timon_core.rules.automation.workflows.runs import RunState, WorkflowRun, WorkflowRunSummary
 from timon_core.rules.errors import Conflict, NotFound, some
 from timon_core.rules.values import UNSET, Cursor, Id, Limit, Line, Page, Slug, Unset
-from timon_core.rules.workflows import drafts, runs, validation
-from timon_core.rules.workflows.definitions import FIRST_DRAFT, NodeType, WorkflowDefinition
-from timon_core.rules.workflows.drafts import Workflow, WorkflowSummary, WorkflowVersion
-from timon_core.rules.workflows.runs import RunState, WorkflowRun, WorkflowRunSummary
-from timon_core.store.projects import in_project, project_named, within
-from timon_core.store.triggers import TriggerRow
-from timon_core.store.workflows import VersionRow, WorkflowRow, WorkflowRunRow
+from timon_core.store.automation.triggers import TriggerRow
+from timon_core.store.automation.workflows import VersionRow, WorkflowRow, WorkflowRunRow
+from timon_core.store.team.projects import in_project, project_named, within
 
 
 def _its_project(arguments: Arguments) -> list[int | None]:
@@ -53,18 +61,24 @@ class Workflows(Area):
             replace: Replace the draft of the workflow that has this name. Its versions stay.
         """
         tx, row = self._tx, WorkflowRow.first(WorkflowRow.slug == slug)
-        automation.check_name("workflow", slug, taken=False)
+        ownership.check_name("workflow", slug, taken=False)
         if row is not None and not replace:
             raise Conflict(
                 f"There is already a workflow {row.slug}.",
                 "Choose another name, or give replace to overwrite its draft.",
             )
-        draft = drafting.read_whole(definition) if definition else row.draft if row else FIRST_DRAFT
+        draft = (
+            workflow_validation.read_whole(definition)
+            if definition
+            else row.draft
+            if row
+            else FIRST_DRAFT
+        )
         if row is not None:
             self.update(row.id, description=description or UNSET, project=project or UNSET)
-            return drafting.redraft(tx, WorkflowRow.by_id(row.id), draft)
+            return workflow_validation.redraft(tx, WorkflowRow.by_id(row.id), draft)
         owned = WorkflowRow.select().where(WorkflowRow.account_id == tx.caller.account_id)
-        automation.check_room("workflow", owned.count())
+        ownership.check_room("workflow", owned.count())
         created = WorkflowRow.create(
             slug=slug,
             description=(description or "").strip(),
@@ -73,8 +87,8 @@ class Workflows(Area):
             draft=draft,
             updated_at=tx.now,
         )
-        drafting.announce(tx, created, "created", "is created")
-        return drafting.record(created)
+        workflow_validation.announce(tx, created, "created", "is created")
+        return workflow_validation.record(created)
 
     @read("kanban:read", project=in_project)
     def list(
@@ -93,7 +107,7 @@ class Workflows(Area):
             *(each | WorkflowRow.project_id.is_null() for each in wanted),
             limit=limit,
             cursor=cursor,
-            records=lambda rows: map(drafting.summary, rows),
+            records=lambda rows: map(workflow_validation.summary, rows),
         )
 
     @read("kanban:read")
@@ -103,7 +117,7 @@ class Workflows(Area):
         Args:
             id: The workflow's id or slug.
         """
-        return drafting.record(drafting.visible(self._tx, id))
+        return workflow_validation.record(workflow_validation.visible(self._tx, id))
 
     @read("kanban:read")
     def node_types(self) -> Page[NodeType]:
@@ -125,14 +139,14 @@ class Workflows(Area):
             description: What it is for.
             project: The project of its agents and tasks.
         """
-        row = drafting.own(self._tx, id)
+        row = workflow_validation.own(self._tx, id)
         if description is not UNSET:
             row.change(description=(description or "").strip())
         if project is not UNSET:
             row.change(project_id=project_named(project).id if project else None)
         row.change(updated_at=self._tx.now)
-        drafting.announce(self._tx, row, "updated", "is updated")
-        return drafting.record(row)
+        workflow_validation.announce(self._tx, row, "updated", "is updated")
+        return workflow_validation.record(row)
 
     @write("kanban:change", people_only=True)
     def publish(self, id: IdOrName, *, revision: Id | None = None) -> WorkflowVersion:
@@ -143,8 +157,8 @@ class Workflows(Area):
             revision: Refuse if the draft is no longer at this revision.
         """
         tx = self._tx
-        row = drafting.own(tx, id, revision)
-        drafting.admit(tx, drafting.read_whole(row.draft), row.project_id)
+        row = workflow_validation.own(tx, id, revision)
+        workflow_validation.admit(tx, workflow_validation.read_whole(row.draft), row.project_id)
         last = row.published()
         if last is None or drafts.difference(last.definition, row.draft):
             number = last.number + 1 if last else 1
@@ -155,7 +169,7 @@ class Workflows(Area):
                 published_by=tx.caller.name,
                 published_at=tx.now,
             )
-            drafting.announce(tx, row, "published", f"is published as version {number}")
+            workflow_validation.announce(tx, row, "published", f"is published as version {number}")
         return self.version(row.id)
 
     @read("kanban:read")
@@ -166,8 +180,8 @@ class Workflows(Area):
             id: The workflow's id or slug.
             number: Which. By default, the latest.
         """
-        row = drafting.visible(self._tx, id)
-        latest = drafting.published(row).number
+        row = workflow_validation.visible(self._tx, id)
+        latest = workflow_validation.published(row).number
         wanted = VersionRow.workflow_id == row.id, VersionRow.number == (number or latest)
         if (found := VersionRow.first(*wanted)) is None:
             raise NotFound(f"{row.slug} has no version {number}.", f"Its latest is {latest}.")
@@ -186,8 +200,8 @@ class Workflows(Area):
         Args:
             id: The workflow's id or slug.
         """
-        row = drafting.own(self._tx, id)
-        if (record := drafting.record(row)).running:
+        row = workflow_validation.own(self._tx, id)
+        if (record := workflow_validation.record(row)).running:
             raise Conflict(
                 f"The workflow {row.slug} is running.",
                 f"Cancel each of `timon workflow runs {row.slug} --state running` first.",
@@ -198,7 +212,7 @@ class Workflows(Area):
                 f"Remove it first with `timon trigger remove {triggers[0].name}`.",
             )
         row.delete_instance()
-        drafting.announce(self._tx, row, "deleted", "is deleted")
+        workflow_validation.announce(self._tx, row, "deleted", "is deleted")
         return record
 
     @write("kanban:change")
@@ -217,29 +231,31 @@ class Workflows(Area):
             idempotency_key: Sending the same key again gives the first result and starts nothing.
         """
         tx = self._tx
-        row = drafting.visible(tx, slug)
-        version = drafting.published(row)
+        row = workflow_validation.visible(tx, slug)
+        version = workflow_validation.published(row)
         needed = validation.inputs_of(version.definition, types_in(version.definition))
         runs.check_input(row.slug, needed, input or {})
         runs.check_room(row.slug, row.running())
         project_id = row.project_id or tx.caller.project_id
         require_project(tx.caller, project_id)
-        drafting.admit(tx, version.definition, project_id)
-        mandate = mandate_columns(tx)
+        workflow_validation.admit(tx, version.definition, project_id)
+        delegation = delegation_columns(tx)
         run = WorkflowRunRow.create(
             workflow_id=row.id,
             version=version.number,
             project_id=project_id,
             input=input or {},
-            untrusted=bool(tx.caller.mandate or mandate["causes"]),
+            untrusted=bool(tx.caller.delegation or delegation["causes"]),
             started_by=tx.caller.name,
             started_at=tx.now,
-            **mandate,
+            **delegation,
         )
         walk = Walk(self._session, tx, run)
-        walking.arrive(walk, next(n.id for n in walk.definition.nodes if n.type == "start"), None)
+        workflow_steps.arrive(
+            walk, next(n.id for n in walk.definition.nodes if n.type == "start"), None
+        )
         walk.announce("workflow.started", "has started")
-        return following.record(run)
+        return workflow_run_records.record(run)
 
     @read("kanban:read")
     def runs(
@@ -258,15 +274,19 @@ class Workflows(Area):
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        wanted = following.visible_runs(self._tx.caller)
-        wanted += [WorkflowRunRow.workflow_id == drafting.visible(self._tx, id).id] if id else []
+        wanted = workflow_run_records.visible_runs(self._tx.caller)
+        wanted += (
+            [WorkflowRunRow.workflow_id == workflow_validation.visible(self._tx, id).id]
+            if id
+            else []
+        )
         wanted += [WorkflowRunRow.state == state] if state else []
         return page_of(
             WorkflowRunRow,
             *wanted,
             limit=limit,
             cursor=cursor,
-            records=lambda rows: map(following.summary, rows),
+            records=lambda rows: map(workflow_run_records.summary, rows),
             backwards=True,
         )
 
@@ -277,7 +297,9 @@ class Workflows(Area):
         Args:
             run_id: The run's id.
         """
-        return following.record(following.run_numbered(self._tx.caller, run_id))
+        return workflow_run_records.record(
+            workflow_run_records.run_numbered(self._tx.caller, run_id)
+        )
 
     @staged("kanban:change", people_only=True)
     def cancel(self, run_id: Id) -> WorkflowRun:
@@ -287,10 +309,10 @@ class Workflows(Area):
             run_id: The run's id.
         """
         with self._session.writing() as tx:
-            run = following.run_numbered(tx.caller, run_id)
+            run = workflow_run_records.run_numbered(tx.caller, run_id)
             runs.check_running(run.id, run.state)
             reason = f"{tx.caller.name} has cancelled it."
-            walking.finish(Walk(self._session, tx, run), "cancelled", reason)
-            void = lifecycle.void_runs()
+            workflow_steps.finish(Walk(self._session, tx, run), "cancelled", reason)
+            void = task_status.void_runs()
         see_off(self._session, void)
         return self.status(run_id)

@@ -2,14 +2,14 @@
 
 from timon_core.foundation.operation import Arguments, read, write
 from timon_core.foundation.session import Area
-from timon_core.operations.board import lifecycle
-from timon_core.operations.team import ceilings
-from timon_core.rules import attachments as rules
-from timon_core.rules.attachments import Attachment, File, FileName
+from timon_core.operations.board import task_status
+from timon_core.operations.team import mode_limits
+from timon_core.rules.board import attachments as rules
+from timon_core.rules.board.attachments import Attachment, File, FileName
 from timon_core.rules.errors import NotFound
 from timon_core.rules.values import Id
-from timon_core.store.attachments import AttachmentRow, attachments_of
-from timon_core.store.tasks import TaskRow, of_task, task_numbered
+from timon_core.store.board.attachments import AttachmentRow, attachments_of
+from timon_core.store.board.tasks import TaskRow, of_task, task_numbered
 
 
 def _of_attachment(arguments: Arguments) -> list[int | None]:
@@ -37,8 +37,8 @@ class Attachments(Area):
         row = AttachmentRow.create(
             task_id=id, name=name, media_type=media_type, size=len(content), content=content
         )
-        lifecycle.announce(self._tx, task_numbered(id), "task.attached", f"has the file {name}")
-        ceilings.lower_task(self._tx, task_numbered(id))
+        task_status.announce(self._tx, task_numbered(id), "task.attached", f"has the file {name}")
+        mode_limits.lower_task(self._tx, task_numbered(id))
         return row.record()
 
     @read("kanban:read", project=_of_attachment)
@@ -61,5 +61,5 @@ class Attachments(Area):
         row = AttachmentRow.by_id(id)
         row.delete_instance()
         news = f"no longer has the file {row.name}"
-        lifecycle.announce(self._tx, TaskRow.by_id(row.task_id), "task.detached", news)
+        task_status.announce(self._tx, TaskRow.by_id(row.task_id), "task.detached", news)
         return row.record()

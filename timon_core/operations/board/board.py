@@ -7,18 +7,25 @@ from timon_core.foundation.operation import read
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.board.filters import in_column, matching
-from timon_core.operations.board.planner import Planner
-from timon_core.operations.board.tiles import tiles
-from timon_core.rules.access import require_project
+from timon_core.operations.board.kanban import tiles
+from timon_core.operations.board.models import Planner
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.board.kanban import Column, Graph, Tile
+from timon_core.rules.board.models import Plan
+from timon_core.rules.board.tasks import StatusInput, TaskType
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.kanban import Column, Graph, Tile
-from timon_core.rules.models import Plan
-from timon_core.rules.tasks import StatusInput, TaskType
 from timon_core.rules.values import Between, Cursor, Id, Limit, Name, Page, Search, Slug
-from timon_core.store.agents import agent_named
-from timon_core.store.projects import in_project, project_named, which_project, within
-from timon_core.store.task_records import task_records
-from timon_core.store.tasks import IS_OPEN, POSITION, DependencyRow, TaskRow, of_task, task_numbered
+from timon_core.store.board.task_records import task_records
+from timon_core.store.board.tasks import (
+    IS_OPEN,
+    POSITION,
+    DependencyRow,
+    TaskRow,
+    of_task,
+    task_numbered,
+)
+from timon_core.store.team.agents import agent_named
+from timon_core.store.team.projects import in_project, project_named, which_project, within
 
 
 class Board(Area):

@@ -4,16 +4,16 @@ from datetime import datetime
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
-from timon_core.operations.board.ledger import Account, Ledger
+from timon_core.operations.board.budget_totals import Account, BudgetTotals
 from timon_core.operations.board.usage import usage
-from timon_core.rules.budgets import Budget
-from timon_core.rules.caps import read_cap
+from timon_core.rules.board.budget_amounts import read_cap
+from timon_core.rules.board.budgets import Budget
+from timon_core.rules.board.usage import Usage
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.usage import Usage
 from timon_core.rules.values import UNSET, Id, Limit, Slug, Unset, given
-from timon_core.store.budgets import budget_row
-from timon_core.store.projects import in_project, project_named
-from timon_core.store.tasks import of_task, task_numbered
+from timon_core.store.board.budgets import budget_row
+from timon_core.store.board.tasks import of_task, task_numbered
+from timon_core.store.team.projects import in_project, project_named
 
 
 class Budgets(Area):
@@ -39,7 +39,7 @@ class Budgets(Area):
         Args:
             id: The id of any task of the chain.
         """
-        return Ledger(self._tx).chain(task_numbered(id).head_id).budget
+        return BudgetTotals(self._tx).chain(task_numbered(id).head_id).budget
 
     @write("kanban:change", project=of_task, people_only=True)
     def chain_set(
@@ -60,7 +60,7 @@ class Budgets(Area):
         """
         task = task_numbered(id)
         caps = given(cost_usd=cost_usd, tokens=tokens, turns=turns)
-        self._change(Ledger(self._tx).chain(task.head_id), caps, task.project_id)
+        self._change(BudgetTotals(self._tx).chain(task.head_id), caps, task.project_id)
         return self.chain_get(id)
 
     @read("kanban:read", project=in_project)
@@ -70,7 +70,7 @@ class Budgets(Area):
         Args:
             project: The project. Without one, the tasks that have no project.
         """
-        return Ledger(self._tx).day(_id_of(project)).budget
+        return BudgetTotals(self._tx).day(_id_of(project)).budget
 
     @write("projects:manage", project=in_project, people_only=True)
     def day_set(
@@ -91,7 +91,7 @@ class Budgets(Area):
         """
         project_id = _id_of(project)
         caps = given(cost_usd=cost_usd, tokens=tokens, turns=turns)
-        self._change(Ledger(self._tx).day(project_id), caps, project_id)
+        self._change(BudgetTotals(self._tx).day(project_id), caps, project_id)
         return self.day_get(project=project)
 
     def _change(

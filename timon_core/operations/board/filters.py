@@ -3,12 +3,12 @@
 from typing import Any
 
 from timon_core.foundation.rows import contains
-from timon_core.rules.access import Caller
-from timon_core.rules.tasks import OPEN, StatusInput, canonical
+from timon_core.rules.access.permissions import Caller
+from timon_core.rules.board.tasks import OPEN, StatusInput, canonical
 from timon_core.rules.values import searched_id
-from timon_core.store.agents import AgentRow, agent_named
-from timon_core.store.projects import within
-from timon_core.store.tasks import TaskRow
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.team.agents import AgentRow, agent_named
+from timon_core.store.team.projects import within
 
 
 def matching(

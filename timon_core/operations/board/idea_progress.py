@@ -3,8 +3,8 @@
 from typing import Any, cast
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules import ideas as rules
-from timon_core.store.ideas import IdeaRow, linked_tasks
+from timon_core.rules.board import ideas as rules
+from timon_core.store.board.ideas import IdeaRow, linked_tasks
 
 
 def announce_idea(tx: Transaction, idea: IdeaRow, kind: str, news: str, **data: Any) -> None:

@@ -9,8 +9,8 @@ from timon_core.foundation.rows import contains, page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.board.idea_progress import announce_idea
 from timon_core.operations.board.tasks import Tasks
-from timon_core.rules import ideas as rules
-from timon_core.rules.ideas import (
+from timon_core.rules.board import ideas as rules
+from timon_core.rules.board.ideas import (
     Idea,
     IdeaCount,
     IdeaState,
@@ -22,7 +22,7 @@ from timon_core.rules.ideas import (
     Urgencies,
     Urgency,
 )
-from timon_core.rules.tasks import Pipeline, Priority, Task, TaskType
+from timon_core.rules.board.tasks import Pipeline, Priority, Task, TaskType
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -38,9 +38,9 @@ from timon_core.rules.values import (
     given,
     searched_id,
 )
-from timon_core.store.ideas import IdeaRow, idea_numbered, idea_records, visible_ideas
-from timon_core.store.missions import calling_mission
-from timon_core.store.projects import in_project, project_named
+from timon_core.store.board.ideas import IdeaRow, idea_numbered, idea_records, visible_ideas
+from timon_core.store.missions.missions import calling_mission
+from timon_core.store.team.projects import in_project, project_named
 
 
 class Ideas(Area):

@@ -6,14 +6,14 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.series import set_choice
-from timon_core.operations.team.choosing import chosen_backend
-from timon_core.rules import presets as rules
+from timon_core.operations.team.agent_choices import chosen_backend
+from timon_core.rules.board import presets as rules
+from timon_core.rules.board.presets import Assignments, Preset, PresetApplied, Purpose
 from timon_core.rules.errors import Conflict, NotFound, show
-from timon_core.rules.presets import Assignments, Preset, PresetApplied, Purpose
 from timon_core.rules.values import Label, Page
-from timon_core.store.backends import all_backends
-from timon_core.store.choices import PresetRow
-from timon_core.store.tasks import of_series
+from timon_core.store.board.tasks import of_series
+from timon_core.store.team.backends import all_backends
+from timon_core.store.team.role_choices import PresetRow
 
 
 class Presets(Area):

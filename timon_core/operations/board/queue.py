@@ -6,19 +6,26 @@ from timon_core.foundation.callers import MemberRow
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import last_event_id
-from timon_core.operations.board import lifecycle
-from timon_core.operations.board.explaining import explain
-from timon_core.operations.board.floor import Floor
+from timon_core.operations.board import task_status
+from timon_core.operations.board.chain_stop import stop_everything
+from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.report import report
-from timon_core.operations.board.stopping import stop_everything
+from timon_core.operations.board.why import explain
 from timon_core.operations.missions.runs import see_off
-from timon_core.rules.access import require_project
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.board.queue import QueueStatus, Stopped
+from timon_core.rules.board.report import Report
 from timon_core.rules.errors import Conflict, InvalidInput
-from timon_core.rules.queue import QueueStatus, Stopped
-from timon_core.rules.report import Report
 from timon_core.rules.values import Cursor, Label, Limit, Slug
-from timon_core.store.projects import PauseRow, in_project, paused, project_named, slugs, within
-from timon_core.store.tasks import IS_OPEN, POSITION, TaskRow, of_series, status_counts
+from timon_core.store.board.tasks import IS_OPEN, POSITION, TaskRow, of_series, status_counts
+from timon_core.store.team.projects import (
+    PauseRow,
+    in_project,
+    paused,
+    project_named,
+    slugs,
+    within,
+)
 
 _LISTED = 100
 
@@ -29,17 +36,17 @@ class Queue(Area):
     @read("kanban:read", people_only=True)
     def status(self) -> QueueStatus:
         """Show what runs, and what waits and why."""
-        tx, floor, pauses = self._tx, Floor(self._tx), paused()
+        tx, live_work, pauses = self._tx, LiveWork(self._tx), paused()
         running, hidden = self._session.home.engine_is_running(), tx.caller.hidden_projects
         visible = within(tx.caller, TaskRow.project_id)
-        live = (t for t in floor.tasks.values() if t.project_id not in hidden)
-        moving = (task for task in live if task.id not in floor.stalled)
-        working = sorted({task.head_id for task in moving if floor.is_owed_a_step(task)})
+        live = (t for t in live_work.tasks.values() if t.project_id not in hidden)
+        moving = (task for task in live if task.id not in live_work.stalled)
+        working = sorted({task.head_id for task in moving if live_work.is_owed_a_step(task)})
         heads = TaskRow.select().where(IS_OPEN, TaskRow.chain_id.is_null(), *visible)
         at_rest = heads.where(TaskRow.id.not_in(working))
         blocked_first = at_rest.order_by(TaskRow.status != "BLOCKED", POSITION).limit(_LISTED)
         explained = [
-            tuple(explain(floor, task, engine_running=running) for task in tasks)
+            tuple(explain(live_work, task, engine_running=running) for task in tasks)
             for tasks in (map(TaskRow.by_id, working[:_LISTED]), blocked_first)
         ]
         return QueueStatus(
@@ -49,8 +56,8 @@ class Queue(Area):
             paused_projects=tuple(slugs(pauses.projects - hidden).values()),
             paused_series=tuple(sorted(_known(pauses.series, hidden))),
             counts=status_counts(*visible),
-            busy=floor.is_busy(),
-            next_at=floor.next_due(),
+            busy=live_work.is_busy(),
+            next_at=live_work.next_due(),
             working=explained[0],
             waiting=explained[1],
             unlisted=len(working) + at_rest.count() - sum(map(len, explained)),
@@ -118,7 +125,7 @@ class Queue(Area):
         with self._session.writing() as tx:
             self._pause(None, None)
             stopped = stop_everything(tx, f"{tx.caller.name} has stopped the board.")
-            void = lifecycle.void_runs()
+            void = task_status.void_runs()
         see_off(self._session, void)
         return Stopped(task_ids=tuple(sorted(task.id for task in stopped)))
 

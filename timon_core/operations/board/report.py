@@ -9,15 +9,13 @@ import attrs
 from timon_core.foundation.callers import Local
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Session
-from timon_core.host.diffs import diff_size
-from timon_core.host.remote import SharedRepository
-from timon_core.operations.board.base_changes import follow_base
-from timon_core.operations.board.explaining import explain
-from timon_core.operations.board.floor import Floor
+from timon_core.host.delivery.git.diffs import diff_size
+from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.operations.board.base_rewrites import follow_base
+from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.why import explain
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.check_runs import record_of
-from timon_core.rules.errors import TimonError
-from timon_core.rules.report import (
+from timon_core.rules.board.report import (
     SINCE_BY_DEFAULT,
     DiffSize,
     Report,
@@ -25,13 +23,15 @@ from timon_core.rules.report import (
     outcome_of,
     total_cost,
 )
-from timon_core.rules.sharing import Distance
-from timon_core.store.checks import runs_of
-from timon_core.store.landings import landing_of
-from timon_core.store.projects import ProjectRow, within
-from timon_core.store.spend import SpendRow
-from timon_core.store.submissions import submission_of
-from timon_core.store.tasks import IS_OPEN, TaskRow
+from timon_core.rules.delivery.check_runs import record_of
+from timon_core.rules.delivery.remotes import Distance
+from timon_core.rules.errors import TimonError
+from timon_core.store.board.tasks import IS_OPEN, TaskRow
+from timon_core.store.board.usage import SpendRow
+from timon_core.store.delivery.check_runs import runs_of
+from timon_core.store.delivery.landings import landing_of
+from timon_core.store.delivery.submissions import submission_of
+from timon_core.store.team.projects import ProjectRow, within
 
 _Line = tuple[ReportRow, tuple[str, str] | None, ProjectRow | None]
 
@@ -46,7 +46,7 @@ def report(
         with contextlib.suppress(TimonError, OSError):  # No engine may have seen a reset yet.
             follow_base(session.acting_as(Local.ENGINE), each)
     with session.reading() as tx:
-        floor = Floor(tx)
+        live_work = LiveWork(tx)
         start = tx.settings.zoned(since) if since else tx.now - SINCE_BY_DEFAULT
         recent: Any = TaskRow.updated_at >= start.astimezone(tx.now.tzinfo)
         page = page_of(
@@ -56,7 +56,7 @@ def report(
             *within(tx.caller, TaskRow.project_id, project),
             limit=limit,
             cursor=cursor,
-            records=lambda heads: [_line(floor, head, running) for head in heads],
+            records=lambda heads: [_line(live_work, head, running) for head in heads],
             order="position",
         )
         ended = ((p, [run for run in runs_of(p) if run.outcome]) for p in projects if p.check)
@@ -83,8 +83,12 @@ def _distance(session: Session, project: ProjectRow) -> Distance | None:
     return None
 
 
-def _line(floor: Floor, head: TaskRow, running: bool) -> _Line:
-    why, steps, project = explain(floor, head, engine_running=running), head.steps(), head.project()
+def _line(live_work: LiveWork, head: TaskRow, running: bool) -> _Line:
+    why, steps, project = (
+        explain(live_work, head, engine_running=running),
+        head.steps(),
+        head.project(),
+    )
     turns = SpendRow.where(SpendRow.chain_id == head.id, SpendRow.counts == 1)
     landing = landing_of(head)
     there = landing if landing and not landing.dropped else None

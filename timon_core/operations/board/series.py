@@ -3,14 +3,14 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.choosing import chosen_backend
+from timon_core.operations.team.agent_choices import chosen_backend
+from timon_core.rules.board.models import RoleInput, SeriesChoice, canonical_role
+from timon_core.rules.board.presets import Purpose
 from timon_core.rules.errors import Forbidden, InvalidInput
-from timon_core.rules.models import RoleInput, SeriesChoice, canonical_role
-from timon_core.rules.presets import Purpose
 from timon_core.rules.values import Label, Model, Name, Page
-from timon_core.store.choices import ChoiceRow
-from timon_core.store.missions import chains_of
-from timon_core.store.tasks import of_series
+from timon_core.store.board.tasks import of_series
+from timon_core.store.missions.missions import chains_of
+from timon_core.store.team.role_choices import ChoiceRow
 
 
 class Series(Area):

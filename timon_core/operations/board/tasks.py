@@ -7,26 +7,21 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.folders import remove_folder
-from timon_core.operations.board import approving, editing, lifecycle
-from timon_core.operations.board.explaining import explain
+from timon_core.operations.board import approval, task_fields, task_status
+from timon_core.operations.board.dependencies import task_titled
 from timon_core.operations.board.filters import in_column, matching
-from timon_core.operations.board.floor import Floor
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.operations.board.landed import record_landing
-from timon_core.operations.board.linking import task_titled
-from timon_core.operations.board.merges import proven_merge, vouched_merge
-from timon_core.operations.board.reverting import open_revert
+from timon_core.operations.board.landing import record_landing
+from timon_core.operations.board.merge_claims import proven_merge, vouched_merge
+from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.reverts import open_revert
+from timon_core.operations.board.why import explain
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import ask_to_stop
-from timon_core.rules import tasks as rules
-from timon_core.rules.agents import Names, PermissionMode
-from timon_core.rules.errors import Conflict, NotMerged
-from timon_core.rules.flags import Meant
-from timon_core.rules.pools import Pool
-from timon_core.rules.projects import Grants
-from timon_core.rules.queue import Counts
-from timon_core.rules.readiness import ENDED, Why
-from timon_core.rules.tasks import (
+from timon_core.rules.board import tasks as rules
+from timon_core.rules.board.queue import Counts
+from timon_core.rules.board.readiness import ENDED, Why
+from timon_core.rules.board.tasks import (
     Deleted,
     Dependencies,
     Pipeline,
@@ -37,7 +32,12 @@ from timon_core.rules.tasks import (
     Titles,
     Verdict,
 )
-from timon_core.rules.turns import Log
+from timon_core.rules.delivery.guards.flags import Meant
+from timon_core.rules.errors import Conflict, NotMerged
+from timon_core.rules.missions.turns import Log
+from timon_core.rules.team.agents import Names, PermissionMode
+from timon_core.rules.team.pools import Pool
+from timon_core.rules.team.projects import Grants
 from timon_core.rules.values import (
     UNSET,
     CommitMessage,
@@ -57,14 +57,14 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.backends import all_backends
-from timon_core.store.checks import checks_of
-from timon_core.store.landings import landing_of
-from timon_core.store.missions import MissionRow, RunRow
-from timon_core.store.projects import in_project
-from timon_core.store.submissions import propose
-from timon_core.store.task_records import task_record, task_records
-from timon_core.store.tasks import TaskRow, of_task, status_counts, task_numbered
+from timon_core.store.board.task_records import task_record, task_records
+from timon_core.store.board.tasks import TaskRow, of_task, status_counts, task_numbered
+from timon_core.store.delivery.check_runs import checks_of
+from timon_core.store.delivery.landings import landing_of
+from timon_core.store.delivery.submissions import propose
+from timon_core.store.missions.missions import MissionRow, RunRow
+from timon_core.store.team.backends import all_backends
+from timon_core.store.team.projects import in_project
 
 
 class Tasks(Area):
@@ -146,7 +146,7 @@ class Tasks(Area):
             start_at=start_at,
         )
         needs = [*depends_on, *(task_titled(title, series) for title in after)]
-        return task_record(editing.create(self._tx, type, project, pipeline, needs, fields))
+        return task_record(task_fields.create(self._tx, type, project, pipeline, needs, fields))
 
     @read("kanban:read", project=of_task)
     def get(self, id: Id) -> Task:
@@ -295,7 +295,9 @@ class Tasks(Area):
             start_at=start_at,
         )
         row = task_numbered(id)
-        editing.update(self._tx, row, fields, None if status is UNSET else rules.canonical(status))
+        task_fields.update(
+            self._tx, row, fields, None if status is UNSET else rules.canonical(status)
+        )
         return task_record(row)
 
     @staged("kanban:change", project=of_task)
@@ -330,8 +332,8 @@ class Tasks(Area):
             row = _closable(tx, id, verdict, merged_sha)
             if (commit_message or meant) and row.in_worktree and row.type != "review":
                 propose(row, commit_message, meant)
-            lifecycle.take_over(tx, row)
-            lifecycle.finish(tx, row, comment=comment, summary=summary, verdict=verdict)
+            task_status.take_over(tx, row)
+            task_status.finish(tx, row, comment=comment, summary=summary, verdict=verdict)
             if arrival:
                 record_landing(tx, row, arrival, docs=True)
         return self._settled(id)
@@ -348,7 +350,7 @@ class Tasks(Area):
             row = task_numbered(id)
             rules.check_owned(tx.caller, id, row.launched_by, "block")
             rules.check_open(id, row.status)
-            lifecycle.block(tx, row, reason)
+            task_status.block(tx, row, reason)
         return self._settled(id)
 
     @write("kanban:change", project=of_task, people_only=True)
@@ -360,7 +362,7 @@ class Tasks(Area):
             commit: The commit that you have read. If another waits by now, nothing is approved.
         """
         head = task_numbered(id).head()
-        approving.approve(self._tx, head, commit)
+        approval.approve(self._tx, head, commit)
         return task_record(head)
 
     @staged("kanban:change", project=of_task, people_only=True)
@@ -380,7 +382,7 @@ class Tasks(Area):
             rules.check_markable(id, row.type, row.status)
             note = None if arrival.verified else f"Marked as merged in {sha}, not verified."
             notes = "\n\n".join(filter(None, (row.comment, comment, note)))
-            lifecycle.change(tx, row, comment=notes or None)
+            task_status.change(tx, row, comment=notes or None)
             record_landing(tx, row, arrival)
         return self._settled(id)
 
@@ -398,8 +400,8 @@ class Tasks(Area):
                 f"Task #{id} has not ended without changes, nor been reverted or dropped.",
                 f"See `timon task why {id}`.",
             )
-        lifecycle.change(self._tx, row, released=True)
-        lifecycle.announce(self._tx, row, "task.released", "no longer holds its dependents")
+        task_status.change(self._tx, row, released=True)
+        task_status.announce(self._tx, row, "task.released", "no longer holds its dependents")
         follow_work(self._tx, row.todo_id)
         return task_record(row)
 
@@ -420,11 +422,11 @@ class Tasks(Area):
             id: The task's id.
             chain: Delete its code task, reviews, repairs and merge together, done ones too.
         """
-        from timon_core.operations.board import deleting, stopping
+        from timon_core.operations.board import chain_stop, task_deletion
 
-        stopping.finish_stopping(self._session, id)
+        chain_stop.finish_stopping(self._session, id)
         with self._session.writing() as tx:
-            ids = deleting.delete(tx, task_numbered(id), chain=chain)
+            ids = task_deletion.delete(tx, task_numbered(id), chain=chain)
         for each in ids:
             remove_folder(self._session.home.runs(each))
         return Deleted(task_ids=tuple(ids))
@@ -437,7 +439,7 @@ class Tasks(Area):
             id: The task's id.
         """
         running = self._session.home.engine_is_running()
-        return explain(Floor(self._tx), task_numbered(id), engine_running=running)
+        return explain(LiveWork(self._tx), task_numbered(id), engine_running=running)
 
     @staged("kanban:read", project=of_task)
     def log(
@@ -453,7 +455,7 @@ class Tasks(Area):
         """
         with self._session.reading() as tx:
             row = task_numbered(id)
-            why = explain(Floor(tx), row, engine_running=True)
+            why = explain(LiveWork(tx), row, engine_running=True)
             ids = [id, *(step.id for step in row.steps() if row.heads_chain)]
             known = all_backends(tx.now)
             backends = {
@@ -473,7 +475,7 @@ class Tasks(Area):
     def _settled(self, id: int) -> Task:
         """Stop what the change has voided, even with no engine running, and give the task."""
         with self._session.reading():
-            void, task = lifecycle.void_runs(), task_record(task_numbered(id))
+            void, task = task_status.void_runs(), task_record(task_numbered(id))
         ask_to_stop(self._session.home, void)
         return task
 

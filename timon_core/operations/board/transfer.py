@@ -8,18 +8,19 @@ import peewee
 from timon_core.foundation.operation import read, staged
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board.importing import Import
-from timon_core.operations.board.moving import Move
-from timon_core.rules import access, backlogs
-from timon_core.rules.attachments import File, FileName
-from timon_core.rules.backlogs.links import Links
+from timon_core.operations.board.backlog_import import Import
+from timon_core.operations.board.home_import import Move
+from timon_core.rules.access import permissions
+from timon_core.rules.board import backlogs
+from timon_core.rules.board.attachments import File, FileName
+from timon_core.rules.board.backlogs.links import Links
+from timon_core.rules.board.transfer import Destination, Export, Imported, as_csv
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.transfer import Destination, Export, Imported, as_csv
 from timon_core.rules.values import Slug
-from timon_core.store import snapshots
-from timon_core.store.projects import in_project, project_named, which_project, within
-from timon_core.store.task_records import task_records
-from timon_core.store.tasks import TaskRow
+from timon_core.store.access import dump
+from timon_core.store.board.task_records import task_records
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.team.projects import in_project, project_named, which_project, within
 
 
 class Transfer(Area):
@@ -70,14 +71,14 @@ class Transfer(Area):
         import hashlib
 
         with self._session.reading() as tx:
-            access.require(tx.caller, "users:manage")
+            permissions.require(tx.caller, "users:manage")
         if into != "tasks":
             raise InvalidInput(
                 f"The export of a whole home cannot become {into}.",
                 "Import the output of `timon task export` instead.",
             )
         digest = hashlib.sha256(content).hexdigest()
-        with snapshots.rebuilt(document) as source:
+        with dump.rebuilt(document) as source:
             return self._carry_out(lambda tx: Move(tx, source, digest, project), dry_run=dry_run)
 
     def _carry_out(
@@ -92,7 +93,7 @@ class Transfer(Area):
     @read("users:manage", people_only=True)
     def export(self) -> Export:
         """Give everything but secrets as JSON, which imports into a new home."""
-        return snapshots.export(snapshots.Tables.live())
+        return dump.export(dump.Tables.live())
 
     @read("kanban:read", project=in_project, people_only=True)
     def export_csv(self, *, project: Slug | None = None) -> File:

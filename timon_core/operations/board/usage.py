@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage
-from timon_core.store.agents import AgentRow
-from timon_core.store.projects import slugs, within
-from timon_core.store.spend import SpendRow, total_used, used_by
-from timon_core.store.tasks import TaskRow
+from timon_core.rules.board.usage import AgentUsage, ModelUsage, ProjectUsage, TaskUsage, Usage
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.board.usage import SpendRow, total_used, used_by
+from timon_core.store.team.agents import AgentRow
+from timon_core.store.team.projects import slugs, within
 
 
 def usage(tx: Transaction, *, since: datetime | None, project: str | None, limit: int) -> Usage:

@@ -11,25 +11,25 @@ from timon_core.foundation.operation import read, staged
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.cards.applying import Arrangement, Destination, MenuChange
-from timon_core.operations.cards.asking import QuestionForm
 from timon_core.operations.cards.commands import Permission, ProposedCommand
 from timon_core.operations.cards.exhibits import Document
 from timon_core.operations.cards.kind import Kind
-from timon_core.operations.cards.planning import PlanForm
+from timon_core.operations.cards.planner import PlanForm
+from timon_core.operations.cards.questions import QuestionForm
+from timon_core.operations.cards.screen_cards import Arrangement, Destination, MenuChange
 from timon_core.operations.cards.setup import Portrait
-from timon_core.operations.conversations.viewing import readable, steerable, visible
-from timon_core.operations.missions import remarks
-from timon_core.rules import cards as rules
-from timon_core.rules.attachments import File
-from timon_core.rules.cards import Card, Choice
-from timon_core.rules.conversations import may_read
+from timon_core.operations.conversations.mission_records import readable, steerable, visible
+from timon_core.operations.missions import transcripts
+from timon_core.rules.board.attachments import File
+from timon_core.rules.cards import cards as rules
+from timon_core.rules.cards.cards import Card, Choice
+from timon_core.rules.conversations.conversations import may_read
 from timon_core.rules.errors import NotFound
 from timon_core.rules.values import Cursor, Id, Label, Limit, Page, Slug
-from timon_core.store.agents import agent_names
-from timon_core.store.cards import CardRow, ExhibitRow, card_numbered, of_card
-from timon_core.store.missions import MissionRow
-from timon_core.store.projects import in_project, slugs
+from timon_core.store.cards.cards import CardRow, ExhibitRow, card_numbered, of_card
+from timon_core.store.missions.missions import MissionRow
+from timon_core.store.team.agents import agent_names
+from timon_core.store.team.projects import in_project, slugs
 
 _KINDS: dict[str, type[Kind]] = {
     "question": QuestionForm,
@@ -130,7 +130,7 @@ def _accept(tx: Transaction, id: int, word: str) -> tuple[Kind, str]:
 def _record(tx: Transaction, kind: Kind, choice: str, settled: rules.Settled) -> None:
     card, mission = kind.card, kind.mission
     text = rules.telling(card.id, card.title, settled)
-    remark = remarks.tell(tx, mission, text, kind="card_answer", card_id=card.id)
+    remark = transcripts.tell(tx, mission, text, kind="card_answer", card_id=card.id)
     if card.blocks:  # A word from a person. Other cards may not be: a page can post by itself.
         mission.change(unattended=0, launched=0, spawned=0)
     card.change(
@@ -142,7 +142,7 @@ def _record(tx: Transaction, kind: Kind, choice: str, settled: rules.Settled) ->
         answered_by=tx.caller.name,
         answered_at=tx.now,
     )
-    remarks.announce(tx, mission, "card.answered", "has its answer", card_id=card.id)
+    transcripts.announce(tx, mission, "card.answered", "has its answer", card_id=card.id)
 
 
 def _records(tx: Transaction, rows: Sequence[CardRow]) -> Sequence[Card]:

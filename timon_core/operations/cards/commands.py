@@ -4,9 +4,9 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.cards.terminals import terminal_of
-from timon_core.rules import approvals
-from timon_core.rules.approvals import ALLOW, DENY, PASTE, REFUSE
-from timon_core.rules.cards import Choice, Json, Settled
+from timon_core.rules.cards import commands
+from timon_core.rules.cards.cards import Choice, Json, Settled
+from timon_core.rules.cards.commands import ALLOW, DENY, PASTE, REFUSE
 
 
 class _AboutACommand(Kind):
@@ -17,10 +17,10 @@ class _AboutACommand(Kind):
             terminal_of(session.home, project).type(self.card.body["command"])
 
     def settle(self, tx: Transaction, choice: str, data: Json) -> Settled:
-        return approvals.SETTLED[choice]
+        return commands.SETTLED[choice]
 
     def _paste(self, tx: Transaction) -> tuple[Choice, ...]:
-        possible = approvals.can_be_typed(self.card.body["command"])
+        possible = commands.can_be_typed(self.card.body["command"])
         return (PASTE,) if possible and tx.caller.holds("terminal:open") else ()
 
 
@@ -32,7 +32,7 @@ class Permission(_AboutACommand):
 class ProposedCommand(_AboutACommand):
     def choices(self, tx: Transaction) -> tuple[Choice, ...]:
         mission = self.mission
-        can_act = mission.outcome != "stopped" and approvals.could_run(
+        can_act = mission.outcome != "stopped" and commands.could_run(
             self.card.body["command"],
             backend=mission.backend,
             mode=mission.permission_mode,

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from timon_core.foundation.handouts import scrubber
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
+from timon_core.foundation.turn_secrets import scrubber
 from timon_core.host.files import path_within, read_limited
 from timon_core.operations.cards.kind import Kind
-from timon_core.operations.cards.raising import own_mission, raise_card, status_of
-from timon_core.operations.conversations.viewing import readable
-from timon_core.rules import cards as rules
-from timon_core.rules.cards import Caption, CardStatus, Choice, Html, Json, Settled
+from timon_core.operations.cards.new_cards import own_mission, raise_card, status_of
+from timon_core.operations.conversations.mission_records import readable
+from timon_core.rules.cards import cards as rules
+from timon_core.rules.cards.cards import Caption, CardStatus, Choice, Html, Json, Settled
 from timon_core.rules.errors import InvalidInput, NotFound, show
 from timon_core.rules.values import Id, Line
-from timon_core.store.cards import ExhibitRow, card_numbered, of_card
+from timon_core.store.cards.cards import ExhibitRow, card_numbered, of_card
 
 
 class Document(Kind):

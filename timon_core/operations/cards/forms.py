@@ -2,21 +2,22 @@
 
 from typing import Any
 
+from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.foundation.wire import to_json
-from timon_core.operations.cards import planning
-from timon_core.operations.cards.raising import await_answer, own_mission, raise_card, subject_of
-from timon_core.rules import approvals, plans
-from timon_core.rules.approvals import Ruling
-from timon_core.rules.cards import LONGEST_WAIT, CardStatus, Patience
-from timon_core.rules.plans import Parts
-from timon_core.rules.questions import Questions, check_asker, check_questions
+from timon_core.operations.cards import planner
+from timon_core.operations.cards.new_cards import await_answer, own_mission, raise_card, subject_of
+from timon_core.rules.cards import commands
+from timon_core.rules.cards import planner as rules
+from timon_core.rules.cards.cards import LONGEST_WAIT, CardStatus, Patience
+from timon_core.rules.cards.commands import Ruling
+from timon_core.rules.cards.planner import Parts
+from timon_core.rules.cards.questions import Questions, check_asker, check_questions
 from timon_core.rules.values import Line, Slug
-from timon_core.store.cards import CardRow
-from timon_core.store.missions import MissionRow
-from timon_core.store.projects import in_project
+from timon_core.store.cards.cards import CardRow
+from timon_core.store.missions.missions import MissionRow
+from timon_core.store.team.projects import in_project
 
 
 class Forms(Area):
@@ -68,9 +69,9 @@ class Forms(Area):
 
         def ask(tx: Transaction) -> CardRow:
             mission = own_mission(tx)
-            plans.check_planner(driven=mission.driven)
-            plans.check_parts(parts)
-            body = planning.form(tx, mission, parts, project)
+            rules.check_planner(driven=mission.driven)
+            rules.check_parts(parts)
+            body = planner.form(tx, mission, parts, project)
             return raise_card(tx, "plan", title, body, subject=subject, blocks=True)
 
         subject = subject_of("plan", title, to_json(list(parts)), project)
@@ -96,13 +97,13 @@ class Forms(Area):
 
         def ask(tx: Transaction) -> CardRow:
             body = {"tool": tool_name, "input": input, "command": command}
-            title = approvals.headline(tool_name, input)
+            title = commands.headline(tool_name, input)
             return raise_card(tx, "permission", title, body, subject=subject, blocks=True)
 
-        command = approvals.command_of(tool_name, input)
+        command = commands.command_of(tool_name, input)
         with self._session.reading() as tx:
-            if refusal := approvals.refusal_at_once(command, driven=own_mission(tx).driven):
+            if refusal := commands.refusal_at_once(command, driven=own_mission(tx).driven):
                 return refusal
         # A proposal of the command has this subject too, so that its Allow counts here.
         subject = subject_of(command) if command else subject_of(tool_name, input)
-        return approvals.ruling(await_answer(self._session, subject, seconds, ask))
+        return commands.ruling(await_answer(self._session, subject, seconds, ask))

@@ -2,9 +2,9 @@
 
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules.cards import Choice, Json, Settled
-from timon_core.store.cards import CardRow
-from timon_core.store.missions import MissionRow
+from timon_core.rules.cards.cards import Choice, Json, Settled
+from timon_core.store.cards.cards import CardRow
+from timon_core.store.missions.missions import MissionRow
 
 
 class Kind:

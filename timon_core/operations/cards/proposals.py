@@ -8,18 +8,18 @@ from timon_core.foundation.session import Area
 from timon_core.operations.automation.pipelines import Pipelines
 from timon_core.operations.automation.workflow_proposals import WorkflowProposals
 from timon_core.operations.automation.workflows import Workflows
-from timon_core.operations.cards.raising import raise_card, status_of, subject_of
+from timon_core.operations.cards.new_cards import raise_card, status_of, subject_of
 from timon_core.operations.screen.nav import menu_of
-from timon_core.operations.screen.surface import (
+from timon_core.operations.screen.tour import tour_of
+from timon_core.operations.screen.views import (
     Surface,
     announce,
     check_reachable,
     island_change,
     widget_change,
 )
-from timon_core.operations.screen.tour import tour_of
-from timon_core.rules.access import require
-from timon_core.rules.cards import CardStatus, Json
+from timon_core.rules.access.permissions import require
+from timon_core.rules.cards.cards import CardStatus, Json
 from timon_core.rules.screen import routes, views
 from timon_core.rules.screen.catalog import ChatOf, ChatsOf, Content, View
 from timon_core.rules.screen.columns import ColumnChanges
@@ -27,7 +27,7 @@ from timon_core.rules.screen.islands import Side
 from timon_core.rules.screen.layouts import Change, Zones, check_shareable
 from timon_core.rules.screen.routes import Paths
 from timon_core.rules.values import Id, Line, Text
-from timon_core.store.projects import in_project
+from timon_core.store.team.projects import in_project
 
 Note = Annotated[str, Text(300)]
 

@@ -4,16 +4,22 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.cards.kind import Kind
-from timon_core.operations.cards.raising import raise_card, status_of
+from timon_core.operations.cards.new_cards import raise_card, status_of
 from timon_core.operations.screen.tour import guided
 from timon_core.operations.team.identity import Identity
-from timon_core.rules.cards import Caption, CardStatus, Choice, Json, Settled
+from timon_core.rules.cards.cards import Caption, CardStatus, Choice, Json, Settled
 from timon_core.rules.errors import Conflict
-from timon_core.rules.identity import IdentityDoc
-from timon_core.rules.onboarding import OBJECTIVE, SOUL, Objective, SetupStatus, check_in_setup
+from timon_core.rules.screen.onboarding import (
+    OBJECTIVE,
+    SOUL,
+    Objective,
+    SetupStatus,
+    check_in_setup,
+)
+from timon_core.rules.team.identity import IdentityDoc
 from timon_core.rules.values import Reason
-from timon_core.store.agents import AvatarRow
-from timon_core.store.screens import SetupRow, setup_status
+from timon_core.store.screen.screens import SetupRow, setup_status
+from timon_core.store.team.agents import AvatarRow
 
 
 class Portrait(Kind):

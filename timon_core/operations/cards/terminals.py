@@ -6,15 +6,15 @@ from pathlib import Path
 from timon_core.foundation.home import Home
 from timon_core.foundation.operation import staged, write
 from timon_core.foundation.session import Area
-from timon_core.host.tmux import Tmux
-from timon_core.operations.cards.raising import raise_card, status_of, subject_of
-from timon_core.rules import approvals
-from timon_core.rules.approvals import CommandLine, Terminal
-from timon_core.rules.cards import Caption, CardStatus
+from timon_core.host.cards.tmux import Tmux
+from timon_core.operations.cards.new_cards import raise_card, status_of, subject_of
+from timon_core.rules.cards import commands
+from timon_core.rules.cards.cards import Caption, CardStatus
+from timon_core.rules.cards.commands import CommandLine, Terminal
 from timon_core.rules.errors import Conflict
 from timon_core.rules.screen.panes import Cells, Key, TerminalScreen, Typed
 from timon_core.rules.values import Slug
-from timon_core.store.projects import ProjectRow, in_project, project_named
+from timon_core.store.team.projects import ProjectRow, in_project, project_named
 
 
 def terminal_of(home: Home, project: ProjectRow | None) -> Tmux:
@@ -102,7 +102,7 @@ class Terminals(Area):
             command: The command, on one line.
             note: Why it is needed.
         """
-        approvals.check_line(line := command.strip())
+        commands.check_line(line := command.strip())
         body = {"command": line, "note": note}
         return status_of(raise_card(self._tx, "terminal", line, body, subject=subject_of(line)))
 

@@ -6,16 +6,23 @@ import peewee
 
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
-from timon_core.operations.conversations import viewing
-from timon_core.operations.missions import tracing
-from timon_core.rules.history import LATEST_SPANS, Hit, Rebuilt, Span, Trace, match_all
+from timon_core.operations.conversations import mission_records
+from timon_core.operations.missions import spans
+from timon_core.rules.conversations.history import (
+    LATEST_SPANS,
+    Hit,
+    Rebuilt,
+    Span,
+    Trace,
+    match_all,
+)
 from timon_core.rules.values import Id, Limit, Name, Page, Search, Slug
-from timon_core.store.agents import agent_named, agent_names
-from timon_core.store.missions import MissionRow, RunRow, of_mission
-from timon_core.store.projects import in_project
-from timon_core.store.remarks import RemarkIndex, RemarkRow
-from timon_core.store.spans import SpanRow
-from timon_core.store.tasks import TaskRow
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.missions.missions import MissionRow, RunRow, of_mission
+from timon_core.store.missions.spans import SpanRow
+from timon_core.store.missions.transcripts import RemarkIndex, RemarkRow
+from timon_core.store.team.agents import agent_named, agent_names
+from timon_core.store.team.projects import in_project
 
 
 class History(Area):
@@ -38,7 +45,7 @@ class History(Area):
             agent: Only those of this agent.
             limit: The most to return.
         """
-        wanted = viewing.remembered(self._tx.caller, project)
+        wanted = mission_records.remembered(self._tx.caller, project)
         wanted += [MissionRow.agent_id == agent_named(agent).id] if agent else []
         return Page(hits(query, wanted, limit))
 
@@ -49,16 +56,18 @@ class History(Area):
         Args:
             id: The mission's id.
         """
-        tracing.trace_all(self._session)  # The engine does so only every few seconds.
+        spans.trace_all(self._session)  # The engine does so only every few seconds.
         with self._session.reading() as tx:
-            family = MissionRow.id.in_(_descendants(viewing.readable(tx.caller, id).id))
-            seen = MissionRow.select(MissionRow.id).where(family, *viewing.visible(tx.caller))
+            family = MissionRow.id.in_(_descendants(mission_records.readable(tx.caller, id).id))
+            seen = MissionRow.select(MissionRow.id).where(
+                family, *mission_records.visible(tx.caller)
+            )
             runs = {run.id: run for run in RunRow.where(RunRow.mission_id.in_(seen))}
             every = SpanRow.select().where(SpanRow.run_id.in_(list(runs)))
             latest = every.order_by(SpanRow.at.desc(), SpanRow.id.desc()).limit(LATEST_SPANS)
-            spans = tuple(_span(row, runs[row.run_id]) for row in reversed(list(latest)))
+            shown = tuple(_span(row, runs[row.run_id]) for row in reversed(list(latest)))
             total = every.count()
-        return Trace(mission_id=id, spans=spans, total=total, more=total > len(spans))
+        return Trace(mission_id=id, spans=shown, total=total, more=total > len(shown))
 
     @write("settings:manage")
     def reindex(self) -> Rebuilt:
@@ -69,7 +78,7 @@ class History(Area):
     @staged("settings:manage")
     def backfill(self) -> Rebuilt:
         """Trace the ended turns that have no trace yet. A running engine does so by itself."""
-        return Rebuilt(count=tracing.trace_all(self._session))
+        return Rebuilt(count=spans.trace_all(self._session))
 
 
 def hits(query: str, wanted: list[Any], limit: int) -> tuple[Hit, ...]:

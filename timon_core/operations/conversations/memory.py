@@ -6,20 +6,27 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import contains, page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.conversations import viewing
+from timon_core.operations.conversations import mission_records
 from timon_core.operations.conversations.history import hits
-from timon_core.rules import memory as rules
-from timon_core.rules.access import require_project
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.board.routing import ORCHESTRATOR, ROLE_OF_TYPE
+from timon_core.rules.conversations import memory as rules
+from timon_core.rules.conversations.history import words_of
+from timon_core.rules.conversations.memory import (
+    AgentMemory,
+    MemorySize,
+    Recollection,
+    Rule,
+    RuleScope,
+    RuleText,
+)
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound
-from timon_core.rules.history import words_of
-from timon_core.rules.memory import AgentMemory, MemorySize, Recollection, Rule, RuleScope, RuleText
-from timon_core.rules.routing import ORCHESTRATOR, ROLE_OF_TYPE
 from timon_core.rules.values import Cursor, Id, Limit, Name, Page, Search
-from timon_core.store.agents import AgentRow, agent_named
-from timon_core.store.memory import RuleRow, rule_records, rules_for
-from timon_core.store.missions import MissionRow, calling_mission, chains_of
-from timon_core.store.projects import project_named, within
-from timon_core.store.tasks import is_review
+from timon_core.store.board.tasks import is_review
+from timon_core.store.conversations.memory import RuleRow, rule_records, rules_for
+from timon_core.store.missions.missions import MissionRow, calling_mission, chains_of
+from timon_core.store.team.agents import AgentRow, agent_named
+from timon_core.store.team.projects import project_named, within
 
 
 class Memory(Area):
@@ -98,14 +105,16 @@ class Memory(Area):
         """
         matching = [contains(RuleRow.text, word) for word in words_of(query)]
         found = RuleRow.where(*_visible_rules(self._tx), *matching)[:limit]
-        missions = hits(query, viewing.remembered(self._tx.caller), limit)
+        missions = hits(query, mission_records.remembered(self._tx.caller), limit)
         return Recollection(rules=tuple(rule_records(found)), missions=missions)
 
     @read("kanban:read")
     def overview(self) -> Page[MemorySize]:
         """Count the rules and the missions of each agent, as far as you may see them."""
         tx = self._tx
-        missions = MissionRow.select().where(MissionRow.id > 0, *viewing.remembered(tx.caller))
+        missions = MissionRow.select().where(
+            MissionRow.id > 0, *mission_records.remembered(tx.caller)
+        )
         return Page(
             tuple(
                 MemorySize(
@@ -130,14 +139,14 @@ class Memory(Area):
         tx, row = self._tx, agent_named(agent)
         require_project(tx.caller, row.project_id)
         own = MissionRow.select().where(
-            MissionRow.agent_id == row.id, *viewing.remembered(tx.caller)
+            MissionRow.agent_id == row.id, *mission_records.remembered(tx.caller)
         )
         latest = list(own.order_by(MissionRow.id.desc()).limit(10))
         return AgentMemory(
             agent=row.name,
             memory_scope=row.memory_scope,
             rules=tuple(rule_records(_given(tx, row))),
-            missions=tuple(viewing.mission_records(tx, latest)),
+            missions=tuple(mission_records.mission_records(tx, latest)),
         )
 
 

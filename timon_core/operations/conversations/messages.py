@@ -6,18 +6,24 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.conversations.spawning import open_conversation
-from timon_core.operations.missions import remarks
-from timon_core.operations.team import ceilings
-from timon_core.rules import messages as rules
-from timon_core.rules.access import require_project
-from timon_core.rules.conversations import reads_all, title_of
+from timon_core.operations.conversations.new_missions import open_conversation
+from timon_core.operations.missions import transcripts
+from timon_core.operations.team import mode_limits
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.conversations import messages as rules
+from timon_core.rules.conversations.conversations import reads_all, title_of
+from timon_core.rules.conversations.messages import (
+    Body,
+    HeldPair,
+    Message,
+    MessageKind,
+    MessageStatus,
+)
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
-from timon_core.rules.messages import Body, HeldPair, Message, MessageKind, MessageStatus
 from timon_core.rules.values import Cursor, Id, Limit, Line, Name, Page
-from timon_core.store.agents import AgentRow, agent_named
-from timon_core.store.messages import MessageRow, PairRow, message_records
-from timon_core.store.missions import MissionRow, calling_mission
+from timon_core.store.conversations.messages import MessageRow, PairRow, message_records
+from timon_core.store.missions.missions import MissionRow, calling_mission
+from timon_core.store.team.agents import AgentRow, agent_named
 
 
 class Messages(Area):
@@ -182,7 +188,7 @@ def _post(
             row.change(status="held")
         elif listener := _asker(request) if request else _listener(tx, own, row):
             heard = rules.as_heard(row.id, kind, text, row.reply_to)
-            remarks.tell(
+            transcripts.tell(
                 tx,
                 listener,
                 heard,
@@ -214,7 +220,7 @@ def _listener(tx: Transaction, own: MissionRow | None, request: MessageRow) -> M
         if known := MissionRow.where(related, *of_agent):
             rules.check_listening(agent.name, known[-1].id, known[-1].outcome)
             if known[-1].parent_id == own.id:  # The sender may have been lowered since.
-                ceilings.lower_mission(tx, known[-1])
+                mode_limits.lower_mission(tx, known[-1])
             return known[-1]
     return open_conversation(tx, agent, title=title_of(request.text))
 

@@ -8,17 +8,16 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board import lifecycle
-from timon_core.operations.conversations import halting, viewing
-from timon_core.operations.conversations.spawning import address, open_conversation
-from timon_core.operations.conversations.viewing import mission_record, readable, steerable
+from timon_core.operations.board import task_status
+from timon_core.operations.conversations import mission_records, mission_stop
+from timon_core.operations.conversations.mission_records import mission_record, readable, steerable
+from timon_core.operations.conversations.new_missions import address, open_conversation
 from timon_core.operations.missions import endings
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import see_off
-from timon_core.rules.access import require_project
-from timon_core.rules.agents import Names, PermissionMode
-from timon_core.rules.approvals import prompts
-from timon_core.rules.conversations import (
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.cards.commands import prompts
+from timon_core.rules.conversations.conversations import (
     HEARD,
     Awaited,
     Remark,
@@ -28,8 +27,9 @@ from timon_core.rules.conversations import (
     title_of,
 )
 from timon_core.rules.errors import Conflict, InvalidInput
-from timon_core.rules.projects import Grants
-from timon_core.rules.turns import Log, Mission
+from timon_core.rules.missions.turns import Log, Mission
+from timon_core.rules.team.agents import Names, PermissionMode
+from timon_core.rules.team.projects import Grants
 from timon_core.rules.values import (
     Between,
     Cursor,
@@ -42,12 +42,12 @@ from timon_core.rules.values import (
     Reason,
     Slug,
 )
-from timon_core.store.agents import agent_named
-from timon_core.store.backends import all_backends
-from timon_core.store.missions import MissionRow, RunRow, calling_mission, of_mission
-from timon_core.store.projects import in_project, project_named
-from timon_core.store.remarks import RemarkRow, last_answer, remark_records
-from timon_core.store.spend import SpendRow
+from timon_core.store.board.usage import SpendRow
+from timon_core.store.missions.missions import MissionRow, RunRow, calling_mission, of_mission
+from timon_core.store.missions.transcripts import RemarkRow, last_answer, remark_records
+from timon_core.store.team.agents import agent_named
+from timon_core.store.team.backends import all_backends
+from timon_core.store.team.projects import in_project, project_named
 
 _POLL = 0.05  # Seconds.
 
@@ -184,12 +184,12 @@ class Missions(Area):
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        wanted = viewing.visible(self._tx.caller, project)
+        wanted = mission_records.visible(self._tx.caller, project)
         wanted += [MissionRow.agent_id == agent_named(agent).id] if agent else []
         wanted += [MissionRow.task_id == task_id] if task_id else []
         wanted += [MissionRow.task_id.is_null()] if conversations else []
         wanted += [MissionRow.ended_at.is_null()] if live else []
-        records = partial(viewing.mission_records, self._tx)
+        records = partial(mission_records.mission_records, self._tx)
         return page_of(
             MissionRow, *wanted, limit=limit, cursor=cursor, records=records, backwards=newest_first
         )
@@ -246,7 +246,7 @@ class Missions(Area):
         Args:
             id: The mission's id.
         """
-        return viewing.summary(self._tx, readable(self._tx.caller, id))
+        return mission_records.summary(self._tx, readable(self._tx.caller, id))
 
     @read("kanban:read")
     def toolset(self) -> Toolset:
@@ -301,8 +301,8 @@ class Missions(Area):
             id: The mission's id.
         """
         with self._session.writing() as tx:
-            halting.kill(tx, steerable(tx.caller, id))
-            void = lifecycle.void_runs()
+            mission_stop.kill(tx, steerable(tx.caller, id))
+            void = task_status.void_runs()
         see_off(self._session, void)
         return self.get(id)
 
@@ -320,12 +320,12 @@ class Missions(Area):
             if agent is not None:
                 row = agent_named(agent)
                 require_project(tx.caller, row.project_id)
-                stopped = halting.stop_agent(tx, row)
+                stopped = mission_stop.stop_agent(tx, row)
             elif project is not None:
-                stopped = halting.stop_project(tx, project_named(project))
+                stopped = mission_stop.stop_project(tx, project_named(project))
             else:
                 raise InvalidInput("No scope is given.", "Give an agent or a project.")
-            void = lifecycle.void_runs()
+            void = task_status.void_runs()
         see_off(self._session, void)
         return stopped
 

@@ -8,9 +8,15 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, last_event_id
 from timon_core.operations.access.events import event_records, visible_events
+from timon_core.rules.access.events import Event
+from timon_core.rules.conversations.notifications import (
+    ALERTS,
+    Address,
+    Brief,
+    Forwarding,
+    check_rate,
+)
 from timon_core.rules.errors import InvalidInput, show
-from timon_core.rules.events import Event
-from timon_core.rules.notifications import ALERTS, Address, Brief, Forwarding, check_rate
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -22,8 +28,8 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.notifications import ForwardingRow
-from timon_core.store.projects import in_project, project_named
+from timon_core.store.conversations.notifications import ForwardingRow
+from timon_core.store.team.projects import in_project, project_named
 
 
 class Notifications(Area):

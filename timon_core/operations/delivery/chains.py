@@ -1,14 +1,14 @@
 """Opening the next step of a chain: its review, a repair, or its merge."""
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board import lifecycle
+from timon_core.operations.board import task_status
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.rules import delivery
-from timon_core.rules.flags import for_reviewer
-from timon_core.rules.readiness import headline
-from timon_core.store.entries import entry_of
-from timon_core.store.submissions import submission_of
-from timon_core.store.tasks import TaskRow, dependents_of, next_closed_order
+from timon_core.rules.board.readiness import headline
+from timon_core.rules.delivery import chains
+from timon_core.rules.delivery.guards.flags import for_reviewer
+from timon_core.store.board.tasks import TaskRow, dependents_of, next_closed_order
+from timon_core.store.delivery.queue_entries import entry_of
+from timon_core.store.delivery.submissions import submission_of
 
 # A repair is its author's task again.
 _AUTHORS = (
@@ -21,12 +21,12 @@ _RIGHTS = ("permission_mode", "extra_allowed_tools", "extra_skills", "extra_mcp_
 def submit(tx: Transaction, head: TaskRow, commit: str, *, committed_by_timon: bool) -> None:
     """A round of work is on the branch, at `commit`."""
     verdicts = [step.verdict for step in head.steps() if step.verdict]
-    match delivery.first_step(head.pipeline, objected=verdicts[-1:] == ["changes_requested"]):
+    match chains.first_step(head.pipeline, objected=verdicts[-1:] == ["changes_requested"]):
         case "merge":
             arm_merge(tx, head, commit)
         case "group":
-            lifecycle.change(tx, head, commit=commit)
-            lifecycle.announce(tx, head, "task.grouped", "is ready for its group's merge")
+            task_status.change(tx, head, commit=commit)
+            task_status.announce(tx, head, "task.grouped", "is ready for its group's merge")
         case "review":
             brief = f"Review commit {commit}, the work of task #{head.id}."
             if committed_by_timon:
@@ -45,7 +45,7 @@ def open_review(tx: Transaction, head: TaskRow, brief: str, commit: str | None) 
 def arm_merge(tx: Transaction, head: TaskRow, commit: str) -> None:
     """A chain has one merge task, which each approval arms again."""
     if merge := head.merge():
-        lifecycle.requeue(
+        task_status.requeue(
             tx, merge, commit=commit, setback=None, merged_sha=None, closed_order=None
         )
         entry_of(merge.id).start_over("arriving")
@@ -65,8 +65,8 @@ def send_back(tx: Transaction, head: TaskRow, findings: str, *, final: bool = Fa
     if _take_out_of_queue(tx, head, findings):
         return
     head = TaskRow.by_id(head.id)
-    if final or delivery.after_setback(head.rounds) == "block":
-        lifecycle.block(tx, head, f"It is not ready after {head.rounds} rounds. {findings}")
+    if final or chains.after_setback(head.rounds) == "block":
+        task_status.block(tx, head, f"It is not ready after {head.rounds} rounds. {findings}")
         return
     head.change(rounds=head.rounds + 1)
     _ask_coder(tx, head, "Repair", findings, commit=head.commit if head.type == "merge" else None)
@@ -74,14 +74,14 @@ def send_back(tx: Transaction, head: TaskRow, findings: str, *, final: bool = Fa
 
 def ask_for_message(tx: Transaction, head: TaskRow, refusal: str, commit: str | None) -> None:
     """It costs no round. If the branch is still at `commit` afterwards, it costs no review."""
-    brief = f"{refusal}\n\n{delivery.message_wanted(head.id, lands_itself=lands_itself(head))}"
+    brief = f"{refusal}\n\n{chains.message_wanted(head.id, lands_itself=lands_itself(head))}"
     if _take_out_of_queue(tx, head, brief):
         return
     asked = sum(step.asks_for_message for step in head.steps())
     step = _ask_coder(tx, head, "Commit message", brief, commit=commit, about_id=head.id)
-    if asked >= delivery.MESSAGE_REQUESTS:
+    if asked >= chains.MESSAGE_REQUESTS:
         cure = f"Give one with `timon task done {step.id} --commit-message TEXT`."
-        lifecycle.block(tx, step, f"Its coder finds no commit message. {cure} {refusal}")
+        task_status.block(tx, step, f"Its coder finds no commit message. {cure} {refusal}")
 
 
 def _take_out_of_queue(tx: Transaction, head: TaskRow, findings: str) -> bool:
@@ -91,14 +91,14 @@ def _take_out_of_queue(tx: Transaction, head: TaskRow, findings: str) -> bool:
         return False
     commit, entry, is_own = merge.commit, entry_of(merge.id), merge.id == head.id
     # The merge of a group or a revert is its own work, so the repair starts from it.
-    lifecycle.requeue(
+    task_status.requeue(
         tx, merge, commit=commit if is_own else None, merged_sha=None, closed_order=None
     )
     entry.start_over("arriving" if is_own else "returned", conflicts=[], resolutions=0)
     if lands_itself(head):
         merge.change(setback=findings)
         entry.change(refused=commit)
-        lifecycle.announce(tx, merge, "merge.refused", f"goes back: {headline(findings)}")
+        task_status.announce(tx, merge, "merge.refused", f"goes back: {headline(findings)}")
     return lands_itself(head)
 
 
@@ -112,33 +112,33 @@ def _ask_coder(tx: Transaction, head: TaskRow, verb: str, brief: str, **columns:
 def close_unchanged(tx: Transaction, head: TaskRow) -> None:
     """Code that was expected and never came holds its dependents. Documentation does not."""
     if head.type == "merge":
-        lifecycle.block(tx, head, "Nothing is left for it to land. Delete it.")
+        task_status.block(tx, head, "Nothing is left for it to land. Delete it.")
         return
     if merge := head.merge():
         merge.delete_instance()
     _end_unlanded(tx, head, no_changes=True, released=head.type == "doc")
-    lifecycle.retire_worktree(head)
+    task_status.retire_worktree(head)
     news = "changed nothing, so nothing lands"
     if not head.released and dependents_of([head.id]):
         news += f"; `timon task release {head.id}` lets its dependents start"
-    lifecycle.announce(tx, head, "task.no_changes", news)
+    task_status.announce(tx, head, "task.no_changes", news)
 
 
 def close_approved(tx: Transaction, head: TaskRow) -> None:
     """In a folder without git, approval is the last step."""
     _end_unlanded(tx, head, released=True)
-    lifecycle.announce(tx, head, "task.approved", f"is approved where it is: {head.title}")
+    task_status.announce(tx, head, "task.approved", f"is approved where it is: {head.title}")
 
 
 def _end_unlanded(tx: Transaction, head: TaskRow, **columns: object) -> None:
-    lifecycle.change(tx, head, closed_order=next_closed_order(), **columns)
+    task_status.change(tx, head, closed_order=next_closed_order(), **columns)
     follow_work(tx, head.todo_id)
 
 
 def _open_step(
     tx: Transaction, head: TaskRow, type: str, verb: str, brief: str, **columns: object
 ) -> TaskRow:
-    return lifecycle.open_task(
+    return task_status.open_task(
         tx,
         title=f"{verb}: {head.title}",
         description=brief,

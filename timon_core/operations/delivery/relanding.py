@@ -3,19 +3,19 @@
 from timon_core.foundation.callers import Local
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board import lifecycle
-from timon_core.operations.board.base_changes import follow_base
+from timon_core.operations.board import task_status
+from timon_core.operations.board.base_rewrites import follow_base
 from timon_core.operations.delivery import chains
-from timon_core.operations.delivery.checkouts import sole_use
+from timon_core.operations.delivery.worktree_lifecycle import sole_use
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules import access
-from timon_core.rules.delivery import branch_of
-from timon_core.store.groups import group_merge_of, members_of
-from timon_core.store.landings import landing_of
-from timon_core.store.projects import ProjectRow
-from timon_core.store.submissions import amend, submission_of
-from timon_core.store.tasks import TaskRow
-from timon_core.store.worktrees import WorktreeRow, worktree_of
+from timon_core.rules.access import permissions
+from timon_core.rules.delivery.chains import branch_of
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.groups import group_merge_of, members_of
+from timon_core.store.delivery.landings import landing_of
+from timon_core.store.delivery.submissions import amend, submission_of
+from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.team.projects import ProjectRow
 
 
 def land_again_if_dropped(session: Session, task: TaskRow) -> None:
@@ -28,7 +28,7 @@ def land_again_if_dropped(session: Session, task: TaskRow) -> None:
         head = (group_merge_of(head) if head.pipeline == "code-group" else None) or head
         if not ((landing := landing_of(head)) and landing.dropped):
             return
-        access.require_person(tx.caller, "bring back work that was dropped from the base")
+        permissions.require_person(tx.caller, "bring back work that was dropped from the base")
         message = submission_of(head.id).message or head.title
 
     repository, branch = repository_of(session.home, project), branch_of(head.id)
@@ -52,12 +52,12 @@ def land_again_if_dropped(session: Session, task: TaskRow) -> None:
             if head.type == "merge":
                 _regroup(tx, head, commit)
             else:
-                lifecycle.change(tx, head, merged_sha=None, closed_order=None)
+                task_status.change(tx, head, merged_sha=None, closed_order=None)
             head.change(released=False, rounds=1)
             landing.delete_instance()
             amend(head.id, approved=commit)
             chains.arm_merge(tx, head, commit)
-            lifecycle.announce(tx, head, "merge.requested", "is to land again")
+            task_status.announce(tx, head, "merge.requested", "is to land again")
 
 
 def _regroup(tx: Transaction, merge: TaskRow, commit: str) -> None:
@@ -65,6 +65,6 @@ def _regroup(tx: Transaction, merge: TaskRow, commit: str) -> None:
     for member in members_of(merge):
         if member.merged_sha == merge.merged_sha and (landing := landing_of(member)):
             landing.delete_instance()
-            lifecycle.change(
+            task_status.change(
                 tx, member, commit=commit, merged_sha=None, closed_order=None, released=False
             )

@@ -2,19 +2,19 @@
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.host.remote import SharedRepository
-from timon_core.operations.board import lifecycle
+from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.operations.board import task_status
 from timon_core.operations.delivery import chains
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules import sharing
-from timon_core.rules.delivery import branch_of
+from timon_core.rules.board.readiness import headline
+from timon_core.rules.board.tasks import Task, check_not_landed
+from timon_core.rules.delivery import remotes
+from timon_core.rules.delivery.chains import branch_of
 from timon_core.rules.errors import Conflict
-from timon_core.rules.readiness import headline
-from timon_core.rules.tasks import Task, check_not_landed
 from timon_core.rules.values import Id, Reason
-from timon_core.store.entries import entry_of
-from timon_core.store.task_records import task_record
-from timon_core.store.tasks import TaskRow, current_step, of_task, task_numbered
+from timon_core.store.board.task_records import task_record
+from timon_core.store.board.tasks import TaskRow, current_step, of_task, task_numbered
+from timon_core.store.delivery.queue_entries import entry_of
 
 
 class Rounds(Area):
@@ -40,8 +40,8 @@ class Rounds(Area):
         with self._session.writing() as tx:
             head = _waiting_merge(id).head()
             head.change(rounds=0)  # The limit is on rounds that no person has asked for.
-            lifecycle.announce(tx, head, "task.sent_back", f"is sent back: {headline(comment)}")
-            chains.send_back(tx, head, sharing.comments(tx.caller.name, comment, additions))
+            task_status.announce(tx, head, "task.sent_back", f"is sent back: {headline(comment)}")
+            chains.send_back(tx, head, remotes.comments(tx.caller.name, comment, additions))
             return task_record(head.steps()[-1])
 
 

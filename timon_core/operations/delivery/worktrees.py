@@ -5,29 +5,29 @@ from typing import Annotated
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.host.diffs import changed_files
-from timon_core.operations.board.floor import Floor
-from timon_core.operations.board.stopping import finish_stopping, still_running
-from timon_core.operations.delivery import requests
+from timon_core.host.delivery.git.diffs import changed_files
+from timon_core.operations.board.chain_stop import finish_stopping, still_running
+from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.delivery import merge_requests
 from timon_core.operations.delivery.chains import lands_itself
-from timon_core.operations.delivery.checkouts import (
+from timon_core.operations.delivery.relanding import land_again_if_dropped
+from timon_core.operations.delivery.worktree_lifecycle import (
     close_worktree,
     open_worktree,
     sole_use,
     work_folder,
 )
-from timon_core.operations.delivery.relanding import land_again_if_dropped
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules import tasks as rules
-from timon_core.rules.delivery import Landing, Worktree
-from timon_core.rules.diffs import MOST_FILES, Diff
+from timon_core.rules.board import tasks as rules
+from timon_core.rules.delivery.chains import Landing, Worktree
+from timon_core.rules.delivery.diffs import MOST_FILES, Diff
+from timon_core.rules.delivery.guards.flags import Meant
 from timon_core.rules.errors import Conflict, NotFound, some
-from timon_core.rules.flags import Meant
 from timon_core.rules.values import Between, CommitMessage, Id
-from timon_core.store.landings import landing_of, what_is_spent
-from timon_core.store.submissions import propose
-from timon_core.store.tasks import TaskRow, of_task, task_numbered
-from timon_core.store.worktrees import WorktreeRow, worktree_of
+from timon_core.store.board.tasks import TaskRow, of_task, task_numbered
+from timon_core.store.delivery.landings import landing_of, what_is_spent
+from timon_core.store.delivery.submissions import propose
+from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
 
 _POLL = 0.1  # Seconds.
 
@@ -115,7 +115,7 @@ class Worktrees(Area):
             with self._session.reading() as tx:
                 spent = _worktree(head).state in ("spent", "kept", "removed")
                 with_branch, landed = what_is_spent(head) if spent else (False, None)
-                for task in Floor(tx).tasks.values():
+                for task in LiveWork(tx).tasks.values():
                     if task.head_id == head.id:
                         raise still_running(task)
             work = work_folder(self._session, head.id)
@@ -155,13 +155,13 @@ class Worktrees(Area):
         if offers:
             with session.writing():
                 afresh = propose(head, commit_message, meant)
-            if known := requests.offer_branch(session, head.id, afresh=afresh):
+            if known := merge_requests.offer_branch(session, head.id, afresh=afresh):
                 return known
         elif head.merged_sha:
             land_again_if_dropped(session, head)
-        requests.ask_again(session, head.id)
+        merge_requests.ask_again(session, head.id)
         while True:
-            landing = requests.answer(session, head.id)
+            landing = merge_requests.answer(session, head.id)
             in_time = time.monotonic() < deadline and session.home.engine_is_running()
             if landing.state != "queued" or not in_time:
                 return landing

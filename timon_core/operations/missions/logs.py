@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from timon_core.foundation.handouts import scrubber
 from timon_core.foundation.home import Home
+from timon_core.foundation.turn_secrets import scrubber
 from timon_core.operations.missions.runs import job_of
-from timon_core.rules.agents import Backend
-from timon_core.rules.turns import Entry, Log
+from timon_core.rules.missions.turns import Entry, Log
+from timon_core.rules.team.agents import Backend
 from timon_core.rules.values import Text, clip
-from timon_core.store.missions import RunRow
+from timon_core.store.missions.missions import RunRow
 
 LogCursor = Annotated[str, Text(40, r"[0-9]{1,18}-[0-9]{1,18}", "a cursor that the log gave")]
 _LONGEST_ENTRY = 20_000

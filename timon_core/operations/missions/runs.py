@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from timon_core.foundation.callers import revoke_mission_tokens
-from timon_core.foundation.handouts import scrubber
 from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.jobs import Job
-from timon_core.host.wiping import wipe
-from timon_core.store.missions import MissionRow, RunRow
+from timon_core.foundation.turn_secrets import scrubber
+from timon_core.host.missions.jobs import Job
+from timon_core.host.missions.redaction import wipe
+from timon_core.store.missions.missions import MissionRow, RunRow
 
 
 def job_of(home: Home, run: RunRow) -> Job:

@@ -5,11 +5,11 @@ from pathlib import Path
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.host.files import path_within, read_limited
-from timon_core.rules.attachments import MB, File
+from timon_core.rules.board.attachments import MB, File
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, show
 from timon_core.rules.screen.panes import MAX_FILE
 from timon_core.rules.values import Line, Slug
-from timon_core.store.projects import in_project, project_named
+from timon_core.store.team.projects import in_project, project_named
 
 
 class Files(Area):

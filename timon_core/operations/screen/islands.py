@@ -6,7 +6,7 @@ from attrs import evolve
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
-from timon_core.operations.screen.surface import Surface, island_change
+from timon_core.operations.screen.views import Surface, island_change
 from timon_core.rules.screen import geometry, layouts
 from timon_core.rules.screen.catalog import ChatOf, Content, View
 from timon_core.rules.screen.geometry import DividerName, Share
@@ -14,7 +14,7 @@ from timon_core.rules.screen.islands import Side, TabKey, content_keyed
 from timon_core.rules.screen.layouts import SavedLayout
 from timon_core.rules.screen.views import IslandLayout
 from timon_core.rules.values import Id, Label
-from timon_core.store.projects import in_project
+from timon_core.store.team.projects import in_project
 
 
 class Islands(Area):

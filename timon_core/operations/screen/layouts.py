@@ -2,17 +2,17 @@
 
 from typing import Any, cast
 
+from timon_core.foundation.json_values import read_result
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
-from timon_core.foundation.wire import read_result
-from timon_core.operations.screen.surface import Surface, announce
+from timon_core.operations.screen.views import Surface, announce
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.screen.catalog import ChatOf, View
 from timon_core.rules.screen.layouts import Layout, SavedLayout, first_layout, restored
 from timon_core.rules.screen.views import WidgetLayout
 from timon_core.rules.values import Label, Page
-from timon_core.store.projects import in_project
-from timon_core.store.screens import SavedLayoutRow
+from timon_core.store.screen.screens import SavedLayoutRow
+from timon_core.store.team.projects import in_project
 
 
 class Layouts(Area):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.screen.surface import announce
+from timon_core.operations.screen.views import announce
 from timon_core.rules.screen.routes import MENU, ROUTES, Menu, Paths, Route, hiding, open_to
 from timon_core.rules.values import Page
-from timon_core.store.screens import PreferenceRow
+from timon_core.store.screen.screens import PreferenceRow
 
 
 class Nav(Area):

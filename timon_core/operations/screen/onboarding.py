@@ -4,9 +4,9 @@ from typing import Any, cast
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
-from timon_core.operations.screen.surface import announce
-from timon_core.rules.onboarding import OnboardingProfile, Profile
-from timon_core.store.screens import PreferenceRow
+from timon_core.operations.screen.views import announce
+from timon_core.rules.screen.onboarding import OnboardingProfile, Profile
+from timon_core.store.screen.screens import PreferenceRow
 
 
 class Onboarding(Area):

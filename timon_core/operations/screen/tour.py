@@ -5,13 +5,13 @@ from typing import Any, cast
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.conversations.spawning import open_conversation
-from timon_core.operations.missions import remarks
-from timon_core.operations.screen.surface import announce
-from timon_core.rules.onboarding import TourStatus, tour_state
-from timon_core.store.agents import MAIN_ID, AgentRow
-from timon_core.store.missions import MissionRow
-from timon_core.store.screens import PreferenceRow, setup_status
+from timon_core.operations.conversations.new_missions import open_conversation
+from timon_core.operations.missions import transcripts
+from timon_core.operations.screen.views import announce
+from timon_core.rules.screen.onboarding import TourStatus, tour_state
+from timon_core.store.missions.missions import MissionRow
+from timon_core.store.screen.screens import PreferenceRow, setup_status
+from timon_core.store.team.agents import MAIN_ID, AgentRow
 
 
 class Tour(Area):
@@ -41,7 +41,7 @@ class Tour(Area):
             PreferenceRow.put(tx.caller.account_id, tour=state)
             announce(tx, "screen.tour", f"The guided tour is {state}")
         if tour.state == "running" and tour.mission_id:
-            remarks.note(tx, MissionRow.by_id(tour.mission_id), "The guided tour has ended.")
+            transcripts.note(tx, MissionRow.by_id(tour.mission_id), "The guided tour has ended.")
         return tour_of(tx)
 
 
@@ -55,5 +55,5 @@ def guided(tx: Transaction, title: str, skill: str, opening: str) -> MissionRow:
     """A conversation in which the main agent follows one of the product's skills."""
     mission = open_conversation(tx, AgentRow.by_id(MAIN_ID), title=title)
     mission.change(extra_skills=[skill])
-    remarks.tell(tx, mission, opening)
+    transcripts.tell(tx, mission, opening)
     return mission

@@ -2,13 +2,13 @@
 
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
-from timon_core.operations.screen.surface import Surface, widget_change
+from timon_core.operations.screen.views import Surface, widget_change
 from timon_core.rules.screen.catalog import ChatOf, View
 from timon_core.rules.screen.columns import ColumnChanges
 from timon_core.rules.screen.layouts import SavedLayout, Zones
 from timon_core.rules.screen.views import WidgetLayout
 from timon_core.rules.values import Label
-from timon_core.store.projects import in_project
+from timon_core.store.team.projects import in_project
 
 
 class Widgets(Area):

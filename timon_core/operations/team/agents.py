@@ -3,14 +3,14 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.operations.team import staffing
-from timon_core.operations.team.choosing import giver_of
-from timon_core.rules import escalation
-from timon_core.rules.agents import Agent, ExcludedTools, MemoryScope, Names, PermissionMode
+from timon_core.operations.team import agent_fields
+from timon_core.operations.team.agent_choices import giver_of
+from timon_core.rules.access import escalation
+from timon_core.rules.board.routing import ORCHESTRATOR, role_in_name
 from timon_core.rules.errors import Conflict
-from timon_core.rules.pools import Pool
-from timon_core.rules.projects import Grants
-from timon_core.rules.routing import ORCHESTRATOR, role_in_name
+from timon_core.rules.team.agents import Agent, ExcludedTools, MemoryScope, Names, PermissionMode
+from timon_core.rules.team.pools import Pool
+from timon_core.rules.team.projects import Grants
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -25,8 +25,8 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.agents import MAIN_ID, AgentRow, agent_named, agent_records, of_agent
-from timon_core.store.projects import in_project, project_named, within
+from timon_core.store.team.agents import MAIN_ID, AgentRow, agent_named, agent_records, of_agent
+from timon_core.store.team.projects import in_project, project_named, within
 
 
 class Agents(Area):
@@ -94,8 +94,8 @@ class Agents(Area):
             automatic=False,
         )
         if row is None:
-            return staffing.create(tx, name, fields).record()
-        staffing.change(tx, row, fields, "replaced")
+            return agent_fields.create(tx, name, fields).record()
+        agent_fields.change(tx, row, fields, "replaced")
         return row.record()
 
     @read("kanban:read", project=of_agent)
@@ -175,7 +175,7 @@ class Agents(Area):
             reports_to=reports_to,
         )
         if fields:
-            staffing.change(self._tx, row, fields, "updated")
+            agent_fields.change(self._tx, row, fields, "updated")
         return row.record()
 
     @write("agents:manage", project=of_agent)
@@ -189,8 +189,8 @@ class Agents(Area):
         row = agent_named(name)
         if AgentRow.first(AgentRow.name == new_name, AgentRow.id != row.id):
             raise Conflict(f"There is already an agent {new_name}.", "Choose another name.")
-        staffing.check_not_own_reviewer(self._tx, row.name)
-        staffing.announce(self._tx, row, "renamed", f"is now called {new_name}")
+        agent_fields.check_not_own_reviewer(self._tx, row.name)
+        agent_fields.announce(self._tx, row, "renamed", f"is now called {new_name}")
         row.change(name=new_name)
         return row.record()
 
@@ -212,5 +212,5 @@ class Agents(Area):
             name: The agent's name.
         """
         agent = (row := agent_named(name)).record()
-        staffing.retire(self._tx, row)
+        agent_fields.retire(self._tx, row)
         return agent

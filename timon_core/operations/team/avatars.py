@@ -6,19 +6,19 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.operation import read, staged
 from timon_core.foundation.session import Area
 from timon_core.host.files import path_within, read_limited
-from timon_core.operations.team.folders import home_folder
-from timon_core.operations.team.staffing import announce
-from timon_core.rules import identity
-from timon_core.rules.access import Caller
-from timon_core.rules.agents import Agent
-from timon_core.rules.attachments import File
+from timon_core.operations.team.agent_fields import announce
+from timon_core.operations.team.working_folders import home_folder
+from timon_core.rules.access.permissions import Caller
+from timon_core.rules.board.attachments import File
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, show, some
-from timon_core.rules.identity import DataUrl
+from timon_core.rules.team import identity
+from timon_core.rules.team.agents import Agent
+from timon_core.rules.team.identity import DataUrl
 from timon_core.rules.values import Line, Name
-from timon_core.store.agents import AgentRow, AvatarRow, agent_named, of_agent
-from timon_core.store.missions import calling_mission
-from timon_core.store.projects import ProjectRow
-from timon_core.store.tasks import TaskRow
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.missions.missions import calling_mission
+from timon_core.store.team.agents import AgentRow, AvatarRow, agent_named, of_agent
+from timon_core.store.team.projects import ProjectRow
 
 
 class Avatars(Area):

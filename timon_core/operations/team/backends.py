@@ -8,10 +8,16 @@ import attrs
 
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
-from timon_core.rules.agents import BUILT_IN_BACKENDS, RESERVED_BACKENDS, Backend
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS, RESERVED_BACKENDS, Backend
 from timon_core.rules.values import AtMost, Line, Model, Name, Page, ShellCommand
-from timon_core.store.backends import BackendRow, all_backends, backend_named, check_idle, reopen
+from timon_core.store.team.backends import (
+    BackendRow,
+    all_backends,
+    backend_named,
+    check_idle,
+    reopen,
+)
 
 
 class Backends(Area):
@@ -74,7 +80,7 @@ class Backends(Area):
         Args:
             name: Only this one.
         """
-        from timon_core.operations.team import probing  # It loads what `list` can do without.
+        from timon_core.operations.team import probes  # It loads what `list` can do without.
 
         with self._session.reading():
             names = [backend_named(name).name] if name else [*BUILT_IN_BACKENDS]
@@ -83,7 +89,7 @@ class Backends(Area):
                 f"{names[0]} is a command, which cannot be asked about itself.",
                 f"Name one of {some(BUILT_IN_BACKENDS)}.",
             )
-        probing.refresh(self._session, names)
+        probes.refresh(self._session, names)
         return Page(tuple(backend for backend in self.list().items if backend.name in names))
 
     @write("agents:privileged-config", people_only=True)

@@ -2,20 +2,20 @@
 
 from typing import Annotated, Any
 
-from timon_core.foundation.handouts import note_known
 from timon_core.foundation.operation import staged, write
 from timon_core.foundation.sealing import unseal
 from timon_core.foundation.session import Area
-from timon_core.host import requests
-from timon_core.rules import secrets as rules
-from timon_core.rules.access import Caller, require
-from timon_core.rules.addresses import origin_named
+from timon_core.foundation.turn_secrets import note_known
+from timon_core.host import http
+from timon_core.rules.access.network_addresses import origin_named
+from timon_core.rules.access.permissions import Caller, require
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, TimonError, Unavailable
-from timon_core.rules.scrubbing import Scrubber
-from timon_core.rules.secrets import GitCredential, Host, Method, Reply, SecretName, UrlPath
+from timon_core.rules.team import secrets as rules
+from timon_core.rules.team.redaction import Scrubber
+from timon_core.rules.team.secrets import GitCredential, Host, Method, Reply, SecretName, UrlPath
 from timon_core.rules.values import Between, Pairs
-from timon_core.store.missions import calling_mission
-from timon_core.store.secrets import SecretRow, granted_to
+from timon_core.store.missions.missions import calling_mission
+from timon_core.store.team.secrets import SecretRow, granted_to
 
 _LONGEST_BODY = 200_000  # Characters. A model reads it.
 
@@ -61,7 +61,7 @@ class Broker(Area):
         call = scrub(f"{call} on {origin}")
         self._journal("called", identity, call, host=str(origin))
         try:
-            status, text = requests.send(
+            status, text = http.send(
                 method,
                 origin,
                 path,

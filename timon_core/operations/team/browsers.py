@@ -5,14 +5,14 @@ import contextlib
 from timon_core.foundation.ancestry import is_inside_a_run
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area, Session
-from timon_core.host.chromium import Chromium, find_chromium
-from timon_core.host.devtools import node_version
-from timon_core.operations.team.confining import in_force
-from timon_core.rules.attachments import File
-from timon_core.rules.browsers import Browser, check_node
+from timon_core.host.team.chromium import Chromium, find_chromium
+from timon_core.host.team.devtools import node_version
+from timon_core.operations.team.confinement import in_force
+from timon_core.rules.board.attachments import File
 from timon_core.rules.errors import Conflict, Unavailable
+from timon_core.rules.team.browsers import Browser, check_node
 from timon_core.rules.values import Page, Slug, clip
-from timon_core.store.projects import ProjectRow, in_project, project_meant, within
+from timon_core.store.team.projects import ProjectRow, in_project, project_meant, within
 
 
 class Browsers(Area):

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.rules import suggestions
-from timon_core.rules.suggestions import Suggestion
+from timon_core.rules.team.commands import suggested_grants
+from timon_core.rules.team.commands.suggested_grants import Suggestion
 from timon_core.rules.values import Slug
-from timon_core.store.projects import ProjectRow, in_project, project_named
+from timon_core.store.team.projects import ProjectRow, in_project, project_named
 
 _MOST_READ = 8 << 20
 
@@ -34,10 +34,12 @@ def suggestion_for(project: ProjectRow) -> Suggestion:
         cwd = Path(project.cwd)
         # A workspace keeps its lockfile at the repository's top. `make` does not look there.
         above = cwd.parents[: project.prefix.count("/")]
-        for name in suggestions.FILES:
+        for name in suggested_grants.FILES:
             for folder in (cwd,) if name == "Makefile" else (cwd, *above):
                 with contextlib.suppress(OSError):
                     if name not in files and (folder / name).is_file():
                         with (folder / name).open(encoding="utf-8-sig", errors="replace") as file:
                             files[name] = file.read(_MOST_READ)
-    return suggestions.suggest(files, slug=project.slug, check=project.check, allow=project.allow)
+    return suggested_grants.suggest(
+        files, slug=project.slug, check=project.check, allow=project.allow
+    )

@@ -3,13 +3,13 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.staffing import announce, instruct
-from timon_core.rules import identity
+from timon_core.operations.team.agent_fields import announce, instruct
 from timon_core.rules.errors import NotFound
-from timon_core.rules.identity import DocName, IdentityDoc
+from timon_core.rules.team import identity
+from timon_core.rules.team.identity import DocName, IdentityDoc
 from timon_core.rules.values import Name, Page, Reason
-from timon_core.store.agents import AgentRow, DocRow, agent_named, of_agent, reporting_lines
-from timon_core.store.missions import calling_mission
+from timon_core.store.missions.missions import calling_mission
+from timon_core.store.team.agents import AgentRow, DocRow, agent_named, of_agent, reporting_lines
 
 
 class Identity(Area):

@@ -2,13 +2,13 @@
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.host.index import IndexFile, grepai_server
+from timon_core.host.team.semantic_index import IndexFile, grepai_server
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.conversations.history import words_of
 from timon_core.rules.errors import Conflict
-from timon_core.rules.history import words_of
-from timon_core.rules.indexes import Index, Match
+from timon_core.rules.team.semantic_index import Index, Match
 from timon_core.rules.values import Limit, Page, Search, Slug
-from timon_core.store.projects import ProjectRow, in_project, project_meant
+from timon_core.store.team.projects import ProjectRow, in_project, project_meant
 
 
 class Indexes(Area):

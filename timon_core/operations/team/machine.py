@@ -2,10 +2,10 @@
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.operations.team import probing
-from timon_core.operations.team.checks import CHECKS
-from timon_core.rules.agents import BUILT_IN_BACKENDS
-from timon_core.rules.findings import Checkup, checkup
+from timon_core.operations.team import probes
+from timon_core.operations.team.doctor import CHECKS
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
+from timon_core.rules.team.doctor import Checkup, checkup
 
 
 class Machine(Area):
@@ -21,7 +21,7 @@ class Machine(Area):
             # An agent's environment lacks the other CLIs' keys, so they would seem signed out.
             may_ask = not tx.caller.is_mission
         if may_ask:
-            probing.refresh(self._session, BUILT_IN_BACKENDS)
+            probes.refresh(self._session, BUILT_IN_BACKENDS)
         return self._check(thorough=True)
 
     @staged("kanban:read")

@@ -1,17 +1,17 @@
 """MCP servers."""
 
-from timon_core.foundation.handouts import note_known
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.sealing import seal
 from timon_core.foundation.session import Area
-from timon_core.operations.team.staffing import instruct_carriers, withdraw
-from timon_core.rules import mcp_servers as rules
-from timon_core.rules.addresses import origin_of
-from timon_core.rules.mcp_servers import Arguments, McpServer, Program, Transport, Url
-from timon_core.rules.scrubbing import distinctive
+from timon_core.foundation.turn_secrets import note_known
+from timon_core.operations.team.agent_fields import instruct_carriers, withdraw
+from timon_core.rules.access.network_addresses import origin_of
+from timon_core.rules.team import mcp_servers as rules
+from timon_core.rules.team.mcp_servers import Arguments, McpServer, Program, Transport, Url
+from timon_core.rules.team.redaction import distinctive
 from timon_core.rules.values import Page, Pairs, Slug
-from timon_core.store.equipment import ServerRow, server_named
-from timon_core.store.missions import calling_mission
+from timon_core.store.missions.missions import calling_mission
+from timon_core.store.team.mcp_servers import ServerRow, server_named
 
 
 class McpServers(Area):

@@ -5,14 +5,15 @@ from typing import Any
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.host import sample
-from timon_core.operations.team import registration, relocation
-from timon_core.operations.team.staffing import hire
-from timon_core.rules.access import require_project
-from timon_core.rules.delivery import MergeStyle
+from timon_core.host.team import sample_repository
+from timon_core.operations.team import moved_repository, project_fields
+from timon_core.operations.team.agent_fields import hire
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.delivery.chains import MergeStyle
+from timon_core.rules.delivery.guards.flags import Approval
+from timon_core.rules.delivery.remotes import LandingMode, Remote
 from timon_core.rules.errors import Conflict, NotFound, show
-from timon_core.rules.flags import Approval
-from timon_core.rules.projects import (
+from timon_core.rules.team.projects import (
     Branch,
     Globs,
     Grants,
@@ -21,7 +22,6 @@ from timon_core.rules.projects import (
     Variables,
     Verification,
 )
-from timon_core.rules.sharing import LandingMode, Remote
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -37,7 +37,7 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.projects import (
+from timon_core.store.team.projects import (
     ProjectRow,
     in_project,
     project_holding,
@@ -131,10 +131,10 @@ class Projects(Area):
             with_orchestrator=with_orchestrator,
         )
         with self._session.reading() as tx:
-            registration.check_rights(tx, fields, new=True)
-        place = registration.location(cwd, base) if cwd else {}
-        registration.check_remote(place.get("git_dir"), remote)
-        registration.check_place(self._session, place)
+            project_fields.check_rights(tx, fields, new=True)
+        place = project_fields.location(cwd, base) if cwd else {}
+        project_fields.check_remote(place.get("git_dir"), remote)
+        project_fields.check_place(self._session, place)
         return self._register(slug, fields=fields, place=place, idempotency_key=idempotency_key)
 
     @staged("projects:manage")
@@ -148,10 +148,10 @@ class Projects(Area):
             _check_free(slug)
         folder = self._session.home.sample(slug)
         if not (folder / ".git").exists():
-            sample.create(folder)
-        place = registration.location(str(folder), None)
+            sample_repository.create(folder)
+        place = project_fields.location(str(folder), None)
         with self._session.writing() as tx:
-            fields = {"check": sample.CHECK, "with_orchestrator": True}
+            fields = {"check": sample_repository.CHECK, "with_orchestrator": True}
             project = self._register(slug, fields=fields, place=place, idempotency_key=None)
             hire(tx, f"{slug}.coder", "coder", project.id)
         return project
@@ -168,7 +168,7 @@ class Projects(Area):
         _check_free(slug)
         row = ProjectRow.create(slug=slug, created_at=self._tx.now)
         self._tx.record("project.created", f"Project {slug} registered", project_id=row.id)
-        registration.write(self._tx, row, fields, place)
+        project_fields.write(self._tx, row, fields, place)
         return row.record()
 
     @read("kanban:read", project=in_project)
@@ -284,19 +284,19 @@ class Projects(Area):
             with_orchestrator=with_orchestrator or UNSET,
         )
         with self._session.reading() as tx:
-            registration.check_rights(tx, fields, new=False)
+            project_fields.check_rights(tx, fields, new=False)
             row = project_named(slug)
         folder, place = row.cwd if cwd is UNSET else cwd, {}
         if folder and given(cwd=cwd, base=base):
-            place = registration.location(folder, row.base if base is UNSET else base)
+            place = project_fields.location(folder, row.base if base is UNSET else base)
         if folder != row.cwd:
-            registration.check_place(self._session, place)
-        registration.check_remote(place.get("git_dir", row.git_dir), fields.get("remote"))
+            project_fields.check_place(self._session, place)
+        project_fields.check_remote(place.get("git_dir", row.git_dir), fields.get("remote"))
         if row.cwd and place.get("cwd", row.cwd) != row.cwd:
-            relocation.follow(self._session, row, place)
+            moved_repository.follow(self._session, row, place)
         with self._session.writing() as tx:
             row = project_named(slug)
-            registration.write(tx, row, fields | {"create_workspace": create_workspace}, place)
+            project_fields.write(tx, row, fields | {"create_workspace": create_workspace}, place)
             if names := [*given(cwd=cwd), *fields]:
                 message = f"Project {row.slug} updated: {', '.join(names)}"
                 tx.record("project.updated", message, project_id=row.id)

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from timon_core.foundation.home import Home
-from timon_core.host.confinement import Confinement
-from timon_core.host.remote import SharedRepository
-from timon_core.host.repository import Repository
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.host.missions.confinement import Confinement
 from timon_core.rules.errors import Conflict
-from timon_core.rules.projects import top_of
-from timon_core.store.projects import ProjectRow
+from timon_core.rules.team.projects import top_of
+from timon_core.store.team.projects import ProjectRow
 
 
 def is_in_place(project: ProjectRow) -> bool:

@@ -3,19 +3,19 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.choosing import check_pair, hand_out
-from timon_core.operations.team.staffing import check_not_own_reviewer
-from timon_core.rules.access import require_project
+from timon_core.operations.team.agent_choices import check_pair, hand_out
+from timon_core.operations.team.agent_fields import check_not_own_reviewer
+from timon_core.rules.access.escalation import NOTHING, Rights
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.board.models import ProjectRole
+from timon_core.rules.board.routing import ROLE_OF_TYPE, project_in_name
+from timon_core.rules.board.tasks import TaskType
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.escalation import NOTHING, Rights
-from timon_core.rules.models import ProjectRole
-from timon_core.rules.routing import ROLE_OF_TYPE, project_in_name
-from timon_core.rules.tasks import TaskType
 from timon_core.rules.values import UNSET, Model, Name, Page, Slug, Unset, given
-from timon_core.store.agents import AgentRow, agent_named
-from timon_core.store.choices import PinRow
-from timon_core.store.projects import ProjectRow, in_project, project_named
-from timon_core.store.teams import Team
+from timon_core.store.team.agents import AgentRow, agent_named
+from timon_core.store.team.projects import ProjectRow, in_project, project_named
+from timon_core.store.team.role_choices import PinRow
+from timon_core.store.team.teams import Team
 
 
 class Roles(Area):

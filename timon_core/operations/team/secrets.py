@@ -4,19 +4,19 @@ from typing import Any
 
 import peewee
 
-from timon_core.foundation.handouts import note_known
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.sealing import seal, unseal
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow
+from timon_core.foundation.turn_secrets import note_known
 from timon_core.operations.access.events import event_records
-from timon_core.rules import secrets as rules
-from timon_core.rules.access import require_project
-from timon_core.rules.addresses import origin_named
+from timon_core.rules.access.events import Event
+from timon_core.rules.access.network_addresses import origin_named
+from timon_core.rules.access.permissions import require_project
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
-from timon_core.rules.events import Event
-from timon_core.rules.secrets import (
+from timon_core.rules.team import secrets as rules
+from timon_core.rules.team.secrets import (
     HeaderName,
     Hosts,
     Mode,
@@ -28,9 +28,9 @@ from timon_core.rules.secrets import (
     Username,
 )
 from timon_core.rules.values import UNSET, Cursor, Limit, Line, Name, Page, Slug, Unset, given
-from timon_core.store.agents import agent_named
-from timon_core.store.projects import project_named
-from timon_core.store.secrets import HolderRow, SecretRow, secret_named
+from timon_core.store.team.agents import agent_named
+from timon_core.store.team.projects import project_named
+from timon_core.store.team.secrets import HolderRow, SecretRow, secret_named
 
 
 class Secrets(Area):

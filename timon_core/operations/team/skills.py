@@ -4,16 +4,16 @@ from attrs import evolve
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.host.skills import SkillFolder, skill_ids
-from timon_core.operations.team.choosing import hand_out
-from timon_core.operations.team.staffing import instruct_carriers, withdraw
-from timon_core.rules import skills as rules
+from timon_core.host.team.skills import SkillFolder, skill_ids
+from timon_core.operations.team.agent_choices import hand_out
+from timon_core.operations.team.agent_fields import instruct_carriers, withdraw
+from timon_core.rules.access.escalation import Rights
 from timon_core.rules.errors import Conflict
-from timon_core.rules.escalation import Rights
-from timon_core.rules.projects import Grants
-from timon_core.rules.skills import Skill
+from timon_core.rules.team import skills as rules
+from timon_core.rules.team.projects import Grants
+from timon_core.rules.team.skills import Skill
 from timon_core.rules.values import Line, Name, Page, Reason
-from timon_core.store.equipment import carriers
+from timon_core.store.team.mcp_servers import carriers
 
 
 class Skills(Area):

@@ -9,29 +9,32 @@ import attrs
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
-from timon_core.host.confinement import Confinement, obstacle
+from timon_core.host.delivery.checks.checkout import check_out_privately
+from timon_core.host.delivery.checks.environment import redirected, trees_of
+from timon_core.host.delivery.checks.linked_workspaces import redirect_links
+from timon_core.host.delivery.checks.misdirected_checks import (
+    refuse_if_import_failed,
+    refuse_misdirected,
+)
+from timon_core.host.delivery.git.hooks import install_hooks
+from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.folders import remove_folder
-from timon_core.host.gate_checkout import check_out_privately
-from timon_core.host.hooks import install_hooks
-from timon_core.host.jobs import Command, Job
-from timon_core.host.links import redirect_links
-from timon_core.host.misdirection import refuse_if_import_failed, refuse_misdirected
-from timon_core.host.own_tree import redirected, trees_of
-from timon_core.host.repository import Repository
-from timon_core.host.shell import (
+from timon_core.host.missions.confinement import Confinement, problem
+from timon_core.host.missions.jobs import Command, Job
+from timon_core.host.missions.shell import (
     child_environment,
     commit_command,
     install_launcher,
     script_command,
 )
-from timon_core.operations.team.confining import as_configured
+from timon_core.operations.team.confinement import as_configured
+from timon_core.operations.team.editable_installs import Installs
 from timon_core.operations.team.grants import suggestion_for
-from timon_core.operations.team.installs import Installs
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.errors import CheckMisdirected, TimonError, some
-from timon_core.rules.projects import Trial
+from timon_core.rules.team.projects import Trial
 from timon_core.rules.values import clip
-from timon_core.store.projects import ProjectRow
+from timon_core.store.team.projects import ProjectRow
 
 _WIDEN = (
     "If it has to write outside its checkout, name the place with "
@@ -45,7 +48,7 @@ def trials(session: Session, project: ProjectRow) -> list[Trial]:
         setting, timeout_ms = tx.settings.confinement, tx.settings.check_timeout_ms
     attempt = partial(_attempt, session.home, project, timeout_ms)
     bound = setting == "required" or session.home.confined.exists()
-    if lack := "the setting is off" if setting == "off" and not bound else obstacle():
+    if lack := "the setting is off" if setting == "off" and not bound else problem():
         untried = Trial(
             name="confinement",
             ok=not bound,

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from timon_core.foundation.operation import read
 from timon_core.foundation.session import Area
-from timon_core.rules.pools import Pool, Worker
+from timon_core.rules.team.pools import Pool, Worker
 from timon_core.rules.values import Page
-from timon_core.store.missions import live_missions
-from timon_core.store.workers import WorkerRow
+from timon_core.store.missions.missions import live_missions
+from timon_core.store.team.workers import WorkerRow
 
 
 class Workers(Area):

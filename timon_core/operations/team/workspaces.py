@@ -3,11 +3,11 @@
 from timon_core.foundation.operation import read
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules.access import Caller
+from timon_core.rules.access.permissions import Caller
 from timon_core.rules.errors import NotFound, show, some
-from timon_core.rules.projects import Workspace
+from timon_core.rules.team.projects import Workspace
 from timon_core.rules.values import Page
-from timon_core.store.projects import ProjectRow, WorkspaceRow, within
+from timon_core.store.team.projects import ProjectRow, WorkspaceRow, within
 
 
 class Workspaces(Area):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import attrs
 
-from timon_core.rules.access import Permission
+from timon_core.rules.access.permissions import Permission
 from timon_core.rules.errors import Forbidden, InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Id, Line, Name, Slug, Text

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from timon_core.rules.attachments import MB
+from timon_core.rules.board.attachments import MB
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between, Text
 

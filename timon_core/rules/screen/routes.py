@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Annotated
 
-from timon_core.rules.access import Permission
+from timon_core.rules.access.permissions import Permission
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Line

@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from timon_core.rules.cards import Json
+from timon_core.rules.cards.cards import Json
 from timon_core.rules.lazy import frozen
 from timon_core.rules.screen import geometry
 from timon_core.rules.screen.catalog import Catalog, ContentKind, View, Widget, zone_title

@@ -1,7 +1,7 @@
 """Accounts with their roles and tokens, and the audit log."""
 
 from timon_core import InvalidInput, NotFound, Timon
-from timon_core.rules.access import OWNER_ID, ROLE_PERMISSIONS, Permission
+from timon_core.rules.access.permissions import OWNER_ID, ROLE_PERMISSIONS, Permission
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 

@@ -2,8 +2,8 @@
 
 from timon_core import Timon
 from timon_core.records import Agent
-from timon_core.rules.mcp_servers import BUILT_IN
-from timon_core.rules.routing import ROLE_OF_TYPE
+from timon_core.rules.board.routing import ROLE_OF_TYPE
+from timon_core.rules.team.mcp_servers import BUILT_IN
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 

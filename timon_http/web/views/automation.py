@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 import attrs
 
 from timon_core import Timon
-from timon_core.foundation.wire import read_argument
+from timon_core.foundation.json_values import read_argument
 from timon_core.records import AgendaEntry
 from timon_http.web.view import Names
 from timon_http.web.views import lookups

@@ -5,8 +5,8 @@ from functools import partial
 from attrs import evolve
 
 from timon_core import Timon
-from timon_core.rules.kanban import Column
-from timon_core.rules.tasks import StatusInput
+from timon_core.rules.board.kanban import Column
+from timon_core.rules.board.tasks import StatusInput
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
 from timon_http.web.views import lookups

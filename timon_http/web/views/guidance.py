@@ -1,7 +1,7 @@
 """The menu, the main agent's card, and the guided tour."""
 
 from timon_core import Timon
-from timon_core.rules.onboarding import OBJECTIVE
+from timon_core.rules.screen.onboarding import OBJECTIVE
 from timon_http.web.view import Names
 
 

@@ -2,7 +2,7 @@
 
 from timon_core import Timon
 from timon_core.records import Event
-from timon_core.rules.notifications import ALERTS
+from timon_core.rules.conversations.notifications import ALERTS
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
 from timon_http.web.views import lookups

@@ -1,7 +1,7 @@
 """What only an island holds, and the widget of a plugin."""
 
 from timon_core import InvalidInput, NotFound, Timon
-from timon_core.foundation.wire import to_json
+from timon_core.foundation.json_values import to_json
 from timon_core.rules.errors import show
 from timon_http.web.view import Names
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from timon_core import NotFound, Timon
-from timon_core.rules import plans
+from timon_core.rules.board.presets import read_assignments
+from timon_core.rules.cards import planner
 from timon_core.rules.errors import show
-from timon_core.rules.presets import read_assignments
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 
@@ -20,7 +20,7 @@ def form(timon: Timon, *, id: int = 0) -> Names:
         "card": card,
         "backends": lookups.backends(timon),
         "projects": [] if card.body["project"] else lookups.slugs(timon),
-        "kanban_modes": plans.ON_THE_KANBAN,
+        "kanban_modes": planner.ON_THE_KANBAN,
         "modes_with": partial(_modes_with, card.body["roles"]),
     }
 
@@ -45,5 +45,5 @@ def new_preset(timon: Timon, *, models: Sequence[str] = ()) -> Names:
 
 
 def _modes_with(modes: Sequence[str], role: str, *, in_group: bool, fallback: bool) -> str:
-    shown = partial(plans.roles_shown, in_group=in_group, fallback=fallback)
+    shown = partial(planner.roles_shown, in_group=in_group, fallback=fallback)
     return " ".join(mode for mode in modes if role in shown(mode))

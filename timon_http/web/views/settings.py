@@ -4,7 +4,7 @@ from typing import Literal
 
 from timon_core import Timon
 from timon_core.records import Setting
-from timon_core.rules.agents import BUILT_IN_BACKENDS
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 from timon_http.web.text import counted
 from timon_http.web.view import Names
 from timon_http.web.views import lookups

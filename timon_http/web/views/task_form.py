@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import get_args
 
 from timon_core import Timon, TimonError
-from timon_core.rules import attachments as files
-from timon_core.rules.tasks import Task, TaskType
+from timon_core.rules.board import attachments as files
+from timon_core.rules.board.tasks import Task, TaskType
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 

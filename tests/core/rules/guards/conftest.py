@@ -1,6 +1,6 @@
 import pytest
 
-from timon_core.rules.guards.change import Change
+from timon_core.rules.delivery.guards.change import Change
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from timon_core.rules.guards import changed_check
-from timon_core.rules.guards.policy import Policy
+from timon_core.rules.delivery.guards import changed_check
+from timon_core.rules.delivery.guards.policy import Policy
 
 BASE = {
     "check.sh": """#!/bin/sh

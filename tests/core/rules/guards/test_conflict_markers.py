@@ -1,6 +1,6 @@
 import pytest
 
-from timon_core.rules.guards import conflict_markers
+from timon_core.rules.delivery.guards import conflict_markers
 
 OPEN, MIDDLE, CLOSE = (sign * 7 for sign in "<=>")
 CONFLICT = f"{OPEN} HEAD\na\n{MIDDLE}\nb\n{CLOSE} main\n"

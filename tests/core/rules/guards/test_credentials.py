@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from timon_core.rules.guards import credentials
+from timon_core.rules.delivery.guards import credentials
 
 # In pieces, so that no scanner takes this file for a leak.
 NOISE = "q7R2m4X6b3" + "N5k2Wd9Fh1" + "Lp8Zt0Vc4J" + "y6Gs3Ue7Ka"

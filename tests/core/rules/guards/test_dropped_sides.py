@@ -1,6 +1,6 @@
 import pytest
 
-from timon_core.rules.guards.dropped_sides import Merge, Versions, flags
+from timon_core.rules.delivery.guards.dropped_sides import Merge, Versions, flags
 
 
 def file(ancestor, left, right, merged, path="a"):

@@ -1,7 +1,7 @@
 import pytest
 
-from timon_core.rules.guards import ignored_files
-from timon_core.rules.guards.change import NewFile
+from timon_core.rules.delivery.guards import ignored_files
+from timon_core.rules.delivery.guards.change import NewFile
 
 BASE = {
     ".gitignore": ".env*\r\nbuild/\n!build/keep.txt\n*.log\n/top\nCargo.lock\nbroken\\\n",

@@ -1,7 +1,7 @@
 import pytest
 
-from timon_core.rules.guards import large_files
-from timon_core.rules.guards.change import NewFile
+from timon_core.rules.delivery.guards import large_files
+from timon_core.rules.delivery.guards.change import NewFile
 
 
 @pytest.mark.parametrize(

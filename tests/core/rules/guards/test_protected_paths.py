@@ -1,7 +1,7 @@
 import pytest
 
-from timon_core.rules.guards import protected_paths
-from timon_core.rules.guards.policy import Policy
+from timon_core.rules.delivery.guards import protected_paths
+from timon_core.rules.delivery.guards.policy import Policy
 
 POLICY = Policy(prefix="apps/[web]/", protect=["db/", "./*.lock", "**/*.sql", "../../LICENSE"])
 

@@ -1,7 +1,7 @@
 import pytest
 
-from timon_core.rules.guards import changed_check, weakened_tests
-from timon_core.rules.guards.policy import Policy
+from timon_core.rules.delivery.guards import changed_check, weakened_tests
+from timon_core.rules.delivery.guards.policy import Policy
 
 PY, JS, GO, RS = "tests/test_sum.py", "src/sum.test.ts", "sum/sum_test.go", "src/lib.rs"
 JAVA = "src/test/java/SumTest.java"

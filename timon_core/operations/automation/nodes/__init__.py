@@ -6,7 +6,7 @@ from timon_core.operations.automation.nodes.people import Approval, Notify
 from timon_core.operations.automation.nodes.plugged import Plugged, plugged_types
 from timon_core.operations.automation.nodes.routing import Condition, End, Join, Loop, Start, Wait
 from timon_core.operations.automation.nodes.work import Agent, Task
-from timon_core.rules.workflows.definitions import NodeType, WorkflowDefinition
+from timon_core.rules.automation.workflows.definitions import NodeType, WorkflowDefinition
 
 CATALOGUE: dict[str, Kind] = {
     kind.type.name: kind

@@ -5,14 +5,14 @@ from typing import Any
 
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.automation import outside
+from timon_core.operations.automation import outgoing_requests
 from timon_core.operations.automation.nodes.kind import Kind, Leave, Move, Outside, Settings, Walk
 from timon_core.operations.team.broker import Broker, usable
-from timon_core.rules import secrets
+from timon_core.rules.automation.workflows import calls
+from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.workflows import calls
-from timon_core.rules.workflows.definitions import NodePort, NodeSetting, NodeType
-from timon_core.store.workflows import VisitRow
+from timon_core.rules.team import secrets
+from timon_core.store.automation.workflows import VisitRow
 
 
 class Http(Kind):
@@ -59,7 +59,7 @@ class Http(Kind):
         if settings["identity"]:
             secrets.destination(usable(tx.caller, settings["identity"]).record(), origin)
         else:
-            outside.reachable(origin, tx.settings)
+            outgoing_requests.reachable(origin, tx.settings)
 
     def enter(self, walk: Walk, visit: VisitRow, settings: Settings) -> Move:
         visit.change(due_at=walk.tx.now)
@@ -91,7 +91,7 @@ def _send(
     else:
         with acting.reading() as tx:
             allowed = tx.settings
-        status, text = outside.request(
+        status, text = outgoing_requests.request(
             method, origin + path, allowed, enough=calls.LONGEST_ANSWER, **request
         )
     port = "done" if 200 <= status < 300 else "failed"

@@ -8,10 +8,10 @@ from attrs import frozen
 
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules import templates
-from timon_core.rules.workflows.definitions import NodeType, WorkflowDefinition
-from timon_core.store.projects import slugs
-from timon_core.store.workflows import VersionRow, VisitRow, WorkflowRow, WorkflowRunRow
+from timon_core.rules.automation import templates
+from timon_core.rules.automation.workflows.definitions import NodeType, WorkflowDefinition
+from timon_core.store.automation.workflows import VersionRow, VisitRow, WorkflowRow, WorkflowRunRow
+from timon_core.store.team.projects import slugs
 
 Settings = dict[str, Any]
 
@@ -39,7 +39,9 @@ class Walk:
     @property
     def acting(self) -> Session:
         """As whoever started the run, with the rights that they have by now."""
-        return self.session.acting_as(self.run.mandate(f"workflow {self.slug} (run {self.run.id})"))
+        return self.session.acting_as(
+            self.run.delegation(f"workflow {self.slug} (run {self.run.id})")
+        )
 
     def visits(self, *conditions: Any) -> list[VisitRow]:
         return VisitRow.where(VisitRow.run_id == self.run.id, *conditions)

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from timon_core.operations.automation.nodes.kind import Kind, Leave, Move, Settings, Walk
 from timon_core.operations.automation.nodes.routing import YEAR
-from timon_core.rules import templates
+from timon_core.rules.automation import templates
+from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.rules.values import clip
-from timon_core.rules.workflows.definitions import NodePort, NodeSetting, NodeType
-from timon_core.store.workflows import VisitRow
+from timon_core.store.automation.workflows import VisitRow
 
 
 class Approval(Kind):

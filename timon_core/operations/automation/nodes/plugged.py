@@ -6,11 +6,11 @@ from typing import Any
 from timon_core.foundation.plugins import installed, is_enabled, require_enabled
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.nodes.kind import Kind, Leave, Move, Outside, Settings, Walk
+from timon_core.rules.automation.workflows.calls import MOST_ATTEMPTS
+from timon_core.rules.automation.workflows.definitions import NodeType
+from timon_core.rules.automation.workflows.runs import check_output
 from timon_core.rules.errors import InvalidInput, Unavailable, show, some
-from timon_core.rules.workflows.calls import MOST_ATTEMPTS
-from timon_core.rules.workflows.definitions import NodeType
-from timon_core.rules.workflows.runs import check_output
-from timon_core.store.workflows import VisitRow
+from timon_core.store.automation.workflows import VisitRow
 
 
 class Plugged(Kind):

@@ -4,12 +4,12 @@ from datetime import timedelta
 from typing import Any
 
 from timon_core.operations.automation.nodes.kind import Finish, Kind, Leave, Move, Settings, Walk
-from timon_core.rules import conditions
+from timon_core.rules.automation import conditions
+from timon_core.rules.automation.templates import rerooted
+from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
+from timon_core.rules.automation.workflows.validation import ROOTS
 from timon_core.rules.errors import InvalidInput, show, some
-from timon_core.rules.templates import rerooted
-from timon_core.rules.workflows.definitions import NodePort, NodeSetting, NodeType
-from timon_core.rules.workflows.validation import ROOTS
-from timon_core.store.workflows import VisitRow
+from timon_core.store.automation.workflows import VisitRow
 
 YEAR = 366 * 24 * 3600  # Seconds.
 

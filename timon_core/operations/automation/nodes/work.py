@@ -5,24 +5,24 @@ from typing import Any, get_args
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.nodes.kind import Again, Kind, Leave, Move, Settings, Walk
-from timon_core.operations.board import lifecycle
+from timon_core.operations.board import task_status
 from timon_core.operations.board.tasks import Tasks
-from timon_core.operations.conversations import halting
-from timon_core.operations.conversations.spawning import address, open_conversation
-from timon_core.operations.missions import remarks
-from timon_core.rules import templates
-from timon_core.rules.access import require_project
+from timon_core.operations.conversations import mission_stop
+from timon_core.operations.conversations.new_missions import address, open_conversation
+from timon_core.operations.missions import transcripts
+from timon_core.rules.access.permissions import require_project
+from timon_core.rules.automation import templates
+from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
+from timon_core.rules.automation.workflows.runs import LARGEST_VALUE, MOST_WORK
+from timon_core.rules.board.tasks import TaskType
 from timon_core.rules.errors import Conflict, InvalidInput, some
-from timon_core.rules.tasks import TaskType
 from timon_core.rules.values import clip
-from timon_core.rules.workflows.definitions import NodePort, NodeSetting, NodeType
-from timon_core.rules.workflows.runs import LARGEST_VALUE, MOST_WORK
-from timon_core.store.agents import agent_named
-from timon_core.store.missions import MissionRow
-from timon_core.store.projects import project_named
-from timon_core.store.remarks import last_answer
-from timon_core.store.tasks import IS_OPEN, TaskRow, current_step
-from timon_core.store.workflows import VisitRow
+from timon_core.store.automation.workflows import VisitRow
+from timon_core.store.board.tasks import IS_OPEN, TaskRow, current_step
+from timon_core.store.missions.missions import MissionRow
+from timon_core.store.missions.transcripts import last_answer
+from timon_core.store.team.agents import agent_named
+from timon_core.store.team.projects import project_named
 
 _PROJECT = NodeSetting("project", "name", "The project. By default, the workflow's.")
 
@@ -107,7 +107,7 @@ class Agent(Kind):
         )
 
     def abandon(self, walk: Walk, visit: VisitRow, reason: str) -> None:
-        halting.kill(walk.tx, MissionRow.by_id(visit.mission_id))
+        mission_stop.kill(walk.tx, MissionRow.by_id(visit.mission_id))
 
 
 def _duty(visit: VisitRow, settings: Settings) -> str:
@@ -127,7 +127,7 @@ def _duty(visit: VisitRow, settings: Settings) -> str:
 
 def _remind(tx: Transaction, visit: VisitRow, mission: MissionRow, settings: Settings) -> None:
     visit.change(attempts=1)
-    remarks.tell(tx, mission, f"Your node is still open. {_duty(visit, settings)}")
+    transcripts.tell(tx, mission, f"Your node is still open. {_duty(visit, settings)}")
 
 
 class Task(Kind):
@@ -197,7 +197,7 @@ class Task(Kind):
         if task := TaskRow.first(TaskRow.id == visit.task_id, IS_OPEN):
             step = current_step(task.steps()) or task
             if step.status in ("PENDING", "IN_PROGRESS") or step.follow_up:
-                lifecycle.block(walk.tx, step, reason)
+                task_status.block(walk.tx, step, reason)
 
 
 def _admit_names(tx: Transaction, settings: Settings) -> None:

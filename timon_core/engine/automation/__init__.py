@@ -1,0 +1,1 @@
+"""Fires triggers, sends webhooks and advances workflows."""

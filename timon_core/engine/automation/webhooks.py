@@ -1,0 +1,45 @@
+"""Sending the triggers' webhooks: at least once, under one id, and a fixed number of times."""
+
+from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.automation import outgoing_requests, trigger_upkeep
+from timon_core.rules.automation import triggers as rules
+from timon_core.rules.automation import webhooks
+from timon_core.rules.errors import TimonError
+from timon_core.store.automation.triggers import FiringRow, TriggerRow
+
+
+def next_due(tx: Transaction) -> FiringRow | None:
+    on = TriggerRow.select(TriggerRow.id).where(TriggerRow.enabled == 1)
+    # `+ 0` keeps SQLite from using the index on the trigger, which holds every past firing.
+    due = FiringRow.select().where(FiringRow.retry_at <= tx.now, (FiringRow.trigger_id + 0).in_(on))
+    row: FiringRow | None = due.order_by(FiringRow.retry_at, FiringRow.id).first()
+    return row
+
+
+def send_next(session: Session) -> None:
+    with session.writing() as tx:
+        if (firing := next_due(tx)) is None:
+            return
+        trigger, settings = TriggerRow.by_id(firing.trigger_id), tx.settings
+        # Counted before it is made, so that an engine that dies of it does not try at once again.
+        retry_at = rules.after_refusal(firing.attempts + 1, tx.now)
+        firing.change(attempts=firing.attempts + 1, retry_at=retry_at or tx.now + rules.HOUR)
+    assert firing.request is not None
+    id, hops, body = (firing.request[name] for name in ("id", "hops", "body"))
+    try:
+        secrets = trigger_upkeep.secrets_of(session.home, trigger)
+        headers = webhooks.signed_headers(secrets["signing_secret"], id, tx.now, body.encode())
+        headers |= {"content-type": "application/json", webhooks.HOPS: str(hops)}
+        status = outgoing_requests.request(
+            "POST", secrets["url"], settings, headers=headers, body=body
+        ).status
+        arrived, detail = 200 <= status < 300, f"{trigger.host} answered {status}."
+    except TimonError as error:
+        arrived, detail = False, str(error)
+    with session.writing() as tx:
+        firing.change(detail=detail)
+        if arrived or retry_at is None:
+            firing.change(outcome="sent" if arrived else "failed", retry_at=None, request=None)
+        if not arrived and retry_at is None:
+            trigger_upkeep.report(tx, trigger, f"A webhook was given up. {detail}")

@@ -1,0 +1,1 @@
+"""Runs the turns of conversations, and delivers what they wait for."""

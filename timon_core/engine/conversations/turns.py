@@ -1,0 +1,193 @@
+"""The turns of conversations. Like a task's step, `advance` can be played again at any time."""
+
+import contextlib
+from collections.abc import Iterator
+from functools import partial
+
+from timon_core.engine.missions import turn_endings
+from timon_core.engine.missions.launch import Assignment, Launcher, binary_of
+from timon_core.engine.step import Overtaken
+from timon_core.engine.team.closed_backends import note_ending
+from timon_core.engine.threads import Workers, log
+from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.missions import endings, transcripts
+from timon_core.operations.missions.runs import end_run, is_void, job_of, supervise
+from timon_core.operations.team.working_folders import home_folder
+from timon_core.rules.board.readiness import Wait
+from timon_core.rules.conversations import conversations
+from timon_core.rules.errors import StorageFailed, TimonError
+from timon_core.rules.missions.turns import Ending
+from timon_core.rules.team import closed_backends
+from timon_core.rules.team.confinement import Reach
+from timon_core.store.board.usage import spend_of
+from timon_core.store.missions.missions import MissionRow, RunRow
+from timon_core.store.missions.transcripts import RemarkRow, queued, remark_records
+from timon_core.store.team.backends import all_backends, backend_named
+
+
+def attend(session: Session, live_work: LiveWork, workers: Workers, url: str | None) -> None:
+    """Record the turns that have ended, and hand each conversation that can go on to a worker."""
+    occupied = set()
+    for run in live_work.conversation_runs:
+        busy = ("mission", run.mission_id) in workers.busy()
+        void = is_void(run, live_work.conversations.get(run.mission_id or 0))
+        state = supervise(session.home, run, void=void, in_hand=busy)
+        if state == "ended":
+            with session.writing() as tx:
+                end_run(tx, run)
+        elif state != "new" or void:
+            occupied.add(run.mission_id)
+    for id in live_work.active_conversations - occupied:
+        workers.submit(("mission", id), partial(_advance, Conversation(session, id, url)))
+
+
+class Conversation:
+    def __init__(self, session: Session, id: int, url: str | None) -> None:
+        self._session = session
+        self._id = id
+        self._url = url
+        self._turn = 0
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[tuple[Transaction, MissionRow]]:
+        """Raises `Overtaken` once the turn in hand has been stopped."""
+        with self._session.writing() as tx:
+            mission = MissionRow.by_id(self._id)
+            if not mission.in_turn or mission.turn != self._turn:
+                raise Overtaken
+            yield tx, mission
+
+    def advance(self) -> None:
+        with self._session.reading():
+            mission, run = self._turn_in_hand()
+        if run is None:
+            with self._session.writing() as tx:
+                self._begin(tx, MissionRow.by_id(self._id))
+                mission, run = self._turn_in_hand()
+        if run is None:
+            return
+        self._turn = mission.turn
+        if run.ended_at is not None:
+            self._conclude(turn_endings.ending_of(self._session, run))
+        elif job_of(self._session.home, run).state() == "new":
+            self._start(mission, run)
+
+    def _turn_in_hand(self) -> tuple[MissionRow, RunRow | None]:
+        mission = MissionRow.by_id(self._id)
+        own = RunRow.mission_id == mission.id, RunRow.attempt == mission.turn
+        return mission, RunRow.first(*own) if mission.in_turn else None
+
+    def _begin(self, tx: Transaction, mission: MissionRow) -> None:
+        dying = RunRow.first(RunRow.mission_id == mission.id, RunRow.ended_at.is_null())
+        if (
+            mission.ended_at
+            or dying
+            or isinstance(choice := LiveWork(tx).choice_for(mission), Wait)
+        ):
+            return
+        if mission.unattended >= conversations.MAX_UNATTENDED:
+            reason = f"It has taken {mission.unattended} turns with no word from a person."
+            endings.stop(tx, mission, f"{reason} Write to it, and it goes on.")
+            return
+        backend, model = choice
+        if backend != mission.backend:
+            transcripts.note(tx, mission, f"It goes on with {backend}.", kind="backend")
+            mission.change(session_id=None)
+        mission.change(backend=backend, model=model)
+        transcripts.begin_turn(mission)
+        RunRow.create(
+            attempt=mission.turn,
+            key=f"turn {mission.turn}",
+            kind="turn",
+            label=f"{mission.agent().name} on {backend}",
+            mission_id=mission.id,
+            started_at=tx.now,
+        )
+        transcripts.announce(
+            tx, mission, "mission.started", f"takes turn {mission.turn} on {backend}"
+        )
+
+    def _start(self, mission: MissionRow, run: RunRow) -> None:
+        home = self._session.home
+        with self._session.reading() as tx:
+            backend, settings = backend_named(mission.backend), tx.settings
+        if isinstance(binary := binary_of(backend, settings), Ending):
+            self._conclude(binary)
+            return
+        launcher = Launcher(
+            session=self._session, url=self._url, writing=self.writing, binary=binary
+        )
+        job = job_of(home, run)
+        job.make_folder()
+        job.start(launcher.command(mission, self._assignment(mission), job), home.bell)
+
+    def _assignment(self, mission: MissionRow) -> Assignment:
+        home = self._session.home
+        with self._session.reading() as tx:
+            agent = mission.agent()
+            project = mission.project()
+            new, earlier, cut_short = transcripts.heard_in_turn(mission), [], ""
+            if mission.session_id is None:
+                past = RemarkRow.turn < mission.turn, RemarkRow.speaker != "notice"
+                earlier = remark_records(RemarkRow.where(RemarkRow.mission_id == mission.id, *past))
+                cut_short = self._cut_short(tx, mission)
+        cwd = home_folder(home, agent, project)
+        return Assignment(
+            cwd=cwd,
+            reach=Reach(writable=[cwd]),
+            prompt=conversations.prompt(new, earlier, cut_short),
+            purpose="edit",
+            skills=["timon-chat" if mission.driven else "timon-errand"],
+            env={},
+        )
+
+    def _cut_short(self, tx: Transaction, mission: MissionRow) -> str:
+        """What the turn before did, if it left no answer to tell of it."""
+        before = mission.turn - 1
+        own = RemarkRow.mission_id == mission.id, RemarkRow.turn == before
+        run = RunRow.first(RunRow.mission_id == mission.id, RunRow.attempt == before)
+        spend = run and spend_of(run.id)
+        backend = spend and all_backends(tx.now).get(spend.backend)
+        if not run or not backend or RemarkRow.first(*own, RemarkRow.speaker == "agent"):
+            return ""
+        return turn_endings.hand_over(self._session.home, [run], backend)
+
+    def _conclude(self, ending: Ending) -> None:
+        with self.writing() as (tx, mission):
+            lost = ending.kind == "session_lost" and mission.session_id is not None
+            mission.change(
+                concluded=mission.turn,
+                session_id=None if lost else ending.session_id or mission.session_id,
+                refused=[*dict.fromkeys([*mission.refused, *ending.refused])],
+            )
+            note_ending(tx, mission.backend, ending)
+            if lost or ending.kind in closed_backends.CLOSURES:
+                transcripts.give_back(mission)
+                transcripts.announce(tx, mission, "mission.deferred", "will take its turn again")
+            elif ending.kind != "finished":
+                endings.fail(tx, mission, ending.error or "The agent crashed.")
+            else:
+                transcripts.note_answer(tx, mission, ending.answer)
+                if queued(mission.id):
+                    transcripts.announce(
+                        tx, mission, "mission.answered", "has answered, and goes on"
+                    )
+                else:
+                    endings.complete(tx, mission, ending.answer)
+
+
+def _advance(conversation: Conversation) -> None:
+    """Whatever goes wrong fails this one conversation with the reason."""
+    try:
+        conversation.advance()
+    except Overtaken:
+        pass
+    except StorageFailed:
+        raise
+    except Exception as error:  # noqa: BLE001
+        if not isinstance(error, TimonError | OSError):
+            log.exception("A conversation met an unexpected error.")
+        with contextlib.suppress(Overtaken), conversation.writing() as (tx, mission):
+            endings.fail(tx, mission, str(error) or repr(error))

@@ -1,0 +1,1 @@
+"""The steps from a new worktree to the base."""

@@ -1,0 +1,50 @@
+"""Committing what an agent left uncommitted."""
+
+from collections.abc import Sequence
+
+from timon_core.engine.step import Step
+from timon_core.host.delivery.git.commands import printable
+from timon_core.host.delivery.worktrees import stashes
+from timon_core.host.delivery.worktrees.worktree import WorkFolder
+from timon_core.host.missions.shell import commit_command
+from timon_core.rules.delivery.chains import leak
+from timon_core.rules.errors import some
+from timon_core.rules.missions.task_prompts import with_output
+
+
+def commit_leftovers(
+    step: Step, work: WorkFolder, message: str, conflicts: Sequence[str] = ()
+) -> str | None:
+    """Put all of the agent's work on the branch. Gives what the agent must mend first, if any."""
+    with step.reading() as (tx, task):
+        project, timeout_ms = task.project(), tx.settings.check_timeout_ms
+    if not step.begun("commit"):
+        work.unlock()
+        if problem := work.return_to_branch():
+            return problem
+        if unresolved := work.unresolved(conflicts):
+            return f"Conflicts are not resolved in {some(map(printable, unresolved))}."
+        if problem := work.out_of_reach():
+            return problem
+    if step.begun("commit") or work.stage():
+        job, ended = step.script(
+            "commit",
+            "commit of what was left uncommitted",
+            lambda _: work.confine(
+                commit_command(
+                    message, work.folder, step.environment(project, work.folder), timeout_ms
+                )
+            ),
+        )
+        if not ended.ok and work.stage():
+            said = f"Committing the work {ended}. Mend what the hook reports; do not bypass it."
+            return with_output(said, job.output())
+    work.purge()
+    if leaked := work.leaked(work.tip()):
+        return leak(leaked, work.branch)
+    if taken := stashes.taken_by(work.repository, work.branch, work.notes, step.task_id):
+        return (
+            f"The branch holds the changes of the user's stash ({some(map(printable, taken))}). "
+            "Take them out of its commits, unless the task asks for them. Leave the stash alone."
+        )
+    return None

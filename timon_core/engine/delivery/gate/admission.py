@@ -1,0 +1,139 @@
+"""What a merge passes before it joins the queue: its group, its message and the guards."""
+
+from timon_core.engine.delivery.gate import conflicts, guards, landing
+from timon_core.engine.delivery.gate.commit_messages import Refusal, accepts_history, first_accepted
+from timon_core.engine.delivery.set_up import set_up
+from timon_core.engine.step import Step
+from timon_core.host.delivery.base_branch import build_merge
+from timon_core.host.delivery.git.hooks import has_hook
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.git.trees import stand_in, with_files_of
+from timon_core.operations.board import task_status
+from timon_core.operations.delivery import chains
+from timon_core.operations.delivery.worktree_lifecycle import open_worktree
+from timon_core.operations.team.confinement import in_force
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.delivery import chains as rules
+from timon_core.rules.delivery.chains import Arrival, branch_of
+from timon_core.rules.delivery.guards import flags
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.check_runs import last_check_id
+from timon_core.store.delivery.groups import members_of
+from timon_core.store.delivery.landings import landing_of
+from timon_core.store.delivery.queue_entries import entry_of
+from timon_core.store.delivery.submissions import submission_of
+from timon_core.store.team.projects import ProjectRow
+
+
+def admit(step: Step) -> None:
+    with step.reading() as (_, merge):
+        project = ProjectRow.by_id(merge.project_id)
+        members = members_of(merge) if merge.chain_id is None else []
+    repository = repository_of(step.home, project, in_force(step.session))
+    commit = _gather(step, repository, merge.commit, members)
+    if commit and _settle_message(step, project, repository, commit):
+        _pass_guards(step, project, repository, commit, members)
+
+
+def _gather(
+    step: Step, repository: Repository, commit: str | None, members: list[TaskRow]
+) -> str | None:
+    """The commit to land, with each branch of its group. None if the merge goes another way."""
+    git = repository.git
+    for member in members:
+        if not member.commit or member.released or member.merged_sha:
+            continue
+        if commit and git.holds(commit, member.commit):
+            continue
+        built: str | list[str] = member.commit
+        if commit and not git.holds(member.commit, commit):
+            message = f"Merge {branch_of(member.id)}: {member.title}"
+            built = build_merge(repository, commit, member.commit, message)
+        with step.writing() as (tx, merge):
+            if isinstance(built, list):
+                conflicts.call_merger(tx, merge, built, member.commit, member_id=member.id)
+                return None
+            merge.change(commit=(commit := built))
+    if commit is None:
+        _close_empty_group(step, members)
+    return commit
+
+
+def _close_empty_group(step: Step, members: list[TaskRow]) -> None:
+    with step.writing() as (tx, merge):
+        landed = {each.merged_sha: landing_of(each) for each in members if each.merged_sha}
+        if landed:
+            verified = all(each and each.stands for each in landed.values())
+            landing.record(tx, merge, Arrival([*landed][-1], verified=verified), by_timon=False)
+        else:
+            chains.close_unchanged(tx, merge)
+
+
+def _settle_message(step: Step, project: ProjectRow, repository: Repository, commit: str) -> bool:
+    """Says whether it has one. If the hook refuses a commit of the branch, it will be squashed."""
+    with step.reading() as (_, merge):
+        head, entry = merge.head(), entry_of(merge.id)
+        proposed = submission_of(head.id).message
+    if entry.message:
+        return True
+    forms = rules.messages(head.id, head.title, head.summary, proposed)
+    wanted = guards.without_credentials(step, forms)
+    message: str | Refusal = wanted[0] if wanted else Refusal(rules.MESSAGE_LEAKS)
+    squash = False
+    if wanted and project.landing == "auto" and has_hook(repository, "commit-msg"):
+        work = open_worktree(step.session, head.id)
+        if not set_up(step, work):  # The hook may need what it installs.
+            return False
+        message = first_accepted(step, work, wanted)
+        if isinstance(message, str) and project.merge_style != "squash":
+            start = guards.start_of(step, repository, commit)
+            squash = not accepts_history(step, work, start, commit)
+    rewords = bool(proposed) and project.merge_style == "rebase"
+    rewords = rewords and _count_commits(step, repository, commit) == 1
+    with step.writing() as (tx, merge):
+        if isinstance(message, Refusal):
+            chains.ask_for_message(tx, merge.head(), message.text, commit)
+            return False
+        entry.change(message=message, squash=squash or rewords)
+        if squash:
+            news = "will be squashed: the commit-msg hook refuses one of its commits"
+            task_status.announce(tx, merge, "merge.squashed", news)
+    return True
+
+
+def _count_commits(step: Step, repository: Repository, commit: str) -> int:
+    start = guards.start_of(step, repository, commit)
+    return int(repository.git("rev-list", "--count", "--no-merges", f"{start}..{commit}"))
+
+
+def _pass_guards(
+    step: Step, project: ProjectRow, repository: Repository, commit: str, members: list[TaskRow]
+) -> None:
+    found = guards.inspect(step, repository, commit)
+    with step.reading() as (_, merge):
+        said = submission_of(merge.head_id)
+        meant = [*said.meant, *(path for each in members for path in submission_of(each.id).meant)]
+    outcome = flags.after_guards(
+        found,
+        meant=meant,
+        approval=project.approval,
+        approved=said.approved == commit,
+        has_check=project.check is not None,
+    )
+    proof = {}
+    if outcome == "prove":
+        git, start = repository.git, guards.start_of(step, repository, commit)
+        if tree := with_files_of(git, commit, start, [p for flag in found for p in flag.paths]):
+            proof = {"tree": tree, "candidate": stand_in(git, tree, commit)}
+            git("update-ref", rules.candidate_ref(merge.head_id), proof["candidate"])
+        else:
+            outcome = "ask"
+    with step.writing() as (tx, merge):
+        match outcome:
+            case "send_back":
+                chains.send_back(tx, merge.head(), flags.findings(flags.to_mend(found, meant)))
+            case "ask":
+                guards.ask_person(tx, merge)
+            case "prove" | "queue":
+                state = "proving" if proof else "queued"
+                entry_of(merge.id).change(state=state, since=last_check_id(), **proof)

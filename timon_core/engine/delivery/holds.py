@@ -1,0 +1,61 @@
+"""Merges that wait for something of the user's, and go on by themselves when it changes."""
+
+from datetime import datetime
+from functools import cache
+
+from timon_core.foundation.json_values import to_json
+from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
+from timon_core.host.delivery.base_branch import fingerprint
+from timon_core.operations.board import task_status
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.delivery.chains import LOOK_AGAIN_AFTER, WORTH_RETRYING, Hold
+from timon_core.rules.errors import TimonError
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.queue_entries import entry_of, held_entries, lift_holds
+from timon_core.store.team.projects import ProjectRow
+
+
+def hold(tx: Transaction, merge: TaskRow, cause: Hold, seen: int | None) -> None:
+    put_on_hold(tx, merge, cause, seen)
+    task_status.announce(tx, merge, "merge.held", f"waits: {cause.reason} {cause.hint}")
+
+
+def put_on_hold(tx: Transaction, merge: TaskRow, cause: Hold, seen: int | None) -> None:
+    """The merge leaves the queue, so that others may land. `seen` is the base's fingerprint."""
+    task_status.requeue(tx, merge)
+    settings = _settings(ProjectRow.by_id(merge.project_id))
+    facts = {"seen": seen, "settings": settings, "at": tx.now.isoformat()}
+    entry_of(merge.id).change(hold=to_json(cause) | facts)
+
+
+def _settings(project: ProjectRow) -> str:
+    return f"{project.policy} {project.recipe}"
+
+
+def look_again(session: Session) -> None:
+    with session.reading() as tx:
+        held = [(row.hold or {}, TaskRow.by_id(row.task_id).project_id) for row in held_entries()]
+        projects = {id: ProjectRow.by_id(id) for _, id in held}
+
+    @cache
+    def seen_now(project_id: int | None, *files: str) -> int | None:
+        try:
+            return fingerprint(repository_of(session.home, projects[project_id]), files)
+        except TimonError:
+            return None  # The gate will say what is wrong.
+
+    lifted = set()
+    for stored, id in held:
+        changed = stored["kind"] != "pull_request" and stored.get("settings") != _settings(
+            projects[id]
+        )
+        if stored["kind"] in WORTH_RETRYING:
+            overdue = abs(tx.now - datetime.fromisoformat(stored["at"])) > LOOK_AGAIN_AFTER
+            changed = changed or overdue or seen_now(id, *stored["files"]) != stored["seen"]
+        if changed:
+            lifted.add((id, stored["kind"]))
+    if lifted:
+        with session.writing():
+            for id, kind in lifted:
+                lift_holds(id, kind)

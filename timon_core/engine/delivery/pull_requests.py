@@ -1,0 +1,113 @@
+"""Fetching now and then, and noticing that a published branch has been merged or deleted."""
+
+import contextlib
+from datetime import datetime, timedelta
+
+from timon_core.engine.delivery.hand_merges import resting_chains
+from timon_core.engine.delivery.publishing import arrival_of, find_merge
+from timon_core.foundation.json_values import to_json
+from timon_core.foundation.session import Session
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.remotes import SharedRepository, refresh
+from timon_core.operations.board import task_status
+from timon_core.operations.board.landing import record_landing, suspect_merge
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.delivery import chains, remotes
+from timon_core.rules.errors import Conflict, Unavailable
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.queue_entries import entry_of, held_entries, published_merges
+from timon_core.store.team.projects import ProjectRow
+
+
+class PullRequests:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._fetched: dict[int, datetime] = {}
+        self._complaints: dict[int, str | None] = {}
+        self._seen: set[tuple[object, ...]] = set()
+
+    def look(self) -> None:
+        """A project in which nothing waits is not fetched."""
+        with self._session.reading() as tx:
+            merges = published_merges()
+            held = [TaskRow.by_id(row.task_id) for row in held_entries()]
+            waiting = {task.project_id for task in (*merges, *held, *resting_chains())}
+            projects = ProjectRow.where(ProjectRow.id.in_(waiting))
+            interval = timedelta(milliseconds=tx.settings.fetch_interval_ms)
+        seen: set[tuple[object, ...]] = set()
+        for project in projects:
+            # A repository that cannot be read is reported by the task that next needs it.
+            with contextlib.suppress(Conflict, Unavailable, OSError):
+                repository = repository_of(self._session.home, project)
+                own = [merge for merge in merges if merge.project_id == project.id]
+                last = self._fetched.get(project.id)
+                if last is None or abs(tx.now - last) >= interval:  # The clock may be set back.
+                    # Asked first, so that the fetch brings any merge that has deleted a branch.
+                    deleted = _deleted(repository, own)
+                    if self._fetch(project, repository) and deleted is not None:
+                        for merge in own:
+                            self._tell_of_branch(project, merge, repository, deleted)
+                tips = repository.base_tips() if own else ()
+                for merge in own:
+                    if (state := (merge.id, merge.attempt, *tips)) not in self._seen:
+                        self._examine(merge, repository)
+                    seen.add(state)
+        self._seen = seen
+
+    def _fetch(self, project: ProjectRow, repository: Repository) -> bool:
+        complaint = refresh(repository)
+        self._fetched[project.id] = self._session.clock()
+        if complaint and not self._complaints.get(project.id):
+            with self._session.writing() as tx:
+                news = f"{project.remote} of {project.slug} cannot be fetched: {complaint}"
+                tx.record("fetch.failed", news, project_id=project.id)
+        self._complaints[project.id] = complaint
+        return complaint is None
+
+    def _tell_of_branch(
+        self, project: ProjectRow, merge: TaskRow, repository: Repository, deleted: set[str]
+    ) -> None:
+        """Keep the reason for waiting true, as the branch is deleted or restored."""
+        with self._session.reading():
+            row = entry_of(merge.id)
+        held, branch = row.held_by, chains.branch_of(merge.head_id)
+        if not (row.state == "published" and held and held.kind == "pull_request"):
+            return
+        if branch in deleted:
+            cause = remotes.branch_deleted(merge.head_id, branch, str(project.remote), row.link)
+        else:
+            cause = remotes.awaits_merge(merge.head_id, branch, repository.base, row.link)
+        if cause.reason == held.reason or find_merge(repository, branch, str(merge.commit)):
+            return
+        with self._session.writing() as tx:
+            if row.hold and entry_of(merge.id).hold == row.hold:
+                row.change(hold=row.hold | to_json(cause))
+                task_status.announce(tx, merge, "merge.held", f"waits: {cause.reason} {cause.hint}")
+
+    def _examine(self, merge: TaskRow, repository: Repository) -> None:
+        with self._session.reading():
+            row = entry_of(merge.id)
+        branch = chains.branch_of(merge.head_id)
+        if row.state != "published" or not (
+            merged := find_merge(repository, branch, str(merge.commit))
+        ):
+            return
+        (sha, certain), tip = merged
+        arrival = arrival_of(repository, row, sha, tip)
+        with self._session.writing() as tx:
+            task = TaskRow.first(TaskRow.id == merge.id, TaskRow.attempt == merge.attempt)
+            if task is None or task.merged_sha:
+                return
+            if certain:
+                record_landing(tx, task, arrival, docs=True)
+            else:
+                suspect_merge(tx, task, repository.base, sha)
+
+
+def _deleted(repository: Repository, merges: list[TaskRow]) -> set[str] | None:
+    """The branches that the remote has had and now lacks; None if it cannot tell."""
+    if not isinstance(repository, SharedRepository):
+        return None
+    branches = (chains.branch_of(merge.head_id) for merge in merges)
+    pushed = [branch for branch in branches if repository.pushed_tip(branch)]
+    return repository.missing(pushed) if pushed else None

@@ -1,0 +1,63 @@
+"""A worktree's copied files and set-up."""
+
+from timon_core.engine.step import Step
+from timon_core.host.delivery.checks.linked_workspaces import redirect_links
+from timon_core.host.delivery.worktrees import stashes
+from timon_core.host.delivery.worktrees.worktree import WorkFolder
+from timon_core.host.missions.jobs import Command, Job
+from timon_core.host.missions.shell import script_command
+from timon_core.operations.board import task_status
+from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.values import clip
+from timon_core.store.delivery.worktrees import worktree_of
+from timon_core.store.team.projects import ProjectRow
+
+
+def set_up(step: Step, work: WorkFolder) -> bool:
+    """Says whether the worktree is ready. If not, the task has been blocked."""
+    with step.reading() as (tx, task):
+        project, row = ProjectRow.by_id(task.project_id), worktree_of(task.head_id)
+        timeout_ms = tx.settings.check_timeout_ms
+    assert row is not None, "It has been opened."
+    stashes.install_wrapper(step.home)
+    stashes.note_users_stash(work.repository, work.notes)
+    if row.state == "ready" and not work.set_up.undone:
+        return True
+    # Again, since a set-up that failed may have been mended with a new --copy.
+    copied = (
+        [] if step.begun("setup") else work.repository.copy_files(work.folder, project.copy_globs)
+    )
+    with step.writing():
+        row.change(state="made", copied=sorted({*row.copied, *copied}))
+    work.copied, failure = row.copied, None
+    if project.setup:
+        failure = _run(step, work, project, project.setup, timeout_ms)
+    work.finish_set_up()  # Also one that was cut off, and has since been taken off the project.
+    # Conflict markers can break a set-up. The agent has to start all the same, to remove them.
+    if failure and not work.unmerged():
+        with step.writing() as (tx, task):
+            task_status.block(tx, task, failure)
+        return False
+    work.set_up.undone = failure is not None
+    with step.writing():
+        row.change(state="ready")
+    return True
+
+
+def _run(
+    step: Step, work: WorkFolder, project: ProjectRow, script: str, timeout_ms: int
+) -> str | None:
+    """Gives how it failed, if it did."""
+
+    def command(_: Job) -> Command:
+        work.begin_set_up()
+        env = step.environment(project, work.folder)
+        return work.confine(script_command(script, work.cwd, env, timeout_ms))
+
+    job, ended = step.script("setup", f"set-up `{script}`", command)
+    work.set_up.note_links(work.git)
+    if ended.ok:
+        redirect_links(work.repository, work.folder)
+        return None
+    said = f"The set-up `{script}` {ended}. Try it with `timon project verify {project.slug}`."
+    return with_output(said, clip(job.output(), 5000))

@@ -1,0 +1,1 @@
+"""Starts an agent's turn on a task, and reads how it ended."""

@@ -1,0 +1,97 @@
+"""From a task to the assignment of its agent's next turn."""
+
+from pathlib import Path
+from typing import Literal
+
+from timon_core.engine.missions.launch import Assignment
+from timon_core.engine.step import Step
+from timon_core.host.delivery.git.commands import printable
+from timon_core.host.folders import remove_folder
+from timon_core.operations.delivery.worktree_lifecycle import work_folder
+from timon_core.operations.missions import transcripts
+from timon_core.operations.missions.logs import conversation
+from timon_core.operations.team.working_folders import home_folder
+from timon_core.rules.conversations import conversations
+from timon_core.rules.missions import task_prompts
+from timon_core.rules.team.confinement import Reach
+from timon_core.store.board.attachments import AttachmentRow, attachments_of
+from timon_core.store.board.task_records import task_record
+from timon_core.store.delivery.queue_entries import entry_of
+from timon_core.store.missions.missions import MissionRow, RunRow
+from timon_core.store.team.backends import backend_named
+
+_PURPOSES: dict[str, Literal["check", "read"]] = {"review": "check", "research": "read"}
+
+
+def assignment_of(step: Step, mission: MissionRow) -> Assignment:
+    with step.reading() as (_, row):
+        task, head, project = task_record(row), task_record(row.head()), row.project()
+        agent, backend = mission.agent(), backend_named(mission.backend)
+        earlier = [run for run in RunRow.having(mission_id=mission.id) if run.ended_at]
+        repairs = [
+            each
+            for each in row.steps()
+            if each.type == "code" and each.id < task.id and not each.asks_for_message
+        ]
+        other_side = entry_of(row.id).other_side if row.type == "merge" else None
+        heard = conversations.spoken(transcripts.heard_in_turn(mission))
+
+    conflicts: list[str] = []
+    base = project.base if project else None
+    if row.in_worktree:
+        work = work_folder(step.session, head.id)
+        base = work.repository.base_name()
+        cwd, conflicts = work.cwd, [printable(path) for path in work.unmerged()]
+        cwd.mkdir(parents=True, exist_ok=True)  # The base may not have this subfolder yet.
+        reach = work.reach()
+    elif mission.pool:  # Its worker makes a copy of the base.
+        cwd, reach = work_folder(step.session, head.id).cwd, Reach()
+    else:
+        cwd = home_folder(step.home, agent, project)
+        reach = Reach(readable=[cwd]) if task.type == "research" else Reach(writable=[cwd])
+
+    brief = task_prompts.Brief(
+        task=task,
+        head=head,
+        folder=str(cwd),
+        base=base,
+        check=project.check if project else None,
+        setback=row.setback,
+        conflicts=conflicts,
+        other_side=other_side,
+        attachments=[str(path) for path in _hand_out(step, {head.id, task.id})],
+        earlier_findings=[each.description for each in repairs if task.type == "review"],
+    )
+    prompt = task_prompts.prompt(brief)
+    news = heard or task_prompts.reminder(task)
+    if mission.session_id:
+        prompt = news
+    elif earlier:  # It keeps no session, or has lost it.
+        recalled = task_prompts.recalled(conversation(step.home, earlier, backend))
+        prompt = f"{news}\n{prompt}\n{recalled}"
+    elif heard:
+        prompt = f"{prompt}\n{heard}"
+    return Assignment(
+        cwd=cwd,
+        reach=reach,
+        prompt=prompt,
+        purpose=_PURPOSES.get(task.type, "edit"),
+        skills=["timon-task", *["timon-worktree"] * row.in_worktree],
+        env={"TIMON_TASK_ID": str(task.id), "TIMON_TASK_TYPE": task.type},
+        readable=[step.home.attachments(task.id)] if brief.attachments else [],
+        git_folders=reach.writable if row.in_worktree else (),
+        checkout=work.folder if row.in_worktree else None,
+    )
+
+
+def _hand_out(step: Step, task_ids: set[int]) -> list[Path]:
+    """Fresh copies for each turn, each in a folder of its own since names may recur."""
+    folder = step.home.attachments(step.task_id)
+    remove_folder(folder)
+    paths = []
+    with step.reading():
+        for each in attachments_of(task_ids):
+            paths += [folder / str(each.id) / each.name]
+            paths[-1].parent.mkdir(parents=True)
+            paths[-1].write_bytes(AttachmentRow.by_id(each.id).content)
+    return paths

@@ -1,0 +1,1 @@
+"""Watches the backends: their quota, and when they open again."""

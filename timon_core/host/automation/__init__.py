@@ -1,0 +1,1 @@
+"""Calendars, read from files and URLs."""

@@ -1,0 +1,1 @@
+"""Terminals that a person can enter."""

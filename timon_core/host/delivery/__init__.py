@@ -1,0 +1,1 @@
+"""Branches, candidates and the base, in real repositories."""

@@ -1,0 +1,135 @@
+"""The ignored files in the gate's checkout: which ones its set-up made, and wiping the others."""
+
+import contextlib
+import glob
+import json
+import os
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from timon_core.host.delivery.checks.checkout import check_out_privately
+from timon_core.host.delivery.checks.environment import start_up_folders
+from timon_core.host.delivery.checks.redirect.trees import is_environment, is_within
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.git.untracked import delete, entries, untracked
+from timon_core.rules.delivery import kept_files
+
+# Each path in an ignored folder, or an ignored file alone, with a stamp that changes when it does.
+# They stay or go as one, since a set-up would take half a `node_modules` for the whole.
+_Files = dict[str, str]
+_LINK = "link "
+
+
+class GateFiles:
+    """Its records lie beside the checkout, where nothing that is confined can reach them.
+
+    What is in no record is wiped. So a kill, or a set-up that fails, costs only a fresh set-up.
+    """
+
+    def __init__(
+        self, repository: Repository, folder: Path, setup: str | None, keep: Sequence[str]
+    ) -> None:
+        self._repository = repository
+        self._folder = folder
+        self._setup = setup
+        self._keep = [glob.escape(repository.prefix) + each for each in keep]
+        self._records = folder.parent / ".records" / folder.name
+
+    def prepare(self, commit: str, copy: Sequence[str], *, run: str) -> None:
+        """Make the checkout hold `commit` and nothing stale, for the run with that name."""
+        self._records.mkdir(parents=True, exist_ok=True)
+        (self._records / "run").unlink(missing_ok=True)
+        check_out_privately(self._repository, self._folder, commit)
+        self._wipe(self._still_good(commit))
+        (self._records / "made").unlink(missing_ok=True)
+        for folder in start_up_folders(self._folder):
+            delete(str(folder))
+        copied = self._repository.copy_files(self._folder, copy)
+        self._write("run", {"name": run, "commit": commit, "copied": copied})
+
+    def is_prepared_for(self, run: str) -> bool:
+        return self._folder.exists() and self._read("run").get("name") == run
+
+    def note_set_up(self) -> None:
+        """Record what is there now, between the set-up and the check."""
+        run = self._read("run")
+        copied = {str(self._folder / path) for path in run["copied"]}  # They are copied anew.
+        made = {}
+        for root in self._roots():
+            files, cache = self._files(root, []), f"{root}/.cache"
+            if not self._has_redirected_link(root, files):
+                made[root] = {
+                    path: stamp
+                    for path, stamp in files.items()
+                    if path not in copied and not is_within(path, cache)
+                }
+        self._write("made", {"setup": self._setup, "commit": run["commit"], "roots": made})
+
+    def _has_redirected_link(self, root: str, files: _Files) -> bool:
+        """`ln -s`, run again, would follow the old link and write in the folder at its end."""
+        own, user = str(self._folder), str(self._repository.top)
+        targets = (each.removeprefix(_LINK) for each in files.values() if each.startswith(_LINK))
+        return files.get(root, "").startswith(_LINK) or any(
+            (is_within(target, own) or is_within(target, user)) and not is_within(target, root)
+            for target in targets
+        )
+
+    def _still_good(self, commit: str) -> dict[str, _Files]:
+        made = self._read("made")
+        if not self._setup or made.get("setup") != self._setup:
+            return {}
+        flags = ("-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none")
+        reply = self._repository.git.attempt("diff-tree", *flags, made["commit"], commit)
+        if reply.code != 0:  # Git has collected the earlier candidate.
+            return {}
+        words = reply.out.split("\0")[:-1]
+        good = kept_files.still_good(dict(zip(words[1::2], words[::2], strict=True)), self._setup)
+        return {
+            root: files
+            for root, files in made["roots"].items()
+            if ("packages" if is_environment(root) else kept_files.product_at(root)) in good
+        }
+
+    def _wipe(self, made: dict[str, _Files]) -> None:
+        for root in self._roots():
+            if root not in made and not self._keep:
+                delete(root)
+                continue
+            kept: list[str] = []
+            files, wanted = self._files(root, kept), made.get(root, {})
+            stale = files.keys() - wanted.keys() if wanted.items() <= files.items() else set(files)
+            stale -= {str(parent) for path in kept for parent in Path(path).parents}
+            for path in stale:
+                if path.rpartition("/")[0] not in stale:
+                    delete(path)
+
+    def _roots(self) -> list[str]:
+        return untracked(self._repository.git_in(self._folder))
+
+    def _files(self, root: str, kept: list[str]) -> _Files:
+        """Leaves out what `--keep` names, and adds that to `kept`."""
+        start, files, waiting = len(str(self._folder)) + 1, {}, [root]
+        while waiting:
+            path = waiting.pop()
+            if self._keep and kept_files.is_kept(path[start:], self._keep):
+                kept.append(path)
+            elif stat.S_ISLNK((status := os.lstat(path)).st_mode):
+                files[path] = _LINK + os.readlink(path)  # noqa: PTH115
+            elif stat.S_ISDIR(status.st_mode):
+                files[path] = "folder"
+                if status.st_mode & 0o700 != 0o700:  # Or it would hide its files, and keep them.
+                    Path(path).chmod(status.st_mode | 0o700)
+                waiting += [entry.path for entry in entries(path)]
+            else:
+                files[path] = f"{status.st_mode} {status.st_size} {status.st_mtime_ns}"
+        return files
+
+    def _read(self, name: str) -> dict[str, Any]:
+        with contextlib.suppress(FileNotFoundError, ValueError):  # A crash may cut one short.
+            return dict(json.loads((self._records / name).read_bytes()))
+        return {}
+
+    def _write(self, name: str, record: dict[str, Any]) -> None:
+        (self._records / name).write_text(json.dumps(record))

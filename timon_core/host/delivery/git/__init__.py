@@ -1,0 +1,1 @@
+"""Git's commands, with no knowledge of tasks."""

@@ -1,0 +1,1 @@
+"""A task's own checkout, and the work in it."""

@@ -1,0 +1,1 @@
+"""Supervised and confined processes."""

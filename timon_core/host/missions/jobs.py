@@ -1,0 +1,210 @@
+"""A job is one command under a keeper. Its folder tells any engine how it stands."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from timon_core.foundation.locks import is_locked, locked
+from timon_core.rules.lazy import frozen
+
+_LONGEST_LINE = 32 << 20
+
+
+@frozen(kw_only=True)
+class Command:
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]
+    timeout: float  # Seconds.
+    stdin: str = ""
+    one_stream: bool = True
+    silence: float | None = None  # The seconds for which it may print nothing.
+    last_words: str | None = None  # After a line that matches this, it gets only a few more.
+    wrapped: bool = False  # The first program only wraps the real one, and ends with it.
+    leash: Path | None = None  # It is stopped once nobody holds this lock.
+
+
+@frozen
+class Exit:
+    code: int
+    cause: Literal["exited", "stopped", "timeout", "flood", "silent", "lost", "handed_back"] = (
+        "exited"
+    )
+
+    @property
+    def ok(self) -> bool:
+        return self.code == 0 and self.cause == "exited"
+
+    def __str__(self) -> str:
+        """The end of a sentence about the command."""
+        return {
+            "exited": f"exited with code {self.code}",
+            "stopped": "was stopped",
+            "timeout": "ran past its time limit",
+            "flood": "printed more than 1 GiB",
+            "silent": "printed nothing for too long, and was stopped",
+            "lost": "was cut off, as by a restart of the machine",
+            "handed_back": "was handed back by its pool",
+        }[self.cause]
+
+
+class Job:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        # The command may write here. What tells how the job stands lies outside.
+        self.own_folder = folder / "own"
+
+    def state(self) -> Literal["new", "running", "ended", "lost"]:
+        # The order matters: the keeper may write `exit` and let go between any two looks.
+        if (self.folder / "exit").exists():
+            return "ended"
+        if is_locked(self.folder / "lock"):
+            return "running"
+        if not (self.folder / "started").exists():
+            return "new"
+        return "ended" if (self.folder / "exit").exists() else "lost"
+
+    def make_folder(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def start(self, command: Command, bell: Path) -> None:
+        """Start the command, unless it has ever been started."""
+        from timon_core.host.missions.fork_server import FORK_SERVER, not_started
+
+        self.make_folder()
+        with locked(self.folder / "lock") as lock:
+            if (self.folder / "started").exists():
+                return
+            (self.folder / "stdin").write_text(command.stdin, "utf-8", errors="replace")
+            job: dict[str, object] = {
+                "folder": str(self.folder),
+                "argv": list(command.argv),
+                "cwd": str(command.cwd),
+                "env": dict(command.env),
+                "timeout": command.timeout,
+                "one_stream": command.one_stream,
+                "silence": command.silence,
+                "last_words": command.last_words,
+                "wrapped": command.wrapped,
+                "leash": command.leash and str(command.leash),
+                "bell": str(bell),
+            }
+            with (self.folder / "keeper.log").open("ab") as log:
+                if not FORK_SERVER.start(job, lock, log.fileno()):
+                    raise not_started(self.tail("keeper.log"))
+
+    def stop(self) -> None:
+        """Ask for the end of the command, which may not have started yet. Does not wait."""
+        self.make_folder()
+        (self.folder / "stop").touch()
+        if self.state() == "running":
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                os.kill(int((self.folder / "started").read_text()), signal.SIGTERM)
+
+    def excuse(self) -> None:
+        """Stop its time limit and its watchdog for a moment. Repeat it while it waits."""
+        with contextlib.suppress(FileNotFoundError):
+            (self.folder / "excused").touch()
+
+    def is_told_to_stop(self) -> bool:
+        return (self.folder / "stop").exists()
+
+    def is_excused(self) -> bool:
+        from timon_core.host.missions.keeper import EXCUSE_LASTS
+
+        excused = self.folder / "excused"
+        return excused.exists() and time.time() - excused.stat().st_mtime < EXCUSE_LASTS
+
+    def relay(self, exit: Exit) -> bool:
+        """Record how the process ended that this job stands in for. Only the first word counts."""
+        with locked(self.folder / "relayed.lock"):
+            if first := self.relayed() is None:
+                draft = self.folder / "relayed.new"
+                draft.write_text(json.dumps({"code": exit.code, "cause": exit.cause}))
+                draft.replace(self.folder / "relayed")
+        return first
+
+    def relayed(self) -> Exit | None:
+        with contextlib.suppress(FileNotFoundError):
+            return Exit(**json.loads((self.folder / "relayed").read_text()))
+        return None
+
+    def wait(self) -> None:
+        while self.state() == "running":
+            time.sleep(0.02)
+
+    def exit(self) -> Exit:
+        """How a job that is not running ended. A lost one has its survivors ended first."""
+        with contextlib.suppress(FileNotFoundError):
+            own = Exit(**json.loads((self.folder / "exit").read_text()))
+            return (own.cause == "exited" and self.relayed()) or own
+        self.end_survivors()
+        return Exit(-signal.SIGKILL, "lost")
+
+    def seconds(self) -> float:
+        """How long an ended job ran. That of a lost one is not known."""
+        with contextlib.suppress(FileNotFoundError):
+            start, end = ((self.folder / name).stat().st_mtime for name in ("started", "exit"))
+            return max(end - start, 0)
+        return 0
+
+    def end_survivors(self) -> None:
+        """Kill every process that carries this job's marker."""
+        while survivors := list(self._marked_processes()):
+            for pid in survivors:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+
+    def _marked_processes(self) -> Iterator[int]:
+        marker = b"TIMON_RUN=" + os.fsencode(self.folder)
+        for environ in Path("/proc").glob("[0-9]*/environ"):
+            with contextlib.suppress(OSError):
+                if marker in environ.read_bytes().split(b"\0"):
+                    yield int(environ.parent.name)
+
+    def lines(self, offset: int = 0, *, whole: bool = False) -> Iterator[tuple[str, int]]:
+        """Each line of standard output, with the offset after it.
+
+        `whole` leaves out a last line that is still being written. A huge line comes in pieces.
+        """
+        with contextlib.suppress(FileNotFoundError), (self.folder / "stdout").open("rb") as spool:
+            spool.seek(offset)
+            while line := spool.readline(_LONGEST_LINE):
+                if whole and not line.endswith(b"\n") and len(line) < _LONGEST_LINE:
+                    return
+                yield line.decode(errors="replace").rstrip("\r\n"), spool.tell()
+
+    def timed_lines(self) -> Iterator[tuple[str, datetime]]:
+        """Each line of standard output with when it was printed, to within a second."""
+        marks: deque[tuple[int, float]] = deque()
+        with contextlib.suppress(FileNotFoundError):
+            # A full disk may have cut a note short.
+            noted = re.findall(rb"(?m)^(\d+) (\d{10}\.\d+)\n", (self.folder / "times").read_bytes())
+            marks += ((int(printed), float(at)) for printed, at in noted)
+        with contextlib.suppress(FileNotFoundError):
+            last = (self.folder / "stdout").stat().st_mtime
+            for line, offset in self.lines():
+                while marks and marks[0][0] < offset:
+                    marks.popleft()
+                yield line, datetime.fromtimestamp(marks[0][1] if marks else last, UTC)
+
+    def tail(self, stream: str = "stderr", most: int = 2000) -> str:
+        with contextlib.suppress(FileNotFoundError), (self.folder / stream).open("rb") as spool:
+            spool.seek(max(0, spool.seek(0, os.SEEK_END) - most))
+            return spool.read().decode(errors="replace")
+        return ""
+
+    def output(self, most: int = 1 << 20) -> str:
+        """Standard output; past `most` bytes, its start and its end."""
+        with contextlib.suppress(FileNotFoundError), (self.folder / "stdout").open("rb") as spool:
+            start = spool.read(most).decode(errors="replace")
+            return f"{start}\n[…]\n{self.tail('stdout', most)}" if spool.read(1) else start
+        return ""

@@ -1,0 +1,61 @@
+"""From what is said of a trigger to its columns, for a new one and a changed one alike."""
+
+import json
+import os
+from typing import Any
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.sealing import seal
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.automation import trigger_upkeep, workflow_validation
+from timon_core.operations.automation.outgoing_requests import reachable
+from timon_core.rules.automation import conditions, templates, webhooks
+from timon_core.rules.automation import triggers as rules
+from timon_core.store.team.projects import project_named
+
+_AS_GIVEN = ("action", "event", "webhook", "priority", "per_hour")
+_OF_AN_ACTION = ("agent_id", "task_type", "workflow_id", "host")
+
+
+def columns_of(
+    home: Home, tx: Transaction, name: str, shape: dict[str, Any], signing_secret: str | None = None
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """`shape` has the arguments of `Triggers.create`. Also gives the secrets that were made."""
+    rules.check_shape(shape["action"], shape)
+    conditions.check(shape["filter"])
+    title = "" if shape["action"] == "workflow" else shape["title"] or name
+    text = shape["text"] or ""
+    templates.check(f"{title}\n{text}", rules.ROOTS, where=f"The trigger {name}")
+    paths = templates.paths_in(f"{title}\n{text}", "payload")
+    reads = {f"The trigger {name}": [*paths, *map(conditions.path_of, shape["filter"])]}
+    project = shape["project"]
+    columns = {each: shape[each] for each in _AS_GIVEN} | dict.fromkeys(_OF_AN_ACTION)
+    columns |= {"title": title, "text": text, "conditions": shape["filter"]}
+    columns["project_id"] = project_named(project).id if project else tx.caller.project_id
+    if shape["cron"] is not None:
+        columns |= trigger_upkeep.schedule_columns(tx, shape["cron"], shape["timezone"])
+    if shape["action"] == "task":
+        columns |= trigger_upkeep.task_columns(tx, shape["agent"], project, shape["task_type"])
+    if shape["workflow"] is not None:
+        target = workflow_validation.visible(tx, shape["workflow"])
+        workflow_validation.admit(
+            tx, workflow_validation.published(target).definition, target.project_id
+        )
+        columns["workflow_id"] = target.id
+        reads[f"The workflow {target.slug}"] = [
+            f"input.{p}" for p in workflow_validation.record(target).inputs
+        ]
+    if not shape["webhook"]:
+        for reader, paths in reads.items():
+            rules.check_known(reader, paths, shape["event"])
+    secrets: dict[str, Any] = {}
+    if shape["webhook"]:
+        secrets["secret"] = shape["secret"]
+        if shape["secret"]:
+            webhooks.check_secret(shape["webhook"], shape["secret"])
+    if shape["url"] is not None:
+        secrets |= {"url": shape["url"].strip(), "signing_secret": signing_secret}
+        columns["host"] = str(reachable(secrets["url"], tx.settings))
+    made = {each: webhooks.secret_from(os.urandom(24)) for each in secrets if secrets[each] is None}
+    columns["sealed"] = seal(home, json.dumps(secrets | made)) if secrets else None
+    return columns, made

@@ -1,0 +1,26 @@
+"""What on this machine keeps all of a project's work from going on."""
+
+import contextlib
+import shutil
+from pathlib import Path
+
+from timon_core.foundation.home import Home
+from timon_core.operations.team.repositories import is_in_place
+from timon_core.rules.board import readiness
+from timon_core.rules.board.readiness import Wait
+from timon_core.store.team.projects import ProjectRow
+
+
+def problem_of(home: Home, project: ProjectRow | None) -> Wait | None:
+    """Agents and checks would fail for it, each at a cost, and through no fault of theirs."""
+    written = [home.path]
+    if project and project.cwd:
+        if not is_in_place(project):
+            return readiness.folder_gone(project.slug, project.cwd)
+        written += [Path(project.git_dir or project.cwd)]
+    for folder in written:
+        with contextlib.suppress(OSError):
+            disk = shutil.disk_usage(folder)
+            if disk.total and disk.free < readiness.LEAST_ROOM:  # Some file systems give no sizes.
+                return readiness.disk_full(str(folder))
+    return None

@@ -1,0 +1,268 @@
+"""What runs now, and what may start."""
+
+from collections import Counter
+from datetime import datetime
+from functools import partial
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board.budget_totals import BudgetTotals
+from timon_core.operations.board.models import Planner
+from timon_core.operations.board.project_problems import problem_of
+from timon_core.operations.missions.runs import job_of
+from timon_core.rules.board import budgets, readiness
+from timon_core.rules.board.readiness import StartFacts, Wait
+from timon_core.rules.conversations import conversations
+from timon_core.rules.delivery import merge_queue
+from timon_core.rules.team import pools
+from timon_core.store.automation import workflows
+from timon_core.store.board.ready_tasks import unhindered
+from timon_core.store.board.tasks import TaskRow, current_step
+from timon_core.store.delivery.groups import unmet_needs
+from timon_core.store.delivery.merge_queue import facts_of, queued_merges
+from timon_core.store.delivery.queue_entries import PLANNED, EntryRow, entry_of
+from timon_core.store.delivery.worktrees import WorktreeRow
+from timon_core.store.missions.missions import MissionRow, live_missions, live_runs
+from timon_core.store.missions.transcripts import queued
+from timon_core.store.team.backends import ClosureRow
+from timon_core.store.team.projects import ProjectRow, paused
+
+
+class LiveWork:
+    """One snapshot. It reads only live work, so its cost does not grow with the Done column."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        self.caller, self.home = tx.caller, tx.home
+        self._paused = paused()
+        self._unhindered = partial(unhindered, self._paused)
+        self.planner = Planner(tx)
+        self.totals = BudgetTotals(tx)
+        missions, runs = live_missions(), live_runs()
+        self.missions = {each.task_id: each for each in missions if each.task_id}
+        self.runs = {run.task_id: run for run in runs if run.task_id}
+        self.conversations = {each.id: each for each in missions if not each.task_id}
+        self.conversation_runs = [run for run in runs if not run.task_id]
+        self.conversation_waits = {
+            id: wait
+            for id, each in self.conversations.items()
+            if not each.in_turn and isinstance(wait := self.choice_for(each), Wait)
+        }
+        self.active_conversations = self.conversations.keys() - self.conversation_waits
+        self._problems: dict[int | None, Wait | None] = {}
+        spent = (row.task_id for row in WorktreeRow.having(state="spent"))
+        self.spent_worktrees = [id for id in spent if not self.problem(TaskRow.by_id(id))]
+        owed = TaskRow.having("id", status="IN_PROGRESS") + TaskRow.having("id", follow_up=True)
+        live = [*(row.id for row in owed), *self.missions, *self.runs]
+        self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.having(id=live)}
+        self._has_pending = TaskRow.find("id", status="PENDING") is not None
+        merges = [id for id, task in self.tasks.items() if task.type == "merge"]
+        self.entries = {row.task_id: row for row in EntryRow.having(task_id=merges)}
+        self._merging = [self.tasks[id] for id in merges if self.tasks[id].status == "IN_PROGRESS"]
+        self.queued = {task.id for task in self._merging if self.entries[task.id].state in PLANNED}
+        self.gates = {id: _gate_of(self.tasks[id]) for id in merges}
+        self._plans: dict[int, merge_queue.Action | None] = {}
+        # These go on from where they are once their problem has gone.
+        self.stalled = {id for id, task in self.tasks.items() if self._is_stalled(task)}
+        # A finished step keeps its slot for the next one, or new work would slip in between.
+        finishing = {t.id: self._pool_of(t) for t in self.tasks.values() if t.follow_up}
+        places = finishing | {id: mission.pool for id, mission in self.missions.items()}
+        taken = (pool for id, pool in places.items() if id not in self.stalled)
+        self._slots_taken = Counter(taken)  # By pool. None is this machine.
+
+    def problem(self, task: TaskRow) -> Wait | None:
+        if task.project_id not in self._problems:
+            self._problems[task.project_id] = problem_of(self._tx.home, task.project())
+        return self._problems[task.project_id]
+
+    def plan_of(self, project: ProjectRow) -> merge_queue.Action | None:
+        """What its merge queue does next, with the base as the gate last saw it."""
+        if project.id not in self._plans:
+            own = [pair for pair in queued_merges() if pair[0].project_id == project.id]
+            facts = facts_of(project, own, self._tx.settings.check_timeout_ms)
+            self._plans[project.id] = merge_queue.plan(facts) if facts else None
+        return self._plans[project.id]
+
+    def _is_stalled(self, task: TaskRow) -> bool:
+        if not (self.is_owed_a_step(task) and self.problem(task)):
+            return False
+        run = self.runs.get(task.id)
+        return run is None or job_of(self._tx.home, run).state() == "new"
+
+    def _pool_of(self, task: TaskRow) -> str | None:
+        return self.planner.plan(task).plan.pool if self.planner.workers else None
+
+    def _slots(self, pool: str | None) -> int:
+        if pool is None:
+            return self._tx.settings.max_running
+        return sum(worker.slots for worker in self.planner.workers.get(pool, ()))
+
+    def _has_room(self, pool: str | None) -> bool:
+        return self._slots_taken[pool] < self._slots(pool)
+
+    def is_owed_a_step(self, task: TaskRow) -> bool:
+        return task.status == "IN_PROGRESS" or task.follow_up or task.id in self.missions
+
+    def is_busy(self) -> bool:
+        return self.is_under_way() or bool(self.next_to_start() or workflows.stirring(self._tx.now))
+
+    def is_under_way(self) -> bool:
+        tasks = self.tasks.keys() - self.stalled
+        return bool(
+            tasks or self.spent_worktrees or self.active_conversations or self.conversation_runs
+        )
+
+    def choice_for(self, mission: MissionRow) -> tuple[str, str | None] | Wait:
+        """The backend and model of a conversation's next turn, or why it cannot start."""
+        paused = mission.project_id in self._paused.projects
+        pause = conversations.pause_wait(
+            board=self._paused.board,
+            project=ProjectRow.by_id(mission.project_id).slug if paused else None,
+            addressed=any(each.speaker == "person" for each in queued(mission.id)),
+        )
+        if wait := pause or budgets.wait_of([self.totals.day(mission.project_id).budget]):
+            return wait
+        index = self.planner.first_open([backend for backend, _ in mission.choices])
+        return index if isinstance(index, Wait) else mission.choices[index]
+
+    def next_to_start(self) -> TaskRow | None:
+        """The task for dispatch: a ready one, or else one that meets a cap not yet told of."""
+        return (self._next_ready() or self._newly_capped()) if self._has_pending else None
+
+    def _next_ready(self) -> TaskRow | None:
+        now, spent = self._tx.now, self.totals.spent
+        roomy = [pool for pool in (None, *self.planner.workers) if self._has_room(pool)]
+        for task in self._unhindered(due_at=now, rested_at=now, fitting=roomy, free_of=spent):
+            if self.problem(task):
+                continue
+            if (task.type == "merge" or self._has_a_runner(task)) and not self.wait_of(task):
+                return task
+        return None
+
+    def _has_a_runner(self, task: TaskRow) -> bool:
+        plan = self.planner.plan(task).plan
+        return self._has_room(plan.pool) and not isinstance(self.planner.pick(task, plan), Wait)
+
+    def _newly_capped(self) -> TaskRow | None:
+        untold = [account for account in self.totals.spent if not account.told]
+        if not untold:
+            return None
+        held = self._unhindered(held_by=untold, due_at=self._tx.now)
+        return next((t for t in held if (wait := self.wait_of(t)) and wait.kind == "budget"), None)
+
+    def next_due(self) -> datetime | None:
+        """When the next work that waits only for a time may start."""
+        times = [wait.until for wait in self.conversation_waits.values() if wait.until]
+        times += workflows.due_times() if workflows.any_running() else []
+        times += self._starting_times() if self._has_pending else []
+        return min((time for time in times if time > self._tx.now), default=None)
+
+    def _starting_times(self) -> list[datetime]:
+        spent = self.totals.spent
+        waiting = self._unhindered(timed=True, free_of=spent)
+        times = [max(filter(None, (task.start_at, task.not_before))) for task in waiting]
+        if days := [account for account in spent if account.scope == "day"]:
+            chains = [account for account in spent if account.scope == "chain"]
+            if next(self._unhindered(held_by=days, free_of=chains), None):
+                times += [budgets.day_around(self._tx.now, self._tx.settings)[1]]
+        if any(each.until and each.until > self._tx.now for each in ClosureRow.having()):
+            waits = (self._model_wait(task) for task in self._unhindered(free_of=spent))
+            times += [wait.until for wait in waits if wait and wait.until]
+        return times
+
+    def wait_of(self, task: TaskRow) -> Wait | None:
+        project = task.project()
+        entry = entry_of(task.id) if task.type == "merge" else None
+        needs_agent = needs_an_agent(task)
+        busy_lanes = {*self.spent_worktrees, *(live.lane for live in self.tasks.values())}
+        head = self.tasks.get(task.head_id)
+        is_paused = task.project_id in self._paused.projects
+        on_a_pool = needs_agent and self._pool_of(task)
+        start_facts = StartFacts(
+            task_id=task.id,
+            now=self._tx.now,
+            board_paused=self._paused.board,
+            paused_project=project.slug if project and is_paused else None,
+            paused_series=self._paused.holding(task.series),
+            problem=self.problem(task),
+            unmet=tuple(needed.id for needed in unmet_needs(task)),
+            awaits_review=entry is not None and _is_disarmed(task, entry),
+            hold=entry.held_by if entry else None,
+            start_at=task.start_at,
+            not_before=task.not_before and task.not_before.astimezone(),
+            setback=task.setback,
+            budget_wait=self.totals.wait_of(task) if needs_agent else None,
+            model_wait=self._model_wait(task),
+            winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
+            behind=self._resolving_ahead(task, entry) if entry else self._ahead_in_folder(task),
+            full=None if on_a_pool else self._full(task, needs_agent=needs_agent),
+        )
+        return readiness.wait_of(start_facts)
+
+    def _model_wait(self, task: TaskRow) -> Wait | None:
+        if not needs_an_agent(task):
+            return None
+        plan = self.planner.plan(task).plan
+        if isinstance(pick := self.planner.pick(task, plan), Wait):
+            return pick
+        if plan.pool and not self._has_room(plan.pool):
+            return pools.full(plan.pool, self._slots(plan.pool))
+        return None
+
+    def _ahead_in_folder(self, task: TaskRow) -> int | None:
+        """A folder without git has room for one chain's step."""
+        sharing = (t for t in self.tasks.values() if t.in_place and t.project_id == task.project_id)
+        return next((each.id for each in sharing), None) if task.in_place else None
+
+    def _resolving_ahead(self, merge: TaskRow, entry: EntryRow) -> int | None:
+        """Two mergers at work on one file would leave one of them to start again."""
+        if entry.state != "conflicted" or entry.member_id:
+            return None
+        for other in EntryRow.having(state=("conflicted", "reviewing", "arriving", *PLANNED)):
+            if (
+                other.id == entry.id
+                or other.hold
+                or set(other.conflicts).isdisjoint(entry.conflicts)
+            ):
+                continue
+            rival = TaskRow.by_id(other.task_id)
+            if rival.project_id == merge.project_id and self._is_being_resolved(rival, other):
+                return rival.id
+        return None
+
+    def _is_being_resolved(self, merge: TaskRow, entry: EntryRow) -> bool:
+        """From its merger's start until it lands, unless it has to wait for something."""
+        step = current_step(merge.steps()) or merge
+        if step.id in self.tasks:
+            return True
+        if step.status != "PENDING" or entry.state == "conflicted":
+            return False
+        wait = self.wait_of(step)
+        return wait is None or wait.kind in ("capacity", "winding_down")
+
+    def _full(self, task: TaskRow, *, needs_agent: bool) -> tuple[str, int] | None:
+        settings = self._tx.settings
+        if needs_agent:
+            setting, limit, running = "max_running", settings.max_running, self._slots_taken[None]
+        else:
+            moving = (merge for merge in self._merging if merge.id not in self.stalled)
+            gates = {self.gates[m.id] for m in moving if self.entries[m.id].state != "conflicted"}
+            if _gate_of(task) in gates:
+                return None
+            setting, limit, running = "max_checks", settings.max_checks, len(gates)
+        return (setting, running) if running >= limit else None
+
+
+def needs_an_agent(task: TaskRow) -> bool:
+    return task.type != "merge" or entry_of(task.id).state == "conflicted"
+
+
+def _gate_of(merge: TaskRow) -> str:
+    """The projects of one repository take turns at one gate."""
+    return ProjectRow.by_id(merge.project_id).git_dir or ""
+
+
+def _is_disarmed(merge: TaskRow, entry: EntryRow) -> bool:
+    """The merge of a group or a revert is its own work, so it waits for its steps instead."""
+    if merge.chain_id is None:
+        return current_step(merge.steps()) is not None
+    return entry.state in ("reviewing", "returned")

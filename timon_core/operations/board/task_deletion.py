@@ -1,0 +1,54 @@
+"""Deleting a task or a chain, unless that would lose work or strand another task."""
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board import task_status
+from timon_core.operations.board.chain_stop import still_running
+from timon_core.operations.board.dependencies import command_to_unlink
+from timon_core.operations.board.idea_progress import follow_work
+from timon_core.rules.board import tasks as rules
+from timon_core.rules.errors import Conflict, some
+from timon_core.store.automation.pipelines import run_keeping
+from timon_core.store.board.tasks import TaskRow, dependents_of
+from timon_core.store.delivery.worktrees import worktree_of
+from timon_core.store.missions.missions import live_mission, live_run
+
+
+def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
+    head, steps = task.head(), task.steps()
+    together = f"`timon task delete {head.id} --chain`"
+    rules.check_deleter(tx.caller, task.id, head.launched_by)
+    if run := run_keeping(head.id):
+        raise Conflict(
+            f"Task #{head.id} is kept for the history of pipeline run {run.id}.",
+            f"Block it instead, or drop that history: `timon pipeline delete {run.pipeline_id}`.",
+        )
+    if steps and not chain:
+        raise Conflict(
+            f"Task #{task.id} is part of a chain: {some(f'#{t.id}' for t in (head, *steps))}.",
+            f"Delete them together with {together}.",
+        )
+    if task.status not in rules.OPEN and not chain:
+        raise Conflict(
+            f"Task #{task.id} is {task.status}, and is kept as the record of its work.",
+            f"To delete it all the same, run {together}.",
+        )
+    doomed = [*steps, head]
+    for each in doomed:
+        if each.status == "IN_PROGRESS" or live_mission(each.id) or live_run(each.id):
+            raise still_running(each)
+    if waiting := dependents_of([head.id]):
+        raise Conflict(
+            f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
+            f"Delete those first, or run `{command_to_unlink(waiting[0], head.id)}`.",
+        )
+    worktree = worktree_of(head.id)
+    if worktree is not None and worktree.state not in ("detached", "removed"):
+        raise Conflict(
+            f"Task #{head.id} still has a worktree, on {worktree.branch}.",
+            f"Look it over, then run `timon worktree dispose {head.id}`. The branch is kept.",
+        )
+    for each in doomed:
+        task_status.announce(tx, each, "task.deleted", f"deleted: {each.title}")
+        each.delete_instance()
+    follow_work(tx, head.todo_id)
+    return sorted(each.id for each in doomed)

@@ -1,0 +1,136 @@
+"""Why a task stands where it does."""
+
+import attrs
+
+from timon_core.operations.board.readiness import LiveWork, needs_an_agent
+from timon_core.rules.board import readiness
+from timon_core.rules.board.readiness import Wait, Why
+from timon_core.rules.delivery import merge_queue
+from timon_core.rules.team.commands.missing_grants import Holder, Refusal, refusal
+from timon_core.store.board.tasks import IS_OPEN, TaskRow, current_step
+from timon_core.store.delivery.groups import group_merge_of, unmet_needs
+from timon_core.store.delivery.landings import landing_of
+from timon_core.store.delivery.submissions import submission_of
+from timon_core.store.delivery.worktrees import worktree_of
+from timon_core.store.missions.missions import MissionRow
+from timon_core.store.team.projects import ProjectRow
+
+_LONGEST_TRACE = 30
+_MOST_REFUSALS = 20
+
+
+def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
+    """Follows a wait down to its cause, whose hint is the one that helps."""
+    first, behind = _look(live_work, task, engine_running)
+    wait, cause = first, task
+    for _ in range(_LONGEST_TRACE):
+        if behind is None:
+            break
+        if behind.project_id in live_work.caller.hidden_projects:
+            wait = attrs.evolve(wait, hint="Ask a member of that task's project how it stands.")
+            break
+        cause = behind
+        wait, behind = _look(live_work, cause, engine_running)
+    if cause is not task:
+        reason = f"{first.reason} {cause.type.title()} task #{cause.id}: {wait.reason}"
+        kind = "dependency" if first.kind == "dependency" else wait.kind
+        wait = attrs.evolve(wait, kind=kind, reason=reason)
+    worktree = worktree_of(cause.head_id) if wait.needs_person else None
+    if worktree and worktree.doubt and worktree.doubt not in wait.reason:
+        wait = attrs.evolve(wait, hint=f"{wait.hint} {worktree.doubt}")
+    planned = task.status in ("PENDING", "BLOCKED") and needs_an_agent(task)
+    plan = live_work.planner.plan(task).plan if planned else None
+    refused = () if wait.kind == "landed" else _refused(task)
+    flags = submission_of(task.head_id).found if task.in_worktree else ()
+    return Why(
+        task_id=task.id,
+        title=task.title,
+        plan=plan,
+        refused=refused,
+        flags=flags,
+        **attrs.asdict(wait),
+    )
+
+
+def _refused(task: TaskRow) -> tuple[Refusal, ...]:
+    """What the agents of the task and of its steps were refused, the latest first."""
+    own = MissionRow.task_id.in_([task.id, *(step.id for step in task.steps())])
+    found: dict[str, Refusal] = {}
+    for mission in reversed([each for each in MissionRow.where(own) if each.refused]):
+        if project := task.project():
+            holder = Holder(
+                f"timon project update {project.slug}", "--allow", project.allow, project.check
+            )
+        else:
+            agent = mission.agent()
+            update = f"timon agent update {agent.name}"
+            holder = Holder(update, "--allowed-tools", agent.allowed_tools)
+        for line in mission.refused:
+            found.setdefault(line, refusal(line, mission.backend, holder))
+    return tuple(found.values())[:_MOST_REFUSALS]
+
+
+def _look(live_work: LiveWork, task: TaskRow, engine_running: bool) -> tuple[Wait, TaskRow | None]:
+    """The task's own state, and the task that it waits for, if any."""
+    if task.reverted_by:
+        return readiness.reverted(task.id, task.reverted_by, released=task.released), None
+    if landing := landing_of(task):
+        sha, base, id = str(task.merged_sha), landing.base, task.head_id
+        if landing.dropped:
+            return readiness.dropped(id, base, landing.dropped, released=task.released), None
+        return readiness.landed(
+            id, sha, base, checked=landing.checked, verified=landing.verified
+        ), None
+    if task.blocked_reason:
+        return readiness.blocked(task.id, task.blocked_reason), None
+    if live_work.is_owed_a_step(task):
+        if problem := live_work.problem(task):
+            return problem, None
+        activity = _activity(live_work, task)
+        return readiness.running(task.id, activity, engine_running=engine_running), None
+    if task.status == "PENDING":
+        wait = live_work.wait_of(task) or readiness.ready(engine_running=engine_running)
+        if wait.kind == "dependency":
+            return wait, unmet_needs(task)[0]
+        if wait.kind == "approval":
+            return wait, task.head() if task.chain_id else current_step(task.steps())
+        return wait, None
+    return _look_at_closed(live_work, task)
+
+
+def _look_at_closed(live_work: LiveWork, task: TaskRow) -> tuple[Wait, TaskRow | None]:
+    if task.chain_id is not None:
+        return readiness.step_done(), task.head()
+    if task.released:
+        return readiness.finished(), None
+    if task.status != "DONE":
+        return readiness.closed(task.id, task.status), None
+    if task.no_changes:
+        output = live_work.home.output(task.id)
+        return readiness.no_changes(task.id, str(output) if output.exists() else None), None
+    if task.pipeline != "code-group":
+        return readiness.not_landed(), current_step(task.steps())
+    if ahead := current_step(task.steps()) or group_merge_of(task):
+        return readiness.not_landed(), ahead
+    alike = (TaskRow.project_id == task.project_id, TaskRow.pipeline == "code-group")
+    members = TaskRow.where(IS_OPEN, TaskRow.chain_id.is_null(), *alike)
+    loose = [m.id for m in members if m.series == task.series and not group_merge_of(m)]
+    return readiness.ungathered(ProjectRow.by_id(task.project_id).slug, loose), None
+
+
+def _activity(live_work: LiveWork, task: TaskRow) -> str:
+    run, mission = live_work.runs.get(task.id), live_work.missions.get(task.id)
+    if task.id in live_work.queued:
+        project = ProjectRow.by_id(task.project_id)
+        return merge_queue.activity(live_work.plan_of(project), task.head_id, project.base or "")
+    if run is not None and run.kind != "turn":
+        return f"Timon is running its {run.label}"
+    if mission is not None:
+        model = f" with {mission.model}" if mission.model else ""
+        worker = mission.worker or "a worker"
+        where = f", at {worker} of the pool {mission.pool}" if mission.pool else ""
+        name = mission.agent().name
+        return f"{name} has it, on {mission.backend}{model}{where}"
+    return (
+        "Timon is preparing its merge" if task.type == "merge" else "Timon is collecting its result"
+    )

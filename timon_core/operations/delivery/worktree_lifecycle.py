@@ -1,0 +1,123 @@
+"""Making and taking down a chain's worktree, so that a crash at any point can be picked up."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from timon_core.foundation.locks import locked
+from timon_core.foundation.session import Session
+from timon_core.foundation.transaction import Transaction
+from timon_core.host.delivery.git.commands import printable
+from timon_core.host.delivery.remotes import refresh
+from timon_core.host.delivery.worktrees.worktree import WorkFolder
+from timon_core.operations.board import task_status
+from timon_core.operations.team.confinement import in_force
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.delivery.chains import branch_of
+from timon_core.rules.delivery.ignored_outputs import output_news
+from timon_core.rules.errors import Conflict
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.team.projects import ProjectRow
+
+
+def work_folder(session: Session, head_id: int) -> WorkFolder:
+    """Where the chain's worktree is, or would be."""
+    with session.reading():
+        project = ProjectRow.by_id(TaskRow.by_id(head_id).project_id)
+        row = worktree_of(head_id)
+    return WorkFolder(
+        repository_of(session.home, project, in_force(session)),
+        session.home.worktree(project.slug, head_id),
+        branch_of(head_id),
+        row.copied if row else (),
+        notes=session.home.runs(head_id) / "worktree",
+    )
+
+
+@contextmanager
+def sole_use(session: Session, head_id: int) -> Iterator[None]:
+    """Keeps a person's `worktree create` or `dispose` from crossing the engine's."""
+    folder = session.home.runs(head_id)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder / "worktree.lock"):
+        yield
+
+
+def open_worktree(session: Session, head_id: int) -> WorkFolder:
+    """The chain's worktree, made now if it has none or its folder has gone."""
+    with sole_use(session, head_id):
+        work = work_folder(session, head_id)
+        with session.reading():
+            row = worktree_of(head_id)
+            project = ProjectRow.by_id(TaskRow.by_id(head_id).project_id)
+        if row is not None and row.state != "planned" and work.folder.exists():
+            work.check_intact()
+            return work
+
+        repository = work.repository
+        stale = refresh(repository)
+        tip = repository.base_tip()
+        has_branch = repository.git.find_tip(work.branch) is not None
+        if row is None and (has_branch or work.folder.exists()):
+            raise Conflict(
+                f"{work.branch if has_branch else work.folder} exists, and is not this board's.",
+                f"Rename it, for instance with `git branch -m {work.branch} old/{work.branch}`.",
+            )
+        was_deleted = row is not None and row.state != "planned" and has_branch
+        if was_deleted:
+            work.rescue(head_id, safe=f"refs/heads/{work.branch}", history=True)
+        with _telling_what_was_saved(session, work, head_id):
+            row = row or WorktreeRow.create(task_id=head_id, branch=work.branch, fork=tip)
+            row.change(state="planned", problem=None, fork=row.fork if has_branch else tip)
+        repository.add_worktree(work.folder, work.branch, tip)
+        copied = repository.copy_files(work.folder, project.copy_globs)
+        work.furnish()
+        with session.writing() as tx:
+            row.change(state="made", copied=sorted({*row.copied, *copied}))
+            news = f"has a worktree on {work.branch}"
+            news += f", though {project.remote} could not be fetched: {stale}" if stale else ""
+            task_status.announce(tx, TaskRow.by_id(head_id), "worktree.created", news)
+        return work_folder(session, head_id)
+
+
+def close_worktree(
+    session: Session, head_id: int, *, with_branch: bool, landed: str | None = None
+) -> None:
+    """The caller holds `sole_use`, and knows that no process works there."""
+    work = work_folder(session, head_id)
+    work.remove(head_id, with_branch=with_branch, landed=landed)
+    with _telling_what_was_saved(session, work, head_id) as tx:
+        head = TaskRow.by_id(head_id)
+        state = "removed" if with_branch else "detached"
+        WorktreeRow.update(state=state, problem=None).where(
+            WorktreeRow.task_id == head_id
+        ).execute()
+        gone = "worktree and branch" if with_branch else "worktree"
+        task_status.announce(tx, head, "worktree.removed", f"had its {gone} removed")
+
+
+def tell_of_unapproved(tx: Transaction, task: TaskRow, ref: str) -> None:
+    news = f"found work beyond the approved commit; it is saved as {ref}"
+    task_status.announce(tx, task, "worktree.rescued", news, ref=ref)
+
+
+@contextmanager
+def _telling_what_was_saved(
+    session: Session, work: WorkFolder, head_id: int
+) -> Iterator[Transaction]:
+    """A transaction that announces it, from notes that outlast a crash."""
+    refs = [ref for ref in work.notes.read("untold", []) if work.repository.git.commit(ref)]
+    output = work.notes.read("output")
+    with session.writing() as tx:
+        head = TaskRow.by_id(head_id)
+        for ref in refs:
+            news = f"left work that is not in the base; it is saved as {ref}"
+            task_status.announce(tx, head, "worktree.rescued", news, ref=ref)
+        if output:
+            folder = str(session.home.output(head_id))
+            kept, dropped = ([printable(p) for p in output[name]] for name in ("kept", "dropped"))
+            news = output_news(folder, kept, dropped)
+            task_status.announce(tx, head, "worktree.output_kept", news, folder=folder)
+        yield tx
+    work.notes.forget("untold")
+    work.notes.forget("output")

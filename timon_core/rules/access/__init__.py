@@ -1,0 +1,1 @@
+"""Permissions, settings and what may reach Timon."""

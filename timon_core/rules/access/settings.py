@@ -1,0 +1,243 @@
+"""The settings, their defaults, and how a typed value is read."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import datetime, tzinfo
+from typing import Any, Literal, Self
+
+from attrs import Attribute, field, fields
+
+from timon_core.rules.access.backups import EVERY_HOURS, KEEP
+from timon_core.rules.access.host_names import read_hosts
+from timon_core.rules.access.network_addresses import read_origins
+from timon_core.rules.board.budget_amounts import read_cap
+from timon_core.rules.errors import InvalidInput, NotFound, show, some
+from timon_core.rules.lazy import frozen
+from timon_core.rules.team.confinement import CHOICES
+from timon_core.rules.values import Between
+
+_MINUTE = 60_000
+_WEEK = 7 * 24 * 60 * _MINUTE
+_WHOLE_PATH = r"~?/(?!.*[,; ]~?/)[^\0]*"  # Not several, with another separator between them.
+ADDRESS = r"([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}"
+
+
+def _setting(default: int | str, doc: str, within: Between | None = None) -> Any:
+    return field(default=default, metadata={"doc": doc, "within": within})
+
+
+def _binary(name: str) -> Any:
+    return _setting(name, f"The program of the {name} backend: a name to look for, or a path.")
+
+
+def _cap(default: int, doc: str) -> Any:
+    return _setting(default, f"{doc}, or none for no cap.")
+
+
+@frozen(kw_only=True)
+class Settings:
+    """Two underscores in a field's name are a dot in its key."""
+
+    default_backend: str = _setting("claude", "The backend of agents that name none.")
+    max_running: int = _setting(4, "Tasks whose agents may work at once.", Between(1, 1000))
+    max_checks: int = _setting(
+        2, "Repositories whose merge queues may work at once.", Between(1, 100)
+    )
+    retry_delay_ms: int = _setting(
+        3 * _MINUTE, "The wait before a failed task is tried again.", Between(0, _WEEK)
+    )
+    turn_timeout_ms: int = _setting(
+        120 * _MINUTE, "The longest that one agent process may run.", Between(1, _WEEK)
+    )
+    silence_timeout_ms: int = _setting(
+        20 * _MINUTE, "The longest that an agent CLI may print nothing.", Between(1, _WEEK)
+    )
+    check_timeout_ms: int = _setting(
+        60 * _MINUTE, "The longest that a set-up, check or commit hook may run.", Between(1, _WEEK)
+    )
+    wake_pair_max_messages: int = _setting(
+        30, "Requests and answers that two agents may exchange in the window.", Between(1, 10_000)
+    )
+    wake_pair_window_ms: int = _setting(
+        30 * _MINUTE, "The time over which a pair's messages are counted.", Between(1, _WEEK)
+    )
+    list_all_tools: int = _setting(
+        0, "1 lists every tool to every mission, not only to those a person drives.", Between(0, 1)
+    )
+    retention__spool_days: int = _setting(
+        30, "How long a process's output is kept. An open task's stays.", Between(1, 36_500)
+    )
+    retention__event_days: int = _setting(
+        365, "How long events are kept, and with them the audit log.", Between(1, 36_500)
+    )
+    fetch_interval_ms: int = _setting(
+        _MINUTE, "How often a remote is fetched while work waits to be merged.", Between(0, _WEEK)
+    )
+    timezone: str = _setting(
+        "local", "The zone of a budget's day and of times with no offset, such as Europe/Paris."
+    )
+    allowed_hosts: str = _setting(
+        "localhost", "The names under which the server is reached, with commas between."
+    )
+    private_addresses: str = _setting(
+        "none", "Private or http hosts that automation may call, with commas between."
+    )
+    backup__enabled: str = _setting("off", "Whether the engine makes backups: on or off.")
+    backup__every_hours: int = _setting(24, "The hours between two backups.", EVERY_HOURS)
+    backup__keep: int = _setting(7, "The backups that are kept.", KEEP)
+    backup__folder: str = _setting("backups", "Where backups go: a path, or a folder in the home.")
+    confinement: str = _setting(
+        "auto", "Whether `timon serve` confines agents: auto, off, or required by every engine."
+    )
+    writable_paths: str = _setting(
+        "none", "More places that confined processes may write, with colons between them."
+    )
+    temporal_address: str = _setting(
+        "none", "The Temporal server that hands turns to pools, as HOST:PORT."
+    )
+    worker_timeout_ms: int = _setting(
+        _MINUTE, "How long a worker may be silent before it counts as lost.", Between(1000, _WEEK)
+    )
+    budget__chain__cost_usd: int | str = _cap(200, "The dollars that one chain may cost")
+    budget__chain__tokens: int | str = _cap(
+        500 * 10**6, "The tokens, cached or not, that one chain may use"
+    )
+    budget__chain__turns: int | str = _cap(100, "The turns that one chain may take")
+    budget__day__cost_usd: int | str = _cap(1000, "The dollars that a project may cost in a day")
+    budget__day__tokens: int | str = _cap(3 * 10**9, "The tokens that a project may use in a day")
+    budget__day__turns: int | str = _cap(5000, "The turns that a project may take in a day")
+    host__binaries__claude: str = _binary("claude")
+    host__binaries__copilot: str = _binary("copilot")
+    host__binaries__codex: str = _binary("codex")
+    host__binaries__opencode: str = _binary("opencode")
+    host__binaries__chromium: str = _setting(
+        "chromium", "The program of the projects' browsers: a name to look for, or a path."
+    )
+    index__model: str = _setting(
+        "Xenova/all-MiniLM-L6-v2", "The model of the semantic index: this, or one of fastembed's."
+    )
+
+    @classmethod
+    def of(cls, settings: Iterable["Setting"]) -> Self:
+        values: dict[str, Any] = {KEYS[setting.key].name: setting.value for setting in settings}
+        return cls(**values)
+
+    def binary(self, backend: str) -> str:
+        return str(getattr(self, f"host__binaries__{backend}"))
+
+    def writable(self) -> list[str]:
+        return [] if self.writable_paths == "none" else self.writable_paths.split(":")
+
+    def zoned(self, moment: datetime) -> datetime:
+        """A time with no offset means the user's zone."""
+        if moment.tzinfo is not None:
+            return moment
+        return moment.replace(tzinfo=zone) if (zone := self.zone()) else moment.astimezone()
+
+    def zone(self) -> tzinfo | None:
+        """None stands for the machine's own, as it does in `astimezone`."""
+        if self.timezone == "local":
+            return None
+        from zoneinfo import ZoneInfo
+
+        return ZoneInfo(self.timezone)
+
+
+@frozen(kw_only=True)
+class Setting:
+    """A setting's value in force, and where that value comes from."""
+
+    key: str
+    value: int | str
+    default: int | str
+    source: Literal["default", "stored", "environment"]
+    variable: str
+    description: str
+
+
+KEYS: Mapping[str, "Attribute[Any]"] = {
+    each.name.replace("__", "."): each for each in fields(Settings)
+}
+
+
+def variable_of(key: str) -> str:
+    return f"TIMON_{key.upper().replace('.', '_')}"
+
+
+def known_key(key: str) -> str:
+    if key not in KEYS:
+        raise NotFound(f"There is no setting {show(key)}.", f"Use one of {some(KEYS, 50)}.")
+    return key
+
+
+def read_value(key: str, given: int | str, *, called: str) -> int | str:
+    """The value that `given` stands for. `called` is the key or variable that the user typed."""
+    if key.startswith("budget."):
+        return read_cap(given, called=called)
+    if key == "allowed_hosts":
+        return read_hosts(str(given), called=called)
+    if key == "private_addresses":
+        return read_origins(str(given))
+    text = str(given).strip()
+    within: Between | None = KEYS[key].metadata["within"]
+    if within is not None:
+        if text.isdecimal() and len(text) < 20 and within.admits(int(text)):
+            return int(text)
+        expects = within.expects
+    elif key == "backup.enabled":
+        if text.lower() in ("on", "off"):
+            return text.lower()
+        expects = "on or off"
+    elif key == "timezone":
+        if text == "local" or _is_zone(text):
+            return text
+        expects = "'local' or a zone such as Europe/Paris"
+    elif key == "temporal_address":
+        if text == "none" or re.fullmatch(ADDRESS, text):
+            return text
+        expects = "HOST:PORT, such as 127.0.0.1:7233, or none"
+    elif key == "confinement":
+        if text.lower() in CHOICES:
+            return text.lower()
+        expects = f"one of {some(CHOICES)}"
+    elif key == "writable_paths":
+        paths = [path.strip() for path in text.split(":") if path.strip()]
+        if paths in ([], ["none"]) or all(re.fullmatch(_WHOLE_PATH, path) for path in paths):
+            return ":".join(paths) or "none"
+        expects = "whole paths with colons between them, such as ~/.gradle:/srv/cache, or none"
+    elif text:
+        return text
+    else:
+        expects = "text that is not empty"
+    raise InvalidInput(f"{show(given)} is not a valid {called}.", f"Give {expects}.")
+
+
+def _is_zone(name: str) -> bool:
+    from zoneinfo import ZoneInfo
+
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True
+
+
+def resolve(key: str, stored: Mapping[str, int | str], environ: Mapping[str, str]) -> Setting:
+    """The variable wins over the stored value, and that over the default."""
+    variable = variable_of(key)
+    default: Any = KEYS[key].default
+    source: Literal["default", "stored", "environment"]
+    if environ.get(variable):
+        value, source = read_value(key, environ[variable], called=variable), "environment"
+    elif key in stored:
+        value, source = stored[key], "stored"
+    else:
+        value, source = default, "default"
+    return Setting(
+        key=key,
+        value=value,
+        default=default,
+        source=source,
+        variable=variable,
+        description=KEYS[key].metadata["doc"],
+    )

@@ -1,0 +1,1 @@
+"""Schedules, triggers, pipelines and workflows."""

@@ -1,0 +1,1 @@
+"""Tasks: their states, when they start, and what they may spend."""

@@ -1,0 +1,160 @@
+"""What every reader makes of its format, and the words that trackers have in common."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from attrs import field
+
+from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.transfer import Format
+from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.lazy import frozen
+
+State = Literal["open", "held", "done"]
+
+MAX_ITEMS = 50_000
+_LONGEST_TITLE = 500
+_LONGEST_TEXT = 1_000_000
+
+_STATES: dict[State, str] = {
+    "open": "open todo pending new backlog triage ready selectedfordevelopment planned notstarted "
+    "unstarted inprogress started doing review inreview reopened false no n 0",
+    "held": "blocked deferred onhold paused draft",
+    "done": "done closed complete completed resolved finished fixed shipped released merged "
+    "canceled cancelled wontdo wontfix duplicate rejected true yes y x 1",
+}
+_PRIORITIES = {
+    5: "5 p0 urgent critical blocker highest",
+    4: "4 p1 high major",
+    3: "3 p2 medium normal nopriority none",
+    2: "2 p3 low minor",
+    1: "1 p4 lowest trivial someday",
+}
+_STATE_OF = {word: state for state, words in _STATES.items() for word in words.split()}
+_PRIORITY_OF = {word: level for level, words in _PRIORITIES.items() for word in words.split()}
+
+
+def one_line(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+@frozen(kw_only=True)
+class Item:
+    """One entry of a backlog. Others name it by `ref`: its id there, or else its title."""
+
+    place: str  # Such as "Row 4", for messages.
+    ref: str = field(converter=one_line)
+    title: str = field(converter=one_line)
+    description: str = ""
+    status: str = ""
+    priority: str = ""
+    type: TaskType = "code"
+    needs: tuple[str, ...] = ()
+    blocks: tuple[str, ...] = ()
+    parent: str = ""
+    group: str = ""
+    link: str = ""
+    born: str = ""  # Tells apart two entries that were given one id in turn.
+
+    def __attrs_post_init__(self) -> None:
+        if not self.title:
+            raise InvalidInput(f"{self.place} has no title.", "Give it one, or remove it.")
+        if len(self.title) > _LONGEST_TITLE or len(self.description) > _LONGEST_TEXT:
+            raise InvalidInput(
+                f"{self.place} is too long: {show(self.title)}.",
+                f"Keep a title to {_LONGEST_TITLE} characters and its text to {_LONGEST_TEXT:,}.",
+            )
+        texts = (self.ref, self.title, self.description, self.status, self.group, self.link)
+        if re.search(r"[\0\ud800-\udfff]", "".join((*texts, *self.needs, self.born))):
+            raise InvalidInput(f"{self.place} holds a character that is not text.", "Remove it.")
+
+    @property
+    def key(self) -> str:
+        return f"{key_of(self.ref)} {self.born}".strip()
+
+    @property
+    def state(self) -> State:
+        return state_of(self.status) or "open"
+
+    @property
+    def level(self) -> int:
+        return priority_of(self.priority) or 3
+
+
+@frozen(kw_only=True)
+class Backlog:
+    format: Format
+    items: list[Item]
+    # A tracker's ids hold from one export to the next, and an export may be only a part of it.
+    # Any other file is complete, and its ids mean something only in the file named `source`.
+    tracker: bool
+    source: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def key_of(ref: str) -> str:
+    """A column with gaps may have been through floats, which makes 7.0 of 7."""
+    return re.sub(r"^#|(?<=[0-9])\.0+$", "", _folded(ref))
+
+
+def ref_by_title(title: str, seen: Counter[str]) -> str:
+    """The ref of an entry that has no id. `seen` counts the titles so far, by their key."""
+    seen[key := key_of(title)] += 1
+    return title if seen[key] == 1 else f"{title} (no. {seen[key]})"
+
+
+def letters(word: str) -> str:
+    """`Won't Do`, `wont-do` and `WONT_DO` are one word."""
+    return re.sub(r"[\W_]", "", _folded(word))
+
+
+def _folded(text: str) -> str:
+    """NFKC makes plain letters and digits of the wide ones that East Asian keyboards type."""
+    return one_line(unicodedata.normalize("NFKC", text)).casefold()
+
+
+def state_of(status: str) -> State | None:
+    if status.strip() in ("✓", "✔", "✅", "☑"):
+        return "done"
+    return _STATE_OF.get(letters(status))
+
+
+def priority_of(word: str) -> int | None:
+    """`High`, `P1`, `P1 - High` and `4.0` all count. Beside a word, a bare number does not."""
+    parts = re.findall(r"[^\W\d]\w*", word)
+    whole = letters(word) if parts else re.sub(r"[.,]0+$", "", word.strip())
+    return next(filter(None, map(_PRIORITY_OF.get, [whole, *map(letters, parts[:1])])), None)
+
+
+def unknown_words(items: list[Item]) -> list[str]:
+    """Notes on the statuses and priorities that had to be taken for the default."""
+    statuses = {one_line(i.status): None for i in items if i.status and not state_of(i.status)}
+    levels = {i.priority: None for i in items if i.priority and not priority_of(i.priority)}
+    found = {"statuses count as open": statuses, "priorities count as 3": levels}
+    return [f"These {rule}: {some(map(show, words))}." for rule, words in found.items() if words]
+
+
+def within_limit(items: Iterable[Item]) -> list[Item]:
+    """Stops reading at the limit."""
+    taken: list[Item] = []
+    for item in items:
+        if len(taken) == MAX_ITEMS:
+            raise InvalidInput(
+                f"{item.place} is past the {MAX_ITEMS:,} entries that one import takes.",
+                "Split the file.",
+            )
+        taken.append(item)
+    return taken
+
+
+def sections(opening: str, **named: str) -> str:
+    """A description, with each further text that is not empty under its heading."""
+    headed = (
+        f"## {name.replace('_', ' ').capitalize()}\n\n{text.strip()}"
+        for name, text in named.items()
+        if text.strip()
+    )
+    return "\n\n".join(filter(None, (opening.strip(), *headed))).replace("\r\n", "\n")

@@ -1,0 +1,37 @@
+"""Which entries of a backlog an earlier import has brought."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from timon_core.rules.board.backlogs.items import Backlog, Item
+
+
+class Origin(NamedTuple):
+    """What the task or idea `id` was in its backlog when it was imported."""
+
+    id: int
+    source: str
+    key: str
+    title: str
+
+
+def recognise(backlog: Backlog, origins: Sequence[Origin]) -> dict[int, Origin]:
+    """The origin of each entry that has one, by its position. The surest signs go first."""
+    own = [origin for origin in origins if origin.source == backlog.source]
+    known: dict[int, Origin] = {}
+
+    def pair(candidates: Sequence[Origin], sign: Callable[[Origin | Item], object]) -> None:
+        taken, free = set(known.values()), defaultdict(list)
+        for origin in reversed(candidates):
+            if origin not in taken:
+                free[sign(origin)].append(origin)
+        for at, item in enumerate(backlog.items):
+            if at not in known and free[sign(item)]:
+                known[at] = free[sign(item)].pop()
+
+    pair(origins, lambda each: (each.key, each.title))  # Also in a copy with another name.
+    if not backlog.tracker:
+        pair(own, lambda each: each.title)  # Rows were numbered anew.
+    pair(own, lambda each: each.key)  # It has a new title.
+    return known

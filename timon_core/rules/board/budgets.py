@@ -1,0 +1,133 @@
+"""Caps on what a chain may spend in all, and a project in a day. At a cap no turn starts."""
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import datetime, time, timedelta
+from typing import Literal, get_args
+
+from timon_core.rules.access.settings import Settings
+from timon_core.rules.board.budget_amounts import limit_of
+from timon_core.rules.board.readiness import Wait
+from timon_core.rules.board.usage import Used
+from timon_core.rules.lazy import frozen
+
+Scope = Literal["chain", "day"]
+Measure = Literal["cost_usd", "tokens", "turns"]
+
+
+@frozen(kw_only=True)
+class Cap:
+    """`limit` is null for no cap, and `used` where no turn has reported this measure."""
+
+    measure: Measure
+    limit: int | float | None
+    source: Literal["own", "setting"]
+    used: int | float | None
+    partial: bool
+    reached: bool
+
+
+@frozen(kw_only=True)
+class Budget:
+    """The caps of a chain, or those of a project for today, which end at `resets_at`."""
+
+    chain_id: int | None = None
+    project: str | None = None
+    resets_at: datetime | None = None
+    caps: tuple[Cap, ...]
+
+    @property
+    def is_spent(self) -> bool:
+        return any(cap.reached for cap in self.caps)
+
+    @property
+    def name(self) -> str:
+        if self.chain_id:
+            return f"the budget of chain #{self.chain_id}"
+        return f"today's budget of {self.project or 'the tasks with no project'}"
+
+
+def day_around(now: datetime, settings: Settings) -> tuple[datetime, datetime]:
+    """The user's last midnight and their next. A change of the clocks may lie between."""
+    zone = settings.zone()
+    midnight = datetime.combine(now.astimezone(zone).date(), time(), zone)
+    # Through timestamps, since the clocks skip midnight itself in some zones.
+    start, end = (
+        datetime.fromtimestamp(each.timestamp(), now.tzinfo).astimezone(zone)
+        for each in (midnight, midnight + timedelta(days=1))
+    )
+    return start, end
+
+
+def caps_of(
+    scope: Scope, own: Mapping[str, int | str], settings: Settings, used: Used
+) -> tuple[Cap, ...]:
+    """An unknown figure reaches no cap, so turns are what bounds a backend that reports none."""
+    partial = {"cost_usd": used.cost_partial, "tokens": used.tokens_partial, "turns": False}
+    caps = []
+    for measure in get_args(Measure):
+        given = own.get(measure, getattr(settings, f"budget__{scope}__{measure}"))
+        limit, figure = limit_of(given), getattr(used, measure)
+        caps += [
+            Cap(
+                measure=measure,
+                limit=limit,
+                source="own" if measure in own else "setting",
+                used=figure,
+                partial=partial[measure],
+                reached=limit is not None and figure is not None and figure >= limit,
+            )
+        ]
+    return tuple(caps)
+
+
+def wait_of(budgets: Sequence[Budget]) -> Wait | None:
+    """A day's cap lifts at midnight; a chain's needs a person. The hint lifts all at once."""
+    spent = [budget for budget in budgets if budget.is_spent]
+    if not spent:
+        return None
+    reason = f"No agent starts: {'; '.join(map(_state, spent))}."
+    command = " && ".join(map(_raise, spent))
+    if any(budget.resets_at is None for budget in spent):
+        return Wait("budget", reason, f"To allow more, run `{command}`.", needs_person=True)
+    until = max(budget.resets_at for budget in spent if budget.resets_at)
+    hint = (
+        f"It goes on by itself at {until.isoformat(timespec='seconds')}. "
+        f"To allow more from today on, run `{command}`."
+    )
+    return Wait("budget", reason, hint, until=until)
+
+
+def notice_key(budget: Budget) -> str:
+    """The user is told once for each: a new day or a changed cap is another."""
+    day = budget.resets_at.date() if budget.resets_at else "ever"
+    return " ".join(map(str, (day, *(cap.limit for cap in budget.caps))))
+
+
+def _state(budget: Budget) -> str:
+    figures = " and ".join(_figure(cap) for cap in budget.caps if cap.reached)
+    return f"{budget.name} is used up, with {figures}"
+
+
+def _figure(cap: Cap) -> str:
+    if cap.measure == "cost_usd":
+        figure = f"${cap.used:,.2f} of ${cap.limit:,.2f}".removesuffix(".00")
+    else:
+        figure = f"{cap.used:,} of {cap.limit:,} {cap.measure}"
+    return f"at least {figure}" if cap.partial else figure
+
+
+def _raise(budget: Budget) -> str:
+    flags = " ".join(
+        f"--{cap.measure.replace('_', '-')} {_raised(cap)}" for cap in budget.caps if cap.reached
+    )
+    if budget.chain_id:
+        return f"timon budget chain set {budget.chain_id} {flags}"
+    whose = f"--project {budget.project}" if budget.project else "--no-project"
+    return f"timon budget day set {whose} {flags}"
+
+
+def _raised(cap: Cap) -> float:
+    """As much again, counted from what is used: one turn may have gone far past the cap."""
+    used, limit = cap.used or 0, cap.limit or 0
+    return math.ceil(used) + limit if isinstance(limit, int) else round(used + limit, 2)

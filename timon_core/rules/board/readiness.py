@@ -1,0 +1,294 @@
+"""Whether a task may start. Dispatch and `task why` ask the same function."""
+
+import shlex
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from timon_core.rules.board.models import Plan
+from timon_core.rules.delivery.chains import Hold, HoldKind
+from timon_core.rules.delivery.guards.flags import Flag
+from timon_core.rules.errors import some
+from timon_core.rules.lazy import frozen
+from timon_core.rules.team import closed_backends
+from timon_core.rules.team.agents import Closure
+from timon_core.rules.team.commands.missing_grants import Refusal
+
+WhyKind = Literal[
+    HoldKind,
+    "ready",
+    "running",
+    "done",
+    "landed",
+    "blocked",
+    "no_changes",
+    "reverted",
+    "dropped",
+    "unverified",
+    "closed",
+    "group",
+    "model_clash",
+    "quota",
+    "budget",
+    "backend",
+    "pool",
+    "paused",
+    "folder_gone",
+    "disk_full",
+    "dependency",
+    "approval",
+    "scheduled",
+    "retry",
+    "winding_down",
+    "capacity",
+]
+
+# Nothing more will happen to these, unless a person asks for it.
+ENDED = ("done", "landed", "reverted", "dropped", "unverified")
+
+LEAST_ROOM = 32 << 20  # Bytes. With less, a disk counts as full.
+
+
+@frozen
+class Wait:
+    kind: WhyKind
+    reason: str
+    hint: str
+    until: datetime | None = None
+    needs_person: bool = False
+
+
+@frozen(kw_only=True)
+class Why:
+    """Where a task stands, and what would move it on."""
+
+    task_id: int
+    title: str
+    kind: WhyKind
+    reason: str
+    hint: str
+    until: datetime | None
+    needs_person: bool
+    plan: Plan | None = None
+    refused: tuple[Refusal, ...] = ()
+    flags: tuple[Flag, ...] = ()
+
+
+@frozen(kw_only=True)
+class StartFacts:
+    """All that decides whether a pending task starts."""
+
+    task_id: int
+    now: datetime
+    board_paused: bool = False
+    paused_project: str | None = None
+    paused_series: str | None = None
+    problem: Wait | None = None
+    unmet: tuple[int, ...] = ()
+    awaits_review: bool = False
+    hold: Hold | None = None
+    start_at: datetime | None = None
+    not_before: datetime | None = None
+    setback: str | None = None
+    budget_wait: Wait | None = None
+    model_wait: Wait | None = None
+    winding_down: bool = False
+    behind: int | None = None  # The task that is using the folder, or resolving the same files.
+    full: tuple[str, int] | None = None  # The setting whose limit is reached, and how many run.
+
+
+def wait_of(task: StartFacts) -> Wait | None:
+    """The first thing that keeps the task from starting, or None when it is ready."""
+    id = task.task_id
+    if pause := paused(task.board_paused, task.paused_project, task.paused_series):
+        return pause
+    if task.problem:
+        return task.problem
+    if task.unmet:
+        return Wait(
+            "dependency",
+            f"It waits for {some(f'#{each}' for each in task.unmet)}.",
+            f"To start without waiting, run `timon task update {id} --clear depends_on`.",
+        )
+    if task.awaits_review:
+        return Wait("approval", "It waits for a repair or a review.", _NOTHING)
+    if task.hold:
+        return Wait(task.hold.kind, task.hold.reason, task.hold.hint, needs_person=True)
+    if task.start_at and task.start_at > task.now:
+        return Wait(
+            "scheduled",
+            f"It is scheduled for {task.start_at.isoformat(timespec='seconds')}.",
+            f"To start it now, run `timon task update {id} --clear start_at`.",
+            until=task.start_at,
+        )
+    if task.budget_wait:  # Ahead of a retry, whose time would pass with nothing tried.
+        return task.budget_wait
+    if task.not_before and task.not_before > task.now:
+        cause = f" {headline(task.setback)}" if task.setback else ""
+        return Wait(
+            "retry",
+            f"It will be tried again at {task.not_before.isoformat(timespec='seconds')}.{cause}",
+            f"To try it now, run `timon task update {id} --status PENDING`.",
+            until=task.not_before,
+        )
+    if task.model_wait:
+        return task.model_wait
+    if task.winding_down:
+        return Wait("winding_down", "An earlier process in its worktree is ending.", _NOTHING)
+    if task.behind:
+        return Wait("capacity", f"It waits for its turn after #{task.behind}.", _NOTHING)
+    if task.full:
+        setting, running = task.full
+        return Wait(
+            "capacity",
+            f"{running} already run, which is all that {setting} allows.",
+            f"Wait, or raise the limit with `timon config set {setting} {running + 1}`.",
+        )
+    return None
+
+
+_NO_MORE = "Nothing is left to do."
+_NOTHING = "It goes on by itself under an engine, such as `timon run --until-idle`."
+
+
+def headline(text: str) -> str:
+    """The first line of a longer text, cut to fit in a sentence."""
+    line = text.strip().partition("\n")[0]
+    return line if len(line) <= 300 else f"{line[:300]}…"
+
+
+def paused(board: bool, project: str | None, series: str | None = None) -> Wait | None:
+    """The widest pause that holds something. A name is given only if it is paused."""
+    if board:
+        return Wait("paused", "The board is paused.", "Run `timon resume`.", needs_person=True)
+    if project:
+        hint = f"Run `timon resume --project {project}`."
+        return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
+    if series:
+        hint = f"Run `timon resume --series {shlex.quote(series)}`."
+        return Wait("paused", f"The series {series} is paused.", hint, needs_person=True)
+    return None
+
+
+def ready(*, engine_running: bool) -> Wait:
+    if engine_running:
+        return Wait("ready", "It is about to start.", _NOTHING)
+    return Wait("ready", "It is ready, and no engine is running.", "Run `timon run --until-idle`.")
+
+
+def running(task_id: int, activity: str, *, engine_running: bool) -> Wait:
+    if engine_running:
+        return Wait("running", f"{activity}.", f"Watch with `timon task log {task_id} --follow`.")
+    reason = f"{activity}, and no engine is running to take it further."
+    return Wait("running", reason, "Run `timon run --until-idle`.")
+
+
+def blocked(task_id: int, reason: str) -> Wait:
+    hint = f"Mend the cause, then run `timon task update {task_id} --status PENDING`."
+    return Wait("blocked", f"Blocked: {reason}", hint, needs_person=True)
+
+
+def folder_gone(project: str, cwd: str) -> Wait:
+    hint = f"Put it back, or run `timon project update {project} --cwd .` where it lies now."
+    return Wait("folder_gone", f"{project} is no longer at {cwd}.", hint, needs_person=True)
+
+
+def disk_full(folder: str) -> Wait:
+    reason = f"The disk that holds {folder} has less than {LEAST_ROOM >> 20} MiB free."
+    return Wait("disk_full", reason, f"Make room there. {_NOTHING}", needs_person=True)
+
+
+def no_changes(task_id: int, output: str | None) -> Wait:
+    reason = "It was closed without changing anything that git tracks, so there is nothing to land."
+    return Wait(
+        "no_changes",
+        f"{reason} The ignored files that it made are in {output}." if output else reason,
+        _release(task_id),
+        needs_person=True,
+    )
+
+
+def reverted(task_id: int, revert_id: int, *, released: bool) -> Wait:
+    reason = f"It landed, and was taken out again by #{revert_id}."
+    if released:
+        return Wait("reverted", reason, _NO_MORE)
+    return Wait("reverted", reason, _release(task_id), needs_person=True)
+
+
+def dropped(task_id: int, base: str, ref: str, *, released: bool) -> Wait:
+    reason = f"It landed, and {base} no longer holds it. Its work is kept as {ref}."
+    again = f"To land it again, run `timon worktree land {task_id}`."
+    if released:
+        return Wait("dropped", reason, again)
+    return Wait("dropped", reason, f"{again} {_release(task_id)}", needs_person=True)
+
+
+def _release(task_id: int) -> str:
+    return f"To let the tasks that depend on it start, run `timon task release {task_id}`."
+
+
+def step_done() -> Wait:
+    return Wait("done", "This step is done.", _NO_MORE)
+
+
+def closed(task_id: int, status: str) -> Wait:
+    return Wait(
+        "closed",
+        f"It was left with the status {status}, and will not run.",
+        _release(task_id),
+        needs_person=True,
+    )
+
+
+def ungathered(project: str, members: Sequence[int]) -> Wait:
+    needs = " ".join(f"--depends-on {id}" for id in members)
+    return Wait(
+        "group",
+        "It is written, and no merge task lands its group.",
+        f"Run `timon task create --project {project} --type merge --title 'Land group' {needs}`.",
+        needs_person=True,
+    )
+
+
+def model_clash(task_id: int, clash: str, backend: str, model: str) -> Wait:
+    hint = (
+        "Change one of those levels, or overrule them with "
+        f"`timon task update {task_id} --backend {backend} --model {shlex.quote(model)}`."
+    )
+    return Wait("model_clash", clash, hint, needs_person=True)
+
+
+def backend_closed(
+    backend: str, closure: Closure, until: datetime, pool: str | None = None
+) -> Wait:
+    reason = closed_backends.state(backend, closure, until, pool)
+    hint = closed_backends.cure(backend, closure, pool)
+    if closure in closed_backends.NEED_A_PERSON:
+        return Wait("backend", reason, hint, needs_person=True)
+    return Wait("quota" if closure == "usage_limit" else "backend", reason, hint, until=until)
+
+
+def not_landed() -> Wait:
+    return Wait("running", "It is written, and has not landed.", _NOTHING)
+
+
+def finished() -> Wait:
+    return Wait("done", "It is done.", _NO_MORE)
+
+
+def landed(task_id: int, sha: str, base: str, *, checked: bool, verified: bool) -> Wait:
+    reason = f"It {landing(sha, base, checked, verified)}."
+    if verified:
+        return Wait("landed", reason, _NO_MORE)
+    hint = (
+        "Timon does not find its work in that commit, and has kept its branch, if it had one. If "
+        f"another commit holds it, run `timon task mark-merged {task_id} --sha SHA`."
+    )
+    return Wait("unverified", reason, hint)
+
+
+def landing(sha: str, base: str, checked: bool, verified: bool) -> str:
+    """Says no more than is known."""
+    if not verified:
+        return f"was marked as merged in {sha[:10]} (not verified, not checked)"
+    return f"landed on {base} as {sha[:10]}{'' if checked else ' (not checked)'}"

@@ -1,0 +1,265 @@
+"""A task, and who may change it when."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Literal
+
+from timon_core.rules.access.permissions import Caller
+from timon_core.rules.board.attachments import Attachment
+from timon_core.rules.delivery.guards.flags import Flag
+from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable
+from timon_core.rules.lazy import frozen
+from timon_core.rules.team.projects import Project
+from timon_core.rules.values import AtMost, Between, Id, Line
+
+TaskType = Literal["code", "review", "merge", "doc", "chore", "research"]
+StatusInput = Literal["PENDING", "IN_PROGRESS", "DONE", "BLOCKED", "TODO"]
+Pipeline = Literal["full", "code-self", "code-group"]
+Verdict = Literal["approved", "changes_requested"]
+Delivery = Literal[
+    "not_started",
+    "coding",
+    "reviewing",
+    "repairing",
+    "grouped",
+    "awaiting_approval",
+    "merging",
+    "landed",
+    "unverified",
+    "dropped",
+    "approved",
+    "no_changes",
+    "reverted",
+]
+Priority = Annotated[int, Between(1, 5)]
+Dependencies = Annotated[Sequence[Id], AtMost(500)]
+Titles = Annotated[Sequence[Line], AtMost(100)]
+
+OPEN = ("PENDING", "IN_PROGRESS", "BLOCKED")
+MAX_DEPTH = 2
+MAX_LAUNCHED = 25
+
+
+@frozen(kw_only=True)
+class Task:
+    """A task on the board.
+
+    `status` is PENDING, IN_PROGRESS, DONE or BLOCKED. DONE means that the task's agent has
+    finished; `delivery` says how far the work has come towards the base branch, and `merged_sha`
+    is set once it is there. Reviews, repairs and merges carry their code task's id in `chain_id`.
+    On that head, `step_id` is the step that the chain has reached. A revert, or the doc task that
+    follows a merge, names the task that it is about in `about_id`. A head's `flags` are what the
+    guards found in its latest commit.
+    """
+
+    id: int
+    title: str
+    description: str
+    type: TaskType
+    status: str
+    delivery: Delivery | None
+    priority: int
+    project: str | None
+    agent: str | None
+    run_by: str | None
+    run_by_reason: str | None
+    pipeline: Pipeline | None
+    depends_on: tuple[int, ...]
+    waiting_on: tuple[int, ...]
+    needed_by: tuple[int, ...]
+    chain_id: int | None
+    chain_size: int
+    step_id: int | None
+    step_status: str | None
+    about_id: int | None
+    todo_id: int | None
+    series: str | None
+    plan_group: str | None
+    backend: str | None
+    model: str | None
+    fallback_backend: str | None
+    fallback_model: str | None
+    pool: str | None = None
+    permission_mode: str | None
+    extra_allowed_tools: tuple[str, ...]
+    extra_skills: tuple[str, ...]
+    extra_mcp_servers: tuple[str, ...]
+    attachments: tuple[Attachment, ...]
+    branch: str | None
+    pull_request: str | None
+    commit: str | None
+    verdict: Verdict | None
+    merged_sha: str | None
+    verified: bool | None
+    checked: bool | None
+    flags: tuple[Flag, ...] = ()
+    failures: int
+    blocked_reason: str | None
+    summary: str | None
+    comment: str | None
+    start_at: datetime | None
+    created_at: datetime
+    updated_at: datetime
+
+
+@frozen(kw_only=True)
+class Deleted:
+    """The tasks that are gone."""
+
+    task_ids: tuple[int, ...]
+
+
+def canonical(status: StatusInput) -> str:
+    return "PENDING" if status == "TODO" else status
+
+
+def needs_landing(task_type: TaskType, *, in_repository: bool) -> bool:
+    return in_repository and task_type in ("code", "doc", "merge")
+
+
+def check_retypable(
+    task_id: int, types: tuple[str, str], pipeline: str | None, *, begun: bool, has_project: bool
+) -> None:
+    """`types` holds the old type and the new."""
+    if begun:
+        cause = "its work has begun"
+    elif "merge" in types:
+        cause = "a merge task is made for its group"
+    elif pipeline not in (None, "full"):
+        cause = f"it is in the pipeline {pipeline}"
+    elif not has_project and types[1] not in ("chore", "research"):
+        cause = "it has no project"
+    else:
+        return
+    raise Conflict(
+        f"Task #{task_id} cannot become a {types[1]} task: {cause}.", "Create a new task instead."
+    )
+
+
+def check_feasible(
+    task_type: TaskType, pipeline: Pipeline | None, project: Project | None, *, has_git: bool
+) -> None:
+    """Refuse now what could only be blocked later."""
+    if pipeline not in (None, "full") and task_type != "code":
+        raise InvalidInput(
+            f"A {task_type} task has no pipeline, so {pipeline} does not apply.", "Leave it out."
+        )
+    if project is None or task_type in ("chore", "research"):
+        return
+    if project.cwd is None:
+        raise Conflict(
+            f"The project {project.slug} has no folder for a {task_type} task to work in.",
+            f"Give it one with `timon project update {project.slug} --cwd DIR`.",
+        )
+    if project.base is not None and not has_git:
+        raise Unavailable(
+            f"A {task_type} task in {project.slug} needs git: git not found on this host.",
+            "Install git 2.38 or later.",
+        )
+    if pipeline == "code-self" and project.landing == "manual":
+        raise InvalidInput(
+            f"In {project.slug} people do the merging, so no task can be code-self.",
+            "Use the full pipeline.",
+        )
+    if project.base is None and (task_type == "merge" or pipeline not in (None, "full")):
+        raise InvalidInput(
+            f"{project.cwd} is not a git repository, so it has no {pipeline or 'merge task'}.",
+            "Use a code task in the full pipeline: it is reviewed where it is.",
+        )
+
+
+def check_sha_given(task_id: int, pipeline: str | None, merged_sha: str | None) -> None:
+    if pipeline == "code-self" and len(merged_sha or "") not in (40, 64):
+        given = f"{merged_sha} is shortened" if merged_sha else "none is given"
+        raise InvalidInput(
+            f"Task #{task_id} is code-self, and closes with its merge's full SHA, but {given}.",
+            f"`timon worktree land {task_id}` lands the branch and prints the SHA.",
+        )
+
+
+def check_markable(task_id: int, task_type: str, status: str) -> None:
+    """A merge may be waiting for the very checkout in which its user has merged by hand."""
+    if status == "IN_PROGRESS" or (status == "PENDING" and task_type != "merge"):
+        raise Conflict(
+            f"Task #{task_id} is {status}, and only a blocked or done one can be marked as merged.",
+            f"Run `timon task block {task_id} --reason 'Merged by hand'` first.",
+        )
+
+
+def check_launch(depth: int, launched: int) -> None:
+    """Agents may create tasks, but not without end: each one costs a run."""
+    if depth > MAX_DEPTH:
+        raise Forbidden(
+            f"Tasks made by agents go at most {MAX_DEPTH} levels deep, and this is level {depth}.",
+            "Do the work in your own task, or describe it in your closing comment.",
+        )
+    if launched >= MAX_LAUNCHED:
+        raise Forbidden(
+            f"You have created {MAX_LAUNCHED} tasks, the limit with no word from a person.",
+            "Describe what is left in your answer or closing comment.",
+        )
+
+
+def check_owned(caller: Caller, task_id: int, launched_by: int | None, action: str) -> None:
+    """An agent acts on its own task and on those that it created."""
+    if caller.is_mission and caller.task_id != task_id and caller.mission_id != launched_by:
+        raise Forbidden(
+            f"{caller.name} may not {action} task #{task_id}: it is not its own, nor made by it.",
+            _own_work(caller),
+        )
+
+
+def _own_work(caller: Caller) -> str:
+    return f"Your task is #{caller.task_id}." if caller.task_id else "Ask the user to do it."
+
+
+def check_editable(caller: Caller, task_id: int, *, in_own_chain: bool) -> None:
+    """An agent that could rewrite its own brief, or its review's, could pass any review."""
+    if in_own_chain:
+        raise Forbidden(
+            f"{caller.name} may not change task #{task_id}, which is part of its own work.",
+            "Say what should change in your closing comment.",
+        )
+
+
+def check_deleter(caller: Caller, task_id: int, launched_by: int | None) -> None:
+    if caller.is_mission and caller.mission_id != launched_by:
+        raise Forbidden(
+            f"{caller.name} may delete only the tasks that it created, and #{task_id} is not one.",
+            "Say in your closing comment that it should go.",
+        )
+
+
+def check_not_landed(task_id: int, merged_sha: str | None) -> None:
+    if merged_sha is not None:
+        raise Conflict(
+            f"The work of task #{task_id} has already landed as {merged_sha[:10]}.",
+            "Create a new task for any further work.",
+        )
+
+
+def check_open(task_id: int, status: str) -> None:
+    if status not in OPEN:
+        raise Conflict(
+            f"Task #{task_id} is already {status}.", "Create a new task for any further work."
+        )
+
+
+def check_verdict(caller: Caller, task_id: int, task_type: str, verdict: Verdict | None) -> None:
+    """A review ends in a verdict, from its own reviewer or a person. Nothing else has one."""
+    if task_type != "review":
+        if verdict is not None:
+            raise InvalidInput(
+                f"Task #{task_id} is a {task_type} task, and only a review takes a verdict.",
+                "Close it without one.",
+            )
+    elif caller.is_mission and caller.task_id != task_id:
+        raise Forbidden(
+            f"Only its reviewer or a person may close the review #{task_id}.",
+            _own_work(caller),
+        )
+    elif verdict is None:
+        raise InvalidInput(
+            f"The review #{task_id} needs a verdict.",
+            "Close it with the verdict approved or changes_requested.",
+        )

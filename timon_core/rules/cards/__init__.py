@@ -1,0 +1,1 @@
+"""What agents put before people, and which answers fit."""

@@ -1,0 +1,1 @@
+"""Messages, memory and notifications."""

@@ -1,0 +1,1 @@
+"""What may land, and in which order."""

@@ -1,0 +1,1 @@
+"""An agent's turn: its prompt, and how it ends."""

@@ -1,0 +1,114 @@
+"""What an agent is told about its task. How to work is in the skills."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+from timon_core.rules.board.tasks import Task
+from timon_core.rules.lazy import frozen
+from timon_core.rules.missions.turns import Entry
+from timon_core.rules.values import clip
+
+# Every supported CLI takes a prompt of this size.
+LONGEST_OUTPUT = 250_000
+
+
+@frozen(kw_only=True)
+class Brief:
+    task: Task
+    head: Task  # The task itself, unless it is a step of a chain.
+    folder: str
+    base: str | None
+    check: str | None
+    setback: str | None = None
+    conflicts: Sequence[str] = ()
+    other_side: str | None = None
+    earlier_findings: Sequence[str] = ()
+    attachments: Sequence[str] = ()
+
+
+def prompt(brief: Brief) -> str:
+    task, head = brief.task, brief.head
+    parts = [f"# Task #{task.id} ({task.type}): {task.title}", task.description]
+    if head.id != task.id:
+        parts += [f"## The original task, #{head.id}: {head.title}", head.description]
+        if report := head.comment or head.summary:
+            parts += ["## Its author's report", clip(report, 20_000)]
+    if brief.other_side:
+        parts += [brief.other_side]
+    if brief.attachments:
+        parts += ["## Attached files", "Read these before you start:"]
+        parts += ["\n".join(f"- {path}" for path in brief.attachments)]
+    if brief.earlier_findings:
+        parts += ["## What earlier rounds had to repair"]
+        parts += [clip(findings, 10_000) for findings in brief.earlier_findings]
+    if brief.setback:
+        parts += ["## This task has been tried before", brief.setback]
+        parts += ["What that attempt left is still in the folder. Look at it before you start."]
+    parts += ["## Where you are", "\n".join(f"- {fact}" for fact in _facts(brief))]
+    parts += ["## When you have finished", _closing(task)]
+    return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
+
+
+def reminder(task: Task) -> str:
+    return (
+        f"Your turn ended, but task #{task.id} ({task.title}) is still open. If work is left, "
+        f"finish it. {_closing(task)} Ending this turn with the task open counts as a failure.\n"
+    )
+
+
+def recalled(conversation: Iterable[Entry]) -> str:
+    """For an agent that carries on without the session in which the work began."""
+    told = (f"[{entry.kind}] {clip(entry.text, 1000)}" for entry in conversation)
+    text = "\n".join(deque(told, maxlen=200))[-20_000:]
+    return with_output("This is the end of the conversation so far:", text) if text else ""
+
+
+def _facts(brief: Brief) -> list[str]:
+    task, base = brief.task, brief.base
+    facts = [f"Folder: {brief.folder}"]
+    if task.branch:
+        who = "you land" if _lands_itself(task) else "Timon will merge"
+        facts += [f"Branch: {task.branch}, which {who} into {base}"]
+    elif task.type == "review" and task.chain_id:
+        facts += ["This folder is no git repository: review the files that the report names"]
+    if task.type == "review" and task.commit:
+        facts += [f"Under review: `git diff {base}...{task.commit}`"]
+    if brief.conflicts:
+        facts += ["A merge into this branch is in progress. In conflict:"]
+        facts[-1] += "".join(f"\n  - {path}" for path in brief.conflicts)
+    if brief.check:
+        facts += [f"The project's check: `{brief.check}`"]
+    return facts
+
+
+def _lands_itself(task: Task) -> bool:
+    return task.pipeline == "code-self" and task.type == "code" and task.chain_id is None
+
+
+def _closing(task: Task) -> str:
+    first = ""
+    if task.type == "review":
+        fields, flags = "a verdict and a comment", '--verdict VERDICT --comment "…"'
+    elif task.chain_id and task.about_id:
+        fields, flags = "a commit_message", '--commit-message "…"'
+    elif _lands_itself(task):
+        first = "Land your branch as the section on code-self tasks says. "
+        fields, flags = "a summary and the merged_sha", '--summary "…" --merged-sha SHA'
+    else:
+        fields, flags = "a summary and a comment", '--summary "…" --comment "…"'
+    return (
+        f"{first}Call the tool kanban_mark_as_done with id {task.id}, {fields} "
+        f"(or run `timon task done {task.id} {flags}`). If you cannot finish, call "
+        f'kanban_mark_as_failed with a reason (or run `timon task block {task.id} --reason "…"`).'
+    )
+
+
+def with_output(sentence: str, output: str) -> str:
+    """A sentence, then a program's output in a fence that the output cannot close."""
+    if not output.strip():
+        return sentence
+    output = clip(output.replace("\0", "\ufffd").rstrip(), LONGEST_OUTPUT)
+    fence = "```"
+    while fence in output:
+        fence *= 2
+    return f"{sentence}\n\n{fence}\n{output}\n{fence}"

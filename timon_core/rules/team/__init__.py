@@ -1,0 +1,1 @@
+"""Agents, projects, their tools and their secrets."""

@@ -1,0 +1,64 @@
+"""From a command that an agent was refused to the grant that would allow it."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from timon_core.rules.lazy import frozen
+from timon_core.rules.team.commands import shell_syntax
+from timon_core.rules.team.commands.forbidden import forbidden_in
+from timon_core.rules.team.commands.grants import Rule, everyday, only_reads
+from timon_core.rules.team.commands.shell_syntax import Words
+
+
+@frozen(kw_only=True)
+class Refusal:
+    """A command that an agent was refused. `grant` would allow it, where any would."""
+
+    command: str
+    grant: str | None = None
+    hint: str
+
+
+@frozen
+class Holder:
+    """The project or agent that a grant goes to, and the command that replaces its list."""
+
+    update: str
+    flag: str
+    grants: Sequence[str]
+    check: str | None = None
+
+
+def refusal(line: str, backend: str, holder: Holder) -> Refusal:
+    if forbidden_in(line):
+        return Refusal(command=line, hint="No agent may run this.")
+    held = [*everyday(may_edit=True, check=holder.check), *map(Rule.of, holder.grants)]
+    commands = (each for each in shell_syntax.parse(line).commands if not only_reads(each))
+    lacking = [_narrowest(each) for each in commands if not any(r.covers(each) for r in held)]
+    if not lacking:
+        hint = "No grant is missing now. Its mode, its task's type or a path may have kept it out."
+        return Refusal(command=line, hint=hint)
+    if any(_is_beyond_granting(rule, backend) for rule in lacking):
+        hint = "This cannot be granted. Put it in a script of the project's, and grant that."
+        return Refusal(command=line, hint=hint)
+    wanted = dict.fromkeys([*holder.grants, *map(str, lacking)])
+    flags = " ".join(f"{holder.flag} {shlex.quote(grant)}" for grant in wanted)
+    hint = f"To allow it, run `{holder.update} {flags}`."
+    return Refusal(command=line, grant=str(lacking[0]), hint=hint)
+
+
+def _is_beyond_granting(rule: Rule, backend: str) -> bool:
+    unwritable = len(rule.text) > 400 or re.search(r"[()`\r\n]", rule.text) is not None
+    return unwritable or (backend == "copilot" and rule.opens_everything)
+
+
+def _narrowest(command: Words) -> Rule:
+    """The program with its subcommand: `cargo test`, `uv run pytest`, `python -m pytest`."""
+    size = 1
+    while size < min(len(command), 3):
+        is_subcommand = size == 1 and re.fullmatch(r"[a-z][\w:-]*", command[1])
+        if not is_subcommand and not Rule(command[:size]).opens_everything:
+            break
+        size += 1
+    return Rule(command[:size])

@@ -1,0 +1,175 @@
+"""What `doctor` makes of a machine: each lack, what it switches off, and the cure."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from timon_core.rules.errors import Unavailable, some
+from timon_core.rules.lazy import frozen
+from timon_core.rules.team import closed_backends
+from timon_core.rules.team.agents import INSTALL, SIGN_IN, Backend
+from timon_core.rules.team.confinement import GET_BUBBLEWRAP
+from timon_core.rules.team.probes import TESTED_VERSIONS
+
+Status = Literal["ok", "note", "failed"]
+
+
+@frozen(kw_only=True)
+class Finding:
+    """How one part of the machine stands. It has `failed` only if something in use needs it."""
+
+    name: str
+    status: Status
+    detail: str
+    switches_off: str | None = None
+    hint: str | None = None
+
+
+@frozen(kw_only=True)
+class Checkup:
+    """Whether this machine has what its work needs. It is `ok` unless a finding has failed."""
+
+    ok: bool
+    findings: tuple[Finding, ...]
+
+
+def checkup(findings: Sequence[Finding]) -> Checkup:
+    return Checkup(ok=all(each.status != "failed" for each in findings), findings=tuple(findings))
+
+
+def of_cli(backend: Backend, *, path: str | None, broken: bool, users: Sequence[str]) -> Finding:
+    """`users` says what is set to run on it."""
+    name, tested = backend.name, TESTED_VERSIONS[backend.name]
+
+    def lacking(detail: str, hint: str) -> Finding:
+        chosen = f"It is chosen by {some(users)}." if users else "Nothing is set to use it."
+        return Finding(
+            name=name,
+            status="failed" if users else "note",
+            detail=detail,
+            switches_off=f"No agent can run on {name}. {chosen}",
+            hint=hint,
+        )
+
+    if backend.installed is None:
+        hint = "Run `timon backend refresh`."
+        return Finding(name=name, status="note", detail="It has not been looked for.", hint=hint)
+    if not backend.installed:
+        return lacking("It is not installed.", closed_backends.how_to_install(name))
+    if broken:
+        return lacking(
+            f"{path} does not run: {backend.problem}.", closed_backends.how_to_install(name)
+        )
+
+    detail, hints = f"Found at {path}.", []
+    if backend.version == tested:
+        detail += f" Version {tested}, as tested."
+    elif backend.version:
+        detail += f" Version {backend.version}; Timon was tested with {tested}."
+        hints += [f"If it misbehaves, run `{INSTALL[name]}@{tested}`."]
+    if backend.signed_in is False:
+        sign_in = f"Sign in with `{SIGN_IN[name]}` as the user who runs Timon."
+        return lacking(f"{detail} Not signed in.", " ".join([sign_in, *hints]))
+    detail += " Signed in." if backend.signed_in else " Whether it is signed in is not known."
+    if backend.problem:
+        detail += f" When asked, {backend.problem}."
+        hints += [f"Run `{name}` in a terminal to see what it says."]
+    status: Status = "note" if hints else "ok"
+    return Finding(name=name, status=status, detail=detail, hint=" ".join(hints) or None)
+
+
+def of_closure(backend: Backend, users: Sequence[str]) -> Finding | None:
+    """A turn may have met what no question shows, such as a key that the service refuses."""
+    name, cause = backend.name, backend.closed_for
+    if cause is None or backend.closed_until is None:
+        return None
+    if cause == "missing" and backend.installed is False:  # `of_cli` says so already.
+        return None
+    return Finding(
+        name=name,
+        status="failed" if users and cause in closed_backends.NEED_A_PERSON else "note",
+        detail=f"A turn found that {closed_backends.state(name, cause, backend.closed_until)}",
+        switches_off="Its tasks wait, or move to their fallback.",
+        hint=closed_backends.cure(name, cause),
+    )
+
+
+def of_git(version: tuple[int, ...] | None, oldest: tuple[int, ...], *, used: bool) -> Finding:
+    found, needed = (".".join(map(str, each or ())) for each in (version, oldest))
+    if version and version >= oldest:
+        return Finding(name="git", status="ok", detail=f"Version {found}.")
+    return Finding(
+        name="git",
+        status="failed" if used else "note",
+        detail=f"Version {found} is too old." if version else "It is not installed.",
+        switches_off="A repository's code, review, doc and merge tasks cannot run.",
+        hint=f"Install git {needed} or later.",
+    )
+
+
+def of_database(path: str, damage: str | None) -> Finding:
+    if damage is None:
+        return Finding(name="database", status="ok", detail=f"At {path}.")
+    return Finding(
+        name="database",
+        status="failed",
+        detail=f"{path} is damaged: {damage}",
+        switches_off="Any command may fail, or miss records.",
+        hint="Stop Timon and keep a copy. Restore a backup, or try `.recover` in `sqlite3`.",
+    )
+
+
+def of_confinement(setting: str, *, in_force: bool, running: bool, problem: str | None) -> Finding:
+    """`in_force` is what the latest engine decided, whose own variables may differ from ours."""
+
+    def lacking(detail: str, hint: str, status: Status = "note") -> Finding:
+        return Finding(
+            name="confinement",
+            status=status,
+            detail=detail,
+            switches_off="Agents, set-ups, checks and git in their folders are not confined: they "
+            "can read Timon's database, key and tokens, and move the base.",
+            hint=hint,
+        )
+
+    if problem and (setting == "required" or (in_force and running)):
+        return Finding(
+            name="confinement",
+            status="failed",
+            detail=f"Confinement is required or in use, but {problem}.",
+            switches_off="No agent, set-up or check can start.",
+            hint=GET_BUBBLEWRAP,
+        )
+    if in_force and running:
+        detail = "Agents, set-ups, checks and git in their folders run under bubblewrap."
+        return Finding(name="confinement", status="ok", detail=detail)
+    if setting == "off":
+        return lacking("The setting is off.", "Run `timon config set confinement auto`.")
+    if problem:
+        return lacking(f"It is not possible here: {problem}.", GET_BUBBLEWRAP)
+    if running:
+        detail = "The engine was started without `timon serve`, or with TIMON_CONFINEMENT=off."
+        return lacking(detail, "Stop it, and run `timon serve`.")
+    other = "refuses to start" if setting == "required" else "confines nothing"
+    detail = f"Bubblewrap works. `timon serve` will confine agents; `timon run` {other}."
+    return Finding(name="confinement", status="ok", detail=detail)
+
+
+def of_extra(name: str, lack: Unavailable | None, switches_off: str) -> Finding:
+    """A part that no task needs."""
+    if lack is None:
+        return Finding(name=name, status="ok", detail="What it needs is installed.")
+    return Finding(
+        name=name, status="note", detail=lack.message, switches_off=switches_off, hint=lack.hint
+    )
+
+
+def of_engine(*, running: bool) -> Finding:
+    if running:
+        return Finding(name="engine", status="ok", detail="It is running.")
+    return Finding(
+        name="engine",
+        status="note",
+        detail="It is not running.",
+        switches_off="No task starts and nothing lands.",
+        hint="Start it with `timon run` or `timon serve`.",
+    )

@@ -1,0 +1,1 @@
+"""Sign-ins, and the dump of a whole home."""

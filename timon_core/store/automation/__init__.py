@@ -1,0 +1,1 @@
+"""Tables of triggers, pipelines and workflows."""

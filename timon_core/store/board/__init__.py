@@ -1,0 +1,1 @@
+"""Tables of tasks, ideas, budgets and usage."""

@@ -1,0 +1,1 @@
+"""Tables of messages, memory and notifications."""

@@ -1,0 +1,1 @@
+"""Tables of the merge queue, its checks and its landings."""

@@ -1,0 +1,1 @@
+"""Tables of missions, their processes and their transcripts."""

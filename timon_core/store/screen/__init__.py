@@ -1,0 +1,1 @@
+"""The table of each account's screen."""

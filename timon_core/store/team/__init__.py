@@ -1,0 +1,1 @@
+"""Tables of projects, agents, backends and secrets."""

@@ -1,0 +1,160 @@
+"""Projects, their workspaces, and pauses."""
+
+import zlib
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import PurePath
+from typing import Any, NamedTuple, cast
+
+import peewee
+
+from timon_core.foundation.callers import AccountRow, MemberRow
+from timon_core.foundation.operation import Arguments
+from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.access.permissions import Caller
+from timon_core.rules.errors import InvalidInput, NotFound, show, some
+from timon_core.rules.team.projects import Project
+
+
+class WorkspaceRow(Row):
+    name = peewee.TextField()
+    key = peewee.TextField()
+
+
+class ProjectRow(Row):
+    slug = peewee.TextField()
+    workspace_id = peewee.IntegerField(default=1)
+    cwd = peewee.TextField(null=True)
+    git_dir = peewee.TextField(null=True)  # Shared by every project in one repository.
+    prefix = peewee.TextField(default="")  # Where `cwd` lies below the repository's top.
+    base = peewee.TextField(null=True)
+    remote = peewee.TextField(null=True)
+    push = peewee.BooleanField(default=False)
+    landing = peewee.TextField(default="auto")
+    publish = peewee.TextField(null=True)
+    merge_style = peewee.TextField(default="merge")
+    approval = peewee.TextField(default="risky")
+    protect_globs = JsonField[list[str]](default=list)
+    check = peewee.TextField(null=True)
+    setup = peewee.TextField(null=True)
+    copy_globs = JsonField[list[str]](default=list)
+    keep_globs = JsonField[list[str]](default=list)
+    pass_env = JsonField[list[str]](default=list)
+    allow = JsonField[list[str]](default=list)
+    fallback_backend = peewee.TextField(null=True)
+    fallback_model = peewee.TextField(null=True)
+    created_at = TimeField[datetime]()
+
+    @property
+    def recipe(self) -> str:
+        """Changes with whatever could give the check another result on the same tree."""
+        return _digest(self.setup, self.check, self.copy_globs, self.keep_globs, self.pass_env)
+
+    @property
+    def policy(self) -> str:
+        """Changes with whatever could let other work into the merge queue."""
+        rules = self.approval, self.protect_globs, self.merge_style, self.landing
+        return _digest(self.setup, self.check, *rules)
+
+    def record(self) -> Project:
+        members = MemberRow.select(MemberRow.account_id).where(MemberRow.project_id == self.id)
+        return Project(
+            id=self.id,
+            slug=self.slug,
+            workspace=WorkspaceRow.by_id(self.workspace_id).name,
+            cwd=self.cwd,
+            base=self.base,
+            remote=self.remote,
+            push=self.push,
+            landing=cast(Any, self.landing),
+            publish=self.publish,
+            merge_style=cast(Any, self.merge_style),
+            approval=cast(Any, self.approval),
+            protect=tuple(self.protect_globs),
+            check=self.check,
+            setup=self.setup,
+            copy=tuple(self.copy_globs),
+            keep=tuple(self.keep_globs),
+            pass_env=tuple(self.pass_env),
+            allow=tuple(self.allow),
+            fallback_backend=self.fallback_backend,
+            fallback_model=self.fallback_model,
+            members=tuple(row.name for row in AccountRow.where(AccountRow.id.in_(members))),
+            created_at=self.created_at,
+        )
+
+
+def _digest(*values: object) -> str:
+    return f"{zlib.crc32(ascii(values).encode()):08x}"
+
+
+class PauseRow(Row):
+    project_id = peewee.IntegerField(null=True)
+    series = peewee.TextField(null=True)
+
+
+class Pauses(NamedTuple):
+    board: bool
+    projects: set[int]
+    series: set[str]
+
+    def holding(self, series: str | None) -> str | None:
+        """The paused series of that name, as its pause spells it."""
+        return next((each for each in self.series if each.lower() == (series or "").lower()), None)
+
+
+def project_named(slug: str) -> ProjectRow:
+    if row := ProjectRow.find(slug=slug):
+        return row
+    raise NotFound(f"There is no project {show(slug)}.", which_project(slug))
+
+
+def project_meant(caller: Caller, slug: str | None) -> ProjectRow:
+    """For what exists only in a project. A mission need not name its own."""
+    if slug is not None:
+        return project_named(slug)
+    if caller.project_id is None:
+        raise InvalidInput("No project is named.", "Name one that `timon project list` shows.")
+    return ProjectRow.by_id(caller.project_id)
+
+
+def which_project(slug: str = "SLUG") -> str:
+    """The caller is not known here, so no project is named while one has members."""
+    register = f"`timon project create {slug} --cwd DIR`"
+    if MemberRow.select().exists():
+        return f"See `timon project list`, or register it with {register}."
+    if known := [row.slug for row in ProjectRow.where()]:
+        return f"Use one of {some(known)}, or register it with {register}."
+    return f"Register it with {register}."
+
+
+def project_holding(folder: str) -> ProjectRow | None:
+    holding = [r for r in ProjectRow.where() if r.cwd and PurePath(folder).is_relative_to(r.cwd)]
+    return max(holding, key=lambda row: len(row.cwd or ""), default=None)
+
+
+def slugs(ids: Iterable[int | None]) -> dict[int | None, str]:
+    return {row.id: row.slug for row in ProjectRow.having("slug", id=ids)}
+
+
+def paused() -> Pauses:
+    rows = PauseRow.where()
+    return Pauses(
+        board=any(row.project_id is None and row.series is None for row in rows),
+        projects={row.project_id for row in rows if row.project_id},
+        series={row.series for row in rows if row.series},
+    )
+
+
+def within(caller: Caller, column: Any, slug: str | None = None) -> list[Any]:
+    """Conditions on a project column: the project named, or all that the caller may see."""
+    if slug is not None:
+        return [column == project_named(slug).id]
+    hidden = caller.hidden_projects
+    return [column.is_null() | column.not_in(hidden)] if hidden else []
+
+
+def in_project(arguments: Arguments) -> list[int | None]:
+    """For operations that name a project by `project`, or by `slug`."""
+    slug = arguments.get("project") or arguments.get("slug")
+    return [project_named(slug).id] if slug else []
