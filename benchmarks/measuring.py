@@ -37,4 +37,6 @@ def judge(text: str, figure: float, *, most: float = float("inf"), least: float 
 
 
 def program(name: str) -> str:
-    return shutil.which(name) or sys.exit(f"{name} is not on the PATH. See docs/performance.md.")
+    return shutil.which(name) or sys.exit(
+        f"{name} is not on the PATH. See docs/design/performance.md."
+    )

@@ -19,7 +19,10 @@ _NOTICE = "<!-- Written by scripts/reference.py. Change the source, and run it a
 
 def commands() -> Iterator[str]:
     yield "# Commands"
-    yield "Each also takes `--json` and `--help`. [Command line](../cli.md) has what they share."
+    yield (
+        "Each also takes `--json` and `--help`. "
+        "[Command line](../guides/cli.md) has what they share."
+    )
     for name in sorted([*COMMANDS, *PROGRAMS]):
         command = command_named(name)
         assert command is not None
@@ -41,7 +44,7 @@ def _other_ways(operation: Operation) -> str:
 
 def tools() -> Iterator[str]:
     yield "# Tools"
-    yield "[MCP](../mcp.md) says how to connect, and what a result looks like."
+    yield "[MCP](../guides/mcp.md) says how to connect, and what a result looks like."
     for server, names in SERVER_TOOLS.items():
         yield f"## The {server} server"
         for name in sorted(names):
@@ -73,7 +76,7 @@ def _about(schema: dict[str, Any]) -> str:
 
 def settings() -> Iterator[str]:
     yield "# Settings"
-    yield "[Settings and the home](../settings.md) says how to change one."
+    yield "[Settings and the home](../guides/settings.md) says how to change one."
     rows = []
     for key, field in KEYS.items():
         within = field.metadata["within"]

@@ -9,6 +9,7 @@ from scripts import reference
 from timon_cli import dispatch
 
 ROOT = Path(__file__).parent.parent
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def page(name):
@@ -21,7 +22,7 @@ def test_python_example_lands_a_task(timon, home, repo, capsys, monkeypatch):
     timon.backends.add("script", command=shlex.join(["sh", "-c", script]), closes_on_exit=True)
     timon.config.set("default_backend", "script")
 
-    example = re.search(r"```python\n(.*?)```", page("docs/python.md"), re.DOTALL)[1]
+    example = re.search(r"```python\n(.*?)```", page("docs/guides/python.md"), re.DOTALL)[1]
     monkeypatch.setenv("TIMON_HOME", str(home))
     monkeypatch.chdir(repo.path)
     exec(example, {})
@@ -37,7 +38,8 @@ def test_reference_pages_are_fresh():
 
 def documented_commands():
     """Each line of a shell example, and each mention in the text, that calls `timon`."""
-    for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("timon_core/skills/*/*")):
+    written = set(PAGES) - set(reference.FOLDER.iterdir())
+    for path in (*written, *ROOT.glob("timon_core/skills/*/*")):
         text = path.read_text().replace("\\\n", " ")
         for line in re.findall(r"(?:^|`|\| |\$\(|&& )timon ((?:[^`|'\n]|'[^'\n]*')*)", text, re.M):
             yield path.name, re.sub(r"'[^']*'|\"[^\"]*\"| #.*|\).*", " ", line).split()
@@ -62,7 +64,7 @@ def test_every_error_code_is_documented():
     errors = [getattr(timon_core, name) for name in timon_core.__all__]
 
     for error in set(errors) - {timon_core.Timon, timon_core.TimonError}:
-        assert f"`{error.code}`" in page("docs/python.md")
+        assert f"`{error.code}`" in page("docs/guides/python.md")
 
 
 @pytest.mark.parametrize("end", ["/tox", "/timon demo"])
@@ -73,7 +75,7 @@ def test_ci_runs_the_readmes_lines(end):
 
 
 def test_links_between_pages_lead_somewhere():
-    for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
+    for path in PAGES:
         for name, section in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", path.read_text()):
             target = path.parent / (name or path.name)
             assert target.exists(), f"{path.name} links to {name}"

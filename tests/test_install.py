@@ -22,6 +22,10 @@ def run(*command, **options):
     return done.stdout
 
 
+def pages_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*.md")}
+
+
 @pytest.fixture
 def source(tmp_path):
     """A repository of what the checkout would commit, so that no build litters the checkout."""
@@ -61,4 +65,6 @@ def test_the_demo_runs_once_installed(way, source, tmp_path, request):
     assert shown.count("landed on main") == 3
     found = run(venv / "bin/timon", "docs", "search", "kanban_add", cwd=tmp_path, env=env)
     assert "reference/tools#kanban_add" in found
+    (manual,) = venv.glob("lib/*/site-packages/timon_core/manual")
+    assert pages_in(manual) == pages_in(CHECKOUT / "docs")
     assert str(venv) in next(tmp_path.glob("timon-demo-*/home/bin/timon")).read_text()

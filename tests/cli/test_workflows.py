@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.kit.missions import talking
 from tests.kit.workflows import graph, node, publish, say
 
-PAGE = (Path(__file__).parents[2] / "docs/workflows.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/guides/workflows.md").read_text()
 
 
 def test_example_of_the_docs_lands_a_fix(cli, stage, timon):

@@ -18,7 +18,9 @@ from timon_mcp.names import SERVER_TOOLS
 
 
 def test_nothing_public_is_removed_or_changed():
-    assert breaks(public_api.stored(), public_api.current()) == [], "See docs/compatibility.md."
+    assert breaks(public_api.stored(), public_api.current()) == [], (
+        "See docs/design/compatibility.md."
+    )
 
 
 def test_name_that_is_removed_is_caught_on_each_surface(monkeypatch):

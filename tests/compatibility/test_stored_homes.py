@@ -62,7 +62,9 @@ def test_migrations_give_it_the_schema_of_a_new_home(old, timon, home):
 
     Timon.open(old.home).close()
 
-    assert schema(old.home) == schema(home), "Was a migration edited? See docs/compatibility.md."
+    assert schema(old.home) == schema(home), (
+        "Was a migration edited? See docs/design/compatibility.md."
+    )
 
 
 @each_release

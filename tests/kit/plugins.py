@@ -10,7 +10,7 @@ from timon_core.foundation.plugins import installed
 
 
 def examples(language="python"):
-    page = (Path(__file__).parents[2] / "docs/plugins.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/guides/plugins.md").read_text()
     return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 

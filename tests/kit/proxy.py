@@ -1,4 +1,4 @@
-"""nginx on loopback, with the block that docs/deploying.md gives."""
+"""nginx on loopback, with the block that docs/guides/deploying.md gives."""
 
 import contextlib
 import getpass
@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.kit.clock import wait_for
 from tests.kit.temporal import free_port
 
-PAGE = Path(__file__).parents[2] / "docs/deploying.md"
+PAGE = Path(__file__).parents[2] / "docs/guides/deploying.md"
 
 
 @contextlib.contextmanager

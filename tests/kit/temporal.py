@@ -23,7 +23,7 @@ def need_temporal(request):
     path = f"{INSTALLED}{os.pathsep}{request.config.stash[OUTER_ENVIRONMENT]['PATH']}"
     if not (program := shutil.which("temporal", path=path)) or not find_spec("temporalio"):
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("Missing: Temporal's server, or the extra temporal. See docs/remote.md.")
+        give_up("Missing: Temporal's server, or the extra temporal. See docs/guides/remote.md.")
     return program
 
 

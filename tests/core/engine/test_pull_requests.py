@@ -231,7 +231,7 @@ def test_group_and_revert_get_a_branch_too(timon, stage, team):
 
 @pytest.mark.parametrize("program", ["gh", "glab"])
 def test_documented_recipe_gets_the_title_as_data(stage, team, program, tmp_path, monkeypatch):
-    page = (Path(__file__).parents[3] / "docs/pull-requests.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/guides/pull-requests.md").read_text()
     (recipe,) = (r for r in re.findall(r"--publish '(.*?)'", page, re.S) if f"{program} " in r)
     (tmp_path / "bin").mkdir()
     forge = tmp_path / "bin" / program

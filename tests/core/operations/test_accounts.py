@@ -159,7 +159,7 @@ def test_audit_log_names_the_account_behind_an_agent(stage, timon, clock):
 
 
 def test_every_permission_is_documented_with_its_first_holders():
-    page = (Path(__file__).parents[3] / "docs/accounts.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/guides/accounts.md").read_text()
 
     for permission in get_args(Permission):
         (row,) = (line for line in page.splitlines() if line.startswith(f"| `{permission}` |"))

@@ -16,9 +16,25 @@ def test_section_comes_with_those_below_it_and_a_comment_is_no_heading():
     assert excerpt("page", sections, "timon-run").text == PAGE[12:-13]
 
 
-@pytest.mark.parametrize("name", ["tasks", "tasks.md", "docs/tasks.md", "../tasks.md", " Tasks "])
+@pytest.mark.parametrize(
+    "name", ["tasks", "tasks.md", "docs/tasks.md", "../tasks.md", "../guides/tasks.md", " Tasks "]
+)
 def test_page_is_read_by_its_name_or_by_a_link_to_it(timon, name):
-    assert timon.docs.read(name).text == (DOCS / "tasks.md").read_text()
+    page = timon.docs.read(name)
+
+    assert (page.page, page.text) == ("tasks", (DOCS / "guides/tasks.md").read_text())
+
+
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [
+        ("settings", "guides"),
+        ("reference/settings", "reference"),
+        ("../reference/settings.md", "reference"),
+    ],
+)
+def test_folder_tells_a_reference_page_from_the_guide_of_the_same_name(timon, name, folder):
+    assert timon.docs.read(name).text in (DOCS / folder / "settings.md").read_text()
 
 
 @pytest.mark.parametrize(
@@ -63,8 +79,10 @@ def test_long_page_gives_the_names_of_its_sections(timon):
     assert "--title" in timon.docs.read("reference/commands#timon task create").text
 
 
-def test_contents_name_every_page(timon):
-    assert timon.docs.read().text.count("\n- ") == len([*DOCS.rglob("*.md")])
+def test_every_page_has_a_name_of_its_own_in_the_contents(timon):
+    pages = set(DOCS.rglob("*.md")) - {DOCS / "README.md"}
+
+    assert timon.docs.read().text.count("\n- ") == len(pages)
 
 
 def test_what_the_manual_lacks_is_refused_with_what_it_has(timon):

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from timon_core.rules.access.docs import Passage, Section, phrases_in, sections_of
+from timon_core.rules.access.docs import Passage, Section, name_of, phrases_in, sections_of
 
 _FOLDER = Path(__file__).parents[2] / "manual"  # In a checkout, a link to docs/.
 _LAYOUT = re.compile(r"(?:[\s|]|---)+")
@@ -25,10 +25,8 @@ _SEARCH = """
 
 @functools.cache
 def pages() -> dict[str, list[Section]]:
-    return {
-        str(path.relative_to(_FOLDER).with_suffix("")): sections_of(path.read_text("utf-8"))
-        for path in sorted(_FOLDER.rglob("*.md"))
-    }
+    files = {name_of(path.as_posix()): path for path in _FOLDER.glob("*/*.md")}
+    return {name: sections_of(files[name].read_text("utf-8")) for name in sorted(files)}
 
 
 def search(query: str, limit: int) -> tuple[Passage, ...]:

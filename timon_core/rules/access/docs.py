@@ -53,10 +53,16 @@ def _anchor(title: str) -> str:
     return re.sub(r"[^\w -]", "", title.strip().lower()).replace(" ", "-")
 
 
+def name_of(path: str) -> str:
+    """A page is named as its file is, whatever its folder. Only `reference/` is part of a name."""
+    *folders, file = path.removesuffix(".md").split("/")
+    return f"reference/{file}" if folders[-1:] == ["reference"] else file
+
+
 def place_of(name: str, pages: Collection[str]) -> tuple[str, str]:
     """The page and the anchor of a name, which may be written as a link or a path."""
     path, _, section = name.strip().lower().partition("#")
-    page = path.removeprefix("../").removeprefix("docs/").removesuffix(".md")
+    page = name_of(path)
     if page not in pages:
         raise NotFound(f"The manual has no page {show(path)}.", f"Use one of {some(pages, 100)}.")
     return page, _anchor(section)
