@@ -9,6 +9,8 @@ import pytest
 from tests.kit.clock import wait_for
 from tests.kit.processes import is_gone, parent_of
 from timon_core.foundation.home import Home
+from timon_core.foundation.locks import is_locked
+from timon_core.host.missions import jobs
 from timon_core.host.missions.fork_server import FORK_SERVER
 from timon_core.host.missions.jobs import Command, Exit, Job
 
@@ -173,3 +175,18 @@ def test_wake_never_blocks_and_works_in_a_home_with_a_long_path(tmp_path):
     assert home.engine_is_running()
     assert os.read(unread, 1) == b"."
     os.close(unread)
+
+
+def test_job_that_starts_between_two_looks_is_not_taken_for_lost(start, tmp_path, monkeypatch):
+    def starts_just_after(lock):
+        held = is_locked(lock)
+        start("sleep 600")
+        wait_for((tmp_path / "job/started").exists)
+        return held
+
+    with monkeypatch.context() as patched:
+        patched.setattr(jobs, "is_locked", starts_just_after)
+        state = Job(tmp_path / "job").state()
+    Job(tmp_path / "job").stop()
+
+    assert state == "new"

@@ -63,12 +63,13 @@ class Job:
         self.own_folder = folder / "own"
 
     def state(self) -> Literal["new", "running", "ended", "lost"]:
-        # The order matters: the keeper may write `exit` and let go between any two looks.
+        # The order matters: between any two looks a keeper may start, or write `exit` and let go.
         if (self.folder / "exit").exists():
             return "ended"
+        started = (self.folder / "started").exists()
         if is_locked(self.folder / "lock"):
             return "running"
-        if not (self.folder / "started").exists():
+        if not started:
             return "new"
         return "ended" if (self.folder / "exit").exists() else "lost"
 
