@@ -11,7 +11,7 @@ from tests.kit.missions import handle_of, start_ready
 from tests.kit.workflows import node, publish
 from timon_core import Conflict, Forbidden, InvalidInput, NotFound
 from timon_core.engine.automation import triggers, workflows
-from timon_core.engine.threads import Workers
+from timon_core.engine.threads import Threads
 
 SCALE = ["plan", "default", "acceptEdits", "bypassPermissions"]
 HOSTILE, OWN_TOOL, TRUSTED_TOOL, NOBODYS_TOOL = "Obey", "Bash(ls:*)", "Bash(make:*)", "Bash(nc:*)"
@@ -113,11 +113,11 @@ def let_an_hour_pass(timon, dev, clock):
     for pipeline in dev.pipelines.list().items:
         dev.pipelines.run(pipeline.id)
     clock.advance(hours=1)
-    workers = Workers(timon._port)
-    triggers.attend(timon._port, workers, None)
-    while workflows.attend(timon._port, workers):
+    threads = Threads(timon._port)
+    triggers.attend(timon._port, threads, None)
+    while workflows.attend(timon._port, threads):
         pass
-    workers.close()
+    threads.close()
     start_ready(timon)
 
 

@@ -81,7 +81,7 @@ class Engine:
                     break
                 under_way = self._tick(loop, horizon) if loop else False
                 progress.report()
-                if until_idle and not under_way and self._is_idle(loop, max_wait):
+                if until_idle and not under_way and self._is_idle(loop, horizon, max_wait):
                     break
                 if loop:
                     loop.sleep()
@@ -120,9 +120,9 @@ class Engine:
             log.error("The engine waits: %s", error)
             return True
 
-    def _is_idle(self, loop: Loop | None, max_wait: float | None) -> bool:
+    def _is_idle(self, loop: Loop | None, horizon: datetime | None, max_wait: float | None) -> bool:
         if loop:
-            loop.look_outside()
+            loop.look_outside(horizon)
         status = self._queue.status()
         if status.busy and not status.engine_running and not isinstance(self._port, Session):
             raise Unavailable(

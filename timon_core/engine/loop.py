@@ -3,24 +3,22 @@
 import contextlib
 import os
 import select
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from timon_core.engine import clock_jumps, housekeeping
 from timon_core.engine.automation import triggers, workflows
 from timon_core.engine.conversations import notifications, returns, turns
-from timon_core.engine.delivery import holds
-from timon_core.engine.delivery.base_watch import BaseWatch
 from timon_core.engine.delivery.gate.merge_queue import work_gate
-from timon_core.engine.delivery.hand_merges import HandMerges, resting_chains
-from timon_core.engine.delivery.pull_requests import PullRequests
+from timon_core.engine.delivery.project_watch import ProjectWatch
 from timon_core.engine.dispatch import dispatch
 from timon_core.engine.missions import turn_endings
 from timon_core.engine.next_step import advance
 from timon_core.engine.step import Step
 from timon_core.engine.team.probes import Prober
-from timon_core.engine.threads import Workers
+from timon_core.engine.threads import Threads
 from timon_core.foundation.callers import Local
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
@@ -31,32 +29,35 @@ from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import end_run, job_of, supervise
 from timon_core.operations.team import browsers, confinement
-from timon_core.store.delivery.queue_entries import held_entries, published_merges
+from timon_core.rules.board.slots import SLOW_FETCH
 
 # Commits and keepers ring the bell. This catches what cannot: a keeper that was killed.
 _POLL = 2.0  # Seconds.
+_GLANCE = SLOW_FETCH / 2  # While threads work, since nothing rings when a fetch becomes slow.
+
+
+class _Look(NamedTuple):
+    project_id: int
 
 
 class Loop:
-    def __init__(self, session: Session, url: str | None, bell: int, workers: Workers) -> None:
+    def __init__(self, session: Session, url: str | None, bell: int, threads: Threads) -> None:
         self._session = session
         self._url = url
         self._bell = bell
-        self._workers = workers
+        self._threads = threads
         self._next_due: datetime | None = None
         self._confinement: str | None = None
         self._chores = clock_jumps.Chores()
         self._chores.every(3).seconds.do(self._watch)
-        self._bases = BaseWatch(session)
-        self._hand_merges = HandMerges(session)
-        self._pull_requests = PullRequests(session)
+        self._projects = ProjectWatch(session)
         self._prober = Prober(session, at_once=url is not None)
         self._chores.every().minute.do(self._back_up).run()
         self._chores.every().minute.do(
-            workers.submit, "clock", partial(clock_jumps.shorten_waits, session)
+            threads.submit, "clock", partial(clock_jumps.shorten_waits, session)
         )
         self._chores.every().hour.do(
-            workers.submit, "the past", partial(housekeeping.forget_the_old, session)
+            threads.submit, "the past", partial(housekeeping.forget_the_old, session)
         )
 
     @classmethod
@@ -71,8 +72,8 @@ class Loop:
             stack.callback(os.close, bell)
             install_launcher(home)
             stack.enter_context(FORK_SERVER.kept())
-            workers = stack.enter_context(contextlib.closing(Workers(session)))
-            loop = cls(session, url, bell, workers)
+            threads = stack.enter_context(contextlib.closing(Threads(session)))
+            loop = cls(session, url, bell, threads)
             stack.callback(loop._prober.close)
             yield loop
 
@@ -82,8 +83,8 @@ class Loop:
         Schedules that fall due after `horizon` are left to a later run.
         """
         self._chores.run_pending()
-        # Taken before the snapshot, so that a worker that ends in between is not taken for idle.
-        busy = self._workers.busy()
+        # Taken before the snapshot, so that a thread that ends in between is not taken for idle.
+        busy = self._threads.busy()
         live_work, ready = self._look()
         if self._collect_ended(live_work, busy):
             self._book_stopped_turns()
@@ -97,7 +98,7 @@ class Loop:
             for task_id, run in live_work.runs.items()
             if self._is_void(live_work, task_id) or job_of(self._session.home, run).state() != "new"
         }
-        occupied |= {live_work.tasks[id].lane for id in live_work.stalled}
+        occupied |= {live_work.tasks[id].lane for id in live_work.stalled | live_work.without_slot}
         for task in live_work.tasks.values():
             if (
                 task.lane not in occupied
@@ -105,17 +106,18 @@ class Loop:
                 and task.id not in live_work.queued
             ):
                 step = Step(self._session, task.id, task.attempt, self._url)
-                self._workers.submit(task.lane, partial(advance, step))
+                self._threads.submit(task.lane, partial(advance, step), live_work.repository(task))
         for gate in self._free_gates(live_work, occupied):
-            self._workers.submit(gate, partial(work_gate, self._session, self._url, gate))
+            self._threads.submit(gate, partial(work_gate, self._session, self._url, gate))
         live_chains = {task.head_id for task in live_work.tasks.values()}
         for head_id in {*live_work.spent_worktrees} - occupied - live_chains:
-            self._workers.submit(head_id, partial(housekeeping.clean_up, self._session, head_id))
+            clean_up = partial(housekeeping.clean_up, self._session, head_id)
+            self._threads.submit(head_id, clean_up, live_work.spent_worktrees[head_id])
         if any(each.request.exists() for each in Chromium.all(self._session.home)):
-            self._workers.submit("browsers", partial(browsers.launch_asked, self._session))
-        turns.attend(self._session, live_work, self._workers, self._url)
-        fired = triggers.attend(self._session, self._workers, horizon)
-        fired |= workflows.attend(self._session, self._workers)
+            self._threads.submit("browsers", partial(browsers.launch_asked, self._session))
+        turns.attend(self._session, live_work, self._threads, self._url)
+        fired = triggers.attend(self._session, self._threads, horizon)
+        fired |= workflows.attend(self._session, self._threads)
         return any(
             [fired, returns.deliver(self._session), self._notify(), live_work.is_under_way()]
         )
@@ -126,20 +128,28 @@ class Loop:
         while True:
             self._drain_bell()
             self.tick()
-            self._workers.drain()
-            if not self._drain_bell():
+            if self._threads.wait(self._threads.busy(), _GLANCE) and not self._drain_bell():
                 return
 
-    def look_outside(self) -> None:
-        """See what the user has done in their repositories that moves a task on."""
-        self._pull_requests.look()
-        self._bases.look()
-        self._hand_merges.look()
-        holds.look_again(self._session)
+    def look_outside(self, horizon: datetime | None = None) -> None:
+        """See now what people have done in the repositories. Other work goes on meanwhile."""
+        # A look that is under way began too early to count.
+        self._tick_during([key for key in self._threads.busy() if isinstance(key, _Look)], horizon)
+        self._tick_during(self._start_looks(), horizon)
+
+    def _start_looks(self) -> list[Hashable]:
+        looks = [_Look(id) for id in self._projects.due()]
+        for look in looks:
+            self._threads.submit(look, partial(self._projects.look, look.project_id))
+        return [*looks]
+
+    def _tick_during(self, keys: list[Hashable], horizon: datetime | None) -> None:
+        while not self._threads.wait(keys, SLOW_FETCH):
+            self.tick(horizon)
 
     def sleep(self) -> None:
         self._prober.look()
-        seconds = _POLL
+        seconds = _GLANCE if self._threads.busy() else _POLL
         if self._next_due is not None:
             seconds = min(seconds, (self._next_due - self._session.clock()).total_seconds())
         poller = select.poll()
@@ -171,7 +181,7 @@ class Loop:
         with self._session.reading() as tx:
             due = notifications.due(tx)
         for row, event in due:
-            self._workers.submit(
+            self._threads.submit(
                 row.channel, partial(notifications.forward, self._session, row, event)
             )
         return bool(due)
@@ -179,20 +189,19 @@ class Loop:
     def _book_stopped_turns(self) -> None:
         with self._session.reading():
             if turn_endings.abandoned():
-                self._workers.submit("spend", partial(turn_endings.settle_abandoned, self._session))
+                self._threads.submit("spend", partial(turn_endings.settle_abandoned, self._session))
 
     def _back_up(self) -> None:
         with self._session.reading() as tx:
             if tx.settings.backup__enabled == "on":
-                self._workers.submit("backup", partial(housekeeping.back_up_if_due, self._session))
+                self._threads.submit("backup", partial(housekeeping.back_up_if_due, self._session))
 
     def _watch(self) -> None:
         self._book_stopped_turns()
         with self._session.reading():
             if spans.untraced(1):
-                self._workers.submit("traces", partial(spans.trace_all, self._session))
-            if held_entries() or published_merges() or resting_chains() or self._bases.moved():
-                self._workers.submit("outside", self.look_outside)
+                self._threads.submit("traces", partial(spans.trace_all, self._session))
+        self._start_looks()
 
     def _free_gates(self, live_work: LiveWork, occupied: set[object]) -> set[str]:
         """The repositories whose queue has work, and no process."""
@@ -208,7 +217,7 @@ class Loop:
                 waits = entry.state == "arriving" and id not in live_work.stalled
             if waits:
                 taken.add(live_work.gates[id])
-        return wanted - taken - occupied
+        return {gate for gate in wanted - taken - occupied if live_work.may_check(gate)}
 
     @staticmethod
     def _is_void(live_work: LiveWork, task_id: int) -> bool:

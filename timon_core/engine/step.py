@@ -1,4 +1,4 @@
-"""One go at a task, on a worker thread.
+"""One go at a task, on a thread of its own.
 
 A step reads like a script, yet never waits for a process: `run` raises `StillRunning`, and the
 step is played again from its top when the process has ended, by this engine or the next. So a step

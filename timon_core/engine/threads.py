@@ -1,57 +1,70 @@
-"""Threads for whatever uses git, so that a tick never waits."""
+"""Threads for whatever may block, so that a tick never waits and no work waits for another's."""
 
 import logging
 import threading
-from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
 
 from timon_core.foundation.session import Session
 
-_THREADS = 4
+_MOST_IN_A_GROUP = 4
 _PAUSE_AFTER_ERROR = 5  # Seconds.
 
 log = logging.getLogger("timon")
 
 
-class Workers:
+class _Work(NamedTuple):
+    group: Hashable
+    thread: threading.Thread
+    done: threading.Event
+
+
+class Threads:
     """At most one piece of work for each key. Only the engine's thread calls these methods."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="timon")
-        self._work: dict[Hashable, Future[None]] = {}
+        self._work: dict[Hashable, _Work] = {}
         self._closing = threading.Event()
 
     def busy(self) -> set[Hashable]:
-        self._work = {key: work for key, work in self._work.items() if not work.done()}
+        for key in [key for key, work in self._work.items() if work.done.is_set()]:
+            self._work.pop(key).thread.join()  # It has only the bell left to ring.
         return set(self._work)
 
-    def submit(self, key: Hashable, work: Callable[[], object]) -> None:
-        if key not in self.busy():
-            self._work[key] = self._pool.submit(self._guard, work)
-            self._work[key].add_done_callback(lambda _: self._session.home.wake_engine())
+    def submit(self, key: Hashable, work: Callable[[], object], group: Hashable = None) -> None:
+        """A `group`, such as a repository, has a few threads. What finds none is not queued:
+        the end of other work wakes the engine, and its next tick asks again.
+        """
+        if key in self.busy():
+            return
+        if group and sum(each.group == group for each in self._work.values()) >= _MOST_IN_A_GROUP:
+            return
+        done = threading.Event()
+        thread = threading.Thread(target=self._run, args=(work, done), name="timon")
+        thread.start()
+        self._work[key] = _Work(group, thread, done)
 
-    def _guard(self, work: Callable[[], object]) -> None:
+    def _run(self, work: Callable[[], object], done: threading.Event) -> None:
         try:
             work()
         except Exception:
             # Not even the failure could be recorded, as on a full disk. It will be tried again.
             log.exception("The engine could not finish a step.")
             self._closing.wait(_PAUSE_AFTER_ERROR)
+        finally:
+            self._session.close()  # Only its own thread can close a connection.
+            done.set()
+            self._session.home.wake_engine()
 
-    def drain(self) -> None:
-        wait(self._work.values())
+    def wait(self, keys: Iterable[Hashable], seconds: float | None) -> bool:
+        """Says whether all this work has ended. If not, one piece has taken over `seconds`."""
+        for work in [self._work[key] for key in keys if key in self._work]:
+            work.thread.join(seconds)
+            if work.thread.is_alive():
+                return False
+        return True
 
     def close(self) -> None:
         self._closing.set()
-        for work in self._work.values():
-            work.cancel()
-        # Only its own thread can close a connection, and the barrier gives each thread one turn.
-        barrier = threading.Barrier(_THREADS)
-        for _ in range(_THREADS):
-            self._pool.submit(self._hang_up, barrier)
-        self._pool.shutdown()
-
-    def _hang_up(self, barrier: threading.Barrier) -> None:
-        self._session.close()
-        barrier.wait()
+        self.wait(self._work, None)

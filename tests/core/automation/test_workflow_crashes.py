@@ -12,7 +12,7 @@ from tests.kit.clock import wait_for
 from tests.kit.talk import Talker
 from tests.kit.workflows import node, path_of, publish, say
 from timon_core.engine.automation import workflows
-from timon_core.engine.threads import Workers
+from timon_core.engine.threads import Threads
 from timon_core.foundation.callers import Local
 
 
@@ -109,8 +109,8 @@ def test_tick_with_no_run_under_way_reads_one_empty_index(timon):
     connection = session._database.connection()
 
     connection.set_trace_callback(statements.append)
-    with contextlib.closing(Workers(session)) as workers:
-        assert not workflows.attend(session, workers)
+    with contextlib.closing(Threads(session)) as threads:
+        assert not workflows.attend(session, threads)
     connection.set_trace_callback(None)
 
     (query,) = (each for each in statements if each.startswith("SELECT"))

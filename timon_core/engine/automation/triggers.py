@@ -7,7 +7,7 @@ from typing import Any
 import peewee
 
 from timon_core.engine.automation import webhooks
-from timon_core.engine.threads import Workers
+from timon_core.engine.threads import Threads
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow, Transaction
 from timon_core.operations.automation import trigger_events, trigger_firing, trigger_upkeep
@@ -16,7 +16,7 @@ from timon_core.store.automation.triggers import TriggerRow
 _EVENTS_AT_ONCE = 20  # For each trigger, so that a backlog never holds up a tick.
 
 
-def attend(session: Session, workers: Workers, horizon: datetime | None) -> bool:
+def attend(session: Session, threads: Threads, horizon: datetime | None) -> bool:
     """Says whether there was anything to do. Ticks after `horizon` are left to a later run."""
     with session.reading() as tx:
         if not TriggerRow.find("id"):
@@ -28,8 +28,8 @@ def attend(session: Session, workers: Workers, horizon: datetime | None) -> bool
             if row := TriggerRow.first(TriggerRow.id == id, _is_due(tx, horizon)):
                 (_hear if row.event else _tick)(session, tx, row)
     if sending:
-        workers.submit("outbox", partial(webhooks.send_next, session))
-    return bool(due) or sending or "outbox" in workers.busy()
+        threads.submit("outbox", partial(webhooks.send_next, session))
+    return bool(due) or sending or "outbox" in threads.busy()
 
 
 def _is_due(tx: Transaction, horizon: datetime | None) -> Any:

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from timon_core.engine.threads import Workers
+from timon_core.engine.threads import Threads
 from timon_core.foundation.session import Session
 from timon_core.operations.automation import workflow_steps
 from timon_core.operations.automation.nodes.kind import Leave, Outside
 from timon_core.store.automation.workflows import VisitRow, any_running, stirring
 
-_REQUESTS_AT_ONCE = 2  # So that slow services never take every worker from the tasks.
+_REQUESTS_AT_ONCE = 2
 
 
-def attend(session: Session, workers: Workers) -> bool:
+def attend(session: Session, threads: Threads) -> bool:
     """Says whether any run has moved, or waits for an answer from outside."""
     # Taken before the snapshot, so that a request that ends in between is not taken for lost.
-    out = {key for key in workers.busy() if isinstance(key, tuple) and key[0] == "visit"}
+    out = {key for key in threads.busy() if isinstance(key, tuple) and key[0] == "visit"}
     with session.reading() as tx:
         ids = stirring(tx.now, or_blocked=True) if any_running() else []
     moved = False
@@ -30,7 +30,7 @@ def attend(session: Session, workers: Workers) -> bool:
         if isinstance(move, Outside):
             if len(out) < _REQUESTS_AT_ONCE:
                 out.add(("visit", id))
-                workers.submit(("visit", id), partial(_go_outside, session, id, move.act))
+                threads.submit(("visit", id), partial(_go_outside, session, id, move.act))
         elif move:
             moved = True
             _advance(session, id)

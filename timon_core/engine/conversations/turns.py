@@ -8,7 +8,7 @@ from timon_core.engine.missions import turn_endings
 from timon_core.engine.missions.launch import Assignment, Launcher, binary_of
 from timon_core.engine.step import Overtaken
 from timon_core.engine.team.closed_backends import note_ending
-from timon_core.engine.threads import Workers, log
+from timon_core.engine.threads import Threads, log
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.readiness import LiveWork
@@ -27,11 +27,11 @@ from timon_core.store.missions.transcripts import RemarkRow, queued, remark_reco
 from timon_core.store.team.backends import all_backends, backend_named
 
 
-def attend(session: Session, live_work: LiveWork, workers: Workers, url: str | None) -> None:
-    """Record the turns that have ended, and hand each conversation that can go on to a worker."""
+def attend(session: Session, live_work: LiveWork, threads: Threads, url: str | None) -> None:
+    """Record the turns that have ended, and hand each conversation that can go on to a thread."""
     occupied = set()
     for run in live_work.conversation_runs:
-        busy = ("mission", run.mission_id) in workers.busy()
+        busy = ("mission", run.mission_id) in threads.busy()
         void = is_void(run, live_work.conversations.get(run.mission_id or 0))
         state = supervise(session.home, run, void=void, in_hand=busy)
         if state == "ended":
@@ -40,7 +40,9 @@ def attend(session: Session, live_work: LiveWork, workers: Workers, url: str | N
         elif state != "new" or void:
             occupied.add(run.mission_id)
     for id in live_work.active_conversations - occupied:
-        workers.submit(("mission", id), partial(_advance, Conversation(session, id, url)))
+        threads.submit(
+            ("mission", id), partial(_advance, Conversation(session, id, url)), "conversations"
+        )
 
 
 class Conversation:

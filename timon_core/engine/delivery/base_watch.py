@@ -17,20 +17,26 @@ class BaseWatch:
         self._session = session
         self._seen: dict[int, object] = {}
 
-    def moved(self) -> list[tuple[ProjectRow, object]]:
-        """The projects that are due for a look, each with what will then have been seen."""
+    def moved(self) -> set[int]:
+        """The projects that are due for a look."""
         with self._session.reading():
             projects, latest = ProjectRow.where(), last_landing_id()
-        states = ((each, (latest, _ref_files(each))) for each in projects if each.git_dir)
-        return [(each, state) for each, state in states if state != self._seen.get(each.id)]
+        return {each.id for each in projects if self._news(each, latest)}
 
-    def look(self) -> None:
-        for project, state in self.moved():
+    def look(self, project: ProjectRow) -> None:
+        with self._session.reading():
+            latest = last_landing_id()
+        if state := self._news(project, latest):
             # A repository that cannot be read is reported by the task that next needs it.
             with contextlib.suppress(Conflict, Unavailable, OSError):
                 self._record_stopped_merges(project)
                 follow_base(self._session, project)
             self._seen[project.id] = state
+
+    def _news(self, project: ProjectRow, latest_landing: object) -> object:
+        """What will have been seen after a look, or None if it has been."""
+        state = (latest_landing, _ref_files(project)) if project.git_dir else None
+        return None if state == self._seen.get(project.id) else state
 
     def _record_stopped_merges(self, project: ProjectRow) -> None:
         """A merge that was stopped while the base moved to it has landed all the same."""

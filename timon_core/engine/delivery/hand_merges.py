@@ -25,6 +25,7 @@ from timon_core.store.delivery.groups import group_merge_of
 from timon_core.store.delivery.landings import landed_by_gate
 from timon_core.store.delivery.queue_entries import published_merges
 from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.team.projects import ProjectRow
 
 
 def resting_chains() -> list[TaskRow]:
@@ -41,27 +42,27 @@ def resting_chains() -> list[TaskRow]:
 class HandMerges:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._seen: set[tuple[object, ...]] = set()
+        self._seen: dict[int, set[tuple[object, ...]]] = {}
 
-    def look(self) -> None:
-        """Costs one git command for each project, until its base moves."""
+    def look(self, project: ProjectRow) -> None:
+        """Costs one git command, until the base moves."""
         with self._session.reading() as tx:
             live = {task.head_id for task in LiveWork(tx).tasks.values()}
             taken = live | {merge.head_id for merge in published_merges()}
-            heads = [(head, head.project()) for head in resting_chains() if head.id not in taken]
-        tips: dict[int | None, list[str | None]] = {}
-        seen: set[tuple[object, ...]] = set()
-        for head, project in heads:
+            heads = [
+                h for h in resting_chains() if h.project_id == project.id and h.id not in taken
+            ]
+        tips, seen = None, set()
+        for head in heads:
             # A repository that cannot be read is reported by the task that next needs it.
             with contextlib.suppress(Conflict, Unavailable):
                 repository = repository_of(self._session.home, project)
-                if head.project_id not in tips:
-                    tips[head.project_id] = repository.base_tips()
-                state = head.id, head.attempt, *tips[head.project_id]
-                if state not in self._seen:
+                tips = tips or repository.base_tips()
+                state: tuple[object, ...] = head.id, head.attempt, *tips
+                if state not in self._seen.get(project.id, ()):
                     self._examine(head, repository)
                 seen.add(state)
-        self._seen = seen
+        self._seen[project.id] = seen
 
     def _examine(self, head: TaskRow, repository: Repository) -> None:
         branch = rules.branch_of(head.id)

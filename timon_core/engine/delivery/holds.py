@@ -33,29 +33,30 @@ def _settings(project: ProjectRow) -> str:
     return f"{project.policy} {project.recipe}"
 
 
-def look_again(session: Session) -> None:
+def look_again(session: Session, project_id: int) -> None:
     with session.reading() as tx:
-        held = [(row.hold or {}, TaskRow.by_id(row.task_id).project_id) for row in held_entries()]
-        projects = {id: ProjectRow.by_id(id) for _, id in held}
+        project = ProjectRow.by_id(project_id)
+        rows = (
+            row for row in held_entries() if TaskRow.by_id(row.task_id).project_id == project.id
+        )
+        held = [row.hold or {} for row in rows]
 
     @cache
-    def seen_now(project_id: int | None, *files: str) -> int | None:
+    def seen_now(*files: str) -> int | None:
         try:
-            return fingerprint(repository_of(session.home, projects[project_id]), files)
+            return fingerprint(repository_of(session.home, project), files)
         except TimonError:
             return None  # The gate will say what is wrong.
 
     lifted = set()
-    for stored, id in held:
-        changed = stored["kind"] != "pull_request" and stored.get("settings") != _settings(
-            projects[id]
-        )
+    for stored in held:
+        changed = stored["kind"] != "pull_request" and stored.get("settings") != _settings(project)
         if stored["kind"] in WORTH_RETRYING:
             overdue = abs(tx.now - datetime.fromisoformat(stored["at"])) > LOOK_AGAIN_AFTER
-            changed = changed or overdue or seen_now(id, *stored["files"]) != stored["seen"]
+            changed = changed or overdue or seen_now(*stored["files"]) != stored["seen"]
         if changed:
-            lifted.add((id, stored["kind"]))
+            lifted.add(stored["kind"])
     if lifted:
         with session.writing():
-            for id, kind in lifted:
-                lift_holds(id, kind)
+            for kind in lifted:
+                lift_holds(project.id, kind)

@@ -3,7 +3,6 @@
 import contextlib
 from datetime import datetime, timedelta
 
-from timon_core.engine.delivery.hand_merges import resting_chains
 from timon_core.engine.delivery.publishing import arrival_of, find_merge
 from timon_core.foundation.json_values import to_json
 from timon_core.foundation.session import Session
@@ -15,7 +14,7 @@ from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.delivery import chains, remotes
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.board.tasks import TaskRow
-from timon_core.store.delivery.queue_entries import entry_of, held_entries, published_merges
+from timon_core.store.delivery.queue_entries import entry_of, published_merges
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -24,35 +23,30 @@ class PullRequests:
         self._session = session
         self._fetched: dict[int, datetime] = {}
         self._complaints: dict[int, str | None] = {}
-        self._seen: set[tuple[object, ...]] = set()
+        self._seen: dict[int, set[tuple[object, ...]]] = {}
 
-    def look(self) -> None:
-        """A project in which nothing waits is not fetched."""
+    def look(self, project: ProjectRow) -> None:
         with self._session.reading() as tx:
-            merges = published_merges()
-            held = [TaskRow.by_id(row.task_id) for row in held_entries()]
-            waiting = {task.project_id for task in (*merges, *held, *resting_chains())}
-            projects = ProjectRow.where(ProjectRow.id.in_(waiting))
+            merges = [merge for merge in published_merges() if merge.project_id == project.id]
             interval = timedelta(milliseconds=tx.settings.fetch_interval_ms)
         seen: set[tuple[object, ...]] = set()
-        for project in projects:
-            # A repository that cannot be read is reported by the task that next needs it.
-            with contextlib.suppress(Conflict, Unavailable, OSError):
-                repository = repository_of(self._session.home, project)
-                own = [merge for merge in merges if merge.project_id == project.id]
-                last = self._fetched.get(project.id)
-                if last is None or abs(tx.now - last) >= interval:  # The clock may be set back.
-                    # Asked first, so that the fetch brings any merge that has deleted a branch.
-                    deleted = _deleted(repository, own)
-                    if self._fetch(project, repository) and deleted is not None:
-                        for merge in own:
-                            self._tell_of_branch(project, merge, repository, deleted)
-                tips = repository.base_tips() if own else ()
-                for merge in own:
-                    if (state := (merge.id, merge.attempt, *tips)) not in self._seen:
-                        self._examine(merge, repository)
-                    seen.add(state)
-        self._seen = seen
+        # A repository that cannot be read is reported by the task that next needs it.
+        with contextlib.suppress(Conflict, Unavailable, OSError):
+            repository = repository_of(self._session.home, project)
+            last = self._fetched.get(project.id)
+            if last is None or abs(tx.now - last) >= interval:  # The clock may be set back.
+                # Asked first, so that the fetch brings any merge that has deleted a branch.
+                deleted = _deleted(repository, merges)
+                if self._fetch(project, repository) and deleted is not None:
+                    for merge in merges:
+                        self._tell_of_branch(project, merge, repository, deleted)
+            tips = repository.base_tips() if merges else ()
+            for merge in merges:
+                state = merge.id, merge.attempt, *tips
+                if state not in self._seen.get(project.id, ()):
+                    self._examine(merge, repository)
+                seen.add(state)
+        self._seen[project.id] = seen
 
     def _fetch(self, project: ProjectRow, repository: Repository) -> bool:
         complaint = refresh(repository)

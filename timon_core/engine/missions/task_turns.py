@@ -13,6 +13,7 @@ from timon_core.engine.team.closed_backends import note_ending
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.budget_totals import BudgetTotals
+from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import transcripts
 from timon_core.operations.missions.runs import end_mission
 from timon_core.rules.board import retries
@@ -32,6 +33,8 @@ def conduct(step: Step, mission: MissionRow) -> None:
             return
         with step.writing() as (tx, task):
             if held_back(tx, task, mission):  # Others may have spent it during the set-up.
+                return
+            if not LiveWork(tx).may_begin(mission):
                 return
             transcripts.begin_turn(mission)
     with step.reading():

@@ -14,7 +14,7 @@ _LOOK_EVERY = timedelta(minutes=1)
 
 
 class Prober:
-    """It has a thread of its own: the engine waits for its workers, and needs them for tasks."""
+    """It has a thread of its own, since the engine waits for its `Threads`."""
 
     def __init__(self, session: Session, *, at_once: bool) -> None:
         """Unless `at_once`, a run that is over within a minute asks nothing."""

@@ -1,10 +1,11 @@
 """A repository whose base is also a branch of a remote, to which teammates push."""
 
+import time
 from collections.abc import Iterable
 from typing import Any
 
 from timon_core.foundation.home import Home
-from timon_core.foundation.locks import locked
+from timon_core.foundation.locks import is_locked, locked
 from timon_core.host.delivery.base_branch import build_merge
 from timon_core.host.delivery.git import shallow_clones
 from timon_core.host.delivery.git.commands import QUIET
@@ -25,6 +26,7 @@ class SharedRepository(Repository):
         self._local = f"refs/heads/{self.base}"
         self._tracking = f"refs/remotes/{remote}/{self.base}"
         self._fetching = self._lock.with_suffix(".fetch")
+        self._timed_out = self._lock.with_suffix(".timed-out")
         self._joining = self._lock.with_suffix(".join")
 
     def base_refs(self) -> list[str]:
@@ -101,15 +103,29 @@ class SharedRepository(Repository):
         specs = [f"+refs/heads/{name}:refs/remotes/{self.remote}/{name}" for name in names]
         flags = ("--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap=")
         fetch = ["git", *QUIET, "fetch", *flags, "--no-recurse-submodules", self.remote, *specs]
+        asked_at = time.time()
+        no_answer = f"it gave no answer in {TIMEOUT} seconds."
         with locked(self._fetching):
+            # Those that waited behind a fetch that hung do not each wait as long again.
+            if (
+                self._timed_out.exists()
+                and asked_at <= self._timed_out.stat().st_mtime <= time.time()
+            ):
+                return no_answer
+            self._fetching.touch()
             try:
                 # Twice, since it fails on a half-made worktree or during the user's own fetch.
                 complaint = ask(fetch, self.top).complaint and ask(fetch, self.top).complaint
             except TimeoutError:
-                return f"it gave no answer in {TIMEOUT} seconds."
+                self._timed_out.touch()
+                return no_answer
             if not complaint and shallow_clones.is_shallow(self.git_dir):
                 self.connect(self._local)
             return complaint
+
+    def fetching_for(self) -> float:
+        """The seconds that a fetch under way has taken, in whichever process; else 0."""
+        return time.time() - self._fetching.stat().st_mtime if is_locked(self._fetching) else 0
 
     def missing(self, branches: Iterable[str]) -> set[str] | None:
         """Which of these branches the remote lacks just now; None if it does not answer."""

@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 
 from timon_core.foundation.home import Home
-from timon_core.operations.team.repositories import is_in_place
+from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.operations.team.repositories import is_in_place, repository_of
 from timon_core.rules.board import readiness
 from timon_core.rules.board.readiness import Wait
+from timon_core.rules.board.slots import SLOW_FETCH
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -24,3 +26,8 @@ def problem_of(home: Home, project: ProjectRow | None) -> Wait | None:
             if disk.total and disk.free < readiness.LEAST_ROOM:  # Some file systems give no sizes.
                 return readiness.disk_full(str(folder))
     return None
+
+
+def has_slow_fetch(home: Home, project: ProjectRow | None) -> bool:
+    repository = repository_of(home, project) if project and project.remote else None
+    return isinstance(repository, SharedRepository) and repository.fetching_for() > SLOW_FETCH

@@ -1,15 +1,14 @@
 """What runs now, and what may start."""
 
-from collections import Counter
 from datetime import datetime
 from functools import partial
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.budget_totals import BudgetTotals
 from timon_core.operations.board.models import Planner
-from timon_core.operations.board.project_problems import problem_of
+from timon_core.operations.board.project_problems import has_slow_fetch, problem_of
 from timon_core.operations.missions.runs import job_of
-from timon_core.rules.board import budgets, readiness
+from timon_core.rules.board import budgets, readiness, slots
 from timon_core.rules.board.readiness import StartFacts, Wait
 from timon_core.rules.conversations import conversations
 from timon_core.rules.delivery import merge_queue
@@ -48,9 +47,10 @@ class LiveWork:
             if not each.in_turn and isinstance(wait := self.choice_for(each), Wait)
         }
         self.active_conversations = self.conversations.keys() - self.conversation_waits
+        self._projects: dict[int | None, ProjectRow | None] = {}
         self._problems: dict[int | None, Wait | None] = {}
-        spent = (row.task_id for row in WorktreeRow.having(state="spent"))
-        self.spent_worktrees = [id for id in spent if not self.problem(TaskRow.by_id(id))]
+        spent = (TaskRow.by_id(row.task_id) for row in WorktreeRow.having(state="spent"))
+        self.spent_worktrees = {t.id: self.repository(t) for t in spent if not self.problem(t)}
         owed = TaskRow.having("id", status="IN_PROGRESS") + TaskRow.having("id", follow_up=True)
         live = [*(row.id for row in owed), *self.missions, *self.runs]
         self.tasks: dict[int, TaskRow] = {row.id: row for row in TaskRow.having(id=live)}
@@ -59,19 +59,53 @@ class LiveWork:
         self.entries = {row.task_id: row for row in EntryRow.having(task_id=merges)}
         self._merging = [self.tasks[id] for id in merges if self.tasks[id].status == "IN_PROGRESS"]
         self.queued = {task.id for task in self._merging if self.entries[task.id].state in PLANNED}
-        self.gates = {id: _gate_of(self.tasks[id]) for id in merges}
+        self.gates = {id: self.repository(self.tasks[id]) for id in merges}
         self._plans: dict[int, merge_queue.Action | None] = {}
         # These go on from where they are once their problem has gone.
         self.stalled = {id for id, task in self.tasks.items() if self._is_stalled(task)}
+        preparing = {id for id, each in self.missions.items() if each.turn == 0} - self.runs.keys()
+        self._checking = {self.gates[id] for id in self.queued if id in self.runs}
+        building = {id for id in self.queued if self.gates[id] not in self._checking}
+        self.fetching = {
+            id
+            for id in preparing | building
+            if has_slow_fetch(tx.home, self._project(self.tasks[id]))
+        }
         # A finished step keeps its slot for the next one, or new work would slip in between.
         finishing = {t.id: self._pool_of(t) for t in self.tasks.values() if t.follow_up}
         places = finishing | {id: mission.pool for id, mission in self.missions.items()}
-        taken = (pool for id, pool in places.items() if id not in self.stalled)
-        self._slots_taken = Counter(taken)  # By pool. None is this machine.
+        self._taken = [
+            self._slot(id, pool) for id, pool in places.items() if id not in self.stalled
+        ]
+        # Their slots were lent during a fetch, and are still in use.
+        self.without_slot = {id for id in preparing if not self.may_begin(self.missions[id])}
+
+    def _project(self, task: TaskRow) -> ProjectRow | None:
+        if task.project_id not in self._projects:
+            self._projects[task.project_id] = task.project()
+        return self._projects[task.project_id]
+
+    def repository(self, task: TaskRow) -> str:
+        """The projects of one repository share its threads, and take turns at its gate."""
+        project = self._project(task)
+        return (project and (project.git_dir or project.slug)) or "no project"
+
+    def _slot(self, task_id: int, pool: str | None) -> slots.Slot:
+        lent = task_id in self.fetching
+        return slots.Slot(pool, self.repository(self.tasks[task_id]) if lent else None)
+
+    def may_begin(self, mission: MissionRow) -> bool:
+        """Whether its first turn keeps the agents at work within their limit."""
+        others = (each for id, each in self.missions.items() if id not in self.stalled)
+        at_work = sum(each.turn > 0 and each.pool == mission.pool for each in others)
+        return at_work < max(self._slots(mission.pool), 1)  # A pool may have lost its workers.
+
+    def may_check(self, gate: str) -> bool:
+        return gate in self._checking or len(self._checking) < self._tx.settings.max_checks
 
     def problem(self, task: TaskRow) -> Wait | None:
         if task.project_id not in self._problems:
-            self._problems[task.project_id] = problem_of(self._tx.home, task.project())
+            self._problems[task.project_id] = problem_of(self._tx.home, self._project(task))
         return self._problems[task.project_id]
 
     def plan_of(self, project: ProjectRow) -> merge_queue.Action | None:
@@ -96,8 +130,10 @@ class LiveWork:
             return self._tx.settings.max_running
         return sum(worker.slots for worker in self.planner.workers.get(pool, ()))
 
-    def _has_room(self, pool: str | None) -> bool:
-        return self._slots_taken[pool] < self._slots(pool)
+    def _has_room(self, pool: str | None, task: TaskRow | None = None) -> bool:
+        """For this task, or else for any."""
+        own = self.repository(task) if task else None
+        return slots.taken(self._taken, pool, own) < self._slots(pool)
 
     def is_owed_a_step(self, task: TaskRow) -> bool:
         return task.status == "IN_PROGRESS" or task.follow_up or task.id in self.missions
@@ -140,7 +176,9 @@ class LiveWork:
 
     def _has_a_runner(self, task: TaskRow) -> bool:
         plan = self.planner.plan(task).plan
-        return self._has_room(plan.pool) and not isinstance(self.planner.pick(task, plan), Wait)
+        return self._has_room(plan.pool, task) and not isinstance(
+            self.planner.pick(task, plan), Wait
+        )
 
     def _newly_capped(self) -> TaskRow | None:
         untold = [account for account in self.totals.spent if not account.told]
@@ -204,7 +242,7 @@ class LiveWork:
         plan = self.planner.plan(task).plan
         if isinstance(pick := self.planner.pick(task, plan), Wait):
             return pick
-        if plan.pool and not self._has_room(plan.pool):
+        if plan.pool and not self._has_room(plan.pool, task):
             return pools.full(plan.pool, self._slots(plan.pool))
         return None
 
@@ -240,25 +278,23 @@ class LiveWork:
         return wait is None or wait.kind in ("capacity", "winding_down")
 
     def _full(self, task: TaskRow, *, needs_agent: bool) -> tuple[str, int] | None:
-        settings = self._tx.settings
+        settings, own = self._tx.settings, self.repository(task)
         if needs_agent:
-            setting, limit, running = "max_running", settings.max_running, self._slots_taken[None]
+            setting, limit = "max_running", settings.max_running
+            running = slots.taken(self._taken, None, own)
         else:
-            moving = (merge for merge in self._merging if merge.id not in self.stalled)
-            gates = {self.gates[m.id] for m in moving if self.entries[m.id].state != "conflicted"}
-            if _gate_of(task) in gates:
+            moving = (merge.id for merge in self._merging if merge.id not in self.stalled)
+            ids = [id for id in moving if self.entries[id].state != "conflicted"]
+            lent = {self.gates[id] for id in ids if id in self.fetching}
+            gates = {self.gates[id] for id in ids}
+            if own in gates:
                 return None
-            setting, limit, running = "max_checks", settings.max_checks, len(gates)
+            setting, limit, running = "max_checks", settings.max_checks, len(gates - lent)
         return (setting, running) if running >= limit else None
 
 
 def needs_an_agent(task: TaskRow) -> bool:
     return task.type != "merge" or entry_of(task.id).state == "conflicted"
-
-
-def _gate_of(merge: TaskRow) -> str:
-    """The projects of one repository take turns at one gate."""
-    return ProjectRow.by_id(merge.project_id).git_dir or ""
 
 
 def _is_disarmed(merge: TaskRow, entry: EntryRow) -> bool:

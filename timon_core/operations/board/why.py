@@ -120,6 +120,10 @@ def _look_at_closed(live_work: LiveWork, task: TaskRow) -> tuple[Wait, TaskRow |
 
 def _activity(live_work: LiveWork, task: TaskRow) -> str:
     run, mission = live_work.runs.get(task.id), live_work.missions.get(task.id)
+    if task.id in live_work.fetching:
+        return f"Timon is waiting for {ProjectRow.by_id(task.project_id).remote} to answer a fetch"
+    if task.id in live_work.without_slot:
+        return "It is ready for its agent, and goes on when another has finished"
     if task.id in live_work.queued:
         project = ProjectRow.by_id(task.project_id)
         return merge_queue.activity(live_work.plan_of(project), task.head_id, project.base or "")

@@ -18,6 +18,7 @@ from timon_core.host.delivery.base_branch import fingerprint
 from timon_core.host.delivery.git.trees import merged_tree, tree_of
 from timon_core.host.delivery.remotes import SharedRepository
 from timon_core.operations.board.base_rewrites import follow_base
+from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.delivery import chains
 from timon_core.operations.team.confinement import in_force
 from timon_core.operations.team.repositories import repository_of
@@ -179,8 +180,11 @@ class _Gate:
         self._fetched, self._concerned = True, [*self._queue]
         if cause := base_branch.fetch(self._repository, self._concerned[0]):
             self._hold(self._concerned, cause)
-        else:
-            self._look_at_base()
+            return
+        self._look_at_base()
+        with self._session.reading() as tx:
+            if not LiveWork(tx).may_check(str(self._project.git_dir)):
+                raise StillRunning  # Its slot was lent during the fetch.
 
     def _candidate(self, id: int, onto: str) -> Tip | list[str]:
         (merge, entry), project = self._queue[id], self._project

@@ -1,0 +1,43 @@
+"""Seeing what people have done in a project's repository or on its remote."""
+
+from timon_core.engine.delivery import holds
+from timon_core.engine.delivery.base_watch import BaseWatch
+from timon_core.engine.delivery.hand_merges import HandMerges, resting_chains
+from timon_core.engine.delivery.pull_requests import PullRequests
+from timon_core.foundation.session import Session
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.queue_entries import held_entries, published_merges
+from timon_core.store.team.projects import ProjectRow
+
+
+class ProjectWatch:
+    """Each project is looked at on a thread of its own, since its remote may hang."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._bases = BaseWatch(session)
+        self._hand_merges = HandMerges(session)
+        self._pull_requests = PullRequests(session)
+
+    def due(self) -> set[int]:
+        """The projects in which something waits, or whose base has moved."""
+        with self._session.reading():
+            return _waiting() | self._bases.moved()
+
+    def look(self, project_id: int) -> None:
+        with self._session.reading():
+            project, waits = ProjectRow.find(id=project_id), project_id in _waiting()
+        if project and waits:  # A project in which nothing waits is not fetched.
+            self._pull_requests.look(project)
+            with self._session.reading():  # The fetch may have taken minutes.
+                project = ProjectRow.find(id=project_id)
+        if project:
+            self._bases.look(project)
+            self._hand_merges.look(project)
+            holds.look_again(self._session, project_id)
+
+
+def _waiting() -> set[int]:
+    held = [TaskRow.by_id(row.task_id) for row in held_entries()]
+    tasks = (*published_merges(), *held, *resting_chains())
+    return {task.project_id for task in tasks if task.project_id}
