@@ -29,11 +29,10 @@ from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import end_run, job_of, supervise
 from timon_core.operations.team import browsers, confinement
-from timon_core.rules.board.slots import SLOW_FETCH
 
 # Commits and keepers ring the bell. This catches what cannot: a keeper that was killed.
 _POLL = 2.0  # Seconds.
-_GLANCE = SLOW_FETCH / 2  # While threads work, since nothing rings when a fetch becomes slow.
+_GLANCE = 0.1  # While threads work, since nothing rings when a fetch becomes slow.
 
 
 class _Look(NamedTuple):
@@ -128,14 +127,15 @@ class Loop:
         while True:
             self._drain_bell()
             self.tick()
-            if self._threads.wait(self._threads.busy(), _GLANCE) and not self._drain_bell():
+            self._wait_for([*self._threads.busy()])
+            if not (self._threads.busy() or self._drain_bell()):
                 return
 
     def look_outside(self, horizon: datetime | None = None) -> None:
         """See now what people have done in the repositories. Other work goes on meanwhile."""
         # A look that is under way began too early to count.
-        self._tick_during([key for key in self._threads.busy() if isinstance(key, _Look)], horizon)
-        self._tick_during(self._start_looks(), horizon)
+        self._wait_for([key for key in self._threads.busy() if isinstance(key, _Look)], horizon)
+        self._wait_for(self._start_looks(), horizon)
 
     def _start_looks(self) -> list[Hashable]:
         looks = [_Look(id) for id in self._projects.due()]
@@ -143,9 +143,10 @@ class Loop:
             self._threads.submit(look, partial(self._projects.look, look.project_id))
         return [*looks]
 
-    def _tick_during(self, keys: list[Hashable], horizon: datetime | None) -> None:
-        while not self._threads.wait(keys, SLOW_FETCH):
-            self.tick(horizon)
+    def _wait_for(self, keys: list[Hashable], horizon: datetime | None = None) -> None:
+        while not self._threads.wait(keys, _GLANCE):
+            if self._projects.has_slow_remote():
+                self.tick(horizon)
 
     def sleep(self) -> None:
         self._prober.look()

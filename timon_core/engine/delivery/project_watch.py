@@ -5,6 +5,7 @@ from timon_core.engine.delivery.base_watch import BaseWatch
 from timon_core.engine.delivery.hand_merges import HandMerges, resting_chains
 from timon_core.engine.delivery.pull_requests import PullRequests
 from timon_core.foundation.session import Session
+from timon_core.operations.board.project_problems import has_slow_fetch
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import held_entries, published_merges
 from timon_core.store.team.projects import ProjectRow
@@ -23,6 +24,11 @@ class ProjectWatch:
         """The projects in which something waits, or whose base has moved."""
         with self._session.reading():
             return _waiting() | self._bases.moved()
+
+    def has_slow_remote(self) -> bool:
+        with self._session.reading():
+            shared = ProjectRow.where(ProjectRow.remote.is_null(False))
+        return any(has_slow_fetch(self._session.home, project) for project in shared)
 
     def look(self, project_id: int) -> None:
         with self._session.reading():

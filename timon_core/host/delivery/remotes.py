@@ -124,14 +124,17 @@ class SharedRepository(Repository):
             return complaint
 
     def fetching_for(self) -> float:
-        """The seconds that a fetch under way has taken, in whichever process; else 0."""
+        """The seconds that the remote has taken over a request under way, from any process."""
         return time.time() - self._fetching.stat().st_mtime if is_locked(self._fetching) else 0
 
     def missing(self, branches: Iterable[str]) -> set[str] | None:
         """Which of these branches the remote lacks just now; None if it does not answer."""
         refs = {f"refs/heads/{branch}": branch for branch in branches}
         try:
-            listed, complaint = ask(["git", "ls-remote", "--heads", self.remote, *refs], self.top)
+            with locked(self._fetching):
+                self._fetching.touch()
+                command = ["git", "ls-remote", "--heads", self.remote, *refs]
+                listed, complaint = ask(command, self.top)
         except TimeoutError:
             return None
         return None if complaint else {refs[ref] for ref in refs.keys() - listed.split()}

@@ -5,7 +5,7 @@ from other repositories, and goes on when there is room again.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-SLOW_FETCH = 0.5  # Seconds.
+SLOW_FETCH = 0.4  # Seconds.
 
 
 class Slot(NamedTuple):
