@@ -1,5 +1,7 @@
+import pkgutil
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,18 @@ from timon_cli import dispatch
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+# Files of a user's own, and a placeholder.
+EXAMPLE_FILES = {
+    "/opt/agent.py",
+    "__version__.py",
+    "_version.py",
+    "_version_generated.py",
+    "api_pb2.py",
+    "benchmarks/NAME.py",
+    "scripts/check.py",
+    "timon_parrot.py",
+    "version.py",
+}
 
 
 def page(name):
@@ -28,6 +42,22 @@ def test_python_example_lands_a_task(timon, home, repo, capsys, monkeypatch):
     exec(example, {})
 
     assert capsys.readouterr().out.splitlines()[-1] == repo.tip()
+
+
+def test_first_task_lands_by_the_commands_of_its_page(tmp_path):
+    after_install = page("docs/getting-started/first-task.md").partition("## Write a stand-in")[2]
+    script = "".join(re.findall(r"```sh\n(.*?)```", after_install, re.DOTALL))
+    identity = (
+        "git config --global user.name Test; git config --global user.email t@example.invalid"
+    )
+
+    ran = subprocess.run(
+        ["sh", "-ec", f"{identity}\n{script}"], cwd=tmp_path, capture_output=True, text=True
+    )
+
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert "#1 landed on main" in ran.stdout
+    assert ran.stdout.endswith("Hello, world\n")
 
 
 def test_reference_pages_are_fresh():
@@ -57,7 +87,8 @@ def test_documented_commands_and_their_flags_exist():
         unknown += [f"{page_name}: {name} {word}".split() for word in wrong]
 
     forbidden_by_name = [["backends.md:", word] for word in ("update", "daemon", "app")]
-    assert sorted(unknown) == sorted([*forbidden_by_name, ["plugins.md:", "standup"]])
+    examples = [["plugins.md:", "standup"], ["CONTRIBUTING.md:", "preset", "copy"]]
+    assert sorted(unknown) == sorted([*forbidden_by_name, *examples])
 
 
 def test_every_error_code_is_documented():
@@ -80,6 +111,33 @@ def test_links_between_pages_lead_somewhere():
             target = path.parent / (name or path.name)
             assert target.exists(), f"{path.name} links to {name}"
             assert not section or section in sections(target), f"{path.name}: {name}#{section}"
+
+
+def test_index_links_to_every_page():
+    linked = set(re.findall(r"\]\(([^)#]*)", page("docs/README.md")))
+
+    assert {f"{path.parent.name}/{path.name}" for path in ROOT.glob("docs/*/*.md")} <= linked
+
+
+def named(pattern):
+    return {name for path in PAGES for name in re.findall(pattern, path.read_text())}
+
+
+def test_python_files_that_pages_name_exist():
+    """A page may leave out the start of a path, as in `rules/lazy.py`."""
+    folders = "timon_*", "tests", "scripts", "benchmarks"
+    files = [path for folder in folders for path in ROOT.glob(f"{folder}/**/*.py")]
+    ends = {"/".join(path.parts[n:]) for path in files for n in range(len(path.parts))}
+
+    assert named(r"[\w/]+\.py\b") - ends == EXAMPLE_FILES
+
+
+def test_dotted_names_of_the_source_can_be_imported():
+    names = named(r"`(timon_(?:core|cli|http|mcp)(?:\.\w+)+)")
+
+    assert names
+    for name in names:
+        pkgutil.resolve_name(name)
 
 
 def sections(path):

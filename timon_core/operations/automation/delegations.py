@@ -9,7 +9,7 @@ from timon_core.rules.access.escalation import NOTHING
 
 
 def delegation_columns(tx: Transaction) -> dict[str, Any]:
-    """The values of a `MandatedRow`. For an agent it counts as launching a task."""
+    """The values of a `DelegatedRow`. For an agent it counts as launching a task."""
     origin = lineage(tx)
     return {
         "account_id": tx.caller.account_id,
