@@ -1,4 +1,4 @@
-"""For every way that a task can wait: `task why` names it, and its hint, as printed, ends it."""
+"""For every way that a task can wait: `task why` names it, and its cure ends it."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from typing import get_args
 
 import pytest
 
+from timon_core.rules.actions import command
 from timon_core.rules.board.readiness import WhyKind
 
 WAITS = {}
@@ -263,16 +264,27 @@ def git_killed_mid_checkout(stage):
     return after_a_run(stage)
 
 
+# Their cure is to run an engine or git, or needs a person's words.
+NO_ACTION = {"ready", "running", "winding_down", "pull_request"}
+NO_ACTION |= {"files_in_the_way", "checkout_busy", "base_locked", "torn"}
+
+
 @pytest.mark.parametrize("name", WAITS)
-def test_hint_run_as_printed_ends_the_wait(stage, name):
+def test_cure_ends_the_wait(stage, name):
     kind, arrange = WAITS[name]
     id = arrange(stage)
 
     why = stage.why(id)
-    assert why.kind == kind
-    # A hint may first say what to read, and go on to other choices.
-    command = next(c for c in re.findall("`(.*?)`", why.hint) if "worktree diff" not in c)
-    subprocess.run(command, shell=True, check=True, capture_output=True)
+    assert (why.kind, bool(why.actions)) == (kind, kind not in NO_ACTION)
+    changes = [each for each in why.actions if each.operation != "worktrees.diff"]
+    for each in changes if kind == "budget" else changes[:1]:  # The others are other choices.
+        assert f"`{command(each)}`" in why.hint
+        # It would wait for an engine.
+        waits = {"wait": 0} if each.operation == "worktrees.land" else {}
+        stage.timon.call(each.operation, json.loads(json.dumps(each.arguments)) | waits)
+    if not changes:
+        printed = re.findall("`(.*?)`", why.hint)[0]
+        subprocess.run(printed, shell=True, check=True, capture_output=True)
 
     assert stage.repo.holds(stage.tick_until(lambda: stage.task(id).merged_sha))
 

@@ -7,6 +7,7 @@ from timon_core.rules.access.permissions import AccountRole, Token, User
 from timon_core.rules.access.plugins import Plugin
 from timon_core.rules.access.settings import Setting
 from timon_core.rules.access.signins import SignIn
+from timon_core.rules.actions import Action
 from timon_core.rules.automation.agenda import AgendaDays, AgendaEntry, Calendar
 from timon_core.rules.automation.pipelines import (
     PipelineDefinition,
@@ -97,6 +98,7 @@ from timon_core.rules.values import Page
 
 __all__ = [
     "AccountRole",
+    "Action",
     "AgendaDays",
     "AgendaEntry",
     "Agent",

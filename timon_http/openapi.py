@@ -23,6 +23,15 @@ _PROBLEM = {
         "detail": _TEXT,
         "code": _TEXT,
         "hint": _TEXT,
+        "actions": {
+            "type": "array",
+            "description": "What `hint` names, each for POST /api/operations/{operation}.",
+            "items": {
+                "type": "object",
+                "properties": {"label": _TEXT, "operation": _TEXT, "arguments": _OBJECT},
+                "required": ["label", "operation", "arguments"],
+            },
+        },
     },
     "required": ["type", "title", "status", "detail", "code", "hint"],
 }

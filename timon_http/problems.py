@@ -98,5 +98,6 @@ def _write(resp: Response, status: int, error: TimonError) -> None:
         "detail": error.message,
         "code": error.code,
         "hint": error.hint,
+        "actions": error.as_json()["actions"],
     }
     resp.data = json.dumps(problem).encode()

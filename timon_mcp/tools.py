@@ -6,13 +6,17 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
+import attrs
+
 from timon_core import Forbidden, NotFound, Timon, TimonError
 from timon_core.foundation import plugins
 from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.schema import arguments_schema
 from timon_core.rules.board.attachments import File, check_inline
+from timon_core.rules.board.readiness import Why
 from timon_core.rules.errors import show
+from timon_mcp.cures import with_tools
 from timon_mcp.finder import FINDERS, found, unwrapped
 from timon_mcp.names import FEW, SERVER, TOOLS
 
@@ -92,9 +96,12 @@ def call_tool(call: Call, name: str, arguments: Arguments, tools: dict[str, str]
         result = call(tools[name], arguments)
         if isinstance(result, File):
             check_inline(arguments["id"], result)
+        if isinstance(result, Why):
+            result = attrs.evolve(result, hint=with_tools(result.hint, result.actions))
         return _result(to_json(result), failed=False)
     except TimonError as error:
-        return _result(error.as_json(), failed=True)
+        hint = with_tools(error.hint, error.actions)
+        return _result(error.as_json() | {"hint": hint}, failed=True)
     except Exception:
         log.exception("The tool %s failed.", name)
         bug = TimonError(

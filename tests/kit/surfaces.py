@@ -20,8 +20,10 @@ from timon_cli.commands import COMMANDS
 from timon_cli.main import main
 from timon_core import Timon, TimonError
 from timon_core.foundation.json_values import is_concealed, to_json
+from timon_core.rules.actions import Action, command
 from timon_core.rules.values import Pairs
 from timon_http.routes import routes
+from timon_mcp.cures import tool_call
 from timon_mcp.names import SERVER_TOOLS
 
 
@@ -47,7 +49,8 @@ def rest(server, token):
         status, _, data = server.request(route.method, path, body, {"Authorization": bearer})
         if status < 300:
             return {"result": data}
-        return {"error": {"code": data["code"], "message": data["detail"], "hint": data["hint"]}}
+        error = {name: data[name] for name in ("code", "hint", "actions")}
+        return {"error": error | {"message": data["detail"]}}
 
     bearer = f"Bearer {token}"
     yield call
@@ -154,6 +157,10 @@ def _tools(connect):
         result = client_of(server).call(_name_in(SERVER_TOOLS[server], operation), **arguments)
         data = json.loads(result.content[0].text)
         assert result.structured_content == data or operation.name == "forms.approve"
+        if result.is_error or operation.name == "tasks.why":
+            for each in (Action(**fields) for fields in data["actions"]):
+                if own_words := tool_call(each):
+                    data["hint"] = data["hint"].replace(own_words, f"`{command(each)}`")
         return {"error" if result.is_error else "result": data}
 
     with contextlib.ExitStack() as stack:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from timon_core import Timon
 from timon_core.rules.screen.catalog import View
-from timon_http.web.cures import cures
+from timon_http.web.cures import buttons
 from timon_http.web.forms import arguments_from
 from timon_http.web.screen import Screen
 from timon_http.web.site import FRAGMENTS, MENU, PAGES
@@ -64,7 +64,7 @@ def test_spent_budget_is_cured_by_its_button(stage, timon):
     timon.budgets.chain_set(id, turns=1)
     stage.run()
 
-    (cure,) = cures(stage.why(id).hint)
+    (cure,) = buttons(stage.why(id).actions, can=bool)
     timon.call(cure.operation, arguments_from(Timon.operation(cure.operation), cure.arguments))
     stage.run()
 

@@ -3,6 +3,7 @@
 from timon_core.backends.command import CommandDriver
 from timon_core.backends.driver import Driver, Invocation, Turn
 from timon_core.foundation.plugins import installed
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Unavailable
 
 
@@ -23,5 +24,5 @@ class _Gone(CommandDriver):
     def invocation(self, turn: Turn) -> Invocation:
         raise Unavailable(
             f"The backend {self._backend} needs the plugin {self._plugin}, which is not loaded.",
-            "See `timon plugin list`. After installing a plugin, restart the engine.",
+            Hint("See {}. After installing a plugin, restart the engine.", action("plugins.list")),
         )

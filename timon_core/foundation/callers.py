@@ -17,6 +17,7 @@ from timon_core.rules.access.permissions import (
     require_project,
     sees_every_project,
 )
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Unauthenticated
 
 
@@ -90,17 +91,18 @@ def identify(credential: Credential, now: datetime) -> Caller:
         )
     if token is None or token.revoked_at is not None:
         raise Unauthenticated(
-            "The token is missing, unknown or revoked.", "Make one with `timon token create`."
+            "The token is missing, unknown or revoked.",
+            Hint("Make one with {}.", action("tokens.create")),
         )
     if token.expires_at is not None and token.expires_at <= now:
         raise Unauthenticated(
             f"This sign-in expired on {token.expires_at:%Y-%m-%d}.",
-            "Sign in again with `timon sign-in link`.",
+            Hint("Sign in again with {}.", action("signins.create")),
         )
     if token.pool is not None:
         raise Unauthenticated(
             f"This token is for the workers of the pool {token.pool}, and can do nothing else.",
-            "Make one for yourself with `timon token create`.",
+            Hint("Make one for yourself with {}.", action("tokens.create")),
         )
     return _bearer(token)
 
@@ -140,7 +142,10 @@ def _person(account: AccountRow) -> Caller:
     if account.disabled:
         raise Unauthenticated(
             f"The account {account.name} is disabled.",
-            f"An admin can enable it with `timon user update {account.name} --no-disabled`.",
+            Hint(
+                "An admin can enable it with {}.",
+                action("users.update", f"Enable {account.name}", name=account.name, disabled=False),
+            ),
         )
     permissions = permissions_by_role()[account.role]
     return Caller(

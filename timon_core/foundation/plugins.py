@@ -13,6 +13,7 @@ from timon_core.foundation.json_values import read_argument
 from timon_core.foundation.operation import Operation, operations_of
 from timon_core.foundation.rows import Row
 from timon_core.rules.access.plugins import Manifest, switched_off
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import TimonError, Unavailable, show
 from timon_core.rules.screen.catalog import WIDGETS, Widget
 from timon_core.rules.values import Name
@@ -115,8 +116,12 @@ def _answerable(plugin: str, operation: Operation) -> Callable[..., Any]:
             logging.getLogger("timon").exception("The plugin %s failed.", plugin)
             raise Unavailable(
                 f"The plugin {plugin} failed in {operation.name}: {error!r}.",
-                "Tell its author, or switch it off with "
-                f"`timon plugin set-enabled {plugin} --no-enabled`.",
+                Hint(
+                    "Tell its author, or switch it off with {}.",
+                    action(
+                        "plugins.set_enabled", f"Switch off {plugin}", name=plugin, enabled=False
+                    ),
+                ),
             ) from error
 
     return call

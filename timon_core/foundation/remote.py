@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from timon_core.foundation.json_values import read_result, to_json
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.waits import Wait, seconds_of, waits
+from timon_core.rules.actions import Action, Hint, action, restored
 from timon_core.rules.errors import InvalidInput, Unauthenticated, Unavailable, error_from, show
 
 _CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
@@ -34,7 +35,9 @@ class Remote:
         self.url = url
         self._token = token.strip()
         if not (self._token.isascii() and self._token.isprintable()):
-            raise Unauthenticated("That is not a token.", "Make one with `timon token create`.")
+            raise Unauthenticated(
+                "That is not a token.", Hint("Make one with {}.", action("tokens.create"))
+            )
 
     def acting_as(self, token: str) -> "Remote":
         return Remote(self.url, token)
@@ -68,7 +71,8 @@ class Remote:
                 reply = json.load(response)
             if response.status < 300:
                 return read_result(reply, operation.result)
-            refusal = error_from(reply["code"], reply["detail"], reply["hint"])
+            actions = read_result(reply.get("actions", ()), tuple[Action, ...])
+            refusal = error_from(reply["code"], reply["detail"], restored(reply["hint"], actions))
         except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError) as error:
             raise Unavailable(
                 f"No Timon server answered at {self.url}: {error}.",

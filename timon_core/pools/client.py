@@ -10,6 +10,7 @@ from timon_core.engine.missions.pool_turns import PoolTurn
 from timon_core.foundation.json_values import read_result, to_json
 from timon_core.foundation.remote import Remote
 from timon_core.pools.messages import CheckIn, Reply, Report, Welcome
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import InvalidInput, TimonError, Unavailable, error_from
 
 T = TypeVar("T")
@@ -87,7 +88,10 @@ class Coordinator:
             size = int(response.request.headers["Content-Length"]) / (1 << 20)
             return InvalidInput(
                 f"A proxy at {self.url} refused {size:.0f} MB from the worker: {status}.",
-                "Raise its limit for /api/worker/, as `timon docs read deploying` shows.",
+                Hint(
+                    "Raise its limit for /api/worker/, as {} shows.",
+                    action("docs.read", page="deploying"),
+                ),
             )
         return self._no_server(f"something else said {status}")
 

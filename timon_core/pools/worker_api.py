@@ -22,6 +22,7 @@ from timon_core.operations.board import task_status
 from timon_core.operations.delivery.worktree_lifecycle import sole_use, work_folder
 from timon_core.operations.missions.runs import job_of
 from timon_core.pools.messages import CheckIn, Reply, Report, Welcome
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow, RunRow
@@ -67,7 +68,7 @@ class WorkerApi:
             if (pool := pool_of(token)) != worker.pool:
                 raise Forbidden(
                     f"The token is for the pool {pool}, not for {worker.pool}.",
-                    f"Make one with `timon token create --pool {worker.pool}`.",
+                    Hint("Make one with {}.", action("tokens.create", pool=worker.pool)),
                 )
             row = WorkerRow.first(WorkerRow.pool == pool, WorkerRow.name == worker.name)
             who = f"Worker {worker.name} of the pool {pool}"

@@ -2,11 +2,17 @@
 
 import reprlib
 from collections.abc import Iterable
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
+
+if TYPE_CHECKING:
+    from timon_core.rules.actions import Action
 
 
 class TimonError(Exception):
-    """The root error: a stable `code`, a `message` naming the value, a `hint` giving the cure."""
+    """The root error: a stable `code`, a `message` naming the value, a `hint` giving the cure.
+
+    `actions` are the calls that the hint names.
+    """
 
     code: ClassVar[str] = "error"
     _by_code: ClassVar[dict[str, type["TimonError"]]] = {}
@@ -18,12 +24,14 @@ class TimonError(Exception):
         super().__init__(message, hint)
         self.message = message
         self.hint = hint
+        self.actions: tuple[Action, ...] = getattr(hint, "actions", ())
 
     def __str__(self) -> str:
         return f"{self.message} {self.hint}"
 
-    def as_json(self) -> dict[str, str]:
-        return {"code": self.code, "message": self.message, "hint": self.hint}
+    def as_json(self) -> dict[str, Any]:
+        actions = [dict(vars(each)) for each in self.actions]
+        return {"code": self.code, "message": self.message, "hint": self.hint, "actions": actions}
 
 
 class InvalidInput(TimonError):

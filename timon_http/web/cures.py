@@ -1,62 +1,54 @@
-"""Buttons for the commands in a hint, so that the web app offers the cure that the core names."""
+"""The actions of an error or a wait, as buttons."""
 
-import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from timon_core.rules.actions import Action, reworded
 
-class Cure(NamedTuple):
+# The other operations have a result to read, which a button would not show, or a page of their own.
+_AT_ONCE = {
+    *("backends.reopen", "budgets.chain_set", "budgets.day_set", "queue.resume"),
+    *("tasks.approve", "tasks.release", "tasks.update", "worktrees.dispose", "worktrees.land"),
+    *("browsers.start", "triggers.enable", "worktrees.create"),
+}
+_ASKED_FIRST = {
+    *("agents.update", "config.set", "missions.stop_scope", "plugins.set_enabled", "queue.stop"),
+    *("tasks.block", "tasks.create", "tasks.delete", "tasks.revert", "users.update"),
+}
+_HARMLESS_SETTINGS = ("max_running", "max_checks")
+
+
+class Button(NamedTuple):
     label: str
     operation: str
     arguments: dict[str, object]
-    question: str = ""  # Asked first.
+    question: str  # Asked first, unless it is empty.
 
 
-_ID, _NAME = r"(?P<id>\d+)", r"[\w.-]+"
-_CAPS = r"( --cost-usd (?P<cost_usd>[\d.]+))?( --tokens (?P<tokens>\d+))?( --turns (?P<turns>\d+))?"
-
-# A command's groups become arguments, and fill the label.
-_CURES = {
-    rf"task update {_ID} --status PENDING": Cure(
-        "Retry #{id}", "tasks.update", {"status": "PENDING"}
-    ),
-    rf"task update {_ID} --clear start_at": Cure(
-        "Start #{id} now", "tasks.update", {"start_at": None}
-    ),
-    rf"task release {_ID}": Cure("Release the dependents of #{id}", "tasks.release", {}),
-    rf"task approve {_ID} --commit (?P<commit>[0-9a-f]+)": Cure(
-        "Approve #{id}", "tasks.approve", {}
-    ),
-    rf"task delete {_ID} --chain": Cure(
-        "Delete the whole chain",
-        "tasks.delete",
-        {"chain": True},
-        "Delete #{id} with its reviews, repairs and merge?",
-    ),
-    rf"worktree dispose {_ID}": Cure("Detach the worktree", "worktrees.dispose", {}),
-    rf"worktree land {_ID}": Cure("Try the merge again", "worktrees.land", {"wait": 0}),
-    r"resume": Cure("Resume the board", "queue.resume", {}),
-    rf"resume --project (?P<project>{_NAME})": Cure("Resume {project}", "queue.resume", {}),
-    r"resume --series '?(?P<series>[^']+)'?": Cure("Resume {series}", "queue.resume", {}),
-    rf"backend reopen (?P<name>{_NAME})": Cure("Try {name} again", "backends.reopen", {}),
-    r"config set (?P<key>max_running|max_checks) (?P<value>\d+)": Cure(
-        "Allow {value} at once", "config.set", {}
-    ),
-    rf"budget chain set {_ID}{_CAPS}": Cure("Raise the budget of #{id}", "budgets.chain_set", {}),
-    rf"budget day set --project (?P<project>{_NAME}){_CAPS}": Cure(
-        "Raise the daily budget of {project}", "budgets.day_set", {}
-    ),
-}
+Can = Callable[[str], bool]
 
 
-def cures(hint: str) -> list[Cure]:
-    return [
-        Cure(
-            cure.label.format_map(found.groupdict()),
-            cure.operation,
-            cure.arguments | {name: text for name, text in found.groupdict().items() if text},
-            cure.question.format_map(found.groupdict()),
-        )
-        for command in re.findall(r"`timon ([^`]+)`", hint)
-        for pattern, cure in _CURES.items()
-        if (found := re.fullmatch(pattern, command))
-    ]
+def buttons(actions: Iterable[Action], can: Can) -> list[Button]:
+    return [_button(each) for each in _offered(actions, can)]
+
+
+def with_labels(hint: str, actions: Iterable[Action], can: Can) -> str:
+    """The hint, naming each button in place of its command."""
+    for each in _offered(actions, can):
+        hint = reworded(hint, each, f"“{each.label}”")
+    return hint
+
+
+def _offered(actions: Iterable[Action], can: Can) -> list[Action]:
+    return [a for a in actions if a.operation in _AT_ONCE | _ASKED_FIRST and can(a.operation)]
+
+
+def _button(action: Action) -> Button:
+    arguments, question = action.arguments, ""
+    if action.operation == "worktrees.land":
+        arguments = arguments | {"wait": 0}  # The page shows how it goes.
+    if action.operation == "tasks.delete" and arguments.get("chain"):
+        question = f"Delete #{arguments['id']} with its reviews, repairs and merge?"
+    elif action.operation in _ASKED_FIRST and arguments.get("key") not in _HARMLESS_SETTINGS:
+        question = f"{action.label}?"
+    return Button(action.label, action.operation, arguments, question)

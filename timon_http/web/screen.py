@@ -13,8 +13,7 @@ from markupsafe import Markup
 from timon_core import NotFound, Timon, TimonError
 from timon_core.rules.errors import show, some
 from timon_core.rules.screen import routes
-from timon_http.web import assets, text
-from timon_http.web.cures import cures
+from timon_http.web import assets, cures, text
 from timon_http.web.fields import fields_of
 from timon_http.web.site import FRAGMENTS, MENU, PAGES
 from timon_http.web.view import Fragment, read

@@ -12,6 +12,7 @@ from timon_core.foundation.locks import locked
 from timon_core.host.delivery.git.commands import Git, printable
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.team import embedding
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import StorageFailed
 from timon_core.rules.team.semantic_index import (
     Index,
@@ -136,7 +137,9 @@ class IndexFile:
         except sqlite3.DatabaseError as error:
             raise StorageFailed(
                 f"The index {self._path} cannot be used: {error}.",
-                f"Run `timon index delete {self._project}`, and build it again.",
+                Hint(
+                    "Run {}, and build it again.", action("indexes.delete", project=self._project)
+                ),
             ) from error
 
 

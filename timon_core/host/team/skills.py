@@ -7,6 +7,7 @@ from pathlib import Path
 from attrs import evolve
 
 from timon_core.foundation.home import Home
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import InvalidInput, NotFound, Unavailable, show
 from timon_core.rules.team import skills as rules
 from timon_core.rules.team.skills import Skill
@@ -50,7 +51,9 @@ class SkillFolder:
     def existing(self) -> Skill:
         skill = self.look()
         if skill.content is None and skill.problem is None:
-            raise NotFound(f"There is no skill {show(self.id)}.", "See `timon skill list`.")
+            raise NotFound(
+                f"There is no skill {show(self.id)}.", Hint("See {}.", action("skills.list"))
+            )
         return skill
 
     def usable(self) -> Skill:

@@ -6,6 +6,7 @@ from timon_core.foundation.callers import AccountRoleRow, AccountRow, permission
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.access import permissions as rules
 from timon_core.rules.access.permissions import ROLE_PERMISSIONS, AccountRole, Permission
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, NotFound, show, some
 
 
@@ -14,7 +15,11 @@ def role_named(name: str) -> AccountRole:
     if key not in roles:
         raise NotFound(
             f"There is no role {show(name)}.",
-            f"Use one of {some(roles)}, or add it with `timon user role create {name}`.",
+            Hint(
+                "Use one of {}, or add it with {}.",
+                some(roles),
+                action("users.role_create", name=name),
+            ),
         )
     return AccountRole(
         name=key,
@@ -50,7 +55,10 @@ def delete(tx: Transaction, role: AccountRole) -> AccountRole:
     if role.users:
         raise Conflict(
             f"The role {role.name} is held by {some(role.users)}.",
-            f"Give each another first, as in `timon user update {role.users[0]} --role viewer`.",
+            Hint(
+                "Give each another first, as in {}.",
+                action("users.update", name=role.users[0], role="viewer"),
+            ),
         )
     AccountRoleRow.delete().where(AccountRoleRow.name == role.name).execute()
     tx.record("user.role_deleted", f"Role {role.name} deleted", role=role.name)

@@ -8,6 +8,7 @@ from timon_core.foundation.session import Area
 from timon_core.operations.access.tokens import account_meant, grant_token
 from timon_core.rules.access.permissions import OWNER_ID, Token
 from timon_core.rules.access.signins import LIFE, STAY, USUAL_URL, ServerUrl, SignIn
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import NotFound
 from timon_core.rules.values import Line, Name
 from timon_core.store.access.signins import SigninRow, digest_of
@@ -51,7 +52,7 @@ class Signins(Area):
         if row is None or row.used or row.expires_at <= self._tx.now:
             raise NotFound(
                 "This sign-in link has been used, has expired or is incomplete.",
-                "Make another with `timon sign-in link`.",
+                Hint("Make another with {}.", action("signins.create")),
             )
         row.change(used=True)
         account = AccountRow.by_id(row.account_id)

@@ -9,6 +9,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.access.users import account_named
 from timon_core.rules.access.permissions import Caller, Token, require
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import InvalidInput, NotFound
 from timon_core.rules.team.pools import Pool
 from timon_core.rules.values import Cursor, Id, Limit, Line, Name, Page
@@ -63,7 +64,7 @@ class Tokens(Area):
         tx = self._tx
         row = TokenRow.first(TokenRow.id == id, TokenRow.mission_id.is_null())
         if row is None:
-            raise NotFound(f"There is no token {id}.", "See `timon token list`.")
+            raise NotFound(f"There is no token {id}.", Hint("See {}.", action("tokens.list")))
         if row.account_id != tx.caller.account_id:
             require(tx.caller, "users:manage")
         if row.revoked_at is None:

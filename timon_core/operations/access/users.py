@@ -10,6 +10,7 @@ from timon_core.operations.access import account_roles
 from timon_core.operations.access.account_roles import role_named
 from timon_core.rules.access import permissions
 from timon_core.rules.access.permissions import AccountRole, Permissions, User
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, NotFound, show
 from timon_core.rules.values import UNSET, Cursor, Limit, Line, Name, Page, Unset
 from timon_core.store.team.projects import ProjectRow
@@ -82,7 +83,10 @@ class Users(Area):
         """
         row = account_named(name)
         permissions.check_not_owner(row.id, "be deleted")
-        instead = f"Disable it instead: `timon user update {row.name} --disabled`."
+        instead = Hint(
+            "Disable it instead: {}.",
+            action("users.update", f"Disable {row.name}", name=row.name, disabled=True),
+        )
         for own in MemberRow.where(MemberRow.account_id == row.id):
             if not MemberRow.first(MemberRow.project_id == own.project_id, MemberRow.id != own.id):
                 slug = ProjectRow.by_id(own.project_id).slug
@@ -141,7 +145,10 @@ class Users(Area):
 def account_named(name: str) -> AccountRow:
     if row := AccountRow.first(AccountRow.name == name):
         return row
-    raise NotFound(f"There is no account {show(name)}.", f"Add it with `timon user create {name}`.")
+    raise NotFound(
+        f"There is no account {show(name)}.",
+        Hint("Add it with {}.", action("users.create", name=name)),
+    )
 
 
 def _user(row: AccountRow) -> User:

@@ -13,6 +13,7 @@ from timon_core.host.automation.calendars import expand
 from timon_core.operations.automation import outgoing_requests
 from timon_core.rules.access import permissions
 from timon_core.rules.access.settings import Settings
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import ownership
 from timon_core.rules.automation.agenda import LARGEST, AgendaEntry, Calendar
 from timon_core.rules.automation.triggers import Url
@@ -73,7 +74,9 @@ class Calendars(Area):
             name: The calendar's name.
         """
         if (row := _find(self._tx, name)) is None:
-            raise NotFound(f"You have no calendar {show(name)}.", "See `timon calendar list`.")
+            raise NotFound(
+                f"You have no calendar {show(name)}.", Hint("See {}.", action("calendars.list"))
+            )
         row.delete_instance()
         self._tx.record("calendar.removed", "A calendar was removed", private_to=row.account_id)
         return row.record()

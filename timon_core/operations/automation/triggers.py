@@ -14,6 +14,7 @@ from timon_core.operations.automation import (
     trigger_firing,
     trigger_upkeep,
 )
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import triggers as rules
 from timon_core.rules.automation import webhooks
 from timon_core.rules.automation.conditions import Conditions
@@ -324,7 +325,9 @@ class Triggers(Area):
         with self._session.writing() as tx:
             row = _listening(TriggerRow.id == row.id, name)
             if not row.enabled:
-                raise Conflict(f"The {row.label} is off.", f"Run `timon trigger enable {name}`.")
+                raise Conflict(
+                    f"The {row.label} is off.", Hint("Run {}.", action("triggers.enable", id=name))
+                )
             until = (
                 None
                 if trigger_firing.passed_over(row, cause)
@@ -339,7 +342,9 @@ class Triggers(Area):
         if until:
             raise rules.rate_limited(row.per_hour, until)
         if fired.outcome == "failed":  # So that the sender shows it, and can deliver it again.
-            raise Conflict(f"The {row.label} failed.", f"See `timon trigger history {name}`.")
+            raise Conflict(
+                f"The {row.label} failed.", Hint("See {}.", action("triggers.history", id=name))
+            )
         return fired
 
     def _settled(self, row: TriggerRow, made: dict[str, str], deed: str = "set up") -> Trigger:
@@ -378,4 +383,6 @@ class Triggers(Area):
 def _listening(which: Any, name: str) -> TriggerRow:
     if row := TriggerRow.first(which, TriggerRow.webhook.is_null(False)):
         return row
-    raise NotFound(f"No trigger {show(name)} takes webhooks.", "See `timon trigger list`.")
+    raise NotFound(
+        f"No trigger {show(name)} takes webhooks.", Hint("See {}.", action("triggers.list"))
+    )

@@ -7,6 +7,7 @@ import attrs
 from timon_core.foundation.operation import write
 from timon_core.foundation.session import Area
 from timon_core.operations.automation import workflow_validation
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation.ownership import IdOrName
 from timon_core.rules.automation.workflows.definitions import (
     WorkflowDefinition,
@@ -131,7 +132,9 @@ class WorkflowDrafts(Area):
         row = workflow_validation.own(self._tx, id)
         gone = WorkflowEdge(source=source, port=port, target=target)
         if gone not in row.draft.edges:
-            raise NotFound(f"There is no edge {gone}.", f"See `timon workflow get {row.slug}`.")
+            raise NotFound(
+                f"There is no edge {gone}.", Hint("See {}.", action("workflows.get", id=row.slug))
+            )
         edges = tuple(edge for edge in row.draft.edges if edge != gone)
         return self._store(row, attrs.evolve(row.draft, edges=edges))
 

@@ -7,6 +7,7 @@ from timon_core.foundation.session import Area
 from timon_core.operations.automation import workflow_run_records, workflow_steps
 from timon_core.operations.automation.nodes import kind_of
 from timon_core.operations.automation.nodes.kind import Leave
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation.workflows import runs
 from timon_core.rules.automation.workflows.definitions import Wording
 from timon_core.rules.automation.workflows.runs import NodeVisit, WorkflowRun
@@ -105,7 +106,10 @@ class WorkflowNodes(Area):
         if visit.due_at and visit.due_at <= tx.now:
             raise Conflict(
                 f"The time for the approval {visit.node_id} is up.",
-                f"Let `timon run` take it further, and see `timon workflow status {run_id}`.",
+                Hint(
+                    "Let `timon run` take it further, and see {}.",
+                    action("workflows.status", run_id=run_id),
+                ),
             )
         walk = workflow_steps.walk_of(self._session, tx, visit)
         note = f"{tx.caller.name} has {port} it" + (f": {comment}" if comment else ".")
@@ -149,7 +153,7 @@ def _one(visits: list[VisitRow], node_id: str | None, noun: str, run_id: int) ->
     if not fitting:
         raise Conflict(
             f"Run {run_id} is not at " + (f"the {noun} {node_id}." if node_id else f"any {noun}."),
-            f"See `timon workflow status {run_id}`.",
+            Hint("See {}.", action("workflows.status", run_id=run_id)),
         )
     if len(names := dict.fromkeys(visit.node_id for visit in fitting)) > 1:
         raise InvalidInput(f"Run {run_id} is at {some(names)}.", "Give one of them as node_id.")

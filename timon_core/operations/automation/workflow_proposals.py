@@ -6,6 +6,7 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.automation import workflow_validation
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import templates
 from timon_core.rules.automation.ownership import IdOrName
 from timon_core.rules.automation.workflows import drafts
@@ -128,8 +129,11 @@ class WorkflowProposals(Area):
         if revision is None and _record(proposal).stale:
             raise Conflict(
                 f"The draft of {row.slug} has changed since proposal {id}, which would undo that.",
-                f"See `timon workflow proposal get {id}`. To take it all the same, run "
-                f"`timon workflow proposal accept {id} --revision {row.revision}`.",
+                Hint(
+                    "See {}. To take it all the same, run {}.",
+                    action("workflow_proposals.get", id=id),
+                    action("workflow_proposals.accept", id=id, revision=row.revision),
+                ),
             )
         self._decide(row, proposal, "accepted", None)
         workflow_validation.redraft(tx, row, workflow_validation.read_whole(proposal.definition))
@@ -161,7 +165,9 @@ class WorkflowProposals(Area):
     def _numbered(self, id: int) -> ProposalRow:
         if row := ProposalRow.first(ProposalRow.id == id, self._visible()):
             return row
-        raise NotFound(f"There is no proposal {id}.", "See `timon workflow proposal list`.")
+        raise NotFound(
+            f"There is no proposal {id}.", Hint("See {}.", action("workflow_proposals.list"))
+        )
 
     def _visible(self) -> Any:
         seen = within(self._tx.caller, WorkflowRow.project_id)

@@ -6,6 +6,7 @@ import attrs
 
 from timon_core.operations.automation.nodes import kind_of
 from timon_core.rules.access.permissions import Caller
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation.workflows.runs import NodeVisit, WorkflowRun, WorkflowRunSummary
 from timon_core.rules.conversations.conversations import reads_all
 from timon_core.rules.errors import NotFound
@@ -25,7 +26,7 @@ def visible_runs(caller: Caller) -> list[Any]:
 def run_numbered(caller: Caller, id: int) -> WorkflowRunRow:
     if row := WorkflowRunRow.first(WorkflowRunRow.id == id, *visible_runs(caller)):
         return row
-    raise NotFound(f"You have no workflow run {id}.", "See `timon workflow runs`.")
+    raise NotFound(f"You have no workflow run {id}.", Hint("See {}.", action("workflows.runs")))
 
 
 def summary(row: WorkflowRunRow) -> WorkflowRunSummary:

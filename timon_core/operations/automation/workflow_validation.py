@@ -10,6 +10,7 @@ from timon_core.foundation.callers import AccountRow
 from timon_core.foundation.json_values import read_argument, to_json
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.nodes import kind_of, node_types, types_in
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import ownership, templates
 from timon_core.rules.automation.ownership import IdOrName
 from timon_core.rules.automation.workflows import drafts, validation
@@ -31,7 +32,7 @@ def visible(tx: Transaction, id: IdOrName) -> WorkflowRow:
     named = (WorkflowRow.id == searched_id(text)) | (WorkflowRow.slug == text)
     if row := WorkflowRow.first(named, *within(tx.caller, WorkflowRow.project_id)):
         return row
-    raise NotFound(f"There is no workflow {show(id)}.", "See `timon workflow list`.")
+    raise NotFound(f"There is no workflow {show(id)}.", Hint("See {}.", action("workflows.list")))
 
 
 def own(tx: Transaction, id: IdOrName, revision: int | None = None) -> WorkflowRow:
@@ -46,7 +47,7 @@ def published(row: WorkflowRow) -> VersionRow:
         return version
     raise Conflict(
         f"The workflow {row.slug} is only a draft.",
-        f"A person publishes it with `timon workflow publish {row.slug}`.",
+        Hint("A person publishes it with {}.", action("workflows.publish", id=row.slug)),
     )
 
 

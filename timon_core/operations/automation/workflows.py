@@ -16,6 +16,7 @@ from timon_core.operations.automation.nodes.kind import Walk
 from timon_core.operations.board import task_status
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import ownership
 from timon_core.rules.automation.ownership import IdOrName
 from timon_core.rules.automation.workflows import drafts, runs, validation
@@ -204,12 +205,15 @@ class Workflows(Area):
         if (record := workflow_validation.record(row)).running:
             raise Conflict(
                 f"The workflow {row.slug} is running.",
-                f"Cancel each of `timon workflow runs {row.slug} --state running` first.",
+                Hint(
+                    "Cancel each of {} first.",
+                    action("workflows.runs", id=row.slug, state="running"),
+                ),
             )
         if triggers := TriggerRow.where(TriggerRow.workflow_id == row.id):
             raise Conflict(
                 f"The workflow {row.slug} is started by the {some(t.label for t in triggers)}.",
-                f"Remove it first with `timon trigger remove {triggers[0].name}`.",
+                Hint("Remove it first with {}.", action("triggers.remove", id=triggers[0].name)),
             )
         row.delete_instance()
         workflow_validation.announce(self._tx, row, "deleted", "is deleted")

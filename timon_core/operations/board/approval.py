@@ -2,6 +2,7 @@
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import entry_of
@@ -15,12 +16,12 @@ def approve(tx: Transaction, head: TaskRow, seen: str | None) -> None:
     if not (merge and merge.commit and entry and entry.hold_kind == "awaiting_approval"):
         raise Conflict(
             f"Task #{head.id} has no work that waits for approval.",
-            f"See `timon task why {head.id}`.",
+            Hint("See {}.", action("tasks.why", id=head.id)),
         )
     if seen and not merge.commit.startswith(seen.lower()):
         raise Conflict(
             f"Task #{head.id} now waits with {merge.commit[:10]}, not {seen}.",
-            f"Read `timon worktree diff {head.id}` again, and approve that commit.",
+            Hint("Read {} again, and approve that commit.", action("worktrees.diff", id=head.id)),
         )
     amend(head.id, approved=merge.commit)
     entry.change(hold=None)

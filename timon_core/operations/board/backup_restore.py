@@ -13,6 +13,7 @@ from timon_core.host.missions.jobs import Job
 from timon_core.operations.access.backups import backups_in
 from timon_core.operations.board.queue import Queue
 from timon_core.rules.access.backups import Restored, name_at
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, NotFound
 
 
@@ -24,7 +25,11 @@ def restore(backup: Path, home: Home) -> Restored:
             f"{backup} is not a backup: it is no folder with a {backup_files.DATABASE} in it.",
             f"Give one of those in it. The newest is {within[0].path}."
             if within
-            else f"Give one that `timon backup status` lists, or look in {home.path}/backups.",
+            else Hint(
+                "Give one that {} lists, or look in {}/backups.",
+                action("backups.status"),
+                home.path,
+            ),
         )
     home.create()
     aside = home.path / "replaced" / name_at(datetime.now(UTC))
@@ -47,11 +52,16 @@ def _at_rest(home: Home) -> Iterator[None]:
         except BlockingIOError:
             raise Conflict(
                 f"An engine is running on {home.path}.",
-                "Run `timon stop`, end `timon serve` or `timon run`, and restore again.",
+                Hint(
+                    "Run {}, end `timon serve` or `timon run`, and restore again.",
+                    action("queue.stop"),
+                ),
             ) from None
         if any(Job(lock.parent).state() == "running" for lock in home.path.glob("runs/*/*/lock")):
             raise Conflict(
                 f"Agents or checks of {home.path} are still at work.",
-                "End them with `timon stop`, or wait for them, and restore again.",
+                Hint(
+                    "End them with {}, or wait for them, and restore again.", action("queue.stop")
+                ),
             )
         yield

@@ -6,6 +6,7 @@ from timon_core.operations.board import task_status
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import endings
 from timon_core.operations.missions.runs import job_of, see_off
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict
 from timon_core.store.board.tasks import TaskRow, task_numbered
 from timon_core.store.missions.missions import live_mission
@@ -44,7 +45,9 @@ def still_running(task: TaskRow) -> Conflict:
     if task.status == "IN_PROGRESS" or (task.status != "DONE" and live_mission(task.id)):
         return Conflict(
             f"Task #{task.id} is running.",
-            f"Stop it first with `timon task block {task.id} --reason 'Not needed now'`.",
+            Hint(
+                "Stop it first with {}.", action("tasks.block", id=task.id, reason="Not needed now")
+            ),
         )
     return Conflict(
         f"Task #{task.id} is {task.status}, and Timon has yet to wind up its last step.",

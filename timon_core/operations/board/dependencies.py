@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Action, action
 from timon_core.rules.board.dependencies import check_acyclic
 from timon_core.rules.errors import Conflict, InvalidInput, show
 from timon_core.store.board.tasks import (
@@ -63,13 +64,13 @@ def task_titled(title: str, series: str | None) -> int:
     return found[0].id
 
 
-def command_to_unlink(task_id: int, needed_id: int) -> str:
-    """The command that takes one dependency off a task, and leaves it the others."""
-    if kept := [f"--depends-on {task.id}" for task in needs_of(task_id) if task.id != needed_id]:
-        return f"timon task update {task_id} {' '.join(kept)}"
-    if TaskRow.by_id(task_id).type == "merge":  # It cannot be left without a group.
-        return f"timon task delete {task_id}"
-    return f"timon task update {task_id} --clear depends_on"
+def unlinking(task_id: int, needed_id: int) -> Action:
+    """What takes one dependency off a task, and leaves it the others."""
+    kept = [task.id for task in needs_of(task_id) if task.id != needed_id]
+    if not kept and TaskRow.by_id(task_id).type == "merge":  # It cannot be left without a group.
+        return action("tasks.delete", id=task_id)
+    label = f"Let #{task_id} do without #{needed_id}"
+    return action("tasks.update", label, id=task_id, depends_on=kept or None)
 
 
 def _check_free(member: TaskRow, merge: TaskRow) -> None:

@@ -5,6 +5,7 @@ from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.landed_work import carries, is_undone, own_commits, span_of
 from timon_core.host.delivery.remotes import refresh
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.delivery.chains import Arrival
 from timon_core.rules.errors import InvalidInput, NotMerged
 from timon_core.store.board.tasks import TaskRow, task_numbered
@@ -20,7 +21,10 @@ def proven_merge(session: Session, task_id: int, sha: str) -> Arrival:
         head = task.head()
         members = [member.commit for member in members_of(head)] if head.type == "merge" else []
     if head.pipeline == "code-self":
-        hint = f"Commit your work and run `timon worktree land {head.id}`, which prints the SHA."
+        hint: str = Hint(
+            "Commit your work and run {}, which prints the SHA.",
+            action("worktrees.land", id=head.id),
+        )
     else:
         hint = f"Close the task without a SHA: Timon merges into {repository.base} itself."
     git = repository.git

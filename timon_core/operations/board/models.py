@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from timon_core.foundation.transaction import Transaction
+from timon_core.rules.actions import action
 from timon_core.rules.board import readiness
 from timon_core.rules.board.models import Level, Pick, Plan, a_model_of, choose, with_defaults
 from timon_core.rules.board.readiness import Wait
@@ -93,8 +94,13 @@ class Planner:
             return readiness.model_clash(task.id, first.clash, backend.name, a_model_of(backend))
         usable = [first, *([second] if second and not second.clash else [])]
         if plan.pool and (lack := self._lack(plan.pool, first.backend)):
-            holder = f"task update {task.id}" if task.pool else f"agent update {plan.agent}"
-            return pools.wait_for(lack, update=f"timon {holder}")
+            if task.pool:
+                leave = action("tasks.update", f"Run #{task.id} here", id=task.id, pool=None)
+            else:
+                leave = action(
+                    "agents.update", f"Run {plan.agent} here", name=plan.agent, pool=None
+                )
+            return pools.wait_for(lack, leave_pool=leave)
         usable = [
             each for each in usable if not (plan.pool and self._lack(plan.pool, each.backend))
         ]

@@ -7,6 +7,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.series import set_choice
 from timon_core.operations.team.agent_choices import chosen_backend
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import presets as rules
 from timon_core.rules.board.presets import Assignments, Preset, PresetApplied, Purpose
 from timon_core.rules.errors import Conflict, NotFound, show
@@ -109,7 +110,7 @@ class Presets(Area):
 def preset_named(tx: Transaction, name: str) -> PresetRow:
     if row := _find(tx, name):
         return row
-    raise NotFound(f"You have no preset {show(name)}.", "See `timon preset list`.")
+    raise NotFound(f"You have no preset {show(name)}.", Hint("See {}.", action("presets.list")))
 
 
 def _record(tx: Transaction, row: PresetRow) -> Preset:

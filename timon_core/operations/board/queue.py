@@ -13,6 +13,7 @@ from timon_core.operations.board.report import report
 from timon_core.operations.board.why import explain
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.queue import QueueStatus, Stopped
 from timon_core.rules.board.report import Report
 from timon_core.rules.errors import Conflict, InvalidInput
@@ -108,7 +109,7 @@ class Queue(Area):
             if paused().board:
                 raise Conflict(
                     f"The whole board is paused, so {name} cannot go on alone.",
-                    "Run `timon resume`, then pause what should wait.",
+                    Hint("Run {}, then pause what should wait.", action("queue.resume")),
                 )
             lifted = lifted.where(PauseRow.project_id == project_id, PauseRow.series == series)
         if lifted.execute():

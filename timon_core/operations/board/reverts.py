@@ -5,6 +5,7 @@ from timon_core.foundation.session import Session
 from timon_core.operations.board import task_status
 from timon_core.operations.board.base_rewrites import follow_base
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, NotMerged
 from timon_core.store.board.tasks import TaskRow, task_numbered
 from timon_core.store.delivery.groups import group_merge_of
@@ -58,17 +59,17 @@ def _revertible(task_id: int) -> TaskRow:
     if (landing := landing_of(target)) is None or landing.dropped:
         raise NotMerged(
             f"The base does not hold task #{target.id}, so there is nothing to revert.",
-            f"See `timon task why {target.id}`.",
+            Hint("See {}.", action("tasks.why", id=target.id)),
         )
     merge = group_merge_of(target) if target.pipeline == "code-group" else None
     if merge is not None and merge.merged_sha == target.merged_sha:
         raise Conflict(
             f"Task #{target.id} landed in one commit with its group.",
-            f"Take the whole group out with `timon task revert {merge.id}`.",
+            Hint("Take the whole group out with {}.", action("tasks.revert", id=merge.id)),
         )
     if earlier := TaskRow.first(TaskRow.about_id == target.id, TaskRow.type == "merge"):
         raise Conflict(
             f"Task #{target.id} already has a revert, #{earlier.id}.",
-            f"See `timon task why {earlier.id}`.",
+            Hint("See {}.", action("tasks.why", id=earlier.id)),
         )
     return target

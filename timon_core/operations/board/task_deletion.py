@@ -3,8 +3,9 @@
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.chain_stop import still_running
-from timon_core.operations.board.dependencies import command_to_unlink
+from timon_core.operations.board.dependencies import unlinking
 from timon_core.operations.board.idea_progress import follow_work
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.errors import Conflict, some
 from timon_core.store.automation.pipelines import run_keeping
@@ -15,22 +16,25 @@ from timon_core.store.missions.missions import live_mission, live_run
 
 def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     head, steps = task.head(), task.steps()
-    together = f"`timon task delete {head.id} --chain`"
+    together = action("tasks.delete", "Delete the whole chain", id=head.id, chain=True)
     rules.check_deleter(tx.caller, task.id, head.launched_by)
     if run := run_keeping(head.id):
         raise Conflict(
             f"Task #{head.id} is kept for the history of pipeline run {run.id}.",
-            f"Block it instead, or drop that history: `timon pipeline delete {run.pipeline_id}`.",
+            Hint(
+                "Block it instead, or drop that history: {}.",
+                action("pipelines.delete", id=run.pipeline_id),
+            ),
         )
     if steps and not chain:
         raise Conflict(
             f"Task #{task.id} is part of a chain: {some(f'#{t.id}' for t in (head, *steps))}.",
-            f"Delete them together with {together}.",
+            Hint("Delete them together with {}.", together),
         )
     if task.status not in rules.OPEN and not chain:
         raise Conflict(
             f"Task #{task.id} is {task.status}, and is kept as the record of its work.",
-            f"To delete it all the same, run {together}.",
+            Hint("To delete it all the same, run {}.", together),
         )
     doomed = [*steps, head]
     for each in doomed:
@@ -39,13 +43,16 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     if waiting := dependents_of([head.id]):
         raise Conflict(
             f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
-            f"Delete those first, or run `{command_to_unlink(waiting[0], head.id)}`.",
+            Hint("Delete those first, or run {}.", unlinking(waiting[0], head.id)),
         )
     worktree = worktree_of(head.id)
     if worktree is not None and worktree.state not in ("detached", "removed"):
         raise Conflict(
             f"Task #{head.id} still has a worktree, on {worktree.branch}.",
-            f"Look it over, then run `timon worktree dispose {head.id}`. The branch is kept.",
+            Hint(
+                "Look it over, then run {}. The branch is kept.",
+                action("worktrees.dispose", id=head.id),
+            ),
         )
     for each in doomed:
         task_status.announce(tx, each, "task.deleted", f"deleted: {each.title}")

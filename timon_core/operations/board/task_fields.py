@@ -15,6 +15,7 @@ from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import Rights
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.tasks import Pipeline, TaskType
 from timon_core.rules.errors import Conflict, InvalidInput
@@ -216,7 +217,7 @@ def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -
         return
     if status != "PENDING":
         cure = {
-            "DONE": f"Close it with `timon task done {task.id}`.",
+            "DONE": Hint("Close it with {}.", action("tasks.done", id=task.id)),
             "BLOCKED": f"Use `timon task block {task.id} --reason TEXT`.",
             "IN_PROGRESS": "Leave it PENDING, and run `timon run`.",
         }

@@ -27,7 +27,9 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         if behind is None:
             break
         if behind.project_id in live_work.caller.hidden_projects:
-            wait = attrs.evolve(wait, hint="Ask a member of that task's project how it stands.")
+            wait = attrs.evolve(
+                wait, hint="Ask a member of that task's project how it stands.", actions=()
+            )
             break
         cause = behind
         wait, behind = _look(live_work, cause, engine_running)
@@ -48,7 +50,7 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         plan=plan,
         refused=refused,
         flags=flags,
-        **attrs.asdict(wait),
+        **attrs.asdict(wait, recurse=False),
     )
 
 

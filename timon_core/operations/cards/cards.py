@@ -20,6 +20,7 @@ from timon_core.operations.cards.screen_cards import Arrangement, Destination, M
 from timon_core.operations.cards.setup import Portrait
 from timon_core.operations.conversations.mission_records import readable, steerable, visible
 from timon_core.operations.missions import transcripts
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attachments import File
 from timon_core.rules.cards import cards as rules
 from timon_core.rules.cards.cards import Card, Choice
@@ -97,7 +98,9 @@ class Cards(Area):
         readable(self._tx.caller, card_numbered(id).mission_id)
         if row := ExhibitRow.first(ExhibitRow.card_id == id):
             return File(name=row.name, media_type=row.media_type, content=bytes(row.content))
-        raise NotFound(f"Card {id} shows no file.", f"See it with `timon card get {id}`.")
+        raise NotFound(
+            f"Card {id} shows no file.", Hint("See it with {}.", action("cards.get", id=id))
+        )
 
     @staged("kanban:change", project=of_card, people_only=True)
     def answer(self, id: Id, choice: Label, *, data: dict[str, Any] | None = None) -> Card:

@@ -9,6 +9,7 @@ from timon_core.operations.board.presets import preset_named
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.team.agent_choices import chosen_backend
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import presets
 from timon_core.rules.board.models import NO_FALLBACK
 from timon_core.rules.board.presets import Purpose, RoleModel
@@ -127,6 +128,8 @@ class _Menus:
         )
         for skip in result.skipped:
             if skip.role in named:
-                raise InvalidInput(f"{skip.role}: {skip.reason}", "See `timon backend list`.")
+                raise InvalidInput(
+                    f"{skip.role}: {skip.reason}", Hint("See {}.", action("backends.list"))
+                )
             self.skipped.append(f"{skip.role}, of the preset {preset}: {skip.reason}")
         return list(result.applied)

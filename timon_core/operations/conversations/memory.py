@@ -9,6 +9,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.conversations import mission_records
 from timon_core.operations.conversations.history import hits
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.routing import ORCHESTRATOR, ROLE_OF_TYPE
 from timon_core.rules.conversations import memory as rules
 from timon_core.rules.conversations.history import words_of
@@ -85,7 +86,7 @@ class Memory(Area):
         tx, own = self._tx, _own_mission(self._tx)
         row = RuleRow.first(RuleRow.id == id, *_visible_rules(tx))
         if row is None:
-            raise NotFound(f"There is no rule {id}.", "See `timon memory rule list`.")
+            raise NotFound(f"There is no rule {id}.", Hint("See {}.", action("memory.rule_list")))
         is_own = bool(own and row.agent_id == own.agent_id)
         rules.check_author(tx.caller, cast(Any, row.scope), is_own=is_own)
         if own and row.up_to is None:

@@ -7,6 +7,7 @@ from timon_core.foundation.callers import AccountRow
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.rules.access.permissions import Caller, require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.conversations import conversations
 from timon_core.rules.conversations.conversations import Summary
 from timon_core.rules.conversations.memory import check_remembers
@@ -28,7 +29,7 @@ def readable(caller: Caller, id: int) -> MissionRow:
     if mission.task_id is None and not conversations.may_read(caller, mission.account_id):
         raise Forbidden(
             f"Mission {id} is a conversation of another account than {caller.name}.",
-            "See your own with `timon mission list`.",
+            Hint("See your own with {}.", action("missions.list")),
         )
     return mission
 
@@ -83,6 +84,7 @@ def mission_records(tx: Transaction, rows: Sequence[MissionRow]) -> list[Mission
             permission_mode=row.permission_mode,
             turns=row.turn,
             waiting=f"{wait.reason} {wait.hint}" if (wait := waits.get(row.id)) else None,
+            actions=wait.actions if wait else (),
             outcome=cast(Any, row.outcome),
             error=row.error,
             refused=tuple(row.refused),

@@ -9,6 +9,7 @@ from timon_core.operations.team import mode_limits
 from timon_core.operations.team.agent_choices import chosen_backend, hand_out
 from timon_core.rules.access.escalation import Rights, lowest
 from timon_core.rules.access.permissions import Delegation
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.models import Level, choose
 from timon_core.rules.conversations import conversations
 from timon_core.rules.errors import Conflict, InvalidInput
@@ -90,7 +91,9 @@ def address(tx: Transaction, mission: MissionRow, text: str) -> None:
 
 def _check_not_deleted(agent: AgentRow) -> None:
     if agent.deleted:
-        raise Conflict(f"{agent.name} can no longer answer.", "Ask one of `timon agent list`.")
+        raise Conflict(
+            f"{agent.name} can no longer answer.", Hint("Ask one of {}.", action("agents.list"))
+        )
 
 
 def _choices(

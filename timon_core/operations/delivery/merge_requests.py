@@ -7,6 +7,7 @@ from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import work_folder
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.delivery import chains as rules
 from timon_core.rules.delivery.chains import Landing
 from timon_core.rules.errors import Conflict, some
@@ -59,7 +60,8 @@ def ask_again(session: Session, head_id: int) -> None:
         merge = _merge_of(head)
         if merge is None and head.merged_sha is None:
             raise Conflict(
-                f"Task #{head.id} has no approved work to land.", f"See `timon task why {head.id}`."
+                f"Task #{head.id} has no approved work to land.",
+                Hint("See {}.", action("tasks.why", id=head.id)),
             )
         if (landing := landing_of(head)) and not landing.verified:
             raise Conflict(

@@ -6,6 +6,7 @@ from timon_core.host.delivery.remotes import SharedRepository
 from timon_core.operations.board import task_status
 from timon_core.operations.delivery import chains
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.readiness import headline
 from timon_core.rules.board.tasks import Task, check_not_landed
 from timon_core.rules.delivery import remotes
@@ -53,7 +54,7 @@ def _waiting_merge(id: int) -> TaskRow:
     if not (merge and merge.commit and step == merge) or chains.lands_itself(head):
         raise Conflict(
             f"Task #{head.id} has no work that is waiting to be merged.",
-            f"See `timon task why {head.id}`.",
+            Hint("See {}.", action("tasks.why", id=head.id)),
         )
     if merge.status not in ("PENDING", "BLOCKED") and not _is_being_checked(merge):
         raise Conflict(

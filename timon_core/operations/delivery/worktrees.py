@@ -18,6 +18,7 @@ from timon_core.operations.delivery.worktree_lifecycle import (
     work_folder,
 )
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.delivery.chains import Landing, Worktree
 from timon_core.rules.delivery.diffs import MOST_FILES, Diff
@@ -183,5 +184,5 @@ def _worktree(head: TaskRow) -> WorktreeRow:
         return row
     raise NotFound(
         f"Task #{head.id} has no worktree yet.",
-        f"It gets one when it starts, or with `timon worktree create {head.id}`.",
+        Hint("It gets one when it starts, or with {}.", action("worktrees.create", id=head.id)),
     )

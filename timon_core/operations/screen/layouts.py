@@ -6,6 +6,7 @@ from timon_core.foundation.json_values import read_result
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.operations.screen.views import Surface, announce
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.screen.catalog import ChatOf, View
 from timon_core.rules.screen.layouts import Layout, SavedLayout, first_layout, restored
@@ -71,7 +72,9 @@ class Layouts(Area):
         own = SavedLayoutRow.account_id == self._tx.caller.account_id, SavedLayoutRow.view == view
         if row := SavedLayoutRow.first(*own, SavedLayoutRow.key == name.casefold()):
             return row
-        raise NotFound(f"The view {view} has no layout {show(name)}.", "See `timon layout list`.")
+        raise NotFound(
+            f"The view {view} has no layout {show(name)}.", Hint("See {}.", action("layouts.list"))
+        )
 
 
 def _record(row: SavedLayoutRow) -> SavedLayout:

@@ -10,6 +10,7 @@ from timon_core.operations.team.agent_choices import check_pair, giver_of, hand_
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.routing import ORCHESTRATOR
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show, some
@@ -116,7 +117,7 @@ def retire(tx: Transaction, row: AgentRow) -> None:
     if busy := [mission.id for mission in live_missions() if mission.agent_id == row.id]:
         raise Conflict(
             f"{row.name} is at work in mission {some(busy)}.",
-            f"Wait for it, or run `timon stop-scope --agent {row.name}`.",
+            Hint("Wait for it, or run {}.", action("missions.stop_scope", agent=row.name)),
         )
     waiting = TaskRow.where(TaskRow.agent_id == row.id, TaskRow.status.in_(OPEN))
     if waiting:

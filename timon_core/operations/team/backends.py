@@ -8,6 +8,7 @@ import attrs
 
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS, RESERVED_BACKENDS, Backend
 from timon_core.rules.values import AtMost, Line, Model, Name, Page, ShellCommand
@@ -124,5 +125,13 @@ def _check_not_a_plugins(backend: Backend) -> None:
     if backend.plugin:
         raise Conflict(
             f"The backend {backend.name} comes with the plugin {backend.plugin}.",
-            f"It goes with `timon plugin set-enabled {backend.plugin} --no-enabled`.",
+            Hint(
+                "It goes with {}.",
+                action(
+                    "plugins.set_enabled",
+                    f"Switch off {backend.plugin}",
+                    name=backend.plugin,
+                    enabled=False,
+                ),
+            ),
         )

@@ -8,6 +8,7 @@ from timon_core.foundation.session import Area, Session
 from timon_core.host.team.chromium import Chromium, find_chromium
 from timon_core.host.team.devtools import node_version
 from timon_core.operations.team.confinement import in_force
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attachments import File
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.rules.team.browsers import Browser, check_node
@@ -82,7 +83,7 @@ class Browsers(Area):
         if (devtools := self._find(project).devtools()) is None:
             raise Conflict(
                 f"The browser of {project} is not running.",
-                f"Start it with `timon browser start {project}`.",
+                Hint("Start it with {}.", action("browsers.start", project=project)),
             )
         return File(name=f"{project}.png", media_type="image/png", content=devtools.screenshot())
 

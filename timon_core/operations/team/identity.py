@@ -4,6 +4,7 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.team.agent_fields import announce, instruct
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import NotFound
 from timon_core.rules.team import identity
 from timon_core.rules.team.identity import DocName, IdentityDoc
@@ -80,5 +81,6 @@ def _doc_named(agent: AgentRow, doc: str) -> DocRow:
     if row := DocRow.first(DocRow.agent_id == agent.id, DocRow.name == doc):
         return row
     raise NotFound(
-        f"{agent.name} has no identity doc {doc}.", f"See `timon agent doc list {agent.name}`."
+        f"{agent.name} has no identity doc {doc}.",
+        Hint("See {}.", action("identity.list", name=agent.name)),
     )

@@ -4,6 +4,7 @@ from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.host.team.semantic_index import IndexFile, grepai_server
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.conversations.history import words_of
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.semantic_index import Index, Match
@@ -47,7 +48,7 @@ class Indexes(Area):
         if not file.exists():
             raise Conflict(
                 f"{row.slug} has no built-in index.",
-                f"Build one with `timon index update {row.slug}`.",
+                Hint("Build one with {}.", action("indexes.update", project=row.slug)),
             )
         model = file.record().model or setting  # Only an update may take the time to change it.
         file.follow(repository_of(self._session.home, row), model)

@@ -14,6 +14,7 @@ from timon_core.operations.access.events import event_records
 from timon_core.rules.access.events import Event
 from timon_core.rules.access.network_addresses import origin_named
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
 from timon_core.rules.team import secrets as rules
 from timon_core.rules.team.secrets import (
@@ -168,7 +169,9 @@ class Secrets(Area):
         """
         row, (whom, holder) = secret_named(name), self._holder(project, agent)
         if (grant := HolderRow.find(secret_id=row.id, **holder)) is None:
-            raise NotFound(f"{row.name} is not granted to {whom}.", "See `timon secret list`.")
+            raise NotFound(
+                f"{row.name} is not granted to {whom}.", Hint("See {}.", action("secrets.list"))
+            )
         grant.delete_instance()
         self._record(row, "revoked", f" from {whom}")
         return row.record()

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from timon_core.foundation.home import Home
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Unavailable
 from timon_core.store.team.agents import AgentRow
 from timon_core.store.team.projects import ProjectRow
@@ -14,7 +15,7 @@ def home_folder(home: Home, agent: AgentRow, project: ProjectRow | None) -> Path
         if not (cwd := Path(agent.cwd)).is_dir() or cwd.resolve() != cwd:
             raise Unavailable(
                 f"The folder {cwd} of {agent.name} is gone, or has become a link.",
-                f"Put it back, or run `timon agent update {agent.name} --clear cwd`.",
+                Hint("Put it back, or run {}.", action("agents.update", name=agent.name, cwd=None)),
             )
     elif project is None or project.cwd is None:
         (cwd := home.scratch(f"agent-{agent.id}")).mkdir(parents=True, exist_ok=True)

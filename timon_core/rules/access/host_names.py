@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Forbidden, InvalidInput, show
 
 _ENTRY = re.compile(r"\*|(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*(:[0-9]{1,5})?")
@@ -47,5 +48,8 @@ def _refusal(message: str, entry: str, listed: str) -> Forbidden:
     """The caller is not known yet, so the hint does not repeat the list."""
     name = entry if _ENTRY.fullmatch(entry) and "*" not in entry else "NAME"
     if listed == "localhost":
-        return Forbidden(message, f"If it is yours, run `timon config set allowed_hosts {name}`.")
+        return Forbidden(
+            message,
+            Hint("If it is yours, run {}.", action("config.set", key="allowed_hosts", value=name)),
+        )
     return Forbidden(message, f"If it is yours, add {name} to the setting allowed_hosts.")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args
 
 from attrs import Factory
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost
@@ -116,8 +117,10 @@ def require(caller: Caller, permission: Permission) -> None:
     if not caller.holds(permission):
         raise Forbidden(
             f"{caller.name} has the role {caller.role}, which lacks the permission {permission}.",
-            f"Ask an admin for another role, or to run "
-            f"`timon user role update {caller.role} --grant {permission}`.",
+            Hint(
+                "Ask an admin for another role, or to run {}.",
+                action("users.role_update", name=caller.role, grant=[permission]),
+            ),
         )
 
 
@@ -150,7 +153,10 @@ def check_not_owner(account_id: int, change: str) -> None:
     if account_id == OWNER_ID:
         raise Conflict(
             f"The account owner cannot {change}: it is whoever can open Timon's home.",
-            "To keep it off the network, revoke the tokens in `timon token list --user owner`.",
+            Hint(
+                "To keep it off the network, revoke the tokens in {}.",
+                action("tokens.list", user="owner"),
+            ),
         )
 
 

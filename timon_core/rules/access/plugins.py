@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import Factory
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict
 from timon_core.rules.lazy import frozen
 from timon_core.rules.screen.catalog import Widget
@@ -51,5 +52,5 @@ OUTCOMES = Manifest(description="Gives ideas an outcome, and fires todo_resolved
 def switched_off(plugin: str, what: str) -> Conflict:
     return Conflict(
         f"{what} comes with the plugin {plugin}, which is off.",
-        f"Switch it on with `timon plugin set-enabled {plugin}`.",
+        Hint("Switch it on with {}.", action("plugins.set_enabled", name=plugin)),
     )

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from timon_core.rules.access.settings import Settings
+from timon_core.rules.actions import Action, Hint, action
 from timon_core.rules.board.budget_amounts import limit_of
 from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.usage import Used
@@ -82,19 +83,17 @@ def caps_of(
 
 
 def wait_of(budgets: Sequence[Budget]) -> Wait | None:
-    """A day's cap lifts at midnight; a chain's needs a person. The hint lifts all at once."""
+    """A day's cap lifts at midnight; a chain's needs a person. The hint lifts them all."""
     spent = [budget for budget in budgets if budget.is_spent]
     if not spent:
         return None
     reason = f"No agent starts: {'; '.join(map(_state, spent))}."
-    command = " && ".join(map(_raise, spent))
+    raises = Hint(" and ".join(["{}"] * len(spent)), *map(_raise, spent))
     if any(budget.resets_at is None for budget in spent):
-        return Wait("budget", reason, f"To allow more, run `{command}`.", needs_person=True)
+        return Wait("budget", reason, Hint("To allow more, run {}.", raises), needs_person=True)
     until = max(budget.resets_at for budget in spent if budget.resets_at)
-    hint = (
-        f"It goes on by itself at {until.isoformat(timespec='seconds')}. "
-        f"To allow more from today on, run `{command}`."
-    )
+    words = "It goes on by itself at {}. To allow more from today on, run {}."
+    hint = Hint(words, until.isoformat(timespec="seconds"), raises)
     return Wait("budget", reason, hint, until=until)
 
 
@@ -117,14 +116,12 @@ def _figure(cap: Cap) -> str:
     return f"at least {figure}" if cap.partial else figure
 
 
-def _raise(budget: Budget) -> str:
-    flags = " ".join(
-        f"--{cap.measure.replace('_', '-')} {_raised(cap)}" for cap in budget.caps if cap.reached
-    )
+def _raise(budget: Budget) -> Action:
+    caps: dict[str, Any] = {cap.measure: _raised(cap) for cap in budget.caps if cap.reached}
     if budget.chain_id:
-        return f"timon budget chain set {budget.chain_id} {flags}"
-    whose = f"--project {budget.project}" if budget.project else "--no-project"
-    return f"timon budget day set {whose} {flags}"
+        return action("budgets.chain_set", id=budget.chain_id, **caps)
+    label = f"Raise the daily budget of {budget.project}" if budget.project else None
+    return action("budgets.day_set", label, project=budget.project, **caps)
 
 
 def _raised(cap: Cap) -> float:

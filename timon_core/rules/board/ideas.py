@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Text
@@ -124,7 +125,7 @@ def check_outcome(
     if not enabled:
         raise Conflict(
             "Idea outcomes are switched off.",
-            f"Switch them on with `timon plugin set-enabled {OUTCOMES_PLUGIN}`.",
+            Hint("Switch them on with {}.", action("plugins.set_enabled", name=OUTCOMES_PLUGIN)),
         )
     if duplicate_of is not None and resolution != "duplicate":
         raise InvalidInput(

@@ -1,10 +1,10 @@
 """Whether a task may start. Dispatch and `task why` ask the same function."""
 
-import shlex
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
+from timon_core.rules.actions import FROM_HINT, Action, Hint, action, restored
 from timon_core.rules.board.models import Plan
 from timon_core.rules.delivery.chains import Hold, HoldKind
 from timon_core.rules.delivery.guards.flags import Flag
@@ -56,6 +56,7 @@ class Wait:
     hint: str
     until: datetime | None = None
     needs_person: bool = False
+    actions: tuple[Action, ...] = FROM_HINT
 
 
 @frozen(kw_only=True)
@@ -67,6 +68,7 @@ class Why:
     kind: WhyKind
     reason: str
     hint: str
+    actions: tuple[Action, ...] = ()
     until: datetime | None
     needs_person: bool
     plan: Plan | None = None
@@ -108,17 +110,24 @@ def wait_of(task: StartFacts) -> Wait | None:
         return Wait(
             "dependency",
             f"It waits for {some(f'#{each}' for each in task.unmet)}.",
-            f"To start without waiting, run `timon task update {id} --clear depends_on`.",
+            Hint(
+                "To start without waiting, run {}.",
+                action("tasks.update", f"Start #{id} without waiting", id=id, depends_on=None),
+            ),
         )
     if task.awaits_review:
         return Wait("approval", "It waits for a repair or a review.", _NOTHING)
     if task.hold:
-        return Wait(task.hold.kind, task.hold.reason, task.hold.hint, needs_person=True)
+        hint = restored(task.hold.hint, task.hold.actions)
+        return Wait(task.hold.kind, task.hold.reason, hint, needs_person=True)
     if task.start_at and task.start_at > task.now:
         return Wait(
             "scheduled",
             f"It is scheduled for {task.start_at.isoformat(timespec='seconds')}.",
-            f"To start it now, run `timon task update {id} --clear start_at`.",
+            Hint(
+                "To start it now, run {}.",
+                action("tasks.update", f"Start #{id} now", id=id, start_at=None),
+            ),
             until=task.start_at,
         )
     if task.budget_wait:  # Ahead of a retry, whose time would pass with nothing tried.
@@ -128,7 +137,7 @@ def wait_of(task: StartFacts) -> Wait | None:
         return Wait(
             "retry",
             f"It will be tried again at {task.not_before.isoformat(timespec='seconds')}.{cause}",
-            f"To try it now, run `timon task update {id} --status PENDING`.",
+            Hint("To try it now, run {}.", action("tasks.update", id=id, status="PENDING")),
             until=task.not_before,
         )
     if task.model_wait:
@@ -142,7 +151,12 @@ def wait_of(task: StartFacts) -> Wait | None:
         return Wait(
             "capacity",
             f"{running} already run, which is all that {setting} allows.",
-            f"Wait, or raise the limit with `timon config set {setting} {running + 1}`.",
+            Hint(
+                "Wait, or raise the limit with {}.",
+                action(
+                    "config.set", f"Allow {running + 1} at once", key=setting, value=running + 1
+                ),
+            ),
         )
     return None
 
@@ -160,12 +174,17 @@ def headline(text: str) -> str:
 def paused(board: bool, project: str | None, series: str | None = None) -> Wait | None:
     """The widest pause that holds something. A name is given only if it is paused."""
     if board:
-        return Wait("paused", "The board is paused.", "Run `timon resume`.", needs_person=True)
+        return Wait(
+            "paused",
+            "The board is paused.",
+            Hint("Run {}.", action("queue.resume")),
+            needs_person=True,
+        )
     if project:
-        hint = f"Run `timon resume --project {project}`."
+        hint = Hint("Run {}.", action("queue.resume", f"Resume {project}", project=project))
         return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
     if series:
-        hint = f"Run `timon resume --series {shlex.quote(series)}`."
+        hint = Hint("Run {}.", action("queue.resume", f"Resume {series}", series=series))
         return Wait("paused", f"The series {series} is paused.", hint, needs_person=True)
     return None
 
@@ -178,13 +197,16 @@ def ready(*, engine_running: bool) -> Wait:
 
 def running(task_id: int, activity: str, *, engine_running: bool) -> Wait:
     if engine_running:
-        return Wait("running", f"{activity}.", f"Watch with `timon task log {task_id} --follow`.")
+        hint = f"Watch with `timon task log {task_id} --follow`."
+        return Wait("running", f"{activity}.", hint, actions=(action("tasks.log", id=task_id),))
     reason = f"{activity}, and no engine is running to take it further."
     return Wait("running", reason, "Run `timon run --until-idle`.")
 
 
 def blocked(task_id: int, reason: str) -> Wait:
-    hint = f"Mend the cause, then run `timon task update {task_id} --status PENDING`."
+    hint = Hint(
+        "Mend the cause, then run {}.", action("tasks.update", id=task_id, status="PENDING")
+    )
     return Wait("blocked", f"Blocked: {reason}", hint, needs_person=True)
 
 
@@ -217,14 +239,16 @@ def reverted(task_id: int, revert_id: int, *, released: bool) -> Wait:
 
 def dropped(task_id: int, base: str, ref: str, *, released: bool) -> Wait:
     reason = f"It landed, and {base} no longer holds it. Its work is kept as {ref}."
-    again = f"To land it again, run `timon worktree land {task_id}`."
+    again = Hint("To land it again, run {}.", action("worktrees.land", id=task_id))
     if released:
         return Wait("dropped", reason, again)
-    return Wait("dropped", reason, f"{again} {_release(task_id)}", needs_person=True)
+    return Wait("dropped", reason, Hint("{} {}", again, _release(task_id)), needs_person=True)
 
 
 def _release(task_id: int) -> str:
-    return f"To let the tasks that depend on it start, run `timon task release {task_id}`."
+    return Hint(
+        "To let the tasks that depend on it start, run {}.", action("tasks.release", id=task_id)
+    )
 
 
 def step_done() -> Wait:
@@ -241,19 +265,23 @@ def closed(task_id: int, status: str) -> Wait:
 
 
 def ungathered(project: str, members: Sequence[int]) -> Wait:
-    needs = " ".join(f"--depends-on {id}" for id in members)
+    land = action(
+        "tasks.create", project=project, type="merge", title="Land group", depends_on=[*members]
+    )
     return Wait(
         "group",
         "It is written, and no merge task lands its group.",
-        f"Run `timon task create --project {project} --type merge --title 'Land group' {needs}`.",
+        Hint("Run {}.", land),
         needs_person=True,
     )
 
 
 def model_clash(task_id: int, clash: str, backend: str, model: str) -> Wait:
-    hint = (
-        "Change one of those levels, or overrule them with "
-        f"`timon task update {task_id} --backend {backend} --model {shlex.quote(model)}`."
+    hint = Hint(
+        "Change one of those levels, or overrule them with {}.",
+        action(
+            "tasks.update", f"Run #{task_id} on {model}", id=task_id, backend=backend, model=model
+        ),
     )
     return Wait("model_clash", clash, hint, needs_person=True)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Forbidden
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team.closed_backends import CLOSURES
@@ -56,7 +57,7 @@ def check_agent_restart(
         cause = "was blocked by a person" if blocked_by_person else "has been tried too often"
         raise Forbidden(
             f"Task #{task_id} {cause}, so no agent may restart it.",
-            f"A person can, with `timon task update {task_id} --status PENDING`.",
+            Hint("A person can, with {}.", action("tasks.update", id=task_id, status="PENDING")),
         )
     if failures > AUTOMATIC_RETRIES and not changed:
         raise Forbidden(

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from timon_core.rules.access.permissions import Caller
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attachments import Attachment
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable
@@ -173,7 +174,7 @@ def check_sha_given(task_id: int, pipeline: str | None, merged_sha: str | None) 
         given = f"{merged_sha} is shortened" if merged_sha else "none is given"
         raise InvalidInput(
             f"Task #{task_id} is code-self, and closes with its merge's full SHA, but {given}.",
-            f"`timon worktree land {task_id}` lands the branch and prints the SHA.",
+            Hint("{} lands the branch and prints the SHA.", action("worktrees.land", id=task_id)),
         )
 
 
@@ -182,7 +183,7 @@ def check_markable(task_id: int, task_type: str, status: str) -> None:
     if status == "IN_PROGRESS" or (status == "PENDING" and task_type != "merge"):
         raise Conflict(
             f"Task #{task_id} is {status}, and only a blocked or done one can be marked as merged.",
-            f"Run `timon task block {task_id} --reason 'Merged by hand'` first.",
+            Hint("Run {} first.", action("tasks.block", id=task_id, reason="Merged by hand")),
         )
 
 

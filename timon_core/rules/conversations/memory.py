@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from timon_core.rules.access.permissions import Caller, require
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.conversations.history import Hit
 from timon_core.rules.errors import Conflict, Forbidden, NotFound, some
 from timon_core.rules.lazy import frozen
@@ -72,7 +73,10 @@ def check_remembers(agent: str, memory_scope: str) -> None:
     if memory_scope == "none":
         raise Forbidden(
             f"{agent} has the memory scope none.",
-            f"A person can change that with `timon agent update {agent} --memory-scope agent`.",
+            Hint(
+                "A person can change that with {}.",
+                action("agents.update", name=agent, memory_scope="agent"),
+            ),
         )
 
 

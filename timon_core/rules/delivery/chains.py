@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, get_args
 
+from timon_core.rules.actions import FROM_HINT, Action, Hint, action
 from timon_core.rules.delivery.guards.flags import Flag, to_mend
 from timon_core.rules.errors import some
 from timon_core.rules.lazy import frozen
@@ -77,6 +78,7 @@ class Hold:
     reason: str
     hint: str
     files: tuple[str, ...] = ()
+    actions: tuple[Action, ...] = FROM_HINT
 
 
 def branch_of(task_id: int) -> str:
@@ -220,9 +222,11 @@ def awaiting_approval(task_id: int, commit: str, flags: Sequence[Flag]) -> Hold:
     return Hold(
         kind="awaiting_approval",
         reason=f"A person has to approve {commit[:10]}. {causes}",
-        hint=(
-            f"Read `timon worktree diff {task_id}`. Then run `timon task approve {task_id} "
-            f"--commit {commit[:10]}`, or `timon task send-back {task_id} --comment TEXT`."
+        hint=Hint(
+            "Read {}. Then run {}, or `timon task send-back {} --comment TEXT`.",
+            action("worktrees.diff", id=task_id),
+            action("tasks.approve", id=task_id, commit=commit[:10]),
+            task_id,
         ),
     )
 
@@ -235,9 +239,13 @@ def base_fails(base: str, project: str, failure: str) -> Hold:
     return Hold(
         kind="base_fails",
         reason=f"{base} fails by itself, without this task's work: {failure}.",
-        hint=(
-            f"Mend {base}, or have it mended: `timon task create --project {project} --priority 5 "
-            f"--title {shlex.quote(f'Make the check pass on {base}')}`. {_BY_ITSELF}"
+        hint=Hint(
+            "Mend {}, or have it mended: {}. {}",
+            base,
+            action(
+                "tasks.create", project=project, priority=5, title=f"Make the check pass on {base}"
+            ),
+            _BY_ITSELF,
         ),
     )
 

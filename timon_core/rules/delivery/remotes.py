@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.delivery.chains import Hold, base_locked
 from timon_core.rules.errors import InvalidInput, some
 from timon_core.rules.lazy import frozen
@@ -65,7 +66,10 @@ def remote_failed(task_id: int, what: str, said: str) -> Hold:
     return Hold(
         kind="remote_failed",
         reason=f"{what}: {clip(said.strip(), 2000) or 'it printed nothing.'}",
-        hint=f"Mend that, then run `timon worktree land {task_id}`. It is also tried by itself.",
+        hint=Hint(
+            "Mend that, then run {}. It is also tried by itself.",
+            action("worktrees.land", id=task_id),
+        ),
     )
 
 
@@ -97,9 +101,11 @@ def branch_deleted(task_id: int, branch: str, remote: str, link: str | None) -> 
             f"{branch} has been deleted from {remote}, and Timon finds no merge of it"
             f"{f': {link}' if link else '.'}"
         ),
-        hint=(
-            f"If it was merged, run `timon task mark-merged {task_id} --sha SHA`. If its request "
-            f"was closed, publish it again with `timon worktree land {task_id}`, or run "
-            f"`timon task send-back {task_id} --comment TEXT`."
+        hint=Hint(
+            "If it was merged, run `timon task mark-merged {} --sha SHA`. If its request was "
+            "closed, publish it again with {}, or run `timon task send-back {} --comment TEXT`.",
+            task_id,
+            action("worktrees.land", "Publish it again", id=task_id),
+            task_id,
         ),
     )

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from timon_core.rules.actions import Action
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import Closure, Gauge
 
@@ -30,6 +31,7 @@ class Mission:
     permission_mode: str
     turns: int
     waiting: str | None
+    actions: tuple[Action, ...] = ()  # Those that `waiting` names.
     outcome: Literal["completed", "failed", "deferred", "excused", "stopped"] | None
     error: str | None
     refused: tuple[str, ...]

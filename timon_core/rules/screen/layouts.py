@@ -9,6 +9,7 @@ from typing import Annotated
 
 from attrs import evolve
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.screen import columns, islands
@@ -148,7 +149,7 @@ def check_room(saved: int) -> None:
     if saved >= MAX_SAVED:
         raise Conflict(
             f"This view has {MAX_SAVED} saved layouts already.",
-            "Save under one of their names, or delete one: see `timon layout list`.",
+            Hint("Save under one of their names, or delete one: see {}.", action("layouts.list")),
         )
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from timon_core.rules.access.permissions import Caller
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Forbidden
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text
@@ -47,10 +48,13 @@ def check_in_setup(caller: Caller, setup: SetupStatus) -> None:
     if setup.state != "pending":
         raise Forbidden(
             f"The setup conversation is {setup.state}, and its tools work only there.",
-            f"The character is now an identity doc: see `timon agent doc list {setup.agent}`.",
+            Hint(
+                "The character is now an identity doc: see {}.",
+                action("identity.list", name=setup.agent),
+            ),
         )
     if caller.mission_id is None or caller.mission_id != setup.mission_id:
         raise Forbidden(
             f"{caller.name} is not in the setup conversation, and its tools work only there.",
-            "A person opens it with `timon setup start`.",
+            Hint("A person opens it with {}.", action("setup.start")),
         )

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import get_args
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team.agents import INSTALL, SIGN_IN, Closure
 
@@ -35,16 +36,16 @@ def state(backend: str, closure: Closure, until: datetime, pool: str | None = No
 
 
 def cure(backend: str, closure: Closure, pool: str | None = None) -> str:
-    reopen = f"run `timon backend reopen {backend}`."
+    reopen = action("backends.reopen", name=backend)
     match closure:
         case "missing":
-            return f"{how_to_install(backend)} Then {reopen}"
+            return Hint("{} Then run {}.", how_to_install(backend), reopen)
         case "signed_out":
             who = "on each of its workers" if pool else "as the user who runs Timon"
-            return f"Sign in with `{SIGN_IN[backend]}` {who}, then {reopen}"
+            return Hint("Sign in with `{}` {}, then run {}.", SIGN_IN[backend], who, reopen)
         case "no_credit":
-            return f"Add credit to its account, then {reopen}"
-    return f"If it is open again already, {reopen}"
+            return Hint("Add credit to its account, then run {}.", reopen)
+    return Hint("If it is open again already, run {}.", reopen)
 
 
 def how_to_install(backend: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Forbidden, Unavailable
 from timon_core.rules.lazy import frozen
 
@@ -33,12 +34,18 @@ def confines(setting: str, *, served: bool, problem: str | None) -> bool:
     if setting == "required" and problem:
         raise Unavailable(
             f"The setting confinement is 'required', but {problem}.",
-            f"{GET_BUBBLEWRAP} Or run `timon config set confinement auto`.",
+            Hint(
+                "{} Or run {}.",
+                GET_BUBBLEWRAP,
+                action("config.set", key="confinement", value="auto"),
+            ),
         )
     if setting == "required" and not served:
         raise Unavailable(
             "The setting confinement is 'required', and only `timon serve` confines agents.",
-            "Run `timon serve`, or `timon config set confinement auto`.",
+            Hint(
+                "Run `timon serve`, or {}.", action("config.set", key="confinement", value="auto")
+            ),
         )
     return setting != "off" and served and not problem
 

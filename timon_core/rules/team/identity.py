@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attachments import MB, picture_type
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show
 from timon_core.rules.lazy import frozen
@@ -40,7 +41,9 @@ def check_doc(agent: str, name: str, content: str, *, others: int) -> None:
     if others >= MAX_DOCS:
         raise Conflict(
             f"{agent} has {MAX_DOCS} identity docs, so {name} does not fit.",
-            f"Add the text to one of them: `timon agent doc list {agent}` names them.",
+            Hint(
+                "Add the text to one of them: {} names them.", action("identity.list", name=agent)
+            ),
         )
 
 

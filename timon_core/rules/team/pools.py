@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
+from timon_core.rules.actions import Action, Hint
 from timon_core.rules.board.readiness import Wait
 from timon_core.rules.errors import InvalidInput, some
 from timon_core.rules.lazy import frozen
@@ -72,9 +73,8 @@ def not_offered(pool: str, backend: str, workers: Sequence[str]) -> Lack:
     )
 
 
-def wait_for(lack: Lack, *, update: str) -> Wait:
-    """`update` is the command for the task or the agent that names the pool."""
-    hint = f"{lack.cure} To run it here instead, run `{update} --clear pool`."
+def wait_for(lack: Lack, *, leave_pool: Action) -> Wait:
+    hint = Hint("{} To run it here instead, run {}.", lack.cure, leave_pool)
     return Wait("pool", lack.reason, hint, needs_person=True)
 
 

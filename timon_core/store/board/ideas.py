@@ -9,6 +9,7 @@ import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.permissions import Caller
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.ideas import Idea, LinkedTask, state_of, tally
 from timon_core.rules.errors import NotFound
 from timon_core.store.board.tasks import TaskRow
@@ -45,7 +46,7 @@ def visible_ideas(caller: Caller, project: str | None = None) -> list[Any]:
 def idea_numbered(caller: Caller, id: int) -> IdeaRow:
     if row := IdeaRow.first(IdeaRow.id == id, *visible_ideas(caller)):
         return row
-    raise NotFound(f"There is no idea #{id}.", "See `timon project-todo list`.")
+    raise NotFound(f"There is no idea #{id}.", Hint("See {}.", action("ideas.list")))
 
 
 def linked_tasks(idea_ids: Sequence[int]) -> dict[int | None, list[LinkedTask]]:

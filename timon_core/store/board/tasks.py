@@ -8,6 +8,7 @@ import peewee
 
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.queue import Counts
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.errors import NotFound
@@ -133,7 +134,7 @@ class DependencyRow(Row):
 def task_numbered(id: int, *only: str) -> TaskRow:
     if row := TaskRow.find(*only, id=id):
         return row
-    raise NotFound(f"There is no task #{id}.", "See `timon task list`.")
+    raise NotFound(f"There is no task #{id}.", Hint("See {}.", action("tasks.list")))
 
 
 def of_task(arguments: Arguments) -> list[int | None]:

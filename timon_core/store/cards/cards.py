@@ -7,6 +7,7 @@ import peewee
 
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import NotFound
 from timon_core.store.missions.missions import MissionRow
 
@@ -38,7 +39,7 @@ class ExhibitRow(Row):
 def card_numbered(id: int) -> CardRow:
     if row := CardRow.first(CardRow.id == id):
         return row
-    raise NotFound(f"There is no card {id}.", "See `timon card list`.")
+    raise NotFound(f"There is no card {id}.", Hint("See {}.", action("cards.list")))
 
 
 def of_card(arguments: Arguments) -> list[int | None]:

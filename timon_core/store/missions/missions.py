@@ -7,6 +7,7 @@ import peewee
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.permissions import Caller
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import NotFound
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.team.agents import AgentRow
@@ -87,7 +88,7 @@ class RunRow(Row):
 def mission_numbered(id: int) -> MissionRow:
     if row := MissionRow.first(MissionRow.id == id):
         return row
-    raise NotFound(f"There is no mission {id}.", "See `timon mission list`.")
+    raise NotFound(f"There is no mission {id}.", Hint("See {}.", action("missions.list")))
 
 
 def calling_mission(caller: Caller) -> MissionRow | None:

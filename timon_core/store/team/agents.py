@@ -9,6 +9,7 @@ import peewee
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.escalation import Rights
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.routing import ORCHESTRATOR
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.team.agents import Agent, MemoryScope, PermissionMode
@@ -136,7 +137,11 @@ def agent_named(name: str) -> AgentRow:
         return row
     raise NotFound(
         f"There is no agent {show(name)}.",
-        f"See `timon agent list`, or make it with `timon agent create {name} --project SLUG`.",
+        Hint(
+            "See {}, or make it with `timon agent create {} --project SLUG`.",
+            action("agents.list"),
+            name,
+        ),
     )
 
 

@@ -9,6 +9,7 @@ import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.foundation.transaction import Transaction
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, NotFound, show, some
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS, Backend, Gauge
 from timon_core.rules.team.probes import DEFAULT_MODELS, FALLBACK_MODELS, Answer, is_fresh
@@ -106,7 +107,7 @@ def check_idle(backend: str) -> None:
         if mission.backend == backend:
             raise Conflict(
                 f"Mission {mission.id} is running on {backend}.",
-                "Wait for it, or run `timon stop`.",
+                Hint("Wait for it, or run {}.", action("queue.stop")),
             )
 
 

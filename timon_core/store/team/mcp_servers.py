@@ -6,6 +6,7 @@ from typing import Literal
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField, contains
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.team.mcp_servers import McpServer
 from timon_core.rules.team.redaction import MASK
@@ -43,7 +44,9 @@ class ServerRow(Row):
 def server_named(name: str) -> ServerRow:
     if row := ServerRow.first(ServerRow.name == name):
         return row
-    raise NotFound(f"There is no MCP server {show(name)}.", "See `timon mcp-server list`.")
+    raise NotFound(
+        f"There is no MCP server {show(name)}.", Hint("See {}.", action("mcp_servers.list"))
+    )
 
 
 def carriers(kind: Kind, name: str) -> list[tuple[Row, str]]:

@@ -12,6 +12,7 @@ from timon_core.foundation.callers import AccountRow, MemberRow
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.permissions import Caller
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.team.projects import Project
 
@@ -114,7 +115,9 @@ def project_meant(caller: Caller, slug: str | None) -> ProjectRow:
     if slug is not None:
         return project_named(slug)
     if caller.project_id is None:
-        raise InvalidInput("No project is named.", "Name one that `timon project list` shows.")
+        raise InvalidInput(
+            "No project is named.", Hint("Name one that {} shows.", action("projects.list"))
+        )
     return ProjectRow.by_id(caller.project_id)
 
 
@@ -122,7 +125,7 @@ def which_project(slug: str = "SLUG") -> str:
     """The caller is not known here, so no project is named while one has members."""
     register = f"`timon project create {slug} --cwd DIR`"
     if MemberRow.select().exists():
-        return f"See `timon project list`, or register it with {register}."
+        return Hint("See {}, or register it with {}.", action("projects.list"), register)
     if known := [row.slug for row in ProjectRow.where()]:
         return f"Use one of {some(known)}, or register it with {register}."
     return f"Register it with {register}."

@@ -6,6 +6,7 @@ from typing import cast
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.team.secrets import Mode, Secret
 from timon_core.store.missions.missions import MissionRow
@@ -51,7 +52,7 @@ class HolderRow(Row):
 def secret_named(name: str) -> SecretRow:
     if row := SecretRow.first(SecretRow.name == name):
         return row
-    raise NotFound(f"There is no secret {show(name)}.", "See `timon secret list`.")
+    raise NotFound(f"There is no secret {show(name)}.", Hint("See {}.", action("secrets.list")))
 
 
 def granted_to(mission: MissionRow) -> list[SecretRow]:

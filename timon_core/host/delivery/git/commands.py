@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from timon_core.foundation.locks import locked
 from timon_core.host.missions.confinement import Confinement
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import GitFailed, Unavailable
 from timon_core.rules.team import inherited_environment
 from timon_core.rules.team.confinement import Reach
@@ -104,7 +105,8 @@ class Git:
         )
         if self._wrapper and err.startswith("bwrap: "):  # Its exit code would read as git's "no".
             raise Unavailable(
-                f"git cannot be confined in {self.folder}: {printable(err)}", "Run `timon doctor`."
+                f"git cannot be confined in {self.folder}: {printable(err)}",
+                Hint("Run {}.", action("machine.doctor")),
             )
         return Reply(code, os.fsdecode(out), printable(err))
 

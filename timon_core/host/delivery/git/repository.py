@@ -15,6 +15,7 @@ from timon_core.host.delivery.worktrees.submodules import submodules
 from timon_core.host.folders import remove_folder
 from timon_core.host.missions.confinement import Confinement
 from timon_core.host.missions.jobs import Command
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.confinement import Reach
 from timon_core.rules.team.projects import top_of
@@ -54,8 +55,10 @@ class Repository:
         if self.confinement and self.has_reftable():
             raise Conflict(
                 f"{self.top} has all refs in one reftable, so an agent cannot be held to its own.",
-                "Run `git refs migrate --ref-format=files` there, or "
-                "`timon config set confinement off`.",
+                Hint(
+                    "Run `git refs migrate --ref-format=files` there, or {}.",
+                    action("config.set", key="confinement", value="off"),
+                ),
             )
 
     def reach_of(self, folder: Path) -> Reach:

@@ -6,6 +6,7 @@ from typing import Any
 from timon_core.foundation.plugins import installed, is_enabled, require_enabled
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.nodes.kind import Kind, Leave, Move, Outside, Settings, Walk
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation.workflows.calls import MOST_ATTEMPTS
 from timon_core.rules.automation.workflows.definitions import NodeType
 from timon_core.rules.automation.workflows.runs import check_output
@@ -24,7 +25,9 @@ class Plugged(Kind):
         if self._node is None:
             raise Unavailable(
                 f"The type {self.type.name} came with a plugin that is not loaded.",
-                "See `timon plugin list`. After installing a plugin, restart the engine.",
+                Hint(
+                    "See {}. After installing a plugin, restart the engine.", action("plugins.list")
+                ),
             )
         require_enabled(self._plugin, f"The type {self.type.name}")
 

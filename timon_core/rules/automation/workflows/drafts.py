@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Literal
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation.workflows.definitions import WorkflowDefinition, WorkflowNode
 from timon_core.rules.automation.workflows.validation import WorkflowProblem
 from timon_core.rules.errors import Conflict
@@ -121,7 +122,7 @@ def check_revision(slug: str, present: int, read: int | None) -> None:
     if read is not None and read != present:
         raise Conflict(
             f"The draft of {slug} is at revision {present}, and you have read revision {read}.",
-            f"Read it again with `timon workflow get {slug}`.",
+            Hint("Read it again with {}.", action("workflows.get", id=slug)),
         )
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import templates
 from timon_core.rules.errors import Conflict, InvalidInput, RateLimited, some
 from timon_core.rules.json_objects import check_size
@@ -79,10 +80,12 @@ def check_room(slug: str, running: int) -> None:
     if running >= MOST_RUNNING:
         raise RateLimited(
             f"{MOST_RUNNING} runs of {slug} are under way, which is the limit.",
-            f"Wait for one of `timon workflow runs {slug}`, or cancel it.",
+            Hint("Wait for one of {}, or cancel it.", action("workflows.runs", id=slug)),
         )
 
 
 def check_running(id: int, state: str) -> None:
     if state != "running":
-        raise Conflict(f"Run {id} is over: {state}.", f"See `timon workflow status {id}`.")
+        raise Conflict(
+            f"Run {id} is over: {state}.", Hint("See {}.", action("workflows.status", run_id=id))
+        )

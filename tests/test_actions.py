@@ -1,0 +1,129 @@
+"""Each action is a valid call, and each surface shows it in its own way."""
+
+import ast
+import json
+import pickle
+import shlex
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+import timon_core
+from timon_cli.commands import COMMANDS
+from timon_cli.main import main
+from timon_core import Conflict, NotFound, Timon
+from timon_core.rules.action_names import NAMES
+from timon_core.rules.actions import Hint, action, command
+from timon_http.web import cures
+from timon_mcp.tools import call_tool
+
+AWKWARD = """Bob's "big" {launch} $HOME"""
+
+
+def calls_of(name):
+    for path in Path(timon_core.__file__).parent.rglob("*.py"):
+        if f"{name}(" in (source := path.read_text("utf-8")) and path.name != "actions.py":
+            for node in ast.walk(ast.parse(source)):
+                if isinstance(node, ast.Call) and getattr(node.func, "id", "") == name:
+                    yield node
+
+
+def test_every_action_in_the_source_fits_its_operation_and_its_label():
+    used = set()
+    for call in calls_of("action"):
+        operation, given = Timon.operation(call.args[0].value), {each.arg for each in call.keywords}
+        required = {name for name, each in operation.parameters.items() if each.required}
+        assert required <= given - {None} <= operation.parameters.keys(), ast.unparse(call)
+        assert action(operation.name, "Own" * len(call.args[1:]), **dict.fromkeys(given - {None}))
+        used.add(operation.name)
+
+    assert used == NAMES.keys()
+
+
+def test_no_value_is_written_into_the_words_of_a_hint():
+    calls = list(calls_of("Hint"))
+
+    assert calls
+    assert not [ast.unparse(call) for call in calls if isinstance(call.args[0], ast.JoinedStr)]
+
+
+def test_commands_are_those_of_the_command_line():
+    for name, names in NAMES.items():
+        words, *places = names.command.split(" {")
+        bare = [each.name for each in Timon.operation(name).parameters.values() if each.positional]
+        assert (COMMANDS[words], [place.rstrip("}") for place in places]) == (name, bare)
+
+
+@pytest.mark.parametrize(
+    "cure",
+    [
+        action("queue.resume", series=AWKWARD),
+        action("queue.resume", series="--project"),
+        action("tasks.update", id=3, depends_on=None, status="PENDING"),
+        action("tasks.create", project="acme", title=AWKWARD, depends_on=[1, 2]),
+        action("users.update", name="ann", disabled=False),
+        action("tasks.delete", id=3, chain=True),
+        action("config.set", key="allowed_hosts", value="a b"),
+    ],
+    ids=str,
+)
+def test_command_makes_the_same_call(timon, cure):
+    with mock.patch.object(Timon, "call", side_effect=Conflict("Seen.", "")) as call:
+        main(shlex.split(command(cure))[1:])
+
+    call.assert_called_with(cure.operation, cure.arguments)
+
+
+def test_hint_keeps_the_actions_of_its_parts_and_leaves_values_alone():
+    first, second = action("tasks.release", id=1), action("queue.resume")
+
+    hint = Hint("{} Or, for {}, run {}.", Hint("Run {}.", first), "{}", second)
+
+    assert hint == "Run `timon task release 1`. Or, for {}, run `timon resume`."
+    assert hint.actions == pickle.loads(pickle.dumps(Conflict("No.", hint))).actions
+    assert hint.actions == (first, second)
+
+
+@pytest.fixture
+def paused(stage):
+    stage.timon.queue.pause(series=AWKWARD)
+    return stage.add(series=AWKWARD)
+
+
+def test_python_call_ends_the_wait(stage, paused):
+    (cure,) = stage.why(paused).actions
+
+    eval(str(cure), {"timon": stage.timon})
+
+    assert stage.why(paused).kind == "ready"
+
+
+def test_tool_call_in_the_hint_ends_the_wait(stage, paused):
+    stage.timon.queue.resume(series=AWKWARD)
+    stage.timon.tasks.block(paused, reason="Not yet.")
+    why = call_tool(stage.timon.call, "kanban_why", {"id": paused})["structuredContent"]
+
+    tool, arguments = why["hint"].split("`")[1].split(" ", 1)
+    call_tool(stage.timon.call, tool, json.loads(arguments))
+
+    assert stage.why(paused).kind == "ready"
+
+
+def test_page_names_the_button_only_for_those_who_get_it(stage, paused):
+    why = stage.why(paused)
+
+    (button,) = cures.buttons(why.actions, can=lambda _: True)
+
+    assert (button.label, button.arguments) == (f"Resume {AWKWARD}", {"series": AWKWARD})
+    assert cures.with_labels(why.hint, why.actions, lambda _: True) == f"Run “{button.label}”."
+    assert cures.with_labels(why.hint, why.actions, lambda _: False) == why.hint
+
+
+def test_error_has_its_actions(timon):
+    with pytest.raises(NotFound) as refusal:
+        timon.tasks.get(9)
+
+    assert refusal.value.as_json()["actions"] == [
+        {"label": "List the tasks", "operation": "tasks.list", "arguments": {}}
+    ]

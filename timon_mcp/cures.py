@@ -1,0 +1,22 @@
+"""The actions of an error or a wait, as tool calls."""
+
+import json
+from collections.abc import Iterable
+
+from timon_core.rules.actions import Action, reworded
+from timon_mcp.names import TOOLS
+
+_TOOL_OF = {operation: tool for tool, operation in reversed(TOOLS.items())}
+
+
+def tool_call(action: Action) -> str | None:
+    """None for what only a person may do: the hint keeps the command to pass on to one."""
+    tool = _TOOL_OF.get(action.operation)
+    return tool and f"`{tool} {json.dumps(action.arguments, ensure_ascii=False)}`"
+
+
+def with_tools(hint: str, actions: Iterable[Action]) -> str:
+    for each in actions:
+        if call := tool_call(each):
+            hint = reworded(hint, each, call)
+    return hint
