@@ -92,7 +92,7 @@ def hints():
     for path in Path(timon_core.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             found.update(re.findall(r"`timon ([^`]+?)(?: [>|] [^`]+)?`", text(node)))
-    assert "task update 1 --clear depends_on" in found
+    assert "task mark-merged 1 --sha SHA" in found
     return sorted(found)
 
 

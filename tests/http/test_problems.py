@@ -19,7 +19,7 @@ BESIDE_THE_ROUTES = [
 def problem(answer, status):
     assert answer.headers["Content-Type"] == "application/problem+json"
     assert answer.status == answer.json["status"] == status
-    assert answer.json.keys() == {"type", "title", "status", "detail", "code", "hint"}
+    assert answer.json.keys() == {"type", "title", "status", "detail", "code", "hint", "actions"}
     return answer.json
 
 

@@ -1,7 +1,7 @@
 """Every way to call an operation, behind one signature.
 
 A surface is a context manager of a server and a token. It gives a function of an operation and its
-arguments, whose answer is `{"result": ...}` or `{"error": {"code", "message", "hint"}}`.
+arguments, whose answer is `{"result": ...}` or `{"error": {"code", "message", ...}}`.
 """
 
 import base64
