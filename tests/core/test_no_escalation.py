@@ -114,7 +114,7 @@ def let_an_hour_pass(timon, dev, clock):
         dev.pipelines.run(pipeline.id)
     clock.advance(hours=1)
     threads = Threads(timon._port)
-    triggers.attend(timon._port, threads, None)
+    triggers.attend(timon._port, None)
     while workflows.attend(timon._port, threads):
         pass
     threads.close()

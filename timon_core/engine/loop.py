@@ -8,9 +8,9 @@ from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from timon_core.engine import clock_jumps, housekeeping
+from timon_core.engine import clock_jumps, housekeeping, outbox
 from timon_core.engine.automation import triggers, workflows
-from timon_core.engine.conversations import notifications, returns, turns
+from timon_core.engine.conversations import conversations, returns
 from timon_core.engine.delivery.gate.merge_queue import work_gate
 from timon_core.engine.delivery.project_watch import ProjectWatch
 from timon_core.engine.dispatch import dispatch
@@ -114,12 +114,12 @@ class Loop:
             self._threads.submit(head_id, clean_up, live_work.spent_worktrees[head_id])
         if any(each.request.exists() for each in Chromium.all(self._session.home)):
             self._threads.submit("browsers", partial(browsers.launch_asked, self._session))
-        turns.attend(self._session, live_work, self._threads, self._url)
-        fired = triggers.attend(self._session, self._threads, horizon)
+        conversations.attend(self._session, live_work, self._threads, self._url)
+        fired = triggers.attend(self._session, horizon)
         fired |= workflows.attend(self._session, self._threads)
-        return any(
-            [fired, returns.deliver(self._session), self._notify(), live_work.is_under_way()]
-        )
+        fired |= returns.deliver(self._session)
+        fired |= outbox.attend(self._session, self._threads)
+        return fired or live_work.is_under_way()
 
     def settle(self) -> None:
         """Tick until all that is left is to wait for processes or for time."""
@@ -177,15 +177,6 @@ class Loop:
         if setting != self._confinement:
             confinement.decide(self._session, setting, served=self._url is not None)
             self._confinement = setting
-
-    def _notify(self) -> bool:
-        with self._session.reading() as tx:
-            due = notifications.due(tx)
-        for row, event in due:
-            self._threads.submit(
-                row.channel, partial(notifications.forward, self._session, row, event)
-            )
-        return bool(due)
 
     def _book_stopped_turns(self) -> None:
         with self._session.reading():

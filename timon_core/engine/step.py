@@ -71,18 +71,12 @@ class Step:
         with self.reading():
             return RunRow.find(task_id=self.task_id, attempt=self._attempt, key=key)
 
-    def run(
-        self,
-        key: str,
-        label: str,
-        command: Callable[[Job], Command],
-        *,
-        mission_id: int | None = None,
-    ) -> Ran:
-        """The result of the process named `key`, whose first word is its kind.
+    def run(self, key: str, label: str, command: Callable[[Job], Command]) -> Ran:
+        """The result of the process named `key`, whose first word is its kind."""
+        return result_of(self.home, self.record(key, label), command)
 
-        `command` is called only if the process has yet to start: preparations belong in it.
-        """
+    def record(self, key: str, label: str, mission_id: int | None = None) -> RunRow:
+        """The row of that process, made now if it has none."""
         row = self.begun(key)
         if row is None:
             with self.writing() as (tx, task):
@@ -99,18 +93,23 @@ class Step:
                 )
                 if row.kind in ("setup", "check"):
                     task_status.announce(tx, task, f"{row.kind}.started", f"runs the {label}")
-        job = job_of(self.home, row)
-        if row.ended_at is not None:
-            return Ran(job, job.exit())
-        if job.state() == "new":
-            job.make_folder()
-            job.start(command(job), self.home.bell)
-        raise StillRunning
+        return row
 
     def script(self, key: str, label: str, command: Callable[[Job], Command]) -> Ran:
         """As `run`, but a restart of the machine is not held against the script."""
         ran = self.run(key, label, command)
         return self.run(f"{key} again", label, command) if ran.exit.cause == "lost" else ran
+
+
+def result_of(home: Home, run: RunRow, command: Callable[[Job], Command]) -> Ran:
+    """`command` is called only if the process has yet to start: preparations belong in it."""
+    job = job_of(home, run)
+    if run.ended_at is not None:
+        return Ran(job, job.exit())
+    if job.state() == "new":
+        job.make_folder()
+        job.start(command(job), home.bell)
+    raise StillRunning
 
 
 def environment(

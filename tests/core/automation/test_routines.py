@@ -6,7 +6,6 @@ import pytest
 from tests.kit.missions import mission_of, talking
 from timon_core import Conflict, Forbidden, InvalidInput, NotFound, Timon
 from timon_core.engine.automation import triggers
-from timon_core.engine.threads import Threads
 from timon_core.foundation.callers import Local
 from timon_core.rules.automation.schedules import Schedule
 
@@ -26,7 +25,7 @@ def nightly(timon, **fields):
 def attend(timon):
     """The part of a tick that fires, without the part that would start agents."""
     session = timon._port.acting_as(Local.ENGINE)
-    return triggers.attend(session, Threads(session), None)
+    return triggers.attend(session, None)
 
 
 def test_a_year_fires_exactly_as_the_cron_says(timon, clock):

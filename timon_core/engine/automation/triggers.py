@@ -1,13 +1,10 @@
 """Firing what is due. A tick or a cursor moves on in the transaction that holds its effect."""
 
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 import peewee
 
-from timon_core.engine.automation import webhooks
-from timon_core.engine.threads import Threads
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow, Transaction
 from timon_core.operations.automation import trigger_events, trigger_firing, trigger_upkeep
@@ -16,20 +13,17 @@ from timon_core.store.automation.triggers import TriggerRow
 _EVENTS_AT_ONCE = 20  # For each trigger, so that a backlog never holds up a tick.
 
 
-def attend(session: Session, threads: Threads, horizon: datetime | None) -> bool:
+def attend(session: Session, horizon: datetime | None) -> bool:
     """Says whether there was anything to do. Ticks after `horizon` are left to a later run."""
     with session.reading() as tx:
         if not TriggerRow.find("id"):
             return False
         due = [row.id for row in TriggerRow.select(TriggerRow.id).where(_is_due(tx, horizon))]
-        sending = webhooks.next_due(tx) is not None
     for id in due:
         with session.writing() as tx:
             if row := TriggerRow.first(TriggerRow.id == id, _is_due(tx, horizon)):
                 (_hear if row.event else _tick)(session, tx, row)
-    if sending:
-        threads.submit("outbox", partial(webhooks.send_next, session))
-    return bool(due) or sending or "outbox" in threads.busy()
+    return bool(due)
 
 
 def _is_due(tx: Transaction, horizon: datetime | None) -> Any:

@@ -9,17 +9,21 @@ from timon_core.rules.errors import TimonError
 from timon_core.store.automation.triggers import FiringRow, TriggerRow
 
 
-def next_due(tx: Transaction) -> FiringRow | None:
-    on = TriggerRow.select(TriggerRow.id).where(TriggerRow.enabled == 1)
-    # `+ 0` keeps SQLite from using the index on the trigger, which holds every past firing.
-    due = FiringRow.select().where(FiringRow.retry_at <= tx.now, (FiringRow.trigger_id + 0).in_(on))
-    row: FiringRow | None = due.order_by(FiringRow.retry_at, FiringRow.id).first()
-    return row
+def due(tx: Transaction) -> list[int]:
+    """The triggers that have one to send."""
+    rows = FiringRow.select(FiringRow.trigger_id).where(FiringRow.retry_at <= tx.now)
+    ids = {row.trigger_id for row in rows}
+    return [row.id for row in TriggerRow.having("id", id=[*ids], enabled=True)] if ids else []
 
 
-def send_next(session: Session) -> None:
+def send_next(session: Session, trigger_id: int) -> None:
     with session.writing() as tx:
-        if (firing := next_due(tx)) is None:
+        # `+ 0` keeps SQLite from using the index on the trigger, which holds every past firing.
+        own = FiringRow.select().where(
+            FiringRow.retry_at <= tx.now, FiringRow.trigger_id + 0 == trigger_id
+        )
+        firing = own.order_by(FiringRow.retry_at, FiringRow.id).first()
+        if firing is None or not TriggerRow.find("id", id=trigger_id, enabled=True):
             return
         trigger, settings = TriggerRow.by_id(firing.trigger_id), tx.settings
         # Counted before it is made, so that an engine that dies of it does not try at once again.

@@ -10,7 +10,6 @@ from timon_core.foundation.transaction import EventRow, Transaction
 from timon_core.host.http import exchange
 from timon_core.host.missions.shell import child_environment
 from timon_core.operations.access.events import event_records
-from timon_core.rules.access.events import Event
 from timon_core.rules.conversations.notifications import ALERTS
 from timon_core.store.conversations.notifications import ForwardingRow
 
@@ -19,26 +18,26 @@ _RETRY_AFTER = timedelta(minutes=5)
 _STALE_AFTER = timedelta(days=1)
 
 
-def due(tx: Transaction) -> list[tuple[ForwardingRow, Event]]:
-    """The next notification for each channel that is not waiting out a failure."""
-    ready = [row for row in ForwardingRow.where() if not row.retry_at or row.retry_at <= tx.now]
-    if not ready:
-        return []
+def due(tx: Transaction) -> list[int]:
+    """The channels that have one to send."""
+    return [row.id for row in ForwardingRow.where() if _next(tx, row)]
+
+
+def _next(tx: Transaction, row: ForwardingRow) -> EventRow | None:
+    if row.retry_at and row.retry_at > tx.now:
+        return None
     fresh = EventRow.kind.in_(ALERTS), EventRow.at > tx.now - _STALE_AFTER
-    alerts = EventRow.select().where(*fresh).order_by(EventRow.id).limit(1)
-    return [
-        (row, event)
-        for row in ready
-        for event in event_records(list(alerts.where(EventRow.id > row.after_event)))
-    ]
+    alerts = EventRow.select().where(*fresh, EventRow.id > row.after_event)
+    first: EventRow | None = alerts.order_by(EventRow.id).first()
+    return first
 
 
-def forward(session: Session, row: ForwardingRow, event: Event) -> None:
-    with session.reading():
-        if not ForwardingRow.first(
-            ForwardingRow.id == row.id, ForwardingRow.after_event < event.id
-        ):
+def send_next(session: Session, channel_id: int) -> None:
+    with session.reading() as tx:
+        row = ForwardingRow.find(id=channel_id)
+        if row is None or (alert := _next(tx, row)) is None:
             return
+        (event,) = event_records([alert])
     body = json.dumps({**to_json(event), "text": event.message})  # Chat services read `text`.
     if row.channel == "webhook":
         problem = _post(row.target, body)

@@ -5,17 +5,16 @@ from functools import partial
 from timon_core.engine.board.budgets import held_back
 from timon_core.engine.delivery.worktree_preparation import prepare
 from timon_core.engine.missions import turn_endings
-from timon_core.engine.missions.launch import Launcher, binary_of
 from timon_core.engine.missions.pool_turns import offer_to_pool
 from timon_core.engine.missions.task_prompts import assignment_of
+from timon_core.engine.missions.turns import note_turn, take_turn
 from timon_core.engine.step import Step
-from timon_core.engine.team.closed_backends import note_ending
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.budget_totals import BudgetTotals
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import transcripts
-from timon_core.operations.missions.runs import end_mission
+from timon_core.operations.missions.runs import end_mission, job_of
 from timon_core.rules.board import retries
 from timon_core.rules.board.readiness import headline
 from timon_core.rules.conversations.conversations import MAX_UNATTENDED
@@ -39,47 +38,43 @@ def conduct(step: Step, mission: MissionRow) -> None:
             transcripts.begin_turn(mission)
     with step.reading():
         backend = backend_named(mission.backend)
-    ending = _take_turn(step, mission, backend)
+    ending = _take_turn(step, mission)
     hand_over = _hand_over(step, mission, backend) if ending.kind in retries.NO_FAULT else ""
     with step.writing() as (tx, task):
         mission = MissionRow.by_id(mission.id)
-        if ending.kind == "session_lost" and mission.session_id:
-            mission.change(session_id=None)  # The turn is taken again, with the recorded talk.
+        if note_turn(tx, mission, ending):
             held_back(tx, task, mission)
             return
-        mission.change(
-            session_id=ending.session_id,
-            refused=[*dict.fromkeys([*mission.refused, *ending.refused])],
-        )
         exit_closes = backend.closes_on_exit and task.type != "review"
         if exit_closes and ending.kind == "finished" and not mission.closed_task:
             mission.change(closed_task=True)
             task_status.finish(tx, task, comment=ending.answer or None)
-        note_ending(tx, backend.name, ending, mission.pool)
         transcripts.note_answer(tx, mission, ending.answer)
         _conclude(tx, task, mission, ending, hand_over)
 
 
-def _take_turn(step: Step, mission: MissionRow, backend: Backend) -> Ending:
-    key = f"turn {mission.turn}{' resumed' if mission.session_id else ''}"
-    with step.reading() as (tx, _):
-        agent, settings = mission.agent(), tx.settings
-    run = step.begun(key)
-    binary = "" if mission.pool or (run and run.ended_at) else binary_of(backend, settings)
-    if isinstance(binary, Ending):
-        return binary
-    launcher = Launcher(session=step.session, url=step.url, writing=step.writing, binary=binary)
-    command = partial(offer_to_pool, step) if mission.pool else launcher.command
-    job, _ = step.run(
-        key,
-        f"{agent.name} on {backend.name}{', reminded' if mission.reminders else ''}",
-        lambda job: command(mission, assignment_of(step, mission), job),
-        mission_id=mission.id,
+def _take_turn(step: Step, mission: MissionRow) -> Ending:
+    with step.reading():
+        label = f"{mission.agent().name} on {mission.backend}"
+    run = step.record(
+        f"turn {mission.turn}{' resumed' if mission.session_id else ''}",
+        f"{label}, reminded" if mission.reminders else label,
+        mission.id,
     )
-    assert run is not None, "It has ended, so it had begun."
-    if mission.pool and ((told := job.relayed()) is None or told.cause == "lost"):
+    ending = take_turn(
+        step.session,
+        mission,
+        run,
+        url=step.url,
+        writing=step.writing,
+        assignment=partial(assignment_of, step, mission),
+        on_pool=partial(offer_to_pool, step) if mission.pool else None,
+    )
+    if mission.pool and (
+        (told := job_of(step.home, run).relayed()) is None or told.cause == "lost"
+    ):
         _doubt_closing(step, mission)
-    return turn_endings.ending_of(step.session, run)
+    return ending
 
 
 def _doubt_closing(step: Step, mission: MissionRow) -> None:

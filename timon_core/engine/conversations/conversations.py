@@ -1,22 +1,22 @@
-"""The turns of conversations. Like a task's step, `advance` can be played again at any time."""
+"""Taking conversations further. Like a task's step, `advance` can be played again at any time."""
 
 import contextlib
 from collections.abc import Iterator
 from functools import partial
 
 from timon_core.engine.missions import turn_endings
-from timon_core.engine.missions.launch import Assignment, Launcher, binary_of
-from timon_core.engine.step import Overtaken
-from timon_core.engine.team.closed_backends import note_ending
+from timon_core.engine.missions.launch import Assignment
+from timon_core.engine.missions.turns import note_turn, take_turn
+from timon_core.engine.step import Overtaken, StillRunning
 from timon_core.engine.threads import Threads, log
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import endings, transcripts
-from timon_core.operations.missions.runs import end_run, is_void, job_of, supervise
+from timon_core.operations.missions.runs import end_run, is_void, supervise
 from timon_core.operations.team.working_folders import home_folder
 from timon_core.rules.board.readiness import Wait
-from timon_core.rules.conversations import conversations
+from timon_core.rules.conversations import conversations as rules
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team import closed_backends
@@ -24,7 +24,7 @@ from timon_core.rules.team.confinement import Reach
 from timon_core.store.board.usage import spend_of
 from timon_core.store.missions.missions import MissionRow, RunRow
 from timon_core.store.missions.transcripts import RemarkRow, queued, remark_records
-from timon_core.store.team.backends import all_backends, backend_named
+from timon_core.store.team.backends import all_backends
 
 
 def attend(session: Session, live_work: LiveWork, threads: Threads, url: str | None) -> None:
@@ -71,10 +71,17 @@ class Conversation:
         if run is None:
             return
         self._turn = mission.turn
-        if run.ended_at is not None:
-            self._conclude(turn_endings.ending_of(self._session, run))
-        elif job_of(self._session.home, run).state() == "new":
-            self._start(mission, run)
+        assignment = partial(self._assignment, mission)
+        self._conclude(
+            take_turn(
+                self._session,
+                mission,
+                run,
+                url=self._url,
+                writing=self.writing,
+                assignment=assignment,
+            )
+        )
 
     def _turn_in_hand(self) -> tuple[MissionRow, RunRow | None]:
         mission = MissionRow.by_id(self._id)
@@ -89,7 +96,7 @@ class Conversation:
             or isinstance(choice := LiveWork(tx).choice_for(mission), Wait)
         ):
             return
-        if mission.unattended >= conversations.MAX_UNATTENDED:
+        if mission.unattended >= rules.MAX_UNATTENDED:
             reason = f"It has taken {mission.unattended} turns with no word from a person."
             endings.stop(tx, mission, f"{reason} Write to it, and it goes on.")
             return
@@ -111,20 +118,6 @@ class Conversation:
             tx, mission, "mission.started", f"takes turn {mission.turn} on {backend}"
         )
 
-    def _start(self, mission: MissionRow, run: RunRow) -> None:
-        home = self._session.home
-        with self._session.reading() as tx:
-            backend, settings = backend_named(mission.backend), tx.settings
-        if isinstance(binary := binary_of(backend, settings), Ending):
-            self._conclude(binary)
-            return
-        launcher = Launcher(
-            session=self._session, url=self._url, writing=self.writing, binary=binary
-        )
-        job = job_of(home, run)
-        job.make_folder()
-        job.start(launcher.command(mission, self._assignment(mission), job), home.bell)
-
     def _assignment(self, mission: MissionRow) -> Assignment:
         home = self._session.home
         with self._session.reading() as tx:
@@ -139,7 +132,7 @@ class Conversation:
         return Assignment(
             cwd=cwd,
             reach=Reach(writable=[cwd]),
-            prompt=conversations.prompt(new, earlier, cut_short),
+            prompt=rules.prompt(new, earlier, cut_short),
             purpose="edit",
             skills=["timon-chat" if mission.driven else "timon-errand"],
             env={},
@@ -158,13 +151,8 @@ class Conversation:
 
     def _conclude(self, ending: Ending) -> None:
         with self.writing() as (tx, mission):
-            lost = ending.kind == "session_lost" and mission.session_id is not None
-            mission.change(
-                concluded=mission.turn,
-                session_id=None if lost else ending.session_id or mission.session_id,
-                refused=[*dict.fromkeys([*mission.refused, *ending.refused])],
-            )
-            note_ending(tx, mission.backend, ending)
+            mission.change(concluded=mission.turn)
+            lost = note_turn(tx, mission, ending)
             if lost or ending.kind in closed_backends.CLOSURES:
                 transcripts.give_back(mission)
                 transcripts.announce(tx, mission, "mission.deferred", "will take its turn again")
@@ -184,7 +172,7 @@ def _advance(conversation: Conversation) -> None:
     """Whatever goes wrong fails this one conversation with the reason."""
     try:
         conversation.advance()
-    except Overtaken:
+    except (StillRunning, Overtaken):
         pass
     except StorageFailed:
         raise
