@@ -1,22 +1,11 @@
 """A task's own page."""
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
-
 from timon_core import Conflict, NotFound, Timon
+from timon_core.rules.delivery.diffs import lines_of
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _LATEST_EVENTS = 8
-
-
-class DiffLine(NamedTuple):
-    kind: str
-    text: str
-    old: int | None = None
-    new: int | None = None
 
 
 def page(timon: Timon, *, id: int = 0) -> Names:
@@ -55,28 +44,6 @@ def log(
 
 def diff(timon: Timon, *, id: int = 0) -> Names:
     try:
-        return {"diff": timon.worktrees.diff(id), "lines_of": _lines}
+        return {"diff": timon.worktrees.diff(id), "lines_of": lines_of}
     except (NotFound, Conflict) as nothing:
         return {"diff": None, "reason": nothing}
-
-
-def _lines(patch: str) -> Iterator[DiffLine]:
-    old = new = 0
-    in_hunk = False
-    for line in patch.split("\n"):
-        if hunk := _HUNK.match(line):
-            old, new, in_hunk = int(hunk[1]), int(hunk[2]), True
-            yield DiffLine("hunk", line)
-        elif not in_hunk or line.startswith("diff "):
-            in_hunk = False
-        elif line.startswith("+"):
-            yield DiffLine("added", line, new=new)
-            new += 1
-        elif line.startswith("-"):
-            yield DiffLine("removed", line, old=old)
-            old += 1
-        elif line.startswith("\\"):
-            yield DiffLine("hunk", line)
-        else:
-            yield DiffLine("same", line, old, new)
-            old, new = old + 1, new + 1
