@@ -36,7 +36,7 @@ def _is_harmless(fact: str, was: Any, now: Any) -> bool:
             return set(now) <= set(was)
         case "required" | "people_only":
             return not now
-        case "position":
+        case "position" | "calls":
             return was is None
         case "maximum" | "maxLength" | "maxItems":
             return now is None or now > (math.inf if was is None else was)

@@ -270,6 +270,7 @@ COMMANDS = {
     "tour start": "tour.start",
     "tour end": "tour.end",
     # Cards and terminals
+    "inbox": "inbox.get",
     "card list": "cards.list",
     "card get": "cards.get",
     "card content": "cards.content",
@@ -316,6 +317,7 @@ OWN_WORDS = {
     "git-credential": "git_credential",
     "task attach": "attach",
     "import": "importing",
+    "inbox": "inbox",
     "terminal": "enter_terminal",
 }
 
@@ -343,7 +345,6 @@ class Program(NamedTuple):
 PROGRAMS = {
     "demo": Program("demo.show", "Take three tasks through the pipeline in a sample repository."),
     "chat": Program("chat", "Talk to an agent, and answer what it asks."),
-    "inbox": Program("inbox", "List all that waits for you, and answer the cards."),
     "run": Program("run", "Work through the board, and show the progress."),
     "serve": Program("serve", "Run the HTTP server and the engine."),
     "worker": Program("worker", "Offer this machine's agent CLIs to a pool, through Temporal."),

@@ -32,31 +32,26 @@ def execute(options: Options, *, as_json: bool) -> int:
             else:
                 views.details(timon, card)
             return 0
-        page = timon.cards.list(waiting=True, limit=1000)
-        stuck = [why for why in timon.queue.status().waiting if why.needs_person]
-        nodes = timon.workflow_nodes.waiting().items
-        proposals = timon.workflow_proposals.list(state="pending", limit=100).items
-        pairs = timon.messages.held_pairs().items
+        inbox = timon.inbox.get()
         if as_json:
-            others = {"tasks": stuck, "workflow_nodes": nodes, "workflow_proposals": proposals}
-            say_json(to_json(page) | to_json(others) | {"held_pairs": to_json(pairs)})
+            say_json(to_json(inbox))
             return 0
-        if page.items:
-            layout.table([views.row(card) for card in page.items])
-        elif not (stuck or nodes or proposals or pairs):
+        if inbox.items:
+            layout.table([views.row(card) for card in inbox.items])
+        elif not any(to_json(inbox).values()):
             say("Nothing waits for you.")
-        for why in stuck:
+        for why in inbox.tasks:
             layout.heading(f"#{why.task_id} {why.title}")
             layout.paragraph(f"{why.reason} {why.hint}", lead="  ")
-        for visit in nodes:
+        for visit in inbox.workflow_nodes:
             workflows.asking(visit)
-        for proposal in proposals:
+        for proposal in inbox.workflow_proposals:
             workflows.proposed(proposal)
-        for pair in pairs:
+        for pair in inbox.held_pairs:
             missions.held(pair)
         if "list" not in options and sys.stdin.isatty() and sys.stdout.isatty():
-            _answer(timon, list(page.items))
-        elif page.items:
+            _answer(timon, list(inbox.items))
+        elif inbox.items:
             say()
             layout.paragraph("Answer a card with `timon inbox ID`.")
     return 0

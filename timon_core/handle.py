@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from timon_core.operations.cards.cards import Cards
     from timon_core.operations.cards.exhibits import Exhibits
     from timon_core.operations.cards.forms import Forms
+    from timon_core.operations.cards.inbox import Inbox
     from timon_core.operations.cards.proposals import Proposals
     from timon_core.operations.cards.setup import Setup
     from timon_core.operations.cards.terminals import Terminals
@@ -144,6 +145,7 @@ class Timon:
     docs: "_Area[Docs]" = _Area("access")
     missions: "_Area[Missions]" = _Area("conversations")
     cards: "_Area[Cards]" = _Area("cards")
+    inbox: "_Area[Inbox]" = _Area("cards")
     forms: "_Area[Forms]" = _Area("cards")
     exhibits: "_Area[Exhibits]" = _Area("cards")
     terminals: "_Area[Terminals]" = _Area("cards")

@@ -55,6 +55,7 @@ from timon_core.rules.board.usage import (
 )
 from timon_core.rules.cards.cards import Card, CardStatus, Choice
 from timon_core.rules.cards.commands import Ruling, Terminal
+from timon_core.rules.cards.inbox import Inbox
 from timon_core.rules.conversations.conversations import (
     Awaited,
     Remark,
@@ -151,6 +152,7 @@ __all__ = [
     "IdentityDoc",
     "Imported",
     "ImportedItem",
+    "Inbox",
     "Index",
     "Island",
     "IslandLayout",

@@ -270,6 +270,7 @@ ROUTES = {
     "POST /api/tour/start": "tour.start",
     "POST /api/tour/end": "tour.end",
     # Cards and terminals
+    "GET /api/inbox": "inbox.get",
     "GET /api/cards": "cards.list",
     "GET /api/cards/{id}": "cards.get",
     "GET /api/cards/{id}/file": "cards.content",

@@ -28,6 +28,8 @@ CASES = [
     refused("invalid_input", "terminals.propose", command="cd\nls", by="agent"),
     ok("cards.list", waiting=True),
     refused("forbidden", "cards.list", by="agent"),
+    ok("inbox.get"),
+    refused("forbidden", "inbox.get", by="agent"),
     ok("terminals.open", project="acme"),
     refused("forbidden", "terminals.open", project="acme", by="viewer"),
     ok("terminals.type", project="acme", text="true", key="Enter"),

@@ -33,15 +33,14 @@ def tasks(timon: Timon, *, project: str = "", pinned: bool = False, limit: Limit
 def attention(timon: Timon) -> Names:
     """One row for each cure: a pause holds many tasks, and asks for one decision."""
     by_cure: dict[str, list[Why]] = {}
-    status = timon.queue.status()
-    for why in status.waiting:
-        if why.needs_person:
-            by_cure.setdefault(why.hint, []).append(why)
+    inbox = timon.inbox.get()
+    for why in inbox.tasks:
+        by_cure.setdefault(why.hint, []).append(why)
     return {
         "groups": list(by_cure.values()),
-        "unlisted": status.unlisted,
-        "visits": timon.workflow_nodes.waiting().items,
-        "proposals": timon.workflow_proposals.list(state="pending").items,
+        "unlisted": timon.queue.status().unlisted,
+        "visits": inbox.workflow_nodes,
+        "proposals": inbox.workflow_proposals,
     }
 
 
