@@ -322,7 +322,7 @@ OWN_WORDS = {
 }
 
 # Flags that are shorter than their parameter's name, which works too.
-SHORT_FLAGS = {"hosts": "host", "headers": "header", "todo_id": "todo"}
+SHORT_FLAGS = {"files": "file", "hosts": "host", "headers": "header", "todo_id": "todo"}
 
 # In a project's folder these still mean the whole board, so that `resume` undoes `stop` and the
 # audit log shows accounts and tokens, which belong to no project.

@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
+from timon_core.foundation.json_values import read_argument
+from timon_core.rules.board.attachments import MAX_FILE, MB, FileName, NewFile, check_together
 from timon_core.rules.errors import InvalidInput, show
 
 
@@ -21,3 +23,22 @@ def read_limited(path: str, most: int) -> bytes:
         raise InvalidInput(
             f"The file {show(path)} cannot be read: {error.strerror}.", "Give the path of a file."
         ) from None
+
+
+def read_attachment(path: str) -> NewFile:
+    content = read_limited(path, MAX_FILE)
+    if len(content) > MAX_FILE:
+        raise InvalidInput(
+            f"{show(path)} is over the {MAX_FILE // MB} MB that a file may have.",
+            "Attach a smaller copy, or the part that matters.",
+        )
+    return NewFile(name=read_argument("name", Path(path).name, FileName), content=content)
+
+
+def read_attachments(paths: list[str]) -> list[NewFile]:
+    """Stops at the first that does not fit, so that no more is held in memory."""
+    files = []
+    for path in paths:
+        files += [read_attachment(path)]
+        check_together(files)
+    return files

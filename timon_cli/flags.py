@@ -15,16 +15,24 @@ import attrs
 from timon_cli.commands import ONE_PROJECT, SHORT_FLAGS
 from timon_cli.concealed import read_pairs, read_value
 from timon_cli.errors import UsageError
-from timon_cli.files import open_input
+from timon_cli.files import open_input, read_attachments
 from timon_cli.here import lists_projects, project_parameter
 from timon_cli.parser import Options, Parser
 from timon_core import InvalidInput
 from timon_core.foundation.json_values import is_concealed
 from timon_core.foundation.operation import Operation, Parameter
+from timon_core.rules.board.attachments import NewFile, NewFiles
 from timon_core.rules.errors import show
 from timon_core.rules.values import Folder, Id, Pairs, Prose
 
 _LONG_TEXT: int = get_args(Prose)[1].longest
+_PLACEHOLDERS = (
+    (Id, "ID"),
+    (Folder, "DIR"),
+    (NewFile, "FILE"),
+    (datetime, "TIME"),
+    (Pairs, "NAME[=VALUE]"),
+)
 
 
 def add_flags(parser: Parser, operation: Operation) -> None:
@@ -103,7 +111,7 @@ def _add_flag(parser: Parser, parameter: Parameter) -> None:
 
 def _placeholder(parameter: Parameter) -> str:
     hint = _item(parameter.hint)
-    for known, word in ((Id, "ID"), (Folder, "DIR"), (datetime, "TIME"), (Pairs, "NAME[=VALUE]")):
+    for known, word in _PLACEHOLDERS:
         if hint == known:
             return word
     if _is_object(hint):
@@ -134,6 +142,8 @@ def arguments_from(options: Options, operation: Operation) -> dict[str, Any]:
             arguments[name] = read_value(name.capitalize())
         elif name in options and parameter.hint == Pairs:
             arguments[name] = read_pairs(options[name])
+        elif name in options and parameter.hint == NewFiles:
+            arguments[name] = read_attachments(options[name])
         elif name in options and _is_list(parameter.hint):
             arguments[name] = [_value(word, _item(parameter.hint)) for word in options[name]]
         elif name in options:

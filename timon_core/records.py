@@ -34,7 +34,7 @@ from timon_core.rules.automation.workflows.drafts import (
 )
 from timon_core.rules.automation.workflows.runs import NodeVisit, WorkflowRun, WorkflowRunSummary
 from timon_core.rules.automation.workflows.validation import WorkflowProblem
-from timon_core.rules.board.attachments import Attachment, File
+from timon_core.rules.board.attachments import Attachment, File, NewFile
 from timon_core.rules.board.budgets import Budget, Cap
 from timon_core.rules.board.ideas import Idea, IdeaCount
 from timon_core.rules.board.kanban import Column, Graph, Neighbour, Tile
@@ -169,6 +169,7 @@ __all__ = [
     "Mission",
     "ModelUsage",
     "Neighbour",
+    "NewFile",
     "NodePort",
     "NodeSetting",
     "NodeType",

@@ -1,5 +1,6 @@
 """A request's path, query, body and headers as an operation's arguments."""
 
+import contextlib
 import json
 import re
 from collections.abc import Mapping
@@ -7,13 +8,15 @@ from typing import Any
 
 from falcon import Request
 
-from timon_core import InvalidInput
+from timon_core import Forbidden, InvalidInput
 from timon_core.foundation.operation import Operation
 from timon_core.foundation.schema import Schema, schema_of
+from timon_core.rules.board.attachments import NewFiles
 from timon_core.rules.errors import show
 from timon_core.rules.values import Folder
 
 BODY_LIMIT = 21 * 2**20  # Bytes. The largest attachment fits, as base64.
+FILES_LIMIT = 155 * 2**20  # So do all the files of a new task, beside the rest.
 
 
 class TooLarge(InvalidInput):
@@ -25,7 +28,7 @@ class NotJson(InvalidInput):
 
 
 def arguments_of(req: Request, operation: Operation, fields: Mapping[str, str]) -> dict[str, Any]:
-    arguments = read_json(req)
+    arguments = read_json(req, operation)
     if not isinstance(arguments, dict):
         raise InvalidInput(
             f"The body {show(arguments)} is not a JSON object.",
@@ -63,12 +66,23 @@ def body_within(req: Request, limit: int) -> bytes | None:
     return bytes(body)
 
 
-def read_json(req: Request) -> object:
+def _limit(req: Request, operation: Operation | None) -> int:
+    """Only a caller who may store that many files can make the server hold them."""
+    large = (req.content_length or 0) > BODY_LIMIT or req.get_header("Transfer-Encoding")
+    if large and operation and any(p.hint == NewFiles for p in operation.parameters.values()):
+        with contextlib.suppress(Forbidden):
+            if operation.permission in req.context.timon.users.me().permissions:
+                return FILES_LIMIT
+    return BODY_LIMIT
+
+
+def read_json(req: Request, operation: Operation | None = None) -> object:
     """The body, whatever its Content-Type says: `curl -d` calls everything a form."""
-    if (body := body_within(req, BODY_LIMIT)) is None:
+    if (body := body_within(req, limit := _limit(req, operation))) is None:
         raise TooLarge(
-            f"The body is larger than {BODY_LIMIT // 2**20} MiB.",
-            "Send less: an attachment may have 15 MB, and a long text can go in a project's file.",
+            f"The body is larger than {limit // 2**20} MiB.",
+            "Send less: an attachment may have 15 MB, and a task's files 100 MB together. "
+            "A long text can go in a project's file.",
         )
     try:
         return json.loads(body or b"{}")

@@ -6,6 +6,7 @@ from functools import partial
 
 from falcon import Request, Response
 
+from timon_core import Timon
 from timon_core.foundation.operation import Arguments
 from timon_http.arguments import NotJson, read_json
 from timon_http.resources import call_as_caller
@@ -26,7 +27,7 @@ class Mcp:
     def on_post(self, req: Request, resp: Response, server: str) -> None:
         tools = server_named(server)
         try:
-            message = read_json(req)
+            message = read_json(req, Timon.operation("tasks.create"))  # The largest call.
         except NotJson as error:
             resp.status, resp.media = stateless.unreadable(str(error))
             return

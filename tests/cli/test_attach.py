@@ -42,3 +42,13 @@ def test_one_refused_file_means_that_none_is_attached(cli, others, told):
     assert (result.code, result.out) == (1, "")
     assert told in result.err
     assert cli.json("task", "get", "1")["attachments"] == []
+
+
+def test_task_is_created_with_files_by_their_paths_or_not_at_all(cli):
+    create = "task", "create", "--title", "New", "--file", "mock up.png"
+
+    assert "'gone.png' cannot be read" in cli(*create, "--file", "gone.png").err
+    assert "20 files" in cli(*create, *["--file", "mock up.png"] * 20).err
+    task = cli.json(*create)
+
+    assert (task["id"], [each["name"] for each in task["attachments"]]) == (2, ["mock up.png"])

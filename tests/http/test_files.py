@@ -1,10 +1,12 @@
+import base64
 from urllib.parse import unquote
 
 import pytest
 
 from tests.kit.mcp_client import over_http
 from timon_core import InvalidInput
-from timon_core.rules.board.attachments import MAX_FILE
+from timon_core.records import NewFile
+from timon_core.rules.board.attachments import MAX_FILE, MB
 
 
 def attach(server, name, content):
@@ -23,6 +25,22 @@ def test_largest_file_goes_up_and_comes_down(server):
         assert response.read() == content
     with pytest.raises(InvalidInput, match="15 MB"):
         attach(server, "big.pdf", content + b"!")
+
+
+def test_new_task_is_refused_for_its_files_total_and_not_for_its_body(server):
+    files = [NewFile(name=f"{n}.txt", content=b"a" * (10 * MB + n // 9)) for n in range(10)]
+
+    with pytest.raises(InvalidInput, match=r"'9\.txt' does not fit"):
+        server.connect().tasks.create(title="T", project="acme", files=files)
+
+
+def test_tool_takes_more_files_than_another_calls_body_holds(server):
+    file = {"name": "big.txt", "content": base64.b64encode(b"a" * 8 * MB).decode()}
+
+    with over_http(server.url, server.token) as client:
+        task = client.call("kanban_add", title="T", project="acme", files=[file] * 2)
+
+    assert [each["size"] for each in task.structured_content["attachments"]] == [8 * MB] * 2
 
 
 def test_download_is_saved_and_never_run(server):

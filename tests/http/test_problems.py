@@ -4,7 +4,7 @@ import pytest
 
 from tests.kit.server import gunicorn
 from timon_core import InvalidInput
-from timon_http.arguments import BODY_LIMIT
+from timon_http.arguments import BODY_LIMIT, FILES_LIMIT
 from timon_http.routes import ROUTES
 
 BESIDE_THE_ROUTES = [
@@ -90,13 +90,20 @@ def test_bad_input_is_named_with_its_cure_and_changes_nothing(
 
 
 def test_body_past_the_limit_is_refused_before_it_is_sent(server):
-    promised = {"Content-Length": str(BODY_LIMIT + 1)}
+    def told(path, limit, token=server.token):
+        promised = {"Content-Length": str(limit + 1), "Authorization": f"Bearer {token}"}
+        return problem(server.request("POST", path, b"", promised), 413)["detail"]
 
-    assert "21 MiB" in problem(server.request("POST", "/api/tasks", b"", promised), 413)["detail"]
+    server.connect().users.create("onlooker", role="viewer")
+    viewer = server.connect().tokens.create(user="onlooker").token
+
+    assert "21 MiB" in told("/api/projects", BODY_LIMIT)
+    assert "155 MiB" in told("/api/tasks", FILES_LIMIT)
+    assert "21 MiB" in told("/api/tasks", BODY_LIMIT, viewer)
 
 
 def test_chunked_body_past_the_limit_is_refused(server):
-    assert problem(server.request("POST", "/api/tasks", [b" " * BODY_LIMIT, b"{}"]), 413)
+    assert problem(server.request("POST", "/api/projects", [b" " * BODY_LIMIT, b"{}"]), 413)
 
 
 def test_client_that_sends_too_much_hears_why(server):

@@ -102,22 +102,26 @@ def _commands(**variables):
         if operation.name == "transfer.import_file":
             return import_file(**arguments)
         words = _name_in(COMMANDS, operation).split()
-        for name, value in arguments.items():
-            words += _words(operation.parameters.get(name), name.replace("_", "-"), value)
-        return run(words, stdin=arguments.get("value") or arguments.get("secret", ""))
+        with tempfile.TemporaryDirectory() as folder:
+            for name, value in arguments.items():
+                given = [saved(folder, **file) for file in value] if name == "files" else value
+                words += _words(operation.parameters.get(name), name.replace("_", "-"), given)
+            return run(words, stdin=arguments.get("value") or arguments.get("secret", ""))
+
+    def saved(folder, name, content):
+        Path(folder, name).write_bytes(base64.b64decode(content))
+        return f"{folder}/{name}"
 
     def attach(id, name, content):
         """The command takes paths, and gives a list."""
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, name).write_bytes(base64.b64decode(content))
-            answer = run(["task", "attach", str(id), f"{folder}/{name}"])
+            answer = run(["task", "attach", str(id), saved(folder, name, content)])
         return {"result": answer["result"]["items"][0]} if "result" in answer else answer
 
     def import_file(name, content, project, into="tasks", dry_run=False):
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, name).write_bytes(base64.b64decode(content))
             flags = ["--project", project, "--as", into, *["--dry-run"] * dry_run]
-            return run(["import", f"{folder}/{name}", *flags])
+            return run(["import", saved(folder, name, content), *flags])
 
     def run(words, stdin=""):
         with (

@@ -124,7 +124,7 @@ def test_nothing_typed_is_lost_to_a_refusal_or_an_outage(stage, visitor, page, t
         expect(column(page, "Pending")).to_contain_text("Precious")
 
 
-def test_files_of_a_new_task_arrive_before_it_may_start(stage, page, timon):
+def test_new_task_is_created_with_all_of_its_files_or_not_at_all(stage, page, timon):
     form = open_form(page)
     form.get_by_label("Title").fill("With files")
     files = [("spec.md", 5), ("logo.svg", 5), ("huge.txt", 15 * 2**20 + 1), ("fake.pdf", 5)]
@@ -134,13 +134,26 @@ def test_files_of_a_new_task_arrive_before_it_may_start(stage, page, timon):
     expect(form).to_contain_text("logo.svg was not added: its type is none of png")
     expect(form).to_contain_text("huge.txt was not added: it is larger than 15 MB")
     press(form, "Create task")
-    expect(form).to_be_hidden()
-    expect(page.locator(".toast")).to_contain_text("'fake.pdf' is not what its name says")
+    expect(form).to_contain_text("'fake.pdf' is not what its name says")
+    assert timon.tasks.list().items == ()
 
+    press(form, "Remove fake.pdf")
+    press(form, "Create task")
+    expect(form).to_be_hidden()
     (task,) = timon.tasks.list().items
     assert ([file.name for file in task.attachments], task.start_at) == (["spec.md"], None)
-    kinds = [event.kind for event in stage.events("task.")]
-    assert kinds == ["task.created", "task.attached", "task.updated"]
+    assert [event.kind for event in stage.events("task.")] == ["task.created", "task.attached"]
+
+
+def test_new_task_takes_twenty_files_and_a_hundred_megabytes(stage, page, timon):
+    form = open_form(page)
+    form.get_by_label("Title").fill("Full")
+    form.locator(".drop").evaluate(DROP, [(f"{number}.txt", 5 * 2**20) for number in range(20)])
+
+    press(form, "Create task")
+
+    expect(form).to_be_hidden(timeout=120_000)
+    assert [file.size for file in timon.tasks.list().items[0].attachments] == [5 * 2**20] * 20
 
 
 def test_files_of_an_existing_task_are_sent_at_once(stage, page, timon):

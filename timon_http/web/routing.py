@@ -18,6 +18,7 @@ from timon_core import (
     Unavailable,
 )
 from timon_core.foundation.json_values import to_json
+from timon_core.foundation.operation import Operation
 from timon_core.rules.errors import show
 from timon_http.arguments import check_folders, read_json
 from timon_http.problems import status_of
@@ -122,10 +123,10 @@ def _fragment(req: Request, resp: Response, name: str) -> None:
 
 def _call(waiters: Waiters, req: Request, resp: Response, name: str) -> None:
     """A refusal is an ordinary answer here, drawn for the form that asked."""
-    timon, fields = req.context.timon, _fields(req)
+    timon = req.context.timon
     try:
         operation = timon.operation(name)
-        arguments = arguments_from(operation, fields)
+        arguments = arguments_from(operation, _fields(req, operation))
         check_folders(operation, arguments)
         result = waiters.call(timon, name, arguments)
         resp.media = {"result": to_json(result), "report": report(operation.name, result)}
@@ -137,8 +138,8 @@ def _preview(req: Request, resp: Response) -> None:
     resp.media = {"result": markdown(str(_fields(req).get("text", "")))}
 
 
-def _fields(req: Request) -> dict[str, object]:
-    if not isinstance(fields := read_json(req), dict):
+def _fields(req: Request, operation: Operation | None = None) -> dict[str, object]:
+    if not isinstance(fields := read_json(req, operation), dict):
         raise InvalidInput(f"The body {show(fields)} is not a JSON object.", "Send one.")
     return fields
 

@@ -132,8 +132,7 @@ def test_attachments_reach_the_coder_its_review_and_its_repair(stage, timon):
     stage.cast("coder", f"{read}; echo >> work")
     verdict = "if first try; then close verdict=changes_requested; else close verdict=approved; fi"
     stage.cast("reviewer", f"{read}; {verdict}")
-    id = stage.add()
-    timon.attachments.add(id, name="spec one.md", content=b"spec\n")
+    id = stage.add(files=[{"name": "spec one.md", "content": b"spec\n"}])
 
     stage.run()
 

@@ -1,6 +1,9 @@
 import pytest
 
 from timon_core import Conflict, DependencyCycle, InvalidInput, NotFound, NotMerged
+from timon_core.records import NewFile
+
+SPEC = NewFile(name="spec.md", content=b"# Spec")
 
 
 def test_defaults(stage):
@@ -140,3 +143,35 @@ def test_type_does_not_change_where_the_task_could_not_work_as_that(stage, timon
     ]:
         with pytest.raises(Conflict, match=cause):
             timon.tasks.update(stage.add(**fields), type=type)
+
+
+@pytest.mark.parametrize(
+    ("others", "told"),
+    [
+        ([NewFile(name="fake.pdf", content=b"a")], "'fake.pdf' is not what its name says"),
+        ([NewFile(name="../a.txt", content=b"a")], "without its folder"),
+        ([{"name": "a.txt"}], "an object with content"),
+        ([SPEC] * 20, "at most 20 items"),
+    ],
+)
+def test_one_refused_file_leaves_nothing_of_the_task(stage, timon, others, told):
+    before = stage.events()
+
+    with pytest.raises(InvalidInput, match=told):
+        timon.tasks.create(title="T", project="acme", files=[SPEC, *others], idempotency_key="k")
+
+    assert (timon.tasks.list().items, stage.events()) == ((), before)
+    assert not stage.query("SELECT id FROM attachment")
+    assert timon.tasks.create(title="T", project="acme", idempotency_key="k").attachments == ()
+
+
+def test_task_that_is_sent_twice_has_its_files_once(stage, timon):
+    def create(file):
+        return timon.tasks.create(title="T", project="acme", files=[file], idempotency_key="k")
+
+    task = create(SPEC)
+
+    assert create(SPEC) == task == timon.tasks.get(task.id)
+    assert [timon.attachments.read(each.id).content for each in task.attachments] == [b"# Spec"]
+    with pytest.raises(Conflict, match="a different request"):
+        create(NewFile(name="spec.md", content=b"# Other"))

@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 from timon_core import Conflict, InvalidInput
-from timon_core.records import Attachment
-from timon_core.rules.board.attachments import MB, check_room, media_type
+from timon_core.records import Attachment, NewFile
+from timon_core.rules.board.attachments import MB, check_room, check_together, media_type
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 
@@ -77,3 +77,15 @@ def test_task_holds_twenty_files_and_a_hundred_megabytes():
         check_room(1, held(20, 1), "one more.png", 1)
     with pytest.raises(Conflict, match="100 MB"):
         check_room(1, held(10, 10 * MB), "one more.png", 1)
+
+
+def test_new_task_has_the_same_room():
+    def files(count, size):
+        return [NewFile(name="a.txt", content=bytes(size))] * count
+
+    last = NewFile(name="last.txt", content=b"a")
+
+    check_together(files(20, 5 * MB))
+    for full in files(20, 1), files(10, 10 * MB):
+        with pytest.raises(InvalidInput, match=r"'last\.txt' does not fit"):
+            check_together([*full, last])

@@ -2,6 +2,7 @@
 
 from timon_core.foundation.operation import Arguments, read, write
 from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.team import mode_limits
 from timon_core.rules.board import attachments as rules
@@ -20,6 +21,17 @@ def _of_attachment(arguments: Arguments) -> list[int | None]:
     raise NotFound(f"There is no attachment {id}.", "`timon task get ID` lists a task's files.")
 
 
+def attach(tx: Transaction, task: TaskRow, name: str, content: bytes) -> Attachment:
+    media_type = rules.media_type(name, content)
+    rules.check_room(task.id, attachments_of([task.id]), name, len(content))
+    row = AttachmentRow.create(
+        task_id=task.id, name=name, media_type=media_type, size=len(content), content=content
+    )
+    task_status.announce(tx, task, "task.attached", f"has the file {name}")
+    mode_limits.lower_task(tx, task)
+    return row.record()
+
+
 class Attachments(Area):
     """Images and documents for a task's agent, and for its reviews and repairs."""
 
@@ -32,14 +44,7 @@ class Attachments(Area):
             name: The file's name, whose extension gives its type.
             content: The file, at most 15 MB.
         """
-        media_type = rules.media_type(name, content)
-        rules.check_room(id, attachments_of([id]), name, len(content))
-        row = AttachmentRow.create(
-            task_id=id, name=name, media_type=media_type, size=len(content), content=content
-        )
-        task_status.announce(self._tx, task_numbered(id), "task.attached", f"has the file {name}")
-        mode_limits.lower_task(self._tx, task_numbered(id))
-        return row.record()
+        return attach(self._tx, task_numbered(id), name, content)
 
     @read("kanban:read", project=_of_attachment)
     def read(self, id: Id) -> File:

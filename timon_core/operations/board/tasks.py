@@ -8,6 +8,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.folders import remove_folder
 from timon_core.operations.board import approval, task_fields, task_status
+from timon_core.operations.board.attachments import attach
 from timon_core.operations.board.dependencies import task_titled
 from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.idea_progress import follow_work
@@ -19,6 +20,7 @@ from timon_core.operations.board.why import explain
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules.board import tasks as rules
+from timon_core.rules.board.attachments import NewFiles, check_together
 from timon_core.rules.board.queue import Counts
 from timon_core.rules.board.readiness import ENDED, Why
 from timon_core.rules.board.tasks import (
@@ -76,6 +78,7 @@ class Tasks(Area):
         *,
         title: Line,
         description: Prose = "",
+        files: NewFiles = (),
         type: TaskType = "code",
         project: Slug | None = None,
         agent: Name | None = None,
@@ -103,6 +106,7 @@ class Tasks(Area):
         Args:
             title: What is to be done, in one line.
             description: The agent's brief, in Markdown.
+            files: Images and documents for its agent. If one is refused, no task is created.
             type: The kind of work, which picks the agent's role.
             project: The project. By default, the agent's.
             agent: Who should run it. By default, the holder of the role.
@@ -146,7 +150,11 @@ class Tasks(Area):
             start_at=start_at,
         )
         needs = [*depends_on, *(task_titled(title, series) for title in after)]
-        return task_record(task_fields.create(self._tx, type, project, pipeline, needs, fields))
+        check_together(files)
+        row = task_fields.create(self._tx, type, project, pipeline, needs, fields)
+        for file in files:
+            attach(self._tx, row, file.name, file.content)
+        return task_record(row)
 
     @read("kanban:read", project=of_task)
     def get(self, id: Id) -> Task:

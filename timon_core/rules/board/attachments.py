@@ -7,7 +7,7 @@ from typing import Annotated
 
 from timon_core.rules.errors import Conflict, InvalidInput, show
 from timon_core.rules.lazy import frozen
-from timon_core.rules.values import Text
+from timon_core.rules.values import AtMost, Text
 
 MB = 1 << 20
 MAX_FILE = 15 * MB
@@ -82,6 +82,17 @@ class File:
     content: bytes
 
 
+@frozen(kw_only=True)
+class NewFile:
+    """A file to attach. Its name's extension gives its type, and JSON carries it as base64."""
+
+    name: FileName
+    content: bytes
+
+
+NewFiles = Annotated[Sequence[NewFile], AtMost(MAX_FILES)]
+
+
 def media_type(name: str, content: bytes) -> str:
     """The type of a file that may be attached."""
     if len(name.encode()) > 255:
@@ -144,6 +155,19 @@ def check_room(task_id: int, held: Sequence[Attachment], name: str, size: int) -
         raise Conflict(
             f"{show(name)} would take task #{task_id} past {MAX_TOTAL // MB} MB.", remove
         )
+
+
+def check_together(files: Sequence[NewFile]) -> None:
+    """Whether a task that has no files yet has room for these."""
+    total = 0
+    for count, file in enumerate(files, 1):
+        total += len(file.content)
+        if count > MAX_FILES or total > MAX_TOTAL:
+            raise InvalidInput(
+                f"{show(file.name)} does not fit: "
+                f"a task may have {MAX_FILES} files and {MAX_TOTAL // MB} MB.",
+                "Give fewer files, or smaller ones.",
+            )
 
 
 def check_inline(id: int, file: File) -> None:

@@ -1,6 +1,5 @@
-// The task form's files. They are sent at once, or when the task has been created.
+// The task form's files. Those of a new task are sent with it, and any others at once.
 
-import { complain } from "./dialogs.js";
 import { copyOf, element } from "./elements.js";
 import { dataUrlOf, sizeOf } from "./files.js";
 import { on, tell } from "./listen.js";
@@ -8,7 +7,6 @@ import { call, Refusal } from "./server.js";
 import { summarise } from "./task-form.js";
 
 const MB = 2 ** 20;
-const HOLD = 10 * 60_000; // Milliseconds. If the tab is closed meanwhile, the task starts after it.
 const queued = new WeakMap();
 
 function objection(file, form) {
@@ -22,9 +20,9 @@ function objection(file, form) {
   return total > limits.total && `a task holds ${limits.total / MB} MB at most`;
 }
 
-async function send(id, file) {
+async function encoded(file) {
   const url = await dataUrlOf(file);
-  await call("attachments.add", { id, name: file.name, content: url.slice(url.indexOf(",") + 1) });
+  return { name: file.name, content: url.slice(url.indexOf(",") + 1) };
 }
 
 function enqueue(file, form) {
@@ -54,24 +52,20 @@ async function add(files, form) {
     else rows.push(enqueue(file, form));
   }
   for (const row of id ? rows : []) {
-    await send(id, queued.get(row)).catch((error) => refused.append(error.notice));
+    await encoded(queued.get(row))
+      .then((file) => call("attachments.add", { id, ...file }))
+      .catch((error) => refused.append(error.notice));
     row.remove();
     tell(document, "timon:changed");
   }
   summarise(form);
 }
 
-/** The task is held back while its files are sent, or its agent would start without them. */
-async function createWith(files, fields) {
-  const held = new Date(Math.max(Date.now() + HOLD, new Date(fields.start_at || 0))).toISOString();
-  const task = await call("tasks.create", { ...fields, start_at: held });
-  for (const file of files) await send(task.id, file).catch(complain);
-  return call("tasks.update", { id: task.id, start_at: fields.start_at }).catch(complain);
-}
-
 on("timon:calling", "form[data-call='tasks.create']", (form, { target, detail: request }) => {
+  if (target !== form) return;
   const files = [...form.querySelectorAll("#queued > li")].map((row) => queued.get(row));
-  if (target === form && files.length) request.send = (fields) => createWith(files, fields);
+  const { send } = request;
+  request.send = async (fields) => send({ ...fields, files: await Promise.all(files.map(encoded)) });
 });
 
 on("change", ".drop input", (input) => {

@@ -17,6 +17,7 @@ export class Refusal extends Error {
 }
 
 const EXPIRED = "Your session has expired. Run “timon sign-in link”, open its link in another tab, then try again.";
+const TOO_LARGE = "A proxy in front of Timon refuses this much. Send fewer files at once, or raise its limit.";
 const UNREACHABLE = "Timon cannot be reached. Check your connection, then try again.";
 
 async function request(url, options) {
@@ -29,7 +30,9 @@ async function request(url, options) {
   }
   if (response.ok) return body;
   if (response.status === 401) throw Refusal.saying(EXPIRED);
-  if (!response.headers.get("Content-Type")?.includes("json")) throw Refusal.saying(UNREACHABLE);
+  if (!response.headers.get("Content-Type")?.includes("json")) {
+    throw Refusal.saying(response.status === 413 ? TOO_LARGE : UNREACHABLE);
+  }
   const { detail, hint } = JSON.parse(body);
   throw Refusal.saying(`${detail} ${hint}`);
 }
