@@ -1,6 +1,7 @@
 import base64
 import hmac
 import json
+import threading
 from urllib.parse import urlencode
 
 import pytest
@@ -230,3 +231,24 @@ def test_homes_that_call_each_other_stop_after_three_hops(timon, service):
         hops = {"Timon-Hops": service.requests[-1].headers["timon-hops"]}
 
     assert outcomes == ["sending"] * 3 + ["skipped"]
+
+
+def test_endpoint_that_hangs_holds_up_no_other_triggers_webhook(timon, service):
+    quick_has_arrived, in_time = threading.Event(), []
+
+    def answer(it):
+        if it.path == "/slow":
+            in_time.append(quick_has_arrived.wait(15))
+        quick_has_arrived.set()
+        it.reply(status=200)
+
+    service.answer = answer
+    for name in ("slow", "quick"):
+        url = f"{service.url}/{name}"
+        timon.triggers.create(name=name, action="webhook", url=url, event="todo_resolved")
+    timon.plugins.set_enabled("todo-outcomes")
+    timon.ideas.update(timon.ideas.add(title="Dark mode").id, resolution="planned")
+
+    timon.engine.run(until_idle=True)
+
+    assert in_time == [True]

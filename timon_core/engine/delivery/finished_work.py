@@ -1,7 +1,7 @@
 """After an agent has closed its task: commit what it left, and open the chain's next step."""
 
 from timon_core.engine.delivery.auto_commit import commit_leftovers
-from timon_core.engine.delivery.gate.commit_messages import Refusal, first_accepted
+from timon_core.engine.delivery.gate.commit_messages import MessageRefused, first_accepted
 from timon_core.engine.delivery.gate.guards import inspect
 from timon_core.engine.step import Step
 from timon_core.host.delivery.git.hooks import has_hook
@@ -53,7 +53,7 @@ def _collect(step: Step, work: WorkFolder, title: str) -> None:
     message = said.message or title
     if has_hook(repository, "commit-msg") and not step.begun("commit") and work.changes():
         accepted = first_accepted(step, work, [message])
-        if isinstance(accepted, Refusal):
+        if isinstance(accepted, MessageRefused):
             with step.writing() as (tx, task):
                 task.change(follow_up=False)
                 chains.ask_for_message(tx, task.head(), accepted.text, None)

@@ -1,7 +1,11 @@
 """What a merge passes before it joins the queue: its group, its message and the guards."""
 
 from timon_core.engine.delivery.gate import conflicts, guards, landing
-from timon_core.engine.delivery.gate.commit_messages import Refusal, accepts_history, first_accepted
+from timon_core.engine.delivery.gate.commit_messages import (
+    MessageRefused,
+    accepts_history,
+    first_accepted,
+)
 from timon_core.engine.delivery.set_up import set_up
 from timon_core.engine.step import Step
 from timon_core.host.delivery.base_branch import build_merge
@@ -78,7 +82,7 @@ def _settle_message(step: Step, project: ProjectRow, repository: Repository, com
         return True
     forms = rules.messages(head.id, head.title, head.summary, proposed)
     wanted = guards.without_credentials(step, forms)
-    message: str | Refusal = wanted[0] if wanted else Refusal(rules.MESSAGE_LEAKS)
+    message: str | MessageRefused = wanted[0] if wanted else MessageRefused(rules.MESSAGE_LEAKS)
     squash = False
     if wanted and project.landing == "auto" and has_hook(repository, "commit-msg"):
         work = open_worktree(step.session, head.id)
@@ -91,7 +95,7 @@ def _settle_message(step: Step, project: ProjectRow, repository: Repository, com
     rewords = bool(proposed) and project.merge_style == "rebase"
     rewords = rewords and _count_commits(step, repository, commit) == 1
     with step.writing() as (tx, merge):
-        if isinstance(message, Refusal):
+        if isinstance(message, MessageRefused):
             chains.ask_for_message(tx, merge.head(), message.text, commit)
             return False
         entry.change(message=message, squash=squash or rewords)

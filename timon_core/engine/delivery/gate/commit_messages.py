@@ -12,11 +12,11 @@ from timon_core.rules.delivery import chains
 from timon_core.rules.missions.task_prompts import with_output
 
 
-class Refusal(NamedTuple):
+class MessageRefused(NamedTuple):
     text: str
 
 
-def first_accepted(step: Step, work: WorkFolder, messages: Sequence[str]) -> str | Refusal:
+def first_accepted(step: Step, work: WorkFolder, messages: Sequence[str]) -> str | MessageRefused:
     """The first of these that the hook accepts, with what the hook has added to it."""
     with step.reading() as (tx, task):
         project, timeout_ms = task.project(), tx.settings.check_timeout_ms
@@ -31,7 +31,7 @@ def first_accepted(step: Step, work: WorkFolder, messages: Sequence[str]) -> str
         if ended.ok and (accepted := job.output(20_000)).strip():
             return accepted.replace("\0", "")
         refusals += [with_output(chains.message_refused(message), job.tail(most=10_000))]
-    return Refusal(refusals[0])
+    return MessageRefused(refusals[0])
 
 
 def accepts_history(step: Step, work: WorkFolder, start: str, commit: str) -> bool:
