@@ -21,7 +21,7 @@ import timon_core.records
 import timon_http
 from scripts.breaks import Api, Facts, breaks
 from timon_cli.commands import COMMANDS, PROGRAMS
-from timon_cli.dispatch import command_named
+from timon_cli.find_command import command_named
 from timon_core import Timon, TimonError
 from timon_core.engine.engine import Engine
 from timon_core.foundation.json_values import to_json

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from timon_cli.commands import COMMANDS, PROGRAMS
-from timon_cli.dispatch import command_named
+from timon_cli.find_command import command_named
 from timon_core import Timon
 from timon_core.foundation.operation import Operation
 from timon_core.rules.access.settings import KEYS

@@ -8,7 +8,7 @@ import pytest
 
 import timon_core
 from scripts import reference
-from timon_cli import dispatch
+from timon_cli import find_command
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
@@ -78,8 +78,8 @@ def documented_commands():
 def test_documented_commands_and_their_flags_exist():
     unknown = []
     for page_name, words in documented_commands():
-        name, rest = dispatch.split(words)
-        if command := dispatch.command_named(name):
+        name, rest = find_command.split(words)
+        if command := find_command.command_named(name):
             flags = {word.partition("=")[0] for word in rest if word.startswith("--")}
             wrong = flags - {"--", *command.parser.words_after([], "-")}
         else:

@@ -1,6 +1,6 @@
 """`timon completion`. The script asks Timon at each Tab, so it never goes out of date."""
 
-from timon_cli import dispatch, usage
+from timon_cli import find_command, usage
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
 
@@ -57,8 +57,8 @@ def _replies(words: list[str]) -> list[str]:
 
 
 def _candidates(before: list[str], start: str) -> list[str]:
-    name, rest = dispatch.split([word for word in before if word not in ("--json", "=")])
-    if command := dispatch.command_named(name):
+    name, rest = find_command.split([word for word in before if word not in ("--json", "=")])
+    if command := find_command.command_named(name):
         words = command.parser.words_after(rest, start)
     else:
         words = [] if rest else usage.words_after(name)

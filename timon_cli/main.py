@@ -27,7 +27,7 @@ def _run(words: list[str], loading: contextlib.AbstractContextManager[None]) -> 
     words[:end] = [word for word in words[:end] if word != "--json"]
     try:
         with loading:
-            from timon_cli.dispatch import prepare
+            from timon_cli.find_command import prepare
 
             action = prepare(words, as_json=as_json)
         return action()

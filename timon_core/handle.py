@@ -78,7 +78,7 @@ if TYPE_CHECKING:
     from timon_core.operations.team.skills import Skills
     from timon_core.operations.team.workers import Workers
     from timon_core.operations.team.workspaces import Workspaces
-    from timon_core.rules.access.backups import Restored
+    from timon_core.rules.access.restore import Restored
 
 A = TypeVar("A")
 

@@ -1,10 +1,11 @@
 """The frozen records that operations return."""
 
-from timon_core.rules.access.backups import Backup, BackupStatus, Restored
+from timon_core.rules.access.backups import Backup, BackupStatus
 from timon_core.rules.access.docs import ManualPage, Passage
 from timon_core.rules.access.events import AuditEntry, Event
 from timon_core.rules.access.permissions import AccountRole, Token, User
 from timon_core.rules.access.plugins import Plugin
+from timon_core.rules.access.restore import Restored
 from timon_core.rules.access.settings import Setting
 from timon_core.rules.access.signins import SignIn
 from timon_core.rules.actions import Action

@@ -9,7 +9,7 @@ import pytest
 
 import timon_core
 from timon_cli.commands import COMMANDS, PROGRAMS
-from timon_cli.dispatch import prepare
+from timon_cli.find_command import prepare
 from timon_core import Timon
 
 

@@ -3,6 +3,7 @@
 from timon_core.engine.delivery.auto_commit import commit_leftovers
 from timon_core.engine.delivery.gate.commit_messages import MessageRefused, first_accepted
 from timon_core.engine.delivery.gate.guards import inspect
+from timon_core.engine.delivery.reviews import act_on_verdict
 from timon_core.engine.step import Step
 from timon_core.host.delivery.git.hooks import has_hook
 from timon_core.host.delivery.landed_work import bringer, own_commits, span_of
@@ -21,7 +22,7 @@ def follow_up(step: Step) -> None:
     with step.reading() as (_, task):
         head, worked = task.head(), worktree_of(task.head_id) is not None
     if task.type == "review":
-        _act_on_verdict(step)
+        act_on_verdict(step)
     elif task.in_place:
         with step.writing() as (tx, task):
             task.change(follow_up=False)
@@ -32,18 +33,6 @@ def follow_up(step: Step) -> None:
         with step.writing() as (tx, task):
             task.change(follow_up=False)
             chains.close_unchanged(tx, task.head())
-
-
-def _act_on_verdict(step: Step) -> None:
-    with step.writing() as (tx, review):
-        review.change(follow_up=False)
-        if review.verdict == "approved" and review.commit:
-            chains.arm_merge(tx, review.head(), review.commit)
-        elif review.verdict == "approved":
-            chains.close_approved(tx, review.head())
-        else:
-            findings = review.comment or review.summary or "It gave no reasons."
-            chains.send_back(tx, review.head(), f"The review asks for changes:\n\n{findings}")
 
 
 def _collect(step: Step, work: WorkFolder, title: str) -> None:

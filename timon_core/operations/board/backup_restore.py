@@ -12,7 +12,8 @@ from timon_core.foundation.session import Session
 from timon_core.host.missions.jobs import Job
 from timon_core.operations.access.backups import backups_in
 from timon_core.operations.board.queue import Queue
-from timon_core.rules.access.backups import Restored, name_at
+from timon_core.rules.access.backups import name_at
+from timon_core.rules.access.restore import Restored
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, NotFound
 

@@ -15,7 +15,7 @@ from timon_core.operations.cards.commands import Permission, ProposedCommand
 from timon_core.operations.cards.exhibits import Document
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.cards.planner import PlanForm
-from timon_core.operations.cards.questions import QuestionForm
+from timon_core.operations.cards.question_form import QuestionForm
 from timon_core.operations.cards.screen_cards import Arrangement, Destination, MenuChange
 from timon_core.operations.cards.setup import Portrait
 from timon_core.operations.conversations.mission_records import readable, steerable, visible

@@ -8,6 +8,7 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import printable
 from timon_core.host.delivery.remotes import refresh
+from timon_core.host.delivery.worktrees import clean_up
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status
 from timon_core.operations.team.confinement import in_force
@@ -85,7 +86,7 @@ def close_worktree(
 ) -> None:
     """The caller holds `sole_use`, and knows that no process works there."""
     work = work_folder(session, head_id)
-    work.remove(head_id, with_branch=with_branch, landed=landed)
+    clean_up.remove(work, head_id, with_branch=with_branch, landed=landed)
     with _telling_what_was_saved(session, work, head_id) as tx:
         head = TaskRow.by_id(head_id)
         state = "removed" if with_branch else "detached"

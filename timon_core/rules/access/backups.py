@@ -1,7 +1,6 @@
-"""When a backup is due, what it is called, and how numbering goes on after a restore."""
+"""When a backup is due, and what it is called."""
 
 import contextlib
-from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
 from timon_core.rules.lazy import frozen
@@ -12,7 +11,6 @@ KEEP = Between(1, 1000)
 
 _NAME = "timon-%Y%m%d-%H%M%S.%fZ"
 _RETRY_AFTER = timedelta(minutes=15)
-_SKIPPED_IDS = 10_000
 
 
 @frozen(kw_only=True)
@@ -37,14 +35,6 @@ class BackupStatus:
     backups: tuple[Backup, ...]
 
 
-@frozen(kw_only=True)
-class Restored:
-    """`replaced` holds what the home had before, and can be restored in its turn."""
-
-    backup: str
-    replaced: str | None
-
-
 def name_at(moment: datetime) -> str:
     return moment.strftime(_NAME)
 
@@ -63,15 +53,3 @@ def next_due(
     times += [latest + timedelta(hours=every_hours)] if latest else []
     times += [failed + _RETRY_AFTER] if failed else []
     return max(times)
-
-
-def ids_after_restore(restored: Mapping[str, int], replaced: Mapping[str, int]) -> dict[str, int]:
-    """The last id of each table. Branches and folders made since the backup keep their numbers.
-
-    If the replaced database is lost, or is not the later one, nobody knows how many there are.
-    """
-    if replaced.get("event", 0) >= restored["event"]:
-        return {table: max(last, replaced.get(table, 0)) for table, last in restored.items()}
-    return {
-        table: max(last + _SKIPPED_IDS, replaced.get(table, 0)) for table, last in restored.items()
-    }

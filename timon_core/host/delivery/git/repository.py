@@ -11,6 +11,7 @@ from pathlib import Path
 from timon_core.foundation.home import Home
 from timon_core.host.delivery.git import filters, shallow_clones
 from timon_core.host.delivery.git.commands import Git
+from timon_core.host.delivery.git.confinement import checkout_reach
 from timon_core.host.delivery.worktrees.submodules import submodules
 from timon_core.host.folders import remove_folder
 from timon_core.host.missions.confinement import Confinement
@@ -62,17 +63,7 @@ class Repository:
             )
 
     def reach_of(self, folder: Path) -> Reach:
-        """What a process in one of Timon's checkouts needs, short of moving any branch."""
-        admin = self.admin_of(folder)
-        stores = [self.git_dir / name for name in ("objects", "lfs")]
-        # Git follows these from outside too, so an agent must not be able to redirect them.
-        signposts = [admin / name for name in ("gitdir", "commondir", "config.worktree")]
-        if not os.path.lexists(signposts[-1]):
-            signposts[-1].touch()
-        return Reach(
-            writable=[folder, admin, *(each.resolve() for each in stores if each.exists())],
-            readable=[self.top, self.git_dir, folder / ".git", *signposts],
-        )
+        return checkout_reach(folder, self.admin_of(folder), self.top, self.git_dir)
 
     def admin_of(self, folder: Path) -> Path:
         """A checkout's own git directory. Its word alone is not taken for that."""

@@ -1,7 +1,5 @@
 """An agent's worktree: collecting its work, and merging into it."""
 
-import contextlib
-import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,22 +7,20 @@ from pathlib import Path
 
 from timon_core.host.delivery.git import hooks, staging
 from timon_core.host.delivery.git.commands import Git, printable
+from timon_core.host.delivery.git.confinement import branch_reach
 from timon_core.host.delivery.git.filtered_merges import merge_as_checked_out
 from timon_core.host.delivery.git.repository import Repository, update_submodules
-from timon_core.host.delivery.landed_work import own_commits
-from timon_core.host.delivery.worktrees import ignored_outputs, submodules
+from timon_core.host.delivery.worktrees import submodules
 from timon_core.host.delivery.worktrees.notes import Notes
 from timon_core.host.delivery.worktrees.rescue import Rescue
 from timon_core.host.delivery.worktrees.set_up_files import SetUpFiles
 from timon_core.host.delivery.worktrees.task_work import OwnWork
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.delivery import chains
-from timon_core.rules.errors import Conflict, some
+from timon_core.rules.errors import Conflict
 from timon_core.rules.team.confinement import Reach
 
 _MARKER = re.compile(rb"^(<{7,}|>{7,}) ", re.MULTILINE)
-# Or the user's `git gc` would remove the folder that a confined agent has mounted.
-_KEEP = "keep.lock"
 _UNFINISHED = {"rebase-merge": "a rebase", "rebase-apply": "a rebase", "BISECT_START": "a bisect"}
 
 
@@ -43,7 +39,6 @@ class WorkFolder:
         self.copied = copied
         self.notes = Notes(notes or folder.with_name(f"{folder.name}.notes"))
         self.set_up = SetUpFiles(self.notes)
-        self._refs = Path("refs/heads", branch).parent
 
     @cached_property
     def git(self) -> Git:
@@ -55,17 +50,13 @@ class WorkFolder:
         return OwnWork(self.repository, self.git, self.branch, self.copied, self.notes)
 
     def reach(self) -> Reach:
-        """With all of `refs` an agent could move the base, so it gets its own branch's folder."""
         repository = self.repository
         repository.check_branches_confinable()
+        reach = repository.reach_of(self.folder)
         if repository.has_reftable():
-            return repository.reach_of(self.folder)
-        refs, logs = repository.git_dir / self._refs, repository.git_dir / "logs" / self._refs
-        for folder in (refs, logs):
-            folder.mkdir(parents=True, exist_ok=True)
-        if repository.confinement and not os.path.lexists(refs / _KEEP):
-            (refs / _KEEP).touch()
-        return repository.reach_of(self.folder) | Reach(writable=[refs.resolve(), logs.resolve()])
+            return reach
+        confined = repository.confinement is not None
+        return reach | branch_reach(repository.git_dir, self.branch, confined=confined)
 
     def confine(self, command: Command) -> Command:
         confinement = self.repository.confinement
@@ -163,13 +154,13 @@ class WorkFolder:
 
     def out_of_reach(self) -> str | None:
         """Says what work here would be missing from a commit of everything."""
-        if paths := self._not_set_up(submodules.undeclared(self.git, self.repository.base)):
+        if paths := self.not_set_up(submodules.undeclared(self.git, self.repository.base)):
             return chains.nested_repository(paths)
         if paths := submodules.stranded(self.git, self.repository.top):
             return chains.work_in_submodule(paths)
         return None
 
-    def _not_set_up(self, repositories: Sequence[str]) -> list[str]:
+    def not_set_up(self, repositories: Sequence[str]) -> list[str]:
         return [path for path in repositories if not self.set_up.is_its_repository(self.git, path)]
 
     def stage(self) -> bool:
@@ -279,40 +270,3 @@ class WorkFolder:
         if staged and staged not in (tree, self.git("rev-parse", "HEAD^{tree}")):
             head = rescue.commit(staged, head)
         return rescue.commit(tree, head)
-
-    def _keep_output(self, task_id: int) -> None:
-        copies = ignored_outputs.unedited_copies(self.repository.top, self.folder, self.copied)
-        found = ignored_outputs.output_of(self.git, copies, self.set_up)
-        # Beside commits, a large output is most likely a build of them. Alone, it is the work.
-        is_all = bool(found) and not own_commits(self.repository, self.branch)
-        ignored_outputs.keep(
-            self.repository.home, task_id, self.folder, found, self.notes, whole=is_all
-        )
-
-    def _check_removable(self) -> None:
-        self.check_intact()
-        if not self.exists():
-            return
-        if inner := self._not_set_up(submodules.unsaved(self.git, self.repository.top)):
-            raise Conflict(
-                f"{self.folder} holds repositories with work of their own: {some(inner)}.",
-                "Save that work elsewhere, then delete those folders.",
-            )
-
-    def remove(self, task_id: int, *, with_branch: bool, landed: str | None = None) -> str | None:
-        """Take the folder down, having rescued what would be lost. Gives the rescue's ref.
-
-        The work of `landed` is in the base as a squash or a rebase, so it needs no rescue.
-        """
-        self._check_removable()
-        if self.exists():
-            self._keep_output(task_id)
-        kept = self.repository.base if with_branch else self.branch
-        rescued = self.rescue(task_id, safe=landed or f"refs/heads/{kept}", history=True)
-        with self.repository.exclusive() as git:
-            self.repository.drop_worktree(git, self.folder)
-            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-                (self.repository.git_dir / self._refs / _KEEP).unlink()
-            if with_branch and git.find_tip(self.branch):
-                git("branch", "--quiet", "-D", self.branch)
-        return rescued
