@@ -10,7 +10,7 @@ from timon_core import Timon
 from timon_core.foundation.operation import Operation
 from timon_core.rules.access.settings import KEYS
 from timon_http.routes import ROUTES
-from timon_mcp.names import SERVER_TOOLS
+from timon_mcp.tool_list import SERVER_TOOLS
 from timon_mcp.tools import describe
 
 FOLDER = Path(__file__).parent.parent / "docs/reference"

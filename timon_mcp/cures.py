@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from timon_core.rules.actions import Action, reworded
-from timon_mcp.names import TOOLS
+from timon_mcp.tool_list import TOOLS
 
 _TOOL_OF = {operation: tool for tool, operation in reversed(TOOLS.items())}
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from timon_core import NotFound, Timon
 from timon_core.foundation.operation import Arguments
 from timon_core.rules.errors import show, some
-from timon_mcp.names import ASK_SERVER, ASK_TOOLS, INDEX_SERVER, INDEX_TOOLS, SERVER
+from timon_mcp.tool_list import ASK_SERVER, ASK_TOOLS, INDEX_SERVER, INDEX_TOOLS, SERVER
 from timon_mcp.tools import Call, Json, call_tool, describe, tools_for
 
 

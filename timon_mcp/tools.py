@@ -18,7 +18,7 @@ from timon_core.rules.board.readiness import Why
 from timon_core.rules.errors import show
 from timon_mcp.cures import with_tools
 from timon_mcp.finder import FINDERS, found, unwrapped
-from timon_mcp.names import FEW, SERVER, TOOLS
+from timon_mcp.tool_list import FEW, SERVER, TOOLS
 
 Json = dict[str, Any]
 Call = Callable[[str, Arguments], object]  # As `Timon.call`.

@@ -14,7 +14,7 @@ from timon_cli.parser import Parser
 from timon_core.foundation.operation import read
 from timon_core.rules.values import Between
 from timon_http.routes import ROUTES
-from timon_mcp.names import SERVER_TOOLS
+from timon_mcp.tool_list import SERVER_TOOLS
 
 
 def test_nothing_public_is_removed_or_changed():

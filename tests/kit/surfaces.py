@@ -24,7 +24,7 @@ from timon_core.rules.actions import Action, command
 from timon_core.rules.values import Pairs
 from timon_http.routes import routes
 from timon_mcp.cures import tool_call
-from timon_mcp.names import SERVER_TOOLS
+from timon_mcp.tool_list import SERVER_TOOLS
 
 
 @contextlib.contextmanager

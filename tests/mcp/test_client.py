@@ -8,7 +8,7 @@ import pytest
 from tests.kit.mcp_client import over_http, over_stdio
 from tests.kit.server import gunicorn
 from timon_core import Timon
-from timon_mcp.names import TOOLS
+from timon_mcp.tool_list import TOOLS
 from timon_mcp.tools import list_tools
 
 VERSIONS = {"legacy": "2025-11-25", "auto": "2026-07-28"}

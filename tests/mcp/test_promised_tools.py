@@ -3,8 +3,8 @@
 import pytest
 
 from timon_cli.commands import COMMANDS
-from timon_mcp.names import SERVER_TOOLS
 from timon_mcp.servers import server_named
+from timon_mcp.tool_list import SERVER_TOOLS
 
 # The part that a family's tools share, the words that its commands share, and the last parts.
 FAMILIES = [

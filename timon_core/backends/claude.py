@@ -21,7 +21,7 @@ from timon_core.backends.streams import (
     time_of,
     tool_call,
 )
-from timon_core.backends.tally import Tally
+from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Gauge, Trust
 from timon_core.rules.team.commands import grants

@@ -9,7 +9,7 @@ from typing import Any
 
 from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, state_folder
 from timon_core.backends.streams import closure_of, count, event_of, text_of, tool_call
-from timon_core.backends.tally import Tally
+from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Trust
 

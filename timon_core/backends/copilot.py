@@ -19,7 +19,7 @@ from timon_core.backends.driver import (
     write_file,
 )
 from timon_core.backends.streams import closure_of, count, event_of, text_of, tool_call
-from timon_core.backends.tally import Tally
+from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Trust
 from timon_core.rules.team.commands import grants
