@@ -31,14 +31,14 @@ def test_event_fires_once_whichever_engine_hears_it(timon, home, alerts):
 def test_crash_after_the_effect_takes_the_effect_back_with_the_cursor(timon, alerts, monkeypatch):
     on(timon, "idea.done")
     finish_an_idea(timon)
-    fire = triggers.firing.fire
+    fire = triggers.trigger_firing.fire
 
     def die(*arguments):
         fire(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(triggers.firing, "fire", die)
+        patch.setattr(triggers.trigger_firing, "fire", die)
         with pytest.raises(KeyboardInterrupt):
             timon.engine.tick()
     assert alerts() == []
