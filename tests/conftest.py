@@ -17,7 +17,7 @@ from timon_core import Timon
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.kit.programs"]
+pytest_plugins = ["tests.kit.programs", "tests.kit.tiers"]
 
 
 def pytest_configure(config):

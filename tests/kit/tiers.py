@@ -1,0 +1,30 @@
+"""The options `--quick` and `--slow` split the suite in two. Without them, all of it runs."""
+
+QUICK = (
+    "tests/core/backends",
+    "tests/core/backlogs",
+    "tests/core/engine/test_review.py",
+    "tests/core/foundation",
+    "tests/core/operations",
+    "tests/core/rules",
+    "tests/core/screen",
+    "tests/test_access.py",
+    "tests/test_actions.py",
+    "tests/test_docs.py",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the quick part of the suite")
+    parser.addoption("--slow", action="store_true", help="all that --quick leaves out")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """What is left out is not even imported."""
+    quick = [config.rootpath / each for each in QUICK]
+    assert all(path.exists() for path in quick), "QUICK names a path that is gone."
+    is_quick = any(map(collection_path.is_relative_to, quick))
+    leads_there = any(path.is_relative_to(collection_path) for path in quick)
+    if config.option.quick and not (is_quick or leads_there):
+        return True
+    return True if config.option.slow and is_quick else None
