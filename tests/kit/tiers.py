@@ -2,12 +2,10 @@
 
 QUICK = (
     "tests/core/backends",
-    "tests/core/backlogs",
     "tests/core/engine/test_review.py",
     "tests/core/foundation",
     "tests/core/operations",
     "tests/core/rules",
-    "tests/core/screen",
     "tests/test_access.py",
     "tests/test_actions.py",
     "tests/test_docs.py",
