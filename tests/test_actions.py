@@ -127,3 +127,17 @@ def test_error_has_its_actions(timon):
     assert refusal.value.as_json()["actions"] == [
         {"label": "List the tasks", "operation": "tasks.list", "arguments": {}}
     ]
+
+
+def test_refusal_names_no_task_of_a_private_project(stage, tmp_path):
+    timon = stage.timon
+    timon.users.create("ann", role="member")
+    (folder := tmp_path / "payroll").mkdir()
+    timon.projects.create("payroll", cwd=str(folder), members=["owner"])
+    public = stage.add()
+    stage.add(project="payroll", type="chore", depends_on=[public])
+
+    with pytest.raises(Conflict, match="some of that is private") as refusal:
+        stage.account("ann").tasks.delete(public)
+
+    assert (refusal.value.actions, "#2" in str(refusal.value)) == ((), False)

@@ -102,7 +102,7 @@ class Engine:
         with self._port.reading() as tx:
             permissions.require(tx.caller, "kanban:change")
         try:
-            loop = stack.enter_context(Loop.take(self._port, url))
+            loop = stack.enter_context(Loop.take(self._port, url, self._leave))
         except BlockingIOError:
             return None
         if afresh:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import select
+import threading
 from collections.abc import Hashable, Iterator
 from datetime import datetime
 from functools import partial
@@ -40,10 +41,13 @@ class _Look(NamedTuple):
 
 
 class Loop:
-    def __init__(self, session: Session, url: str | None, bell: int, threads: Threads) -> None:
+    def __init__(
+        self, session: Session, url: str | None, bell: int, threads: Threads, leave: threading.Event
+    ) -> None:
         self._session = session
         self._url = url
         self._bell = bell
+        self._leave = leave
         self._threads = threads
         self._next_due: datetime | None = None
         self._confinement: str | None = None
@@ -61,7 +65,7 @@ class Loop:
 
     @classmethod
     @contextlib.contextmanager
-    def take(cls, session: Session, url: str | None) -> Iterator["Loop"]:
+    def take(cls, session: Session, url: str | None, leave: threading.Event) -> Iterator["Loop"]:
         """Become the home's one engine. Raises `BlockingIOError` if it has one."""
         home, session = session.home, session.acting_as(Local.ENGINE)
         with locked(home.lock("engine"), wait=False), contextlib.ExitStack() as stack:
@@ -72,7 +76,7 @@ class Loop:
             install_launcher(home)
             stack.enter_context(FORK_SERVER.kept())
             threads = stack.enter_context(contextlib.closing(Threads(session)))
-            loop = cls(session, url, bell, threads)
+            loop = cls(session, url, bell, threads, leave)
             stack.callback(loop._prober.close)
             yield loop
 
@@ -124,7 +128,7 @@ class Loop:
     def settle(self) -> None:
         """Tick until all that is left is to wait for processes or for time."""
         self.look_outside()
-        while True:
+        while not self._leave.is_set():
             self._drain_bell()
             self.tick()
             self._wait_for([*self._threads.busy()])
@@ -144,7 +148,7 @@ class Loop:
         return [*looks]
 
     def _wait_for(self, keys: list[Hashable], horizon: datetime | None = None) -> None:
-        while not self._threads.wait(keys, _GLANCE):
+        while not (self._threads.wait(keys, _GLANCE) or self._leave.is_set()):
             if self._projects.has_slow_remote():
                 self.tick(horizon)
 

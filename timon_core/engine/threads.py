@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from timon_core.foundation.session import Session
+from timon_core.host.delivery.git import network
 
 _MOST_IN_A_GROUP = 4
 _PAUSE_AFTER_ERROR = 5  # Seconds.
@@ -46,8 +47,11 @@ class Threads:
         self._work[key] = _Work(group, thread, done)
 
     def _run(self, work: Callable[[], object], done: threading.Event) -> None:
+        network.leaving.set(self._closing)
         try:
             work()
+        except network.Abandoned:
+            pass  # The next engine plays it again.
         except Exception:
             # Not even the failure could be recorded, as on a full disk. It will be tried again.
             log.exception("The engine could not finish a step.")

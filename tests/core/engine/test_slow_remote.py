@@ -37,10 +37,11 @@ def engine_during_a_hang(stage, **options):
     engine.start()
     try:
         wait_for(lambda: stage.signalled("asked"))
-        yield
+        yield engine
     finally:
         stage.signal("answer")
-        stage.timon.engine.shutdown()
+        if engine.is_alive():
+            stage.timon.engine.shutdown()
         engine.join()
 
 
@@ -53,7 +54,20 @@ def test_another_project_lands_while_every_slot_waits_for_a_fetch(stage):
 
         reasons = [stage.why(each).reason for each in hung]
         assert reasons[:4] == ["Timon is waiting for origin to answer a fetch."] * 4
-        assert stage.task(hung[4]).status == "PENDING"
+        assert reasons[4] == "It waits behind tasks that wait for origin to answer a fetch."
+
+
+@pytest.mark.parametrize("options", [{}, {"once": True}])
+def test_engine_leaves_during_a_hang_and_the_next_one_goes_on(stage, options):
+    ids = [stage.add(), stage.add()]
+
+    with engine_during_a_hang(stage, **options) as engine:
+        stage.timon.engine.shutdown()
+        wait_for(lambda: not engine.is_alive())
+    assert stage.runs() == []
+    stage.run()
+
+    assert all(stage.task(id).merged_sha for id in ids)
 
 
 def test_task_whose_slot_was_lent_waits_to_have_it_back(stage):

@@ -233,8 +233,14 @@ class LiveWork:
             winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
             behind=self._resolving_ahead(task, entry) if entry else self._ahead_in_folder(task),
             full=None if on_a_pool else self._full(task, needs_agent=needs_agent),
+            slow_remote=self._slow_remote(task),
         )
         return readiness.wait_of(start_facts)
+
+    def _slow_remote(self, task: TaskRow) -> str | None:
+        waiting = (self.tasks[id] for id in self.fetching)
+        own = (self._project(each) for each in waiting if each.project_id == task.project_id)
+        return next((project.remote for project in own if project), None)
 
     def _model_wait(self, task: TaskRow) -> Wait | None:
         if not needs_an_agent(task):

@@ -9,7 +9,7 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.errors import Conflict, some
 from timon_core.store.automation.pipelines import run_keeping
-from timon_core.store.board.tasks import TaskRow, dependents_of
+from timon_core.store.board.tasks import TaskRow, dependents_of, needs_of
 from timon_core.store.delivery.worktrees import worktree_of
 from timon_core.store.missions.missions import live_mission, live_run
 
@@ -41,6 +41,12 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
         if each.status == "IN_PROGRESS" or live_mission(each.id) or live_run(each.id):
             raise still_running(each)
     if waiting := dependents_of([head.id]):
+        linked = [*map(TaskRow.by_id, waiting), *needs_of(waiting[0])]
+        if any(each.project_id in tx.caller.hidden_projects for each in linked):
+            raise Conflict(
+                f"Task #{head.id} is needed by other work, and some of that is private.",
+                "Ask an admin to take the dependency off.",
+            )
         raise Conflict(
             f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
             Hint("Delete those first, or run {}.", unlinking(waiting[0], head.id)),

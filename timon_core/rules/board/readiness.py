@@ -96,7 +96,8 @@ class StartFacts:
     model_wait: Wait | None = None
     winding_down: bool = False
     behind: int | None = None  # The task that is using the folder, or resolving the same files.
-    full: tuple[str, int] | None = None  # The setting whose limit is reached, and how many run.
+    full: tuple[str, int] | None = None  # The setting whose limit is reached, and by how many.
+    slow_remote: str | None = None  # One that tasks of its own project are waiting for.
 
 
 def wait_of(task: StartFacts) -> Wait | None:
@@ -146,11 +147,14 @@ def wait_of(task: StartFacts) -> Wait | None:
         return Wait("winding_down", "An earlier process in its worktree is ending.", _NOTHING)
     if task.behind:
         return Wait("capacity", f"It waits for its turn after #{task.behind}.", _NOTHING)
+    if task.full and task.slow_remote:
+        reason = f"It waits behind tasks that wait for {task.slow_remote} to answer a fetch."
+        return Wait("capacity", reason, _NOTHING)
     if task.full:
         setting, running = task.full
         return Wait(
             "capacity",
-            f"{running} already run, which is all that {setting} allows.",
+            f"{running} already run or are about to, and {setting} allows no more.",
             Hint(
                 "Wait, or raise the limit with {}.",
                 action(
@@ -266,7 +270,12 @@ def closed(task_id: int, status: str) -> Wait:
 
 def ungathered(project: str, members: Sequence[int]) -> Wait:
     land = action(
-        "tasks.create", project=project, type="merge", title="Land group", depends_on=[*members]
+        "tasks.create",
+        "Land the group",
+        project=project,
+        type="merge",
+        title="Land group",
+        depends_on=[*members],
     )
     return Wait(
         "group",

@@ -2,7 +2,10 @@
 
 import os
 import signal
+import threading
+import time
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +14,14 @@ from timon_core.rules.delivery.remotes import SIGN_IN
 from timon_core.rules.team import inherited_environment
 
 TIMEOUT = 120  # Seconds.
+_GLANCE = 0.25
+
+# On an engine's thread: set once that engine is leaving.
+leaving: ContextVar[threading.Event | None] = ContextVar("leaving", default=None)
+
+
+class Abandoned(BaseException):
+    """The engine left before the remote had answered. It is no fault of the task's, or git's."""
 
 
 class Answer(NamedTuple):
@@ -28,11 +39,14 @@ def ask(argv: list[str], cwd: Path) -> Answer:
     with subprocess.Popen(
         argv, cwd=cwd, env=env, stderr=subprocess.PIPE, start_new_session=True, **quiet
     ) as git:
-        try:
-            out, said = git.communicate(timeout=TIMEOUT)
-        except subprocess.TimeoutExpired:
-            with suppress(ProcessLookupError):
-                os.killpg(git.pid, signal.SIGTERM)
-            raise TimeoutError from None
+        deadline, left = time.monotonic() + TIMEOUT, leaving.get() or threading.Event()
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                out, said = git.communicate(timeout=_GLANCE)
+                break
+            if left.is_set() or time.monotonic() > deadline:
+                with suppress(ProcessLookupError):
+                    os.killpg(git.pid, signal.SIGTERM)
+                raise Abandoned if left.is_set() else TimeoutError
     complaint = (printable(said).strip() or "git failed.") if git.returncode else None
     return Answer(printable(out), complaint)
