@@ -142,10 +142,10 @@ class Loop:
         self._wait_for(self._start_looks(), horizon)
 
     def _start_looks(self) -> list[Hashable]:
-        looks = [_Look(id) for id in self._projects.due()]
-        for look in looks:
-            self._threads.submit(look, partial(self._projects.look, look.project_id))
-        return [*looks]
+        due = self._projects.due()
+        for id, waits in due.items():
+            self._threads.submit(_Look(id), partial(self._projects.look, id, waits=waits))
+        return [_Look(id) for id in due]
 
     def _wait_for(self, keys: list[Hashable], horizon: datetime | None = None) -> None:
         while not (self._threads.wait(keys, _GLANCE) or self._leave.is_set()):

@@ -23,9 +23,9 @@ def send_next(session: Session, trigger_id: int) -> None:
             FiringRow.retry_at <= tx.now, FiringRow.trigger_id + 0 == trigger_id
         )
         firing = own.order_by(FiringRow.retry_at, FiringRow.id).first()
-        if firing is None or not TriggerRow.find("id", id=trigger_id, enabled=True):
+        trigger, settings = TriggerRow.find(id=trigger_id, enabled=True), tx.settings
+        if firing is None or trigger is None:
             return
-        trigger, settings = TriggerRow.by_id(firing.trigger_id), tx.settings
         # Counted before it is made, so that an engine that dies of it does not try at once again.
         retry_at = rules.after_refusal(firing.attempts + 1, tx.now)
         firing.change(attempts=firing.attempts + 1, retry_at=retry_at or tx.now + rules.HOUR)

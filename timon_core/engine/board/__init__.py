@@ -1,1 +1,1 @@
-"""Tells people when a budget runs low."""
+"""What happens when a budget is used up."""

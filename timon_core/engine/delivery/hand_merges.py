@@ -47,11 +47,12 @@ class HandMerges:
     def look(self, project: ProjectRow) -> None:
         """Costs one git command, until the base moves."""
         with self._session.reading() as tx:
-            live = {task.head_id for task in LiveWork(tx).tasks.values()}
-            taken = live | {merge.head_id for merge in published_merges()}
-            heads = [
-                h for h in resting_chains() if h.project_id == project.id and h.id not in taken
-            ]
+            heads = [head for head in resting_chains() if head.project_id == project.id]
+            if heads:
+                taken = {
+                    task.head_id for task in (*LiveWork(tx).tasks.values(), *published_merges())
+                }
+                heads = [head for head in heads if head.id not in taken]
         tips, seen = None, set()
         for head in heads:
             # A repository that cannot be read is reported by the task that next needs it.

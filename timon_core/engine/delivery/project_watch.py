@@ -20,19 +20,19 @@ class ProjectWatch:
         self._hand_merges = HandMerges(session)
         self._pull_requests = PullRequests(session)
 
-    def due(self) -> set[int]:
-        """The projects in which something waits, or whose base has moved."""
+    def due(self) -> dict[int, bool]:
+        """The projects to look at, and whether work waits in each or only its base has moved."""
         with self._session.reading():
-            return _waiting() | self._bases.moved()
+            return dict.fromkeys(self._bases.moved(), False) | dict.fromkeys(_waiting(), True)
 
     def has_slow_remote(self) -> bool:
         with self._session.reading():
             shared = ProjectRow.where(ProjectRow.remote.is_null(False))
         return any(has_slow_fetch(self._session.home, project) for project in shared)
 
-    def look(self, project_id: int) -> None:
+    def look(self, project_id: int, *, waits: bool) -> None:
         with self._session.reading():
-            project, waits = ProjectRow.find(id=project_id), project_id in _waiting()
+            project = ProjectRow.find(id=project_id)
         if project and waits:  # A project in which nothing waits is not fetched.
             self._pull_requests.look(project)
             with self._session.reading():  # The fetch may have taken minutes.

@@ -156,10 +156,8 @@ def find_rewritten(repository: Repository, before: str, after: str) -> Arrival |
 
 def _survives(git: Git, work: tuple[str, str], rewritten: tuple[str, str]) -> bool:
     """Whether a rebase with conflicts, or an amendment, has kept every change of the work."""
-    from timon_core.host.delivery.git.blobs import (
-        Tree,
-        blobs_of,  # Few commands get this far.
-    )
+    # Few commands get this far.
+    from timon_core.host.delivery.git.blobs import Tree, blobs_of
     from timon_core.rules.delivery.guards.dropped_sides import Versions, lost_in
 
     if git.commit(rewritten[0]) is None:

@@ -1,7 +1,8 @@
 """A repository whose base is also a branch of a remote, to which teammates push."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from timon_core.foundation.home import Home
@@ -105,14 +106,13 @@ class SharedRepository(Repository):
         fetch = ["git", *QUIET, "fetch", *flags, "--no-recurse-submodules", self.remote, *specs]
         asked_at = time.time()
         no_answer = f"it gave no answer in {TIMEOUT} seconds."
-        with locked(self._fetching):
+        with self._asking():
             # Those that waited behind a fetch that hung do not each wait as long again.
             if (
                 self._timed_out.exists()
                 and asked_at <= self._timed_out.stat().st_mtime <= time.time()
             ):
                 return no_answer
-            self._fetching.touch()
             try:
                 # Twice, since it fails on a half-made worktree or during the user's own fetch.
                 complaint = ask(fetch, self.top).complaint and ask(fetch, self.top).complaint
@@ -123,6 +123,13 @@ class SharedRepository(Repository):
                 self.connect(self._local)
             return complaint
 
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        """One request at a time. The lock's file tells `fetching_for` when it began."""
+        with locked(self._fetching):
+            self._fetching.touch()
+            yield
+
     def fetching_for(self) -> float:
         """The seconds that the remote has taken over a request under way, from any process."""
         return time.time() - self._fetching.stat().st_mtime if is_locked(self._fetching) else 0
@@ -131,8 +138,7 @@ class SharedRepository(Repository):
         """Which of these branches the remote lacks just now; None if it does not answer."""
         refs = {f"refs/heads/{branch}": branch for branch in branches}
         try:
-            with locked(self._fetching):
-                self._fetching.touch()
+            with self._asking():
                 command = ["git", "ls-remote", "--heads", self.remote, *refs]
                 listed, complaint = ask(command, self.top)
         except TimeoutError:

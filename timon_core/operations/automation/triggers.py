@@ -350,9 +350,8 @@ class Triggers(Area):
     def _settled(self, row: TriggerRow, made: dict[str, str], deed: str = "set up") -> Trigger:
         tx = self._tx
         if row.cron or not row.workflow_id:  # A workflow may need what only a delivery brings.
-            with trigger_firing.undone(
-                self._session
-            ):  # Or a refusal would come only when it fires.
+            # Or a refusal would come only when it fires.
+            with trigger_firing.undone(self._session):
                 trigger_firing.act(self._session, row, trigger_events.of_tick(tx.now))
         if tx.caller.is_mission:
             cure = f"See `timon trigger get {row.name}`, then run `timon trigger enable {row.name}`"

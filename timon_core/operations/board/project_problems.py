@@ -28,6 +28,6 @@ def problem_of(home: Home, project: ProjectRow | None) -> Wait | None:
     return None
 
 
-def has_slow_fetch(home: Home, project: ProjectRow | None) -> bool:
-    repository = repository_of(home, project) if project and project.remote else None
+def has_slow_fetch(home: Home, project: ProjectRow) -> bool:
+    repository = repository_of(home, project) if project.remote else None
     return isinstance(repository, SharedRepository) and repository.fetching_for() > SLOW_FETCH

@@ -1,5 +1,6 @@
 """What runs now, and what may start."""
 
+from collections import Counter
 from datetime import datetime
 from functools import partial
 
@@ -66,17 +67,19 @@ class LiveWork:
         preparing = {id for id, each in self.missions.items() if each.turn == 0} - self.runs.keys()
         self._checking = {self.gates[id] for id in self.queued if id in self.runs}
         building = {id for id in self.queued if self.gates[id] not in self._checking}
-        self.fetching = {
-            id
-            for id in preparing | building
-            if has_slow_fetch(tx.home, self._project(self.tasks[id]))
+        projects = {id: self._project(self.tasks[id]) for id in preparing | building}
+        self._slow = {
+            p.id: p.remote for p in {*projects.values()} if p and has_slow_fetch(tx.home, p)
         }
+        self.fetching = {id for id, each in projects.items() if each and each.id in self._slow}
         # A finished step keeps its slot for the next one, or new work would slip in between.
         finishing = {t.id: self._pool_of(t) for t in self.tasks.values() if t.follow_up}
         places = finishing | {id: mission.pool for id, mission in self.missions.items()}
         self._taken = [
             self._slot(id, pool) for id, pool in places.items() if id not in self.stalled
         ]
+        begun = (each for id, each in self.missions.items() if each.turn and id not in self.stalled)
+        self._at_work = Counter(each.pool for each in begun)
         # Their slots were lent during a fetch, and are still in use.
         self.without_slot = {id for id in preparing if not self.may_begin(self.missions[id])}
 
@@ -96,9 +99,8 @@ class LiveWork:
 
     def may_begin(self, mission: MissionRow) -> bool:
         """Whether its first turn keeps the agents at work within their limit."""
-        others = (each for id, each in self.missions.items() if id not in self.stalled)
-        at_work = sum(each.turn > 0 and each.pool == mission.pool for each in others)
-        return at_work < max(self._slots(mission.pool), 1)  # A pool may have lost its workers.
+        limit = max(self._slots(mission.pool), 1)  # A pool may have lost its workers.
+        return self._at_work[mission.pool] < limit
 
     def may_check(self, gate: str) -> bool:
         return gate in self._checking or len(self._checking) < self._tx.settings.max_checks
@@ -233,14 +235,9 @@ class LiveWork:
             winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
             behind=self._resolving_ahead(task, entry) if entry else self._ahead_in_folder(task),
             full=None if on_a_pool else self._full(task, needs_agent=needs_agent),
-            slow_remote=self._slow_remote(task),
+            slow_remote=self._slow.get(project.id) if project else None,
         )
         return readiness.wait_of(start_facts)
-
-    def _slow_remote(self, task: TaskRow) -> str | None:
-        waiting = (self.tasks[id] for id in self.fetching)
-        own = (self._project(each) for each in waiting if each.project_id == task.project_id)
-        return next((project.remote for project in own if project), None)
 
     def _model_wait(self, task: TaskRow) -> Wait | None:
         if not needs_an_agent(task):

@@ -81,9 +81,8 @@ def open_conversation(
 def address(tx: Transaction, mission: MissionRow, text: str) -> None:
     """The caller's own words, which wake even a mission that was stopped."""
     _check_not_deleted(mission.agent())
-    mode_limits.lower_mission(
-        tx, mission
-    )  # The caller may have been lowered since it started this.
+    # The caller may have been lowered since it started this.
+    mode_limits.lower_mission(tx, mission)
     caller = tx.caller
     speaker: Any = {"person": "person", "mission": "peer"}.get(caller.kind, "timon")
     transcripts.tell(tx, mission, text, speaker=speaker, author=caller.name, even_if_stopped=True)

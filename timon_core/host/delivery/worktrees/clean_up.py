@@ -24,7 +24,7 @@ def remove(
     with work.repository.exclusive() as git:
         work.repository.drop_worktree(git, work.folder)
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            (keep_file(work.repository.git_dir, work.branch)).unlink()
+            keep_file(work.repository.git_dir, work.branch).unlink()
         if with_branch and git.find_tip(work.branch):
             git("branch", "--quiet", "-D", work.branch)
     return rescued
