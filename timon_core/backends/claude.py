@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Gauge, Trust
 from timon_core.rules.team.commands import grants
+from timon_core.rules.team.confinement import Needs
 from timon_core.rules.team.mcp_servers import BUILT_IN
 
 # Its own `plan` blocks Timon's tools, and its `auto` has a model judge each command.
@@ -55,6 +56,9 @@ class ClaudeDriver:
 
     def state(self) -> list[Path]:
         return [state_folder("CLAUDE_CONFIG_DIR", ".claude"), Path.home() / ".claude.json"]
+
+    def needs(self, env: Mapping[str, str]) -> Needs:
+        return Needs()
 
     def invocation(self, turn: Turn) -> Invocation:
         # Without alwaysLoad the model has to search for a tool before it can call it.

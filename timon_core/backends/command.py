@@ -3,11 +3,12 @@
 import re
 import shlex
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from timon_core.backends.driver import Invocation, Output, Turn, write_file
 from timon_core.rules.missions.turns import Ending, Entry
+from timon_core.rules.team.confinement import Needs
 
 _USAGE_LIMIT = 75  # EX_TEMPFAIL
 
@@ -20,6 +21,9 @@ class CommandDriver:
 
     def state(self) -> list[Path]:
         return []
+
+    def needs(self, env: Mapping[str, str]) -> Needs:
+        return Needs()
 
     def invocation(self, turn: Turn) -> Invocation:
         config = write_file(turn.folder / "mcp.json", {"mcpServers": turn.mcp_servers})

@@ -4,7 +4,7 @@ import re
 import shlex
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Trust
 from timon_core.rules.team.commands import grants
 from timon_core.rules.team.commands.grants import Policy, Rule
+from timon_core.rules.team.confinement import Needs
 
 _ERRORS: dict[str, Closure] = {
     "rate_limit": "usage_limit",
@@ -56,6 +57,9 @@ class CopilotDriver:
 
     def state(self) -> list[Path]:
         return [state_folder("COPILOT_HOME", ".copilot")]
+
+    def needs(self, env: Mapping[str, str]) -> Needs:
+        return Needs()
 
     def invocation(self, turn: Turn) -> Invocation:
         policy = _policy(turn)

@@ -12,6 +12,7 @@ from attrs import Factory, frozen
 from timon_core.rules.missions.turns import Ending, Entry, Spend
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands.grants import Rule
+from timon_core.rules.team.confinement import Needs
 
 # Longer than a ten-minute test suite or form, and shorter than the silence that ends a turn.
 TOOL_TIMEOUT_MS = 15 * 60_000
@@ -31,6 +32,8 @@ class Turn:
     model: str | None
     trust: Trust
     attended: bool = False  # A person can be asked for leave to do more.
+    confined: bool = False
+    web: bool = False  # It is confined, and its network has the public web.
     purpose: Literal["edit", "check", "read"]
     check: str | None  # The project's check, which every agent may run.
     grants: Sequence[str]  # From the project, the agent and the task, as `Bash(npm test:*)`.
@@ -85,7 +88,10 @@ class Driver(Protocol):
         """Patterns of the environment variables that are this CLI's own."""
 
     def state(self) -> Sequence[Path]:
-        """Where it keeps its sign-in and sessions, which it must be able to write if confined."""
+        """The folders that it writes. A confined mission gets folders of its own in their place."""
+
+    def needs(self, env: Mapping[str, str]) -> Needs:
+        """What it must see and reach if confined. `env` is what it inherits from Timon."""
 
     def invocation(self, turn: Turn) -> Invocation:
         """Write what the CLI needs into `turn.folder`."""

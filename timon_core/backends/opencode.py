@@ -27,6 +27,7 @@ from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands import grants
 from timon_core.rules.team.commands.grants import Rule
+from timon_core.rules.team.confinement import Needs
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 # Told to come back in hours, it waits that long, and says so in its log alone.
@@ -44,6 +45,9 @@ class OpencodeDriver:
 
     def state(self) -> list[Path]:
         return [state_folder(*each, "opencode") for each in _STATE.items()]
+
+    def needs(self, env: Mapping[str, str]) -> Needs:
+        return Needs()
 
     def invocation(self, turn: Turn) -> Invocation:
         config: dict[str, Any] = {

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
+from attrs import Factory
+
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Forbidden, Unavailable
 from timon_core.rules.lazy import frozen
@@ -27,6 +29,18 @@ class Reach:
         return Reach(
             writable=(*self.writable, *other.writable), readable=(*self.readable, *other.readable)
         )
+
+
+@frozen(kw_only=True)
+class Needs:
+    """What a confined CLI must have of the user's. A path that does not exist is passed over."""
+
+    sign_in: Sequence[Path] = ()  # Files that it may write, to renew a sign-in.
+    settings: Sequence[Path] = ()  # Files and folders that it only reads.
+    copies: Mapping[Path, str] = Factory(dict)  # Put into its state folders before each turn.
+    hosts: Sequence[str] = ()  # As `--allow-host` takes them, or as URLs.
+    unmentioned: Sequence[str] = ()  # Hosts that it calls and can do without, such as telemetry.
+    env: Mapping[str, str] = Factory(dict)
 
 
 def confines(setting: str, *, served: bool, problem: str | None) -> bool:
