@@ -7,7 +7,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve
+
 from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, state_folder
+from timon_core.backends.hooks import approval_hook
+from timon_core.backends.needs import codex as confined
 from timon_core.backends.streams import closure_of, count, event_of, text_of, tool_call
 from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
@@ -22,6 +26,9 @@ _ERRORS: dict[str, Closure] = {
     r"high demand|at capacity|^stream disconnected|^Connection failed": "unavailable",
     r"log out and sign in again": "signed_out",
 }
+# Its events say nothing of a command that the hook has refused.
+_BLOCKED = re.compile(r"Command blocked by PreToolUse hook: `(.+)` is (?:forbidden|excluded)")
+_ASKS_NOBODY = re.compile(r"WARNING: This thread is configured to ask a human.*\n(- To .*\n)*")
 _WITHOUT: dict[str, dict[str, Any]] = {
     "Bash": {"features.shell_tool": False},
     "WebFetch": {"web_search": "disabled"},
@@ -37,7 +44,7 @@ class CodexDriver:
         return [state_folder("CODEX_HOME", ".codex")]
 
     def needs(self, env: Mapping[str, str]) -> Needs:
-        return Needs()
+        return confined.needs(env)
 
     def invocation(self, turn: Turn) -> Invocation:
         env, prompt = dict(turn.env), turn.prompt
@@ -55,6 +62,11 @@ class CodexDriver:
         for name, server in turn.mcp_servers.items():
             withheld = {"disabled_tools": turn.excluded_of(name)}
             config[f"mcp_servers.{name}"] = _server(name, server, env) | withheld
+        # Its one web tool both searches and opens pages, at the provider.
+        if turn.may_search or (turn.may_fetch and not turn.confined):
+            config["web_search"] = "live"
+        elif turn.confined:
+            config["web_search"] = "disabled"
         for tool in turn.excluded_tools:
             config |= _WITHOUT.get(tool, {})
         if len(_toml(turn.instructions).encode()) < _LONGEST_ARGUMENT:
@@ -65,6 +77,9 @@ class CodexDriver:
         argv += [f"--sandbox={(sandbox := _sandbox(turn))}"]
         if sandbox == "workspace-write" and turn.may_edit:
             argv += [f"--add-dir={folder}" for folder in turn.git_folders]
+        if turn.confined:
+            argv += ["--dangerously-bypass-hook-trust"]  # Whatever a hook runs is confined too.
+            config |= _hooks(turn, sandboxed=sandbox != "danger-full-access")
         if turn.model:
             argv += [f"--model={turn.model}"]
         argv += [f"--config={key}={_toml(value)}" for key, value in config.items()]
@@ -93,7 +108,8 @@ class CodexDriver:
                 yield Entry("error", text)
 
     def ending(self, output: Output) -> Ending:
-        tally = Tally(output)
+        tally = Tally(evolve(output, stderr_tail=_ASKS_NOBODY.sub("", output.stderr_tail)))
+        tally.refused = _BLOCKED.findall(tally.stderr)
         for event in map(event_of, output.lines):
             match event:  # Its `error` events are often mere warnings. Only `turn.failed` is final.
                 case {"type": "thread.started", "thread_id": str(id)}:
@@ -116,11 +132,19 @@ class CodexDriver:
 def _sandbox(turn: Turn) -> str:
     if turn.excludes("Edit", "Write"):
         return "read-only"
-    if turn.trust is Trust.ALL:
+    if turn.runs_anything:  # Inside Timon's confinement, its own would shut out the proxy.
         return "danger-full-access"
     # A reviewer's check writes caches. What it leaves is no part of the commit that it approves.
     writes = turn.trust is Trust.EDIT and turn.purpose != "read"
     return "workspace-write" if writes else "read-only"
+
+
+def _hooks(turn: Turn, *, sandboxed: bool) -> dict[str, Any]:
+    hooks = [{"matcher": "^Bash$", **approval_hook(turn)}]
+    config: dict[str, Any] = {"features.hooks": True, "hooks.PreToolUse": hooks}
+    if not sandboxed:  # If it may never ask, it rejects `rm -f` even with full access.
+        config |= {"approval_policy": "on-request", "hooks.PermissionRequest": hooks}
+    return config
 
 
 def _server(name: str, server: Mapping[str, Any], env: dict[str, str]) -> dict[str, Any]:
@@ -147,6 +171,8 @@ def _toml(value: object) -> str:
     """An inline TOML value. Apart from tables, that is JSON."""
     if isinstance(value, dict):
         return "{" + ",".join(f"{_toml(k)}={_toml(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{','.join(map(_toml, value))}]"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 

@@ -1,15 +1,12 @@
 """The GitHub Copilot CLI. It keeps the user's sign-in: Timon reads and stores no GitHub token."""
 
 import re
-import shlex
-import sys
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import attrs
-
+from timon_core.backends.allow_list import instructions_of
 from timon_core.backends.driver import (
     TOOL_TIMEOUT_MS,
     Invocation,
@@ -18,12 +15,14 @@ from timon_core.backends.driver import (
     state_folder,
     write_file,
 )
+from timon_core.backends.hooks import hook_command
+from timon_core.backends.needs import copilot as confined
 from timon_core.backends.streams import closure_of, count, event_of, text_of, tool_call
 from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Trust
 from timon_core.rules.team.commands import grants
-from timon_core.rules.team.commands.grants import Policy, Rule
+from timon_core.rules.team.commands.grants import Policy
 from timon_core.rules.team.confinement import Needs
 
 _ERRORS: dict[str, Closure] = {
@@ -34,13 +33,6 @@ _ERRORS: dict[str, Closure] = {
 }
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 _REFUSED = "Refused: this is outside what the agent may do on Copilot."
-_NOBODY_IS_ASKED = """
-# Permissions
-
-Your rights are fixed for this turn. When a command is refused, nobody has been asked, and no
-interactive session exists: trying again fails again. Use a command that you may run, or report
-which one was refused. Beside commands that only read, you may run: {allowed}.
-"""
 _OWN_NAMES = {
     "Bash": ("bash",),
     "Read": ("view",),
@@ -59,7 +51,7 @@ class CopilotDriver:
         return [state_folder("COPILOT_HOME", ".copilot")]
 
     def needs(self, env: Mapping[str, str]) -> Needs:
-        return Needs()
+        return confined.needs(env)
 
     def invocation(self, turn: Turn) -> Invocation:
         policy = _policy(turn)
@@ -78,7 +70,7 @@ class CopilotDriver:
             f"--resume={turn.resume}" if turn.resume else f"--session-id={uuid.uuid4()}",
             f"--additional-mcp-config=@{config}",
             f"--usage-output-file={turn.folder / 'usage.json'}",
-            f"--plugin-dir={_write_hook(turn.folder, policy)}",
+            f"--plugin-dir={_write_hook(turn, policy)}",
             *(f"--add-dir={folder}" for folder in turn.readable),
             *_permission_flags(turn),
             *_exclusion_flags(turn),
@@ -131,11 +123,11 @@ def _flat(line: str) -> dict[str, Any]:
 
 
 def _policy(turn: Turn) -> Policy:
-    if turn.trust is Trust.ALL:
+    if turn.runs_anything:
         return Policy(rules=None, excluded=tuple(turn.excluded_commands))
-    granted = [rule for rule in map(Rule.of, turn.grants) if not rule.opens_everything]
+    granted = [rule for rule in turn.granted_commands if not rule.opens_everything]
     return Policy(
-        rules=(*grants.everyday(may_edit=turn.may_edit, check=turn.check), *granted),
+        rules=(*turn.everyday_commands, *granted),
         folders=tuple(map(str, (turn.cwd, *turn.readable))),
         may_write=turn.may_edit,
         excluded=tuple(turn.excluded_commands),
@@ -147,33 +139,44 @@ def _permission_flags(turn: Turn) -> list[str]:
     denied = [f"shell({rule.text}:*)" for rule in grants.FORBIDDEN if not rule.exact]
     allowed = list(turn.mcp_servers)
     if turn.trust is Trust.READ:
-        denied = ["shell", "url"]
+        denied = ["shell"] if turn.may_fetch else ["shell", "url"]
     if turn.trust is Trust.READ or not turn.may_edit:
         denied += ["write"]
     else:
         allowed += ["write", "shell(git add:*)", "shell(git commit:*)"]
     denied += [f"{name}({tool})" for name in turn.mcp_servers for tool in turn.excluded_of(name)]
     flags = [f"--deny-tool={each}" for each in denied]
-    if turn.trust is Trust.ALL:
+    flags += [f"--deny-url={domain}" for domain in _domains(turn.excluded_tools)]
+    if turn.runs_anything:
         return [*flags, "--allow-all"]
+    if turn.may_fetch:
+        flags += ["--allow-all-urls"]
+    else:
+        flags += [f"--allow-url={domain}" for domain in _domains(turn.grants)]
+    web = ["web_fetch"] * turn.may_fetch + ["web_search"] * turn.may_search
     if turn.trust is Trust.READ:  # The hook's word would beat a denial, so the shell is hidden.
         reading = [
             _OWN_NAMES[tool][0] for tool in ("Read", "Grep", "Glob") if not turn.excludes(tool)
         ]
-        flags += [f"--available-tools={','.join([*reading, *allowed])}"]
+        flags += [f"--available-tools={','.join([*reading, *web, *allowed])}"]
     return [*flags, *(f"--allow-tool={each}" for each in allowed)]
+
+
+def _domains(rules: Sequence[str]) -> list[str]:
+    return re.findall(r"(?m)^WebFetch\(domain:([\w.*-]+)\)$", "\n".join(rules))
 
 
 def _exclusion_flags(turn: Turn) -> list[str]:
     hidden = [own for tool in turn.excluded_tools for own in _OWN_NAMES.get(tool, ())]
+    if turn.confined and not turn.may_search:
+        hidden += _OWN_NAMES["WebSearch"]
     hidden += [f"{name}-{tool}" for name in turn.mcp_servers for tool in turn.excluded_of(name)]
     return [f"--excluded-tools={','.join(hidden)}"] if hidden else []
 
 
-def _write_hook(folder: Path, policy: Policy) -> Path:
+def _write_hook(turn: Turn, policy: Policy) -> Path:
     """Its flags know a program's name, but not `make test` from `make deploy`. A hook does."""
-    rules = write_file(folder / "policy.json", attrs.asdict(policy))
-    command = shlex.join([sys.executable, "-I", "-m", f"{__name__}_hook", str(rules)])
+    folder, command = turn.folder, hook_command(turn, "copilot_hook", policy)
     hook = {"type": "command", "bash": command, "matcher": "bash", "timeoutSec": 60}
     write_file(folder / "plugin/hooks.json", {"version": 1, "hooks": {"preToolUse": [hook]}})
     write_file(folder / "plugin/plugin.json", {"name": "timon", "hooks": "hooks.json"})
@@ -181,9 +184,7 @@ def _write_hook(folder: Path, policy: Policy) -> Path:
 
 
 def _write_instructions(turn: Turn, policy: Policy) -> Path:
-    text = f"---\napplyTo: '**'\n---\n{turn.instructions}\n"
-    if policy.rules is not None and turn.trust is not Trust.READ:
-        text += _NOBODY_IS_ASKED.format(allowed=", ".join(rule.text for rule in policy.rules))
+    text = f"---\napplyTo: '**'\n---\n{instructions_of(turn, policy.rules or ())}\n"
     write_file(turn.folder / "instructions/.github/instructions/timon.instructions.md", text)
     return turn.folder / "instructions"
 

@@ -11,7 +11,7 @@ from attrs import Factory, frozen
 
 from timon_core.rules.missions.turns import Ending, Entry, Spend
 from timon_core.rules.team.agents import Trust
-from timon_core.rules.team.commands.grants import Rule
+from timon_core.rules.team.commands.grants import Rule, commands_of, everyday
 from timon_core.rules.team.confinement import Needs
 
 # Longer than a ten-minute test suite or form, and shorter than the silence that ends a turn.
@@ -36,8 +36,10 @@ class Turn:
     web: bool = False  # It is confined, and its network has the public web.
     purpose: Literal["edit", "check", "read"]
     check: str | None  # The project's check, which every agent may run.
-    grants: Sequence[str]  # From the project, the agent and the task, as `Bash(npm test:*)`.
-    excluded_tools: Sequence[str] = ()  # By Claude Code's names.
+    setup: str | None = None  # The project's set-up.
+    # From the project, its repository, the agent and the task: `Bash(npm test:*)`, `WebFetch`.
+    grants: Sequence[str]
+    excluded_tools: Sequence[str] = ()  # The agent's and the repository's, by Claude Code's names.
     readable: Sequence[Path] = ()  # Folders beside `cwd`.
     git_folders: Sequence[Path] = ()  # All that a commit in `cwd` writes to.
     mcp_servers: Mapping[str, Mapping[str, Any]]  # In the usual `mcpServers` form.
@@ -46,12 +48,45 @@ class Turn:
     def may_edit(self) -> bool:
         return self.purpose == "edit" and not self.excludes("Edit", "Write")
 
+    @property
+    def read_only(self) -> bool:
+        """A reviewer is not: it has no tool that edits, but its commands may write."""
+        return self.purpose == "read" or self.excludes("Edit", "Write")
+
+    @property
+    def runs_anything(self) -> bool:
+        """It needs no grant. What is forbidden or excluded is still refused."""
+        free_inside = self.confined and self.trust is Trust.EDIT and not self.read_only
+        return free_inside or self.trust is Trust.ALL
+
+    @property
+    def may_fetch(self) -> bool:
+        """If it is confined, the proxy decides what a fetch reaches."""
+        allowed = self.confined or self.trust is Trust.ALL or "WebFetch" in self.grants
+        return allowed and not self.excludes("WebFetch")
+
+    @property
+    def may_search(self) -> bool:
+        """A search runs at the model's provider, where the proxy has no say."""
+        allowed = self.web if self.confined else self.trust is Trust.ALL
+        return (allowed or "WebSearch" in self.grants) and not self.excludes("WebSearch")
+
+    @property
+    def everyday_commands(self) -> list[Rule]:
+        return everyday(
+            may_edit=self.may_edit, check=self.check, setup=self.setup, read_only=self.read_only
+        )
+
+    @property
+    def granted_commands(self) -> list[Rule]:
+        return commands_of(self.grants)
+
     def excludes(self, *tools: str) -> bool:
         return any(tool in self.excluded_tools for tool in tools)
 
     @property
     def excluded_commands(self) -> list[Rule]:
-        return [Rule.of(tool) for tool in self.excluded_tools if tool.startswith("Bash(")]
+        return commands_of(self.excluded_tools)
 
     def excluded_of(self, server: str) -> list[str]:
         prefix = f"mcp__{server}__"

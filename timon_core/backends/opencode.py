@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from timon_core.backends.allow_list import instructions_of
 from timon_core.backends.driver import (
     TOOL_TIMEOUT_MS,
     Invocation,
@@ -14,6 +15,7 @@ from timon_core.backends.driver import (
     state_folder,
     write_file,
 )
+from timon_core.backends.needs import opencode as confined
 from timon_core.backends.streams import (
     closure_of,
     count,
@@ -26,7 +28,6 @@ from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands import grants
-from timon_core.rules.team.commands.grants import Rule
 from timon_core.rules.team.confinement import Needs
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
@@ -47,12 +48,13 @@ class OpencodeDriver:
         return [state_folder(*each, "opencode") for each in _STATE.items()]
 
     def needs(self, env: Mapping[str, str]) -> Needs:
-        return Needs()
+        return confined.needs(env)
 
     def invocation(self, turn: Turn) -> Invocation:
+        told = instructions_of(turn, [*turn.everyday_commands, *turn.granted_commands])
         config: dict[str, Any] = {
             **(event_of(turn.env.get(_CONFIG, "")) or {}),
-            "instructions": [str(write_file(turn.folder / "instructions.md", turn.instructions))],
+            "instructions": [str(write_file(turn.folder / "instructions.md", told))],
             "mcp": {name: _server(server) for name, server in turn.mcp_servers.items()},
             "permission": _without_excluded(_permission(turn), turn),
             "experimental": {"continue_loop_on_deny": True},
@@ -123,25 +125,27 @@ def _server(server: Mapping[str, Any]) -> dict[str, Any]:
 
 def _permission(turn: Turn) -> dict[str, Any]:
     """The later rule wins. None says `ask`, which would end the turn without an answer."""
-    forbidden = {**dict.fromkeys(map(_pattern, grants.FORBIDDEN), "deny"), "mkfs.*": "deny"}
+    forbidden = {rule.pattern: "deny" for rule in grants.FORBIDDEN} | {"mkfs.*": "deny"}
     edit = "allow" if turn.may_edit and turn.trust >= Trust.EDIT else "deny"
-    if turn.trust is Trust.ALL:
-        return {"*": "allow", "question": "deny", "edit": edit, "bash": {"*": "allow", **forbidden}}
-    tools = ["read", "grep", "glob", "list", "todowrite", "skill"]
+    web = {"webfetch": turn.may_fetch, "websearch": turn.may_search}
+    if turn.runs_anything:
+        withheld = {tool: "deny" for tool in ("question", *web) if not web.get(tool)}
+        return {"*": "allow", **withheld, "edit": edit, "bash": {"*": "allow", **forbidden}}
+    tools = ["read", "grep", "glob", "list", "todowrite", "skill", *filter(web.get, web)]
     tools += [f"{name}_*" for name in turn.mcp_servers]
     outside = {"*": "deny", **{f"{folder}/*": "allow" for folder in turn.readable}}
     permission = {"*": "deny", **dict.fromkeys(tools, "allow"), "external_directory": outside}
     if turn.trust is Trust.READ:
         return permission
-    rules = [*grants.READING, *grants.everyday(may_edit=turn.may_edit, check=turn.check)]
-    allowed = dict.fromkeys(map(_pattern, [*rules, *map(Rule.of, turn.grants)]), "allow")
-    allowed = {pattern: "allow" for pattern in allowed if pattern not in forbidden}
+    rules = [*grants.READING, *turn.everyday_commands, *turn.granted_commands]
+    allowed = {rule.pattern: "allow" for rule in rules if rule.pattern not in forbidden}
     return {**permission, "edit": edit, "bash": {"*": "deny", **allowed, **forbidden}}
 
 
 def _without_excluded(permission: dict[str, Any], turn: Turn) -> dict[str, Any]:
     if "bash" in permission:
-        permission["bash"] = _denying(permission["bash"], [*map(_pattern, turn.excluded_commands)])
+        excluded = [rule.pattern for rule in turn.excluded_commands]
+        permission["bash"] = _denying(permission["bash"], excluded)
     tools = [tool.lower() for tool in turn.excluded_tools if tool.isalpha()]  # Its own names.
     tools += [f"{name}_{tool}" for name in turn.mcp_servers for tool in turn.excluded_of(name)]
     return _denying(permission, tools)
@@ -151,10 +155,6 @@ def _denying(rules: dict[str, Any], keys: list[str]) -> dict[str, Any]:
     """The denials go last, also where a rule has the same key."""
     kept = {key: rule for key, rule in rules.items() if key not in keys}
     return kept | dict.fromkeys(keys, "deny")
-
-
-def _pattern(rule: Rule) -> str:
-    return rule.text if rule.exact else f"{rule.text} *".lstrip()
 
 
 def _is_refusal(state: Mapping[str, Any]) -> bool:

@@ -87,7 +87,14 @@ Model = Annotated[str, Text(200, r"[^\s-]\S*", "a model's name, without spaces")
 Sha = Annotated[
     str, Text(64, r"[0-9a-fA-F]{7,64}", "a commit's hexadecimal id, as `git rev-parse` prints it")
 ]
-Grant = Annotated[str, Text(500, r"Bash\([^\r\n()]+\)", "a grant such as 'Bash(npm test:*)'")]
+Grant = Annotated[
+    str,
+    Text(
+        500,
+        r"Bash\([^\r\n()]+\)|WebFetch|WebSearch",
+        "a grant such as 'Bash(npm test:*)', WebFetch or WebSearch",
+    ),
+]
 Search = Annotated[str, Text(500)]
 Pairs = dict[str, str]  # Headers or variables. No message repeats their values.
 Limit = Annotated[int, Between(1, 1000)]

@@ -1,7 +1,11 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from timon_core.rules.errors import InvalidInput
+from timon_core.rules.team.commands import repository_grants
 from timon_core.rules.team.commands.forbidden import forbidden_in
 from timon_core.rules.team.commands.grants import Policy, Rule, everyday
 from timon_core.rules.team.commands.missing_grants import Holder, refusal
@@ -125,6 +129,66 @@ def test_refusal_names_the_narrowest_grant(line, backend, grant):
 
     assert found.grant == grant
     assert (f"`update --allow 'Bash(make lint:*)' --allow '{grant}'`" in found.hint) == bool(grant)
+
+
+@pytest.mark.parametrize("line", ["uv sync --locked", "uv run ruff check", "npm run lint"])
+def test_set_up_and_runners_are_allowed_unless_the_role_only_reads(line):
+    def objection(**role):
+        scripts = {"check": "uv run pytest -q", "setup": "uv sync && npm ci"}
+        rules = tuple(everyday(may_edit=False, **scripts, **role))
+        assert Policy(rules=rules, folders=("/work",)).objection("uv publish")
+        return Policy(rules=rules, folders=("/work",)).objection(line)
+
+    assert objection() is None
+    assert line in objection(read_only=True)
+
+
+@pytest.mark.parametrize(
+    ("grant", "line", "covered"),
+    [
+        ("Bash(git * main)", "git push origin main", True),
+        ("Bash(git * main)", "git push origin main2", False),
+        ("Bash(git * --force *)", "git push --force", True),
+        ("Bash(make test*)", "make tests -k", True),
+        ("Bash(ls [a]*)", "ls a", False),
+    ],
+)
+def test_star_in_a_rule_stands_for_any_text(grant, line, covered):
+    assert Rule.of(grant).covers(tuple(line.split())) is covered
+
+
+def test_repository_grants_commands_and_the_web_and_denies_what_nobody_is_asked():
+    allow = ["Bash(make:*)", "Read(~/**)", "WebFetch(domain:*)", "WebSearch", "Bash(*)"]
+    lists = {"allow": allow, "deny": ["Read(./.env)"], "ask": ["Bash(make deploy)"]}
+    text = "\ufeff" + json.dumps({"permissions": lists})
+
+    unattended, attended = (repository_grants.read(text, "it", asks=asks) for asks in (False, True))
+
+    assert unattended.allow == ("Bash(make:*)", "WebFetch", "WebSearch", "Bash(*)")
+    assert unattended.deny == ("Read(./.env)", "Bash(make deploy)")
+    assert attended.deny == ("Read(./.env)",)
+
+
+@pytest.mark.parametrize("text", ["{,}", "[]", '{"permissions": {"deny": "Bash"}}'])
+def test_repository_settings_that_cannot_be_read_are_not_passed_over(text):
+    with pytest.raises(InvalidInput, match="settings on main"):
+        repository_grants.read(text, "settings on main", asks=False)
+
+
+def test_no_grant_is_offered_where_none_would_help():
+    on_base = repository_grants.Permissions(allow=("Bash(make:*)",), deny=("Bash(make deploy)",))
+    holder = Holder("update", "--allow", [], repository=on_base)
+
+    told = [
+        refusal("ls && make deploy", "claude", holder),
+        refusal("cargo publish", "claude", holder, excluded=["Bash(cargo publish:*)"]),
+        refusal("cargo test", "claude", holder, free=True),
+    ]
+
+    assert [each.grant for each in told] == [None] * 3
+    assert ".claude/settings.json on the base has Bash(make deploy)" in told[0].hint
+    assert "--excluded-tools" in told[1].hint
+    assert refusal("make && cargo test", "claude", holder).grant == "Bash(cargo test:*)"
 
 
 @given(st.text("ls git sudo$(){}`'\"\\;&|<>=*~/-\n\0é", max_size=40))

@@ -31,6 +31,7 @@ def test_only_targets_that_exist_are_suggested():
 
 
 def test_what_the_check_or_a_grant_covers_is_left_out():
-    held = {"check": "pnpm test", "allow": ["Bash(pnpm install:*)", "Bash(pnpm run)"]}
+    held = {"check": "go test", "allow": ["Bash(go build:*)", "Bash(go vet:*)", "Bash(go fmt)"]}
 
-    assert grants({"pnpm-lock.yaml": ""}, **held) == ("Bash(pnpm run:*)",)
+    assert grants({"go.mod": ""}, **held) == ("Bash(go fmt:*)",)
+    assert grants({"uv.lock": TOOLS}, check="uv run pytest") == ("Bash(uv sync)",)

@@ -1,6 +1,7 @@
 """What runs now, and what may start."""
 
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
@@ -9,11 +10,14 @@ from timon_core.operations.board.budget_totals import BudgetTotals
 from timon_core.operations.board.models import Planner
 from timon_core.operations.board.project_problems import has_slow_fetch, problem_of
 from timon_core.operations.missions.runs import job_of
+from timon_core.operations.team.grants import permissions_on_base
 from timon_core.rules.board import budgets, readiness, slots
 from timon_core.rules.board.readiness import StartFacts, Wait
 from timon_core.rules.conversations import conversations
 from timon_core.rules.delivery import merge_queue
+from timon_core.rules.errors import InvalidInput
 from timon_core.rules.team import pools
+from timon_core.rules.team.commands.repository_grants import Permissions
 from timon_core.store.automation import workflows
 from timon_core.store.board.ready_tasks import unhindered
 from timon_core.store.board.tasks import TaskRow, current_step
@@ -50,6 +54,7 @@ class LiveWork:
         self.active_conversations = self.conversations.keys() - self.conversation_waits
         self._projects: dict[int | None, ProjectRow | None] = {}
         self._problems: dict[int | None, Wait | None] = {}
+        self._on_base: dict[int, Permissions] = {}
         spent = (TaskRow.by_id(row.task_id) for row in WorktreeRow.having(state="spent"))
         self.spent_worktrees = {t.id: self.repository(t) for t in spent if not self.problem(t)}
         owed = TaskRow.having("id", status="IN_PROGRESS") + TaskRow.having("id", follow_up=True)
@@ -104,6 +109,14 @@ class LiveWork:
 
     def may_check(self, gate: str) -> bool:
         return gate in self._checking or len(self._checking) < self._tx.settings.max_checks
+
+    def on_base(self, project: ProjectRow) -> Permissions:
+        """What its repository allows and denies. A fault in that file is told at a turn."""
+        if project.id not in self._on_base:
+            self._on_base[project.id] = Permissions()
+            with suppress(InvalidInput):
+                self._on_base[project.id] = permissions_on_base(self.home, project, asks=False)
+        return self._on_base[project.id]
 
     def problem(self, task: TaskRow) -> Wait | None:
         if task.project_id not in self._problems:

@@ -42,7 +42,7 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         wait = attrs.evolve(wait, hint=f"{wait.hint} {worktree.doubt}")
     planned = task.status in ("PENDING", "BLOCKED") and needs_an_agent(task)
     plan = live_work.planner.plan(task).plan if planned else None
-    refused = () if wait.kind == "landed" else _refused(task)
+    refused = () if wait.kind == "landed" else _refused(live_work, task)
     flags = submission_of(task.head_id).found if task.in_worktree else ()
     return Why(
         task_id=task.id,
@@ -54,21 +54,21 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
     )
 
 
-def _refused(task: TaskRow) -> tuple[Refusal, ...]:
+def _refused(live_work: LiveWork, task: TaskRow) -> tuple[Refusal, ...]:
     """What the agents of the task and of its steps were refused, the latest first."""
     own = MissionRow.task_id.in_([task.id, *(step.id for step in task.steps())])
     found: dict[str, Refusal] = {}
     for mission in reversed([each for each in MissionRow.where(own) if each.refused]):
+        agent = mission.agent()
         if project := task.project():
-            holder = Holder(
-                f"timon project update {project.slug}", "--allow", project.allow, project.check
-            )
+            update, on_base = f"timon project update {project.slug}", live_work.on_base(project)
+            holder = Holder(update, "--allow", project.allow, project.check, project.setup, on_base)
         else:
-            agent = mission.agent()
             update = f"timon agent update {agent.name}"
             holder = Holder(update, "--allowed-tools", agent.allowed_tools)
         for line in mission.refused:
-            found.setdefault(line, refusal(line, mission.backend, holder))
+            told = refusal(line, mission.backend, holder, excluded=agent.excluded_tools)
+            found.setdefault(line, told)
     return tuple(found.values())[:_MOST_REFUSALS]
 
 

@@ -3,9 +3,13 @@
 import contextlib
 from pathlib import Path
 
+from timon_core.foundation.home import Home
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.rules.team.commands import suggested_grants
+from timon_core.host.delivery.git.commands import git_is_installed
+from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.team.commands import repository_grants, suggested_grants
+from timon_core.rules.team.commands.repository_grants import Permissions
 from timon_core.rules.team.commands.suggested_grants import Suggestion
 from timon_core.rules.values import Slug
 from timon_core.store.team.projects import ProjectRow, in_project, project_named
@@ -28,6 +32,19 @@ class Grants(Area):
         return suggestion_for(row)
 
 
+def permissions_on_base(home: Home, project: ProjectRow | None, *, asks: bool) -> Permissions:
+    """Never from a checkout, where an agent could grant itself anything."""
+    if project is None or not (project.git_dir and project.base and git_is_installed()):
+        return Permissions()
+    repository = repository_of(home, project)
+    for path in dict.fromkeys([project.prefix + repository_grants.FILE, repository_grants.FILE]):
+        for ref in repository.base_refs():
+            found = repository.git.attempt("cat-file", "blob", f"{ref}:{path}")
+            if found.code == 0:
+                return repository_grants.read(found.out, f"{path} on {project.base}", asks=asks)
+    return Permissions()
+
+
 def suggestion_for(project: ProjectRow) -> Suggestion:
     files: dict[str, str] = {}
     if project.cwd is not None:
@@ -41,5 +58,5 @@ def suggestion_for(project: ProjectRow) -> Suggestion:
                         with (folder / name).open(encoding="utf-8-sig", errors="replace") as file:
                             files[name] = file.read(_MOST_READ)
     return suggested_grants.suggest(
-        files, slug=project.slug, check=project.check, allow=project.allow
+        files, slug=project.slug, check=project.check, allow=project.allow, setup=project.setup
     )

@@ -48,6 +48,13 @@ SIGN_IN = {
     "opencode": "opencode auth login",
 }
 
+# A keyring is reached over D-Bus, which confinement closes.
+WITHOUT_KEYRING = {
+    "copilot": "A confined Copilot cannot reach your keyring: give Timon a COPILOT_GITHUB_TOKEN, "
+    "or set storeTokenPlaintext to true in ~/.copilot/settings.json before you sign in.",
+    "codex": "A confined Codex cannot reach your keyring: leave cli_auth_credentials_store unset.",
+}
+
 
 class Trust(enum.IntEnum):
     """The one scale on which every CLI's permission modes lie."""

@@ -5,7 +5,7 @@ from typing import get_args
 
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.missions.turns import Ending
-from timon_core.rules.team.agents import INSTALL, SIGN_IN, Closure
+from timon_core.rules.team.agents import INSTALL, SIGN_IN, WITHOUT_KEYRING, Closure
 
 CLOSURES: tuple[Closure, ...] = get_args(Closure)
 NEED_A_PERSON: tuple[Closure, ...] = ("no_credit", "signed_out", "missing")
@@ -42,7 +42,8 @@ def cure(backend: str, closure: Closure, pool: str | None = None) -> str:
             return Hint("{} Then run {}.", how_to_install(backend), reopen)
         case "signed_out":
             who = "on each of its workers" if pool else "as the user who runs Timon"
-            return Hint("Sign in with `{}` {}, then run {}.", SIGN_IN[backend], who, reopen)
+            note = f" {WITHOUT_KEYRING[backend]}" if backend in WITHOUT_KEYRING else ""
+            return Hint("Sign in with `{}` {}, then run {}.{}", SIGN_IN[backend], who, reopen, note)
         case "no_credit":
             return Hint("Add credit to its account, then run {}.", reopen)
     return Hint("If it is open again already, run {}.", reopen)

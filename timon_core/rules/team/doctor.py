@@ -6,7 +6,7 @@ from typing import Literal
 from timon_core.rules.errors import Unavailable, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team import closed_backends
-from timon_core.rules.team.agents import INSTALL, SIGN_IN, Backend
+from timon_core.rules.team.agents import INSTALL, SIGN_IN, WITHOUT_KEYRING, Backend
 from timon_core.rules.team.confinement import GET_BUBBLEWRAP
 from timon_core.rules.team.probes import TESTED_VERSIONS
 
@@ -68,6 +68,7 @@ def of_cli(backend: Backend, *, path: str | None, broken: bool, users: Sequence[
         hints += [f"If it misbehaves, run `{INSTALL[name]}@{tested}`."]
     if backend.signed_in is False:
         sign_in = f"Sign in with `{SIGN_IN[name]}` as the user who runs Timon."
+        hints = [WITHOUT_KEYRING[name], *hints] if name in WITHOUT_KEYRING else hints
         return lacking(f"{detail} Not signed in.", " ".join([sign_in, *hints]))
     detail += " Signed in." if backend.signed_in else " Whether it is signed in is not known."
     if backend.problem:

@@ -2,7 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
 
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.commands import forbidden, shell_syntax
@@ -24,6 +26,13 @@ _TIMON = """
     task worktree project-todo series mission spawn message notify memory docs
 """.split()  # noqa: SIM905
 _FOR_EDITING = ("mkdir", "touch", "npm run", "npx tsc")
+# How each package manager runs a project's own tools and scripts.
+_RUNS_WITH = {
+    **{name: (f"{name} run",) for name in ("uv", "poetry", "pdm", "hatch", "pipenv", "pixi")},
+    **{name: (f"{name} run", f"{name} test") for name in ("npm", "pnpm", "yarn", "bun")},
+    "npx": ("npm run", "npm test"),
+    "bundle": ("bundle exec",),
+}
 
 _INTERPRETER = re.compile(
     r"(python|pypy|node|nodejs|deno|ruby|perl|php|lua|pwsh|powershell|[gm]?awk|eval|source|\.)"
@@ -41,7 +50,7 @@ _REDIRECTS_PROGRAMS = re.compile(r"PATH|BASH_ENV|LD_.*|GIT_(?!EDITOR$|PAGER$).*"
 
 @frozen
 class Rule:
-    """A command's first words. Unless it is `exact`, any arguments may follow."""
+    """A command's first words, in which `*` is any text. Unless it is `exact`, more may follow."""
 
     words: Words
     exact: bool = False
@@ -60,7 +69,14 @@ class Rule:
     def text(self) -> str:
         return " ".join(word if re.fullmatch(r"\S+", word) else f"'{word}'" for word in self.words)
 
+    @property
+    def pattern(self) -> str:
+        return self.text if self.exact else f"{self.text} *".lstrip()
+
     def covers(self, command: Words) -> bool:
+        if any("*" in word for word in self.words):
+            pattern, line = re.sub(r"[?[]", r"[\g<0>]", " ".join(self.words)), " ".join(command)
+            return fnmatchcase(f"{line} ", f"{pattern} {'' if self.exact else '*'}")
         return self.words == (command if self.exact else command[: len(self.words)])
 
     @property
@@ -68,6 +84,8 @@ class Rule:
         """A shell, an interpreter, a bare package runner, or more of git or timon than is usual."""
         program, *rest = self.words or ("sh",)
         program = posixpath.basename(program)
+        if "*" in program:
+            return True
         if program in ("git", "timon"):
             usual = _TIMON if program == "timon" else _GIT_READING + _GIT_EDITING
             return not rest or rest[0] not in usual
@@ -92,16 +110,29 @@ FORBIDDEN = (
 )
 
 
-def everyday(*, may_edit: bool, check: str | None) -> list[Rule]:
-    """What any task needs beyond reading: git, the board, and each part of the project's check."""
+def commands_of(grants: Iterable[str]) -> list[Rule]:
+    """Leaves out what names another tool, such as `WebFetch`."""
+    return [Rule.of(grant) for grant in grants if grant.startswith("Bash(")]
+
+
+def everyday(
+    *, may_edit: bool, check: str | None, setup: str | None = None, read_only: bool = False
+) -> list[Rule]:
+    """What any task needs beyond reading: git, the board, and each part of the project's check.
+
+    Unless its role is `read_only`, also each part of the set-up, and the runners of both.
+    """
     git = _GIT_READING + _GIT_EDITING * may_edit
     rules = [Rule(("git", verb)) for verb in git] + [Rule(("timon", noun)) for noun in _TIMON]
     rules += [Rule(tuple(command.split())) for command in _FOR_EDITING * may_edit]
-    for command in shell_syntax.parse(check).commands if check else ():
+    scripts = filter(None, [check] if read_only else [check, setup])
+    for command in (each for script in scripts for each in shell_syntax.parse(script).commands):
         # `python -m pytest` may take more arguments. A bare `python` may not.
         bare = Rule(command).opens_everything and all(word[:1] == "-" for word in command[1:])
         rules.append(Rule(command, exact=bare))
-    return rules
+        if not read_only:
+            rules += [Rule(tuple(runner.split())) for runner in _RUNS_WITH.get(command[0], ())]
+    return [*dict.fromkeys(rules)]
 
 
 @frozen(kw_only=True)
@@ -112,6 +143,16 @@ class Policy:
     folders: tuple[str, ...] = ()  # It may read in these. It works in the first.
     may_write: bool = False
     excluded: tuple[Rule, ...] = ()
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "Policy":
+        """From the JSON of its fields."""
+        rules: dict[str, Any] = {
+            key: tuple(Rule(tuple(rule["words"]), rule["exact"]) for rule in stored[key])
+            for key in ("rules", "excluded")
+            if stored[key] is not None
+        }
+        return cls(**stored | rules)
 
     def objection(self, line: str) -> str | None:
         if found := forbidden.forbidden_in(line):

@@ -4,10 +4,13 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from attrs import Factory
+
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.commands import shell_syntax
 from timon_core.rules.team.commands.forbidden import forbidden_in
-from timon_core.rules.team.commands.grants import Rule, everyday, only_reads
+from timon_core.rules.team.commands.grants import Rule, commands_of, everyday, only_reads
+from timon_core.rules.team.commands.repository_grants import FILE, Permissions
 from timon_core.rules.team.commands.shell_syntax import Words
 
 
@@ -28,13 +31,36 @@ class Holder:
     flag: str
     grants: Sequence[str]
     check: str | None = None
+    setup: str | None = None
+    repository: Permissions = Factory(Permissions)
 
 
-def refusal(line: str, backend: str, holder: Holder) -> Refusal:
+def refusal(
+    line: str, backend: str, holder: Holder, *, excluded: Sequence[str] = (), free: bool = False
+) -> Refusal:
+    """`excluded` are the agent's excluded tools. A `free` agent needed no grant."""
     if forbidden_in(line):
         return Refusal(command=line, hint="No agent may run this.")
-    held = [*everyday(may_edit=True, check=holder.check), *map(Rule.of, holder.grants)]
-    commands = (each for each in shell_syntax.parse(line).commands if not only_reads(each))
+    parts = shell_syntax.parse(line).commands
+    denials = {
+        "The agent's --excluded-tools": excluded,
+        f"{FILE} on the base": holder.repository.deny,
+    }
+    for source, tools in denials.items():
+        for rule in commands_of(tools):
+            if any(map(rule.covers, parts)):
+                return Refusal(command=line, hint=f"{source} has {rule}, which no grant overrides.")
+    if free:
+        hint = "It needed no grant. A rule of its CLI, or of your settings for it, kept this out."
+        return Refusal(command=line, hint=hint)
+    held = everyday(may_edit=True, check=holder.check, setup=holder.setup)
+    held += commands_of(holder.grants)
+    held += [
+        rule
+        for rule in commands_of(holder.repository.allow)
+        if not _is_beyond_granting(rule, backend)
+    ]
+    commands = (each for each in parts if not only_reads(each))
     lacking = [_narrowest(each) for each in commands if not any(r.covers(each) for r in held)]
     if not lacking:
         hint = "No grant is missing now. Its mode, its task's type or a path may have kept it out."

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from timon_core.rules.lazy import frozen
-from timon_core.rules.team.commands.grants import Rule, everyday
+from timon_core.rules.team.commands.grants import Rule, commands_of, everyday
 
 
 def _python_tools(runner: str) -> dict[str, str]:
@@ -47,10 +47,15 @@ class Suggestion:
 
 
 def suggest(
-    files: Mapping[str, str], *, slug: str, check: str | None, allow: Sequence[str]
+    files: Mapping[str, str],
+    *,
+    slug: str,
+    check: str | None,
+    allow: Sequence[str],
+    setup: str | None = None,
 ) -> Suggestion:
     """`files` has the text of those of `FILES` that the project holds."""
-    held = [*everyday(may_edit=True, check=check), *map(Rule.of, allow)]
+    held = [*everyday(may_edit=True, check=check, setup=setup), *commands_of(allow)]
     lacking = {
         str(rule): name
         for name, text in files.items()
