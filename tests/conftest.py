@@ -38,6 +38,14 @@ def _own_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def confined(request, monkeypatch):
+    """Confinement as it is by default. Mark the test as one that `needs("bwrap")`."""
+    if wanted := getattr(request, "param", True):
+        monkeypatch.delenv("TIMON_CONFINEMENT")
+    return wanted
+
+
+@pytest.fixture
 def home(tmp_path):
     return tmp_path / "home"
 

@@ -88,6 +88,7 @@ from timon_core.rules.team.agents import Agent, Backend, Gauge
 from timon_core.rules.team.browsers import Browser
 from timon_core.rules.team.commands.missing_grants import Refusal
 from timon_core.rules.team.commands.suggested_grants import Suggestion
+from timon_core.rules.team.confinement.denials import Denial
 from timon_core.rules.team.doctor import Checkup, Finding
 from timon_core.rules.team.identity import IdentityDoc
 from timon_core.rules.team.mcp_servers import McpServer
@@ -130,6 +131,7 @@ __all__ = [
     "ContentKind",
     "Counts",
     "Deleted",
+    "Denial",
     "Diff",
     "DiffSize",
     "Distance",

@@ -1,4 +1,7 @@
-"""The two processes of `timon serve`: `web DESCRIPTOR...` and `engine URL`."""
+"""The two processes of `timon serve`: `web DESCRIPTOR...` and `engine URL`.
+
+Where no server runs, a confined turn's keeper starts `turn DESCRIPTOR` when its agent first calls.
+"""
 
 import os
 import signal
@@ -12,7 +15,6 @@ from timon_http.app import create_app
 
 _GUNICORN = {
     "worker_class": "gthread",
-    "workers": 2,
     "threads": 32,
     "preload_app": True,
     "keepalive": 30,
@@ -25,8 +27,9 @@ _GUNICORN = {
 class _Web(BaseApplication):  # type: ignore[misc]
     """Unlike the gunicorn command, this runs no gunicorn.conf.py from the current folder."""
 
-    def __init__(self, *descriptors: str) -> None:
-        self._settings = _GUNICORN | {"bind": [f"fd://{each}" for each in descriptors]}
+    def __init__(self, *descriptors: str, workers: int) -> None:
+        bind = [f"fd://{each}" for each in descriptors]
+        self._settings = _GUNICORN | {"bind": bind, "workers": workers}
         super().__init__()
 
     def load_config(self) -> None:
@@ -53,10 +56,10 @@ def _stop_at_end_of_input() -> None:
 def _main(role: str, *arguments: str) -> None:
     threading.Thread(target=_stop_at_end_of_input, daemon=True).start()
     try:
-        if role == "web":
-            _Web(*arguments).run()
-        else:
+        if role == "engine":
             _run_engine(*arguments)
+        else:
+            _Web(*arguments, workers=2 if role == "web" else 1).run()
     except TimonError as error:
         sys.exit(str(error))
 

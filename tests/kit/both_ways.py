@@ -1,24 +1,13 @@
-"""One story, told under `timon run` and confined under `timon serve`."""
-
-import contextlib
+"""One story, told confined and unconfined."""
 
 import pytest
 
-from tests.kit.clock import wait_for
-from tests.kit.server import timon_serve
-
-both_ways = pytest.mark.parametrize(
-    "confined", [False, pytest.param(True, marks=pytest.mark.needs("bwrap"))], ids=["free", "bwrap"]
-)
+_WAYS = [False, pytest.param(True, marks=pytest.mark.needs("bwrap"))]
 
 
-def finish(stage, confined=False):
-    """Run the board until it is idle, and the worktrees of finished tasks are gone."""
-    with timon_serve(stage.home) if confined else contextlib.nullcontext():
-        if confined:
-            wait_for(lambda: stage.timon.queue.status().engine_running)
-        stage.run()
-        wait_for(lambda: not stage.query("SELECT 1 FROM worktree WHERE state = 'spent'"))
+def both_ways(test):
+    marked = pytest.mark.parametrize("confined", _WAYS, ids=["free", "bwrap"], indirect=True)(test)
+    return pytest.mark.usefixtures("confined")(marked)
 
 
 def paths_since(repo, start):

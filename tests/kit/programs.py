@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.kit.isolation import OUTER_ENVIRONMENT
-from timon_core.host.missions.confinement import problem
+from timon_core.host.missions.confinement import bubblewrap
 
 
 def pytest_addoption(parser):
@@ -58,4 +58,5 @@ def _needed(item):
 def _lack(name):
     if shutil.which(name) is None:
         return "it is not on the PATH"
-    return problem() if name == "bwrap" else None
+    lack = bubblewrap.lack() if name == "bwrap" else None
+    return lack and lack.reason

@@ -45,6 +45,7 @@ class Stage:
         folder.mkdir()
         timon.projects.create("acme", cwd=str(repo.path))
         timon.config.set("retry_delay_ms", 0)
+        timon.config.set("writable_paths", str(folder))
         self.cast("coder", 'echo work > "task-$TIMON_TASK_ID.txt"')
         self.cast("reviewer", "close verdict=approved")
 

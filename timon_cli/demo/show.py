@@ -77,6 +77,7 @@ def _fill_board(timon: Timon, backend: str) -> list[Task]:
     if backend == _SCRIPTED:
         agent = [sys.executable, "-P", "-m", "timon_cli.demo.agent"]
         timon.backends.add(_SCRIPTED, command=shlex.join(agent))
+        timon.config.set("confinement", "off")  # It is Timon's own code, and needs no bubblewrap.
     timon.config.set("retry_delay_ms", 1000)
     # Named on each agent, because TIMON_DEFAULT_BACKEND would win over the setting.
     for role in _ROLES:

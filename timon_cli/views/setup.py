@@ -59,6 +59,9 @@ def verification(_: Timon, result: Verification) -> None:
             layout.quoted(step.output, "  | ")
         if step.hint:
             layout.paragraph(step.hint, lead=margin)
+        for denial in step.denied:
+            if denial.reason not in (step.hint or ""):
+                layout.paragraph(f"{denial.reason} {denial.hint}", lead=margin, style="yellow")
 
 
 def setting_changed(_: Timon, setting: Setting) -> None:

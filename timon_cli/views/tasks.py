@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from timon_cli import layout
 from timon_cli.terminal import Style, Styled, note, say
 from timon_cli.views import attachments, models
+from timon_core.records import Denial
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -106,6 +107,16 @@ def why(_: Timon, answer: Why) -> None:
     for refusal in answer.refused:
         say(Styled("Refused: ", "yellow"), refusal.command)
         say(Styled(f"  {refusal.hint}", "dim"))
+    denials(answer.denied, told=f"{answer.reason} {answer.hint}")
+    if answer.unconfined:
+        say(Styled("Some of its work ran unconfined.", "yellow"))
+
+
+def denials(found: Sequence[Denial], *, told: str) -> None:
+    for denial in found:
+        if denial.reason not in told:
+            say(Styled("Denied: ", "yellow"), denial.reason)
+            say(Styled(f"  {denial.hint}", "dim"))
 
 
 def flags(found: Sequence[Flag], indent: str = "") -> None:

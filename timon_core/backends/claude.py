@@ -30,7 +30,7 @@ from timon_core.rules.errors import InvalidInput
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Gauge, Trust
 from timon_core.rules.team.commands import grants, repository_grants
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 from timon_core.rules.team.mcp_servers import BUILT_IN
 
 # Its own `plan` blocks Timon's tools, and its `auto` has a model judge each command.

@@ -16,7 +16,7 @@ from timon_core.backends.streams import closure_of, count, event_of, text_of, to
 from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Trust
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 
 _LONGEST_ARGUMENT = 100_000
 # A failed turn has a message and no code. These are the CLI's own sentences, never the model's.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from timon_core.backends.driver import Invocation, Output, Turn, write_file
 from timon_core.rules.missions.turns import Ending, Entry
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 
 _USAGE_LIMIT = 75  # EX_TEMPFAIL
 
@@ -23,7 +23,8 @@ class CommandDriver:
         return []
 
     def needs(self, env: Mapping[str, str]) -> Needs:
-        return Needs()
+        """It reads the files at the top of its folders, where a CLI keeps its sign-in."""
+        return Needs(settings=[f for each in self.state() for f in each.glob("*") if f.is_file()])
 
     def invocation(self, turn: Turn) -> Invocation:
         config = write_file(turn.folder / "mcp.json", {"mcpServers": turn.mcp_servers})

@@ -23,7 +23,7 @@ from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Closure, Trust
 from timon_core.rules.team.commands import grants
 from timon_core.rules.team.commands.grants import Policy
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 
 _ERRORS: dict[str, Closure] = {
     "rate_limit": "usage_limit",

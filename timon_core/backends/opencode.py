@@ -28,7 +28,7 @@ from timon_core.backends.turn_ending import Tally
 from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands import grants
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 # Told to come back in hours, it waits that long, and says so in its log alone.

@@ -73,3 +73,6 @@ def forget_the_old(session: Session) -> None:
         remove_folder(job_of(session.home, run).folder)
         with session.writing():
             run.change(spooled=False)
+            last = run.mission_id and not RunRow.find(mission_id=run.mission_id, spooled=True)
+        if run.mission_id and last:
+            remove_folder(session.home.cli_state(run.task_id, run.mission_id))

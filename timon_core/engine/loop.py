@@ -17,6 +17,7 @@ from timon_core.engine.delivery.project_watch import ProjectWatch
 from timon_core.engine.dispatch import dispatch
 from timon_core.engine.missions import turn_endings
 from timon_core.engine.next_step import advance
+from timon_core.engine.preflight import check_confinement
 from timon_core.engine.step import Step
 from timon_core.engine.team.probes import Prober
 from timon_core.engine.threads import Threads
@@ -179,7 +180,8 @@ class Loop:
 
     def _confine(self, setting: str) -> None:
         if setting != self._confinement:
-            confinement.decide(self._session, setting, served=self._url is not None)
+            check_confinement(setting)
+            confinement.decide(self._session, setting)
             self._confinement = setting
 
     def _book_stopped_turns(self) -> None:

@@ -1,9 +1,9 @@
-"""What a server asks before it starts an engine, which could only fail again and again."""
+"""What an engine asks before it starts. A server asks too, or it would start one without end."""
 
-from timon_core.host.missions.confinement import problem
-from timon_core.rules.team.confinement import confines
+from timon_core.host.missions.confinement import bubblewrap
 
 
 def check_confinement(setting: str) -> None:
-    if setting == "required":
-        confines(setting, served=True, problem=problem())
+    """Under `auto` it starts all the same, and its tasks wait."""
+    if setting == "required" and (lack := bubblewrap.lack()):
+        raise lack.error()

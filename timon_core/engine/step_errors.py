@@ -13,7 +13,7 @@ def block_for(step: Step, error: Exception) -> None:
     if not isinstance(error, TimonError | OSError):
         log.error("Task #%s met an unexpected error.", step.task_id, exc_info=error)
     with contextlib.suppress(Overtaken), step.writing() as (tx, task):
-        if problem_of(step.home, task.project()):
+        if problem_of(tx, task.project()):
             return  # The step is played again when that has gone.
         if task.head().merged_sha is None:
             task_status.block(tx, task, str(error) or repr(error))

@@ -46,6 +46,13 @@ class Home:
     def attachments(self, task_id: int) -> Path:
         return self.runs(task_id) / "attachments"
 
+    def cli_state(self, task_id: int | None, mission_id: int) -> Path:
+        """What a confined mission's CLI keeps from turn to turn, such as its session."""
+        return self.runs(task_id) / f"mission-{mission_id}"
+
+    def caches(self, project: str | None) -> Path:
+        return self.path / "caches" / (project or "_")
+
     def worktree(self, project: str, task_id: int) -> Path:
         return self.path / "worktrees" / project / str(task_id)
 

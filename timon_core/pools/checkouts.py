@@ -10,11 +10,17 @@ from timon_core.host.delivery.git.commands import Git
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.worktrees import snapshots
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
+from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.rules.errors import InvalidInput
+from timon_core.rules.team.confinement.policy import Reach
 
 
 def check_out(
-    home: Home, root: Path, checkout: Checkout, fetch: Callable[[str | None, Path], None]
+    home: Home,
+    root: Path,
+    checkout: Checkout,
+    fetch: Callable[[str | None, Path], None],
+    confinement: Confinement | None,
 ) -> WorkFolder:
     """A new repository. It borrows the base's history from a cache, so that travels only once."""
     folder, bundle = below(root, checkout.folder), root / "bundle"
@@ -44,7 +50,19 @@ def check_out(
     )
     work = WorkFolder(repository, folder, checkout.branch, checkout.copied)
     snapshots.unpack(work, checkout.parcel)
+    outgoing(root).parent.mkdir()
+    if confinement:  # The whole repository is the agent's, so no git runs there outside the wall.
+        reach = reach_of(home, checkout, folder) | Reach(writable=[outgoing(root).parent])
+        work.git = repository.git = git.within(confinement.git_prefix(reach))
     return work
+
+
+def reach_of(home: Home, checkout: Checkout, folder: Path) -> Reach:
+    return Reach(writable=[folder], readable=[home.path / "cache" / checkout.project / "objects"])
+
+
+def outgoing(root: Path) -> Path:
+    return root / "outgoing/bundle"
 
 
 def lay_out(root: Path, files: Sequence[File]) -> None:

@@ -13,7 +13,8 @@ Slots = Annotated[int, Between(1, 1000)]
 # A worker makes one up for each turn. The first to show one has the turn.
 Ticket = Annotated[str, Text(32, r"[0-9a-f]{32}", "32 hexadecimal digits", concealed=True)]
 Commit = Annotated[str, Text(64, r"[0-9a-f]{40}|[0-9a-f]{64}", "a commit's full id")]
-Spool = Literal["stdout", "stderr", "own/usage.json"]  # All that a driver reads of a turn.
+# All that Timon reads of a turn.
+Spool = Literal["confined", "stdout", "stderr", "denied", "own/usage.json"]
 
 LARGEST_BUNDLE = 1 << 30  # Bytes, from a worker.
 

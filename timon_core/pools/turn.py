@@ -13,19 +13,23 @@ from typing import TypeVar, get_args
 from attrs import evolve, frozen
 
 from timon_core.backends import driver_for
+from timon_core.backends.driver import Turn
+from timon_core.engine.missions.confined_turns import confined
 from timon_core.engine.missions.launch import command_of
 from timon_core.engine.missions.pool_turns import PoolTurn
 from timon_core.foundation.home import Home
 from timon_core.host.delivery.worktrees import snapshots
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.host.folders import remove_folder
+from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.host.missions.jobs import Command, Exit, Job
 from timon_core.host.missions.shell import child_environment, script_command
-from timon_core.pools.checkouts import check_out, lay_out
+from timon_core.pools.checkouts import below, check_out, lay_out, outgoing, reach_of
 from timon_core.pools.client import Coordinator
 from timon_core.pools.messages import Chunk, Report, Spool
 from timon_core.rules.errors import Conflict, GitFailed, TimonError, Unavailable
 from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.team.confinement.policy import Reach
 
 T = TypeVar("T")
 
@@ -46,6 +50,7 @@ class Post:
     home: Home
     coordinator: Coordinator
     binaries: Mapping[str, str]
+    confinement: Confinement | None
     lock: Path  # Held while the worker lives.
 
 
@@ -101,7 +106,15 @@ class WorkerTurn:
     def _take_turn(self, pool_turn: PoolTurn) -> Exit:
         post, driver = self._post, driver_for(pool_turn.backend)
         fetch = partial(self._ask, post.coordinator.fetch)
-        work = check_out(post.home, self._root, pool_turn.checkout, fetch)
+        confinement = post.confinement and evolve(
+            post.confinement,
+            project=below(post.home.path, Path(pool_turn.checkout.project)).name,
+            hosts=pool_turn.hosts,
+            mirrors=pool_turn.mirrors,
+            pass_env=pool_turn.pass_env,
+        )
+        work = check_out(post.home, self._root, pool_turn.checkout, fetch, confinement)
+        reach = reach_of(post.home, pool_turn.checkout, work.folder)
         self._delivered, self._tip = pool_turn.checkout.parcel, work.tip()
         lay_out(self._root, pool_turn.files)
         turn = pool_turn.turn_at(self._root, post.coordinator.url)
@@ -109,10 +122,12 @@ class WorkerTurn:
         env = work.git.identity() | child_environment(post.home, pool_turn.pass_env)
         if pool_turn.setup:
             job = Job(self._root / "setup")
-            exit = self._run(
-                job, script_command(pool_turn.setup, turn.cwd, env, pool_turn.check_timeout_ms)
-            )
-            if not exit.ok:
+            command = script_command(pool_turn.setup, turn.cwd, env, pool_turn.check_timeout_ms)
+            if confinement:
+                command = confinement.command(command, reach, "agents")
+            if not (exit := self._run(job, command)).ok:
+                if job.denied():
+                    (job.folder / "denied").rename(self._job.folder / "denied")
                 said = f"The set-up `{pool_turn.setup}` {exit} on the worker {post.name}."
                 self._remark(with_output(said, job.tail("stdout", 1500)))
                 return exit if exit.cause == "handed_back" else Exit(1)
@@ -124,9 +139,7 @@ class WorkerTurn:
             env={**env, **child_environment(post.home, driver.variables), **turn.env},
             git_folders=[work.repository.git_dir] if turn.git_folders else [],
         )
-        command = command_of(
-            turn, pool_turn.backend, pool_turn.turn_timeout_ms, pool_turn.silence_timeout_ms
-        )
+        command = self._command(turn, confinement, reach)
         self._unsaved = True
         exit = self._run(self._job, command, partial(self._deliver_news, work))
         if not pool_turn.checkout.comes_back:
@@ -138,6 +151,29 @@ class WorkerTurn:
         self._deliver(work, snapshots.pack(work))
         self._unsaved = False
         return exit
+
+    def _command(self, turn: Turn, confinement: Confinement | None, reach: Reach) -> Command:
+        pool_turn = self._pool_turn
+        command = partial(
+            command_of,
+            backend=pool_turn.backend,
+            timeout_ms=pool_turn.turn_timeout_ms,
+            silence_ms=pool_turn.silence_timeout_ms,
+        )
+        if confinement is None:
+            return command(turn)
+        state = self._post.home.cli_state(None, pool_turn.mission_id)
+        state.mkdir(parents=True, exist_ok=True)
+        state.touch()
+        return confined(
+            confinement,
+            turn,
+            pool_turn.backend,
+            command,
+            reach=reach,
+            state=state,
+            web=pool_turn.web,
+        )
 
     def _run(
         self, job: Job, command: Command, meanwhile: Callable[[], None] = lambda: None
@@ -189,7 +225,7 @@ class WorkerTurn:
 
     def _deliver(self, work: WorkFolder, parcel: str) -> None:
         if parcel != self._delivered:
-            bundle, base_tip = self._root / "bundle", self._pool_turn.checkout.base_tip
+            bundle, base_tip = outgoing(self._root), self._pool_turn.checkout.base_tip
             snapshots.write_bundle(work.git, bundle, [parcel], known=base_tip)
             self._ask(self._post.coordinator.deliver, parcel, bundle)
             self._delivered = parcel

@@ -5,6 +5,7 @@ import contextlib
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -19,15 +20,19 @@ from temporalio.worker import Worker
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
 from timon_core.host.folders import remove_folder
+from timon_core.host.missions.confinement import bubblewrap
+from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.host.missions.shell import install_launcher
 from timon_core.operations.team import probes
 from timon_core.pools.client import Coordinator
 from timon_core.pools.messages import CheckIn, Welcome
 from timon_core.pools.temporal import ACTIVITY, check_namespace, connect
 from timon_core.pools.turn import Post, WorkerTurn, log, set_aside
-from timon_core.rules.access.settings import variable_of
+from timon_core.rules.access.settings import KEYS, Settings, resolve, variable_of
 from timon_core.rules.errors import Conflict, TimonError, Unavailable
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS
+
+_KEEP_SESSIONS = timedelta(days=30)
 
 
 def work(
@@ -40,9 +45,14 @@ def work(
 ) -> None:
     """Take turns until SIGTERM or Ctrl-C, then hand back those under way."""
     with _own(Home(folder)) as (home, lock):
-        binaries = _signed_in(home)
+        confinement, binaries = _confinement(home), _signed_in(home)
         post = Post(
-            name=offer.name, home=home, coordinator=coordinator, binaries=binaries, lock=lock
+            name=offer.name,
+            home=home,
+            coordinator=coordinator,
+            binaries=binaries,
+            confinement=confinement,
+            lock=lock,
         )
         asyncio.run(_serve(post, evolve(offer, backends=[*binaries]), address, on_ready))
 
@@ -60,10 +70,29 @@ def _own(home: Home) -> Iterator[tuple[Home, Path]]:
             ) from None
         for root in [*home.path.glob("missions/*")]:
             set_aside(home, root)
+        for state in [*home.runs(None).glob("*")]:
+            if state.stat().st_mtime < time.time() - _KEEP_SESSIONS.total_seconds():
+                remove_folder(state)
         remove_folder(home.scratch(""))
         home.scratch("").mkdir()
         install_launcher(home)
         yield home, lock
+
+
+def _confinement(home: Home) -> Confinement | None:
+    """A worker has no stored settings, so their variables decide."""
+    settings = Settings.of(resolve(key, {}, os.environ) for key in KEYS)
+    if settings.confinement == "off":
+        return None
+    if lack := bubblewrap.lack():
+        cure = "Or, to give agents all your rights, start the worker with TIMON_CONFINEMENT=off."
+        raise Unavailable(lack.error().message, f"{lack.cure} {cure}")
+    return Confinement(
+        home=home,
+        writable=[Path(each).expanduser() for each in settings.writable()],
+        readable=[Path(each).expanduser() for each in settings.readable()],
+        hidden=[Home().path],  # The coordinator may share this machine.
+    )
 
 
 def _signed_in(home: Home) -> dict[str, str]:
@@ -71,7 +100,7 @@ def _signed_in(home: Home) -> dict[str, str]:
 
     def path_of(name: str) -> str | None:
         wanted = os.environ.get(variable_of(f"host.binaries.{name}")) or name
-        path, answer = probes.ask_in(home, None, name, wanted, threading.Event())
+        path, answer = probes.ask(home, name, wanted, threading.Event())
         return None if answer.broken or answer.signed_in is False else path
 
     with ThreadPoolExecutor() as threads:

@@ -37,6 +37,7 @@ NAMES = {
     "plugins.set_enabled": Names("plugin set-enabled {name}", "Switch on {name}"),
     "presets.list": Names("preset list", "List the presets"),
     "projects.list": Names("project list", "List the projects"),
+    "projects.update": Names("project update {slug}", "Change {slug}"),
     "queue.resume": Names("resume", "Resume the board"),
     "queue.stop": Names("stop", "Stop all work"),
     "secrets.list": Names("secret list", "List the secrets"),

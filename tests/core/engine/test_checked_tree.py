@@ -1,12 +1,9 @@
 """Set-ups, checks, hooks and agents see their own tree, or the check is refused."""
 
-import contextlib
-
 import pytest
 
-from tests.kit.clock import wait_for
+from tests.kit.both_ways import both_ways
 from tests.kit.editables import Venv
-from tests.kit.server import timon_serve
 
 CHECK = "python -c 'import acme.core'"
 MESON = """import sys
@@ -32,19 +29,6 @@ def venv(repo, package, monkeypatch):
     return venv
 
 
-@pytest.fixture(params=["plain", pytest.param("confined", marks=pytest.mark.needs("bwrap"))])
-def engine(request, stage, home):
-    """Starts, with the environment of that moment, an engine that confines or none."""
-    with contextlib.ExitStack() as stack:
-
-        def start():
-            if request.param == "confined":
-                stack.enter_context(timon_serve(home))
-                wait_for(lambda: stage.timon.queue.status().engine_running)
-
-        yield start
-
-
 def trial(stage, name):
     return next(step for step in stage.timon.projects.verify("acme").steps if step.name == name)
 
@@ -60,7 +44,8 @@ def test_change_that_cannot_be_imported_does_not_land(stage, repo, venv):
     assert "No module named 'acme.core'" in stage.task(id).blocked_reason
 
 
-def test_every_process_of_a_task_imports_its_own_tree(stage, repo, home, venv, engine):
+@both_ways
+def test_every_process_of_a_task_imports_its_own_tree(stage, repo, home, venv):
     log = f"open('{stage.folder}/seen', 'a')"
     venv.script("note", f"import acme, sys; print(sys.argv[1], acme.__file__, file={log})")
     stage.configure(
@@ -68,7 +53,6 @@ def test_every_process_of_a_task_imports_its_own_tree(stage, repo, home, venv, e
     )
     stage.cast("coder", "touch src/acme/new.py; note coder")
     repo.hook("pre-commit", "note hook")
-    engine()
     id = stage.add()
 
     stage.run()
@@ -119,7 +103,8 @@ def test_verify_tells_of_a_copy_of_the_project(stage, repo, venv):
     assert "has a copy of acme" in trial(stage, "imports").detail
 
 
-def test_linked_node_modules_gives_the_check_the_candidates_package(stage, repo, package, engine):
+@both_ways
+def test_linked_node_modules_gives_the_check_the_candidates_package(stage, repo, package):
     (repo.path / "node_modules/@acme").mkdir(parents=True)
     (repo.path / "node_modules/@acme/core").symlink_to("../../src/acme")
     stage.configure(
@@ -127,7 +112,6 @@ def test_linked_node_modules_gives_the_check_the_candidates_package(stage, repo,
         check='test "$(ls node_modules/@acme/core/)" = "$(ls src/acme)"',
     )
     stage.cast("coder", 'touch "src/acme/task-$TIMON_TASK_ID"')
-    engine()
     ids = stage.add(), stage.add()
 
     stage.run()
@@ -242,12 +226,12 @@ def test_gate_lands_nothing_on_a_check_of_the_users_checkout(stage, repo):
     assert stage.events("check.started") == []
 
 
-def test_stale_build_file_passes_no_broken_tree_and_kept_ones_stay(stage, repo, package, engine):
+@both_ways
+def test_stale_build_file_passes_no_broken_tree_and_kept_ones_stay(stage, repo, package):
     build = "cp src/acme/core.py build/ || true"
     count = f"echo >> build/cache; cp build/cache {stage.folder}"
     check = f"{count}; {build}; test -e build/core.py"
     stage.configure(setup="mkdir -p build", check=check, keep=["build/cache"])
-    engine()
     good = stage.add()
     stage.run()
     stage.cast("coder", "rm -f src/acme/core.py; date +%N > touched")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kit.both_ways import assert_nothing_is_left, both_ways, finish, paths_since
+from tests.kit.both_ways import assert_nothing_is_left, both_ways, paths_since
 from tests.kit.repository import Repo
 
 TWO_COMMITS = "echo 1 > one; git add -A; git commit -qm Own; echo 2 > two"
@@ -20,7 +20,7 @@ def signed(repo):
 
 
 @both_ways
-def test_hooks_laid_out_as_husky_does_run_for_the_agent_and_for_timon(stage, repo, confined):
+def test_hooks_laid_out_as_husky_does_run_for_the_agent_and_for_timon(stage, repo):
     start = repo.commit({"web/.husky/commit-msg": f"{SIGN}\n"})
     install(repo, "web/.husky/_")
     stub = '#!/bin/sh\nsh "$(dirname "$0")/../commit-msg" "$@"\n'
@@ -28,7 +28,7 @@ def test_hooks_laid_out_as_husky_does_run_for_the_agent_and_for_timon(stage, rep
     stage.cast("coder", TWO_COMMITS)
     stage.add("Left")
 
-    finish(stage, confined)
+    stage.run()
 
     assert sorted(signed(repo)) == ["Left", "Own"]
     assert paths_since(repo, start) == {"one", "two"}
@@ -42,7 +42,7 @@ def test_any_relative_hooks_path_works_and_adds_nothing_to_the_work(stage, repo,
     stage.cast("coder", TWO_COMMITS)
     stage.add("Left")
 
-    finish(stage)
+    stage.run()
 
     assert sorted(signed(repo)) == ["Left", "Own"]
     assert paths_since(repo, start) == {"one", "two"}

@@ -86,8 +86,9 @@ def test_running_engine_fetches_at_its_interval(timon, stage, team, clock):
 
 
 @pytest.mark.needs("bwrap")
-def test_server_that_confines_its_agents_publishes_and_sees_the_merge(timon, stage, team, home):
-    timon.config.set("confinement", "required")
+def test_server_that_confines_its_agents_publishes_and_sees_the_merge(
+    timon, confined, stage, team, home
+):
     timon.config.set("fetch_interval_ms", 0)
 
     with timon_serve(home):

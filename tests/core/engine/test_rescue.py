@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.kit.both_ways import assert_nothing_is_left, both_ways, finish
+from tests.kit.both_ways import assert_nothing_is_left, both_ways
 from timon_core.rules.delivery import ignored_outputs
 
 COMMIT = 'commit() { echo "${2:-$1}" > "$1"; git add -f "$1"; git commit -qm "$1"; }\n'
@@ -15,13 +15,13 @@ def rescued(repo):
 
 
 @both_ways
-def test_commits_left_by_a_reset_or_on_no_branch_are_rescued(stage, repo, confined):
+def test_commits_left_by_a_reset_or_on_no_branch_are_rescued(stage, repo):
     repo.git("config", "core.logAllRefUpdates", "false")
     detach = "git checkout -q --detach; commit detached; git checkout -q timon/1/work"
     stage.cast("coder", f"{COMMIT} commit reset; git reset -q --hard HEAD~; {detach}; commit work")
     stage.add()
 
-    finish(stage, confined)
+    stage.run()
 
     assert rescued(repo) >= {"reset", "detached"}
     (event,) = stage.events("worktree.rescued")
@@ -36,7 +36,7 @@ def test_deleted_side_branch_is_rescued_and_a_visit_to_the_users_is_not(stage, r
     stage.cast("coder", f"{COMMIT} {side}; git switch -q timon/1/work")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert rescued(repo) == {"side"}
     assert len(stage.events("worktree.rescued")) == 1
@@ -56,7 +56,7 @@ def test_rewritten_commit_is_kept_without_a_word(stage, repo, rewrite):
     stage.cast("coder", f"{COMMIT} commit draft; git rev-parse HEAD > $STAGE/draft; {rewrite}")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     (ref,) = repo.refs("refs/timon/rescue")
     assert repo.holds((stage.folder / "draft").read_text().strip(), ref)
@@ -83,21 +83,21 @@ def test_no_rescue_keeps_a_copied_file(stage, repo):
     stage.cast("coder", f"{COMMIT} {leak}; commit work")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert rescued(repo) == {"idea"}
     assert repo.git("log", "--all", "--format=%H", "--", ".env") == ""
 
 
 @both_ways
-def test_ignored_output_is_kept_and_nothing_else_that_is_ignored(stage, repo, home, confined):
+def test_ignored_output_is_kept_and_nothing_else_that_is_ignored(stage, repo, home):
     repo.write({".env": "KEY=1"})
     stage.configure(copy=[".env"], setup="mkdir -p build; echo x > build/by-set-up")
     cache = "mkdir build/__pycache__; echo x > build/__pycache__/a.pyc"
     stage.cast("coder", f"echo report > build/report.pdf; ln -s /etc/passwd build/link; {cache}")
     id = stage.add()
 
-    finish(stage, confined)
+    stage.run()
 
     kept = home / f"runs/{id}/output"
     assert [path for path in kept.rglob("*") if not path.is_dir()] == [kept / "build/report.pdf"]
@@ -114,7 +114,7 @@ def test_edit_to_a_copied_file_is_kept_and_why_says_where(stage, repo, home):
     stage.cast("coder", "echo MODE=fast >> .env; mkdir target; touch target/report.pdf")
     id = stage.add()
 
-    finish(stage)
+    stage.run()
 
     kept = home / f"runs/{id}/output"
     assert (kept / ".env").read_text() == "KEY=1\nMODE=fast\n"
@@ -127,7 +127,7 @@ def test_caches_are_no_output(stage, repo):
     stage.cast("coder", "mkdir node_modules; echo x | tee node_modules/a.js a.pyc work")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert_nothing_is_left(stage)
 
@@ -136,7 +136,7 @@ def test_only_output_that_is_too_large_keeps_its_worktree(stage):
     stage.cast("coder", f"mkdir build; truncate -s {ignored_outputs.MOST_BYTES + 1} build/film.mp4")
     id = stage.add()
 
-    finish(stage)
+    stage.run()
 
     worktree = stage.timon.worktrees.info(id)
     assert "build/film.mp4" in worktree.problem

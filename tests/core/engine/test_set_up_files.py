@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kit.both_ways import assert_nothing_is_left, both_ways, finish, paths_since
+from tests.kit.both_ways import assert_nothing_is_left, both_ways, paths_since
 
 SET_UP = """sed -i 's/^by .*/by set-up/' lock; ln -sfn /usr node_modules; echo made > made.txt
 rm -f obsolete; chmod +x tool; mkdir -p build; echo built > build/app"""
@@ -18,12 +18,12 @@ def start(stage, repo):
 
 
 @both_ways
-def test_set_up_lands_through_neither_the_agents_commit_nor_timons(stage, repo, start, confined):
+def test_set_up_lands_through_neither_the_agents_commit_nor_timons(stage, repo, start):
     stage.cast("coder", f"{WORK}; {COMMIT_ALL}; echo more > more.txt")
     stage.cast("reviewer", "grep -q set-up lock; test -L node_modules; close verdict=approved")
     stage.add()
 
-    finish(stage, confined)
+    stage.run()
 
     assert paths_since(repo, start) == {"task-1.txt", "more.txt"}
     assert "Work" in repo.git("log", "--format=%s").split("\n")
@@ -35,7 +35,7 @@ def test_task_with_no_work_changes_nothing(stage, repo, start, script):
     stage.cast("coder", script)
     id = stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert (stage.task(id).delivery, repo.tip()) == ("no_changes", start)
     assert_nothing_is_left(stage)
@@ -45,7 +45,7 @@ def test_agents_own_change_to_such_a_file_lands(stage, repo, start):
     stage.cast("coder", "echo left-pad >> lock; echo mine > made.txt")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert paths_since(repo, start) == {"lock", "made.txt"}
     assert repo.read("lock") == "by set-up\nleft-pad\n"
@@ -57,7 +57,7 @@ def test_agent_can_take_its_change_back_in_a_repair(stage, repo, start):
     stage.cast("reviewer", f"close verdict=$({verdict}) comment=No")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert (repo.read("lock"), repo.read("task-1.txt")) == ("by user\n", "work\n")
 
@@ -66,7 +66,7 @@ def test_commit_or_stash_of_nothing_else_is_not_rescued(stage, repo, start):
     stage.cast("coder", f"{COMMIT_ALL}; git reset -q HEAD~; git stash -u; {WORK}")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert paths_since(repo, start) == {"task-1.txt"}
     assert_nothing_is_left(stage)
@@ -78,7 +78,7 @@ def test_folders_files_and_links_may_take_each_others_place(stage, repo):
     stage.cast("coder", "rm -r file folder; mkdir file; touch file/new; ln -s /usr folder")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert paths_since(repo, start) == {"file", "file/new", "folder", "folder/x"}
 
@@ -87,7 +87,7 @@ def test_code_self_agent_lands_without_it(stage, repo, start):
     stage.cast("coder", f"{WORK}; git add task-*; git commit -qm Work; close merged_sha=$(land)")
     stage.add(pipeline="code-self")
 
-    finish(stage)
+    stage.run()
 
     assert paths_since(repo, start) == {"task-1.txt"}
 
@@ -108,7 +108,7 @@ def while_in_review(stage, change):
     stage.tick_until(lambda: stage.signalled("reviewing"))
     commit = stage.repo.commit(change)
     stage.signal("go")
-    finish(stage)
+    stage.run()
     return id, commit
 
 
@@ -138,7 +138,7 @@ def test_repository_that_the_set_up_clones_needs_no_repair(stage, repo):
     start = repo.tip()
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert (stage.runs(), paths_since(repo, start)) == (["code", "review"], {"task-1.txt"})
     assert_nothing_is_left(stage)
@@ -163,12 +163,12 @@ def unnormalised(repo):
 
 
 @both_ways
-def test_file_that_nobody_edited_is_not_committed(stage, repo, unnormalised, confined):
+def test_file_that_nobody_edited_is_not_committed(stage, repo, unnormalised):
     clean = 'test -z "$(git status --porcelain)"'
     stage.cast("coder", f"{clean}; touch text mixed; {WORK}; {COMMIT_ALL}; touch *")
     stage.add()
 
-    finish(stage, confined)
+    stage.run()
 
     assert paths_since(repo, unnormalised) == {"task-1.txt"}
     assert_nothing_is_left(stage)
@@ -183,7 +183,7 @@ def test_edit_of_such_a_file_lands_in_a_checkout_that_shows_it_as_modified(
     stage.cast("coder", f"for file in {' '.join(UNNORMALISED)}; do echo 3 >> $file; done")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert paths_since(repo, unnormalised) == set(UNNORMALISED)
     assert repo.read("text") == "a\nb\n3\n"
@@ -194,7 +194,7 @@ def test_users_real_edit_of_such_a_file_holds_the_merge(stage, repo, unnormalise
     stage.cast("coder", "echo 3 >> text")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert (repo.tip(), repo.read("text")) == (unnormalised, "a\nB\n")
 
@@ -213,6 +213,6 @@ def test_task_that_changes_the_attributes_may_normalise(stage, repo):
     stage.cast("coder", f"echo '* text' > .gitattributes; git add --renormalize .; {COMMIT_ALL}")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert repo.git("cat-file", "-s", "main:old.txt") == "2"

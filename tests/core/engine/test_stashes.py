@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.kit.both_ways import assert_nothing_is_left, both_ways, finish, paths_since
+from tests.kit.both_ways import assert_nothing_is_left, both_ways, paths_since
 from tests.kit.repository import Repo
 
 
@@ -16,21 +16,21 @@ def stash(repo):
 
 
 @both_ways
-def test_no_stash_command_reaches_the_users_stash(stage, repo, stash, confined):
+def test_no_stash_command_reaches_the_users_stash(stage, repo, stash):
     start = repo.tip()
     commands = ["stash", "stash pop", "-C . stash apply", "checkout stash@{0} -- .", "stash drop"]
     tries = "".join(f"git {command} || true; " for command in [*commands, "stash clear"])
     stage.cast("coder", f"{tries} touch work")
     stage.add()
 
-    finish(stage, confined)
+    stage.run()
 
     assert paths_since(repo, start) == {"work"}
     assert repo.git("stash", "list", "--format=%H %gs") == stash
 
 
 @both_ways
-def test_agents_own_stash_works(stage, repo, stash, confined):
+def test_agents_own_stash_works(stage, repo, stash):
     stage.cast(
         "coder",
         """echo mine > README.md; mkdir inner; echo new > inner/new; git stash -u -m Mine
@@ -41,7 +41,7 @@ def test_agents_own_stash_works(stage, repo, stash, confined):
     )
     stage.add()
 
-    finish(stage, confined)
+    stage.run()
 
     assert (repo.read("README.md"), repo.read("inner/new")) == ("mine\n", "new\n")
     assert repo.git("stash", "list", "--format=%H %gs") == stash
@@ -61,7 +61,7 @@ def test_two_worktrees_and_the_user_stash_at_the_same_time(stage, repo, stash):
     repo.git("stash", "-m", "Again")
     stage.signal("go")
 
-    finish(stage)
+    stage.run()
 
     assert [(stage.folder / f"got-{id}").read_text() for id in ids] == ["task-1\n", "task-2\n"]
     assert repo.git("stash", "list", "--format=%gs") == "On main: Again"
@@ -71,7 +71,7 @@ def test_work_left_in_a_stash_is_rescued(stage, repo):
     stage.cast("coder", "echo forgotten > README.md; git stash; touch work")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     (event,) = stage.events("worktree.rescued")
     assert repo.git("log", "--format=%h", "-m", "-Sforgotten", event.data["ref"])
@@ -84,7 +84,7 @@ def test_stash_of_another_repository_is_left_to_git(stage, tmp_path):
     stage.cast("coder", f"git -C {other.path} stash -m Plain")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert other.git("stash", "list", "--format=%gs") == "On main: Plain"
 
@@ -94,7 +94,7 @@ def test_stash_popped_by_gits_full_path_is_put_back_and_the_coder_is_told(stage,
     stage.cast("coder", f"if first try; then {pop}; else git checkout main -- README.md; fi")
     id = stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert "the user's stash" in stage.steps(id)[0].description
     assert (repo.read("README.md"), repo.read("work")) == ("# Acme\n", "")
@@ -108,6 +108,6 @@ def test_stash_that_the_user_drops_meanwhile_stays_dropped(stage, repo, stash):
     repo.git("stash", "drop")
     stage.signal("go")
 
-    finish(stage)
+    stage.run()
 
     assert (stage.runs(), repo.git("stash", "list")) == (["code", "review"], "")

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.kit.both_ways import assert_nothing_is_left, both_ways, finish, paths_since
+from tests.kit.both_ways import assert_nothing_is_left, both_ways, paths_since
 from tests.kit.repository import Repo
 
 LINES = "".join(f"line {number}\n" for number in range(1, 10))
@@ -33,14 +33,12 @@ def test_conflict_markers_are_found_in_an_encrypted_file(stage, repo, encrypted)
 
 @pytest.mark.needs("git-crypt")
 @both_ways
-def test_git_crypt_files_are_plain_in_checkouts_and_encrypted_in_commits(
-    stage, repo, encrypted, confined
-):
+def test_git_crypt_files_are_plain_in_checkouts_and_encrypted_in_commits(stage, repo, encrypted):
     stage.configure(check="grep -q 'line 1' a.secret")
     stage.cast("coder", 'cp a.secret "$TIMON_TASK_ID.secret"')
     ids = [stage.add(), stage.add()]
 
-    finish(stage, confined)
+    stage.run()
 
     for id in ids:
         assert stage.task(id).checked
@@ -58,7 +56,7 @@ def test_merger_gets_an_encrypted_file_merged_line_by_line(stage, repo, encrypte
     repo.commit({"a.secret": LINES.replace("line 9", "last")})
     stage.signal("go")
 
-    finish(stage)
+    stage.run()
 
     assert repo.read("a.secret") == LINES.replace("line 9", "last").replace("line 1", "first")
     assert stored(repo, "a.secret").startswith(b"\0GITCRYPT")
@@ -75,7 +73,7 @@ def test_filter_finds_its_state_in_the_git_directory(stage, repo):
     stage.cast("coder", "cp a.secret b.secret")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert (repo.read("b.secret"), stored(repo, "b.secret")) == ("abc\n", b"nop\n")
 
@@ -88,7 +86,7 @@ def test_plain_file_under_an_lfs_pattern_stays_as_it_is(stage, repo):
     stage.cast("coder", "touch old.bin; echo new > new.bin")
     stage.add()
 
-    finish(stage)
+    stage.run()
 
     assert paths_since(repo, start) == {"new.bin"}
     assert stored(repo, "new.bin").startswith(b"version https://git-lfs")
@@ -120,7 +118,7 @@ class TestShallow:
             upstream.commit({name: name})
         meanwhile()
         stage.signal("go")
-        finish(stage)
+        stage.run()
         assert stage.task(id).delivery == "landed", stage.why(id)
         assert stage.repo.git("ls-tree", "--name-only", "main", "work") == "work"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from timon_core.backends.driver import state_folder
 from timon_core.backends.needs.files import inside, read, table, texts, with_link_targets
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 
 _SETTINGS = """
     settings.json *.md *.sh agents commands hooks output-styles rules scripts skills workflows

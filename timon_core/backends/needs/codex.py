@@ -6,7 +6,7 @@ from typing import Any
 
 from timon_core.backends.driver import state_folder
 from timon_core.backends.needs.files import inside, read, table, texts, with_link_targets
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 
 # It writes its own skills into `skills/.system`.
 _SETTINGS = "*.toml *.md .env hooks.json agents hooks prompts rules skills/[!.]*"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from timon_core.backends.driver import state_folder
 from timon_core.backends.needs.files import inside, read_commented, texts, with_link_targets
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 
 # Its token does not expire, so nothing has to be written back.
 _SETTINGS = """

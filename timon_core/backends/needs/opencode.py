@@ -16,7 +16,7 @@ from timon_core.backends.needs.files import (
     texts,
     with_link_targets,
 )
-from timon_core.rules.team.confinement import Needs
+from timon_core.rules.team.confinement.policy import Needs
 
 _CONFIGS = ("config.json", "opencode.json", "opencode.jsonc")
 _MODEL_KEYS = ("model", "small_model")

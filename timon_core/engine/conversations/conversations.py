@@ -20,7 +20,7 @@ from timon_core.rules.conversations import conversations as rules
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team import closed_backends
-from timon_core.rules.team.confinement import Reach
+from timon_core.rules.team.confinement.policy import Reach
 from timon_core.store.board.usage import spend_of
 from timon_core.store.missions.missions import MissionRow, RunRow
 from timon_core.store.missions.transcripts import RemarkRow, queued, remark_records
@@ -136,6 +136,7 @@ class Conversation:
             purpose="edit",
             skills=["timon-chat" if mission.driven else "timon-errand"],
             env={},
+            web=True,
         )
 
     def _cut_short(self, tx: Transaction, mission: MissionRow) -> str:

@@ -7,9 +7,11 @@ from timon_core.host.delivery.git.commands import printable
 from timon_core.host.delivery.worktrees import stashes
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.host.missions.shell import commit_command
+from timon_core.operations.team.confinement import denials
 from timon_core.rules.delivery.chains import leak
-from timon_core.rules.errors import some
+from timon_core.rules.errors import Conflict, some
 from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.team.confinement.denials import in_words, named_in
 
 
 def commit_leftovers(
@@ -37,6 +39,12 @@ def commit_leftovers(
             ),
         )
         if not ended.ok and work.stage():
+            with step.reading() as (tx, _):
+                blamed = named_in(job.output(), denials(tx, project, job.denied()))
+            if blamed:  # No repair would help, so the task is blocked with its rounds unused.
+                raise Conflict(
+                    f"Committing the work {ended}.", f"It ran confined.{in_words(blamed)}"
+                )
             said = f"Committing the work {ended}. Mend what the hook reports; do not bypass it."
             return with_output(said, job.output())
     work.purge()

@@ -24,13 +24,21 @@ def hold(tx: Transaction, merge: TaskRow, cause: Hold, seen: int | None) -> None
 def put_on_hold(tx: Transaction, merge: TaskRow, cause: Hold, seen: int | None) -> None:
     """The merge leaves the queue, so that others may land. `seen` is the base's fingerprint."""
     task_status.requeue(tx, merge)
-    settings = _settings(ProjectRow.by_id(merge.project_id))
+    settings = _settings(tx, ProjectRow.by_id(merge.project_id), cause.kind)
     facts = {"seen": seen, "settings": settings, "at": tx.now.isoformat()}
     entry_of(merge.id).change(hold=to_json(cause) | facts)
 
 
-def _settings(project: ProjectRow) -> str:
-    return f"{project.policy} {project.recipe}"
+def _settings(tx: Transaction, project: ProjectRow, kind: str) -> str:
+    """Those whose change ends a hold of this kind."""
+    settings = tx.settings
+    wall = (
+        settings.confinement,
+        settings.readable_paths,
+        settings.writable_paths,
+        project.allow_host,
+    )
+    return f"{project.policy} {project.recipe}" + f" {wall}" * (kind in ("denied", "base_fails"))
 
 
 def look_again(session: Session, project_id: int) -> None:
@@ -40,6 +48,7 @@ def look_again(session: Session, project_id: int) -> None:
             row for row in held_entries() if TaskRow.by_id(row.task_id).project_id == project.id
         )
         held = [row.hold or {} for row in rows]
+        now = {each["kind"]: _settings(tx, project, each["kind"]) for each in held}
 
     @cache
     def seen_now(*files: str) -> int | None:
@@ -50,8 +59,8 @@ def look_again(session: Session, project_id: int) -> None:
 
     lifted = set()
     for stored in held:
-        changed = stored["kind"] != "pull_request" and stored.get("settings") != _settings(project)
-        if stored["kind"] in WORTH_RETRYING:
+        changed = stored["kind"] != "pull_request" and stored.get("settings") != now[stored["kind"]]
+        if stored["kind"] in WORTH_RETRYING and stored["kind"] != "denied":
             overdue = abs(tx.now - datetime.fromisoformat(stored["at"])) > LOOK_AGAIN_AFTER
             changed = changed or overdue or seen_now(*stored["files"]) != stored["seen"]
         if changed:

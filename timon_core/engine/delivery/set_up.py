@@ -7,7 +7,9 @@ from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import script_command
 from timon_core.operations.board import task_status
+from timon_core.operations.team.confinement import denials
 from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.team.confinement.denials import in_words
 from timon_core.rules.values import clip
 from timon_core.store.delivery.worktrees import worktree_of
 from timon_core.store.team.projects import ProjectRow
@@ -60,4 +62,6 @@ def _run(
         redirect_links(work.repository, work.folder)
         return None
     said = f"The set-up `{script}` {ended}. Try it with `timon project verify {project.slug}`."
+    with step.reading() as (tx, _):
+        said += in_words(denials(tx, project, job.denied()))
     return with_output(said, clip(job.output(), 5000))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,7 @@ from attrs import evolve, frozen
 from timon_core.backends import driver_for
 from timon_core.backends.binaries import find_binary
 from timon_core.backends.driver import Turn
+from timon_core.engine.missions.confined_turns import OWN_SERVER, confined
 from timon_core.engine.missions.toolsets import tools_for
 from timon_core.engine.missions.turn_endings import open_spend
 from timon_core.engine.step import environment
@@ -18,11 +20,12 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.missions.jobs import Command, Job
+from timon_core.host.team.chromium import Chromium
 from timon_core.operations.team.confinement import in_force
 from timon_core.rules.access.settings import Settings
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team.agents import TRUST_OF, Backend
-from timon_core.rules.team.confinement import Reach
+from timon_core.rules.team.confinement.policy import Reach
 from timon_core.store.missions.missions import MissionRow
 from timon_core.store.team.backends import backend_named
 
@@ -42,6 +45,7 @@ class Assignment:
     env: Mapping[str, str]
     readable: Sequence[Path] = ()
     git_folders: Sequence[Path] = ()
+    web: bool = False  # Confined, it still gets the public web.
     checkout: Path | None = None  # The top of its worktree.
 
 
@@ -57,18 +61,29 @@ class Launcher:
         return self.session.home
 
     def command(self, mission: MissionRow, work: Assignment, job: Job) -> Command:
-        turn = self.turn(mission, work, job)
         with self.session.reading() as tx:
             project = mission.project()
             backend, settings = backend_named(mission.backend), tx.settings
-        driver = driver_for(backend)
-        env = environment(self.home, project, *driver.variables, checkout=work.checkout)
+        confinement = in_force(self.session, project)
+        launcher = evolve(self, url=self.url or OWN_SERVER) if confinement else self
+        turn = launcher.turn(mission, work, job)
+        variables = driver_for(backend).variables
+        env = environment(self.home, project, *variables, checkout=work.checkout)
         turn = evolve(turn, env={**env, **turn.env})
-        command = command_of(turn, backend, settings.turn_timeout_ms, settings.silence_timeout_ms)
-        if confinement := in_force(self.session):
-            reach = work.reach | Reach(writable=[job.own_folder], readable=turn.readable)
-            return confinement.sharing(driver.state()).command(command, reach)
-        return command
+        command = partial(
+            command_of,
+            backend=backend,
+            timeout_ms=settings.turn_timeout_ms,
+            silence_ms=settings.silence_timeout_ms,
+        )
+        if confinement is None:
+            return command(turn)
+        if project and "timon-browser" in turn.mcp_servers:
+            Chromium(self.home, project.slug).show_servers_of(job)
+        state = self.home.cli_state(mission.task_id, mission.id)
+        return confined(
+            confinement, turn, backend, command, reach=work.reach, state=state, web=work.web
+        )
 
     def turn(self, mission: MissionRow, work: Assignment, job: Job) -> Turn:
         """Book the turn, and gather what it is given. Its `env` lacks the machine's own."""

@@ -22,6 +22,7 @@ from timon_core.host.delivery.worktrees import snapshots
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import child_environment
 from timon_core.operations.delivery.worktree_lifecycle import sole_use, work_folder
+from timon_core.operations.team.confinement import checkout_of
 from timon_core.rules.access.permissions import OWNER_ID
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.agents import Backend
@@ -70,6 +71,9 @@ class PoolTurn:
     files: Sequence[File]
     setup: str | None
     pass_env: Sequence[str]
+    hosts: Sequence[str]
+    mirrors: Sequence[str]
+    web: bool
     turn_timeout_ms: int
     silence_timeout_ms: int
     check_timeout_ms: int
@@ -98,6 +102,7 @@ def offer_to_pool(step: Step, mission: MissionRow, work: Assignment, job: Job) -
     launcher = Launcher(session=step.session, url=_SOME_URL, writing=step.writing, binary="")
     turn = launcher.turn(mission, work, job)
     copied = (home.path / checkout.folder / path for path in checkout.copied)
+    users_checkout = checkout_of(project)
     pool_turn = PoolTurn(
         mission_id=mission.id,
         label=f"#{task.id} {task.title}",
@@ -108,6 +113,9 @@ def offer_to_pool(step: Step, mission: MissionRow, work: Assignment, job: Job) -
         files=[*_files(home.path, [*copied, *(f for at in turn.readable for f in at.rglob("*"))])],
         setup=project.setup if task.in_worktree else None,
         pass_env=project.pass_env,
+        hosts=project.allow_host,
+        mirrors=users_checkout.mirrors() if users_checkout else (),
+        web=work.web,
         turn_timeout_ms=settings.turn_timeout_ms,
         silence_timeout_ms=settings.silence_timeout_ms,
         check_timeout_ms=settings.check_timeout_ms,

@@ -13,7 +13,7 @@ from timon_core.operations.missions.logs import conversation
 from timon_core.operations.team.working_folders import home_folder
 from timon_core.rules.conversations import conversations
 from timon_core.rules.missions import task_prompts
-from timon_core.rules.team.confinement import Reach
+from timon_core.rules.team.confinement.policy import Reach
 from timon_core.store.board.attachments import AttachmentRow, attachments_of
 from timon_core.store.board.task_records import task_record
 from timon_core.store.delivery.queue_entries import entry_of
@@ -80,6 +80,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         env={"TIMON_TASK_ID": str(task.id), "TIMON_TASK_TYPE": task.type},
         readable=[step.home.attachments(task.id)] if brief.attachments else [],
         git_folders=reach.writable if row.in_worktree else (),
+        web=task.type == "research",
         checkout=work.folder if row.in_worktree else None,
     )
 

@@ -51,7 +51,7 @@ class Prober:
         with self._session.reading() as tx:
             wanted, asked_at = tx.settings.binary(name), all_backends(tx.now)[name].asked_at
         if rules.is_due(asked_at, tx.now):
-            path, answer = probes.ask(self._session, name, wanted, self._closing)
+            path, answer = probes.ask(self._session.home, name, wanted, self._closing)
             if not self._closing.is_set():
                 with self._session.writing() as tx:
                     probes.keep(tx, name, path, answer)

@@ -10,10 +10,11 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from timon_core.foundation.locks import is_locked, locked
 from timon_core.rules.lazy import frozen
+from timon_core.rules.team.confinement.denials import Denied
 
 _LONGEST_LINE = 32 << 20
 
@@ -28,7 +29,7 @@ class Command:
     one_stream: bool = True
     silence: float | None = None  # The seconds for which it may print nothing.
     last_words: str | None = None  # After a line that matches this, it gets only a few more.
-    wrapped: bool = False  # The first program only wraps the real one, and ends with it.
+    wall: Mapping[str, Any] | None = None  # If the first program is bubblewrap: see `wall.py`.
     leash: Path | None = None  # It is stopped once nobody holds this lock.
 
 
@@ -85,6 +86,8 @@ class Job:
             if (self.folder / "started").exists():
                 return
             (self.folder / "stdin").write_text(command.stdin, "utf-8", errors="replace")
+            if command.wall:
+                (self.folder / "confined").write_text("yes")
             job: dict[str, object] = {
                 "folder": str(self.folder),
                 "argv": list(command.argv),
@@ -94,7 +97,7 @@ class Job:
                 "one_stream": command.one_stream,
                 "silence": command.silence,
                 "last_words": command.last_words,
-                "wrapped": command.wrapped,
+                "wall": command.wall,
                 "leash": command.leash and str(command.leash),
                 "bell": str(bell),
             }
@@ -114,6 +117,16 @@ class Job:
         """Stop its time limit and its watchdog for a moment. Repeat it while it waits."""
         with contextlib.suppress(FileNotFoundError):
             (self.folder / "excused").touch()
+
+    def is_confined(self) -> bool:
+        return (self.folder / "confined").exists()
+
+    def denied(self) -> list[Denied]:
+        """What its keeper has noted so far. A full disk may have cut a note short."""
+        with contextlib.suppress(FileNotFoundError):
+            notes = (self.folder / "denied").read_text("utf-8", errors="replace")
+            return re.findall(r"(?m)^(host|read|write|secret) (.+)\n", notes)
+        return []
 
     def is_told_to_stop(self) -> bool:
         return (self.folder / "stop").exists()

@@ -2,7 +2,7 @@
 
 This file is a script for `python -I -S`: it uses the standard library alone. Its standard input is
 a socket, and it forks a keeper for each message there. The keeper holds the job's lock until it
-exits.
+exits. For a confined command it is also the way out to the network.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ import time
 
 TYPE_CHECKING = False  # Importing typing would slow the start of every process.
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
@@ -38,6 +39,9 @@ def main() -> None:
     for standard in range(3):
         os.dup2(nothing, standard)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    # Lets a few of Timon's modules be imported without the package's own, which needs libraries.
+    sys.modules["timon_core"] = package = type(sys)("timon_core")
+    package.__path__ = [os.path.abspath(f"{__file__}/../../..")]
     while descriptors := socket.recv_fds(door, 1, 3)[1]:
         if os.fork() == 0:
             door.close()
@@ -84,9 +88,7 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     if sys.platform == "linux":
         # Orphans come to us, not to init: this finds daemons that groups and markers miss.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    child = os.fork()
-    if child == 0:
-        become(job, folder)
+    child, on_end = start_confined(job, folder) if job["wall"] else (start(job, folder), None)
     clock = Clock()
     codes: dict[int, int] = {}
     cause, watchdog = "exited", Watchdog(clock, job["silence"], job["last_words"])
@@ -104,8 +106,45 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
                 os.read(signals, 4096)
             continue
         break
-    end_descendants(child, codes, job["wrapped"])
+    end_descendants(child, codes, on_end)
+    if job["wall"]:
+        from timon_core.host.missions.confinement.denied import read_complaints
+
+        with contextlib.suppress(OSError, ValueError):  # No note is worth the exit's record.
+            read_complaints(job["wall"])
     return codes[child], cause
+
+
+def start(job: dict[str, Any], folder: str) -> int:
+    if (child := os.fork()) == 0:
+        become(job, folder)
+    return child
+
+
+def start_confined(job: dict[str, Any], folder: str) -> tuple[int, Callable[[], None]]:
+    """Also gives what to do once the command has ended."""
+    told, tell = os.pipe()
+    wait, go = os.pipe()
+    for each in (tell, wait):
+        os.set_inheritable(each, True)
+    job["argv"][1:1] = ["--info-fd", str(tell), "--block-fd", str(wait)]
+    child = start(job, folder)
+    for each in (tell, wait):
+        os.close(each)
+    # Imported while bubblewrap builds the wall. It then waits for `go` to be closed.
+    from timon_core.host.missions.confinement.inner_network import InnerNetwork
+
+    network = InnerNetwork(job["wall"], folder)
+    with open(told, "rb") as info, open(go, "wb"):
+        try:
+            if said := info.read():  # Otherwise bubblewrap has failed, and has said why.
+                network.open(json.loads(said)["child-pid"])
+        except OSError as error:
+            with open("stdout" if job["one_stream"] else "stderr", "a") as spool:
+                spool.write(f"Timon could not give this process its network: {error}\n")
+            for pid in descendants():
+                send(pid, signal.SIGKILL)
+    return child, network.close
 
 
 class Clock:
@@ -180,13 +219,16 @@ def reap(codes: dict[int, int]) -> bool:
     return True
 
 
-def end_descendants(child: int, codes: dict[int, int], wrapped: bool) -> None:
+def end_descendants(child: int, codes: dict[int, int], on_end: Callable[[], None] | None) -> None:
+    """Only a confined command has an `on_end`."""
     patience = time.monotonic() + GRACE
     # Bubblewrap would die at once, and take the command along before it had saved anything.
-    asked = {child} if wrapped else set()
+    asked = {child} if on_end else set()
     if sys.platform != "linux":
         send(-child, signal.SIGTERM)
     while reap(codes):
+        if on_end and child in codes:
+            on_end()
         found = descendants() if sys.platform == "linux" else {-child}
         if time.monotonic() < patience:
             for pid in found - asked:

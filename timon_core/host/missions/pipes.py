@@ -12,7 +12,7 @@ import subprocess
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO
 
@@ -33,9 +33,7 @@ class Program:
         env: Mapping[str, str],
         seconds: float,
         cancelled: threading.Event,
-        wrapper: Sequence[str] = (),
     ) -> None:
-        self._wrapper = wrapper
         self.env = env
         self._path, self._cwd, self._seconds, self._cancelled = path, cwd, seconds, cancelled
         self._deadline = time.monotonic() + seconds
@@ -51,7 +49,7 @@ class Program:
         self._check_time()
         marker = self._cwd / uuid.uuid4().hex
         with subprocess.Popen(
-            [*self._wrapper, self._path, *arguments],
+            [self._path, *arguments],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -8,14 +8,17 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from attrs import evolve
+
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
-from timon_core.host.missions.confinement import Confinement
+from timon_core.host.missions.confinement.wall import Confinement, Openings
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import child_environment
 from timon_core.host.team.devtools import DevTools
 from timon_core.rules.errors import Unavailable, show
-from timon_core.rules.team.confinement import Reach
+from timon_core.rules.team.confinement.network import PROXY_PORT
+from timon_core.rules.team.confinement.policy import Reach
 
 _OTHER_NAMES = (
     "chromium-browser",
@@ -56,7 +59,7 @@ class Chromium:
         self._job = Job(self._folder / "run")
         self._own = self._folder / "own"  # All that it may write, if it is confined.
         self._profile = self._own / "profile"
-        self._confined = self._job.folder / "confined"
+        self._turns = self._folder / "turns"  # Links to the jobs whose servers it may open.
         self.request = self._folder / "asked"  # There while the engine is asked to start it.
 
     @classmethod
@@ -67,12 +70,14 @@ class Chromium:
         return self._job.state() == "running"
 
     def is_confined(self) -> bool:
-        return self.is_running() and self._confined.exists()
+        return self.is_running() and self._job.is_confined()
 
     def devtools(self) -> DevTools | None:
         """None unless it runs and listens."""
         with contextlib.suppress(FileNotFoundError, ValueError):
             port, path = (self._profile / "DevToolsActivePort").read_text().split()
+            if self._job.is_confined():  # Its own port is inside the wall. This one leads there.
+                port = (self._job.folder / "devtools").read_text()
             return DevTools(int(port), path) if self.is_running() else None
         return None
 
@@ -82,8 +87,8 @@ class Chromium:
         self._home.wake_engine()
         _wait(lambda: not self.request.exists(), _TO_START)
 
-    def launch(self, program: str, confinement: Confinement | None) -> None:
-        """Start it unless it runs. Does not wait."""
+    def launch(self, program: str, confinement: Confinement | None, *, web: bool) -> None:
+        """Start it unless it runs. Does not wait. `web` gives a confined one the public web."""
         self._own.mkdir(mode=0o700, parents=True, exist_ok=True)
         with locked(self._folder / "lock"):
             if self.is_running():
@@ -92,9 +97,29 @@ class Chromium:
             command = self._command(program)
             self._job.make_folder()
             if confinement:
-                command = confinement.command(command, Reach(writable=[self._own]))
-                self._confined.touch()
+                command = self._confine(command, confinement, web=web)
             self._job.start(command, self._home.bell)
+
+    def _confine(self, command: Command, confinement: Confinement, *, web: bool) -> Command:
+        """Also its requests for localhost go to the proxy, which finds the agents' servers."""
+        proxy = [f"--proxy-server=127.0.0.1:{PROXY_PORT}", "--proxy-bypass-list=<-loopback>"]
+        program, *flags = command.argv
+        files = {"port_file": str(self._profile / "DevToolsActivePort"), "turns": str(self._turns)}
+        return confinement.command(
+            evolve(command, argv=[program, *proxy, *flags]),
+            Reach(writable=[self._own]),
+            "browser",
+            Openings(programs=[program], web=web, browser=files),
+        )
+
+    def show_servers_of(self, turn: Job) -> None:
+        """Let it open what this confined turn serves on its own localhost."""
+        self._turns.mkdir(exist_ok=True)
+        for link in self._turns.iterdir():
+            if not link.exists() or Job(link).state() in ("ended", "lost"):
+                link.unlink(missing_ok=True)
+        with contextlib.suppress(FileExistsError):
+            (self._turns / turn.folder.name.zfill(12)).symlink_to(turn.folder)
 
     def wait_until_ready(self) -> None:
         _wait(lambda: self.devtools() or not self.is_running(), _TO_START)

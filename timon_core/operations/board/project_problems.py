@@ -5,7 +5,9 @@ import shutil
 from pathlib import Path
 
 from timon_core.foundation.home import Home
+from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.operations.team.confinement import what_is_lacking
 from timon_core.operations.team.repositories import is_in_place, repository_of
 from timon_core.rules.board import readiness
 from timon_core.rules.board.readiness import Wait
@@ -13,9 +15,11 @@ from timon_core.rules.board.slots import SLOW_FETCH
 from timon_core.store.team.projects import ProjectRow
 
 
-def problem_of(home: Home, project: ProjectRow | None) -> Wait | None:
+def problem_of(tx: Transaction, project: ProjectRow | None) -> Wait | None:
     """Agents and checks would fail for it, each at a cost, and through no fault of theirs."""
-    written = [home.path]
+    if lack := what_is_lacking(tx):
+        return readiness.cannot_confine(lack)
+    written = [tx.home.path]
     if project and project.cwd:
         if not is_in_place(project):
             return readiness.folder_gone(project.slug, project.cwd)

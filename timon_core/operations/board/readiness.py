@@ -1,6 +1,7 @@
 """What runs now, and what may start."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -10,6 +11,7 @@ from timon_core.operations.board.budget_totals import BudgetTotals
 from timon_core.operations.board.models import Planner
 from timon_core.operations.board.project_problems import has_slow_fetch, problem_of
 from timon_core.operations.missions.runs import job_of
+from timon_core.operations.team.confinement import denials, what_is_lacking
 from timon_core.operations.team.grants import permissions_on_base
 from timon_core.rules.board import budgets, readiness, slots
 from timon_core.rules.board.readiness import StartFacts, Wait
@@ -18,6 +20,7 @@ from timon_core.rules.delivery import merge_queue
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.team import pools
 from timon_core.rules.team.commands.repository_grants import Permissions
+from timon_core.rules.team.confinement.denials import Denial
 from timon_core.store.automation import workflows
 from timon_core.store.board.ready_tasks import unhindered
 from timon_core.store.board.tasks import TaskRow, current_step
@@ -25,7 +28,7 @@ from timon_core.store.delivery.groups import unmet_needs
 from timon_core.store.delivery.merge_queue import facts_of, queued_merges
 from timon_core.store.delivery.queue_entries import PLANNED, EntryRow, entry_of
 from timon_core.store.delivery.worktrees import WorktreeRow
-from timon_core.store.missions.missions import MissionRow, live_missions, live_runs
+from timon_core.store.missions.missions import MissionRow, RunRow, live_missions, live_runs
 from timon_core.store.missions.transcripts import queued
 from timon_core.store.team.backends import ClosureRow
 from timon_core.store.team.projects import ProjectRow, paused
@@ -120,8 +123,13 @@ class LiveWork:
 
     def problem(self, task: TaskRow) -> Wait | None:
         if task.project_id not in self._problems:
-            self._problems[task.project_id] = problem_of(self._tx.home, self._project(task))
+            self._problems[task.project_id] = problem_of(self._tx, self._project(task))
         return self._problems[task.project_id]
+
+    def denials(self, task: TaskRow, runs: Sequence[RunRow]) -> tuple[Denial, ...]:
+        """What the wall has kept from these processes, the latest first."""
+        jobs = (job_of(self.home, run) for run in sorted(runs, key=lambda run: -run.id))
+        return denials(self._tx, self._project(task), (e for job in jobs for e in job.denied()))
 
     def plan_of(self, project: ProjectRow) -> merge_queue.Action | None:
         """What its merge queue does next, with the base as the gate last saw it."""
@@ -172,6 +180,8 @@ class LiveWork:
         )
         if wait := pause or budgets.wait_of([self.totals.day(mission.project_id).budget]):
             return wait
+        if lack := what_is_lacking(self._tx):
+            return readiness.cannot_confine(lack)
         index = self.planner.first_open([backend for backend, _ in mission.choices])
         return index if isinstance(index, Wait) else mission.choices[index]
 

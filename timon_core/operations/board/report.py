@@ -102,6 +102,7 @@ def _line(live_work: LiveWork, head: TaskRow, running: bool) -> _Line:
         verified=there.verified if there else None,
         checked=there.checked if there else None,
         flags=submission_of(head.id).found,
+        unconfined=why.unconfined,
         diff=None,
         rounds=sum(not each.asks_for_message for each in coded),
         cost_usd=total_cost([turn.cost_usd for turn in turns]),

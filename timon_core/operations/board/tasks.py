@@ -478,7 +478,7 @@ class Tasks(Area):
         step_is_over = row.chain_id is not None and row.status == "DONE" and not row.follow_up
         at_rest = step_is_over or why.needs_person or why.kind in ENDED
         live = not at_rest or any(run.ended_at is None for run in runs)
-        return read_log(self._session.home, sources, cursor=cursor, limit=limit, live=live)
+        return read_log(self._session, sources, cursor=cursor, limit=limit, live=live)
 
     def _settled(self, id: int) -> Task:
         """Stop what the change has voided, even with no engine running, and give the task."""

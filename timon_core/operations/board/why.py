@@ -3,6 +3,7 @@
 import attrs
 
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
+from timon_core.operations.missions.runs import is_unconfined
 from timon_core.rules.board import readiness
 from timon_core.rules.board.readiness import Wait, Why
 from timon_core.rules.delivery import merge_queue
@@ -12,7 +13,7 @@ from timon_core.store.delivery.groups import group_merge_of, unmet_needs
 from timon_core.store.delivery.landings import landing_of
 from timon_core.store.delivery.submissions import submission_of
 from timon_core.store.delivery.worktrees import worktree_of
-from timon_core.store.missions.missions import MissionRow
+from timon_core.store.missions.missions import MissionRow, RunRow
 from timon_core.store.team.projects import ProjectRow
 
 _LONGEST_TRACE = 30
@@ -44,12 +45,19 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
     plan = live_work.planner.plan(task).plan if planned else None
     refused = () if wait.kind == "landed" else _refused(live_work, task)
     flags = submission_of(task.head_id).found if task.in_worktree else ()
+    runs = RunRow.having(task_id=[task.id, *(step.id for step in task.steps())])
+    denied = () if wait.kind in readiness.ENDED else live_work.denials(task, runs)
+    if wait.kind in ("blocked", "base_fails", "backend"):  # A denial may well be the cause.
+        grants = (action for each in denied for action in each.actions)
+        wait = attrs.evolve(wait, actions=tuple(dict.fromkeys([*grants, *wait.actions])))
     return Why(
         task_id=task.id,
         title=task.title,
         plan=plan,
         refused=refused,
         flags=flags,
+        denied=denied,
+        unconfined=any(is_unconfined(live_work.home, run) for run in runs),
         **attrs.asdict(wait, recurse=False),
     )
 

@@ -237,7 +237,7 @@ class Missions(Area):
             mission = readable(tx.caller, id)
             sources = _sources(tx, mission, turn)
         live = mission.ended_at is None
-        return read_log(self._session.home, sources, cursor=cursor, limit=limit, live=live)
+        return read_log(self._session, sources, cursor=cursor, limit=limit, live=live)
 
     @read("kanban:read", project=of_mission)
     def summarize(self, id: Id) -> Summary:

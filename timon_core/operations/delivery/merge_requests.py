@@ -23,6 +23,7 @@ def offer_branch(session: Session, head_id: int, *, afresh: bool) -> Landing | N
     A commit that was refused is queued again only `afresh`: its agent has said something new.
     """
     work = work_folder(session, head_id)
+    work.sign()
     repository, tip = work.repository, work.tip()
     if changes := work.changes():
         raise Conflict(f"{some(changes)} is not committed.", "Commit or delete it, and ask again.")

@@ -27,7 +27,7 @@ def work_folder(session: Session, head_id: int) -> WorkFolder:
         project = ProjectRow.by_id(TaskRow.by_id(head_id).project_id)
         row = worktree_of(head_id)
     return WorkFolder(
-        repository_of(session.home, project, in_force(session)),
+        repository_of(session.home, project, in_force(session, project)),
         session.home.worktree(project.slug, head_id),
         branch_of(head_id),
         row.copied if row else (),

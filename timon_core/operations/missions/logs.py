@@ -5,12 +5,16 @@ from datetime import datetime
 from typing import Annotated, NamedTuple
 
 from timon_core.foundation.home import Home
+from timon_core.foundation.session import Session
 from timon_core.foundation.turn_secrets import scrubber
 from timon_core.operations.missions.runs import job_of
+from timon_core.operations.team.confinement import denials
 from timon_core.rules.missions.turns import Entry, Log
 from timon_core.rules.team.agents import Backend
+from timon_core.rules.team.confinement.denials import reason_of
 from timon_core.rules.values import Text, clip
-from timon_core.store.missions.missions import RunRow
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.missions.missions import MissionRow, RunRow
 
 LogCursor = Annotated[str, Text(40, r"[0-9]{1,18}-[0-9]{1,18}", "a cursor that the log gave")]
 _LONGEST_ENTRY = 20_000
@@ -24,11 +28,11 @@ class Source(NamedTuple):
 
 
 def read_log(
-    home: Home, sources: Sequence[Source], *, cursor: str | None, limit: int, live: bool
+    session: Session, sources: Sequence[Source], *, cursor: str | None, limit: int, live: bool
 ) -> Log:
     entries: list[Entry] = []
     cursor, room = cursor or "0-0", _PAGE_CHARACTERS
-    for batch, after in _batches(home, sources, cursor):
+    for batch, after in _batches(session, sources, cursor):
         if batch and (len(entries) >= limit or room <= 0):
             return Log(items=tuple(entries), next_cursor=cursor, follow_cursor=cursor)
         entries += [Entry(entry.kind, clip(entry.text, _LONGEST_ENTRY)) for entry in batch]
@@ -51,11 +55,12 @@ def timed_entries(home: Home, run: RunRow, backend: Backend) -> Iterator[tuple[E
 
 
 def _batches(
-    home: Home, sources: Sequence[Source], cursor: str
+    session: Session, sources: Sequence[Source], cursor: str
 ) -> Iterator[tuple[list[Entry], str]]:
     """Entries with the cursor after them: a run's id, and 1 + the bytes read of its output."""
     from timon_core.backends import driver_for
 
+    home = session.home
     first_run, position = map(int, cursor.split("-"))
     for run, backend, heard in sources:
         if run.id < first_run:
@@ -74,6 +79,17 @@ def _batches(
             return
         said = scrub(job.tail("stderr", _LONGEST_ENTRY)).strip()
         ending = [Entry("error", said)] if said else []
+        ending += [Entry("refused", scrub(text)) for text in _denied(session, run)]
         if job.state() == "ended" and not job.exit().ok:
             ending += [Entry("error", f"It {job.exit()}.")]
         yield ending, f"{run.id + 1}-0"
+
+
+def _denied(session: Session, run: RunRow) -> Iterator[str]:
+    if not (denied := job_of(session.home, run).denied()):
+        return
+    with session.reading() as tx:
+        owner = TaskRow.by_id(run.task_id) if run.task_id else MissionRow.by_id(run.mission_id)
+        cures = {each.target: each.hint for each in denials(tx, owner.project(), denied)}
+    for kind, target in denied:
+        yield f"Confinement: {reason_of(kind, target)} {cures.get(target, '')}".strip()

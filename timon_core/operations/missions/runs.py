@@ -24,8 +24,18 @@ def end_mission(
     revoke_mission_tokens(mission.id, tx.now)
 
 
+def is_unconfined(home: Home, run: RunRow) -> bool:
+    """Whether an agent, or code that one could have written, runs or ran with the user's rights."""
+    if run.ended_at or run.kind not in ("turn", "setup", "check", "commit", "hook"):
+        return bool(run.unconfined)
+    job = job_of(home, run)
+    if (job.folder / "checkout").exists():  # On a pool, where the worker says so with its output.
+        return bool(job.output(1)) and not job.is_confined()
+    return (job.folder / "started").exists() and not job.is_confined()
+
+
 def end_run(tx: Transaction, run: RunRow) -> None:
-    run.change(ended_at=tx.now)
+    run.change(ended_at=tx.now, unconfined=is_unconfined(tx.home, run))
     if run.mission_id is not None:
         revoke_mission_tokens(run.mission_id, tx.now)
 

@@ -7,13 +7,19 @@ from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area, Session
 from timon_core.host.team.chromium import Chromium, find_chromium
 from timon_core.host.team.devtools import node_version
-from timon_core.operations.team.confinement import in_force
+from timon_core.operations.team.confinement import as_configured, is_wanted
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attachments import File
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.rules.team.browsers import Browser, check_node
 from timon_core.rules.values import Page, Slug, clip
-from timon_core.store.team.projects import ProjectRow, in_project, project_meant, within
+from timon_core.store.team.projects import (
+    ProjectRow,
+    in_project,
+    project_meant,
+    project_named,
+    within,
+)
 
 
 class Browsers(Area):
@@ -37,7 +43,7 @@ class Browsers(Area):
         if is_inside_a_run(home) and home.engine_is_running():
             chromium.ask_the_engine()
         else:
-            chromium.launch(program, in_force(self._session))
+            _launch(self._session, chromium, program)
         chromium.wait_until_ready()
         self._note(chromium, "started")
         return _record(chromium)
@@ -103,9 +109,17 @@ def launch_asked(session: Session) -> None:
     for chromium in Chromium.all(session.home):
         if chromium.request.exists():
             try:
-                chromium.launch(_program(session), in_force(session))
+                _launch(session, chromium, _program(session))
             finally:
                 chromium.request.unlink()
+
+
+def _launch(session: Session, chromium: Chromium, program: str) -> None:
+    """An agent does not get the public web by starting a browser. The engine acts for agents."""
+    with session.reading() as tx:
+        project, by_person = project_named(chromium.project), tx.caller.kind == "person"
+        confinement = as_configured(session, project) if is_wanted(tx) else None
+    chromium.launch(program, confinement, web=by_person)
 
 
 def _program(session: Session) -> str:

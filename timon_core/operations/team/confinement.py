@@ -1,46 +1,96 @@
-"""The confinement that is in force for a home."""
+"""The confinement that is in force for a home, and what it has denied."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 from timon_core.foundation.session import Session
-from timon_core.host.missions.confinement import Confinement, problem
+from timon_core.foundation.transaction import Transaction
+from timon_core.host.missions.confinement import bubblewrap
+from timon_core.host.missions.confinement.checkout import Checkout
+from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.host.team.chromium import stop_unconfined
-from timon_core.rules.team.confinement import check_registration, confines
+from timon_core.rules.team.confinement.denials import Denial, Denied, Granted, explained
+from timon_core.rules.team.confinement.policy import Lack, check_registration
 from timon_core.rules.team.projects import top_of
 from timon_core.store.team.projects import ProjectRow
 
 
-def decide(session: Session, setting: str, *, served: bool) -> None:
+def decide(session: Session, setting: str) -> None:
     """For the engine. Its decision binds every process that runs git in an agent's folder."""
-    asks = setting == "required" or (served and setting == "auto")
-    if confines(setting, served=served, problem=problem() if asks else None):
+    if setting == "off":
+        session.home.confined.unlink(missing_ok=True)
+    else:
         session.home.confined.touch()
         stop_unconfined(session.home)
-    else:
-        session.home.confined.unlink(missing_ok=True)
 
 
-def in_force(session: Session) -> Confinement | None:
-    return as_configured(session) if session.home.confined.exists() else None
+def is_wanted(tx: Transaction) -> bool:
+    """A running engine's variables may differ from ours."""
+    home = tx.home
+    return home.confined.exists() if home.engine_is_running() else tx.settings.confinement != "off"
 
 
-def as_configured(session: Session) -> Confinement:
+def what_is_lacking(tx: Transaction) -> Lack | None:
+    return bubblewrap.lack() if is_wanted(tx) else None
+
+
+def in_force(session: Session, project: ProjectRow | None) -> Confinement | None:
+    return as_configured(session, project) if session.home.confined.exists() else None
+
+
+def as_configured(session: Session, project: ProjectRow | None) -> Confinement:
     with session.reading() as tx:
-        shared = [Path(each).expanduser() for each in tx.settings.writable()]
-        guarded = [path for project in ProjectRow.where() for path in _git_files(project)]
-        backups = session.home.path / Path(tx.settings.backup__folder).expanduser()
-    return Confinement(home=session.home, shared=shared, guarded=guarded, backups=backups)
+        settings, projects = tx.settings, [each for each in ProjectRow.having() if each.cwd]
+    backups = session.home.path / Path(settings.backup__folder).expanduser()
+    return Confinement(
+        home=session.home,
+        writable=[Path(each).expanduser() for each in settings.writable()],
+        readable=[Path(each).expanduser() for each in settings.readable()],
+        guarded=[path for each in projects for path in _git_files(each)],
+        hidden=[backups, *(top_of(str(each.cwd), each.prefix) for each in projects)],
+        project=project.slug if project else None,
+        checkout=checkout_of(project) if project else None,
+        hosts=project.allow_host if project else (),
+        pass_env=project.pass_env if project else (),
+    )
+
+
+def checkout_of(project: ProjectRow) -> Checkout | None:
+    if not (project.cwd and project.base):
+        return None
+    top, globs = top_of(project.cwd, project.prefix), tuple(project.copy_globs)
+    return Checkout(top=top, prefix=project.prefix, base=project.base, copy_globs=globs)
+
+
+def denials(
+    tx: Transaction, project: ProjectRow | None, denied: Iterable[Denied]
+) -> tuple[Denial, ...]:
+    """With their cures, and without those that have been granted since."""
+    if not (denied := list(denied)):
+        return ()
+    own = (str(path) for each in ProjectRow.having() for path in _git_files(each))
+    granted = Granted(
+        project=project.slug if project else None,
+        cwd=project.cwd if project else None,
+        hosts=project.allow_host if project else (),
+        copy=project.copy_globs if project else (),
+        readable=tx.settings.readable(),
+        writable=tx.settings.writable(),
+        user_home=str(Path.home()),
+        never=[str(tx.home.path), *own],
+    )
+    return explained(denied, granted)
 
 
 def check_new_folder(session: Session, cwd: str, git_dir: str | None) -> None:
     """Keeps a confined mission from getting out by way of a new project."""
     with session.reading() as tx:
-        confinement = in_force(session) if tx.caller.is_mission else None
+        confinement = in_force(session, None) if tx.caller.is_mission else None
         projects = ProjectRow.where()
     if confinement is None:
         return
-    places = [*confinement.common_places(), *(Path(each.cwd) for each in projects if each.cwd)]
+    places = [each.resolve() for each in confinement.writable]
+    places += [Path(each.cwd) for each in projects if each.cwd]
     known = any(each.git_dir == git_dir for each in projects)
     check_registration(Path(cwd), Path(git_dir) if git_dir else None, [] if known else places)
 

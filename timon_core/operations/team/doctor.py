@@ -8,9 +8,10 @@ from timon_core.foundation.queries import in_transaction
 from timon_core.foundation.session import Session
 from timon_core.host.cards.tmux import find_tmux
 from timon_core.host.delivery.git import commands
-from timon_core.host.missions import confinement
+from timon_core.host.missions.confinement import bubblewrap
 from timon_core.host.team.chromium import find_chromium
 from timon_core.host.team.devtools import node_version
+from timon_core.operations.team.confinement import is_wanted
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.errors import StorageFailed, Unavailable
 from timon_core.rules.team import doctor, pools
@@ -92,13 +93,8 @@ def _database(session: Session, thorough: bool) -> Iterator[Finding]:
 
 def _confinement(session: Session, _thorough: bool) -> Iterator[Finding]:
     with session.reading() as tx:
-        setting, home = tx.settings.confinement, session.home
-    yield doctor.of_confinement(
-        setting,
-        in_force=home.confined.exists(),
-        running=home.engine_is_running(),
-        problem=confinement.problem(),
-    )
+        wanted, by_setting = is_wanted(tx), tx.settings.confinement != "off"
+    yield doctor.of_confinement(wanted=wanted, by_setting=by_setting, lack=bubblewrap.lack())
 
 
 def _extras(session: Session, thorough: bool) -> Iterator[Finding]:

@@ -10,13 +10,10 @@ from timon_core.backends.probes import probe
 from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.missions.confinement import Confinement
 from timon_core.host.missions.pipes import Program
 from timon_core.host.missions.shell import child_environment
-from timon_core.operations.team.confinement import in_force
 from timon_core.rules.team import probes
 from timon_core.rules.team.agents import Backend
-from timon_core.rules.team.confinement import Reach
 from timon_core.rules.team.probes import Answer
 from timon_core.store.team.backends import all_backends, note_probe, reopen
 
@@ -30,7 +27,9 @@ def refresh(session: Session, names: Sequence[str]) -> None:
     cancelled = threading.Event()
     with ThreadPoolExecutor() as pool:
         try:
-            found = list(pool.map(lambda name: ask(session, name, wanted[name], cancelled), names))
+            found = list(
+                pool.map(lambda name: ask(session.home, name, wanted[name], cancelled), names)
+            )
         finally:  # Ctrl-C ends the CLIs too.
             cancelled.set()
     with session.writing() as tx:
@@ -39,15 +38,9 @@ def refresh(session: Session, names: Sequence[str]) -> None:
 
 
 def ask(
-    session: Session, name: str, wanted: str, cancelled: threading.Event
+    home: Home, name: str, wanted: str, cancelled: threading.Event
 ) -> tuple[str | None, Answer]:
     """The CLI's path, if it is installed, and its answer."""
-    return ask_in(session.home, in_force(session), name, wanted, cancelled)
-
-
-def ask_in(
-    home: Home, confinement: Confinement | None, name: str, wanted: str, cancelled: threading.Event
-) -> tuple[str | None, Answer]:
     if (path := find_binary(wanted)) is None:
         return None, Answer()
     folder = home.scratch("probes")  # Empty, so that no project's settings apply.
@@ -56,12 +49,7 @@ def ask_in(
     env = child_environment(home, driver.variables)
     # To be asked must not make a CLI replace itself under a running agent.
     env |= {"DISABLE_AUTOUPDATER": "1", "COPILOT_AUTO_UPDATE": "false"}
-    wrapper = []
-    if confinement:  # Agents write its state, which names programs to run.
-        wrapper = confinement.sharing(driver.state()).prefix(Reach(writable=[folder]), folder)
-    program = Program(
-        path, cwd=folder, env=env, seconds=TIME_LIMIT, cancelled=cancelled, wrapper=wrapper
-    )
+    program = Program(path, cwd=folder, env=env, seconds=TIME_LIMIT, cancelled=cancelled)
     return path, probe(name, program)
 
 

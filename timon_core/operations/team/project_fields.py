@@ -17,6 +17,7 @@ from timon_core.rules.access import escalation, permissions
 from timon_core.rules.board.routing import MAIN_AGENT, ORCHESTRATOR
 from timon_core.rules.delivery import remotes
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.team.projects import read_hosts
 from timon_core.store.missions.missions import chains_of
 from timon_core.store.team.agents import AgentRow
 from timon_core.store.team.projects import ProjectRow, project_holding
@@ -24,7 +25,7 @@ from timon_core.store.team.projects import ProjectRow, project_holding
 _SHARING = ("remote", "push", "landing", "publish")
 _GUARDING = ("approval", "protect")
 _NEED_GIT = ("base", *_SHARING, *_GUARDING, "merge_style", "check", "setup", "copy", "keep")
-_OF_THE_HOST = (*_NEED_GIT, "pass_env", "allow")
+_OF_THE_HOST = (*_NEED_GIT, "pass_env", "allow", "allow_host")
 
 
 def location(cwd: str, base: str | None) -> dict[str, Any]:
@@ -56,6 +57,8 @@ def check_rights(tx: Transaction, fields: dict[str, Any], *, new: bool) -> None:
     escalation.check_host_settings(giver_of(tx), of_the_host, under_review=under_review)
     if set(touched) & set(_GUARDING):
         permissions.require_person(tx.caller, "choose which work waits for a person")
+    if "allow_host" in touched:
+        permissions.require_person(tx.caller, "choose the hosts that agents reach")
     if "members" in touched:
         permissions.require_person(tx.caller, "choose a project's members")
 
@@ -87,6 +90,8 @@ def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[
         values["workspace_id"] = workspace_named(tx, name, create=create).id
     for globs in values.keys() & {"copy", "keep", "protect"}:
         values[f"{globs}_globs"] = values.pop(globs)
+    if "allow_host" in values:
+        values["allow_host"] = read_hosts(values["allow_host"])
     if "members" in values:
         MemberRow.delete().where(MemberRow.project_id == row.id).execute()
         for account_id in {account_named(name).id for name in values.pop("members")}:

@@ -17,6 +17,7 @@ from timon_core.rules.team.projects import (
     Branch,
     Globs,
     Grants,
+    Hosts,
     Members,
     Project,
     Variables,
@@ -70,6 +71,7 @@ class Projects(Area):
         keep: Globs = (),
         pass_env: Variables = (),
         allow: Grants = (),
+        allow_host: Hosts = (),
         fallback_backend: Name | None = None,
         fallback_model: Model | None = None,
         workspace: Label | None = None,
@@ -100,6 +102,8 @@ class Projects(Area):
             keep: Ignored files that stay from one check to the next, such as a build cache.
             pass_env: Environment variables that agents, set-up and checks may see.
             allow: Commands that all its agents may run, such as 'Bash(pnpm test:*)'.
+            allow_host: Hosts that its confined processes may reach, as HOST or HOST:PORT.
+                '*' opens every public one.
             fallback_backend: What its tasks move to when their backend meets a usage limit.
             fallback_model: The model there.
             workspace: An existing workspace. By default, Default.
@@ -123,6 +127,7 @@ class Projects(Area):
             keep=keep,
             pass_env=pass_env,
             allow=allow,
+            allow_host=allow_host,
             fallback_backend=fallback_backend,
             fallback_model=fallback_model,
             workspace=workspace,
@@ -228,6 +233,7 @@ class Projects(Area):
         keep: Globs | Unset | None = UNSET,
         pass_env: Variables | Unset | None = UNSET,
         allow: Grants | Unset | None = UNSET,
+        allow_host: Hosts | Unset | None = UNSET,
         fallback_backend: Name | Unset | None = UNSET,
         fallback_model: Model | Unset | None = UNSET,
         workspace: Label | Unset = UNSET,
@@ -255,6 +261,8 @@ class Projects(Area):
             keep: Ignored files that stay from one check to the next, such as a build cache.
             pass_env: Environment variables that agents, set-up and checks may see.
             allow: Commands that all its agents may run.
+            allow_host: Hosts that its confined processes may reach, as HOST or HOST:PORT.
+                '*' opens every public one.
             fallback_backend: What its tasks move to when their backend meets a usage limit.
             fallback_model: The model there.
             workspace: An existing workspace.
@@ -277,6 +285,7 @@ class Projects(Area):
             keep=keep or (),
             pass_env=pass_env or (),
             allow=allow or (),
+            allow_host=allow_host or (),
             fallback_backend=fallback_backend,
             fallback_model=fallback_model,
             workspace=workspace,

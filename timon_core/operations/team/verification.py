@@ -2,12 +2,8 @@
 
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-import attrs
-
-from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.checks.checkout import check_out_privately
 from timon_core.host.delivery.checks.environment import redirected, trees_of
@@ -19,7 +15,8 @@ from timon_core.host.delivery.checks.misdirected_checks import (
 from timon_core.host.delivery.git.hooks import install_hooks
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.folders import remove_folder
-from timon_core.host.missions.confinement import Confinement, problem
+from timon_core.host.missions.confinement import bubblewrap
+from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import (
     child_environment,
@@ -27,59 +24,42 @@ from timon_core.host.missions.shell import (
     install_launcher,
     script_command,
 )
-from timon_core.operations.team.confinement import as_configured
+from timon_core.operations.team.confinement import as_configured, denials, is_wanted
 from timon_core.operations.team.editable_installs import Installs
 from timon_core.operations.team.grants import suggestion_for
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.actions import Hint
 from timon_core.rules.errors import CheckMisdirected, TimonError, some
+from timon_core.rules.team.confinement.denials import in_words, to_blame
 from timon_core.rules.team.projects import Trial
 from timon_core.rules.values import clip
 from timon_core.store.team.projects import ProjectRow
 
-_WIDEN = (
-    "If it has to write outside its checkout, name the place with "
-    "`timon config set writable_paths PATH`."
-)
-
 
 def trials(session: Session, project: ProjectRow) -> list[Trial]:
-    """Confined wherever `timon serve` would confine them."""
+    """Confined as an engine would confine them."""
     with session.reading() as tx:
-        setting, timeout_ms = tx.settings.confinement, tx.settings.check_timeout_ms
-    attempt = partial(_attempt, session.home, project, timeout_ms)
-    bound = setting == "required" or session.home.confined.exists()
-    if lack := "the setting is off" if setting == "off" and not bound else problem():
-        untried = Trial(
-            name="confinement",
-            ok=not bound,
-            detail=f"Not tried: {lack}.",
-            hint="See `timon doctor`.",
-        )
-        return [untried] if bound else [*attempt(None), untried]
-
-    steps = list(attempt(as_configured(session)))
-    if (last := steps[-1]).ok:
-        return [*steps, Trial(name="confinement", ok=True, detail="All of this ran confined.")]
-    if last.name == "sources":  # Confinement has no part in that.
+        confines, timeout_ms = is_wanted(tx), tx.settings.check_timeout_ms
+    if confines and (lack := bubblewrap.lack()):
+        return [Trial(name="confinement", ok=False, detail=lack.error().message, hint=lack.hint)]
+    confinement = as_configured(session, project) if confines else None
+    steps = list(_attempt(session, project, timeout_ms, confinement))
+    if not steps[-1].ok:
         return steps
-    if bound:  # An agent may have written the check, so it is not run outside to compare.
-        return [*steps[:-1], attrs.evolve(last, hint=f"{last.hint} It ran confined. {_WIDEN}")]
-    steps = list(attempt(None))
-    if steps[-1].ok:
-        detail = f"It works under `timon run`, and would fail under `timon serve`: {last.detail}"
-        steps += [attrs.evolve(last, name="confinement", ok=True, detail=detail, hint=_WIDEN)]
-    return steps
+    detail = "All of this ran confined." if confines else "None of this ran confined: it is off."
+    return [*steps, Trial(name="confinement", ok=True, detail=detail)]
 
 
 def _attempt(
-    home: Home, project: ProjectRow, timeout_ms: int, confinement: Confinement | None
+    session: Session, project: ProjectRow, timeout_ms: int, confinement: Confinement | None
 ) -> Iterator[Trial]:
     """Each step, up to the first that fails."""
+    home = session.home
     home.scratch("verify").mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=home.scratch("verify")))
     try:
         repository = repository_of(home, project, confinement)
-        for trial in _steps(home, project, repository, scratch, timeout_ms):
+        for trial in _steps(session, project, repository, scratch, timeout_ms):
             yield trial
             if not trial.ok:
                 return
@@ -91,7 +71,7 @@ def _attempt(
 
 
 def _steps(
-    home: Home, project: ProjectRow, repository: Repository, scratch: Path, timeout_ms: int
+    session: Session, project: ProjectRow, repository: Repository, scratch: Path, timeout_ms: int
 ) -> Iterator[Trial]:
     def run(name: str, what: str, command: Command, hint: str) -> Trial:
         job = Job(scratch / name)
@@ -102,11 +82,18 @@ def _steps(
             job.stop()
             job.wait()
         ended = job.exit()
+        with session.reading() as tx:
+            denied = denials(tx, project, job.denied())
         if ended.ok:
-            return Trial(name=name, ok=True, detail=f"{what} passed.")
-        output = clip(job.output(), 20_000)
-        return Trial(name=name, ok=False, detail=f"{what} {ended}.", hint=hint, output=output)
+            return Trial(name=name, ok=True, detail=f"{what} passed.", denied=denied)
+        if blamed := to_blame(denied, ()):
+            hint = Hint("It ran confined.{}", in_words(blamed))
+        elif repository.confinement:
+            hint += " It ran confined: see `timon docs read confinement`."
+        output, detail = clip(job.output(), 20_000), f"{what} {ended}."
+        return Trial(name=name, ok=False, detail=detail, hint=hint, output=output, denied=denied)
 
+    home = session.home
     folder, tip = scratch / "checkout" / project.slug, repository.base_tip()
     repository.check_branches_confinable()
     check_out_privately(repository, folder, tip)

@@ -9,13 +9,13 @@ from attrs import evolve
 
 from timon_core.rules.errors import Forbidden, InvalidInput, show
 from timon_core.rules.lazy import frozen
+from timon_core.rules.team.confinement import network
 
 _PORTS = {"http": 80, "https": 443}
 _HOST = r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f]*:[0-9a-f:.]+"
 # As in 2130706433 or 0x7f.1, which browsers and C libraries read as an IPv4 address.
 _ENDS_IN_A_NUMBER = r"(.*\.)?([0-9]+|0x[0-9a-f]*)"
 _LOCAL_ENDINGS = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa")
-_GLOBAL_IPV6 = ipaddress.ip_network("2000::/3")
 
 
 @frozen
@@ -45,10 +45,7 @@ class Origin:
             address = ipaddress.ip_address(self.host)
         except ValueError:
             return "." in self.host and not self.host.endswith(_LOCAL_ENDINGS)
-        # The other IPv6 ranges, and 6to4, can carry any IPv4 address inside.
-        if address.version == 6 and (address not in _GLOBAL_IPV6 or address.sixtofour):
-            return False
-        return address.is_global and not address.is_multicast
+        return network.is_public(address)
 
 
 def origin_of(url: str) -> Origin:

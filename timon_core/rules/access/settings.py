@@ -13,7 +13,7 @@ from timon_core.rules.access.network_addresses import read_origins
 from timon_core.rules.board.budget_amounts import read_cap
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.lazy import frozen
-from timon_core.rules.team.confinement import CHOICES
+from timon_core.rules.team.confinement.policy import CHOICES
 from timon_core.rules.values import Between
 
 _MINUTE = 60_000
@@ -87,7 +87,11 @@ class Settings:
     backup__keep: int = _setting(7, "The backups that are kept.", KEEP)
     backup__folder: str = _setting("backups", "Where backups go: a path, or a folder in the home.")
     confinement: str = _setting(
-        "auto", "Whether `timon serve` confines agents: auto, off, or required by every engine."
+        "auto",
+        "auto or off. Where nothing can confine, tasks wait; with required, no engine starts.",
+    )
+    readable_paths: str = _setting(
+        "none", "More places that confined processes may read, with colons between them."
     )
     writable_paths: str = _setting(
         "none", "More places that confined processes may write, with colons between them."
@@ -124,6 +128,9 @@ class Settings:
 
     def binary(self, backend: str) -> str:
         return str(getattr(self, f"host__binaries__{backend}"))
+
+    def readable(self) -> list[str]:
+        return [] if self.readable_paths == "none" else self.readable_paths.split(":")
 
     def writable(self) -> list[str]:
         return [] if self.writable_paths == "none" else self.writable_paths.split(":")
@@ -200,7 +207,7 @@ def read_value(key: str, given: int | str, *, called: str) -> int | str:
         if text.lower() in CHOICES:
             return text.lower()
         expects = f"one of {some(CHOICES)}"
-    elif key == "writable_paths":
+    elif key in ("readable_paths", "writable_paths"):
         paths = [path.strip() for path in text.split(":") if path.strip()]
         if paths in ([], ["none"]) or all(re.fullmatch(_WHOLE_PATH, path) for path in paths):
             return ":".join(paths) or "none"

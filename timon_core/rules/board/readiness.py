@@ -13,6 +13,8 @@ from timon_core.rules.lazy import frozen
 from timon_core.rules.team import closed_backends
 from timon_core.rules.team.agents import Closure
 from timon_core.rules.team.commands.missing_grants import Refusal
+from timon_core.rules.team.confinement.denials import Denial
+from timon_core.rules.team.confinement.policy import Lack
 
 WhyKind = Literal[
     HoldKind,
@@ -35,6 +37,7 @@ WhyKind = Literal[
     "paused",
     "folder_gone",
     "disk_full",
+    "confinement",
     "dependency",
     "approval",
     "scheduled",
@@ -74,6 +77,8 @@ class Why:
     plan: Plan | None = None
     refused: tuple[Refusal, ...] = ()
     flags: tuple[Flag, ...] = ()
+    denied: tuple[Denial, ...] = ()
+    unconfined: bool = False
 
 
 @frozen(kw_only=True)
@@ -222,6 +227,10 @@ def folder_gone(project: str, cwd: str) -> Wait:
 def disk_full(folder: str) -> Wait:
     reason = f"The disk that holds {folder} has less than {LEAST_ROOM >> 20} MiB free."
     return Wait("disk_full", reason, f"Make room there. {_NOTHING}", needs_person=True)
+
+
+def cannot_confine(lack: Lack) -> Wait:
+    return Wait("confinement", lack.error().message, lack.hint, needs_person=True)
 
 
 def no_changes(task_id: int, output: str | None) -> Wait:

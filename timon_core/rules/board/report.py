@@ -50,6 +50,7 @@ class ReportRow:
     hint: str
     updated_at: datetime
     flags: tuple[Flag, ...] = ()
+    unconfined: bool = False
 
 
 @frozen(kw_only=True)

@@ -24,6 +24,7 @@ HoldKind = Literal[
     "base_fails",
     "check_misdirected",
     "checkout_busy",
+    "denied",
     "files_in_the_way",
     "torn",
     "base_locked",
@@ -226,6 +227,19 @@ def awaiting_approval(task_id: int, commit: str, flags: Sequence[Flag]) -> Hold:
             "Read {}. Then run {}, or `timon task send-back {} --comment TEXT`.",
             action("worktrees.diff", id=task_id),
             action("tasks.approve", id=task_id, commit=commit[:10]),
+            task_id,
+        ),
+    )
+
+
+def denied(task_id: int, failure: str, denials: Hint) -> Hold:
+    return Hold(
+        kind="denied",
+        reason=f"With this work, {failure}, and confinement denied it something.",
+        hint=Hint(
+            "No round is used.{} {} To refuse, run `timon task send-back {} --comment TEXT`.",
+            denials,
+            _BY_ITSELF,
             task_id,
         ),
     )

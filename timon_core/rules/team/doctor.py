@@ -7,7 +7,7 @@ from timon_core.rules.errors import Unavailable, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team import closed_backends
 from timon_core.rules.team.agents import INSTALL, SIGN_IN, WITHOUT_KEYRING, Backend
-from timon_core.rules.team.confinement import GET_BUBBLEWRAP
+from timon_core.rules.team.confinement.policy import Lack
 from timon_core.rules.team.probes import TESTED_VERSIONS
 
 Status = Literal["ok", "note", "failed"]
@@ -119,40 +119,30 @@ def of_database(path: str, damage: str | None) -> Finding:
     )
 
 
-def of_confinement(setting: str, *, in_force: bool, running: bool, problem: str | None) -> Finding:
-    """`in_force` is what the latest engine decided, whose own variables may differ from ours."""
-
-    def lacking(detail: str, hint: str, status: Status = "note") -> Finding:
-        return Finding(
-            name="confinement",
-            status=status,
-            detail=detail,
-            switches_off="Agents, set-ups, checks and git in their folders are not confined: they "
-            "can read Timon's database, key and tokens, and move the base.",
-            hint=hint,
-        )
-
-    if problem and (setting == "required" or (in_force and running)):
+def of_confinement(*, wanted: bool, by_setting: bool, lack: Lack | None) -> Finding:
+    """`wanted` is what a running engine has decided, whose own variables may differ from ours."""
+    if wanted and lack:
         return Finding(
             name="confinement",
             status="failed",
-            detail=f"Confinement is required or in use, but {problem}.",
-            switches_off="No agent, set-up or check can start.",
-            hint=GET_BUBBLEWRAP,
+            detail=lack.error().message,
+            switches_off="No agent, set-up or check starts.",
+            hint=lack.hint,
         )
-    if in_force and running:
+    if wanted:
         detail = "Agents, set-ups, checks and git in their folders run under bubblewrap."
         return Finding(name="confinement", status="ok", detail=detail)
-    if setting == "off":
-        return lacking("The setting is off.", "Run `timon config set confinement auto`.")
-    if problem:
-        return lacking(f"It is not possible here: {problem}.", GET_BUBBLEWRAP)
-    if running:
-        detail = "The engine was started without `timon serve`, or with TIMON_CONFINEMENT=off."
-        return lacking(detail, "Stop it, and run `timon serve`.")
-    other = "refuses to start" if setting == "required" else "confines nothing"
-    detail = f"Bubblewrap works. `timon serve` will confine agents; `timon run` {other}."
-    return Finding(name="confinement", status="ok", detail=detail)
+    cause, cure = "The setting is off.", "Run `timon config set confinement auto`."
+    if by_setting:
+        cause, cure = "The engine has TIMON_CONFINEMENT=off.", "Start it without that variable."
+    return Finding(
+        name="confinement",
+        status="note",
+        detail=f"Work runs unconfined. {cause}",
+        switches_off="Agents, set-ups and checks have all your rights: your keys, the network, "
+        "Timon's database and the base.",
+        hint=f"{lack.cure} {cure}" if lack else cure,
+    )
 
 
 def of_extra(name: str, lack: Unavailable | None, switches_off: str) -> Finding:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
+from timon_core.rules.team.confinement import registries
+
 _ALWAYS = """
     PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ XDG_*
     LANG LANGUAGE LC_*
@@ -21,7 +23,7 @@ def allowed(environ: Mapping[str, str], extra: Iterable[str]) -> dict[str, str]:
 
     `TIMON_*` never passes: it could hold a person's token.
     """
-    patterns = [*_ALWAYS, *extra]
+    patterns = [*_ALWAYS, *registries.VARIABLES, *extra]
     return {
         name: value
         for name, value in environ.items()

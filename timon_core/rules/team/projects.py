@@ -8,7 +8,10 @@ from typing import Annotated
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.delivery.guards.flags import Approval
 from timon_core.rules.delivery.remotes import LandingMode
+from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.lazy import frozen
+from timon_core.rules.team.confinement.denials import Denial
+from timon_core.rules.team.confinement.network import host_of
 from timon_core.rules.values import AtMost, Grant, Name, Text
 
 Branch = Annotated[str, Text(255, r"[^\s-]\S*", "a branch's name")]
@@ -25,6 +28,7 @@ _Variable = Annotated[
 ]
 Globs = Annotated[Sequence[_Glob], AtMost(100)]
 Variables = Annotated[Sequence[_Variable], AtMost(100)]
+Hosts = Annotated[Sequence[Annotated[str, Text(300)]], AtMost(100)]
 Members = Annotated[Sequence[Name], AtMost(1000)]
 Grants = Annotated[Sequence[Grant], AtMost(200)]
 
@@ -54,6 +58,7 @@ class Project:
     keep: tuple[str, ...] = ()
     pass_env: tuple[str, ...]
     allow: tuple[str, ...]
+    allow_host: tuple[str, ...] = ()
     fallback_backend: str | None
     fallback_model: str | None
     members: tuple[str, ...]
@@ -77,6 +82,7 @@ class Trial:
     detail: str
     hint: str | None = None
     output: str = ""
+    denied: tuple[Denial, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -86,6 +92,24 @@ class Verification:
     project: str
     ok: bool
     steps: tuple[Trial, ...]
+
+
+def read_hosts(given: Sequence[str]) -> list[str]:
+    """A project's `allow_host`. An address copied from a browser stands for its host and port."""
+    hosts = []
+    for text in given:
+        if (host := host_of(text)) is None:
+            raise InvalidInput(
+                f"{show(text)} is not a host.",
+                "Give one at a time, like example.com, *.example.com, 127.0.0.1:5432 or *.",
+            )
+        if host.is_loopback and host.port is None:
+            raise InvalidInput(
+                f"{show(text)} is this machine, which is opened one port at a time.",
+                f"Name the port, as in {host}:5432.",
+            )
+        hosts += [str(host)]
+    return [*dict.fromkeys(hosts)]
 
 
 def top_of(cwd: str, prefix: str) -> Path:

@@ -9,6 +9,7 @@ import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.delivery.check_runs import RECENT, Run
+from timon_core.rules.team.confinement.denials import Denied
 from timon_core.store.team.projects import ProjectRow
 
 _FACTS = ("project_id", "recipe", "purpose", "tree", "base_tree", "outcome", "seconds")
@@ -38,6 +39,7 @@ class CheckRunRow(Row):
     seconds = peewee.FloatField(default=0)
     what = peewee.TextField(default="")
     output = peewee.TextField(default="")
+    denied = JsonField[list[Denied]](default=list)
 
 
 class CheckMemberRow(Row):

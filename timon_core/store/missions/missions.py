@@ -76,6 +76,7 @@ class RunRow(Row):
     mission_id = peewee.IntegerField(null=True)
     started_at = TimeField[datetime]()
     ended_at = TimeField[datetime | None]()
+    unconfined = peewee.BooleanField(default=False)  # Known once it has ended.
     traced = peewee.BooleanField(default=False)
     spooled = peewee.BooleanField(default=True)  # Its folder is still there.
 

@@ -42,6 +42,7 @@ class ProjectRow(Row):
     keep_globs = JsonField[list[str]](default=list)
     pass_env = JsonField[list[str]](default=list)
     allow = JsonField[list[str]](default=list)
+    allow_host = JsonField[list[str]](default=list)
     fallback_backend = peewee.TextField(null=True)
     fallback_model = peewee.TextField(null=True)
     created_at = TimeField[datetime]()
@@ -78,6 +79,7 @@ class ProjectRow(Row):
             keep=tuple(self.keep_globs),
             pass_env=tuple(self.pass_env),
             allow=tuple(self.allow),
+            allow_host=tuple(self.allow_host),
             fallback_backend=self.fallback_backend,
             fallback_model=self.fallback_model,
             members=tuple(row.name for row in AccountRow.where(AccountRow.id.in_(members))),

@@ -13,7 +13,13 @@ from timon_http.web.views import lookups
 _GROUPS = {
     "Execution": ("",),
     "Budgets": ("budget.",),
-    "Security": ("allowed_hosts", "private_addresses", "confinement", "writable_paths"),
+    "Security": (
+        "allowed_hosts",
+        "private_addresses",
+        "confinement",
+        "readable_paths",
+        "writable_paths",
+    ),
     "Storage": ("retention.", "backup."),
     "Programs": ("host.",),
 }

@@ -33,7 +33,7 @@ def admit(step: Step) -> None:
     with step.reading() as (_, merge):
         project = ProjectRow.by_id(merge.project_id)
         members = members_of(merge) if merge.chain_id is None else []
-    repository = repository_of(step.home, project, in_force(step.session))
+    repository = repository_of(step.home, project, in_force(step.session, project))
     commit = _gather(step, repository, merge.commit, members)
     if commit and _settle_message(step, project, repository, commit):
         _pass_guards(step, project, repository, commit, members)

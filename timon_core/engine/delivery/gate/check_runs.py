@@ -1,17 +1,22 @@
 """Running the check that the planner has asked for, and telling what it found."""
 
+import attrs
+
 from timon_core.engine.delivery.gate.checks import run_check
 from timon_core.engine.step import Step
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.operations.board import task_status
 from timon_core.operations.delivery import chains
+from timon_core.operations.team.confinement import denials
+from timon_core.rules.actions import Hint
 from timon_core.rules.delivery import chains as rules
 from timon_core.rules.delivery.chains import Hold
 from timon_core.rules.delivery.check_runs import Run, failures_of, flakiness, record_of
 from timon_core.rules.delivery.merge_queue import Check, Reject, Tip
 from timon_core.rules.errors import some
 from timon_core.rules.missions.task_prompts import LONGEST_OUTPUT, with_output
+from timon_core.rules.team.confinement.denials import in_words, to_blame
 from timon_core.rules.values import clip
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import (
@@ -66,7 +71,11 @@ def finish(
         failed_before = failures_of(row.tree, _ended(project, row.tree))
         output = clip(checked.output.replace("\0", "\ufffd"), LONGEST_OUTPUT)
         row.change(
-            outcome=checked.outcome, seconds=checked.seconds, what=checked.what, output=output
+            outcome=checked.outcome,
+            seconds=checked.seconds,
+            what=checked.what,
+            output=output,
+            denied=checked.denied,
         )
         if checked.outcome != "passed":
             if run.tasks[1:]:
@@ -91,6 +100,16 @@ def _ended(project: ProjectRow, tree: str) -> list[Run]:
     return [run for run in runs_of(project, [tree]) if run.outcome]
 
 
+def denied_by_the_wall(tx: Transaction, project: ProjectRow, run: Run) -> Hold | None:
+    """A failure that a repair could only work around. The base has passed by now."""
+    failure = CheckRunRow.by_id(run.id)
+    passed = CheckRunRow.having("denied", tree=run.base_tree, outcome="passed")
+    harmless = (each for row in passed for each in row.denied)
+    if blamed := to_blame(denials(tx, project, failure.denied), harmless):
+        return rules.denied(run.tasks[-1], failure.what, in_words(blamed))
+    return None
+
+
 def reject(tx: Transaction, merge: TaskRow, base: str, action: Reject) -> None:
     failure, entry = CheckRunRow.by_id(action.run.id), entry_of(merge.id)
     hung = action.run.outcome == "hung"
@@ -106,6 +125,9 @@ def base_fails(tx: Transaction, project: ProjectRow, run: Run) -> Hold:
     """People are told once, until the base has passed again."""
     failure = CheckRunRow.by_id(run.id)
     cause = rules.base_fails(project.base or "", project.slug, failure.what)
+    if blamed := to_blame(denials(tx, project, failure.denied), ()):
+        hint = Hint("It ran confined.{} Otherwise: {}", in_words(blamed), cause.hint)
+        cause = attrs.evolve(cause, hint=hint, actions=hint.actions)
     if not gate_of(project.id).red:
         note_gate(project.id, red=True)
         news = f"In {project.slug}, {project.base} fails by itself: {failure.what}. {cause.hint}"

@@ -2,6 +2,7 @@
 
 import contextlib
 import zlib
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from timon_core.engine.step import Ran, Step
@@ -15,6 +16,7 @@ from timon_core.host.delivery.checks.misdirected_checks import (
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.missions.shell import script_command
 from timon_core.operations.missions.runs import job_of
+from timon_core.rules.team.confinement.denials import Denied
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -23,6 +25,7 @@ class Checked(NamedTuple):
     seconds: float
     what: str = ""  # Such as "the check `make test` exited with code 2".
     output: str = ""
+    denied: Sequence[Denied] = ()
 
 
 class _Displaced(Exception):
@@ -82,17 +85,18 @@ class _Run:
 
     def result(self) -> tuple[Checked, bool]:
         """Also says whether a process was cut off."""
-        seconds = 0.0
+        seconds, denied = 0.0, list[Denied]()
         for kind, noun, script in _scripts(self._project):
             job, ended = self._run(kind, noun, script)
             seconds += job.seconds()
+            denied += job.denied()
             if not ended.ok:
                 if self._files.is_prepared_for(self._name):
                     refuse_if_import_failed(self._trees)
                 what, hung = f"the {noun} `{script}` {ended}", ended.cause == "timeout"
-                checked = Checked("hung" if hung else "failed", seconds, what, job.output())
+                checked = Checked("hung" if hung else "failed", seconds, what, job.output(), denied)
                 return checked, ended.cause == "lost"
-        return Checked("passed", seconds), False
+        return Checked("passed", seconds, denied=denied), False
 
     def _run(self, kind: str, noun: str, script: str) -> Ran:
         key, env = f"{kind} {self._key}", {}

@@ -49,7 +49,7 @@ def work_gate(session: Session, url: str | None, git_dir: str) -> None:
 class _Gate:
     def __init__(self, session: Session, url: str | None, project: ProjectRow) -> None:
         self._session, self._url, self._project = session, url, project
-        self._repository = repository_of(session.home, project, in_force(session))
+        self._repository = repository_of(session.home, project, in_force(session, project))
         self._queue: dict[int, Queued] = {}  # By the id of each chain's head.
         self._concerned: Sequence[int] = ()  # Whom an error would block.
         self._fetched = not isinstance(self._repository, SharedRepository)
@@ -160,7 +160,11 @@ class _Gate:
             case merge_queue.Reject(id):
                 repository.git("update-ref", "-d", candidate_ref(id))
                 with self._step(id).writing() as (tx, merge):
-                    check_runs.reject(tx, merge, repository.base, action)
+                    if denied := check_runs.denied_by_the_wall(tx, project, action.run):
+                        entry_of(merge.id).change(**UNBUILT)
+                        holds.hold(tx, merge, denied, None)
+                    else:
+                        check_runs.reject(tx, merge, repository.base, action)
             case merge_queue.WaitForBase(tasks, run):
                 with self._session.writing() as tx:
                     cause = check_runs.base_fails(tx, project, run)

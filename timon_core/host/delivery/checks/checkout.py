@@ -14,6 +14,7 @@ def check_out_privately(repository: Repository, folder: Path, commit: str) -> No
 
     Ignored files stay, for `GateFiles` to sort out.
     """
+    repository.fetch_contents(commit)
     with repository.exclusive() as git:
         move = ("checkout", "--quiet", "--force", "--detach", commit)
         state = filters.state_of(git, repository.git_dir)

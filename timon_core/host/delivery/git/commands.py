@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from timon_core.foundation.locks import locked
-from timon_core.host.missions.confinement import Confinement
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import GitFailed, Unavailable
 from timon_core.rules.team import inherited_environment
-from timon_core.rules.team.confinement import Reach
 
 OLDEST = (2, 38)  # For `merge-tree --write-tree`.
 
@@ -58,11 +56,9 @@ class Git:
     def at(self, folder: Path) -> "Git":
         return Git(folder, self._lock, self._wrapper)
 
-    def within(self, confinement: Confinement, reach: Reach) -> "Git":
+    def within(self, wrapper: Sequence[str]) -> "Git":
         """Even `git status` runs the programs that a folder's files name."""
         kept = inherited_environment.allowed(os.environ, ["GIT_*"])
-        # As process 1, git takes with it whatever those programs leave running.
-        wrapper = confinement.prefix(reach, Path("/"), "--as-pid-1")
         unset = [word for name in os.environ.keys() - kept.keys() for word in ("-u", name)]
         return Git(self.folder, self._lock, [*wrapper, "env", *unset])
 

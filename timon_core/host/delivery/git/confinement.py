@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from timon_core.rules.team.confinement import Reach
+from timon_core.rules.team.confinement.policy import Reach
 
 
 def checkout_reach(folder: Path, admin: Path, top: Path, git_dir: Path) -> Reach:
@@ -13,10 +13,23 @@ def checkout_reach(folder: Path, admin: Path, top: Path, git_dir: Path) -> Reach
     signposts = [admin / name for name in ("gitdir", "commondir", "config.worktree")]
     if not os.path.lexists(signposts[-1]):
         signposts[-1].touch()
+    # Or an agent could name another project's store there, and be shown it.
+    (git_dir / "objects/info").mkdir(exist_ok=True)
+    signposts += [(git_dir / "objects/info").resolve()]
     return Reach(
         writable=[folder, admin, *(each.resolve() for each in stores if each.exists())],
-        readable=[top, git_dir, folder / ".git", *signposts],
+        readable=[top, git_dir, folder / ".git", *signposts, *_borrowed(git_dir / "objects")],
     )
+
+
+def _borrowed(objects: Path) -> list[Path]:
+    """The stores of other repositories, as after `git clone --reference`."""
+    try:
+        lines = (objects / "info/alternates").read_text().splitlines()
+    except FileNotFoundError:
+        return []
+    stores = ((objects / line).resolve() for line in lines)
+    return [each for each in stores if (each / "pack").is_dir()]
 
 
 def branch_reach(git_dir: Path, branch: str, *, confined: bool) -> Reach:

@@ -9,16 +9,16 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from timon_core.foundation.home import Home
-from timon_core.host.delivery.git import filters, shallow_clones
-from timon_core.host.delivery.git.commands import Git
+from timon_core.host.delivery.git import filters, network, shallow_clones
+from timon_core.host.delivery.git.commands import QUIET, Git
 from timon_core.host.delivery.git.confinement import checkout_reach
 from timon_core.host.delivery.worktrees.submodules import submodules
 from timon_core.host.folders import remove_folder
-from timon_core.host.missions.confinement import Confinement
+from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict
-from timon_core.rules.team.confinement import Reach
+from timon_core.rules.team.confinement.policy import Reach
 from timon_core.rules.team.projects import top_of
 
 
@@ -83,11 +83,28 @@ class Repository:
     def git_in(self, folder: Path, git: Git | None = None) -> Git:
         """Git for a checkout that an agent or a check may have written."""
         git = (git or self.git).at(folder)
-        return git.within(self.confinement, self.reach_of(folder)) if self.confinement else git
+        confinement = self.confinement
+        return git.within(confinement.git_prefix(self.reach_of(folder))) if confinement else git
 
     def confine(self, command: Command, folder: Path) -> Command:
-        confinement = self.confinement
-        return confinement.command(command, self.reach_of(folder)) if confinement else command
+        """For a checkout in which checks run."""
+        if self.confinement is None:
+            return command
+        return self.confinement.command(command, self.reach_of(folder), "checks")
+
+    def fetch_contents(self, commit: str) -> None:
+        """A confined git has no network, so what it would download for a commit is fetched here."""
+        if self.confinement is None:
+            return
+        wanted = []
+        if any(self.git_dir.glob("objects/pack/*.promisor")):  # A partial clone.
+            nothing = self.git("hash-object", "-t", "tree", os.devnull)
+            wanted += [["diff", "--shortstat", "--no-ext-diff", "--no-textconv", nothing, commit]]
+        if (self.git_dir / "lfs/objects").exists():
+            wanted += [["lfs", "fetch", self.source_of_history(), commit]]
+        for arguments in wanted:
+            with contextlib.suppress(TimeoutError):  # What is still missing, git will name.
+                network.ask(["git", *QUIET, *arguments], self.top)
 
     def record_of(self, folder: Path) -> Path | None:
         """A worktree's git directory, which outlasts a folder that someone has deleted."""

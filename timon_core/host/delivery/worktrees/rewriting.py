@@ -58,23 +58,26 @@ def rewrite(
     paths: Collection[str],
     correct: Correction,
     *flags: str,
+    again: Collection[str] = (),
 ) -> dict[str, str]:
     """Gives the new id of each commit that has one. A commit that is left empty is dropped.
 
-    Messages, authors and times stay. `flags` are for `git commit-tree`.
+    Messages, authors and times stay. `flags` are for `git commit-tree`. Those in `again` are made
+    again even if nothing in them changes.
     """
     git, new = repository.git, dict[str, str]()
     versions_in = cache(lambda commit: staging.in_commit(git, commit, paths))
     for commit in commits:
         parents = list(dict.fromkeys(new.get(each, each) for each in commit.parents))
-        if parents == commit.parents and commit.changes.keys().isdisjoint(paths):
+        stays = parents == commit.parents and commit.id not in again
+        if stays and commit.changes.keys().isdisjoint(paths):
             continue
         fixes = {}
         for path, found in versions_in(commit.id).items():
             inherited = [versions_in(parent)[path] for parent in parents] or [""]
             if (meant := correct(path, found, inherited)) != found:
                 fixes[path] = meant
-        if not fixes and parents == commit.parents:
+        if stays and not fixes:
             continue
         tree = _tree_with(repository, commit.id, fixes)
         if (
@@ -90,6 +93,11 @@ def rewrite(
         env = dict(zip(_PEOPLE, people, strict=True))
         new[commit.id] = git("commit-tree", *links, *flags, tree, env=env, stdin=message)
     return new
+
+
+def unsigned(repository: Repository, commits: Sequence[Commit]) -> list[str]:
+    heads = {c.id: repository.git("cat-file", "commit", c.id).partition("\n\n")[0] for c in commits}
+    return [id for id, head in heads.items() if "\ngpgsig" not in head]
 
 
 def _tree_with(repository: Repository, commit: str, versions: dict[str, str]) -> str:

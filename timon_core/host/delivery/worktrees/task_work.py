@@ -13,7 +13,7 @@ from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.git.staging import Change, Env
 from timon_core.host.delivery.worktrees import unedited_files
 from timon_core.host.delivery.worktrees.notes import Notes
-from timon_core.host.delivery.worktrees.rewriting import Commit, commits_of, rewrite
+from timon_core.host.delivery.worktrees.rewriting import Commit, commits_of, rewrite, unsigned
 from timon_core.host.delivery.worktrees.set_up_files import Made, SetUpFiles, correction
 from timon_core.rules.delivery.rescue import ancestry
 from timon_core.rules.delivery.set_up_files import Replaced
@@ -115,7 +115,7 @@ class OwnWork:
         self._notes.add("accepted", commit)
 
     def purge(self) -> None:
-        """Make the branch's new commits again, without what is no work. No file changes."""
+        """Make the branch's new commits again, signed and without what is no work."""
         repository, commits = self._repository, self._commits()
         accepted = ancestry({c.id: c.parents for c in commits}, self._notes.read("accepted", []))
         fresh = [commit for commit in commits if commit.id not in accepted]
@@ -124,12 +124,15 @@ class OwnWork:
         made, tip = self._set_up.made(), fresh[-1].id
         for path, (before, after) in self._only_converted(fresh).items():
             made.setdefault(path, {})[after] = Replaced(before)
-        if paths := _committed(made, fresh):
-            flags = repository.signing()
-            new = rewrite(repository, fresh, paths, correction(made, commits), *flags)
+        paths = _committed(made, fresh)
+        flags = repository.signing() if paths or repository.confinement else []
+        # No key is inside the wall, so what was committed there is signed here.
+        again = unsigned(repository, fresh) if flags and repository.confinement else []
+        if paths or again:
+            new = rewrite(repository, fresh, paths, correction(made, commits), *flags, again=again)
             if tip in new:
                 self._notes.add("purged", tip)
-                reason = "timon: leave out what is not the task's work"
+                reason = f"timon: {'leave out what is not work' if paths else 'sign'}"
                 self._git("update-ref", "-m", reason, self._ref, new[tip], tip)
                 self._follow(tip, new[tip], paths)
                 tip = new[tip]

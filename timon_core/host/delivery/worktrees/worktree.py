@@ -18,7 +18,7 @@ from timon_core.host.delivery.worktrees.task_work import OwnWork
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.delivery import chains
 from timon_core.rules.errors import Conflict
-from timon_core.rules.team.confinement import Reach
+from timon_core.rules.team.confinement.policy import Reach
 
 _MARKER = re.compile(rb"^(<{7,}|>{7,}) ", re.MULTILINE)
 _UNFINISHED = {"rebase-merge": "a rebase", "rebase-apply": "a rebase", "BISECT_START": "a bisect"}
@@ -43,7 +43,7 @@ class WorkFolder:
     @cached_property
     def git(self) -> Git:
         git, confinement = Git(self.folder), self.repository.confinement
-        return git.within(confinement, self.reach()) if confinement else git
+        return git.within(confinement.git_prefix(self.reach())) if confinement else git
 
     @property
     def _own(self) -> OwnWork:
@@ -60,7 +60,7 @@ class WorkFolder:
 
     def confine(self, command: Command) -> Command:
         confinement = self.repository.confinement
-        return confinement.command(command, self.reach()) if confinement else command
+        return confinement.command(command, self.reach(), "agents") if confinement else command
 
     @property
     def cwd(self) -> Path:
@@ -103,6 +103,11 @@ class WorkFolder:
         """Take out of the branch's new commits what is not the task's work. The tip may change."""
         if self.exists():
             self._own.purge()
+
+    def sign(self) -> None:
+        """Where commits are signed, sign those that were made confined. The tip may change."""
+        if self.repository.confinement and self.repository.signing():
+            self.purge()
 
     def unlock(self) -> None:
         """Remove the locks that a killed git left. Only for when no process works here."""
@@ -183,6 +188,7 @@ class WorkFolder:
         """Merge `commit` into the branch. Gives the conflicts, and leaves them in progress."""
         self.finish_set_up()
         self.repository.connect(commit)
+        self.repository.fetch_contents(commit)
         if conclude:
             self._own.purge()
         self._own.accept(commit)
@@ -204,6 +210,8 @@ class WorkFolder:
                 self.git("commit", "--quiet", "--no-edit", "--cleanup=strip", env=identity)
         update_submodules(self.git, self.repository.top)
         self._own.settle()
+        if conclude and not conflicts:
+            self.sign()
         return conflicts
 
     def is_only_merging(self, commit: str, other: str) -> bool:

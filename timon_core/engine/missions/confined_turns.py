@@ -1,0 +1,74 @@
+"""What the wall opens for one turn: its CLI, its MCP servers and its way to Timon."""
+
+import shlex
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from attrs import evolve
+
+from timon_core.backends import driver_for
+from timon_core.backends.command import CommandDriver
+from timon_core.backends.driver import Driver, Turn
+from timon_core.host.missions.confinement.wall import Confinement, Openings
+from timon_core.host.missions.jobs import Command
+from timon_core.rules.access.network_addresses import origin_of
+from timon_core.rules.team.agents import Backend
+from timon_core.rules.team.confinement import policy
+from timon_core.rules.team.confinement.network import TIMON_PORT
+from timon_core.rules.team.confinement.policy import Needs, Reach
+from timon_core.rules.team.confinement.secret_files import SETTINGS_FOLDERS
+
+# Where a turn finds Timon when no server runs. Its keeper answers there.
+OWN_SERVER = f"http://127.0.0.1:{TIMON_PORT}"
+
+
+def confined(
+    confinement: Confinement,
+    turn: Turn,
+    backend: Backend,
+    command_of: Callable[[Turn], Command],
+    *,
+    reach: Reach,
+    state: Path,
+    web: bool,
+) -> Command:
+    """`state` is the mission's own folder for what its CLI keeps between turns."""
+    driver, url = driver_for(backend), turn.env["TIMON_URL"]
+    told = policy.instructions(confinement.hosts, web=web)
+    turn = evolve(turn, confined=True, web=web, instructions=f"{turn.instructions}\n\n{told}")
+    servers = turn.mcp_servers.values()
+    urls = [each["url"] for each in servers if "url" in each and not each["url"].startswith(url)]
+    # An agent may declare a server under a public name, so that name opens no private address.
+    public = [each for each in urls if origin_of(each).is_public]
+    direct = [each for each in urls if each not in public] + [url] * (url != OWN_SERVER)
+    openings = Openings(
+        needs=_needs_of(driver, turn),
+        state={folder: state / str(number) for number, folder in enumerate(driver.state())},
+        programs=[*_programs(turn, backend)],
+        direct=[*direct, *_browser_of(turn)],
+        public=public,
+        web=web,
+        own_server=url == OWN_SERVER,
+    )
+    for folder in set(reach.writable) & set(confinement.hidden):  # The user's own checkout.
+        for name in SETTINGS_FOLDERS:
+            (folder / name).mkdir(exist_ok=True)
+    reach |= Reach(writable=[turn.folder], readable=turn.readable)
+    return confinement.command(command_of(turn), reach, "agents", openings)
+
+
+def _needs_of(driver: Driver, turn: Turn) -> Needs:
+    """A plugin's driver need not say."""
+    needs: Callable[..., Needs] = getattr(type(driver), "needs", CommandDriver.needs)
+    return needs(driver, turn.env)
+
+
+def _programs(turn: Turn, backend: Backend) -> Iterator[str]:
+    yield from shlex.split(backend.command) if backend.command else [turn.binary]
+    for server in turn.mcp_servers.values():
+        yield from [server["command"], *server.get("args", ())] if "command" in server else ()
+
+
+def _browser_of(turn: Turn) -> list[str]:
+    arguments = turn.mcp_servers.get("timon-browser", {}).get("args", ())
+    return [each.partition("=")[2] for each in arguments if each.startswith("--wsEndpoint=")]

@@ -1,0 +1,115 @@
+"""From what a process needs, and what this machine has, to its view of the file system."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from timon_core.rules.team.confinement.mounts import Mode, Mount, View, above, is_within
+
+_TEMPORARY = ("/tmp", "/var/tmp", "/run")
+_PEOPLE = ("/home", "/root", "/mnt/c/Users", "/mnt/wslg")
+_XDG = [f"XDG_{kind}_HOME" for kind in ("CACHE", "CONFIG", "DATA", "STATE")]
+_USERS_VARIABLES = ("TMPDIR", "GNUPGHOME", "XDG_RUNTIME_DIR", *_XDG)
+
+
+def real(paths: Iterable[str | Path]) -> list[str]:
+    return [os.path.realpath(path) for path in paths if os.path.exists(path)]
+
+
+class Files:
+    """A view that starts with the user's places hidden. It takes paths with links in them."""
+
+    def __init__(self, user_home: str, timons_home: str, hidden: Iterable[Path]) -> None:
+        self.view = view = View()
+        self._timons_home = timons_home
+        named = (os.environ[name] for name in _USERS_VARIABLES if os.environ.get(name))
+        view.cover(real(_TEMPORARY), "scratch")
+        view.put({*real([user_home, *named])} - {"/"}, "scratch")
+        view.cover(real(_PEOPLE), "hide")
+        # Also where they do not show yet: a folder that is opened later may hold them.
+        self._hidden = [path for path in real(hidden) if not is_within(user_home, path)]
+        view.cover([*self._hidden, timons_home], "hide")
+        self._at_first = View(view.mounts)
+
+    def inside(self, path: str | Path) -> str:
+        """Where the process arrives by this path. It sees no link that lies in a hidden place."""
+        here = "/"
+        for name in os.path.normpath(path).split("/")[1:]:
+            there = os.path.join(here, name)
+            is_link = self._at_first.shows(here) and os.path.islink(there)
+            here = os.path.realpath(there) if is_link else there
+        return here
+
+    def _sources(self, paths: Iterable[str | Path]) -> dict[str, str]:
+        """Each under the name that was given, and under its real one."""
+        sources: dict[str, str] = {}
+        for path in filter(os.path.exists, dict.fromkeys(paths)):
+            if not is_within(source := os.path.realpath(path), self._timons_home):
+                sources |= {self.inside(path): source, source: source}
+        return sources
+
+    def reveal(self, paths: Iterable[str | Path]) -> None:
+        """Never the whole of a hidden place, though the PATH may name one."""
+        whole = self._at_first.mounts
+        self.view.reveal({at: s for at, s in self._sources(paths).items() if s not in whole})
+
+    def open(self, paths: Iterable[str | Path], mode: Mode) -> None:
+        """For the places that a person has named."""
+        view = self.view
+        # One that is writable already needs no mount, and an agent could have made it a link.
+        for path in sorted(map(str, paths)):
+            if view.writes(self.inside(os.path.dirname(path))):
+                continue
+            for at, source in self._sources([path]).items():
+                if at == source or not view.shows(at):
+                    view.mounts = {p: m for p, m in view.mounts.items() if not self._yields(p, at)}
+                    view.mounts[at] = Mount(mode, None if at == source else source)
+                    view.mounts.setdefault("/", Mount("read"))
+
+    def _yields(self, path: str, opened: str) -> bool:
+        """A cache of Timon's gives way to the user's own, where they have named it."""
+        return is_within(path, opened) and self.view.mounts[path].source is not None
+
+    def replace(self, sources: Mapping[str, str], mode: Mode) -> None:
+        """Show other files in these places."""
+        for path, source in sources.items():
+            at = self.inside(path)
+            if self.view.shows(at) and not os.path.exists(at := os.path.realpath(at)):
+                continue  # There is nothing to mount it on.
+            self.view.mounts[at] = Mount(mode, source)
+
+    def hide_again(self, named: Iterable[str]) -> None:
+        """Timon's home and other projects, within all that has been opened but by their name."""
+        self.view.cover([*({*self._hidden} - {*named}), self._timons_home], "hide")
+
+    def mask(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            if path not in self.view.mounts and not os.path.islink(path) and os.path.exists(path):
+                self.view.cover([path], "hide" if os.path.isdir(path) else "mask")
+
+    def mask_sockets(self) -> None:
+        """A socket takes connections through a read-only mount too."""
+        with open("/proc/thread-self/net/unix", "rb") as table:
+            bound = {os.fsdecode(line.partition(b" /")[2].rstrip(b"\n")) for line in table}
+        for path in real(f"/{each}" for each in bound if each):
+            with contextlib.suppress(OSError):
+                if self.view.shows(path) and stat.S_ISSOCK(os.stat(path).st_mode):
+                    self.mask([path])
+
+    def finished(self) -> dict[str, Mount]:
+        mounts = self.view.in_order()
+        for path in mounts:
+            if path != "/":
+                self._clear_the_way(path)
+        return mounts
+
+    def _clear_the_way(self, path: str) -> None:
+        """Bubblewrap would follow a link that an earlier process has left in a cache."""
+        holder, mount = self.view.holder(next(above(path)))
+        if mount.mode == "write" and mount.source and is_within(mount.source, self._timons_home):
+            outside = mount.source + path.removeprefix(holder)
+            for each in reversed([outside, *above(outside)]):
+                if is_within(each, mount.source) and os.path.islink(each):
+                    os.unlink(each)

@@ -1,0 +1,298 @@
+"""Confining a command."""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from attrs import Factory, evolve, frozen
+
+from timon_core.foundation.home import Home
+from timon_core.host.missions.confinement import bubblewrap, toolchains, user_settings
+from timon_core.host.missions.confinement.checkout import Checkout
+from timon_core.host.missions.confinement.files import Files, real
+from timon_core.host.missions.confinement.user_settings import UserSettings
+from timon_core.host.missions.jobs import Command
+from timon_core.rules.errors import Conflict
+from timon_core.rules.team.confinement import registries
+from timon_core.rules.team.confinement.mounts import is_within
+from timon_core.rules.team.confinement.network import (
+    PROXY_PORT,
+    PUBLIC_WEB,
+    Host,
+    direct_routes,
+    hosts_of,
+)
+from timon_core.rules.team.confinement.policy import Needs, Reach
+from timon_core.rules.team.confinement.secret_files import RUN_AS_THE_USER
+
+# Checks have caches apart, or a dependency that an agent has patched there would pass them.
+Cache = Literal["agents", "checks", "browser"]
+
+_CACHES = """
+    .cache .npm .bun/install/cache .yarn/berry .cargo/git .cargo/registry go/pkg .m2/repository
+    .gradle .nuget/packages .local/share/uv .local/share/virtualenvs
+""".split()  # noqa: SIM905
+_PROXY = f"http://127.0.0.1:{PROXY_PORT}"
+_JAVA = " ".join(
+    f"-D{scheme}.proxyHost=127.0.0.1 -D{scheme}.proxyPort={PROXY_PORT}"
+    for scheme in ("http", "https")
+)
+_PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
+_CLOSED = ("SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "GIT_CONFIG_GLOBAL", "XDG_CACHE_HOME")
+_FRESH_FOR = 2  # Seconds.
+
+
+@frozen(kw_only=True)
+class Openings:
+    """What an agent or a browser gets beyond what a project's scripts do."""
+
+    needs: Needs = Factory(Needs)
+    state: Mapping[Path, Path] = Factory(dict)  # Each folder of its CLI, and the mission's own.
+    programs: Sequence[str] = ()  # Words of commands. Those that name a file show it.
+    direct: Sequence[str] = ()  # Hosts that it reaches without the proxy too.
+    public: Sequence[str] = ()  # Hosts that it reaches only at public addresses.
+    web: bool = False
+    own_server: bool = False  # No server is at hand, so its keeper starts one when it calls.
+    browser: Mapping[str, str] | None = None  # See `inner_network`.
+
+
+@frozen(kw_only=True)
+class Confinement:
+    """What holds for the confined processes of one project, or of none."""
+
+    home: Home
+    writable: Sequence[Path] = ()
+    readable: Sequence[Path] = ()
+    guarded: Sequence[Path] = ()  # Read-only, also inside a writable folder.
+    hidden: Sequence[Path] = ()  # The backups, and every project's folder.
+    project: str | None = None
+    checkout: Checkout | None = None
+    hosts: Sequence[str] = ()
+    mirrors: Sequence[str] = ()  # On a worker, those of the coordinator's checkout.
+    pass_env: Sequence[str] = ()
+
+    def command(
+        self, command: Command, reach: Reach, cache: Cache, openings: Openings | None = None
+    ) -> Command:
+        """For the keeper."""
+        openings, user = openings or Openings(), _user_home()
+        self._check(reach, command.cwd)
+        git, secrets = _of_checkout(self.checkout, user)
+        packages = user_settings.of_package_managers(command.env, user)
+        files = self._files(command.env, [git, packages])
+        self._give_caches(files, cache)
+        self._give_cli(files, openings, command.env)
+        self._open(files, reach, secrets)
+        if agent := "SSH_AUTH_SOCK" in self.pass_env and command.env.get("SSH_AUTH_SOCK"):
+            files.reveal([agent, f"{user}/.ssh/known_hosts"])
+        files.mask_sockets()
+
+        named = [*registries.PUBLIC, *packages.mirrors, *openings.needs.hosts]
+        direct = hosts_of([*self.hosts, *openings.direct])
+        direct += [host for host in hosts_of(named) if host.is_loopback]
+        routes = direct_routes(direct)
+        self._give_names(files, routes)
+        public = [*openings.public, *PUBLIC_WEB * openings.web]
+        public += self.checkout.mirrors() if self.checkout else self.mirrors
+        mounts = files.finished()
+        wall: dict[str, Any] = {
+            "mounts": mounts,
+            "user_home": user,
+            "secrets": secrets,
+            "named": [*direct, *hosts_of(named)],
+            "public": hosts_of(public),
+            "unmentioned": hosts_of(openings.needs.unmentioned),
+            "routes": routes,
+            "proxies": _users_proxies(command.env, packages.proxy),
+            "server": self._server() if openings.own_server else None,
+            "browser": openings.browser,
+        }
+        env = self._environment({**command.env, **openings.needs.env}, git)
+        # These would load a library into bubblewrap itself, which is not confined.
+        loading = {name: env.pop(name) for name in [*env] if name.startswith("LD_")}
+        later = [word for pair in loading.items() for word in ("--setenv", *pair)]
+        flags = ["--die-with-parent", *later, "--chdir", str(command.cwd), "--"]
+        argv = [*bubblewrap.words(mounts), *flags, *command.argv]
+        return evolve(command, argv=argv, env=env, wall=wall)
+
+    def git_prefix(self, reach: Reach) -> list[str]:
+        """The words to put before one of Timon's own git commands. It gets no network."""
+        self._check(reach, Path("/"))
+        user = _user_home()
+        git, secrets = _lately(self.checkout, user, int(time.monotonic() / _FRESH_FOR))
+        files = self._files(os.environ, [git])
+        self._open(files, reach, secrets)
+        files.mask_sockets()
+        unset = ["--unsetenv", "GIT_CONFIG_GLOBAL"]
+        settings = [word for pair in _unsigned(git).items() for word in ("--setenv", *pair)]
+        # As process 1, git takes with it whatever the programs that it runs leave running.
+        flags = ["--as-pid-1", *unset, *settings, "--chdir", "/", "--"]
+        return [*bubblewrap.words(files.finished()), *flags]
+
+    def _check(self, reach: Reach, cwd: Path) -> None:
+        closed = real([*self.guarded, *toolchains.VIRTUAL_ENVIRONMENT])
+        if any(is_within(str(cwd), each) for each in closed):
+            raise Conflict(
+                f"{cwd} belongs to git or to Timon itself, so no confined agent works there.",
+                "Give the agent or the project another folder.",
+            )
+        for path in (*reach.writable, *reach.readable):
+            if os.path.realpath(path) != str(path):
+                raise Conflict(
+                    f"{path} leads through a link, to {path.resolve()}, so it cannot be confined.",
+                    "Put the folder itself back in that place.",
+                )
+
+    def _files(self, env: Mapping[str, str], settings: Sequence[UserSettings]) -> Files:
+        user = _user_home()
+        files = Files(user, str(self.home.path), self.hidden)
+        # Where agents write, a link could lead anywhere.
+        theirs = [str(each) for each in (*self.hidden, *self.writable, self.home.path)]
+        theirs = [each for each in theirs if not is_within(user, each)]
+
+        def trusted(paths: Iterable[str]) -> list[str]:
+            whole = (path for path in paths if path.startswith("/"))
+            return [path for path in whole if not any(is_within(path, each) for each in theirs)]
+
+        named = (path for each in settings for path in each.files)
+        on_path = toolchains.on_path(trusted(os.get_exec_path()), user)
+        own = [*toolchains.TIMON, *toolchains.of_program(sys.executable, user)]
+        files.reveal([*own, *on_path, *trusted([*toolchains.usual_places(env, user), *named])])
+        copies = {path: text for each in settings for path, text in each.copies.items()}
+        files.replace({path: self._stored(text) for path, text in copies.items()}, "read")
+        return files
+
+    def _stored(self, text: str) -> str:
+        """A file with this text. It is never written again, since others may have it mounted."""
+        from hashlib import sha256
+
+        content = text.encode(errors="surrogateescape")
+        file = self.home.caches(self.project) / "settings" / sha256(content).hexdigest()
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+                draft.write(content)
+            os.replace(draft.name, file)
+        return str(file)
+
+    def _give_caches(self, files: Files, cache: Cache) -> None:
+        folder, user = self.home.caches(self.project) / cache, _user_home()
+        sources = {f"{user}/{name}": f"{folder}/{name.replace('/', '-')}" for name in _CACHES}
+        for source in sources.values():
+            if not os.path.isdir(source):
+                os.makedirs(source, exist_ok=True)
+        files.replace(sources, "write")
+
+    def _give_cli(self, files: Files, openings: Openings, env: Mapping[str, str]) -> None:
+        user, needs = _user_home(), openings.needs
+        for word in openings.programs:
+            path = word if "/" in word else shutil.which(word, path=env.get("PATH"))
+            if path and path.startswith("/") and os.path.isfile(path):
+                files.reveal(toolchains.of_program(path, user))
+        for folder, own in openings.state.items():
+            own.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if files.view.shows(files.inside(folder)):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for copy, text in needs.copies.items():
+                if copy.parent == folder:
+                    (own / copy.name).unlink(missing_ok=True)  # It may have been made a link.
+                    (own / copy.name).write_text(text, "utf-8")
+        files.replace({str(folder): str(own) for folder, own in openings.state.items()}, "write")
+        files.replace(_by_name(needs.settings), "read")
+        files.replace(_by_name(needs.sign_in), "write")
+
+    def _open(self, files: Files, reach: Reach, secrets: Sequence[str]) -> None:
+        view = files.view
+        files.open(self.readable, "read")
+        files.open(self.writable, "write")
+        named = real([*self.readable, *self.writable])
+        own = real([*reach.readable, *reach.writable])
+        view.put(real([self.home.bin, *reach.readable]), "read")
+        view.put(real(reach.writable), "write")
+        top = [str(self.checkout.top)] if self.checkout else []
+        files.hide_again([*named, *own, *top])
+        users_folders = [f for f in reach.writable if not f.is_relative_to(self.home.path)]
+        run_later = [folder / name for folder in users_folders for name in RUN_AS_THE_USER]
+        view.guard(real([*self.guarded, *toolchains.TIMON]))
+        files.mask(path for path in secrets if not any(is_within(path, each) for each in named))
+        view.guard(real(run_later))
+
+    def _give_names(self, files: Files, routes: Sequence[tuple[str, Host]]) -> None:
+        """No name can be looked up inside."""
+        names = {f"{at} {host.name}\n" for at, host in routes if at.startswith("127.61.")}
+        if names:
+            local = f"127.0.0.1 localhost {os.uname().nodename}\n::1 localhost\n"
+            files.replace({"/etc/hosts": self._stored(local + "".join(sorted(names)))}, "read")
+
+    def _environment(self, env: Mapping[str, str], git: UserSettings) -> dict[str, str]:
+        user, closed = _user_home(), {*_CLOSED} - ({"SSH_AUTH_SOCK"} & {*self.pass_env})
+        kept = {k: v for k, v in env.items() if k not in closed and k.lower() not in _PROXIES}
+        proxies = {
+            "http_proxy": _PROXY,
+            "https_proxy": _PROXY,
+            "no_proxy": "localhost,127.0.0.1,::1",
+        }
+        java = f"{_JAVA} -Daether.connector.http.useSystemProperties=true"
+        return {
+            # A cache and a checkout are two mounts, so no file can be linked from one to the other.
+            "UV_LINK_MODE": "copy",
+            "npm_config_store_dir": f"{user}/.cache/pnpm-store",
+            "UV_TOOL_DIR": f"{user}/.cache/uv-tools",  # `uvx` writes there.
+            **kept,
+            **proxies,
+            **{name.upper(): value for name, value in proxies.items()},
+            "NODE_USE_ENV_PROXY": "1",
+            "YARN_HTTP_PROXY": _PROXY,
+            "YARN_HTTPS_PROXY": _PROXY,
+            "PIP_PROXY": "",
+            **{
+                name: f"{env.get(name, '')} {java}".lstrip()
+                for name in ("MAVEN_OPTS", "GRADLE_OPTS")
+            },
+            **_unsigned(git),
+        }
+
+    def _server(self) -> dict[str, Any]:
+        """It has the engine's variables, since some are settings."""
+        env = {k: v for k, v in os.environ.items() if k not in ("TIMON_URL", "TIMON_TOKEN")}
+        argv = [sys.executable, "-E", "-P", "-m", "timon_http.children", "turn"]
+        return {"argv": argv, "env": env | {"TIMON_HOME": str(self.home.path)}}
+
+
+def _user_home() -> str:
+    return os.path.expanduser("~").rstrip("/") or "/"
+
+
+def _by_name(paths: Iterable[Path]) -> dict[str, str]:
+    return {str(path): os.path.realpath(path) for path in paths if os.path.exists(path)}
+
+
+def _of_checkout(checkout: Checkout | None, user_home: str) -> tuple[UserSettings, list[str]]:
+    git = user_settings.of_git(checkout.top if checkout else Path("/"), user_home)
+    return git, checkout.secrets() if checkout else []
+
+
+@lru_cache(maxsize=16)
+def _lately(
+    checkout: Checkout | None, user_home: str, _when: int
+) -> tuple[UserSettings, list[str]]:
+    """One step runs many git commands."""
+    return _of_checkout(checkout, user_home)
+
+
+def _unsigned(git: UserSettings) -> dict[str, str]:
+    """No key is inside the wall. Timon signs these commits when it collects them."""
+    return {"GIT_CONFIG_PARAMETERS": "'commit.gpgsign=false'"} if git.signs else {}
+
+
+def _users_proxies(env: Mapping[str, str], configured: str | None) -> dict[str, str]:
+    named = {name: env.get(name) or env.get(name.upper()) for name in _PROXIES}
+    general = named["all_proxy"] or configured
+    found = {scheme: named[f"{scheme}_proxy"] or general for scheme in ("http", "https")}
+    return {key: value for key, value in (found | {"no": named["no_proxy"]}).items() if value}
