@@ -1,8 +1,9 @@
 """What an operation knows while its transaction is open."""
 
 import os
+from collections.abc import Mapping
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import peewee
@@ -41,7 +42,9 @@ class Transaction:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.of(read_settings())
+        names = [name for name in os.environ if name.startswith("TIMON_")]
+        variables = tuple((name, os.environ.get(name, "")) for name in names)
+        return _settings_from(tuple(_stored().items()), variables)
 
     def record(
         self,
@@ -72,8 +75,23 @@ class Transaction:
 
 
 def read_settings() -> list[Setting]:
-    stored = {row.key: row.value for row in SettingRow.where()}
-    return [settings.resolve(key, stored, os.environ) for key in settings.KEYS]
+    return _resolved(_stored(), os.environ)
+
+
+def _stored() -> dict[str, int | str]:
+    return {row.key: row.value for row in SettingRow.where()}
+
+
+def _resolved(stored: Mapping[str, int | str], variables: Mapping[str, str]) -> list[Setting]:
+    return [settings.resolve(key, stored, variables) for key in settings.KEYS]
+
+
+@lru_cache(maxsize=8)
+def _settings_from(
+    stored: tuple[tuple[str, int | str], ...], variables: tuple[tuple[str, str], ...]
+) -> Settings:
+    """Every tick asks, and the answer seldom changes."""
+    return Settings.of(_resolved(dict(stored), dict(variables)))
 
 
 def last_event_id() -> int:

@@ -1,5 +1,8 @@
 """Sending the triggers' webhooks: at least once, under one id, and a fixed number of times."""
 
+from typing import Any
+
+from timon_core.foundation.queries import Prepared, blank
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation import outgoing_requests, trigger_upkeep
@@ -11,9 +14,13 @@ from timon_core.store.automation.triggers import FiringRow, TriggerRow
 
 def due(tx: Transaction) -> list[int]:
     """The triggers that have one to send."""
-    rows = FiringRow.select(FiringRow.trigger_id).where(FiringRow.retry_at <= tx.now)
-    ids = {row.trigger_id for row in rows}
-    return [row.id for row in TriggerRow.having("id", id=[*ids], enabled=True)] if ids else []
+    ids = [id for (id,) in _with_one_due(now=FiringRow.retry_at.db_value(tx.now))]
+    return [row.id for row in TriggerRow.having("id", id=ids, enabled=True)]
+
+
+@Prepared
+def _with_one_due() -> Any:
+    return FiringRow.select(FiringRow.trigger_id).where(FiringRow.retry_at <= blank("now"))
 
 
 def send_next(session: Session, trigger_id: int) -> None:
