@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import shutil
 import tempfile
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.kit.agent_calls import waiting_process
 from tests.kit.clock import Clock
 from tests.kit.fork_server import ForkServer
 from tests.kit.isolation import OUTER_ENVIRONMENT, scrub_environment
@@ -28,6 +30,12 @@ def pytest_configure(config):
     shield = Path(tempfile.mkdtemp(prefix="timon-tests-"))
     config.add_cleanup(lambda: shutil.rmtree(shield, ignore_errors=True))
     scrub_environment(shield)
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays to the end, so the collector need not search it again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -55,9 +63,23 @@ def clock():
     return Clock()
 
 
+@pytest.fixture(scope="session")
+def _new_home(tmp_path_factory):
+    """Copying a new home is far quicker than running the migrations."""
+    Timon.open(path := tmp_path_factory.mktemp("new") / "home").close()
+    return path
+
+
 @pytest.fixture
-def timon(home, clock):
-    with Timon.open(home, clock=clock) as handle:
+def opened_home(home, _new_home):
+    if not home.exists():
+        shutil.copytree(_new_home, home)
+    return home
+
+
+@pytest.fixture
+def timon(opened_home, clock):
+    with Timon.open(opened_home, clock=clock) as handle:
         yield handle
 
 
@@ -72,9 +94,15 @@ def repo(tmp_path):
     return Repo.create(tmp_path / "repo")
 
 
+@pytest.fixture(scope="session")
+def agent_calls(tmp_path_factory):
+    with waiting_process(tmp_path_factory.mktemp("calls")) as fifo:
+        yield fifo
+
+
 @pytest.fixture
-def stage(timon, repo, home, tmp_path):
+def stage(timon, repo, home, tmp_path, agent_calls):
     """The project `acme`, with a coder that adds a file and a reviewer that approves."""
-    stage = Stage(timon, repo, home, tmp_path / "stage")
+    stage = Stage(timon, repo, home, tmp_path / "stage", agent_calls)
     yield stage
     stage.close()

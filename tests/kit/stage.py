@@ -6,12 +6,14 @@ import sys
 from tests.kit.clock import wait_for
 
 # Every scripted agent starts with this. `call` uses the public API with the mission's own token.
+# On a local home it hands the call to `agent_calls.py`, if the stage has that process.
 _PRELUDE = """set -e
 STAGE={folder}
+CALLS={calls}
 PROMPT=$STAGE/prompt-${{TIMON_TASK_ID:-of-$TIMON_MISSION_ID}}
 cat > "$PROMPT"
 echo "${{TIMON_TASK_TYPE:-talk}} $TIMON_TASK_ID" >> "$STAGE/runs"
-call() {{ {python} -P -c '
+call_directly() {{ {python} -P -c '
 import sys
 from timon_core import Timon, TimonError
 arguments = dict(word.split("=", 1) for word in sys.argv[3:]) | {{"id": int(sys.argv[2])}}
@@ -22,6 +24,16 @@ try:
 except TimonError as error:
     sys.exit(f"{{error.code}}: {{error}}")
 ' "$@"; }}
+hand_over() (
+    request=$(mktemp "$CALLS.XXXXXX")
+    printf '%s\\0' "$TIMON_HOME" "$TIMON_TOKEN" "$@" > "$request"
+    mkfifo "$request.done"
+    {{ echo "$request" > "$CALLS"; read -r _ <&9; }} 9<> "$request.done"
+    [ ! -s "$request" ] || ! cat "$request" >&2
+)
+call() {{
+    if [ -z "$TIMON_URL" ] && [ -p "$CALLS" ]; then hand_over "$@"; else call_directly "$@"; fi
+}}
 close() {{ call tasks.done "$TIMON_TASK_ID" "$@"; }}
 land() {{ {python} -P -c '
 import sys
@@ -40,8 +52,9 @@ first() {{ mkdir "$STAGE/$1" 2>/dev/null; }}
 class Stage:
     """A project whose agents are shell scripts standing in for the model."""
 
-    def __init__(self, timon, repo, home, folder):
+    def __init__(self, timon, repo, home, folder, calls=""):
         self.timon, self.repo, self.home, self.folder = timon, repo, home, folder
+        self._calls = calls
         folder.mkdir()
         timon.projects.create("acme", cwd=str(repo.path))
         timon.config.set("retry_delay_ms", 0)
@@ -51,7 +64,8 @@ class Stage:
 
     def cast(self, role, script, *, closes_on_exit=True, project="acme"):
         path = self.folder / f"{project}.{role}.sh"
-        quoted = {"folder": shlex.quote(str(self.folder)), "python": shlex.quote(sys.executable)}
+        paths = {"folder": self.folder, "calls": self._calls, "python": sys.executable}
+        quoted = {name: shlex.quote(str(path)) for name, path in paths.items()}
         # A new file, since a shell that is at work would read on in one that is rewritten.
         (draft := path.with_suffix(".new")).write_text(_PRELUDE.format(**quoted) + script + "\n")
         draft.replace(path)
