@@ -29,8 +29,8 @@ from timon_core.foundation.operation import Operation
 from timon_core.foundation.schema import schema_of
 from timon_core.rules.access.settings import KEYS
 from timon_http.openapi import document
-from timon_mcp.finder import FINDERS
 from timon_mcp.tool_list import SERVER_TOOLS
+from timon_mcp.tool_search import FINDERS
 from timon_mcp.tools import describe
 
 SNAPSHOT = Path(__file__).parent.parent / "tests/compatibility/public_api.json"

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from timon_cli.current_project import lists_projects, project_here, project_parameter
 from timon_cli.errors import UsageError
 from timon_cli.flags import arguments_from, can_be_followed
-from timon_cli.here import lists_projects, project_here, project_parameter
 from timon_cli.parser import Options
 from timon_cli.terminal import note, say_json
 from timon_core import Timon

@@ -9,11 +9,11 @@ import uuid
 from collections.abc import Iterator
 
 from timon_cli.answering import Answering
+from timon_cli.current_project import project_here
 from timon_cli.errors import UsageError, report
-from timon_cli.feed import Feed
-from timon_cli.here import project_here
 from timon_cli.keyboard import Keyboard, keyboard
 from timon_cli.layout import paragraph
+from timon_cli.mission_feed import Feed
 from timon_cli.parser import Options, Parser
 from timon_cli.progress import warnings_as_lines
 from timon_cli.terminal import note

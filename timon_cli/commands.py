@@ -316,7 +316,7 @@ OWN_WORDS = {
     "agent set-avatar": "set_avatar",
     "git-credential": "git_credential",
     "task attach": "attach",
-    "import": "importing",
+    "import": "import_backlog",
     "inbox": "inbox",
     "terminal": "enter_terminal",
 }
@@ -351,7 +351,7 @@ PROGRAMS = {
     "mcp serve": Program("serve_mcp", "Offer Timon's tools to an MCP client over stdio."),
     "mcp install": Program("install_mcp", "Print what connects your own agent CLI to the board."),
     "workflow import": Program("import_workflow", "Make a workflow's draft from a file."),
-    "backup restore": Program("restore", "Put a backup back. What it replaces is kept."),
+    "backup restore": Program("restore_backup", "Put a backup back. What it replaces is kept."),
     "service install": Program("service", "Write a systemd or launchd service for `timon serve`."),
     "completion": Program("completion", "Print the script that completes commands in a shell."),
 }

@@ -1,6 +1,6 @@
 """`timon completion`. The script asks Timon at each Tab, so it never goes out of date."""
 
-from timon_cli import find_command, usage
+from timon_cli import command_lists, find_command
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
 
@@ -61,5 +61,5 @@ def _candidates(before: list[str], start: str) -> list[str]:
     if command := find_command.command_named(name):
         words = command.parser.words_after(rest, start)
     else:
-        words = [] if rest else usage.words_after(name)
+        words = [] if rest else command_lists.words_after(name)
     return [word for word in words if word.startswith(start)]

@@ -5,8 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
+from timon_cli.current_project import project_here
 from timon_cli.flags import add_flags as add_operations_flags
-from timon_cli.here import project_here
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
 from timon_cli.views import terminals

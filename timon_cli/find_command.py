@@ -6,7 +6,7 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from timon_cli import calls, usage
+from timon_cli import calls, command_lists
 from timon_cli.commands import COMMANDS, OWN_WORDS, PROGRAMS, with_plugins
 from timon_cli.flags import add_flags
 from timon_cli.parser import Parser
@@ -33,8 +33,8 @@ def prepare(words: list[str], *, as_json: bool) -> Callable[[], int]:
     command = command_named(name)
     if command is None:
         if rest and rest[0] in _HELP:
-            return partial(_print, usage.overview(name))
-        raise usage.unknown(name, rest)
+            return partial(_print, command_lists.overview(name))
+        raise command_lists.unknown(name, rest)
     if wants_help:
         return partial(_print, command.parser.format_help())
     return partial(command.execute, command.parser.read(rest), as_json=as_json)
@@ -44,7 +44,7 @@ def command_named(name: str) -> Command | None:
     if name in PROGRAMS or name in OWN_WORDS:
         module = OWN_WORDS.get(name) or PROGRAMS[name].module
         program = importlib.import_module(f"timon_cli.{module}")
-        parser = Parser(name, usage.summary(name))
+        parser = Parser(name, command_lists.summary(name))
         program.add_flags(parser)
         return Command(parser, program.execute)
     if target := COMMANDS.get(name) or with_plugins().get(name):

@@ -13,11 +13,11 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import attrs
 
 from timon_cli.commands import ONE_PROJECT, SHORT_FLAGS
-from timon_cli.concealed import read_pairs, read_value
+from timon_cli.current_project import lists_projects, project_parameter
 from timon_cli.errors import UsageError
 from timon_cli.files import open_input, read_attachments
-from timon_cli.here import lists_projects, project_parameter
 from timon_cli.parser import Options, Parser
+from timon_cli.secret_input import read_pairs, read_value
 from timon_core import InvalidInput
 from timon_core.foundation.json_values import is_concealed
 from timon_core.foundation.operation import Operation, Parameter

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from timon_cli.current_project import project_here
 from timon_cli.files import open_input
-from timon_cli.here import project_here
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
 from timon_cli.views import workflows

@@ -78,7 +78,7 @@ if TYPE_CHECKING:
     from timon_core.operations.team.skills import Skills
     from timon_core.operations.team.workers import Workers
     from timon_core.operations.team.workspaces import Workspaces
-    from timon_core.rules.access.restore import Restored
+    from timon_core.rules.access.backup_restore import Restored
 
 A = TypeVar("A")
 
@@ -223,9 +223,10 @@ class Timon:
     ) -> "Restored":
         """Put a backup into a local home that nobody has open. What it replaces is kept."""
         from timon_core.foundation.home import Home
-        from timon_core.operations.board.backup_restore import restore
+        from timon_core.operations.access.backup_restore import restore
+        from timon_core.operations.board.queue import Queue
 
-        return restore(Path(backup), Home(home))
+        return restore(Path(backup), Home(home), lambda session: Queue(session).stop())
 
     def acting_as(self, token: str) -> Self:
         """A handle for the token's caller. The token is checked at each call."""

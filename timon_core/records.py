@@ -1,11 +1,11 @@
 """The frozen records that operations return."""
 
+from timon_core.rules.access.backup_restore import Restored
 from timon_core.rules.access.backups import Backup, BackupStatus
 from timon_core.rules.access.docs import ManualPage, Passage
 from timon_core.rules.access.events import AuditEntry, Event
 from timon_core.rules.access.permissions import AccountRole, Token, User
 from timon_core.rules.access.plugins import Plugin
-from timon_core.rules.access.restore import Restored
 from timon_core.rules.access.settings import Setting
 from timon_core.rules.access.signins import SignIn
 from timon_core.rules.actions import Action
@@ -39,7 +39,7 @@ from timon_core.rules.board.attachments import Attachment, File, NewFile
 from timon_core.rules.board.budgets import Budget, Cap
 from timon_core.rules.board.ideas import Idea, IdeaCount
 from timon_core.rules.board.kanban import Column, Graph, Neighbour, Tile
-from timon_core.rules.board.models import Pick, Plan, ProjectRole, SeriesChoice
+from timon_core.rules.board.model_choice import Pick, Plan, ProjectRole, SeriesChoice
 from timon_core.rules.board.presets import Preset, PresetApplied, RoleModel, Skipped
 from timon_core.rules.board.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.board.readiness import Why

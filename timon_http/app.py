@@ -14,7 +14,7 @@ from timon_core import Forbidden, Timon, Unauthenticated
 from timon_core.foundation.home import Home
 from timon_core.pools.worker_api import WorkerApi
 from timon_core.rules.access import host_names
-from timon_http import hooks, problems, web, worker_api
+from timon_http import incoming_webhooks, problems, web, worker_api
 from timon_http.mcp import Mcp
 from timon_http.openapi import document
 from timon_http.resources import Download, EventStream, Fixed, Operations
@@ -43,7 +43,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
     app.add_route("/api/cards/{id}/content", Download("cards.content"))
     app.add_route("/api/agents/{name}/avatar/content", Download("avatars.read"))
     app.add_route("/api/operations/{name}", operations)
-    app.add_route(hooks.PREFIX + "{name}", hooks.Hook(owner))
+    app.add_route(incoming_webhooks.PREFIX + "{name}", incoming_webhooks.Hook(owner))
     app.add_route("/mcp/{server}", Mcp(waiters))
     worker_api.install(app, for_workers)
     web.install(app, owner, Home(home).path, waiters)
@@ -72,7 +72,7 @@ class _Door:
         host_names.check_request(req.netloc, req.get_header("Origin"), self._allowed_hosts)
         if web.serves(req.path):  # It has a door of its own, for cookies.
             return
-        if req.path.startswith(hooks.PREFIX):
+        if req.path.startswith(incoming_webhooks.PREFIX):
             return
         scheme, _, token = (req.auth or "").partition(" ")
         if scheme.lower() != "bearer":

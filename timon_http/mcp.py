@@ -14,8 +14,8 @@ from timon_http.waits import Waiters, no_seat, stopping
 from timon_mcp import stateless
 from timon_mcp.servers import server_named
 from timon_mcp.stateless import Reply
-from timon_mcp.stepwise import Stepwise
 from timon_mcp.tools import Call
+from timon_mcp.waiting_calls import Stepwise
 
 _STREAM = "text/event-stream"
 

@@ -9,8 +9,8 @@ from timon_core import Timon
 from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import Arguments
 from timon_http.arguments import arguments_of, check_folders
+from timon_http.event_stream import open_stream
 from timon_http.routes import Route
-from timon_http.stream import open_stream
 from timon_http.waits import Waiters
 
 

@@ -13,7 +13,7 @@ from mcp.shared.message import SessionMessage
 from timon_core import Timon
 from timon_mcp import stateless
 from timon_mcp.servers import Server, server_named
-from timon_mcp.stepwise import Stepwise
+from timon_mcp.waiting_calls import Stepwise
 
 
 def serve(timon: Timon, server: str = "timon") -> None:

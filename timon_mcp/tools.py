@@ -17,8 +17,8 @@ from timon_core.rules.board.attachments import File, check_inline
 from timon_core.rules.board.readiness import Why
 from timon_core.rules.errors import show
 from timon_mcp.cures import with_tools
-from timon_mcp.finder import FINDERS, found, unwrapped
 from timon_mcp.tool_list import FEW, SERVER, TOOLS
+from timon_mcp.tool_search import FINDERS, found, unwrapped
 
 Json = dict[str, Any]
 Call = Callable[[str, Arguments], object]  # As `Timon.call`.

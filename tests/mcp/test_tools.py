@@ -4,8 +4,8 @@ import jsonschema
 import pytest
 
 from timon_core import Timon
-from timon_mcp.finder import FINDERS
 from timon_mcp.tool_list import ASK_TOOLS, INDEX_TOOLS, NO_TOOL, TOOLS
+from timon_mcp.tool_search import FINDERS
 from timon_mcp.tools import call_tool, describe, list_tools
 
 

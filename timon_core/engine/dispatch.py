@@ -4,12 +4,12 @@ from timon_core.engine.board.budgets import tell_of_caps
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
-from timon_core.operations.board.models import Planner
+from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
 from timon_core.operations.missions import transcripts
 from timon_core.operations.team.agent_fields import hire
 from timon_core.rules.access.escalation import lowest
-from timon_core.rules.board.models import Pick
+from timon_core.rules.board.model_choice import Pick
 from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow

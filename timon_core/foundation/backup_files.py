@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timon_core.foundation.database import SCHEMA_VERSION
 from timon_core.foundation.home import Home
-from timon_core.rules.access.restore import ids_after_restore
+from timon_core.rules.access.backup_restore import ids_after_restore
 from timon_core.rules.errors import Conflict, NewerDatabase, StorageFailed
 
 DATABASE, _SKILLS = "timon.db", "skills"  # As in a home, so that a copy can serve as one.

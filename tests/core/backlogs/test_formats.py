@@ -8,7 +8,7 @@ import pytest
 
 from timon_core import DependencyCycle, InvalidInput
 from timon_core.rules.board import backlogs
-from timon_core.rules.board.backlogs.links import Links
+from timon_core.rules.board.backlogs.dependencies import Links
 
 SAMPLES = Path(__file__).with_name("samples")
 TABLE, SHOW, YEN, BASKET = (

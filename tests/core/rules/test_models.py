@@ -1,7 +1,7 @@
 import pytest
 
 from timon_core.records import Backend
-from timon_core.rules.board.models import Level, choose, offers, with_defaults
+from timon_core.rules.board.model_choice import Level, choose, offers, with_defaults
 
 BACKENDS = {
     "claude": Backend(name="claude"),

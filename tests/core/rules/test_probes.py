@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from timon_core.backends.probes import codex
-from timon_core.rules.board.models import Level, choose, offers
+from timon_core.rules.board.model_choice import Level, choose, offers
 from timon_core.rules.team import doctor
 from timon_core.rules.team.agents import INSTALL, Backend, Gauge
 from timon_core.rules.team.probes import TESTED_VERSIONS, Answer, lack, reopens

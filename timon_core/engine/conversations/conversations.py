@@ -12,7 +12,7 @@ from timon_core.engine.threads import Threads, log
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.readiness import LiveWork
-from timon_core.operations.missions import endings, transcripts
+from timon_core.operations.missions import conversation_outcomes, transcripts
 from timon_core.operations.missions.runs import end_run, is_void, supervise
 from timon_core.operations.team.working_folders import home_folder
 from timon_core.rules.board.readiness import Wait
@@ -98,7 +98,7 @@ class Conversation:
             return
         if mission.unattended >= rules.MAX_UNATTENDED:
             reason = f"It has taken {mission.unattended} turns with no word from a person."
-            endings.stop(tx, mission, f"{reason} Write to it, and it goes on.")
+            conversation_outcomes.stop(tx, mission, f"{reason} Write to it, and it goes on.")
             return
         backend, model = choice
         if backend != mission.backend:
@@ -158,7 +158,7 @@ class Conversation:
                 transcripts.give_back(mission)
                 transcripts.announce(tx, mission, "mission.deferred", "will take its turn again")
             elif ending.kind != "finished":
-                endings.fail(tx, mission, ending.error or "The agent crashed.")
+                conversation_outcomes.fail(tx, mission, ending.error or "The agent crashed.")
             else:
                 transcripts.note_answer(tx, mission, ending.answer)
                 if queued(mission.id):
@@ -166,7 +166,7 @@ class Conversation:
                         tx, mission, "mission.answered", "has answered, and goes on"
                     )
                 else:
-                    endings.complete(tx, mission, ending.answer)
+                    conversation_outcomes.complete(tx, mission, ending.answer)
 
 
 def _advance(conversation: Conversation) -> None:
@@ -181,4 +181,4 @@ def _advance(conversation: Conversation) -> None:
         if not isinstance(error, TimonError | OSError):
             log.exception("A conversation met an unexpected error.")
         with contextlib.suppress(Overtaken), conversation.writing() as (tx, mission):
-            endings.fail(tx, mission, str(error) or repr(error))
+            conversation_outcomes.fail(tx, mission, str(error) or repr(error))

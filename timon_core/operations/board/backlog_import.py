@@ -10,9 +10,9 @@ from timon_core.foundation.rows import Row
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import git_is_installed
 from timon_core.rules.board import tasks, transfer
+from timon_core.rules.board.backlogs.dependencies import Links
 from timon_core.rules.board.backlogs.items import Backlog, Item, key_of, one_line, unknown_words
-from timon_core.rules.board.backlogs.links import Links
-from timon_core.rules.board.backlogs.matching import Origin, recognise
+from timon_core.rules.board.backlogs.repeated_imports import Origin, recognise
 from timon_core.rules.board.transfer import Destination, Imported, ImportedItem
 from timon_core.rules.errors import some
 from timon_core.store.board.ideas import IdeaRow

@@ -8,10 +8,10 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.kanban import tiles
-from timon_core.operations.board.models import Planner
+from timon_core.operations.board.model_choice import Planner
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.board.kanban import Column, Graph, Tile
-from timon_core.rules.board.models import Plan
+from timon_core.rules.board.model_choice import Plan
 from timon_core.rules.board.tasks import StatusInput, TaskType
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.values import Between, Cursor, Id, Limit, Name, Page, Search, Slug

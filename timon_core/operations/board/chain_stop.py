@@ -4,7 +4,7 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.readiness import LiveWork
-from timon_core.operations.missions import endings
+from timon_core.operations.missions import conversation_outcomes
 from timon_core.operations.missions.runs import job_of, see_off
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict
@@ -21,7 +21,7 @@ def stop_everything(tx: Transaction, reason: str) -> list[TaskRow]:
     for task_id in live_work.missions:  # Agents that linger after closing their task.
         task_status.take_over(tx, TaskRow.by_id(task_id))
     for mission in live_work.conversations.values():
-        endings.stop(tx, mission, reason)
+        conversation_outcomes.stop(tx, mission, reason)
     return stopped
 
 

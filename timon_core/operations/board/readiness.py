@@ -8,7 +8,7 @@ from functools import partial
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.budget_totals import BudgetTotals
-from timon_core.operations.board.models import Planner
+from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.board.project_problems import has_slow_fetch, problem_of
 from timon_core.operations.missions.runs import job_of
 from timon_core.operations.team.confinement import denials, what_is_lacking

@@ -8,7 +8,7 @@ from timon_core.host.delivery.git.commands import git_is_installed
 from timon_core.operations.board import task_status
 from timon_core.operations.board.dependencies import set_dependencies
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.operations.board.models import Planner
+from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.team import mode_limits
 from timon_core.operations.team.agent_choices import check_pair, hand_out
 from timon_core.operations.team.roles import project_awaiting

@@ -13,8 +13,9 @@ from timon_core.operations.board.home_import import Move
 from timon_core.rules.access import permissions
 from timon_core.rules.board import backlogs
 from timon_core.rules.board.attachments import File, FileName
-from timon_core.rules.board.backlogs.links import Links
-from timon_core.rules.board.transfer import Destination, Export, Imported, as_csv
+from timon_core.rules.board.backlogs.dependencies import Links
+from timon_core.rules.board.csv_export import as_csv
+from timon_core.rules.board.transfer import Destination, Export, Imported
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.values import Slug
 from timon_core.store.access import dump

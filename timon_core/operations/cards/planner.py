@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from timon_core.foundation.json_values import read_argument, to_json
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board.models import Planner
+from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.board.presets import preset_named
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.team.agent_choices import chosen_backend
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import presets
-from timon_core.rules.board.models import NO_FALLBACK
+from timon_core.rules.board.model_choice import NO_FALLBACK
 from timon_core.rules.board.presets import Purpose, RoleModel
 from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.rules.cards import planner, questions

@@ -3,7 +3,7 @@
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
-from timon_core.operations.missions import endings
+from timon_core.operations.missions import conversation_outcomes
 from timon_core.rules.conversations import conversations
 from timon_core.rules.conversations.conversations import ScopeStopped
 from timon_core.store.board.tasks import TaskRow
@@ -16,7 +16,7 @@ def kill(tx: Transaction, mission: MissionRow) -> None:
     """With the missions that it started, which would work for nobody. Its tasks go on."""
     reason = f"{tx.caller.name} has stopped it."
     if mission.task_id is None:
-        endings.stop(tx, mission, reason)
+        conversation_outcomes.stop(tx, mission, reason)
     elif mission.ended_at is None:
         task = TaskRow.by_id(mission.task_id)
         if task.status == "IN_PROGRESS":
@@ -78,5 +78,5 @@ def _stop_all(tx: Transaction, missions: list[MissionRow]) -> tuple[int, ...]:
     stopped = [each for each in others if conversations.may_read(caller, each.account_id)]
     at_work = tuple(sorted(each.id for each in stopped if each.ended_at is None))
     for mission in stopped:
-        endings.stop(tx, mission, f"{caller.name} has stopped it.")
+        conversation_outcomes.stop(tx, mission, f"{caller.name} has stopped it.")
     return at_work

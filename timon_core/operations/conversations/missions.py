@@ -12,7 +12,7 @@ from timon_core.operations.board import task_status
 from timon_core.operations.conversations import mission_records, mission_stop
 from timon_core.operations.conversations.mission_records import mission_record, readable, steerable
 from timon_core.operations.conversations.new_missions import address, open_conversation
-from timon_core.operations.missions import endings
+from timon_core.operations.missions import conversation_outcomes
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
@@ -145,7 +145,7 @@ class Missions(Area):
             time.sleep(_POLL)
         if mission.ended_at and mission.parent_id and mission.parent_id == tx.caller.mission_id:
             with self._session.writing():  # Its parent has the answer, and need not be woken.
-                for row in endings.unheard_returns(mission.parent_id, id):
+                for row in conversation_outcomes.unheard_returns(mission.parent_id, id):
                     row.delete_instance()
         text = answer.text if answer and answer.turn == mission.turn else None
         return Awaited(mission=record, answer=text, timed_out=mission.ended_at is None)

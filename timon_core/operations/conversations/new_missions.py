@@ -10,7 +10,7 @@ from timon_core.operations.team.agent_choices import chosen_backend, hand_out
 from timon_core.rules.access.escalation import Rights, lowest
 from timon_core.rules.access.permissions import Delegation
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.board.models import Level, choose
+from timon_core.rules.board.model_choice import Level, choose
 from timon_core.rules.conversations import conversations
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.store.missions.missions import MissionRow, calling_mission, live_missions

@@ -5,7 +5,7 @@ from timon_core.operations.team.toolsets import grants_of, looked_up
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import NOTHING, Giver, Rights
 from timon_core.rules.access.permissions import require_project
-from timon_core.rules.board.models import NO_FALLBACK, check_offered
+from timon_core.rules.board.model_choice import NO_FALLBACK, check_offered
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.store.missions.missions import calling_mission
 from timon_core.store.team.agents import AgentRow

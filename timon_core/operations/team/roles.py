@@ -7,7 +7,7 @@ from timon_core.operations.team.agent_choices import check_pair, hand_out
 from timon_core.operations.team.agent_fields import check_not_own_reviewer
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_project
-from timon_core.rules.board.models import ProjectRole
+from timon_core.rules.board.model_choice import ProjectRole
 from timon_core.rules.board.routing import ROLE_OF_TYPE, project_in_name
 from timon_core.rules.board.tasks import TaskType
 from timon_core.rules.errors import InvalidInput

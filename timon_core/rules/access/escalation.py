@@ -6,7 +6,7 @@ from pathlib import PurePath
 from attrs import Factory
 
 from timon_core.rules.access.permissions import Caller
-from timon_core.rules.board.models import NO_FALLBACK
+from timon_core.rules.board.model_choice import NO_FALLBACK
 from timon_core.rules.errors import Forbidden, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import TRUST_OF, Trust

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from timon_core.rules.actions import FROM_HINT, Action, Hint, action, restored
-from timon_core.rules.board.models import Plan
+from timon_core.rules.board.model_choice import Plan
 from timon_core.rules.delivery.chains import Hold, HoldKind
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.errors import some

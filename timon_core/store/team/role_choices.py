@@ -6,7 +6,7 @@ from typing import Any
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules.board.models import SeriesChoice
+from timon_core.rules.board.model_choice import SeriesChoice
 from timon_core.rules.board.presets import Preset, RoleModel
 
 

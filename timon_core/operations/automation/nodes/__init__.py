@@ -1,9 +1,9 @@
 """The catalogue of node types. A new type is one subclass of `Kind`, and one entry here."""
 
+from timon_core.operations.automation.nodes.http_requests import Http
 from timon_core.operations.automation.nodes.kind import Kind
 from timon_core.operations.automation.nodes.people import Approval, Notify
-from timon_core.operations.automation.nodes.plugged import Plugged, plugged_types
-from timon_core.operations.automation.nodes.requests import Http
+from timon_core.operations.automation.nodes.plugins import Plugged, plugged_types
 from timon_core.operations.automation.nodes.routing import Condition, End, Join, Loop, Start, Wait
 from timon_core.operations.automation.nodes.work import Agent, Task
 from timon_core.rules.automation.workflows.definitions import NodeType, WorkflowDefinition

@@ -10,9 +10,10 @@ from timon_core.rules.board.backlogs import (
     spreadsheet,
     task_master,
 )
-from timon_core.rules.board.backlogs.fields import json_values, text_of
+from timon_core.rules.board.backlogs.decoding import json_values, text_of
 from timon_core.rules.board.backlogs.items import Backlog
-from timon_core.rules.board.transfer import EXPORT_MARK, check_size, is_export
+from timon_core.rules.board.backlogs.limits import check_size
+from timon_core.rules.board.transfer import EXPORT_MARK, is_export
 from timon_core.rules.errors import InvalidInput, show
 
 

@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 
 import yaml
 
-from timon_core.rules.board.backlogs.fields import Fields, text_of
-from timon_core.rules.board.backlogs.items import Backlog, Item, within_limit
-from timon_core.rules.board.transfer import TASK_FOLDERS, check_size
+from timon_core.rules.board.backlogs.decoding import Fields, text_of
+from timon_core.rules.board.backlogs.items import Backlog, Item
+from timon_core.rules.board.backlogs.limits import check_size, within_limit
+from timon_core.rules.board.transfer import TASK_FOLDERS
 from timon_core.rules.errors import InvalidInput, show
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from timon_core.rules.board.backlogs.fields import Fields
-from timon_core.rules.board.backlogs.items import Backlog, Item, sections, within_limit
+from timon_core.rules.board.backlogs.decoding import Fields
+from timon_core.rules.board.backlogs.items import Backlog, Item, sections
+from timon_core.rules.board.backlogs.limits import within_limit
 
 
 def read(values: list[tuple[int, Any]]) -> Backlog:

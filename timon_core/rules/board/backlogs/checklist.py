@@ -8,13 +8,8 @@ from itertools import islice
 
 from attrs import Factory, define
 
-from timon_core.rules.board.backlogs.items import (
-    MAX_ITEMS,
-    Backlog,
-    Item,
-    ref_by_title,
-    within_limit,
-)
+from timon_core.rules.board.backlogs.items import Backlog, Item, ref_by_title
+from timon_core.rules.board.backlogs.limits import MAX_ITEMS, within_limit
 
 _BULLET = r"[-*+•\u2013]|[0-9]+[.)]"
 _BOX = re.compile(rf"\s*+(?:(?:{_BULLET})\s*+|(?=\[[ xX]\]))\[(\s*+[^\]]?\s*+)\](?![(:\[])(.*)")

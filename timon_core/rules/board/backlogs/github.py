@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from timon_core.rules.board.backlogs.fields import Fields
-from timon_core.rules.board.backlogs.items import Backlog, Item, letters, priority_of, within_limit
+from timon_core.rules.board.backlogs.decoding import Fields
+from timon_core.rules.board.backlogs.items import Backlog, Item, letters, priority_of
+from timon_core.rules.board.backlogs.limits import within_limit
 
 _WAITS = re.compile(r"(?i)\b(?:depends on|blocked by):?((?:[ ,&]*(?:and )?#\d+)+)")
 

@@ -3,21 +3,17 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from typing import Literal
 
 from attrs import field
 
+from timon_core.rules.board.backlogs.limits import check_lengths
 from timon_core.rules.board.tasks import TaskType
 from timon_core.rules.board.transfer import Format
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 
 State = Literal["open", "held", "done"]
-
-MAX_ITEMS = 50_000
-_LONGEST_TITLE = 500
-_LONGEST_TEXT = 1_000_000
 
 _STATES: dict[State, str] = {
     "open": "open todo pending new backlog triage ready selectedfordevelopment planned notstarted "
@@ -62,11 +58,7 @@ class Item:
     def __attrs_post_init__(self) -> None:
         if not self.title:
             raise InvalidInput(f"{self.place} has no title.", "Give it one, or remove it.")
-        if len(self.title) > _LONGEST_TITLE or len(self.description) > _LONGEST_TEXT:
-            raise InvalidInput(
-                f"{self.place} is too long: {show(self.title)}.",
-                f"Keep a title to {_LONGEST_TITLE} characters and its text to {_LONGEST_TEXT:,}.",
-            )
+        check_lengths(self.place, self.title, self.description)
         texts = (self.ref, self.title, self.description, self.status, self.group, self.link)
         if re.search(r"[\0\ud800-\udfff]", "".join((*texts, *self.needs, self.born))):
             raise InvalidInput(f"{self.place} holds a character that is not text.", "Remove it.")
@@ -135,19 +127,6 @@ def unknown_words(items: list[Item]) -> list[str]:
     levels = {i.priority: None for i in items if i.priority and not priority_of(i.priority)}
     found = {"statuses count as open": statuses, "priorities count as 3": levels}
     return [f"These {rule}: {some(map(show, words))}." for rule, words in found.items() if words]
-
-
-def within_limit(items: Iterable[Item]) -> list[Item]:
-    """Stops reading at the limit."""
-    taken: list[Item] = []
-    for item in items:
-        if len(taken) == MAX_ITEMS:
-            raise InvalidInput(
-                f"{item.place} is past the {MAX_ITEMS:,} entries that one import takes.",
-                "Split the file.",
-            )
-        taken.append(item)
-    return taken
 
 
 def sections(opening: str, **named: str) -> str:

@@ -19,9 +19,9 @@ from timon_core.rules.board.backlogs.items import (
     ref_by_title,
     sections,
     state_of,
-    within_limit,
 )
-from timon_core.rules.board.transfer import MAX_BACKLOG, unguarded
+from timon_core.rules.board.backlogs.limits import MAX_BACKLOG, within_limit
+from timon_core.rules.board.csv_export import unguarded
 from timon_core.rules.errors import InvalidInput, show, some
 
 # What each field may be called, best first. Jira repeats a column for each link.

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from timon_core.rules.board.backlogs.fields import Fields
-from timon_core.rules.board.backlogs.items import Backlog, Item, sections, within_limit
+from timon_core.rules.board.backlogs.decoding import Fields
+from timon_core.rules.board.backlogs.items import Backlog, Item, sections
+from timon_core.rules.board.backlogs.limits import within_limit
 
 
 def tags_in(document: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation import outgoing_requests
 from timon_core.operations.automation.nodes.kind import Kind, Leave, Move, Outside, Settings, Walk
 from timon_core.operations.team.broker import Broker, usable
-from timon_core.rules.automation.workflows import calls
+from timon_core.rules.automation.workflows import http_requests
 from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.team import secrets
@@ -47,15 +47,15 @@ class Http(Kind):
     )
 
     def check(self, settings: Settings) -> None:
-        calls.split(settings["url"])
-        headers = calls.headers_of(settings["headers"], with_body=bool(settings["body"]))
+        http_requests.split(settings["url"])
+        headers = http_requests.headers_of(settings["headers"], with_body=bool(settings["body"]))
         if settings["body"] and settings["method"] == "GET":
             raise InvalidInput("A GET has no body.", "Set the method to POST.")
         if settings["body"]:
-            calls.check_body(settings["body"], headers)
+            http_requests.check_body(settings["body"], headers)
 
     def admit(self, tx: Transaction, settings: Settings, project: str | None) -> None:
-        origin, _ = calls.split(settings["url"])
+        origin, _ = http_requests.split(settings["url"])
         if settings["identity"]:
             secrets.destination(usable(tx.caller, settings["identity"]).record(), origin)
         else:
@@ -67,17 +67,17 @@ class Http(Kind):
 
     def look(self, walk: Walk, visit: VisitRow, settings: Settings) -> Move:
         repeatable = settings["repeatable"] or settings["method"] == "GET"
-        if visit.attempts >= (calls.MOST_ATTEMPTS if repeatable else 1):
+        if visit.attempts >= (http_requests.MOST_ATTEMPTS if repeatable else 1):
             lost = "The engine stopped before the answer. The request may have arrived."
             return Leave("failed", note=f"{lost} It is not sent again.")
-        (origin, path), values = calls.split(settings["url"]), walk.values()
-        headers = calls.headers_of(settings["headers"], with_body=bool(settings["body"]))
+        (origin, path), values = http_requests.split(settings["url"]), walk.values()
+        headers = http_requests.headers_of(settings["headers"], with_body=bool(settings["body"]))
         key = f"timon-{visit.id}-{visit.started_at:%Y%m%d%H%M%S%f}"
         request = {
             "headers": {"idempotency-key": key} | headers,
-            "body": settings["body"] and calls.fill_body(settings["body"], headers, values),
+            "body": settings["body"] and http_requests.fill_body(settings["body"], headers, values),
         }
-        path = calls.fill_path(path, values)
+        path = http_requests.fill_path(path, values)
         return Outside(partial(_send, walk.acting, settings, origin, path, request))
 
 
@@ -92,7 +92,7 @@ def _send(
         with acting.reading() as tx:
             allowed = tx.settings
         status, text = outgoing_requests.request(
-            method, origin + path, allowed, enough=calls.LONGEST_ANSWER, **request
+            method, origin + path, allowed, enough=http_requests.LONGEST_ANSWER, **request
         )
     port = "done" if 200 <= status < 300 else "failed"
-    return Leave(port, calls.output_of(status, text), f"{origin} answered {status}.")
+    return Leave(port, http_requests.output_of(status, text), f"{origin} answered {status}.")

@@ -5,14 +5,15 @@ import zipfile
 from pathlib import Path
 from typing import get_args
 
+from timon_cli.current_project import project_here
 from timon_cli.files import open_input
-from timon_cli.here import project_here
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
 from timon_cli.views import transfer
 from timon_core import InvalidInput, Timon
 from timon_core.foundation.json_values import to_json
 from timon_core.rules.board import transfer as rules
+from timon_core.rules.board.backlogs import limits
 from timon_core.rules.errors import show
 
 # Where the tools keep their backlog, seen from a repository or from a folder of their own.
@@ -70,10 +71,10 @@ def _read(given: str) -> tuple[str, bytes]:
         given = str(backlog)
     name = "stdin" if given == "-" else Path(given).name
     with open_input(given) as stream:
-        content = stream.read(rules.MAX_BACKLOG + 1)
+        content = stream.read(limits.MAX_BACKLOG + 1)
         if rules.is_export(content):
             return name, content + stream.read()
-    rules.check_size(name, len(content))
+    limits.check_size(name, len(content))
     return name, content
 
 
@@ -101,7 +102,7 @@ def _task_files(folder: Path) -> list[Path]:
 
 def _zipped(folder: Path) -> bytes:
     paths, stream = _task_files(folder), io.BytesIO()
-    rules.check_size(folder.name, sum(path.stat().st_size for path in paths))
+    limits.check_size(folder.name, sum(path.stat().st_size for path in paths))
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in paths:
             archive.writestr(path.relative_to(folder).as_posix(), path.read_bytes())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.actions import action
 from timon_core.rules.board import readiness
-from timon_core.rules.board.models import Level, Pick, Plan, a_model_of, choose, with_defaults
+from timon_core.rules.board.model_choice import Level, Pick, Plan, a_model_of, choose, with_defaults
 from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.routing import ROLE_OF_TYPE, Route
 from timon_core.rules.team import pools

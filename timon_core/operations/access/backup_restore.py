@@ -1,7 +1,7 @@
 """Putting a backup in the place of a home's state. No operation: the database may be past use."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,14 +11,13 @@ from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.host.missions.jobs import Job
 from timon_core.operations.access.backups import backups_in
-from timon_core.operations.board.queue import Queue
+from timon_core.rules.access.backup_restore import Restored
 from timon_core.rules.access.backups import name_at
-from timon_core.rules.access.restore import Restored
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, NotFound
 
 
-def restore(backup: Path, home: Home) -> Restored:
+def restore(backup: Path, home: Home, stop_board: Callable[[Session], object]) -> Restored:
     backup = backup.expanduser().resolve()
     if not (backup / backup_files.DATABASE).is_file():
         within = backups_in(backup)
@@ -40,7 +39,7 @@ def restore(backup: Path, home: Home) -> Restored:
             with session.writing() as tx:
                 tx.record("backup.restored", f"The backup {backup.name} was restored")
             # The repositories have moved on since. A person looks before anything is done twice.
-            Queue(session).stop()
+            stop_board(session)
     return Restored(backup=str(backup), replaced=str(aside) if aside.exists() else None)
 
 

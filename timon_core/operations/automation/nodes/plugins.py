@@ -7,8 +7,8 @@ from timon_core.foundation.plugins import installed, is_enabled, require_enabled
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.nodes.kind import Kind, Leave, Move, Outside, Settings, Walk
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.automation.workflows.calls import MOST_ATTEMPTS
 from timon_core.rules.automation.workflows.definitions import NodeType
+from timon_core.rules.automation.workflows.http_requests import MOST_ATTEMPTS
 from timon_core.rules.automation.workflows.runs import check_output
 from timon_core.rules.errors import InvalidInput, Unavailable, show, some
 from timon_core.store.automation.workflows import VisitRow
