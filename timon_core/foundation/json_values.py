@@ -25,6 +25,10 @@ class _Rejected(Exception):
         self.expects = expects
 
 
+class _TooMany(_Rejected):
+    """Its value is the length of a list. The items are not at fault, and may be large."""
+
+
 def _text(value: object, _: object) -> str:
     if isinstance(value, PurePath):
         value = str(value)
@@ -105,7 +109,7 @@ def _text_or_object(value: object, _: object) -> object:
 def _limited(value: object, annotated: Any) -> Any:
     base, limit = get_args(annotated)
     if isinstance(value, list | tuple) and get_origin(base) is Sequence and not limit.admits(value):
-        raise _Rejected(value, limit.expects)
+        raise _TooMany(len(value), limit.expects)
     try:
         read = _strict.structure(value, base)
     except _Rejected as rejected:
@@ -176,6 +180,9 @@ _lenient = _converter(
 def read_argument(name: str, value: object, hint: Any) -> Any:
     try:
         read = _strict.structure(value, hint)
+    except _TooMany as rejected:
+        count = f"{name} has {rejected.value:,} items."
+        raise InvalidInput(count, f"Give {rejected.expects}.") from None
     except _Rejected as rejected:
         value = "What was given" if hint == Pairs or is_concealed(hint) else show(rejected.value)
         raise InvalidInput(f"{value} is not a valid {name}.", f"Give {rejected.expects}.") from None

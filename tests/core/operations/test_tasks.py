@@ -151,7 +151,7 @@ def test_type_does_not_change_where_the_task_could_not_work_as_that(stage, timon
         ([NewFile(name="fake.pdf", content=b"a")], "'fake.pdf' is not what its name says"),
         ([NewFile(name="../a.txt", content=b"a")], "without its folder"),
         ([{"name": "a.txt"}], "an object with content"),
-        ([SPEC] * 20, "at most 20 items"),
+        ([SPEC] * 20, "^files has 21 items. Give a list of at most 20 items"),
     ],
 )
 def test_one_refused_file_leaves_nothing_of_the_task(stage, timon, others, told):
