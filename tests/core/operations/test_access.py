@@ -104,6 +104,27 @@ def test_wait_gives_what_came_after_the_cursor(stage, timon):
     assert timon.events.wait(cursor=page.next_cursor, seconds=0).items == ()
 
 
+@pytest.mark.parametrize("scope", [{"series": "launch"}, {}])
+def test_member_is_not_offered_to_resume_what_reaches_a_private_project(stage, timon, scope):
+    ada = stage.account(timon.users.create("ada", role="member").name)
+    timon.projects.create("hr", members=["owner"])
+    stage.add(project="hr", type="chore", series="launch")
+    id = stage.add(series="launch")
+    timon.queue.pause(**scope)
+
+    with pytest.raises(Forbidden):
+        ada.queue.resume(**scope)
+    for why in ada.tasks.why(id), ada.queue.status().waiting[0], ada.board.chain(id).items[0].why:
+        assert (why.kind, why.actions) == ("paused", ())
+        assert "Ask an admin" in why.hint
+    assert [each.arguments for each in timon.tasks.why(id).actions] == [scope]
+
+    timon.queue.resume()
+    timon.queue.pause(project="acme")
+    (resume,) = ada.tasks.why(id).actions
+    assert ada.call(resume.operation, resume.arguments).paused_projects == ()
+
+
 def test_names_of_a_private_projects_workspace_and_series_are_private(stage, timon):
     timon.users.role_create("lead", like="member", grant=["projects:manage"])
     ada = stage.account(timon.users.create("ada", role="lead").name)

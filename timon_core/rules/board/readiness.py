@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
+import attrs
+
+from timon_core.rules.access.permissions import Caller
 from timon_core.rules.actions import FROM_HINT, Action, Hint, action, restored
 from timon_core.rules.board.model_choice import Plan
 from timon_core.rules.delivery.chains import Hold, HoldKind
@@ -178,6 +181,15 @@ def headline(text: str) -> str:
     """The first line of a longer text, cut to fit in a sentence."""
     line = text.strip().partition("\n")[0]
     return line if len(line) <= 300 else f"{line[:300]}…"
+
+
+def for_reader(why: Why, caller: Caller) -> Why:
+    """The board and a series span projects, so whoever is kept out of one cannot resume them."""
+    spans = any(a.operation == "queue.resume" and "project" not in a.arguments for a in why.actions)
+    if spans and caller.hidden_projects:
+        hint = "Ask an admin to resume it: it can reach projects that you are not a member of."
+        return attrs.evolve(why, hint=hint, actions=())
+    return why
 
 
 def paused(board: bool, project: str | None, series: str | None = None) -> Wait | None:
