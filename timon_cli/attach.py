@@ -1,6 +1,6 @@
-"""`timon task attach`: files by their paths, where the operation takes one file's bytes."""
+"""`timon task attach`: files by their paths, where the operation takes their bytes."""
 
-from timon_cli.files import read_attachment
+from timon_cli.files import read_attachments
 from timon_cli.flags import arguments_from
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say_json
@@ -23,15 +23,11 @@ def add_flags(parser: Parser) -> None:
 
 def execute(options: Options, *, as_json: bool) -> int:
     id = arguments_from(options, Timon.operation("attachments.add"))["id"]
+    file, *others = files = read_attachments(options["files"])
     with Timon.from_environment() as timon:
-        # All are judged before one is sent, so that a refused command can be typed again.
-        held, files = list(timon.tasks.get(id).attachments), []
-        for file in map(read_attachment, options["files"]):
-            kind, size = rules.media_type(file.name, file.content), len(file.content)
-            rules.check_room(id, held, file.name, size)
-            held += [rules.Attachment(id=0, task_id=id, name=file.name, media_type=kind, size=size)]
-            files += [file]
-        added = tuple(timon.attachments.add(id, name=f.name, content=f.content) for f in files)
+        first = timon.attachments.add(id, name=file.name, content=file.content, others=others)
+        held = timon.tasks.get(id).attachments
+        added = [each for each in held if 0 <= each.id - first.id < len(files)]
         if as_json:
             say_json(to_json(Page(tuple(map(to_json, added)))))
         else:

@@ -1,3 +1,5 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -52,3 +54,21 @@ def test_task_is_created_with_files_by_their_paths_or_not_at_all(cli):
     task = cli.json(*create)
 
     assert (task["id"], [each["name"] for each in task["attachments"]]) == (2, ["mock up.png"])
+
+
+def test_none_is_attached_when_another_caller_has_just_taken_the_room(cli, timon):
+    for number in range(18):
+        timon.attachments.add(1, name=f"{number}.txt", content=b"a")
+    os.mkfifo("slow.txt")
+
+    def attach_meanwhile():
+        with Path("slow.txt").open("w") as slow, timon:  # It opens once the command reads it.
+            timon.attachments.add(1, name="other.txt", content=b"a")
+            slow.write("a")
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(attach_meanwhile)
+        result = cli("task", "attach", "1", "mock up.png", "slow.txt")
+
+    assert "has 20 files, so 'slow.txt' does not fit" in result.err
+    assert timon.tasks.get(1).attachments[-1].name == "other.txt"

@@ -6,7 +6,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.team import mode_limits
 from timon_core.rules.board import attachments as rules
-from timon_core.rules.board.attachments import Attachment, File, FileName
+from timon_core.rules.board.attachments import Attachment, File, FileName, NewFiles
 from timon_core.rules.errors import NotFound
 from timon_core.rules.values import Id
 from timon_core.store.board.attachments import AttachmentRow, attachments_of
@@ -36,15 +36,20 @@ class Attachments(Area):
     """Images and documents for a task's agent, and for its reviews and repairs."""
 
     @write("kanban:change", project=of_task)
-    def add(self, id: Id, *, name: FileName, content: bytes) -> Attachment:
+    def add(self, id: Id, *, name: FileName, content: bytes, others: NewFiles = ()) -> Attachment:
         """Attach an image or a document to a task.
 
         Args:
             id: The task's id.
             name: The file's name, whose extension gives its type.
             content: The file, at most 15 MB.
+            others: More files, attached after it. If one is refused, none is attached.
         """
-        return attach(self._tx, task_numbered(id), name, content)
+        task = task_numbered(id)
+        first = attach(self._tx, task, name, content)
+        for file in others:
+            attach(self._tx, task, file.name, file.content)
+        return first
 
     @read("kanban:read", project=_of_attachment)
     def read(self, id: Id) -> File:
