@@ -7,6 +7,7 @@ from pathlib import Path
 
 ALL = (
     "dispatch",
+    "confinement",
     "slow_remote",
     "chain",
     "commands",

@@ -25,6 +25,8 @@ class Stage:
         self.folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory())).resolve()
         self.home = self.folder / "home"
         self.timon = self._stack.enter_context(Timon.open(self.home))
+        # Agents are confined, as by default, and report through files here.
+        self.timon.config.set("writable_paths", str(self.folder))
         self.env = {
             "PATH": f"{TIMON.parent}:{os.defpath}",
             "HOME": str(self.folder),

@@ -31,7 +31,7 @@ class _Request(BaseHTTPRequestHandler):
         self.server.requests.append(self)
         self.server.answer(self)
 
-    do_POST = do_PUT = do_GET  # noqa: N815
+    do_HEAD = do_POST = do_PUT = do_GET  # noqa: N815
 
     def reply(self, body="", status=200, headers=()):
         body = body.encode() if isinstance(body, str) else body
@@ -39,4 +39,4 @@ class _Request(BaseHTTPRequestHandler):
         for header in {"Content-Length": len(body), **dict(headers)}.items():
             self.send_header(*header)
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body * (self.command != "HEAD"))

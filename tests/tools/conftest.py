@@ -14,7 +14,7 @@ from timon_core.rules.access.settings import Settings
 from timon_core.rules.team import inherited_environment
 
 SERVER = Path(__file__).parent / "node_modules/.bin/chrome-devtools-mcp"
-ONLY_LOOPBACK = "--no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
+ONLY_LOOPBACK = "--host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
 DOWNLOAD = """
 import sys
 from timon_core.host.team.embedding import embed
@@ -39,7 +39,9 @@ def chromium(timon, tmp_path, monkeypatch, request):
     real, node = (need(name, shutil.which(name, path=path)) for name in ("chromium", "node"))
     need(SERVER.name, SERVER.exists())
     (folder := tmp_path / "programs").mkdir()
-    (folder / "chromium").write_text(f'#!/bin/sh\nexec {real} {ONLY_LOOPBACK} "$@"\n')
+    # A confined one goes through Timon's proxy, so its test has a network of its own.
+    flags = ONLY_LOOPBACK + " --no-proxy-server" * ("confined" not in request.fixturenames)
+    (folder / "chromium").write_text(f'#!/bin/sh\nexec {real} {flags} "$@"\n')
     (folder / "chromium").chmod(0o755)
     (folder / "node").symlink_to(node)
     (folder / SERVER.name).symlink_to(SERVER)

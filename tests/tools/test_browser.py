@@ -5,13 +5,15 @@ import shutil
 import signal
 import socket
 import struct
+import sys
 import zlib
+from pathlib import Path
 from urllib.request import Request, urlopen
 
 import pytest
 
 from tests.kit.clock import wait_for
-from tests.kit.server import timon_serve
+from tests.kit.isolation import own_network
 from tests.kit.service import Service
 from tests.kit.tool_user import using
 from timon_core import Forbidden, InvalidInput, Unavailable
@@ -48,30 +50,45 @@ def visit(home, project, site, path):
     return request.headers["Cookie"]
 
 
+@pytest.fixture
+def loopback_only():
+    with own_network():
+        yield
+
+
 @pytest.mark.needs("bwrap")
-def test_confined_agent_takes_a_screenshot_and_cannot_see_the_home(chromium, stage, home, site):
+def test_confined_browser_shows_the_agents_own_server_and_nothing_of_the_machine(
+    loopback_only, confined, chromium, stage, home, site
+):
     timon = stage.timon
     (home / "note.txt").write_text("Private words")
+    (stage.folder / "index.html").write_text("<body bgcolor=teal>Hi")
     calls = [
         ("navigate_page", {"pageId": 1, "url": (home / "note.txt").as_uri()}),
         ("navigate_page", {"pageId": 1, "url": site.url}),
+        ("navigate_page", {"pageId": 1, "url": "http://localhost:8000/"}),
         ("take_screenshot", {"pageId": 1}),
     ]
-    stage.cast("worker", using("timon-browser", *calls) + ' > "$STAGE/results"')
+    serve = f"""{sys.executable} -um http.server -b 127.0.0.1 -d "$STAGE" > "$STAGE/served" 2>&1 &
+        until grep -q Serving "$STAGE/served"; do sleep 0.02; done"""
+    stage.cast("worker", f'{serve}\n{using("timon-browser", *calls)} > "$STAGE/results"')
+    timon.config.set("readable_paths", str(Path(__file__).parents[1] / "kit"))
+    timon.config.set("confinement", "off")
     assert not timon.browsers.start("acme").confined
+    timon.config.set("confinement", "auto")
+    stage.run()
+    assert timon.browsers.list().items == ()
 
-    with timon_serve(home) as server:
-        wait_for(lambda: not timon.browsers.list().items)
-        assert server.connect().browsers.start("acme").confined
-        id = stage.add(type="chore")
-        wait_for(lambda: stage.task(id).status in ("DONE", "BLOCKED"))
-        picture = server.connect().browsers.picture("acme")
+    assert timon.browsers.start("acme").confined
+    id = stage.add(type="chore")
+    stage.run()
 
+    assert stage.task(id).status == "DONE", stage.why(id)
     note, *_, image = map(json.loads, (stage.folder / "results").read_text().splitlines())
     assert "ERR_FILE_NOT_FOUND" in note["text"]
+    assert site.requests == []
     assert first_pixel(base64.b64decode(image["data"])) == TEAL
-    assert first_pixel(picture.content) == TEAL
-    assert timon.browsers.status("acme").pages == (f"{site.url}/",)
+    assert first_pixel(timon.browsers.picture("acme").content) == TEAL
 
 
 def test_browser_that_an_agent_starts_outlives_its_turn_and_serves_the_next(chromium, stage):

@@ -73,7 +73,7 @@ def _hand_over(door: socket.socket, job: dict[str, object], lock: int, log: int)
     ours, theirs = socket.socketpair()
     with ours, contextlib.suppress(ConnectionError):
         with theirs:
-            socket.send_fds(door, [b"."], [theirs.fileno(), lock, log])
+            socket.send_fds(door, [b"c" if job["wall"] else b"."], [theirs.fileno(), lock, log])
         ours.sendall(json.dumps(job).encode() + b"\n")
         return bool(ours.recv(1))
     return False

@@ -42,7 +42,10 @@ def main() -> None:
     # Lets a few of Timon's modules be imported without the package's own, which needs libraries.
     sys.modules["timon_core"] = package = type(sys)("timon_core")
     package.__path__ = [os.path.abspath(f"{__file__}/../../..")]
-    while descriptors := socket.recv_fds(door, 1, 3)[1]:
+    while (message := socket.recv_fds(door, 1, 3))[1]:
+        kind, descriptors, *_ = message
+        if kind == b"c":  # Confined. What its keeper needs is imported once, for all that follow.
+            from timon_core.host.missions.confinement import denied, inner_network  # noqa: F401
         if os.fork() == 0:
             door.close()
             take_job(*descriptors)
@@ -131,11 +134,10 @@ def start_confined(job: dict[str, Any], folder: str) -> tuple[int, Callable[[], 
     child = start(job, folder)
     for each in (tell, wait):
         os.close(each)
-    # Imported while bubblewrap builds the wall. It then waits for `go` to be closed.
     from timon_core.host.missions.confinement.inner_network import InnerNetwork
 
     network = InnerNetwork(job["wall"], folder)
-    with open(told, "rb") as info, open(go, "wb"):
+    with open(told, "rb") as info, open(go, "wb"):  # Bubblewrap waits for `go` to be closed.
         try:
             if said := info.read():  # Otherwise bubblewrap has failed, and has said why.
                 network.open(json.loads(said)["child-pid"])
