@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 import subprocess
@@ -51,6 +52,32 @@ def test_granted_command_runs_and_others_are_refused_with_their_cure(cli, board,
     subprocess.run(shlex.split(deploy.hint.split("`")[1]), check=True)
     chore(board, model, commands("make deploy", "make test"))
     assert ran()[3:] == ["make deploy", "make test"]
+
+
+@ON_LISTS
+@pytest.mark.usefixtures("over_http")
+def test_rules_of_the_base_count_and_those_of_the_worktree_do_not(
+    cli, board, model, repo, ran, tmp_path
+):
+    def settings(**lists):
+        return json.dumps({"permissions": lists})
+
+    on_base = settings(allow=["Bash(make docs:*)"], deny=["Bash(make docs * --publish)"])
+    repo.commit({".claude/settings.json": on_base, "mine.json": settings(allow=["Bash(make:*)"])})
+    copies = "cp mine.json .claude/settings.json && cp mine.json .claude/settings.local.json"
+    (tmp_path / "path/uv").symlink_to(tmp_path / "path/make")
+    board.configure(setup=f"uv sync && {copies}")
+    lines = ["make docs a", "make docs a --publish", "make deploy", "uv run ruff", "uv publish"]
+    model.script = lambda ask: [*map(Shell, lines), ask.close()] if ask.type == "code" else []
+    id = board.add()
+
+    wait_for(lambda: board.timon.engine.tick() or board.why(id).refused, 240)
+
+    assert ran() == ["make sync", "make docs a", "make run ruff"]
+    grants = [each.grant for each in board.why(id).refused]
+    assert grants == [None, "Bash(make deploy:*)", "Bash(uv publish:*)"]
+    assert "`uv run *`, " in model.heard(id)
+    assert "`make docs *`" in model.heard(id)
 
 
 @pytest.mark.parametrize("cli", ["copilot", "opencode"], indirect=True)

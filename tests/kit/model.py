@@ -67,7 +67,8 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = lambda ask: []
-        self.pages = {}  # Answers to GET, by path.
+        self.pages = {}  # Answers to all but the model's own requests, by path.
+        self.posted = []  # The paths of those that were posted.
         self.asks = []
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
@@ -119,7 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         speak = _PROTOCOLS.get(path.removeprefix("/v1"))
         if speak is None:
-            return self._send(404, "{}")
+            self.server.posted.append(path)
+            return self.do_GET() if path in self.server.pages else self._send(404, "{}")
         call_id, step = self.server.next_step(path, body := json.loads(sent))
         if isinstance(step, Fail):
             answer = json.dumps({"type": "error", "error": step.error})

@@ -11,7 +11,6 @@ from timon_core.backends.driver import (
     Invocation,
     Output,
     Turn,
-    state_folder,
     write_file,
 )
 from timon_core.backends.hooks import approval_hook
@@ -60,7 +59,7 @@ class ClaudeDriver:
     variables = ("ANTHROPIC_*", "CLAUDE_*", "DISABLE_*", "BASH_*_TIMEOUT_MS")
 
     def state(self) -> list[Path]:
-        return [state_folder("CLAUDE_CONFIG_DIR", ".claude"), Path.home() / ".claude.json"]
+        return [confined.folder()]
 
     def needs(self, env: Mapping[str, str]) -> Needs:
         return confined.needs(env)

@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve
 
-from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn, state_folder
+from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Output, Turn
 from timon_core.backends.hooks import approval_hook
 from timon_core.backends.needs import codex as confined
 from timon_core.backends.streams import closure_of, count, event_of, text_of, tool_call
@@ -41,7 +41,7 @@ class CodexDriver:
     variables = ("CODEX_*", "OPENAI_*")
 
     def state(self) -> list[Path]:
-        return [state_folder("CODEX_HOME", ".codex")]
+        return [confined.folder()]
 
     def needs(self, env: Mapping[str, str]) -> Needs:
         return confined.needs(env)
@@ -79,6 +79,7 @@ class CodexDriver:
             argv += [f"--add-dir={folder}" for folder in turn.git_folders]
         if turn.confined:
             argv += ["--dangerously-bypass-hook-trust"]  # Whatever a hook runs is confined too.
+            config["features.plugins"] = False  # It would fetch their catalog from GitHub.
             config |= _hooks(turn, sandboxed=sandbox != "danger-full-access")
         if turn.model:
             argv += [f"--model={turn.model}"]

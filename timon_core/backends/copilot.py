@@ -12,7 +12,6 @@ from timon_core.backends.driver import (
     Invocation,
     Output,
     Turn,
-    state_folder,
     write_file,
 )
 from timon_core.backends.hooks import hook_command
@@ -33,6 +32,16 @@ _ERRORS: dict[str, Closure] = {
 }
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 _REFUSED = "Refused: this is outside what the agent may do on Copilot."
+# It exits if it cannot replace its `config.json`, which may hold a token. So that no copy reaches
+# the disk, its folder lies in the confined /tmp, with links to its sessions and settings.
+_IN_MEMORY = """set -e
+export COPILOT_HOME="$(mktemp -d /tmp/copilot-XXXXXX)"
+mkdir -p "$0/session-state"
+ln -s "$0"/* "$COPILOT_HOME"
+rm -f "$COPILOT_HOME/config.json"
+if [ -e "$0/config.json" ]; then cp "$0/config.json" "$COPILOT_HOME"; fi
+exec "$@"
+"""
 _OWN_NAMES = {
     "Bash": ("bash",),
     "Read": ("view",),
@@ -48,7 +57,7 @@ class CopilotDriver:
     variables = ("COPILOT_*", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST", "DBUS_SESSION_BUS_ADDRESS")
 
     def state(self) -> list[Path]:
-        return [state_folder("COPILOT_HOME", ".copilot")]
+        return [confined.folder()]
 
     def needs(self, env: Mapping[str, str]) -> Needs:
         return confined.needs(env)
@@ -75,6 +84,8 @@ class CopilotDriver:
             *_permission_flags(turn),
             *_exclusion_flags(turn),
         ]
+        if turn.confined:
+            argv = ["/bin/sh", "-c", _IN_MEMORY, str(confined.folder()), *argv]
         # On an account it waits out a usage limit, however long.
         return Invocation(argv, env, turn.prompt, last_words=r'^\{"type":"session\.error"')
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol
 from attrs import Factory, frozen
 
 from timon_core.rules.missions.turns import Ending, Entry, Spend
-from timon_core.rules.team.agents import Trust
+from timon_core.rules.team.agents import Trust, runs_anything
 from timon_core.rules.team.commands.grants import Rule, commands_of, everyday
 from timon_core.rules.team.confinement.policy import Needs
 
@@ -55,9 +55,7 @@ class Turn:
 
     @property
     def runs_anything(self) -> bool:
-        """It needs no grant. What is forbidden or excluded is still refused."""
-        free_inside = self.confined and self.trust is Trust.EDIT and not self.read_only
-        return free_inside or self.trust is Trust.ALL
+        return runs_anything(self.trust, confined=self.confined, read_only=self.read_only)
 
     @property
     def may_fetch(self) -> bool:
@@ -146,7 +144,5 @@ def write_file(path: Path, content: str | Mapping[str, Any]) -> Path:
 
 
 def state_folder(variable: str, default: str, inner: str = "") -> Path:
-    """Made now, since a confined CLI could not. A mission's own variables have no say in it."""
-    folder = Path(os.environ.get(variable) or Path.home() / default, inner)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+    """A mission's own variables have no say in it."""
+    return Path(os.environ.get(variable) or Path.home() / default, inner)

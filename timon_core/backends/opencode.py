@@ -12,7 +12,6 @@ from timon_core.backends.driver import (
     Invocation,
     Output,
     Turn,
-    state_folder,
     write_file,
 )
 from timon_core.backends.needs import opencode as confined
@@ -33,11 +32,6 @@ from timon_core.rules.team.confinement.policy import Needs
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 # Told to come back in hours, it waits that long, and says so in its log alone.
 _LIMITED = r'(?i)^timestamp=\S+ level=ERROR .*message="stream error" .*error="(.*(limit|quota).*)"$'
-_STATE = {
-    "XDG_DATA_HOME": ".local/share",
-    "XDG_STATE_HOME": ".local/state",
-    "XDG_CONFIG_HOME": ".config",
-}
 _REFUSALS = ("The user has specified a rule", "The user rejected permission")
 
 
@@ -45,7 +39,7 @@ class OpencodeDriver:
     variables = ("OPENCODE_*",)
 
     def state(self) -> list[Path]:
-        return [state_folder(*each, "opencode") for each in _STATE.items()]
+        return [*confined.folders()]
 
     def needs(self, env: Mapping[str, str]) -> Needs:
         return confined.needs(env)

@@ -10,6 +10,7 @@ from timon_core.backends.driver import state_folder
 from timon_core.backends.needs.claude import vertex_hosts
 from timon_core.backends.needs.files import (
     commented_json,
+    inside,
     read,
     read_commented,
     table,
@@ -51,7 +52,7 @@ def folders() -> tuple[Path, Path]:
 
 def needs(env: Mapping[str, str]) -> Needs:
     data, state = folders()
-    own = [state_folder("XDG_CONFIG_HOME", ".config", "opencode")]
+    own = [state_folder("XDG_CONFIG_HOME", ".config", "opencode"), Path.home() / ".opencode"]
     own += map(Path, texts(env.get("OPENCODE_CONFIG_DIR")))
     named = [*map(Path, texts(env.get("OPENCODE_CONFIG")))]
     configs = [*map(read_commented, [*(each / name for each in own for name in _CONFIGS), *named])]
@@ -60,10 +61,12 @@ def needs(env: Mapping[str, str]) -> Needs:
         _VARIABLE.sub(lambda name: env.get(name[1] or name[2]) or name[0], address)
         for address in _addresses(configs, read(data / "auth.json"), env)
     )
+    # It fails if it cannot write a `.gitignore` that such a folder lacks.
+    shown = [f for each in own for f in ([each] if inside(each, ".gitignore") else each.glob("*"))]
     last_model = state / "model.json"
     return Needs(
         sign_in=[data / "auth.json"],
-        settings=with_link_targets([*own, *named, *(Path.home() / each for each in _SHARED)]),
+        settings=with_link_targets([*shown, *named, *(Path.home() / each for each in _SHARED)]),
         copies={last_model: last_model.read_text("utf-8")} if last_model.is_file() else {},
         hosts=[*dict.fromkeys(each for each in addresses if "{" not in each)],
     )

@@ -22,7 +22,9 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.team.chromium import Chromium
 from timon_core.operations.team.confinement import in_force
+from timon_core.operations.team.grants import permissions_on_base
 from timon_core.rules.access.settings import Settings
+from timon_core.rules.cards.commands import prompts
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team.agents import TRUST_OF, Backend
 from timon_core.rules.team.confinement.policy import Reach
@@ -87,8 +89,11 @@ class Launcher:
 
     def turn(self, mission: MissionRow, work: Assignment, job: Job) -> Turn:
         """Book the turn, and gather what it is given. Its `env` lacks the machine's own."""
-        with self.writing() as (tx, _):
+        with self.session.reading():
             project = mission.project()
+        asks = prompts(mission.backend, driven=mission.driven)
+        on_base = permissions_on_base(self.home, project, asks=asks)
+        with self.writing() as (tx, _):
             excluded_tools = mission.agent().excluded_tools
             open_spend(tx, mission)
             mission.change(folder=str(work.cwd))
@@ -101,7 +106,7 @@ class Launcher:
             folder=job.own_folder,
             cwd=work.cwd,
             env=env | {"TIMON_MODEL": mission.model or "", "PWD": str(work.cwd)},
-            instructions=turn_tools.instructions,
+            instructions=turn_tools.instructions + on_base.instructions,
             prompt=work.prompt,
             resume=mission.session_id,
             model=mission.model,
@@ -109,8 +114,9 @@ class Launcher:
             attended=mission.driven,
             purpose=work.purpose,
             check=project.check if project else None,
-            grants=turn_tools.grants,
-            excluded_tools=excluded_tools,
+            setup=project.setup if project else None,
+            grants=[*turn_tools.grants, *on_base.allow],
+            excluded_tools=[*excluded_tools, *on_base.deny],
             readable=[*work.readable, *turn_tools.copy_skills()],
             git_folders=work.git_folders,
             mcp_servers=turn_tools.mcp_servers,

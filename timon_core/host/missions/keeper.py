@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from timon_core.host.missions.confinement.sign_in import SignIn
+
 GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
 MAX_OUTPUT = 1 << 30
 LAST_BREATH = 15.0  # Seconds of silence that are allowed after a command's last words.
@@ -91,6 +93,7 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     if sys.platform == "linux":
         # Orphans come to us, not to init: this finds daemons that groups and markers miss.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    sign_ins = give_sign_ins(job)
     child, on_end = start_confined(job, folder) if job["wall"] else (start(job, folder), None)
     clock = Clock()
     codes: dict[int, int] = {}
@@ -105,17 +108,33 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
         elif watchdog.barks():
             cause = "silent"
         else:
-            if select.select([signals], [], [], min(1.0, job["timeout"]))[0]:
+            pause = 0.1 if any(each.is_due for each in sign_ins) else 1.0
+            if select.select([signals], [], [], min(pause, job["timeout"]))[0]:
                 os.read(signals, 4096)
+            for each in sign_ins:
+                each.exchange()
             continue
         break
     end_descendants(child, codes, on_end)
+    for each in sign_ins:
+        each.close()
     if job["wall"]:
         from timon_core.host.missions.confinement.denied import read_complaints
 
         with contextlib.suppress(OSError, ValueError):  # No note is worth the exit's record.
             read_complaints(job["wall"])
     return codes[child], cause
+
+
+def give_sign_ins(job: dict[str, Any]) -> list[SignIn]:
+    if not (job["wall"] and job["wall"]["sign_in"]):
+        return []
+    from timon_core.host.missions.confinement.sign_in import SignIn
+
+    sign_ins = [SignIn(users, copy) for users, copy in job["wall"]["sign_in"].items()]
+    for each in sign_ins:
+        each.give()
+    return sign_ins
 
 
 def start(job: dict[str, Any], folder: str) -> int:

@@ -7,6 +7,7 @@ from timon_core.operations.missions.runs import is_unconfined
 from timon_core.rules.board import readiness
 from timon_core.rules.board.readiness import Wait, Why
 from timon_core.rules.delivery import merge_queue
+from timon_core.rules.team.agents import TRUST_OF, runs_anything
 from timon_core.rules.team.commands.missing_grants import Holder, Refusal, refusal
 from timon_core.store.board.tasks import IS_OPEN, TaskRow, current_step
 from timon_core.store.delivery.groups import group_merge_of, unmet_needs
@@ -74,10 +75,21 @@ def _refused(live_work: LiveWork, task: TaskRow) -> tuple[Refusal, ...]:
         else:
             update = f"timon agent update {agent.name}"
             holder = Holder(update, "--allowed-tools", agent.allowed_tools)
+        excluded, free = agent.excluded_tools, _needed_no_grant(live_work, mission)
         for line in mission.refused:
-            told = refusal(line, mission.backend, holder, excluded=agent.excluded_tools)
+            told = refusal(line, mission.backend, holder, excluded=excluded, free=free)
             found.setdefault(line, told)
     return tuple(found.values())[:_MOST_REFUSALS]
+
+
+def _needed_no_grant(live_work: LiveWork, mission: MissionRow) -> bool:
+    turns = RunRow.having(mission_id=mission.id, kind="turn")
+    reads = TaskRow.find("id", id=[mission.task_id], type="research") is not None
+    return runs_anything(
+        TRUST_OF[mission.permission_mode],
+        confined=not any(is_unconfined(live_work.home, run) for run in turns),
+        read_only=reads or not {"Edit", "Write"}.isdisjoint(mission.agent().excluded_tools),
+    )
 
 
 def _look(live_work: LiveWork, task: TaskRow, engine_running: bool) -> tuple[Wait, TaskRow | None]:

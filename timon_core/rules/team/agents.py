@@ -77,6 +77,11 @@ TRUST_OF: dict[str, Trust] = {
 }
 
 
+def runs_anything(trust: Trust, *, confined: bool, read_only: bool) -> bool:
+    """Whether an agent needs no grant. What is forbidden or excluded is still refused."""
+    return trust is Trust.ALL or (trust is Trust.EDIT and confined and not read_only)
+
+
 @frozen(kw_only=True)
 class Agent:
     """A named worker. With no `backend` it follows the setting `default_backend`.

@@ -112,6 +112,11 @@ class Confinement:
             "proxies": _users_proxies(command.env, packages.proxy),
             "server": self._server() if openings.own_server else None,
             "browser": openings.browser,
+            "sign_in": {
+                os.path.realpath(file): str(openings.state[file.parent] / file.name)
+                for file in openings.needs.sign_in
+                if file.parent in openings.state and file.exists()
+            },
         }
         env = self._environment({**command.env, **openings.needs.env}, git)
         # These would load a library into bubblewrap itself, which is not confined.
@@ -205,7 +210,6 @@ class Confinement:
                     (own / copy.name).write_text(text, "utf-8")
         files.replace({str(folder): str(own) for folder, own in openings.state.items()}, "write")
         files.replace(_by_name(needs.settings), "read")
-        files.replace(_by_name(needs.sign_in), "write")
 
     def _open(self, files: Files, reach: Reach, secrets: Sequence[str]) -> None:
         view = files.view

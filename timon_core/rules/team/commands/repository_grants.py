@@ -16,6 +16,12 @@ class Permissions:
     allow: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
 
+    @property
+    def instructions(self) -> str:
+        """Not every backend can refuse all that the file denies."""
+        told = f"\n\nThe repository denies you these. Do not work round it: {', '.join(self.deny)}."
+        return told if self.deny else ""
+
 
 def read(text: str, where: str, *, asks: bool) -> Permissions:
     """Unless the CLI `asks` a person, what the file leaves to one is denied."""

@@ -38,7 +38,8 @@ class Reach:
 class Needs:
     """What a confined CLI must have of the user's. A path that does not exist is passed over."""
 
-    sign_in: Sequence[Path] = ()  # Files that it may write, to renew a sign-in.
+    # JSON files at the top of its state folders. It gets copies, and renewed tokens come back.
+    sign_in: Sequence[Path] = ()
     settings: Sequence[Path] = ()  # Files and folders that it only reads.
     copies: Mapping[Path, str] = Factory(dict)  # Put into its state folders before each turn.
     hosts: Sequence[str] = ()  # As `--allow-host` takes them, or as URLs.
