@@ -293,7 +293,7 @@ def test_every_kind_of_wait_is_tried():
     no_wait = {"done", "landed", "unverified"}
     # These are met as the cause behind a dependency, or behind a merge.
     causes = {"no_changes", "reverted", "closed", "approval"}
-    # Their cures need a folder, a disk, a venv or a wall of their own. They are tried in core/engine.
+    # Their cures need a folder, a disk, a venv or a wall. They are tried in core/engine.
     causes |= {"folder_gone", "disk_full", "check_misdirected", "confinement", "denied"}
 
     assert {kind for kind, _ in WAITS.values()} == set(get_args(WhyKind)) - no_wait - causes

@@ -2,13 +2,15 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from attrs import frozen
 
-from timon_core.host.delivery.git.commands import Git
+from timon_core.host.delivery.git.commands import QUIET, Git
+from timon_core.host.missions.confinement.project_mirrors import mirrors_from
 from timon_core.rules.team.confinement import registries
 from timon_core.rules.team.confinement.secret_files import is_searched, is_secret
 
@@ -36,13 +38,16 @@ class Checkout:
             found = [each for path in found for each in _apart_from(opened, path)]
         return sorted(found, key=lambda path: path.count("/"))[:_MOST_SECRETS]
 
-    def mirrors(self) -> list[str]:
-        """As the base has them: what an agent writes in its worktree opens no host."""
+    def settings_command(self) -> list[str]:
+        """Prints its package managers' settings as the base has them, not as an agent does."""
         folders = {"", self.prefix}
         files = [f":(glob){at}{name}" for at in folders for name in registries.PROJECT_FILES]
         search = ("grep", "-h", "-I", "--no-color", "--no-line-number", "--no-column", "-e", "")
-        found = Git(self.top).attempt(*search, f"refs/heads/{self.base}", "--", *files)
-        return registries.mirrors_in(found.out)
+        git = shutil.which("git") or "git", "-C", str(self.top), *QUIET
+        return [*git, *search, f"refs/heads/{self.base}", "--", *files]
+
+    def mirrors(self) -> list[str]:
+        return mirrors_from(self.settings_command())
 
 
 def _secrets_at(path: str) -> Iterator[str]:

@@ -13,7 +13,8 @@ from urllib.parse import unquote, urlsplit
 
 from timon_core.host.missions.confinement.denied import note
 from timon_core.host.missions.confinement.inner_network import sockets_inside
-from timon_core.rules.team.confinement.network import Access, Host, address_of, host_of
+from timon_core.host.missions.confinement.project_mirrors import mirrors_from
+from timon_core.rules.team.confinement.network import Access, Host, address_of, host_of, hosts_of
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -52,6 +53,7 @@ class _Proxy:
         )
         self._access, self._unmentioned = Access(named, public), Access(unmentioned)
         self._proxies, self._browser = wall["proxies"], wall["browser"]
+        self._project_settings = wall["project_settings"]
 
     async def attend(
         self, to: Any, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
@@ -139,6 +141,10 @@ class _Proxy:
 
     async def _addresses(self, target: Host) -> list[str]:
         """Those that it may be reached at. Behind a proxy, a name may have none here."""
+        if self._project_settings and not self._access.may_look_up(target):
+            command, self._project_settings = self._project_settings, None  # Few jobs get here.
+            public = [*self._access.public, *hosts_of(mirrors_from(command))]
+            self._access = self._access._replace(public=public)
         if not self._access.may_look_up(target):
             raise self._denied(target)
         found = [target.name]

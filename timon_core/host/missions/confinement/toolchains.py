@@ -33,11 +33,9 @@ TIMON = (*VIRTUAL_ENVIRONMENT, sys.base_prefix, *map(str, _TOP.glob("timon_*/"))
 
 
 def usual_places(env: Mapping[str, str], user_home: str) -> list[str]:
-    """Timon's own installation, the version managers' stores, and what variables name."""
+    """The version managers' stores, and what variables name."""
     named = (path for name in _VARIABLES for path in env.get(name, "").split(os.pathsep))
     return [
-        *TIMON,
-        *of_program(sys.executable, user_home),
         *(f"{user_home}/{store}" for store in _STORES),
         *(path for path in named if path.startswith("/")),
     ]

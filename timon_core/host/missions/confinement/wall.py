@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -83,11 +84,15 @@ class Confinement:
         """For the keeper."""
         openings, user = openings or Openings(), _user_home()
         self._check(reach, command.cwd)
-        git, secrets = _of_checkout(self.checkout, user)
-        packages = user_settings.of_package_managers(command.env, user)
-        files = self._files(command.env, [git, packages])
-        self._give_caches(files, cache)
-        self._give_cli(files, openings, command.env)
+        with ThreadPoolExecutor() as threads:  # Git answers while the rest is gathered.
+            of_git = threads.submit(_git_settings, self.checkout, user)
+            of_checkout = threads.submit(_secrets, self.checkout)
+            packages = user_settings.of_package_managers(command.env, user)
+            files = self._files(command.env)
+            self._give_caches(files, cache)
+            self._give_cli(files, openings, command.env)
+        git, secrets = of_git.result(), of_checkout.result()
+        self._give_settings(files, git, packages)
         self._open(files, reach, secrets)
         if agent := "SSH_AUTH_SOCK" in self.pass_env and command.env.get("SSH_AUTH_SOCK"):
             files.reveal([agent, f"{user}/.ssh/known_hosts"])
@@ -98,8 +103,7 @@ class Confinement:
         direct += [host for host in hosts_of(named) if host.is_loopback]
         routes = direct_routes(direct)
         self._give_names(files, routes)
-        public = [*openings.public, *PUBLIC_WEB * openings.web]
-        public += self.checkout.mirrors() if self.checkout else self.mirrors
+        public = [*openings.public, *PUBLIC_WEB * openings.web, *self.mirrors]
         mounts = files.finished()
         wall: dict[str, Any] = {
             "mounts": mounts,
@@ -107,6 +111,7 @@ class Confinement:
             "secrets": secrets,
             "named": [*direct, *hosts_of(named)],
             "public": hosts_of(public),
+            "project_settings": self.checkout and self.checkout.settings_command(),
             "unmentioned": hosts_of(openings.needs.unmentioned),
             "routes": routes,
             "proxies": _users_proxies(command.env, packages.proxy),
@@ -131,7 +136,8 @@ class Confinement:
         self._check(reach, Path("/"))
         user = _user_home()
         git, secrets = _lately(self.checkout, user, int(time.monotonic() / _FRESH_FOR))
-        files = self._files(os.environ, [git])
+        files = self._files(os.environ)
+        self._give_settings(files, git)
         self._open(files, reach, secrets)
         files.mask_sockets()
         unset = ["--unsetenv", "GIT_CONFIG_GLOBAL"]
@@ -154,24 +160,24 @@ class Confinement:
                     "Put the folder itself back in that place.",
                 )
 
-    def _files(self, env: Mapping[str, str], settings: Sequence[UserSettings]) -> Files:
+    def _files(self, env: Mapping[str, str]) -> Files:
         user = _user_home()
         files = Files(user, str(self.home.path), self.hidden)
-        # Where agents write, a link could lead anywhere.
-        theirs = [str(each) for each in (*self.hidden, *self.writable, self.home.path)]
-        theirs = [each for each in theirs if not is_within(user, each)]
-
-        def trusted(paths: Iterable[str]) -> list[str]:
-            whole = (path for path in paths if path.startswith("/"))
-            return [path for path in whole if not any(is_within(path, each) for each in theirs)]
-
-        named = (path for each in settings for path in each.files)
-        on_path = toolchains.on_path(trusted(os.get_exec_path()), user)
+        on_path = toolchains.on_path(self._trusted(os.get_exec_path()), user)
         own = [*toolchains.TIMON, *toolchains.of_program(sys.executable, user)]
-        files.reveal([*own, *on_path, *trusted([*toolchains.usual_places(env, user), *named])])
-        copies = {path: text for each in settings for path, text in each.copies.items()}
-        files.replace({path: self._stored(text) for path, text in copies.items()}, "read")
+        files.reveal([*own, *on_path, *self._trusted(toolchains.usual_places(env, user))])
         return files
+
+    def _trusted(self, paths: Iterable[str]) -> list[str]:
+        """Not those where agents write, since a link there could lead anywhere."""
+        user, places = _user_home(), map(str, (*self.hidden, *self.writable, self.home.path))
+        theirs = tuple(f"{each}/" for each in places if not is_within(user, each))
+        return [path for path in paths if path[:1] == "/" and not f"{path}/".startswith(theirs)]
+
+    def _give_settings(self, files: Files, *settings: UserSettings) -> None:
+        for each in settings:
+            files.reveal(self._trusted(each.files))
+            files.replace({path: self._stored(text) for path, text in each.copies.items()}, "read")
 
     def _stored(self, text: str) -> str:
         """A file with this text. It is never written again, since others may have it mounted."""
@@ -277,9 +283,12 @@ def _by_name(paths: Iterable[Path]) -> dict[str, str]:
     return {str(path): os.path.realpath(path) for path in paths if os.path.exists(path)}
 
 
-def _of_checkout(checkout: Checkout | None, user_home: str) -> tuple[UserSettings, list[str]]:
-    git = user_settings.of_git(checkout.top if checkout else Path("/"), user_home)
-    return git, checkout.secrets() if checkout else []
+def _git_settings(checkout: Checkout | None, user_home: str) -> UserSettings:
+    return user_settings.of_git(checkout.top if checkout else Path("/"), user_home)
+
+
+def _secrets(checkout: Checkout | None) -> list[str]:
+    return checkout.secrets() if checkout else []
 
 
 @lru_cache(maxsize=16)
@@ -287,7 +296,7 @@ def _lately(
     checkout: Checkout | None, user_home: str, _when: int
 ) -> tuple[UserSettings, list[str]]:
     """One step runs many git commands."""
-    return _of_checkout(checkout, user_home)
+    return _git_settings(checkout, user_home), _secrets(checkout)
 
 
 def _unsigned(git: UserSettings) -> dict[str, str]:

@@ -6,6 +6,7 @@ The keeper imports this file, so it uses the standard library alone.
 import ipaddress
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 # Inside the wall. They lie above the ports that the kernel hands out, and no suite favours them.
@@ -43,6 +44,7 @@ class Host(NamedTuple):
         return (wild or self.name == target.name) and self.port in (None, target.port)
 
 
+@lru_cache(maxsize=1024)
 def host_of(text: str) -> Host | None:
     """From HOST, HOST:PORT or a URL."""
     if (found := _HOST.fullmatch(text.strip().lower())) is None:
@@ -59,6 +61,7 @@ def hosts_of(texts: Iterable[str]) -> list[Host]:
     return [*dict.fromkeys(filter(None, map(host_of, texts)))]
 
 
+@lru_cache(maxsize=1024)
 def address_of(name: str) -> Address | None:
     try:
         address = ipaddress.ip_address(name)
