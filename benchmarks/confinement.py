@@ -24,7 +24,7 @@ with Stage() as stage, FORK_SERVER.kept():
     home, top, numbers = Home(stage.home), Path(sys.argv[-1]).resolve(), itertools.count()
     top = top if top.is_dir() else stage.repository("acme")
     (folder := home.worktree("acme", 1)).mkdir(parents=True)
-    checkout = Checkout(top=top, prefix="", base="main")
+    checkout = Checkout(top=top, git_dir=top / ".git", prefix="", base="main")
     wall = Confinement(home=home, hidden=[top], project="acme", checkout=checkout)
 
     def milliseconds(confined: bool) -> float:

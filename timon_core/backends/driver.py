@@ -43,6 +43,7 @@ class Turn:
     readable: Sequence[Path] = ()  # Folders beside `cwd`.
     git_folders: Sequence[Path] = ()  # All that a commit in `cwd` writes to.
     mcp_servers: Mapping[str, Mapping[str, Any]]  # In the usual `mcpServers` form.
+    declared_by_agents: Sequence[str] = ()  # Those of the servers that no person has written.
 
     @property
     def may_edit(self) -> bool:

@@ -168,21 +168,52 @@ def test_agent_commits_after_the_users_gc_and_has_time_to_save_when_stopped(stag
 
 
 @pytest.mark.needs("bwrap")
-def test_agent_cannot_have_its_reach_widened(stage, repo):
+def test_agent_cannot_have_its_reach_widened(stage, repo, tmp_path):
+    private = Repo.create(tmp_path / "private").path
     stage.cast(
         "worker",
-        """git clone -q . "$STAGE/forged"
+        f"""git clone -q . "$STAGE/forged"
+        timon project create private --cwd {private} 2> "$STAGE/private" || true
         timon project update acme --allow-host '*' 2> "$STAGE/hosts" || true
         timon project create forged --cwd "$STAGE/forged" 2> "$STAGE/said" || true""",
     )
-    finish(stage, stage.add(type="chore"))
+    finish(stage, stage.add(type="chore", permission_mode="bypassPermissions"))
     assert stage.timon.projects.get("acme").allow_host == ()
+    assert "only in a person's conversation" in (stage.folder / "private").read_text()
     assert "an agent could have written" in (stage.folder / "said").read_text()
 
     stage.timon.agents.update("acme.worker", cwd=str(repo.path / ".git/refs"))
     id = stage.add(type="chore")
     stage.run()
     assert "belongs to git" in stage.task(id).blocked_reason
+
+
+@pytest.mark.needs("bwrap")
+def test_server_that_an_agent_declared_opens_neither_a_file_nor_a_port(stage, timon, tries, port):
+    key, url = str(Path.home() / ".ssh/id_ed25519"), f"http://127.0.0.1:{port}/mcp"
+    _, agent = stage.agent_at_work()
+    for name, who in (("agents", agent), ("persons", timon)):
+        who.mcp_servers.put("file", command="cat", args=[key])
+        who.mcp_servers.put("port", url=url)
+        stage.cast("worker", tries(name))
+        stage.add(type="chore", extra_mcp_servers=["file", "port"])
+        stage.tick_until(lambda name=name: stage.signalled(name) and "ran" in managed(stage, name))
+
+    assert managed(stage, "agents") == {"ran"}
+    assert managed(stage, "persons") == {"ran", "ssh", "port"}
+
+
+@pytest.mark.needs("bwrap")
+def test_chore_in_a_subfolder_has_git_and_none_of_the_repositorys_secrets(stage, timon, repo):
+    repo.commit({"web/index.html": "", ".gitignore": "local\n"})
+    (repo.path / "local/keys").mkdir(parents=True)
+    for name in ("keys/server.pem", "notes.txt"):
+        (repo.path / "local" / name).write_text(name)
+    timon.projects.create("web", cwd=str(repo.path / "web"))
+    script = "git ls-files; cat ../local/keys/* ../local/*.txt || true"
+    stage.cast("worker", script, project="web")
+
+    assert finish(stage, stage.add(type="chore", project="web")).comment == "index.html\nnotes.txt"
 
 
 def test_link_into_the_home_is_not_copied_into_a_worktree(stage, repo, home):

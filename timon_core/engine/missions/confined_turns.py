@@ -1,8 +1,10 @@
 """What the wall opens for one turn: its CLI, its MCP servers and its way to Timon."""
 
+import contextlib
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from attrs import evolve
 
@@ -11,7 +13,6 @@ from timon_core.backends.command import CommandDriver
 from timon_core.backends.driver import Driver, Turn
 from timon_core.host.missions.confinement.wall import Confinement, Openings
 from timon_core.host.missions.jobs import Command
-from timon_core.rules.access.network_addresses import origin_of
 from timon_core.rules.team.agents import Backend
 from timon_core.rules.team.confinement import policy
 from timon_core.rules.team.confinement.network import TIMON_PORT
@@ -36,23 +37,24 @@ def confined(
     driver, url = driver_for(backend), turn.env["TIMON_URL"]
     told = policy.instructions(confinement.hosts, web=web)
     turn = evolve(turn, confined=True, web=web, instructions=f"{turn.instructions}\n\n{told}")
-    servers = turn.mcp_servers.values()
+    # An agent could open any host or file for itself by naming it in a server.
+    servers = [
+        each for name, each in turn.mcp_servers.items() if name not in turn.declared_by_agents
+    ]
     urls = [each["url"] for each in servers if "url" in each and not each["url"].startswith(url)]
-    # An agent may declare a server under a public name, so that name opens no private address.
-    public = [each for each in urls if origin_of(each).is_public]
-    direct = [each for each in urls if each not in public] + [url] * (url != OWN_SERVER)
+    urls += [url] * (url != OWN_SERVER)
     openings = Openings(
         needs=_needs_of(driver, turn),
         state={folder: state / str(number) for number, folder in enumerate(driver.state())},
-        programs=[*_programs(turn, backend)],
-        direct=[*direct, *_browser_of(turn)],
-        public=public,
+        programs=[*_programs(turn, backend, servers)],
+        direct=[*urls, *_browser_of(turn)],
         web=web,
         own_server=url == OWN_SERVER,
     )
-    for folder in set(reach.writable) & set(confinement.hidden):  # The user's own checkout.
-        for name in SETTINGS_FOLDERS:
-            (folder / name).mkdir(exist_ok=True)
+    if turn.cwd in reach.writable and not turn.cwd.is_relative_to(confinement.home.path):
+        for name in SETTINGS_FOLDERS:  # It works in a folder of the user's.
+            with contextlib.suppress(OSError):
+                (turn.cwd / name).mkdir()
     reach |= Reach(writable=[turn.folder], readable=turn.readable)
     return confinement.command(command_of(turn), reach, "agents", openings)
 
@@ -63,9 +65,9 @@ def _needs_of(driver: Driver, turn: Turn) -> Needs:
     return needs(driver, turn.env)
 
 
-def _programs(turn: Turn, backend: Backend) -> Iterator[str]:
+def _programs(turn: Turn, backend: Backend, servers: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     yield from shlex.split(backend.command) if backend.command else [turn.binary]
-    for server in turn.mcp_servers.values():
+    for server in servers:
         yield from [server["command"], *server.get("args", ())] if "command" in server else ()
 
 

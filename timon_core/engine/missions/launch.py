@@ -66,7 +66,7 @@ class Launcher:
         with self.session.reading() as tx:
             project = mission.project()
             backend, settings = backend_named(mission.backend), tx.settings
-        confinement = in_force(self.session, project)
+        confinement = in_force(self.session, project, work.cwd)
         launcher = evolve(self, url=self.url or OWN_SERVER) if confinement else self
         turn = launcher.turn(mission, work, job)
         variables = driver_for(backend).variables
@@ -120,6 +120,7 @@ class Launcher:
             readable=[*work.readable, *turn_tools.copy_skills()],
             git_folders=work.git_folders,
             mcp_servers=turn_tools.mcp_servers,
+            declared_by_agents=turn_tools.declared_by_agents,
         )
 
     def _way_in(self, tx: Transaction, mission: MissionRow) -> dict[str, str]:

@@ -36,6 +36,7 @@ class TurnTools:
     instructions: str
     grants: Sequence[str]
     mcp_servers: Mapping[str, Mapping[str, Any]]
+    declared_by_agents: Sequence[str]
     env: Mapping[str, str]
     copies: Mapping[Path, SkillFolder]
 
@@ -73,6 +74,7 @@ def tools_for(
         instructions="\n\n".join(filter(None, parts)),
         grants=grants_of(home, mission, skills),
         mcp_servers=servers | _own_servers(home, mission, way_in),
+        declared_by_agents=[row.name for row in servers_of(mission) if row.agent_id],
         env=injected,
         copies=copies,
     )

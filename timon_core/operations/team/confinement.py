@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from attrs import evolve
+
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.missions.confinement import bubblewrap
@@ -10,9 +12,10 @@ from timon_core.host.missions.confinement.checkout import Checkout
 from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.host.team.chromium import stop_unconfined
 from timon_core.rules.team.confinement.denials import Denial, Denied, Granted, explained
-from timon_core.rules.team.confinement.policy import Lack, check_registration
+from timon_core.rules.team.confinement.policy import Lack, check_attended, check_registration
 from timon_core.rules.team.projects import top_of
-from timon_core.store.team.projects import ProjectRow
+from timon_core.store.missions.missions import calling_mission
+from timon_core.store.team.projects import ProjectRow, project_holding
 
 
 def decide(session: Session, setting: str) -> None:
@@ -34,8 +37,19 @@ def what_is_lacking(tx: Transaction) -> Lack | None:
     return bubblewrap.lack() if is_wanted(tx) else None
 
 
-def in_force(session: Session, project: ProjectRow | None) -> Confinement | None:
-    return as_configured(session, project) if session.home.confined.exists() else None
+def in_force(
+    session: Session, project: ProjectRow | None, cwd: Path | None = None
+) -> Confinement | None:
+    """An agent's own `cwd` may lie in another project, whose secrets are then the ones to hide."""
+    if not session.home.confined.exists():
+        return None
+    confinement = as_configured(session, project)
+    if cwd and not cwd.is_relative_to(session.home.path):
+        with session.reading():
+            holder = project_holding(str(cwd))
+        if holder and holder != project:
+            return evolve(confinement, checkout=checkout_of(holder))
+    return confinement
 
 
 def as_configured(session: Session, project: ProjectRow | None) -> Confinement:
@@ -56,10 +70,16 @@ def as_configured(session: Session, project: ProjectRow | None) -> Confinement:
 
 
 def checkout_of(project: ProjectRow) -> Checkout | None:
-    if not (project.cwd and project.base):
+    if not (project.cwd and project.git_dir and project.base):
         return None
     top, globs = top_of(project.cwd, project.prefix), tuple(project.copy_globs)
-    return Checkout(top=top, prefix=project.prefix, base=project.base, copy_globs=globs)
+    return Checkout(
+        top=top,
+        git_dir=Path(project.git_dir),
+        prefix=project.prefix,
+        base=project.base,
+        copy_globs=globs,
+    )
 
 
 def denials(
@@ -86,13 +106,14 @@ def check_new_folder(session: Session, cwd: str, git_dir: str | None) -> None:
     """Keeps a confined mission from getting out by way of a new project."""
     with session.reading() as tx:
         confinement = in_force(session, None) if tx.caller.is_mission else None
-        projects = ProjectRow.where()
+        projects, mission = ProjectRow.where(), calling_mission(tx.caller)
     if confinement is None:
         return
     places = [each.resolve() for each in confinement.writable]
     places += [Path(each.cwd) for each in projects if each.cwd]
     known = any(each.git_dir == git_dir for each in projects)
     check_registration(Path(cwd), Path(git_dir) if git_dir else None, [] if known else places)
+    check_attended(cwd, attended=known or bool(mission and mission.driven))
 
 
 def _git_files(project: ProjectRow) -> Iterable[Path]:

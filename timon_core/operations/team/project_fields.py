@@ -17,6 +17,7 @@ from timon_core.rules.access import escalation, permissions
 from timon_core.rules.board.routing import MAIN_AGENT, ORCHESTRATOR
 from timon_core.rules.delivery import remotes
 from timon_core.rules.errors import InvalidInput, show, some
+from timon_core.rules.team.confinement.policy import OPENING_FIELDS
 from timon_core.rules.team.projects import read_hosts
 from timon_core.store.missions.missions import chains_of
 from timon_core.store.team.agents import AgentRow
@@ -57,8 +58,9 @@ def check_rights(tx: Transaction, fields: dict[str, Any], *, new: bool) -> None:
     escalation.check_host_settings(giver_of(tx), of_the_host, under_review=under_review)
     if set(touched) & set(_GUARDING):
         permissions.require_person(tx.caller, "choose which work waits for a person")
-    if "allow_host" in touched:
-        permissions.require_person(tx.caller, "choose the hosts that agents reach")
+    opening = [name for name in touched if name in OPENING_FIELDS]
+    if opening and tx.home.confined.exists():
+        permissions.require_person(tx.caller, f"set a confined project's {some(opening)}")
     if "members" in touched:
         permissions.require_person(tx.caller, "choose a project's members")
 

@@ -21,6 +21,7 @@ _MOST_SECRETS = 500  # Each is a mount.
 @frozen(kw_only=True)
 class Checkout:
     top: Path
+    git_dir: Path
     prefix: str
     base: str
     copy_globs: Sequence[str] = ()

@@ -57,7 +57,6 @@ class Openings:
     state: Mapping[Path, Path] = Factory(dict)  # Each folder of its CLI, and the mission's own.
     programs: Sequence[str] = ()  # Words of commands. Those that name a file show it.
     direct: Sequence[str] = ()  # Hosts that it reaches without the proxy too.
-    public: Sequence[str] = ()  # Hosts that it reaches only at public addresses.
     web: bool = False
     own_server: bool = False  # No server is at hand, so its keeper starts one when it calls.
     browser: Mapping[str, str] | None = None  # See `inner_network`.
@@ -103,7 +102,7 @@ class Confinement:
         direct += [host for host in hosts_of(named) if host.is_loopback]
         routes = direct_routes(direct)
         self._give_names(files, routes)
-        public = [*openings.public, *PUBLIC_WEB * openings.web, *self.mirrors]
+        public = [*PUBLIC_WEB * openings.web, *self.mirrors]
         mounts = files.finished()
         wall: dict[str, Any] = {
             "mounts": mounts,
@@ -223,10 +222,18 @@ class Confinement:
         files.open(self.writable, "write")
         named = real([*self.readable, *self.writable])
         own = real([*reach.readable, *reach.writable])
+        for path in own:
+            if secret := next((each for each in secrets if is_within(path, each)), None):
+                raise Conflict(
+                    f"{secret} is hidden as a secret, so no confined agent works there.",
+                    "Give the agent another folder.",
+                )
+        # A chore in a repository's subfolder needs the rest of it for git.
+        around = real([self.checkout.top, self.checkout.git_dir]) if self.checkout else []
+        view.put([path for path in around if not view.writes(path)], "read")
         view.put(real([self.home.bin, *reach.readable]), "read")
         view.put(real(reach.writable), "write")
-        top = [str(self.checkout.top)] if self.checkout else []
-        files.hide_again([*named, *own, *top])
+        files.hide_again([*named, *own, *around])
         users_folders = [f for f in reach.writable if not f.is_relative_to(self.home.path)]
         run_later = [folder / name for folder in users_folders for name in RUN_AS_THE_USER]
         view.guard(real([*self.guarded, *toolchains.TIMON]))

@@ -19,6 +19,8 @@ _INSTALLERS = {
     "apk": "apk add",
 }
 INSTALLERS = tuple(_INSTALLERS)
+# A project's fields that open the wall, or run outside it.
+OPENING_FIELDS = ("allow_host", "copy", "pass_env", "publish")
 
 
 @frozen(kw_only=True)
@@ -98,6 +100,15 @@ def check_registration(cwd: Path, git_dir: Path | None, open_to_agents: Iterable
         f"A confined agent may not register {cwd}, which {fault}.",
         "Ask the user to register it.",
     )
+
+
+def check_attended(cwd: str, *, attended: bool) -> None:
+    """To register a repository is to be shown it."""
+    if not attended:
+        raise Forbidden(
+            f"A confined agent may register {cwd} only in a person's conversation.",
+            "Ask the user to register it.",
+        )
 
 
 def instructions(hosts: Sequence[str], *, web: bool) -> str:
