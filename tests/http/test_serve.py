@@ -9,6 +9,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -69,23 +70,28 @@ def test_task_lands_with_agents_that_close_over_http_and_mcp(stage, repo, home):
     assert (late.status, "turn has ended" in late.json["detail"]) == (401, True)
 
 
-@pytest.mark.parametrize(
-    "stop", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL], ids=lambda stop: stop.name
-)
-def test_agent_outlives_the_server_and_the_next_one_lands_its_work(stage, repo, home, stop):
+def test_agent_outlives_each_end_of_the_server_and_the_next_one_lands_its_work(stage, repo, home):
     stage.cast("coder", "signal started; await go; echo work > work.txt; close")
-    id = stage.add()
-    with timon_serve(home) as first, first.open("GET", "/api/events") as stream:
-        wait_for(lambda: stage.signalled("started"))
+    id, bind = stage.add(), "127.0.0.1:0"
 
-        os.killpg(first.process.pid, stop)  # The whole group, as a terminal does.
+    def has_engine():
+        return stage.timon.queue.status().engine_running
 
-        stream.read()
-        assert first.process.wait() == (-stop if stop == signal.SIGKILL else 0)
-        wait_for(lambda: is_free(first.url) and not stage.timon.queue.status().engine_running)
-        assert "Traceback" not in first.output()
+    def end_a_server(bind, stop):
+        with timon_serve(home, bind) as server, server.open("GET", "/api/events") as stream:
+            wait_for(lambda: has_engine() and stage.signalled("started"))
 
-    with timon_serve(home, urlsplit(first.url).netloc):
+            os.killpg(server.process.pid, stop)  # The whole group, as a terminal does.
+
+            stream.read()
+            assert server.process.wait() == (-stop if stop == signal.SIGKILL else 0), stop
+            wait_for(lambda: is_free(server.url) and not has_engine())
+            assert "Traceback" not in server.output(), stop
+        return urlsplit(server.url).netloc
+
+    for stop in signal.SIGTERM, signal.SIGINT, signal.SIGKILL:
+        bind = end_a_server(bind, stop)
+    with timon_serve(home, bind):
         stage.signal("go")
         wait_for(lambda: stage.task(id).merged_sha)
     assert repo.read("work.txt") == "work\n"
@@ -93,11 +99,12 @@ def test_agent_outlives_the_server_and_the_next_one_lands_its_work(stage, repo, 
 
 
 @pytest.mark.needs("ps")
-@pytest.mark.parametrize("role", ["engine", "web"])
-def test_child_that_dies_is_started_again(stage, home, role):
+def test_children_that_die_are_started_again(stage, home):
     with timon_serve(home) as server:
-        os.kill(wait_for(lambda: child(server, role)), signal.SIGKILL)
-        wait_for(lambda: f"The {role} process was killed by signal 9" in server.output())
+        for role in "engine", "web":
+            os.kill(wait_for(partial(child, server, role)), signal.SIGKILL)
+            told = f"The {role} process was killed by signal 9"
+            wait_for(lambda told=told: told in server.output())
 
         id = server.connect().tasks.create(title="T", project="acme").id
 

@@ -4,15 +4,16 @@ import pytest
 
 from tests.kit.both_ways import assert_nothing_is_left, both_ways, paths_since
 
-SET_UP = """sed -i 's/^by .*/by set-up/' lock; ln -sfn /usr node_modules; echo made > made.txt
-rm -f obsolete; chmod +x tool; mkdir -p build; echo built > build/app"""
+SET_UP = """sed -i 's/^by .*/by set-up/' lock; ln -sfn {packages} node_modules
+echo made > made.txt; rm -f obsolete; chmod +x tool; mkdir -p build; echo built > build/app"""
 COMMIT_ALL = "git add -A; git commit -qm Work"
 WORK = 'echo work > "task-$TIMON_TASK_ID.txt"'
 
 
 @pytest.fixture
 def start(stage, repo):
-    stage.configure(setup=SET_UP)
+    (packages := stage.folder / "packages").mkdir()  # Timon searches all that lies in it.
+    stage.configure(setup=SET_UP.format(packages=packages))
     ignored = "node_modules/\nbuild/\n"
     return repo.commit({"lock": "by user\n", "obsolete": "", "tool": "", ".gitignore": ignored})
 
