@@ -87,4 +87,12 @@ def of_package_managers(env: Mapping[str, str], user_home: str) -> UserSettings:
             found.proxy = found.proxy or registries.proxy_in(text)
             if path in own and (copy := registries.for_confined(path, text)):
                 found.copies[path] = copy
+    # Before version 11, pnpm takes this only from a file, or from a variable that npm warns of.
+    pnpm = f"{config}/pnpm/rc"
+    found.copies[pnpm] = f"{found.copies.get(pnpm, '')}\nstore-dir={pnpm_store(user_home)}\n"
     return found
+
+
+def pnpm_store(user_home: str) -> str:
+    """Left to itself, pnpm would make one in the checkout, which is a mount of its own."""
+    return f"{user_home}/.cache/pnpm-store"

@@ -259,7 +259,7 @@ class Confinement:
         return {
             # A cache and a checkout are two mounts, so no file can be linked from one to the other.
             "UV_LINK_MODE": "copy",
-            "npm_config_store_dir": f"{user}/.cache/pnpm-store",
+            "pnpm_config_store_dir": user_settings.pnpm_store(user),
             "UV_TOOL_DIR": f"{user}/.cache/uv-tools",  # `uvx` writes there.
             **kept,
             **proxies,
