@@ -7,7 +7,6 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.rules.board.kanban import Neighbour, Tile
-from timon_core.rules.board.readiness import for_reader
 from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.rules.board.tasks import Task
 from timon_core.store.board.ideas import IdeaRow, visible_ideas
@@ -25,7 +24,7 @@ def tiles(tx: Transaction, rows: Sequence[TaskRow], *, engine_running: bool) -> 
     missions = MissionRow.where(MissionRow.task_id.in_([task.id for task in tasks]))
     latest = {mission.task_id: mission for mission in missions}
     whys = {
-        row.id: for_reader(explain(live_work, row, engine_running=engine_running), tx.caller)
+        row.id: explain(live_work, row, engine_running=engine_running)
         for row in rows
         if row.closed_order is None or not row.released
     }

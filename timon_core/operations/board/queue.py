@@ -15,7 +15,6 @@ from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.queue import QueueStatus, Stopped
-from timon_core.rules.board.readiness import for_reader
 from timon_core.rules.board.report import Report
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.values import Cursor, Label, Limit, Slug
@@ -48,9 +47,7 @@ class Queue(Area):
         at_rest = heads.where(TaskRow.id.not_in(working))
         blocked_first = at_rest.order_by(TaskRow.status != "BLOCKED", POSITION).limit(_LISTED)
         explained = [
-            tuple(
-                for_reader(explain(live_work, t, engine_running=running), tx.caller) for t in tasks
-            )
+            tuple(explain(live_work, t, engine_running=running) for t in tasks)
             for tasks in (map(TaskRow.by_id, working[:_LISTED]), blocked_first)
         ]
         return QueueStatus(

@@ -22,7 +22,7 @@ from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attachments import NewFiles, check_together
 from timon_core.rules.board.queue import Counts
-from timon_core.rules.board.readiness import ENDED, Why, for_reader
+from timon_core.rules.board.readiness import ENDED, Why
 from timon_core.rules.board.tasks import (
     Deleted,
     Dependencies,
@@ -447,8 +447,7 @@ class Tasks(Area):
             id: The task's id.
         """
         running = self._session.home.engine_is_running()
-        why = explain(LiveWork(self._tx), task_numbered(id), engine_running=running)
-        return for_reader(why, self._tx.caller)
+        return explain(LiveWork(self._tx), task_numbered(id), engine_running=running)
 
     @staged("kanban:read", project=of_task)
     def log(

@@ -44,14 +44,15 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         wait = attrs.evolve(wait, hint=f"{wait.hint} {worktree.doubt}")
     planned = task.status in ("PENDING", "BLOCKED") and needs_an_agent(task)
     plan = live_work.planner.plan(task).plan if planned else None
-    refused = () if wait.kind == "landed" else _refused(live_work, task)
+    own = [task.id, *(step.id for step in task.steps())]
+    refused = () if wait.kind == "landed" else _refused(live_work, task, own)
     flags = submission_of(task.head_id).found if task.in_worktree else ()
-    runs = RunRow.having(task_id=[task.id, *(step.id for step in task.steps())])
+    runs = RunRow.having(task_id=own)
     denied = () if wait.kind in readiness.ENDED else live_work.denials(task, runs)
     if wait.kind in ("blocked", "base_fails", "backend"):  # A denial may well be the cause.
         grants = (action for each in denied for action in each.actions)
         wait = attrs.evolve(wait, actions=tuple(dict.fromkeys([*grants, *wait.actions])))
-    return Why(
+    why = Why(
         task_id=task.id,
         title=task.title,
         plan=plan,
@@ -61,13 +62,13 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         unconfined=any(is_unconfined(live_work.home, run) for run in runs),
         **attrs.asdict(wait, recurse=False),
     )
+    return readiness.for_reader(why, live_work.caller)
 
 
-def _refused(live_work: LiveWork, task: TaskRow) -> tuple[Refusal, ...]:
+def _refused(live_work: LiveWork, task: TaskRow, own: list[int]) -> tuple[Refusal, ...]:
     """What the agents of the task and of its steps were refused, the latest first."""
-    own = MissionRow.task_id.in_([task.id, *(step.id for step in task.steps())])
     found: dict[str, Refusal] = {}
-    for mission in reversed([each for each in MissionRow.where(own) if each.refused]):
+    for mission in reversed([each for each in MissionRow.having(task_id=own) if each.refused]):
         agent = mission.agent()
         if project := task.project():
             update, on_base = f"timon project update {project.slug}", live_work.on_base(project)
