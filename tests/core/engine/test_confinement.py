@@ -216,6 +216,36 @@ def test_chore_in_a_subfolder_has_git_and_none_of_the_repositorys_secrets(stage,
     assert finish(stage, stage.add(type="chore", project="web")).comment == "index.html\nnotes.txt"
 
 
+@pytest.mark.needs("bwrap")
+def test_users_hooks_identity_and_ignore_file_hold_though_they_lie_in_the_home(stage, repo):
+    user = Path.home()
+    (user / "hook").write_text(f"#!/bin/sh\ntouch {stage.folder}/hooked\n")
+    (user / "hook").chmod(0o755)
+    (repo.path / ".git/hooks").mkdir(exist_ok=True)
+    (repo.path / ".git/hooks/pre-commit").symlink_to(user / "hook")
+    (user / "ignored").write_text("*.swp\n")
+    (user / "work").write_text('[author]\nname = "Kim \\"K\\" Lee"\n')
+    included = f'[includeIf "gitdir:{repo.path}/"]\npath = ~/work\n'
+    (user / ".gitconfig").write_text(f"[core]\nexcludesFile = ~/ignored\n{included}")
+    stage.cast("coder", "touch a a.swp")
+
+    finish(stage, stage.add())
+
+    assert stage.signalled("hooked")
+    made = repo.git("show", "--format=%an", "--name-only", "main^2")
+    assert made.splitlines() == ['Kim "K" Lee', "", "a"]
+
+
+@pytest.mark.needs("bwrap")
+def test_project_that_is_the_users_home_is_not_littered(stage, timon):
+    timon.projects.create("plain", cwd=str(Path.home()))
+    stage.cast("worker", "touch work", project="plain")
+
+    finish(stage, stage.add(type="chore", project="plain"))
+
+    assert {each.name for each in Path.home().iterdir()} == {"work", ".claude", ".codex"}
+
+
 def test_link_into_the_home_is_not_copied_into_a_worktree(stage, repo, home):
     stage.timon.config.set("confinement", "off")
     (repo.path / ".env").symlink_to(home / "timon.db")

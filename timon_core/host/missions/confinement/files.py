@@ -86,11 +86,7 @@ class Files:
 
     def replace(self, sources: Mapping[str, str], mode: Mode) -> None:
         """Show other files in these places."""
-        for path, source in sources.items():
-            at = self.inside(path)
-            if self.view.shows(at) and not os.path.exists(at := os.path.realpath(at)):
-                continue  # There is nothing to mount it on.
-            self.view.mounts[at] = Mount(mode, source)
+        self.view.mounts |= {self.inside(at): Mount(mode, each) for at, each in sources.items()}
 
     def hide_again(self, named: Iterable[str]) -> None:
         """Timon's home and other projects, within all that has been opened but by their name."""
@@ -110,12 +106,19 @@ class Files:
                 if self.view.shows(path) and stat.S_ISSOCK(os.stat(path).st_mode):
                     self.mask([path])
 
-    def finished(self) -> dict[str, Mount]:
-        mounts = self.view.in_order()
-        for path in mounts:
-            if path != "/":
+    def finished(self, needed: Iterable[Path] = ()) -> dict[str, Mount]:
+        """Where the machine's own folder shows, only a `needed` one is made to mount on."""
+        view, folders = self.view, {self.inside(each) for each in needed}
+        for path, mount in sorted(view.mounts.items()):
+            if mount.source and view.shows(next(above(path))):
+                del view.mounts[path]
+                if path in folders:
+                    os.makedirs(path, 0o700, exist_ok=True)
+                if there := _real(path):
+                    view.mounts.setdefault(there, mount)
+            elif path != "/":
                 self._clear_the_way(path)
-        return mounts
+        return view.in_order()
 
     def _clear_the_way(self, path: str) -> None:
         """Bubblewrap would follow a link that an earlier process has left in a cache."""

@@ -18,7 +18,7 @@ _WITHHELD = re.compile(
     r"|.*\.[^.]*(token|pass|secret)[^.]*"
 )
 _NAMES_A_FILE = re.compile(
-    r"core\.(excludesfile|attributesfile|hookspath)|commit\.template|blame\.ignorerevsfile"
+    r"core\.(excludesfile|attributesfile)|commit\.template|blame\.ignorerevsfile"
     r"|init\.templatedir|http\.sslcainfo|gpg\.ssh\.allowedsignersfile"
 )
 
@@ -30,6 +30,7 @@ class UserSettings:
     mirrors: list[str] = Factory(list)
     proxy: str | None = None
     signs: bool = False
+    hooks: str | None = None
 
 
 def of_git(folder: Path, user_home: str) -> UserSettings:
@@ -44,6 +45,8 @@ def of_git(folder: Path, user_home: str) -> UserSettings:
             continue
         if key == "commit.gpgsign":
             found.signs = True
+        if key == "core.hookspath":
+            found.hooks = os.path.expanduser(value)
         if _NAMES_A_FILE.fullmatch(key) and value.startswith(("/", "~")):
             found.files += [os.path.expanduser(value)]
         # A repository's own file may include one of the user's.

@@ -103,7 +103,7 @@ class Confinement:
         routes = direct_routes(direct)
         self._give_names(files, routes)
         public = [*PUBLIC_WEB * openings.web, *self.mirrors]
-        mounts = files.finished()
+        mounts = files.finished(needed=openings.state)
         wall: dict[str, Any] = {
             "mounts": mounts,
             "user_home": user,
@@ -174,8 +174,9 @@ class Confinement:
         return [path for path in paths if path[:1] == "/" and not f"{path}/".startswith(theirs)]
 
     def _give_settings(self, files: Files, *settings: UserSettings) -> None:
+        top = str(self.checkout.top if self.checkout else self.home.path)  # A chore writes there.
         for each in settings:
-            files.reveal(self._trusted(each.files))
+            files.reveal(path for path in each.files if not is_within(path, top))
             files.replace({path: self._stored(text) for path, text in each.copies.items()}, "read")
 
     def _stored(self, text: str) -> str:
@@ -207,8 +208,6 @@ class Confinement:
                 files.reveal(toolchains.of_program(path, user))
         for folder, own in openings.state.items():
             own.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if files.view.shows(files.inside(folder)):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             for copy, text in needs.copies.items():
                 if copy.parent == folder:
                     (own / copy.name).unlink(missing_ok=True)  # It may have been made a link.
@@ -291,7 +290,14 @@ def _by_name(paths: Iterable[Path]) -> dict[str, str]:
 
 
 def _git_settings(checkout: Checkout | None, user_home: str) -> UserSettings:
-    return user_settings.of_git(checkout.top if checkout else Path("/"), user_home)
+    if checkout is None:
+        return user_settings.of_git(Path("/"), user_home)
+    found = user_settings.of_git(checkout.top, user_home)
+    # Git would pass in silence over a hook that it cannot see, or whose link leads nowhere.
+    hooks = os.path.normpath(checkout.top / (found.hooks or checkout.git_dir / "hooks"))
+    if not (found.hooks and is_within(hooks, str(checkout.top))):
+        found.files += toolchains.on_path([hooks], user_home)
+    return found
 
 
 def _secrets(checkout: Checkout | None) -> list[str]:
