@@ -2,10 +2,12 @@
 
 import base64
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from tests.kit.clock import wait_for
 from tests.kit.model import Say, Shell
 
 pytestmark = [pytest.mark.needs("bwrap"), pytest.mark.usefixtures("confined")]
@@ -114,6 +116,26 @@ def test_plan_mode_and_research_change_nothing(cli, board, model, repo):
         assert {ask.id for ask in model.asks if "web_search" in ask.tools} == {ids[1]}
     if cli == "opencode":
         assert all("webfetch" in ask.tools for ask in model.asks)
+
+
+@pytest.mark.parametrize("cli", ["claude"], indirect=True)
+def test_conversation_asks_only_in_the_mode_that_asks(cli, board, model, repo):
+    timon = board.timon
+    model.script = lambda ask: [Shell("python -c 'print(42)' >> said.txt")]
+    timon.agents.create("acme.main", project="acme", role="orchestrator")
+
+    def cards_in(mode):
+        id = timon.missions.spawn("acme.main", prompt="Hello", permission_mode=mode).id
+        waiting = partial(timon.cards.list, waiting=True)
+        wait_for(
+            lambda: timon.engine.tick() or timon.missions.get(id).outcome or waiting().items, 240
+        )
+        return [card.kind for card in waiting().items]
+
+    assert cards_in("acceptEdits") == []
+    assert cards_in("bypassPermissions") == []
+    assert cards_in("default") == ["permission"]
+    assert (repo.path / "said.txt").read_text() == "42\n42\n"
 
 
 def token(end):
