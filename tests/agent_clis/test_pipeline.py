@@ -87,6 +87,8 @@ def test_codex_codes_and_claude_reviews(board, model, repo):
 
 
 @pytest.mark.needs("bwrap")
+@pytest.mark.usefixtures("confined")
+@pytest.mark.parametrize("cli", ["claude"], indirect=True)
 def test_confined_agent_edits_commits_and_reaches_the_tools_of_a_server(
     cli, board, model, home, repo, tmp_path
 ):

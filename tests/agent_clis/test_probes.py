@@ -36,6 +36,8 @@ def test_signed_out(signed_out, timon, name):
     assert SIGN_IN[name] in finding.hint
 
 
+@pytest.mark.needs("bwrap")
+@pytest.mark.usefixtures("confined")
 def test_with_a_key_or_a_provider_of_ones_own_doctor_passes(timon):
     checkup = timon.machine.doctor()
     backends = {each.name: each for each in timon.backends.list().items}
