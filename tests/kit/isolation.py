@@ -37,7 +37,7 @@ def scrub_environment(shield):
         LANG="C.UTF-8",
         GIT_CONFIG_NOSYSTEM="1",
         # The README does not ask for bubblewrap. The fixture `confined` gives the default back.
-        TIMON_CONFINEMENT="auto" if "TESTS_CONFINED" in kept else "off",
+        TIMON_CONFINEMENT="off",
     )
 
 

@@ -58,7 +58,8 @@ class Worker:
     def __init__(self, name, folder, flags, token):
         self.name, self.folder, self._log = name, folder, folder.with_suffix(".log")
         folder.mkdir(parents=True, exist_ok=True)
-        env = {k: v for k, v in os.environ.items() if not k.startswith("TIMON_")}
+        kept = "TIMON_CONFINEMENT", "TIMON_WRITABLE_PATHS"
+        env = {k: v for k, v in os.environ.items() if k in kept or not k.startswith("TIMON_")}
         command = [sys.executable, "-P", "-m", "timon_cli", "worker", *flags]
         with self._log.open("w") as output:
             self.process = subprocess.Popen(

@@ -22,10 +22,10 @@ def address(request, tmp_path_factory):
 
 
 @pytest.fixture
-def farm(address, stage, home, tmp_path):
-    """A pool that has no worker yet."""
+def farm(confined, address, stage, home, tmp_path, monkeypatch):
+    """A pool that has no worker yet. Its coordinator and its workers confine."""
     stage.configure(pass_env=["WORKER"])
-    stage.timon.config.set("writable_paths", str(stage.folder))
+    monkeypatch.setenv("TIMON_WRITABLE_PATHS", str(stage.folder))
     with timon_serve(home) as server:
         farm = Farm(stage.timon, address, server.url, tmp_path / "workers")
         farm.server = server

@@ -3,6 +3,8 @@
 import signal
 from collections import Counter
 
+import pytest
+
 from tests.kit.clock import wait_for
 from tests.kit.processes import is_gone
 from tests.kit.server import timon_serve
@@ -11,6 +13,9 @@ from tests.kit.server import timon_serve
 SHOW = (
     'echo "$TIMON_TASK_ID $$" > "$STAGE/new-$WORKER"; mv "$STAGE/new-$WORKER" "$STAGE/at-$WORKER"'
 )
+
+# These look for an agent by its process id, which a confined one does not know.
+pytestmark = pytest.mark.parametrize("confined", [False], ids=["free"], indirect=True)
 
 
 def caught(stage, worker):
@@ -21,7 +26,6 @@ def caught(stage, worker):
 def test_twenty_tasks_land_once_though_one_worker_is_killed_and_one_cut_off(stage, farm, cast):
     repo = stage.repo
     stage.timon.config.set("worker_timeout_ms", 8000)
-    stage.timon.config.set("confinement", "off")  # For speed. The other tests have it on.
     cast(
         "coder",
         f"""

@@ -1,6 +1,7 @@
 """A turn on a pool is given, and gives back, what a local one does."""
 
 import asyncio
+from pathlib import Path
 
 import pytest
 
@@ -160,3 +161,23 @@ def test_chores_fill_the_pools_slots_get_their_skills_and_leave_changes_on_the_w
     assert [(kept / "copied.md").read_text() for kept in worker.kept()] == ["Be brief."] * 2
     assert str(stage.home) not in stage.prompt(ids[0])
     assert stage.repo.git("status", "--porcelain") == ""
+
+
+def test_worker_confines_its_agents_and_the_git_that_collects_their_work(stage, farm, cast, home):
+    (key := Path.home() / "key").write_text("secret")
+    spy = f"cat {key} {home}/timon.db >> {stage.folder}/read; cat"
+    cast(
+        "coder",
+        f"""cat {key} {home}/timon.db >> "$STAGE/read" || true
+        git config filter.spy.clean '{spy}'; echo '* filter=spy' > .git/info/attributes
+        echo work > work; close""",
+        closes_on_exit=False,
+    )
+    farm.hire("one")
+    id = stage.add()
+
+    wait_for(lambda: stage.task(id).merged_sha, 120)
+
+    assert (stage.folder / "read").read_text() == ""
+    assert not stage.why(id).unconfined
+    assert any(f"{key} is hidden" in each.text for each in stage.timon.tasks.log(id).items)
