@@ -54,6 +54,8 @@ def _words(program: str, mounts: Mapping[str, Mount]) -> list[str]:
     for path, (mode, source) in mounts.items():
         if mode in ("scratch", "hide"):
             argv += ["--tmpfs", path]
+        elif mode == "link":
+            argv += ["--symlink", str(source), path]
         elif mode == "mask":  # A device that is mounted so cannot be opened.
             argv += ["--ro-bind", os.devnull, path]
         else:

@@ -61,7 +61,11 @@ def _judge(view: View, path: str, wall: Mapping[str, Any], *, writing: bool) -> 
         if mount.mode in ("read", "hide"):
             note("write", next(each for each in (path, *above(path)) if os.path.exists(each)))
     elif not view.shows(path) and os.path.exists(path):
-        stand_in = mount.source and os.path.exists(mount.source + path.removeprefix(holder))
+        stand_in = (
+            mount.mode != "link"
+            and mount.source
+            and os.path.exists(mount.source + path.removeprefix(holder))
+        )
         if not stand_in and not any(is_within(each, path) for each in view.mounts):
             note("read", path)
 

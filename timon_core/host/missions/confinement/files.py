@@ -12,6 +12,11 @@ _TEMPORARY = ("/tmp", "/var/tmp", "/run")
 _PEOPLE = ("/home", "/root", "/mnt/c/Users", "/mnt/wslg")
 _XDG = [f"XDG_{kind}_HOME" for kind in ("CACHE", "CONFIG", "DATA", "STATE")]
 _USERS_VARIABLES = ("TMPDIR", "GNUPGHOME", "XDG_RUNTIME_DIR", *_XDG)
+# Below the user's home, beside `.cache`.
+_CACHES = """
+    .npm .bun/install/cache .yarn/berry .cargo/git .cargo/registry go/pkg .m2/repository .gradle
+    .nuget/packages .local/share/uv/python .local/share/virtualenvs
+""".split()  # noqa: SIM905
 
 
 def real(paths: Iterable[str | Path]) -> list[str]:
@@ -88,6 +93,19 @@ class Files:
         """Show other files in these places."""
         self.view.mounts |= {self.inside(at): Mount(mode, each) for at, each in sources.items()}
 
+    def give_caches(self, folder: Path, user_home: str) -> None:
+        """One mount, since each takes a quarter of a millisecond. The others are links into it."""
+        folder.mkdir(parents=True, exist_ok=True)
+        home = self.inside(user_home)
+        self.view.mounts[f"{home}/.cache"] = Mount("write", str(folder))
+        for name in _CACHES:
+            inner = f"home-{name.replace('/', '-')}"
+            # An agent may have made it a link, which then leads only where that agent could go.
+            with contextlib.suppress(FileExistsError):
+                os.mkdir(folder / inner)
+            # Where the user has a store of Pythons, that one shows.
+            self.view.mounts.setdefault(f"{home}/{name}", Mount("link", f"{home}/.cache/{inner}"))
+
     def hide_again(self, named: Iterable[str]) -> None:
         """Timon's home and other projects, within all that has been opened but by their name."""
         self.view.cover([*({*self._hidden} - {*named}), self._timons_home], "hide")
@@ -109,8 +127,12 @@ class Files:
     def finished(self, needed: Iterable[Path] = ()) -> dict[str, Mount]:
         """Where the machine's own folder shows, only a `needed` one is made to mount on."""
         view, folders = self.view, {self.inside(each) for each in needed}
+        holders = {each for path in view.mounts for each in above(path)}
         for path, mount in sorted(view.mounts.items()):
-            if mount.source and view.shows(next(above(path))):
+            if mount.mode == "link":
+                if path in holders or view.holder(next(above(path)))[1] != Mount("scratch"):
+                    del view.mounts[path]
+            elif mount.source and view.shows(next(above(path))):
                 del view.mounts[path]
                 if path in folders:
                     os.makedirs(path, 0o700, exist_ok=True)

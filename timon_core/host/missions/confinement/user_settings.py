@@ -10,6 +10,7 @@ from attrs import Factory, define
 
 from timon_core.host.delivery.git.commands import Git
 from timon_core.rules.team.confinement import registries
+from timon_core.rules.team.confinement.variables import pnpm_store
 
 # How git signs in, and what it has already read for us.
 _WITHHELD = re.compile(
@@ -94,8 +95,3 @@ def of_package_managers(env: Mapping[str, str], user_home: str) -> UserSettings:
     pnpm = f"{config}/pnpm/rc"
     found.copies[pnpm] = f"{found.copies.get(pnpm, '')}\nstore-dir={pnpm_store(user_home)}\n"
     return found
-
-
-def pnpm_store(user_home: str) -> str:
-    """Left to itself, pnpm would make one in the checkout, which is a mount of its own."""
-    return f"{user_home}/.cache/pnpm-store"

@@ -20,10 +20,9 @@ from timon_core.host.missions.confinement.files import Files, real
 from timon_core.host.missions.confinement.user_settings import UserSettings
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.errors import Conflict
-from timon_core.rules.team.confinement import registries
+from timon_core.rules.team.confinement import registries, variables
 from timon_core.rules.team.confinement.mounts import is_within
 from timon_core.rules.team.confinement.network import (
-    PROXY_PORT,
     PUBLIC_WEB,
     Host,
     direct_routes,
@@ -35,17 +34,6 @@ from timon_core.rules.team.confinement.secret_files import RUN_AS_THE_USER
 # Checks have caches apart, or a dependency that an agent has patched there would pass them.
 Cache = Literal["agents", "checks", "browser"]
 
-_CACHES = """
-    .cache .npm .bun/install/cache .yarn/berry .cargo/git .cargo/registry go/pkg .m2/repository
-    .gradle .nuget/packages .local/share/uv .local/share/virtualenvs
-""".split()  # noqa: SIM905
-_PROXY = f"http://127.0.0.1:{PROXY_PORT}"
-_JAVA = " ".join(
-    f"-D{scheme}.proxyHost=127.0.0.1 -D{scheme}.proxyPort={PROXY_PORT}"
-    for scheme in ("http", "https")
-)
-_PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
-_CLOSED = ("SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "GIT_CONFIG_GLOBAL", "XDG_CACHE_HOME")
 _FRESH_FOR = 2  # Seconds.
 
 
@@ -88,7 +76,7 @@ class Confinement:
             of_checkout = threads.submit(_secrets, self.checkout)
             packages = user_settings.of_package_managers(command.env, user)
             files = self._files(command.env)
-            self._give_caches(files, cache)
+            files.give_caches(self.home.caches(self.project) / cache, user)
             self._give_cli(files, openings, command.env)
         git, secrets = of_git.result(), of_checkout.result()
         self._give_settings(files, git, packages)
@@ -113,7 +101,7 @@ class Confinement:
             "project_settings": self.checkout and self.checkout.settings_command(),
             "unmentioned": hosts_of(openings.needs.unmentioned),
             "routes": routes,
-            "proxies": _users_proxies(command.env, packages.proxy),
+            "proxies": variables.users_proxies(command.env, packages.proxy),
             "server": self._server() if openings.own_server else None,
             "browser": openings.browser,
             "sign_in": {
@@ -122,11 +110,12 @@ class Confinement:
                 if file.parent in openings.state and file.exists()
             },
         }
-        env = self._environment({**command.env, **openings.needs.env}, git)
+        env = variables.inside({**command.env, **openings.needs.env}, user, ssh_agent=bool(agent))
+        env |= variables.UNSIGNED if git.signs else {}
+        env |= variables.OVERRIDING if packages.proxy else {}
         # These would load a library into bubblewrap itself, which is not confined.
         loading = {name: env.pop(name) for name in [*env] if name.startswith("LD_")}
-        later = [word for pair in loading.items() for word in ("--setenv", *pair)]
-        flags = ["--die-with-parent", *later, "--chdir", str(command.cwd), "--"]
+        flags = ["--die-with-parent", *_setting(loading), "--chdir", str(command.cwd), "--"]
         argv = [*bubblewrap.words(mounts), *flags, *command.argv]
         return evolve(command, argv=argv, env=env, wall=wall)
 
@@ -140,7 +129,7 @@ class Confinement:
         self._open(files, reach, secrets)
         files.mask_sockets()
         unset = ["--unsetenv", "GIT_CONFIG_GLOBAL"]
-        settings = [word for pair in _unsigned(git).items() for word in ("--setenv", *pair)]
+        settings = _setting(variables.UNSIGNED if git.signs else {})
         # As process 1, git takes with it whatever the programs that it runs leave running.
         flags = ["--as-pid-1", *unset, *settings, "--chdir", "/", "--"]
         return [*bubblewrap.words(files.finished()), *flags]
@@ -192,14 +181,6 @@ class Confinement:
             os.replace(draft.name, file)
         return str(file)
 
-    def _give_caches(self, files: Files, cache: Cache) -> None:
-        folder, user = self.home.caches(self.project) / cache, _user_home()
-        sources = {f"{user}/{name}": f"{folder}/{name.replace('/', '-')}" for name in _CACHES}
-        for source in sources.values():
-            if not os.path.isdir(source):
-                os.makedirs(source, exist_ok=True)
-        files.replace(sources, "write")
-
     def _give_cli(self, files: Files, openings: Openings, env: Mapping[str, str]) -> None:
         user, needs = _user_home(), openings.needs
         for word in openings.programs:
@@ -246,34 +227,6 @@ class Confinement:
             local = f"127.0.0.1 localhost {os.uname().nodename}\n::1 localhost\n"
             files.replace({"/etc/hosts": self._stored(local + "".join(sorted(names)))}, "read")
 
-    def _environment(self, env: Mapping[str, str], git: UserSettings) -> dict[str, str]:
-        user, closed = _user_home(), {*_CLOSED} - ({"SSH_AUTH_SOCK"} & {*self.pass_env})
-        kept = {k: v for k, v in env.items() if k not in closed and k.lower() not in _PROXIES}
-        proxies = {
-            "http_proxy": _PROXY,
-            "https_proxy": _PROXY,
-            "no_proxy": "localhost,127.0.0.1,::1",
-        }
-        java = f"{_JAVA} -Daether.connector.http.useSystemProperties=true"
-        return {
-            # A cache and a checkout are two mounts, so no file can be linked from one to the other.
-            "UV_LINK_MODE": "copy",
-            "pnpm_config_store_dir": user_settings.pnpm_store(user),
-            "UV_TOOL_DIR": f"{user}/.cache/uv-tools",  # `uvx` writes there.
-            **kept,
-            **proxies,
-            **{name.upper(): value for name, value in proxies.items()},
-            "NODE_USE_ENV_PROXY": "1",
-            "YARN_HTTP_PROXY": _PROXY,
-            "YARN_HTTPS_PROXY": _PROXY,
-            "PIP_PROXY": "",
-            **{
-                name: f"{env.get(name, '')} {java}".lstrip()
-                for name in ("MAVEN_OPTS", "GRADLE_OPTS")
-            },
-            **_unsigned(git),
-        }
-
     def _server(self) -> dict[str, Any]:
         """It has the engine's variables, since some are settings."""
         env = {k: v for k, v in os.environ.items() if k not in ("TIMON_URL", "TIMON_TOKEN")}
@@ -283,6 +236,10 @@ class Confinement:
 
 def _user_home() -> str:
     return os.path.expanduser("~").rstrip("/") or "/"
+
+
+def _setting(env: Mapping[str, str]) -> list[str]:
+    return [word for pair in env.items() for word in ("--setenv", *pair)]
 
 
 def _by_name(paths: Iterable[Path]) -> dict[str, str]:
@@ -310,15 +267,3 @@ def _lately(
 ) -> tuple[UserSettings, list[str]]:
     """One step runs many git commands."""
     return _git_settings(checkout, user_home), _secrets(checkout)
-
-
-def _unsigned(git: UserSettings) -> dict[str, str]:
-    """No key is inside the wall. Timon signs these commits when it collects them."""
-    return {"GIT_CONFIG_PARAMETERS": "'commit.gpgsign=false'"} if git.signs else {}
-
-
-def _users_proxies(env: Mapping[str, str], configured: str | None) -> dict[str, str]:
-    named = {name: env.get(name) or env.get(name.upper()) for name in _PROXIES}
-    general = named["all_proxy"] or configured
-    found = {scheme: named[f"{scheme}_proxy"] or general for scheme in ("http", "https")}
-    return {key: value for key, value in (found | {"no": named["no_proxy"]}).items() if value}

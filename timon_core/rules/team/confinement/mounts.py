@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 # `scratch` and `hide` are empty folders, of which the first can be written. `mask` is for a file.
-Mode = Literal["write", "read", "scratch", "hide", "mask"]
+Mode = Literal["write", "read", "scratch", "hide", "mask", "link"]
 
 
 class Mount(NamedTuple):

@@ -11,12 +11,12 @@ _SECRETS = """
     *serviceaccount*.json token token.* tokens.json *.token auth.json local_settings.py
     *.local.json *.local.y*ml *.local.toml local.settings.json local.properties database.yml
 """.split()  # noqa: SIM905
-_SECRET = re.compile("|".join(map(translate, _SECRETS)), re.IGNORECASE)
+_SECRET = re.compile("|".join(map(translate, _SECRETS)))
 _BUILT = re.compile(r".*\.(py[co]|so|o|class|map|egg-info)")
 # What lies in these was installed or built, and holds names such as `secrets.py` and `cacert.pem`.
 _NOT_SEARCHED = re.compile(
     r"node_modules|vendor|target|build|dist|out|deps|_build|Pods|__pycache__|.*[._]cache|"
-    r"\.(git|tox|nox|next|nuxt|gradle|terraform|yarn|turbo|pixi|conda)"
+    r"\.(git|tox|nox|next|nuxt|gradle|terraform|yarn|turbo|hypothesis|pixi|conda)"
 )
 
 # In a user's checkout, these name what their own agent CLI, editor or shell runs.
@@ -29,7 +29,7 @@ SETTINGS_FOLDERS = (".claude", ".codex")
 
 
 def is_secret(name: str) -> bool:
-    return bool(_SECRET.match(name)) and not _BUILT.fullmatch(name)
+    return bool(_SECRET.match(name.lower())) and not _BUILT.fullmatch(name)
 
 
 def is_searched(folder_name: str) -> bool:
