@@ -8,7 +8,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.base_branch import fingerprint
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.landed_work import Found, bringer, find_squash, span_of_rewrite
-from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import script_command
 from timon_core.operations.board import task_status

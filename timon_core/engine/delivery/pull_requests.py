@@ -7,7 +7,7 @@ from timon_core.engine.delivery.publishing import arrival_of, find_merge
 from timon_core.foundation.json_values import to_json
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.git.repository import Repository
-from timon_core.host.delivery.remotes import SharedRepository, refresh
+from timon_core.host.delivery.remote_base import SharedRepository, refresh
 from timon_core.operations.board import task_status
 from timon_core.operations.board.landing import record_landing, suspect_merge
 from timon_core.operations.team.repositories import repository_of

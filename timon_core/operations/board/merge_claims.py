@@ -3,7 +3,7 @@
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.landed_work import carries, is_undone, own_commits, span_of
-from timon_core.host.delivery.remotes import refresh
+from timon_core.host.delivery.remote_base import refresh
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.delivery.chains import Arrival

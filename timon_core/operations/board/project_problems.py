@@ -6,7 +6,7 @@ from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.team.confinement import what_is_lacking
 from timon_core.operations.team.repositories import is_in_place, repository_of
 from timon_core.rules.board import readiness

@@ -10,7 +10,7 @@ from timon_core.foundation.callers import Local
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.git.diffs import diff_size
-from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board.base_rewrites import follow_base
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.why import explain

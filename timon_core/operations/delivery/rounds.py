@@ -2,7 +2,7 @@
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board import task_status
 from timon_core.operations.delivery import chains
 from timon_core.operations.team.repositories import repository_of

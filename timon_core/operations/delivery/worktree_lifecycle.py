@@ -7,7 +7,7 @@ from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import printable
-from timon_core.host.delivery.remotes import refresh
+from timon_core.host.delivery.remote_base import refresh
 from timon_core.host.delivery.worktrees import clean_up
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.host.delivery.git.repository import Repository
-from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.projects import top_of

@@ -7,7 +7,7 @@ from timon_core.engine.step import Step
 from timon_core.host.delivery import base_branch
 from timon_core.host.delivery.git.commands import printable
 from timon_core.host.delivery.git.repository import Repository
-from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board import task_status
 from timon_core.rules.delivery import remotes
 from timon_core.rules.delivery.chains import Hold

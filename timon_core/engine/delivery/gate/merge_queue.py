@@ -16,7 +16,7 @@ from timon_core.foundation.session import Session
 from timon_core.host.delivery import candidates
 from timon_core.host.delivery.base_branch import fingerprint
 from timon_core.host.delivery.git.trees import merged_tree, tree_of
-from timon_core.host.delivery.remotes import SharedRepository
+from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board.base_rewrites import follow_base
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.delivery import chains

@@ -16,8 +16,8 @@ from attrs import Factory, evolve, frozen
 from timon_core.foundation.home import Home
 from timon_core.host.missions.confinement import bubblewrap, toolchains, user_settings
 from timon_core.host.missions.confinement.checkout import Checkout
-from timon_core.host.missions.confinement.files import Files, real
 from timon_core.host.missions.confinement.user_settings import UserSettings
+from timon_core.host.missions.confinement.visible_paths import VisiblePaths, real
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.confinement import registries, variables
@@ -148,9 +148,9 @@ class Confinement:
                     "Put the folder itself back in that place.",
                 )
 
-    def _files(self, env: Mapping[str, str]) -> Files:
+    def _files(self, env: Mapping[str, str]) -> VisiblePaths:
         user = _user_home()
-        files = Files(user, str(self.home.path), self.hidden)
+        files = VisiblePaths(user, str(self.home.path), self.hidden)
         on_path = toolchains.on_path(self._trusted(os.get_exec_path()), user)
         own = [*toolchains.TIMON, *toolchains.of_program(sys.executable, user)]
         files.reveal([*own, *on_path, *self._trusted(toolchains.usual_places(env, user))])
@@ -162,7 +162,7 @@ class Confinement:
         theirs = tuple(f"{each}/" for each in places if not is_within(user, each))
         return [path for path in paths if path[:1] == "/" and not f"{path}/".startswith(theirs)]
 
-    def _give_settings(self, files: Files, *settings: UserSettings) -> None:
+    def _give_settings(self, files: VisiblePaths, *settings: UserSettings) -> None:
         top = str(self.checkout.top if self.checkout else self.home.path)  # A chore writes there.
         for each in settings:
             files.reveal(path for path in each.files if not is_within(path, top))
@@ -181,7 +181,7 @@ class Confinement:
             os.replace(draft.name, file)
         return str(file)
 
-    def _give_cli(self, files: Files, openings: Openings, env: Mapping[str, str]) -> None:
+    def _give_cli(self, files: VisiblePaths, openings: Openings, env: Mapping[str, str]) -> None:
         user, needs = _user_home(), openings.needs
         for word in openings.programs:
             path = word if "/" in word else shutil.which(word, path=env.get("PATH"))
@@ -196,7 +196,7 @@ class Confinement:
         files.replace({str(folder): str(own) for folder, own in openings.state.items()}, "write")
         files.replace(_by_name(needs.settings), "read")
 
-    def _open(self, files: Files, reach: Reach, secrets: Sequence[str]) -> None:
+    def _open(self, files: VisiblePaths, reach: Reach, secrets: Sequence[str]) -> None:
         view = files.view
         files.open(self.readable, "read")
         files.open(self.writable, "write")
@@ -220,7 +220,7 @@ class Confinement:
         files.mask(path for path in secrets if not any(is_within(path, each) for each in named))
         view.guard(real(run_later))
 
-    def _give_names(self, files: Files, routes: Sequence[tuple[str, Host]]) -> None:
+    def _give_names(self, files: VisiblePaths, routes: Sequence[tuple[str, Host]]) -> None:
         """No name can be looked up inside."""
         names = {f"{at} {host.name}\n" for at, host in routes if at.startswith("127.61.")}
         if names:

@@ -36,7 +36,7 @@ def _real(path: str | Path) -> str | None:
         os.close(handle)
 
 
-class Files:
+class VisiblePaths:
     """A view that starts with the user's places hidden. It takes paths with links in them."""
 
     def __init__(self, user_home: str, timons_home: str, hidden: Iterable[Path]) -> None:
