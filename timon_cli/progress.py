@@ -29,6 +29,7 @@ _STYLES: dict[str, Style] = {
     "merge.held": "yellow",
     "fetch.failed": "yellow",
     "base.behind": "yellow",
+    "task.denied": "yellow",
     "task.deferred": "yellow",
     "task.no_changes": "yellow",
     "worktree.kept": "yellow",

@@ -17,7 +17,8 @@ def test_report_gives_what_landed_and_the_cure_for_the_rest(cli, stage):
     shown = cli.text("report")
 
     sha = stage.task(landed).merged_sha[:10]
-    assert has_line(rf"1 +landed +{sha} +not checked +1 +\+1 -0 +1 +unknown +acme +Greet", shown)
+    facts = r"not checked +unconfined +1 +\+1 -0 +1 +unknown"
+    assert has_line(f"1 +landed +{sha} +{facts} +acme +Greet", shown)
     assert has_line(f"{stuck} +needs you +acme +Deploy", shown)
     assert "No key." in shown
     assert f"`timon task update {stuck} --status PENDING`" in shown

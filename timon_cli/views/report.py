@@ -55,7 +55,7 @@ def _row(chain: ReportRow) -> dict[str, object]:
         "outcome": Styled(chain.outcome.replace("_", " "), _OUTCOME.get(chain.outcome, "yellow")),
         "commit": (chain.merged_sha or "")[:10],
         "check": Styled(doubt, "yellow"),
-        "confined": Styled("unconfined" * chain.unconfined, "yellow"),
+        "ran": Styled("unconfined" * chain.unconfined, "yellow"),
         "files": diff and diff.files,
         "lines": diff and f"+{diff.insertions} -{diff.deletions}",
         "rounds": chain.rounds or None,

@@ -246,6 +246,36 @@ def test_project_that_is_the_users_home_is_not_littered(stage, timon):
     assert {each.name for each in Path.home().iterdir()} == {"work", ".claude", ".codex"}
 
 
+@pytest.mark.needs("bwrap")
+def test_filter_in_the_home_runs_and_one_that_fails_lets_nothing_land(stage, timon, repo):
+    (script := Path.home() / "redact").write_text("#!/bin/sh\nsed -f ~/rules\n")
+    script.chmod(0o755)
+    (Path.home() / "rules").write_text("s/internal/REDACTED/")
+    repo.git("config", "filter.it's.clean", "~/redact")
+    repo.commit({".gitattributes": "*.cfg filter=it's\n"})
+    stage.cast("coder", "echo internal > a.cfg")
+    id = stage.add()
+    stage.run()
+    assert "readable_paths" in stage.task(id).blocked_reason
+
+    timon.config.set("readable_paths", "~/rules")
+    timon.tasks.update(id, status="PENDING")
+    finish(stage, id)
+
+    assert repo.git("show", "main:a.cfg") == "REDACTED"
+
+
+@pytest.mark.needs("bwrap")
+def test_set_up_that_installs_hooks_passes_and_changes_none(stage, repo):
+    repo.hook("pre-commit", f"touch {stage.folder}/hooked")
+    install = 'echo false > "$(git rev-parse --git-common-dir)/hooks/pre-commit"'
+    stage.configure(setup=f"git config core.hooksPath .githooks && {install}", check="true")
+
+    assert finish(stage, stage.add()).checked
+    assert stage.signalled("hooked")
+    assert "hooksPath" not in (repo.path / ".git/config").read_text()
+
+
 def test_link_into_the_home_is_not_copied_into_a_worktree(stage, repo, home):
     stage.timon.config.set("confinement", "off")
     (repo.path / ".env").symlink_to(home / "timon.db")

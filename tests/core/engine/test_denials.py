@@ -65,9 +65,7 @@ def test_base_that_needs_a_local_database_goes_on_once_its_port_is_allowed(stage
         port = database.server_port
         connect = f"import socket; socket.create_connection(('127.0.0.1', {port}))"
         check = shlex.join([sys.executable, "-ISc", connect])
-        stage.configure(
-            check=f"{check} || {{ echo 'port {port} failed: Connection refused'; false; }}"
-        )
+        stage.configure(check=f"echo Using localhost:{port}; {check}")
         id = stage.add()
         stage.run()
         why = stage.why(id)
@@ -98,6 +96,16 @@ def test_set_up_or_hook_that_is_denied_blocks_with_the_grant(stage, timon, repo,
     assert stage.task(id).merged_sha
 
 
+def test_hook_that_passes_for_want_of_its_rules_is_told_of(stage, repo, licence):
+    repo.hook("pre-commit", f"if grep -qf '{licence}' *.txt; then exit 1; fi")
+    id = stage.add()
+
+    stage.run()
+
+    assert [each.target for each in stage.why(id).denied] == [str(licence)]
+    assert str(licence) in stage.events("task.denied")[0].message
+
+
 def test_agent_is_told_of_the_wall_and_of_what_it_was_denied(stage, repo):
     (repo.path / ".git/info/exclude").write_text(".env\n")
     (repo.path / ".env").write_text("KEY=1")
@@ -111,7 +119,7 @@ def test_agent_is_told_of_the_wall_and_of_what_it_was_denied(stage, repo):
 
     assert "You are confined" in stage.prompt(id)
     for told in ("said", "why"):
-        assert "--allow-host docs.invalid" in (stage.folder / told).read_text()
+        assert "update acme --allow-host docs.invalid" in (stage.folder / told).read_text()
     labels = [each.label for each in stage.why(id).actions]
     assert labels == ["Allow docs.invalid", "Copy .env", f"Retry #{id}"]
 

@@ -115,7 +115,19 @@ def test_hosts_as_people_type_them():
 
 
 @pytest.mark.parametrize(
-    "typed", ["a.com,b.com", "a.com/path", "a.com:0", "a.com:70000", "::1", "a*.com", "localhost"]
+    "typed",
+    [
+        "a.com,b.com",
+        "a.com/path",
+        "a.com:0",
+        "a.com:70000",
+        "::1",
+        "a*.com",
+        "localhost",
+        "5432",
+        "300.1.1.1",
+        "none",
+    ],
 )
 def test_unclear_host_is_refused_by_name(typed):
     with pytest.raises(InvalidInput) as refused:
@@ -172,6 +184,12 @@ def test_confined_agent_registers_only_a_repository_that_no_agent_could_write():
 )
 def test_writable_paths_as_people_type_them(typed, value):
     assert read_value("writable_paths", typed, called="it") == value
+
+
+@pytest.mark.parametrize("typed", ["~/a/*", "/"])
+def test_readable_paths_that_would_open_nothing_are_refused(typed):
+    with pytest.raises(InvalidInput, match="in full"):
+        read_value("readable_paths", typed, called="it")
 
 
 @pytest.mark.parametrize("typed", ["build", "/a,/b", "/a ~/b", "/a:b", "~other/a"])

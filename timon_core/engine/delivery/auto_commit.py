@@ -42,9 +42,8 @@ def commit_leftovers(
             with step.reading() as (tx, _):
                 blamed = named_in(job.output(), denials(tx, project, job.denied()))
             if blamed:  # No repair would help, so the task is blocked with its rounds unused.
-                raise Conflict(
-                    f"Committing the work {ended}.", f"It ran confined.{in_words(blamed)}"
-                )
+                said = f"Committing the work {ended}. It ran confined.{in_words(blamed)}"
+                raise Conflict(said, with_output("", job.tail("stdout")).strip())
             said = f"Committing the work {ended}. Mend what the hook reports; do not bypass it."
             return with_output(said, job.output())
     work.purge()

@@ -54,7 +54,7 @@ def _run(
     def command(_: Job) -> Command:
         work.begin_set_up()
         env = step.environment(project, work.folder)
-        return work.confine(script_command(script, work.cwd, env, timeout_ms))
+        return work.confine(script_command(script, work.cwd, env, timeout_ms), is_set_up=True)
 
     job, ended = step.script("setup", f"set-up `{script}`", command)
     work.set_up.note_links(work.git)

@@ -11,7 +11,7 @@ def wipe(job: Job, scrubber: Scrubber) -> None:
     (job.own_folder / "mcp.json").unlink(missing_ok=True)
     (job.folder / "order").unlink(missing_ok=True)  # Of a turn on a pool.
     pattern = re.compile(scrubber.pattern.pattern.encode())
-    for spool in (job.folder / "stdout", job.folder / "stderr"):
+    for spool in (job.folder / name for name in ("stdout", "stderr", "denied")):
         if spool.is_file() and spool.stat().st_size:
             with spool.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
                 # Byte for byte and line for line, since a log's cursor is an offset.

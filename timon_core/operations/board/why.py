@@ -48,7 +48,7 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
     refused = () if wait.kind == "landed" else _refused(live_work, task, own)
     flags = submission_of(task.head_id).found if task.in_worktree else ()
     runs = RunRow.having(task_id=own)
-    denied = () if wait.kind in readiness.ENDED else live_work.denials(task, runs)
+    denied = live_work.denials(task, runs)
     if wait.kind in ("blocked", "base_fails", "backend"):  # A denial may well be the cause.
         grants = (action for each in denied for action in each.actions)
         wait = attrs.evolve(wait, actions=tuple(dict.fromkeys([*grants, *wait.actions])))

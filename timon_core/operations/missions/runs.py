@@ -10,6 +10,8 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.foundation.turn_secrets import scrubber
 from timon_core.host.missions.jobs import Job
 from timon_core.host.missions.redaction import wipe
+from timon_core.rules.errors import some
+from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow, RunRow
 
 
@@ -38,6 +40,12 @@ def end_run(tx: Transaction, run: RunRow) -> None:
     run.change(ended_at=tx.now, unconfined=is_unconfined(tx.home, run))
     if run.mission_id is not None:
         revoke_mission_tokens(run.mission_id, tx.now)
+    # A hook may pass just because it could not read its rules, so this is told in any case.
+    if run.task_id and (denied := job_of(tx.home, run).denied()):
+        task = TaskRow.by_id(run.task_id)
+        targets = scrubber(tx.home, run.mission_id)(some(target for _, target in denied))
+        news = f"#{task.id} was denied {targets}. See `timon task why {task.head_id}`"
+        tx.record("task.denied", news, project_id=task.project_id, task_id=task.id)
 
 
 def is_void(run: RunRow, mission: MissionRow | None) -> bool:

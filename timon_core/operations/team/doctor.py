@@ -94,7 +94,13 @@ def _database(session: Session, thorough: bool) -> Iterator[Finding]:
 def _confinement(session: Session, _thorough: bool) -> Iterator[Finding]:
     with session.reading() as tx:
         wanted, by_setting = is_wanted(tx), tx.settings.confinement != "off"
-    yield doctor.of_confinement(wanted=wanted, by_setting=by_setting, lack=bubblewrap.lack())
+        opened = {
+            p: Path(p).expanduser() for p in (*tx.settings.readable(), *tx.settings.writable())
+        }
+    idle = [p for p, at in opened.items() if not at.exists() or at.is_relative_to(tx.home.path)]
+    yield doctor.of_confinement(
+        wanted=wanted, by_setting=by_setting, lack=bubblewrap.lack(), idle=idle
+    )
 
 
 def _extras(session: Session, thorough: bool) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from timon_core.host.delivery.checks.misdirected_checks import (
 )
 from timon_core.host.delivery.git.hooks import install_hooks
 from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.worktrees.stashes import install_wrapper
 from timon_core.host.folders import remove_folder
 from timon_core.host.missions.confinement import bubblewrap
 from timon_core.host.missions.confinement.wall import Confinement
@@ -75,7 +76,7 @@ def _steps(
 ) -> Iterator[Trial]:
     def run(name: str, what: str, command: Command, hint: str) -> Trial:
         job = Job(scratch / name)
-        job.start(repository.confine(command, folder), home.bell)
+        job.start(repository.confine(command, folder, is_set_up=name == "setup"), home.bell)
         try:
             job.wait()
         finally:  # Ctrl-C must not leave a check running in a folder that is about to go.
@@ -89,7 +90,7 @@ def _steps(
         if blamed := to_blame(denied, ()):
             hint = Hint("It ran confined.{}", in_words(blamed))
         elif repository.confinement:
-            hint += " It ran confined: see `timon docs read confinement`."
+            hint += " It ran confined, with a home of its own that no later step sees."
         output, detail = clip(job.output(), 20_000), f"{what} {ended}."
         return Trial(name=name, ok=False, detail=detail, hint=hint, output=output, denied=denied)
 
@@ -105,12 +106,13 @@ def _steps(
     yield Trial(name="worktree", ok=True, detail=detail)
 
     suggestion = suggestion_for(project)
-    if suggestion.command:
+    if suggestion.command and not repository.confinement:  # Confined agents need no grant.
         detail = f"Going by {some(suggestion.files)}, its agents may need more commands."
         hint = f"Allow them with `{suggestion.command}`"
         yield Trial(name="grants", ok=True, detail=detail, hint=hint)
 
     install_launcher(home)
+    install_wrapper(home)
     plain = child_environment(home, project.pass_env) | git.identity()
     trees = trees_of(home, repository.top, folder)
     installs = Installs(trees, plain, f"{project.setup or ''}\n{project.check or ''}")

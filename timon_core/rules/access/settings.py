@@ -209,6 +209,10 @@ def read_value(key: str, given: int | str, *, called: str) -> int | str:
         expects = f"one of {some(CHOICES)}"
     elif key in ("readable_paths", "writable_paths"):
         paths = [path.strip() for path in text.split(":") if path.strip()]
+        paths = ["~/" if path == "~" else path for path in paths]
+        if any("*" in path for path in paths) or (key == "readable_paths" and "/" in paths):
+            cure = "Name each folder in full, with no wildcard. `/` would open none that is hidden."
+            raise InvalidInput(f"{show(given)} is not a valid {called}.", cure)
         if paths in ([], ["none"]) or all(re.fullmatch(_WHOLE_PATH, path) for path in paths):
             return ":".join(paths) or "none"
         expects = "whole paths with colons between them, such as ~/.gradle:/srv/cache, or none"

@@ -119,8 +119,13 @@ def of_database(path: str, damage: str | None) -> Finding:
     )
 
 
-def of_confinement(*, wanted: bool, by_setting: bool, lack: Lack | None) -> Finding:
-    """`wanted` is what a running engine has decided, whose own variables may differ from ours."""
+def of_confinement(
+    *, wanted: bool, by_setting: bool, lack: Lack | None, idle: Sequence[str] = ()
+) -> Finding:
+    """`wanted` is what a running engine has decided, whose own variables may differ from ours.
+
+    `idle` are the opened paths that open nothing.
+    """
     if wanted and lack:
         return Finding(
             name="confinement",
@@ -128,6 +133,14 @@ def of_confinement(*, wanted: bool, by_setting: bool, lack: Lack | None) -> Find
             detail=lack.error().message,
             switches_off="No agent, set-up or check starts.",
             hint=lack.hint,
+        )
+    if wanted and idle:
+        return Finding(
+            name="confinement",
+            status="note",
+            detail=f"It is on. These do not exist, or lie in Timon's home: {some(idle)}.",
+            switches_off="They open nothing.",
+            hint="Correct the settings readable_paths and writable_paths.",
         )
     if wanted:
         detail = "Agents, set-ups, checks and git in their folders run under bubblewrap."

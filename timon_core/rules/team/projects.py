@@ -1,5 +1,6 @@
 """A project is a folder, usually in a git repository, and how to work in it."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -11,8 +12,10 @@ from timon_core.rules.delivery.remotes import LandingMode
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.confinement.denials import Denial
-from timon_core.rules.team.confinement.network import host_of
+from timon_core.rules.team.confinement.network import address_of, host_of
 from timon_core.rules.values import AtMost, Grant, Name, Text
+
+_NO_NAME = re.compile(r"(.*\.)?[0-9]+|none")
 
 Branch = Annotated[str, Text(255, r"[^\s-]\S*", "a branch's name")]
 _Glob = Annotated[
@@ -98,7 +101,9 @@ def read_hosts(given: Sequence[str]) -> list[str]:
     """A project's `allow_host`. An address copied from a browser stands for its host and port."""
     hosts = []
     for text in given:
-        if (host := host_of(text)) is None:
+        host = host_of(text)
+        # A bare port, an address with a slip in it, or the word that empties a setting.
+        if host is None or (_NO_NAME.fullmatch(host.name) and not address_of(host.name)):
             raise InvalidInput(
                 f"{show(text)} is not a host.",
                 "Give one at a time, like example.com, *.example.com, 127.0.0.1:5432 or *.",

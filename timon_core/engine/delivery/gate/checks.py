@@ -3,6 +3,7 @@
 import contextlib
 import zlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from timon_core.engine.step import Ran, Step
@@ -106,7 +107,8 @@ class _Run:
             env = self._make_ready(kind, script)
         command = script_command(script, self._folder / self._project.prefix, env, self._limit_ms)
         label = f"{noun} `{script}` {self._purpose}"
-        return self._step.run(key, label, lambda _: self._repository.confine(command, self._folder))
+        confine = partial(self._repository.confine, is_set_up=kind == "setup")
+        return self._step.run(key, label, lambda _: confine(command, self._folder))
 
     def _make_ready(self, kind: str, script: str) -> dict[str, str]:
         """Gives the script's environment."""

@@ -116,9 +116,9 @@ class Git:
 
     def failure(self, command: str, reply: Reply) -> GitFailed:
         said = printable(reply.err or reply.out).strip()
-        return GitFailed(
-            f"`git {command}` failed in {self.folder}: {said}", "Mend what git reports."
-        )
+        cure = "It ran confined: if it misses a file of yours, add that to readable_paths."
+        hint = f"Mend what git reports. {cure}" if self._wrapper else "Mend what git reports."
+        return GitFailed(f"`git {command}` failed in {self.folder}: {said}", hint)
 
     def paths(
         self,

@@ -14,7 +14,7 @@ from timon_core.host.delivery.git.commands import QUIET, Git
 from timon_core.host.delivery.git.confinement import checkout_reach
 from timon_core.host.delivery.worktrees.submodules import submodules
 from timon_core.host.folders import remove_folder
-from timon_core.host.missions.confinement.wall import Confinement
+from timon_core.host.missions.confinement.wall import Confinement, Openings
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict
@@ -86,11 +86,12 @@ class Repository:
         confinement = self.confinement
         return git.within(confinement.git_prefix(self.reach_of(folder))) if confinement else git
 
-    def confine(self, command: Command, folder: Path) -> Command:
+    def confine(self, command: Command, folder: Path, *, is_set_up: bool) -> Command:
         """For a checkout in which checks run."""
         if self.confinement is None:
             return command
-        return self.confinement.command(command, self.reach_of(folder), "checks")
+        openings = Openings(is_set_up=is_set_up)
+        return self.confinement.command(command, self.reach_of(folder), "checks", openings)
 
     def fetch_contents(self, commit: str) -> None:
         """A confined git has no network, so what it would download for a commit is fetched here."""

@@ -18,6 +18,11 @@ _SCRIPT = Path(__file__).with_name("stash_wrapper.py")
 _LOG = "timon-stash/logs/refs/stash"
 _WRAPPER = """#!/bin/sh
 # Git, except that each of Timon's worktrees has a stash of its own.
+# Many a set-up names the hooks' folder. Confined, it may not, and the user's own setting holds.
+case $TIMON_CONFINED:$* in
+    "1:config core.hooks"[Pp]"ath "?* | "1:config --local core.hooks"[Pp]"ath "?*)
+        [ -w "$({git} rev-parse --git-path config)" ] || exit 0 ;;
+esac
 command= skip=
 for word; do
     case $skip$command:$word in

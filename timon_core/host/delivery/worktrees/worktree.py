@@ -15,6 +15,7 @@ from timon_core.host.delivery.worktrees.notes import Notes
 from timon_core.host.delivery.worktrees.rescue import Rescue
 from timon_core.host.delivery.worktrees.set_up_files import SetUpFiles
 from timon_core.host.delivery.worktrees.task_work import OwnWork
+from timon_core.host.missions.confinement.wall import Openings
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.delivery import chains
 from timon_core.rules.errors import Conflict
@@ -58,9 +59,10 @@ class WorkFolder:
         confined = repository.confinement is not None
         return reach | branch_reach(repository.git_dir, self.branch, confined=confined)
 
-    def confine(self, command: Command) -> Command:
-        confinement = self.repository.confinement
-        return confinement.command(command, self.reach(), "agents") if confinement else command
+    def confine(self, command: Command, *, is_set_up: bool = False) -> Command:
+        if (confinement := self.repository.confinement) is None:
+            return command
+        return confinement.command(command, self.reach(), "agents", Openings(is_set_up=is_set_up))
 
     @property
     def cwd(self) -> Path:

@@ -5,6 +5,7 @@ taken from the command's complaints, and noted only where the wall is in fact th
 """
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -17,9 +18,12 @@ _READ = 1 << 20  # Bytes, from the end of each stream.
 _READ_ONLY = "read-only file system", "erofs"
 _MISSING = (
     *("no such file", "not found", "enoent", "not exist", "n't exist", "cannot find"),
+    *("non-existing", "does not appear to be"),
     *("can't open", "cannot open", "could not open", "permission denied", "eacces"),
 )
 _NO_ANSWER = "connection refused", "econnrefused", "failed to connect", "could not connect"
+_LOCAL = r"""(?:localhost|127\.0\.0\.1)(?::|['"], )(\d{2,5})\b"""
+_WITH_SPACES = r" (/[^:\0]+): No such file"
 _PATH = r"""(?<![\w.~/-])(?:(?<=['"`])~?/[^'"`\\\0]+(?=\\?['"`])|~?/[^\s'"`:;,()<>\[\]\\\0]+)"""
 
 _noted: set[tuple[str, str]] = set()
@@ -34,16 +38,20 @@ def note(kind: str, target: str) -> None:
 
 def read_complaints(wall: Mapping[str, Any]) -> None:
     view = View({path: Mount(*mount) for path, mount in wall["mounts"].items()})
-    for line in _lines():
+    lines = [*_lines()]
+    local = {int(port) for port in re.findall(_LOCAL, "\n".join(lines))}
+    listening = functools.cache(_machines_ports)
+    for line in lines:
         said = line.lower()
         if any(each in said for each in _NO_ANSWER):
             opened = {port for _, (_, port) in wall["routes"]}
             named = {int(port) for port in re.findall(r"(?::|port[ =]|, )(\d{2,5})\b", said)}
-            for port in sorted((named - opened) & _machines_ports()):
+            # Python names no port there, though the address often stands nearby.
+            for port in sorted(((named or local) - opened) & listening()):
                 note("host", f"127.0.0.1:{port}")
         writing = any(each in said for each in _READ_ONLY)
         if writing or any(each in said for each in _MISSING):
-            for path in re.findall(_PATH, line):
+            for path in (*re.findall(_PATH, line), *re.findall(_WITH_SPACES, line)):
                 whole = wall["user_home"] + path[1:] if path[0] == "~" else path.rstrip(".")
                 _judge(view, os.path.normpath(f"/{whole.lstrip('/')}"), wall, writing=writing)
         if "permission denied" in said or "eacces" in said:
@@ -58,7 +66,9 @@ def _judge(view: View, path: str, wall: Mapping[str, Any], *, writing: bool) -> 
     if secret := next((each for each in wall["secrets"] if each == holder), None):
         note("secret", secret)
     elif writing:
-        if mount.mode in ("read", "hide"):
+        if mount.mode == "read" and _is_a_store(holder, wall):
+            note("write", holder)  # One file of it would not do.
+        elif mount.mode in ("read", "hide"):
             note("write", next(each for each in (path, *above(path)) if os.path.exists(each)))
     elif not view.shows(path) and os.path.exists(path):
         stand_in = (
@@ -67,7 +77,12 @@ def _judge(view: View, path: str, wall: Mapping[str, Any], *, writing: bool) -> 
             and os.path.exists(mount.source + path.removeprefix(holder))
         )
         if not stand_in and not any(is_within(each, path) for each in view.mounts):
-            note("read", path)
+            cache = re.match(rf"{re.escape(wall['user_home'])}/\.cache/[^/]+", path)
+            note("read", cache[0] if cache else path)
+
+
+def _is_a_store(folder: str, wall: Mapping[str, Any]) -> bool:
+    return folder.startswith(f"{wall['user_home']}/.")
 
 
 def _lines() -> Iterator[str]:

@@ -53,6 +53,7 @@ class _Proxy:
         )
         self._access, self._unmentioned = Access(named, public), Access(unmentioned)
         self._proxies, self._browser = wall["proxies"], wall["browser"]
+        self._project = wall["project"] or "SLUG"
         self._project_settings = wall["project_settings"]
 
     async def attend(
@@ -163,7 +164,9 @@ class _Proxy:
     def _denied(self, target: Host) -> _Refused:
         if not self._unmentioned.may_look_up(target):
             note("host", str(target))
-        cure = f"timon project update SLUG --allow-host {str(target).removesuffix(':443')}"
+        cure = (
+            f"timon project update {self._project} --allow-host {str(target).removesuffix(':443')}"
+        )
         return _Refused(
             403, f"Timon's confinement refused {target}. A person allows it with `{cure}`"
         )

@@ -16,7 +16,7 @@ _STORES = """
     .pixi/envs .proto/tools .nix-profile .tool-versions .python-version .nvmrc .node-version
     .local/lib .local/pipx .local/share/fnm .local/share/gem .local/share/mise .local/share/pipx
     .local/share/pnpm/global .local/share/pnpm/.tools .local/share/uv/python .local/share/uv/tools
-    .config/mise .cache/pre-commit
+    .config/mise .config/husky .huskyrc .cache/pre-commit
 """.split()  # noqa: SIM905
 _VARIABLES = """
     JAVA_HOME GOROOT RUSTUP_HOME PYENV_ROOT NVM_DIR VOLTA_HOME ASDF_DATA_DIR MISE_DATA_DIR

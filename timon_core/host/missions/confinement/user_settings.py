@@ -9,8 +9,7 @@ from pathlib import Path
 from attrs import Factory, define
 
 from timon_core.host.delivery.git.commands import Git
-from timon_core.rules.team.confinement import registries
-from timon_core.rules.team.confinement.variables import pnpm_store
+from timon_core.rules.team.confinement import registries, variables
 
 # How git signs in, and what it has already read for us.
 _WITHHELD = re.compile(
@@ -22,6 +21,10 @@ _NAMES_A_FILE = re.compile(
     r"core\.(excludesfile|attributesfile)|commit\.template|blame\.ignorerevsfile"
     r"|init\.templatedir|http\.sslcainfo|gpg\.ssh\.allowedsignersfile"
 )
+_NAMES_A_PROGRAM = re.compile(
+    r"filter\..*\.(clean|smudge|process)|diff\..*\.textconv|merge\..*\.driver"
+)
+_WORD = re.compile(r"""'([^']+)'|"([^"]+)"|(\S+)""")
 
 
 @define
@@ -30,7 +33,8 @@ class UserSettings:
     files: list[str] = Factory(list)  # That they name.
     mirrors: list[str] = Factory(list)
     proxy: str | None = None
-    signs: bool = False
+    programs: list[str] = Factory(list)  # That git runs.
+    overrides: dict[str, str] = Factory(dict)  # Of git's settings, the repository's too.
     hooks: str | None = None
 
 
@@ -39,13 +43,15 @@ def of_git(folder: Path, user_home: str) -> UserSettings:
     config = os.environ.get("XDG_CONFIG_HOME") or f"{user_home}/.config"
     found = UserSettings(files=[f"{config}/git/ignore", f"{config}/git/attributes"])
     listed = Git(folder).attempt("config", "--list", "--show-scope", "--show-origin", "-z").out
-    fields, lines = iter(listed.split("\0")), []
+    fields, lines, keys = iter(listed.split("\0")), [], []
     for scope, origin, entry in zip(fields, fields, fields, strict=False):
         key, has_value, value = entry.partition("\n")
         if scope == "command":
             continue
-        if key == "commit.gpgsign":
-            found.signs = True
+        keys += [key]
+        if _NAMES_A_PROGRAM.fullmatch(key):
+            words = map("".join, _WORD.findall(value))
+            found.programs += (os.path.expanduser(re.sub(r"^\$\{?HOME\}?", "~", w)) for w in words)
         if key == "core.hookspath":
             found.hooks = os.path.expanduser(value)
         if _NAMES_A_FILE.fullmatch(key) and value.startswith(("/", "~")):
@@ -56,6 +62,7 @@ def of_git(folder: Path, user_home: str) -> UserSettings:
         )
         if is_users and not origin.endswith(".git/config") and not _WITHHELD.fullmatch(key):
             lines += [_setting(key, value if has_value else "true")]
+    found.overrides = variables.git_overrides(keys)
     found.copies[f"{user_home}/.gitconfig"] = "".join(lines)
     return found
 
@@ -93,5 +100,7 @@ def of_package_managers(env: Mapping[str, str], user_home: str) -> UserSettings:
                 found.copies[path] = copy
     # Before version 11, pnpm takes this only from a file, or from a variable that npm warns of.
     pnpm = f"{config}/pnpm/rc"
-    found.copies[pnpm] = f"{found.copies.get(pnpm, '')}\nstore-dir={pnpm_store(user_home)}\n"
+    found.copies[pnpm] = (
+        f"{found.copies.get(pnpm, '')}\nstore-dir={variables.pnpm_store(user_home)}\n"
+    )
     return found

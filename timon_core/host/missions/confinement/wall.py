@@ -47,6 +47,7 @@ class Openings:
     direct: Sequence[str] = ()  # Hosts that it reaches without the proxy too.
     web: bool = False
     own_server: bool = False  # No server is at hand, so its keeper starts one when it calls.
+    is_set_up: bool = False
     browser: Mapping[str, str] | None = None  # See `inner_network`.
 
 
@@ -83,6 +84,8 @@ class Confinement:
         self._open(files, reach, secrets)
         if agent := "SSH_AUTH_SOCK" in self.pass_env and command.env.get("SSH_AUTH_SOCK"):
             files.reveal([agent, f"{user}/.ssh/known_hosts"])
+        if openings.is_set_up and self.checkout:  # Many install hooks. The user's stay as they are.
+            files.view.cover(real([self.checkout.git_dir / "hooks"]), "scratch")
         files.mask_sockets()
 
         named = [*registries.PUBLIC, *packages.mirrors, *openings.needs.hosts]
@@ -95,6 +98,7 @@ class Confinement:
         wall: dict[str, Any] = {
             "mounts": mounts,
             "user_home": user,
+            "project": self.project,
             "secrets": secrets,
             "named": [*direct, *hosts_of(named)],
             "public": hosts_of(public),
@@ -111,7 +115,7 @@ class Confinement:
             },
         }
         env = variables.inside({**command.env, **openings.needs.env}, user, ssh_agent=bool(agent))
-        env |= variables.UNSIGNED if git.signs else {}
+        env |= git.overrides
         env |= variables.OVERRIDING if packages.proxy else {}
         # These would load a library into bubblewrap itself, which is not confined.
         loading = {name: env.pop(name) for name in [*env] if name.startswith("LD_")}
@@ -129,7 +133,7 @@ class Confinement:
         self._open(files, reach, secrets)
         files.mask_sockets()
         unset = ["--unsetenv", "GIT_CONFIG_GLOBAL"]
-        settings = _setting(variables.UNSIGNED if git.signs else {})
+        settings = _setting(git.overrides)
         # As process 1, git takes with it whatever the programs that it runs leave running.
         flags = ["--as-pid-1", *unset, *settings, "--chdir", "/", "--"]
         return [*bubblewrap.words(files.finished()), *flags]
@@ -165,6 +169,8 @@ class Confinement:
     def _give_settings(self, files: VisiblePaths, *settings: UserSettings) -> None:
         top = str(self.checkout.top if self.checkout else self.home.path)  # A chore writes there.
         for each in settings:
+            programs = (p for p in self._trusted(each.programs) if os.path.isfile(p))
+            files.reveal(at for p in programs for at in toolchains.of_program(p, _user_home()))
             files.reveal(path for path in each.files if not is_within(path, top))
             files.replace({path: self._stored(text) for path, text in each.copies.items()}, "read")
 

@@ -8,6 +8,7 @@ from timon_core.rules.actions import FROM_HINT, Action, Hint, action
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.confinement.mounts import is_within
 from timon_core.rules.team.confinement.network import Access, address_of, host_of, hosts_of
+from timon_core.rules.team.confinement.secret_files import is_secret
 
 DenialKind = Literal["host", "read", "write", "secret"]
 Denied = tuple[DenialKind, str]
@@ -99,6 +100,13 @@ def _cure(kind: DenialKind, target: str, granted: Granted) -> str:
         if kind == "write":
             verb, key, listed = ("Open", "writable_paths", granted.writable)
         grant = action("config.set", f"{verb} {target}", key=key, value=":".join([*listed, target]))
+        if kind == "write":
+            words = (
+                "If a tool is missing there, install it yourself. To let agents write there, and"
+            )
+            return Hint("{} so change what you run from it, run {}.", words, grant)
+        if any(map(is_secret, target.split("/"))):
+            return Hint("It looks like a secret. To show it to every agent, run {}.", grant)
     return Hint("To allow it, run {}.", grant)
 
 
@@ -115,9 +123,11 @@ def to_blame(denials: Iterable[Denial], harmless: Iterable[Denied]) -> list[Deni
 
 
 def named_in(output: str, denials: Iterable[Denial]) -> list[Denial]:
-    """For a failure with no passing run to compare: those that it complains of."""
+    """For a failure with no passing run to compare: those that its last words are about."""
+    last = "\n".join(output.strip().splitlines()[-5:])
     return [
         each
         for each in to_blame(denials, ())
-        if each.kind != "host" or each.target.rpartition(":")[0] in output
+        if (each.target.rpartition(":")[0] if each.kind == "host" else each.target.split("/")[-1])
+        in last
     ]

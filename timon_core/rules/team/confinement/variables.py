@@ -1,11 +1,9 @@
 """The environment inside the wall."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 
 from timon_core.rules.team.confinement.network import PROXY_PORT
-
-# No key is inside. Timon signs these commits when it collects them.
-UNSIGNED = {"GIT_CONFIG_PARAMETERS": "'commit.gpgsign=false'"}
 
 _PROXY = f"http://127.0.0.1:{PROXY_PORT}"
 _PROXIES = {"http_proxy": _PROXY, "https_proxy": _PROXY, "no_proxy": "localhost,127.0.0.1,::1"}
@@ -32,6 +30,7 @@ def inside(env: Mapping[str, str], user_home: str, *, ssh_agent: bool) -> dict[s
         "pnpm_config_store_dir": pnpm_store(user_home),
         "UV_TOOL_DIR": f"{user_home}/.cache/uv-tools",  # `uvx` writes there.
         **{k: v for k, v in env.items() if k not in closed and k.lower() not in _OF_PROXIES},
+        "TIMON_CONFINED": "1",
         **_PROXIES,
         **{name.upper(): value for name, value in _PROXIES.items()},
         # For those that would not look at the usual ones.
@@ -40,6 +39,18 @@ def inside(env: Mapping[str, str], user_home: str, *, ssh_agent: bool) -> dict[s
         "YARN_HTTPS_PROXY": _PROXY,
         **{name: f"{env.get(name, '')} {_JAVA}".lstrip() for name in ("MAVEN_OPTS", "GRADLE_OPTS")},
     }
+
+
+def git_overrides(keys: Sequence[str]) -> dict[str, str]:
+    """The variable that changes git's settings inside, given the keys that the user has set."""
+    # No key is inside. Timon signs these commits when it collects them.
+    settings = ["commit.gpgsign=false"] * ("commit.gpgsign" in keys)
+    # A filter that fails for the wall would be passed over, and the unfiltered file would land.
+    for name in dict.fromkeys(key[:-6] for key in keys if re.fullmatch(r"filter\..*\.clean", key)):
+        settings += [f"{name}.required=true"]
+        settings += [f"{name}.smudge=cat"] * (f"{name}.smudge" not in keys)
+    quoted = " ".join("'{}'".format(each.replace("'", "'\\''")) for each in settings)
+    return {"GIT_CONFIG_PARAMETERS": quoted} if settings else {}
 
 
 def pnpm_store(user_home: str) -> str:
