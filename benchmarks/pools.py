@@ -32,6 +32,7 @@ REPORTS = 300
 def pool(address: str) -> Iterator[tuple[Stage, Farm, int]]:
     with tempfile.TemporaryDirectory() as name, Timon.open(home := Path(name, "home")) as timon:
         stage = Stage(timon, Repo.create(Path(name, "repo")), home, Path(name, "stage"))
+        os.environ["TIMON_WRITABLE_PATHS"] = str(stage.folder)  # For the worker.
         # The servers' output is printed when they end.
         with contextlib.redirect_stdout(None), timon_serve(home) as server:
             farm = Farm(timon, address, server.url, Path(name, "workers"))

@@ -14,7 +14,8 @@ import pytest
 from tests.kit.clock import wait_for
 from tests.kit.repository import Repo
 from tests.kit.server import timon_serve
-from timon_core import Unavailable
+from tests.kit.stage import Stage
+from timon_core import Timon, Unavailable
 from timon_http.server import serve
 
 pytestmark = pytest.mark.usefixtures("confined")
@@ -274,6 +275,18 @@ def test_set_up_that_installs_hooks_passes_and_changes_none(stage, repo):
     assert finish(stage, stage.add()).checked
     assert stage.signalled("hooked")
     assert "hooksPath" not in (repo.path / ".git/config").read_text()
+
+
+@pytest.mark.needs("bwrap")
+def test_home_that_is_an_ignored_folder_of_the_checkout_is_hidden_and_no_secret(repo, tmp_path):
+    repo.commit({".gitignore": ".timon\n", "secrets.py": "tracked\n"})
+    with Timon.open(home := repo.path / ".timon") as timon:
+        stage = Stage(timon, repo, home, tmp_path / "stage")
+        stage.cast("coder", f"test ! -e {home}/timon.db; cp secrets.py copy")
+
+        finish(stage, stage.add())
+
+    assert repo.read("copy") == "tracked\n"
 
 
 def test_link_into_the_home_is_not_copied_into_a_worktree(stage, repo, home):

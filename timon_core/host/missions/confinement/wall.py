@@ -208,6 +208,9 @@ class Confinement:
         files.open(self.writable, "write")
         named = real([*self.readable, *self.writable])
         own = real([*reach.readable, *reach.writable])
+        if not (self.checkout and self.checkout.top.is_relative_to(self.home.path)):
+            # Timon's home may be an ignored folder of the checkout, and it holds the worktrees.
+            secrets = [each for each in secrets if not is_within(each, str(self.home.path))]
         for path in own:
             if secret := next((each for each in secrets if is_within(path, each)), None):
                 raise Conflict(
