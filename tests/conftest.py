@@ -11,7 +11,7 @@ from hypothesis import settings
 from tests.kit.agent_calls import waiting_process
 from tests.kit.clock import Clock
 from tests.kit.fork_server import ForkServer
-from tests.kit.isolation import OUTER_ENVIRONMENT, scrub_environment
+from tests.kit.isolation import OUTER_ENVIRONMENT, own_network, scrub_environment
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import Timon
@@ -51,6 +51,12 @@ def confined(request, monkeypatch):
     if wanted := getattr(request, "param", True):
         monkeypatch.delenv("TIMON_CONFINEMENT")
     return wanted
+
+
+@pytest.fixture
+def loopback_only():
+    with own_network():
+        yield
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.kit.isolation import OUTER_ENVIRONMENT, own_network
+from tests.kit.isolation import OUTER_ENVIRONMENT
 from tests.kit.model import Model
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 
@@ -55,12 +55,6 @@ def node(request):
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"Missing: {lacking or 'node'}. Run `tox -e agent-clis`.")
     return found
-
-
-@pytest.fixture
-def loopback_only():
-    with own_network():
-        yield
 
 
 @pytest.fixture(scope="session")

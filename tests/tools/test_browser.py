@@ -13,7 +13,6 @@ from urllib.request import Request, urlopen
 import pytest
 
 from tests.kit.clock import wait_for
-from tests.kit.isolation import own_network
 from tests.kit.service import Service
 from tests.kit.tool_user import using
 from timon_core import Forbidden, InvalidInput, Unavailable
@@ -48,12 +47,6 @@ def visit(home, project, site, path):
     urlopen(Request(f"http://127.0.0.1:{port}/json/new?{site.url}{path}", method="PUT")).close()
     (request,) = wait_for(lambda: [each for each in site.requests if each.path == path])
     return request.headers["Cookie"]
-
-
-@pytest.fixture
-def loopback_only():
-    with own_network():
-        yield
 
 
 @pytest.mark.needs("bwrap")

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.kit.isolation import own_network
 from tests.kit.service import Service
 
 pytestmark = [
@@ -31,12 +30,6 @@ for url in sys.argv[1:]:
     except OSError as error:
         print(re.search("failed: ([0-9]+)", str(error))[1])
 """
-
-
-@pytest.fixture
-def loopback_only():
-    with own_network():
-        yield
 
 
 def statuses(stage, *urls, type="chore"):

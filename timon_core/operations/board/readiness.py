@@ -127,8 +127,8 @@ class LiveWork:
         return self._problems[task.project_id]
 
     def denials(self, task: TaskRow, runs: Sequence[RunRow]) -> tuple[Denial, ...]:
-        """What the wall has kept from these processes, the latest first."""
-        jobs = (job_of(self.home, run) for run in sorted(runs, key=lambda run: -run.id))
+        """What the wall has kept from these runs, the last of them first."""
+        jobs = (job_of(self.home, run) for run in reversed(runs))
         return denials(self._tx, self._project(task), (e for job in jobs for e in job.denied()))
 
     def plan_of(self, project: ProjectRow) -> merge_queue.Action | None:

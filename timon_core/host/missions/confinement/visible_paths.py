@@ -83,7 +83,6 @@ class VisiblePaths:
                 if at == source or not view.shows(at):
                     view.mounts = {p: m for p, m in view.mounts.items() if not self._yields(p, at)}
                     view.mounts[at] = Mount(mode, None if at == source else source)
-                    view.mounts.setdefault("/", Mount("read"))
 
     def _yields(self, path: str, opened: str) -> bool:
         """A cache of Timon's gives way to the user's own, where they have named it."""

@@ -88,9 +88,9 @@ class Confinement:
             files.view.cover(real([self.checkout.git_dir / "hooks"]), "scratch")
         files.mask_sockets()
 
-        named = [*registries.PUBLIC, *packages.mirrors, *openings.needs.hosts]
+        named = hosts_of([*registries.PUBLIC, *packages.mirrors, *openings.needs.hosts])
         direct = hosts_of([*self.hosts, *openings.direct])
-        direct += [host for host in hosts_of(named) if host.is_loopback]
+        direct += [host for host in named if host.is_loopback]
         routes = direct_routes(direct)
         self._give_names(files, routes)
         public = [*PUBLIC_WEB * openings.web, *self.mirrors]
@@ -100,7 +100,7 @@ class Confinement:
             "user_home": user,
             "project": self.project,
             "secrets": secrets,
-            "named": [*direct, *hosts_of(named)],
+            "named": [*direct, *named],
             "public": hosts_of(public),
             "project_settings": self.checkout and self.checkout.settings_command(),
             "unmentioned": hosts_of(openings.needs.unmentioned),
