@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
+from timon_core import TimonError
 from timon_core.rules.errors import show
 from timon_mcp.servers import Server
 from timon_mcp.tools import Call, Json
@@ -15,6 +16,9 @@ from timon_mcp.tools import Call, Json
 _HANDSHAKE_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 # From this one on there is no handshake: each request carries its version.
 _ENVELOPE_VERSION = "2026-07-28"
+# The versions that take JSON-RPC's batches. A request that names none counts as of the first.
+_BATCH_VERSIONS = ("2025-03-26", "2024-11-05")
+_LARGEST_BATCH = 50
 _META = "io.modelcontextprotocol/"
 _CAPABILITIES: Json = {"tools": {}}
 _UNCACHED = {"ttlMs": 0, "cacheScope": "private"}
@@ -23,13 +27,14 @@ _PARSE_ERROR = -32700
 _INVALID_REQUEST = -32600
 _METHOD_NOT_FOUND = -32601
 _INVALID_PARAMS = -32602
+_INTERNAL_ERROR = -32603
 _HEADER_MISMATCH = -32020
 _UNSUPPORTED_VERSION = -32022
 
 
 class Reply(NamedTuple):
     status: int
-    body: Json | None = None
+    body: Json | list[Json] | None = None
 
 
 class _Refused(Exception):
@@ -57,8 +62,49 @@ def answer(server: Server, call: Call, message: object, headers: Mapping[str, st
             return Reply(200, {"jsonrpc": "2.0", "id": id, "result": result})
         case {"jsonrpc": "2.0", "method": str(), **rest} if "id" not in rest:
             return Reply(202)  # With no session, a notification has nothing to act on.
-    reason = f"{show(message)} is not a JSON-RPC 2.0 request. Send one request in each POST."
+        case {"jsonrpc": "2.0", "id": _, **rest} if [*rest] in (["result"], ["error"]):
+            if headers.get("mcp-protocol-version") != _ENVELOPE_VERSION:
+                return Reply(202)  # Timon asks a client nothing, so nothing waits for a response.
+    reason = f"{show(message)} is not a JSON-RPC 2.0 request. Give jsonrpc, method and id."
     return _Refused(400, _INVALID_REQUEST, reason).reply(None)
+
+
+def batch_refusal(batch: list[object], headers: Mapping[str, str]) -> Reply | None:
+    """The reply to a batch of which nothing may be served."""
+    asked = headers.get("mcp-protocol-version", _BATCH_VERSIONS[0])
+    if asked not in _BATCH_VERSIONS:
+        reason = f"The protocol version {show(asked)} has no batches. Send each message alone."
+    elif not 1 <= len(batch) <= _LARGEST_BATCH:
+        reason = f"The batch has {len(batch)} messages. Send from 1 to {_LARGEST_BATCH} in each."
+    else:
+        return None
+    return _Refused(400, _INVALID_REQUEST, reason).reply(None)
+
+
+def answer_in_batch(
+    server: Server, call: Call, message: object, headers: Mapping[str, str]
+) -> Reply:
+    """As `answer`, but a refusal does not cost the batch its other replies."""
+    id = id_of(message)
+    match message:
+        case {"method": "initialize"}:
+            reason = "initialize may not be part of a batch. Send it alone."
+            return _Refused(400, _INVALID_REQUEST, reason).reply(id)
+    try:
+        return answer(server, call, message, headers)
+    except TimonError as error:
+        return _Refused(400, _INTERNAL_ERROR, str(error), data=error.as_json()).reply(id)
+
+
+def agreed_version(asked: object) -> str:
+    return next((each for each in _HANDSHAKE_VERSIONS if each == asked), _HANDSHAKE_VERSIONS[0])
+
+
+def id_of(message: object) -> int | str | None:
+    match message:
+        case {"id": int(id) | str(id)}:
+            return id
+    return None
 
 
 def discovery(server: Server, call: Call, id: int | str) -> Json:
@@ -99,10 +145,8 @@ def _stamp(server: Server) -> Json:
 def _after_handshake(server: Server, call: Call, method: str, params: Json) -> Json:
     match method:
         case "initialize":
-            asked = params.get("protocolVersion")
-            agreed = asked if asked in _HANDSHAKE_VERSIONS else _HANDSHAKE_VERSIONS[0]
             return {
-                "protocolVersion": agreed,
+                "protocolVersion": agreed_version(params.get("protocolVersion")),
                 "capabilities": _CAPABILITIES,
                 "serverInfo": _server_info(server.name),
             }

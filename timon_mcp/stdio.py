@@ -1,6 +1,7 @@
 """The tools over standard input and output, on the official SDK."""
 
 import asyncio
+import contextlib
 from importlib.metadata import version
 from typing import Any
 
@@ -13,6 +14,7 @@ from mcp.shared.message import SessionMessage
 from timon_core import Timon
 from timon_mcp import stateless
 from timon_mcp.servers import Server, server_named
+from timon_mcp.stdio_batches import Batches, batch_in
 from timon_mcp.waiting_calls import Stepwise
 
 
@@ -43,13 +45,21 @@ async def _serve(timon: Timon, tools: Server) -> None:
     )
     relay, relayed = anyio.create_memory_object_stream[SessionMessage | Exception]()
     async with stdio_server() as (incoming, outgoing), asyncio.TaskGroup() as tasks:
+        replies = outgoing.clone()  # The SDK closes its own when the input ends.
+        batches = Batches(tools, timon.call, replies.send)
         tasks.create_task(server.run(relayed, outgoing, server.create_initialization_options()))
-        with relay:
-            async for item in incoming:
-                if reply := _discovery(tools, timon, item):
-                    await outgoing.send(reply)
-                else:
-                    await relay.send(item)
+        async with replies, asyncio.TaskGroup() as answering:
+            with relay, contextlib.closing(batches):
+                async for item in incoming:
+                    batch = batch_in(item)
+                    for each in [item] if batch is None else batches.notifications(batch):
+                        batches.note(each)
+                        if reply := _discovery(tools, timon, each):
+                            await replies.send(reply)
+                        else:
+                            await relay.send(each)
+                    if batch is not None:
+                        answering.create_task(batches.answer(batches.take(batch)))
 
 
 def _discovery(tools: Server, timon: Timon, item: object) -> SessionMessage | None:
