@@ -10,6 +10,8 @@ from timon_core.rules.errors import show, some
 from timon_mcp.tool_list import ASK_SERVER, ASK_TOOLS, INDEX_SERVER, INDEX_TOOLS, SERVER
 from timon_mcp.tools import Call, Json, call_tool, describe, tools_for
 
+_UNATTENDED = ("task", "code-self", "errand")  # Every form would be refused.
+
 
 class Server(NamedTuple):
     name: str
@@ -20,6 +22,8 @@ class Server(NamedTuple):
 def _forms_for(call: Call) -> list[Json]:
     """Only Claude Code is listed `approve`: it needs to find it, and hides it from the model."""
     toolset: Any = call("missions.toolset", {})
+    if not toolset.complete and toolset.work in _UNATTENDED:
+        return []
     return [
         describe(name, Timon.operation(operation))
         for name, operation in ASK_TOOLS.items()
@@ -28,7 +32,7 @@ def _forms_for(call: Call) -> list[Json]:
 
 
 def _call_form(call: Call, name: str, arguments: Arguments) -> Json:
-    result = call_tool(call, name, arguments, ASK_TOOLS)
+    result = call_tool(call, name, arguments, ASK_SERVER)
     if name == "approve":  # Claude Code refuses a ruling that comes with anything but its text.
         del result["structuredContent"]
     return result
@@ -41,7 +45,7 @@ def _index_tools(_: Call) -> list[Json]:
 _SERVERS = {
     SERVER: Server(SERVER, tools_for, call_tool),
     ASK_SERVER: Server(ASK_SERVER, _forms_for, _call_form),
-    INDEX_SERVER: Server(INDEX_SERVER, _index_tools, partial(call_tool, tools=INDEX_TOOLS)),
+    INDEX_SERVER: Server(INDEX_SERVER, _index_tools, partial(call_tool, server=INDEX_SERVER)),
 }
 
 

@@ -197,15 +197,3 @@ SERVER_TOOLS = {SERVER: TOOLS, ASK_SERVER: ASK_TOOLS, INDEX_SERVER: INDEX_TOOLS}
 
 # A mission's git calls this. As a tool, it would put a password before the model.
 NO_TOOL = {"broker.git_credential"}
-# What a mission that no person drives is listed, beside the two tools that reach the rest.
-FEW = (
-    "kanban_get",
-    "kanban_mark_as_done",
-    "kanban_mark_as_failed",
-    "worktree_land",
-    "project_todo_add",
-    "agent_reply",
-    "workflow_node_done",
-    "memory_rule_add",
-    "notify",
-)

@@ -4,6 +4,7 @@ import functools
 import json
 import logging
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Any
 
 import attrs
@@ -15,10 +16,11 @@ from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.schema import arguments_schema
 from timon_core.rules.board.attachments import File, check_inline
 from timon_core.rules.board.readiness import Why
-from timon_core.rules.errors import show
+from timon_core.rules.errors import show, some
 from timon_mcp.cures import with_tools
-from timon_mcp.tool_list import FEW, SERVER, TOOLS
-from timon_mcp.tool_search import FINDERS, found, unwrapped
+from timon_mcp.short_lists import SHORT_LISTS
+from timon_mcp.tool_list import SERVER, SERVER_TOOLS, TOOLS
+from timon_mcp.tool_search import FINDERS, found, is_excluded, unwrapped
 
 Json = dict[str, Any]
 Call = Callable[[str, Arguments], object]  # As `Timon.call`.
@@ -57,7 +59,13 @@ def tools_for(call: Call) -> list[Json]:
     toolset: Any = call("missions.toolset", {})
     if toolset.complete:
         return _with_plugins(call)
-    return [*(tool for tool in list_tools() if tool["name"] in FEW), *FINDERS]
+
+    def listed(name: str) -> bool:
+        # A CLI that prompts hides what is denied, and can ask a person only about a listed tool.
+        left_to_cli = toolset.permission_prompt and is_excluded(name, toolset.excluded_tools)
+        return left_to_cli or name in SHORT_LISTS[toolset.work]
+
+    return [*(tool for tool in _with_plugins(call) if listed(tool["name"])), *FINDERS]
 
 
 def _of_plugins() -> dict[str, Operation]:
@@ -73,27 +81,48 @@ def _with_plugins(call: Call) -> list[Json]:
     return [*list_tools(), *(describe(name, op) for name, op in added.items() if op.plugin in on)]
 
 
-def _excluded(call: Call) -> set[str]:
+def _find(call: Call, arguments: Arguments) -> Json:
     toolset: Any = call("missions.toolset", {})
-    return {name.removeprefix(f"mcp__{SERVER}__") for name in toolset.excluded_tools}
+    tools = _with_plugins(call)
+    return found(
+        [tool for tool in tools if not is_excluded(tool["name"], toolset.excluded_tools)], arguments
+    )
 
 
-def call_tool(call: Call, name: str, arguments: Arguments, tools: dict[str, str] = TOOLS) -> Json:
+def _unwrap(call: Call, arguments: Arguments) -> tuple[str, Arguments]:
+    """The CLI withholds an excluded tool by its name, which it does not see here."""
+    name, inner = unwrapped(arguments)
+    toolset: Any = call("missions.toolset", {})
+    if is_excluded(name, toolset.excluded_tools):
+        raise Forbidden(
+            f"{show(name)} is excluded by your agent or its repository.",
+            "Unless it is in your list of tools, do without it.",
+        )
+    return name, inner
+
+
+def _operation_of(name: str, server: str) -> str:
+    tools = SERVER_TOOLS[server]
+    if server == SERVER and name not in tools:
+        tools = tools | {tool: operation.name for tool, operation in _of_plugins().items()}
+    if name in tools:
+        return tools[name]
+    cure = "See tools/list, or use tool_find."
+    if other := next((each for each, names in SERVER_TOOLS.items() if name in names), None):
+        cure = f"Call it on the server {other}."
+    elif close := get_close_matches(name[:100], tools):
+        cure = f"The nearest: {some(close)}. {cure}"
+    raise NotFound(f"The server {server} has no tool {show(name)}.", cure)
+
+
+def call_tool(call: Call, name: str, arguments: Arguments, server: str = SERVER) -> Json:
     """Never raises: a model can act only on an error that reaches it as a result."""
     try:
-        if name == "tool_find":
-            excluded = _excluded(call)
-            allowed = [tool for tool in _with_plugins(call) if tool["name"] not in excluded]
-            return _result(found(allowed, arguments), failed=False)
-        if name == "tool_call":
-            name, arguments = unwrapped(arguments)
-            if name in _excluded(call):
-                raise Forbidden(f"{name} is excluded for your agent.", "Do without it.")
-        if tools is TOOLS and name not in tools:
-            tools = {name: operation.name for name, operation in _of_plugins().items()}
-        if name not in tools:
-            raise NotFound(f"There is no tool {show(name)}.", "See tools/list, or use tool_find.")
-        result = call(tools[name], arguments)
+        if (server, name) == (SERVER, "tool_call"):
+            name, arguments = _unwrap(call, arguments)
+        if (server, name) == (SERVER, "tool_find"):
+            return _result(_find(call, arguments), failed=False)
+        result = call(_operation_of(name, server), arguments)
         if isinstance(result, File):
             check_inline(arguments["id"], result)
         if isinstance(result, Why):

@@ -17,6 +17,7 @@ class Stepwise:
     def __init__(self, call: Call) -> None:
         self._call = call
         self._wait: Wait | None = None
+        self._answered: dict[str, object] = {}  # What the request asked before it came to wait.
         self.pending = False
         self.steps = 0
 
@@ -31,7 +32,9 @@ class Stepwise:
     def __call__(self, name: str, arguments: Arguments) -> object:
         operation, self.pending = Timon.operation(name), False
         if seconds_of(operation, arguments) <= 1:
-            return self._call(name, arguments)
+            if name not in self._answered:
+                self._answered[name] = self._call(name, arguments)
+            return self._answered[name]
         self._wait = self._wait or Wait(partial(self._call, name), operation, arguments)
         result = self._wait.step(1 if self.steps else 0)
         self.steps += 1

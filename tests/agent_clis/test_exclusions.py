@@ -6,9 +6,9 @@ pytestmark = pytest.mark.usefixtures("over_http")
 
 EXCLUDED = ["Bash", "Read", "Grep", "Glob", "Edit", "WebFetch", "WebSearch", "Task"]
 OWN_NAMES = {
-    "claude": {"Bash", "Read", "Edit", "Write", "Agent", "mcp__timon__project_todo_add"},
-    "copilot": {"bash", "view", "grep", "glob", "task", "timon-project_todo_add"},
-    "codex": {"exec_command", "web_search", "spawn_agent", "project_todo_add"},
+    "claude": {"Bash", "Read", "Edit", "Write", "Agent", "mcp__timon__kanban_get"},
+    "copilot": {"bash", "view", "grep", "glob", "task", "timon-kanban_get"},
+    "codex": {"exec_command", "web_search", "spawn_agent", "kanban_get"},
     "opencode": {
         "bash",
         "read",
@@ -17,7 +17,7 @@ OWN_NAMES = {
         "edit",
         "webfetch",
         "task",
-        "timon_project_todo_add",
+        "timon_kanban_get",
     },
 }
 
@@ -35,7 +35,7 @@ def offered(board, model, excluded, steps=lambda ask: [], **fields):
 def test_excluded_tools_are_withheld_whatever_the_mode(cli, board, model, repo):
     # As root, Claude Code refuses the highest mode.
     mode = {"permission_mode": "acceptEdits" if cli == "claude" else "bypassPermissions"}
-    excluded = [*EXCLUDED, "mcp__timon__project_todo_add"]
+    excluded = [*EXCLUDED, "mcp__timon__kanban_get"]
 
     everything = offered(board, model, [], **mode)
     left = offered(board, model, excluded, lambda ask: [ask.write("written.txt", "x\n")], **mode)

@@ -10,13 +10,13 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.conversations import mission_records, mission_stop
+from timon_core.operations.conversations.listed_tools import toolset_of_caller
 from timon_core.operations.conversations.mission_records import mission_record, readable, steerable
 from timon_core.operations.conversations.new_missions import address, open_conversation
 from timon_core.operations.missions import conversation_outcomes
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
-from timon_core.rules.cards.commands import prompts
 from timon_core.rules.conversations.conversations import (
     HEARD,
     Awaited,
@@ -43,7 +43,7 @@ from timon_core.rules.values import (
     Slug,
 )
 from timon_core.store.board.usage import SpendRow
-from timon_core.store.missions.missions import MissionRow, RunRow, calling_mission, of_mission
+from timon_core.store.missions.missions import MissionRow, RunRow, of_mission
 from timon_core.store.missions.transcripts import RemarkRow, last_answer, remark_records
 from timon_core.store.team.agents import agent_named
 from timon_core.store.team.backends import all_backends
@@ -248,15 +248,10 @@ class Missions(Area):
         """
         return mission_records.summary(self._tx, readable(self._tx.caller, id))
 
-    @read("kanban:read")
+    @staged("kanban:read")
     def toolset(self) -> Toolset:
         """Say whether you are listed every tool, or a few and the means to find the rest."""
-        own = calling_mission(self._tx.caller)
-        return Toolset(
-            complete=own is None or own.driven or self._tx.settings.list_all_tools == 1,
-            permission_prompt=own is not None and prompts(own.backend, driven=own.driven),
-            excluded_tools=tuple(own.agent().excluded_tools if own else ()),
-        )
+        return toolset_of_caller(self._session)
 
     @write("kanban:change", project=of_mission)
     def fork(

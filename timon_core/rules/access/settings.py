@@ -62,7 +62,7 @@ class Settings:
         30 * _MINUTE, "The time over which a pair's messages are counted.", Between(1, _WEEK)
     )
     list_all_tools: int = _setting(
-        0, "1 lists every tool to every mission, not only to those a person drives.", Between(0, 1)
+        0, "1 lists every tool to every mission, in place of a short list.", Between(0, 1)
     )
     retention__spool_days: int = _setting(
         30, "How long a process's output is kept. An open task's stays.", Between(1, 36_500)

@@ -16,6 +16,7 @@ from timon_core.rules.values import clip
 # The first three are heard by the agent. `agent` is its own answer; a `notice` is for the reader.
 Speaker = Literal["person", "peer", "timon", "agent", "notice"]
 HEARD: tuple[Speaker, ...] = ("person", "peer", "timon")
+Work = Literal["conversation", "setup", "tour", "errand", "task", "code-self"]
 
 MAX_DEPTH = 3
 MAX_SPAWNED = 50
@@ -74,11 +75,12 @@ class ScopeStopped:
 
 @frozen(kw_only=True)
 class Toolset:
-    """A model pays for its list of tools in every turn, so one that works alone gets a few."""
+    """A model pays for its list of tools in every call, so a mission gets those of its `work`."""
 
     complete: bool
+    work: Work | None  # None for a caller that is no mission.
     permission_prompt: bool  # Its CLI asks a person before it does more than it may.
-    excluded_tools: tuple[str, ...]  # Its agent's. The CLI cannot see behind `tool_call`.
+    excluded_tools: tuple[str, ...]  # Its agent's and its repository's.
 
 
 def title_of(prompt: str) -> str:
