@@ -99,6 +99,23 @@ def test_coder_and_reviewer_run_all_but_what_is_denied_and_change_nothing_of_the
     assert [entry.text for entry in log if "not an allowed host" in entry.text] == []
 
 
+def test_repair_carries_on_the_coders_session(cli, board, model, repo):
+    def script(ask):
+        return [Shell(f"echo {ask.id} >> done.txt"), ask.close(), Say(f"Remember kiwi {ask.id}.")]
+
+    model.script = script
+    objection = "close verdict=changes_requested 'comment=One more line.'"
+    board.cast("reviewer", f"if first review; then {objection}; else close verdict=approved; fi")
+    id = board.add()
+
+    board.run()
+
+    repair = board.steps(id)[1]
+    assert (repo.read("done.txt"), repair.failures) == (f"{id}\n{repair.id}\n", 0)
+    assert f"Remember kiwi {id}." in model.heard(repair.id)
+    assert "One more line." in model.heard(repair.id)
+
+
 def test_plan_mode_and_research_change_nothing(cli, board, model, repo):
     def script(ask):
         lines = ["touch touched.txt", "git log --format=at-%H"]

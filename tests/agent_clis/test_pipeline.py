@@ -62,6 +62,7 @@ def test_three_tasks_land_through_a_repair_and_a_conflict(cli, board, model, rep
         None,
         "approved",
     ]
+    assert f"call_{greet}_0" in model.heard(board.steps(greet)[1].id), "The repair resumes."
     types = [board.task(m.task_id).type for m in missions(board)]
     assert (types.count("merge"), types.count("review")) == (1, 5)
     assert f"Task {shout}, by its agent" in repo.git("log", "--format=%s")

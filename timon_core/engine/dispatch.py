@@ -1,6 +1,7 @@
 """Starting the tasks that are ready."""
 
 from timon_core.engine.board.budgets import tell_of_caps
+from timon_core.engine.missions.sessions import carry_on
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
@@ -70,4 +71,6 @@ def _open_mission(tx: Transaction, task: TaskRow, planner: Planner) -> None:
         on += f" in the pool {plan.pool}"
     if mode != wanted:
         on += f", in {mode} like the agent that instructed it"
+    if carry_on(tx.home, task, mission):
+        on += ", in its earlier session"
     task_status.start(tx, task, f"started by {who} on {on}: {task.title}")

@@ -20,7 +20,8 @@ from timon_core.store.board.tasks import IS_OPEN, TaskRow
 from timon_core.store.delivery.check_runs import CheckRunRow
 from timon_core.store.delivery.landings import what_is_spent
 from timon_core.store.delivery.worktrees import worktree_of
-from timon_core.store.missions.missions import RunRow
+from timon_core.store.missions.missions import MissionRow, RunRow
+from timon_core.store.missions.sessions import in_session
 
 KEEP_RECEIPTS = timedelta(days=7)
 
@@ -73,6 +74,8 @@ def forget_the_old(session: Session) -> None:
         remove_folder(job_of(session.home, run).folder)
         with session.writing():
             run.change(spooled=False)
-            last = run.mission_id and not RunRow.find(mission_id=run.mission_id, spooled=True)
-        if run.mission_id and last:
-            remove_folder(session.home.cli_state(run.task_id, run.mission_id))
+            mission = MissionRow.find(id=[run.mission_id])
+            sharing = in_session(mission) if mission else []
+            in_use = RunRow.find(mission_id=[each.id for each in sharing], spooled=True)
+        for each in () if in_use else sharing:
+            remove_folder(session.home.cli_state(each.task_id, each.id))

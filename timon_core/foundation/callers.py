@@ -166,6 +166,11 @@ def check_may_work(account_id: int, project_id: int | None) -> None:
     require_project(person, project_id)
 
 
+def may_read(account_id: int, project_id: int | None) -> bool:
+    person = _person(AccountRow.by_id(account_id))
+    return person.holds("kanban:read") and project_id not in person.hidden_projects
+
+
 def _closed_to(account: AccountRow) -> frozenset[int]:
     members = MemberRow.where()
     own = {member.project_id for member in members if member.account_id == account.id}

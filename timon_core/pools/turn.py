@@ -28,7 +28,7 @@ from timon_core.pools.checkouts import below, check_out, lay_out, outgoing, reac
 from timon_core.pools.client import Coordinator
 from timon_core.pools.messages import Chunk, Report, Spool
 from timon_core.rules.errors import Conflict, GitFailed, TimonError, Unavailable
-from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.team.confinement.policy import Reach
 
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from timon_core.host.missions.shell import commit_command
 from timon_core.operations.team.confinement import denials
 from timon_core.rules.delivery.chains import leak
 from timon_core.rules.errors import Conflict, some
-from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.team.confinement.denials import in_words, named_in
 
 

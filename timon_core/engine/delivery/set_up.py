@@ -8,7 +8,7 @@ from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import script_command
 from timon_core.operations.board import task_status
 from timon_core.operations.team.confinement import denials
-from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.team.confinement.denials import in_words
 from timon_core.rules.values import clip
 from timon_core.store.delivery.worktrees import worktree_of

@@ -29,6 +29,7 @@ from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team.agents import TRUST_OF, Backend
 from timon_core.rules.team.confinement.policy import Reach
 from timon_core.store.missions.missions import MissionRow
+from timon_core.store.missions.sessions import in_session
 from timon_core.store.team.backends import backend_named
 
 # Opens a transaction, unless the turn has been called off in the meantime.
@@ -66,6 +67,7 @@ class Launcher:
         with self.session.reading() as tx:
             project = mission.project()
             backend, settings = backend_named(mission.backend), tx.settings
+            first = in_session(mission)[0]
         confinement = in_force(self.session, project, work.cwd)
         launcher = evolve(self, url=self.url or OWN_SERVER) if confinement else self
         turn = launcher.turn(mission, work, job)
@@ -82,7 +84,7 @@ class Launcher:
             return command(turn)
         if project and "timon-browser" in turn.mcp_servers:
             Chromium(self.home, project.slug).show_servers_of(job)
-        state = self.home.cli_state(mission.task_id, mission.id)
+        state = self.home.cli_state(first.task_id, first.id)
         return confined(
             confinement, turn, backend, command, reach=work.reach, state=state, web=work.web
         )

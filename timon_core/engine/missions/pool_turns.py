@@ -28,6 +28,7 @@ from timon_core.rules.errors import Conflict
 from timon_core.rules.team.agents import Backend
 from timon_core.store.board.tasks import TaskRow, needs_of
 from timon_core.store.missions.missions import MissionRow
+from timon_core.store.missions.sessions import in_session
 from timon_core.store.team.backends import backend_named
 from timon_core.store.team.projects import ProjectRow
 
@@ -62,7 +63,7 @@ class File:
 class PoolTurn:
     """All that a worker needs for one turn. It holds secrets."""
 
-    mission_id: int
+    mission_id: int  # Of the mission that began its session.
     label: str
     home: Path
     turn: Turn
@@ -98,13 +99,14 @@ def offer_to_pool(step: Step, mission: MissionRow, work: Assignment, job: Job) -
     with step.reading() as (tx, task):
         project, settings = ProjectRow.by_id(task.project_id), tx.settings
         backend, queue = backend_named(mission.backend), queue_of(mission.pool)
+        first = in_session(mission)[0]
     checkout = _checkout(step, task, project)
     launcher = Launcher(session=step.session, url=_SOME_URL, writing=step.writing, binary="")
     turn = launcher.turn(mission, work, job)
     copied = (home.path / checkout.folder / path for path in checkout.copied)
     users_checkout = checkout_of(project)
     pool_turn = PoolTurn(
-        mission_id=mission.id,
+        mission_id=first.id,
         label=f"#{task.id} {task.title}",
         home=home.path,
         turn=turn,

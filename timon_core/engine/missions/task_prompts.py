@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from timon_core.engine.missions import earlier_work
 from timon_core.engine.missions.launch import Assignment
 from timon_core.engine.step import Step
 from timon_core.host.delivery.git.commands import printable
@@ -28,22 +29,24 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         task, head, project = task_record(row), task_record(row.head()), row.project()
         agent, backend = mission.agent(), backend_named(mission.backend)
         earlier = [run for run in RunRow.having(mission_id=mission.id) if run.ended_at]
-        repairs = [
-            each
-            for each in row.steps()
-            if each.type == "code" and each.id < task.id and not each.asks_for_message
-        ]
+        # A merger is told of the other side instead, and a commit message needs none of it.
+        needs_past = row.type != "merge" and not row.asks_for_message
+        steps = earlier_work.steps_before(row) if needs_past else []
+        rounds = earlier_work.rounds_in(steps, row)
+        needs, closed = earlier_work.dependencies_of(row) if needs_past else ([], [])
         other_side = entry_of(row.id).other_side if row.type == "merge" else None
         heard = conversations.spoken(transcripts.heard_in_turn(mission))
 
     conflicts: list[str] = []
-    base = project.base if project else None
+    base, last_review = project.base if project else None, None
     if row.in_worktree:
         work = work_folder(step.session, head.id)
         base = work.repository.base_name()
         cwd, conflicts = work.cwd, [printable(path) for path in work.unmerged()]
         cwd.mkdir(parents=True, exist_ok=True)  # The base may not have this subfolder yet.
         reach = work.reach()
+        if task.type == "review" and task.commit:
+            last_review = earlier_work.last_review(work.repository.git, steps, task.commit)
     elif mission.pool:  # Its worker makes a copy of the base.
         cwd, reach = work_folder(step.session, head.id).cwd, Reach()
     else:
@@ -60,23 +63,27 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         conflicts=conflicts,
         other_side=other_side,
         attachments=[str(path) for path in _hand_out(step, {head.id, task.id})],
-        earlier_findings=[each.description for each in repairs if task.type == "review"],
+        dependencies=needs,
+        closed_dependencies=closed,
+        rounds=rounds,
+        last_review=last_review,
+        carries_on=mission.session_id is not None,
     )
     prompt = task_prompts.prompt(brief)
     news = heard or task_prompts.reminder(task)
-    if mission.session_id:
+    if mission.turn == 1:
+        prompt = f"{prompt}\n{heard}" if heard else prompt
+    elif mission.session_id:
         prompt = news
-    elif earlier:  # It keeps no session, or has lost it.
+    else:  # It keeps no session, or has lost it.
         recalled = task_prompts.recalled(conversation(step.home, earlier, backend))
         prompt = f"{news}\n{prompt}\n{recalled}"
-    elif heard:
-        prompt = f"{prompt}\n{heard}"
     return Assignment(
         cwd=cwd,
         reach=reach,
         prompt=prompt,
         purpose=_PURPOSES.get(task.type, "edit"),
-        skills=["timon-task", *["timon-worktree"] * row.in_worktree],
+        skills=task_prompts.skills(task, in_worktree=row.in_worktree),
         env={"TIMON_TASK_ID": str(task.id), "TIMON_TASK_TYPE": task.type},
         readable=[step.home.attachments(task.id)] if brief.attachments else [],
         git_folders=reach.writable if row.in_worktree else (),

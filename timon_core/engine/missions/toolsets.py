@@ -69,7 +69,9 @@ def tools_for(
     remembered = rules_for(agent, mission.project_id, mission.permission_mode)
     if is_review(mission.task_id):  # Or a coder could instruct whoever judges its work.
         remembered = [rule for rule in remembered if rule.for_reviews]
-    parts += [memory.instructions([rule.text for rule in remembered]), FORMER_NAMES]
+    parts += [memory.instructions([rule.text for rule in remembered])]
+    if mission.task_id is None:  # Those tools ask a person, and a task has none to ask.
+        parts += [FORMER_NAMES]
     return TurnTools(
         instructions="\n\n".join(filter(None, parts)),
         grants=grants_of(home, mission, skills),

@@ -9,7 +9,7 @@ from timon_core.rules.board.readiness import Wait, paused
 from timon_core.rules.board.usage import Used
 from timon_core.rules.errors import Forbidden
 from timon_core.rules.lazy import frozen
-from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.missions.turns import Mission
 from timon_core.rules.values import clip
 

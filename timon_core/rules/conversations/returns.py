@@ -6,7 +6,7 @@ from typing import Literal
 
 from timon_core.rules.board.readiness import ENDED, Why
 from timon_core.rules.lazy import frozen
-from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.values import clip
 
 Outcome = Literal["done", "blocked", "approved", "changes_requested"]

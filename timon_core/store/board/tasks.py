@@ -95,6 +95,11 @@ class TaskRow(Row):
         return self.id if self.type == "merge" and self.pipeline == "code-self" else self.head_id
 
     @property
+    def repairs(self) -> bool:
+        """A step that goes back to the coder, if only for a commit message."""
+        return self.chain_id is not None and self.type not in ("review", "merge")
+
+    @property
     def asks_for_message(self) -> bool:
         """A step that wants only a commit message of the coder. It is no round."""
         return self.chain_id is not None and self.about_id is not None

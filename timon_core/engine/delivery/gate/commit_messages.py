@@ -9,7 +9,7 @@ from timon_core.host.delivery.commit_messages import history_command, message_co
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.rules.delivery import chains
-from timon_core.rules.missions.task_prompts import with_output
+from timon_core.rules.missions.quoting import with_output
 
 
 class MessageRefused(NamedTuple):
