@@ -18,6 +18,7 @@ ALL = (
     "importing",
     "guards",
     "queue_runs",
+    "first_request",
 )
 
 failed = []
