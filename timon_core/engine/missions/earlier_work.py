@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 
 from timon_core.foundation.callers import may_read
 from timon_core.host.delivery.git.commands import Git
 from timon_core.rules.board.tasks import Task
-from timon_core.rules.missions.earlier_work import LastReview, Round
+from timon_core.rules.missions.earlier_work import LastReview, Round, page_of
 from timon_core.store.board.task_records import task_record, task_records
 from timon_core.store.board.tasks import TaskRow, needs_of
 
@@ -19,6 +20,15 @@ def dependencies_of(task: TaskRow) -> tuple[list[Task], list[int]]:
         task_records([each for each in needs if each.project_id in readable]),
         [each.id for each in needs if each.project_id not in readable],
     )
+
+
+def hand_out(needs: Sequence[Task], parent: Path) -> Path:
+    """Their reports as files, since Codex and Copilot show only part of a tool's long answer."""
+    folder = parent / "dependencies"
+    for each in needs:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{each.id}.txt").write_text(page_of(each), "utf-8")
+    return folder
 
 
 def steps_before(task: TaskRow) -> list[TaskRow]:

@@ -53,6 +53,8 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         cwd = home_folder(step.home, agent, project)
         reach = Reach(readable=[cwd]) if task.type == "research" else Reach(writable=[cwd])
 
+    attachments = _hand_out(step, {head.id, task.id})  # It empties the folder.
+    reports = earlier_work.hand_out(needs, step.home.attachments(task.id))
     brief = task_prompts.Brief(
         task=task,
         head=head,
@@ -62,9 +64,10 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         setback=row.setback,
         conflicts=conflicts,
         other_side=other_side,
-        attachments=[str(path) for path in _hand_out(step, {head.id, task.id})],
+        attachments=[str(path) for path in attachments],
         dependencies=needs,
         closed_dependencies=closed,
+        reports_folder=str(reports),
         rounds=rounds,
         last_review=last_review,
         carries_on=mission.session_id is not None,
@@ -85,7 +88,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         purpose=_PURPOSES.get(task.type, "edit"),
         skills=task_prompts.skills(task, in_worktree=row.in_worktree),
         env={"TIMON_TASK_ID": str(task.id), "TIMON_TASK_TYPE": task.type},
-        readable=[step.home.attachments(task.id)] if brief.attachments else [],
+        readable=[step.home.attachments(task.id)] if brief.attachments or needs else [],
         git_folders=reach.writable if row.in_worktree else (),
         web=task.type == "research",
         checkout=work.folder if row.in_worktree else None,

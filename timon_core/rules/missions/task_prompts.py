@@ -30,6 +30,7 @@ class Brief:
     other_side: str | None = None
     dependencies: Sequence[Task] = ()
     closed_dependencies: Sequence[int] = ()
+    reports_folder: str = ""
     rounds: Sequence[Round] = ()
     last_review: LastReview | None = None
     attachments: Sequence[str] = ()
@@ -87,7 +88,9 @@ def recalled(conversation: Iterable[Entry]) -> str:
 
 def _past(brief: Brief) -> list[str]:
     task, head = brief.task, brief.head
-    parts = earlier_work.dependencies(brief.dependencies, brief.closed_dependencies, task.project)
+    parts = earlier_work.dependencies(
+        brief.dependencies, brief.closed_dependencies, task.project, brief.reports_folder
+    )
     if head.id != task.id and (report := earlier_work.report_of(head)):
         parts += [with_output(f"## The report of #{head.id}, by its author", clip(report, 20_000))]
     return parts + earlier_work.rounds(brief.rounds)
