@@ -30,6 +30,7 @@ COMMANDS = {
     "task why": "tasks.why",
     "task log": "tasks.log",
     "task update": "tasks.update",
+    "task steer": "tasks.steer",
     "task done": "tasks.done",
     "task block": "tasks.block",
     "task release": "tasks.release",

@@ -17,6 +17,7 @@ ROUTES = {
     "DELETE /api/tasks/{id}": "tasks.delete",
     "GET /api/tasks/{id}/why": "tasks.why",
     "GET /api/tasks/{id}/log": "tasks.log",
+    "POST /api/tasks/{id}/steer": "tasks.steer",
     "POST /api/tasks/{id}/done": "tasks.done",
     "POST /api/tasks/{id}/block": "tasks.block",
     "POST /api/tasks/{id}/release": "tasks.release",

@@ -8,6 +8,7 @@ from timon_core import InvalidInput
 from timon_core.foundation.json_values import read_argument, to_json
 from timon_core.pools.messages import LARGEST_BUNDLE, CheckIn, Claim, Commit, Report, Ticket
 from timon_core.pools.worker_api import Pass, WorkerApi
+from timon_core.rules.missions.live_turns import Progress
 from timon_core.rules.values import Id
 from timon_http.arguments import TooLarge, read_json, typed
 
@@ -17,7 +18,7 @@ PREFIX = "/api/worker/"
 def install(app: App[Request, Response], api: WorkerApi) -> None:
     resource = _Resource(api)
     app.add_route(f"{PREFIX}check-in", resource, suffix="check_in")
-    for action in ("claim", "code", "report"):
+    for action in ("claim", "code", "progress", "report"):
         app.add_route(f"{PREFIX}runs/{{run}}/{action}", resource, suffix=action)
 
 
@@ -33,6 +34,9 @@ class _Resource:
 
     def on_post_report(self, req: Request, resp: Response, run: str) -> None:
         resp.media = to_json(self._api.report(_pass(req, run), _body(req, Report)))
+
+    def on_post_progress(self, req: Request, resp: Response, run: str) -> None:
+        resp.media = to_json(self._api.exchange(_pass(req, run), _body(req, Progress)))
 
     def on_get_code(self, req: Request, resp: Response, run: str) -> None:
         known = req.get_param("known")

@@ -103,7 +103,7 @@ def test_copilot_is_never_granted_a_shell_or_an_interpreter(cli, board, model, r
     assert ran() == []
     assert [each.command for each in board.why(id).refused] == lines
     refusals = [e.text for e in board.timon.tasks.log(id).items if e.kind == "refused"]
-    assert refusals[0].startswith("Refused: this is outside what the agent may do on Copilot")
+    assert refusals[0].startswith("Refused: `sh -c make it` is not among the commands")
     assert "nobody has been asked" in model.heard(id)
 
 

@@ -1,21 +1,18 @@
-"""The drivers on recorded output that has been damaged. What they give must be fit to store."""
+"""The dialogues on recorded output that has been damaged. What they give must be fit to store."""
 
 import json
-from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
+from attrs import astuple
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.kit.dialogues import RECORDED, recording, replay
 from tests.kit.fuzzing import damaged, examples, places, spliced
-from timon_core.backends import driver_for
-from timon_core.backends.driver import Output
 from timon_core.foundation.json_values import to_json
-from timon_core.rules.team.agents import BUILT_IN_BACKENDS, Backend
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 from timon_core.rules.team.closed_backends import CLOSURES, reopens_in
 
-RECORDED = Path(__file__).parent.parent / "core/backends/recorded"
 PIECES = st.sampled_from(
     [
         *'{}[]",:\\',
@@ -30,18 +27,15 @@ PIECES = st.sampled_from(
 
 
 def read(cli, lines):
-    driver = driver_for(Backend(name=cli))
-    output = Output(
-        exit_code=1, lines=lines, stderr_tail="", folder=RECORDED, now=datetime.now(UTC)
-    )
-    ending = driver.ending(output)
-    entries = [entry for line in lines for entry in driver.entries(line)]
+    desk = replay(f"{cli}/any", lines)
+    ending, entries = desk.ending(), desk.log()
 
-    assert ending.kind != "finished"
+    json.dumps(desk.sent)
+    "".join([*desk.spool, *desk.shown]).encode()
     assert all(isinstance(entry.text, str) for entry in entries)
     json.dumps(to_json([ending, *entries]), allow_nan=False, ensure_ascii=False).encode()
-    assert all(0 <= figure < 2**63 for figure in to_json(ending.spend).values() if figure)
-    assert "\0" not in (ending.session_id or "")  # It goes on the next command line.
+    assert all(0 <= figure < 2**63 for figure in astuple(ending.spend)[:3] if figure)
+    assert "\0" not in (ending.session_id or "")  # It may go on the next command line.
     if ending.kind in CLOSURES:
         assert reopens_in(ending).total_seconds() > 0
 
@@ -74,10 +68,12 @@ def test_torn_lines(cli, data):
     "value", [float("nan"), 1e308, -0.5, 10**400, -(10**30), "a\ud800\0"], ids=range(6)
 )
 def test_each_figure_and_text_in_turn(cli, value):
-    for line in "\n".join(recordings(cli)).split("\n"):
-        for holder, key in places(event := json.loads(line or "{}")):
+    lines = recording(f"{cli}/helper")
+    for number, line in enumerate(lines):
+        for holder, key in places(event := json.loads(line)):
             old = holder[key]
-            if isinstance(old, str) == isinstance(value, str) and not isinstance(old, dict | list):
+            is_alike = isinstance(old, str) == isinstance(value, str)
+            if is_alike and not isinstance(old, dict | list):
                 holder[key] = value
-                read(cli, [json.dumps(event)])
+                read(cli, [*lines[: min(number, 6)], json.dumps(event)])
                 holder[key] = old

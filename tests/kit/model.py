@@ -30,6 +30,12 @@ class Form(NamedTuple):
     arguments: dict
 
 
+class Helper(NamedTuple):
+    """Starts a sub-agent, whose requests are about no task."""
+
+    prompt: str
+
+
 class Say(NamedTuple):
     text: str
 
@@ -70,6 +76,8 @@ class Model(ThreadingHTTPServer):
         self.pages = {}  # Answers to all but the model's own requests, by path.
         self.posted = []  # The paths of those that were posted.
         self.asks = []
+        self.tokens_in = TOKENS_IN
+        self.served = 0  # The requests that were answered, and so would be billed.
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def close(self):
@@ -126,7 +134,9 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, Fail):
             answer = json.dumps({"type": "error", "error": step.error})
             return self._send(step.status, answer, headers=step.headers)
-        return self._send(200, "".join(speak(body, call_id, step)), "text/event-stream")
+        self.server.served += 1
+        events = speak(body, call_id, step, self.server.tokens_in)
+        return self._send(200, "".join(events), "text/event-stream")
 
     def _send(self, status, text, kind="application/json", headers=()):
         self.send_response(status)
@@ -141,7 +151,7 @@ def _event(type, **fields):
     return f"event: {type}\ndata: {json.dumps({'type': type, **fields})}\n\n"
 
 
-def _anthropic(body, call_id, step):
+def _anthropic(body, call_id, step, read):
     match step:
         case Shell(command):
             name, arguments = "Bash", {"command": command}
@@ -151,13 +161,16 @@ def _anthropic(body, call_id, step):
             name = name if name[0].isupper() else f"mcp__timon__{name}"
         case Form(name, arguments):
             name = f"mcp__timon_ask__{name}"
+        case Helper(prompt):
+            name, arguments = "Agent", {"description": "Help", "prompt": prompt}
+            arguments["run_in_background"] = False
     if isinstance(step, Say):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
     else:
         block = {"type": "tool_use", "id": call_id, "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     message = {"id": f"msg_{call_id[5:]}", "type": "message", "role": "assistant", "content": []}
-    message |= {"model": body["model"], "usage": {"input_tokens": TOKENS_IN, "output_tokens": 1}}
+    message |= {"model": body["model"], "usage": {"input_tokens": read, "output_tokens": 1}}
     yield _event("message_start", message=message)
     yield _event("content_block_start", index=0, content_block=block)
     yield _event("content_block_delta", index=0, delta=delta)
@@ -167,7 +180,7 @@ def _anthropic(body, call_id, step):
     yield _event("message_stop")
 
 
-def _responses(body, call_id, step):
+def _responses(body, call_id, step, read):
     call = {"type": "function_call", "call_id": call_id, "name": "exec_command"}
     match step:
         case Shell(command):
@@ -182,19 +195,27 @@ def _responses(body, call_id, step):
         case Form(name, arguments):
             item = {**call, "namespace": "mcp__timon_ask", "name": name}
             item["arguments"] = json.dumps(arguments)
+        case Helper(prompt):
+            item = {**call, "namespace": "multi_agent_v1", "name": "spawn_agent"}
+            item["arguments"] = json.dumps({"message": prompt})
         case Say(text):
             content = [{"type": "output_text", "text": text}]
             item = {"type": "message", "role": "assistant", "content": content}
-    usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
-    usage["total_tokens"] = TOKENS_IN + TOKENS_OUT
+    usage = {"input_tokens": read, "output_tokens": TOKENS_OUT}
+    usage["total_tokens"] = read + TOKENS_OUT
     yield _event("response.created", response={"id": "response"})
+    if isinstance(step, Say):
+        yield _event("response.output_item.added", item={**item, "content": []})
+        yield _event("response.output_text.delta", delta=step.text)
     yield _event("response.output_item.done", item=item)
     yield _event("response.completed", response={"id": "response", "usage": usage})
 
 
-def _chat(body, call_id, step):
+def _chat(body, call_id, step, read):
     offered = [tool["function"]["name"] for tool in body.get("tools", ())]
-    on_opencode = any(name.startswith("timon_kanban") for name in offered)
+    on_opencode = "create" not in offered and any(
+        name.startswith(("timon_kanban", "todowrite")) for name in offered
+    )
     match step:
         case Shell(command):
             name, arguments = "bash", {"command": command, "description": "Run"}
@@ -202,6 +223,14 @@ def _chat(body, call_id, step):
             name, arguments = "write", {"filePath": path, "content": text}
         case Write(path, text):
             name, arguments = "create", {"path": path, "file_text": text}
+        case Helper(prompt):
+            kind = (
+                {"subagent_type": "general"} if on_opencode else {"agent_type": "general-purpose"}
+            )
+            name, arguments = (
+                "task",
+                {"name": "help", "description": "Help", "prompt": prompt, **kind},
+            )
         case Form(name, arguments):
             name = f"timon_ask_{name}" if on_opencode else f"timon_ask-{name}"
         case Tool(name, arguments) if name not in offered:
@@ -214,8 +243,8 @@ def _chat(body, call_id, step):
         function = {"name": name, "arguments": json.dumps(arguments)}
         call = {"index": 0, "id": call_id, "type": "function", "function": function}
         delta, finish = {"tool_calls": [call]}, "tool_calls"
-    usage = {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT}
-    usage["total_tokens"] = TOKENS_IN + TOKENS_OUT
+    usage = {"prompt_tokens": read, "completion_tokens": TOKENS_OUT}
+    usage["total_tokens"] = read + TOKENS_OUT
     common = {"id": "chunk", "object": "chat.completion.chunk", "model": body["model"]}
     for chunk in (
         {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},

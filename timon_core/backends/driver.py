@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -95,12 +96,22 @@ class Turn:
 
 
 @frozen
+class Live:
+    """The CLI is talked to while it runs."""
+
+    dialogue: str  # A module of `backends.live`.
+    opening: Mapping[str, Any]  # What that dialogue starts from, as JSON. It may hold secrets.
+    starts_alone: bool = False  # Two that start at once would race on the user's state.
+
+
+@frozen
 class Invocation:
     argv: Sequence[str]
     env: Mapping[str, str]
     stdin: str
     # Matches the line after which this CLI may hang, and should be given only a moment more.
     last_words: str | None = None
+    live: Live | None = None  # With it, `stdin` is not used.
 
 
 @frozen(kw_only=True)
@@ -114,6 +125,10 @@ class Output:
     now: datetime
     went_silent: bool = False  # The watchdog ended it.
     before: Spend = Factory(Spend)  # What the session had used before this turn.
+
+    @property
+    def complaint(self) -> str:
+        return re.sub(r"\x1b\[[0-9;]*m", "", self.stderr_tail).strip()
 
 
 class Driver(Protocol):

@@ -1,8 +1,8 @@
 """opencode. Its whole configuration for a turn goes in one variable."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping
+import secrets
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,32 +10,30 @@ from timon_core.backends.allow_list import instructions_of
 from timon_core.backends.driver import (
     TOOL_TIMEOUT_MS,
     Invocation,
-    Output,
+    Live,
     Turn,
     write_file,
 )
+from timon_core.backends.live_driver import LiveDriver
 from timon_core.backends.needs import opencode as confined
 from timon_core.backends.streams import (
-    closure_of,
-    count,
     event_of,
-    price,
-    text_of,
-    tool_call,
 )
-from timon_core.backends.turn_ending import Tally
-from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands import grants
 from timon_core.rules.team.confinement.policy import Needs
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
-# Told to come back in hours, it waits that long, and says so in its log alone.
-_LIMITED = r'(?i)^timestamp=\S+ level=ERROR .*message="stream error" .*error="(.*(limit|quota).*)"$'
-_REFUSALS = ("The user has specified a rule", "The user rejected permission")
+# It waits for ever for a shell that a signal has killed. This one outlives its command.
+_SHELL = """#!/bin/sh
+"$(command -v bash || echo sh)" "$@"
+exit
+"""
+_ASKING = ("question", "plan_enter", "plan_exit")
 
 
-class OpencodeDriver:
+class OpencodeDriver(LiveDriver):
+    title = "opencode"
     variables = ("OPENCODE_*",)
 
     def state(self) -> list[Path]:
@@ -46,67 +44,35 @@ class OpencodeDriver:
 
     def invocation(self, turn: Turn) -> Invocation:
         told = instructions_of(turn, [*turn.everyday_commands, *turn.granted_commands])
+        (shell := write_file(turn.folder / "shell/bash", _SHELL)).chmod(0o700)
         config: dict[str, Any] = {
             **(event_of(turn.env.get(_CONFIG, "")) or {}),
             "instructions": [str(write_file(turn.folder / "instructions.md", told))],
             "mcp": {name: _server(server) for name, server in turn.mcp_servers.items()},
             "permission": _without_excluded(_permission(turn), turn),
             "experimental": {"continue_loop_on_deny": True},
+            "shell": str(shell),
             "share": "disabled",
             "autoupdate": False,
         }
-        # It trusts an inherited PWD over its real folder, and a title saves a call to the model.
-        argv = [turn.binary, "run", "--format=json", f"--dir={turn.cwd}", "--title=Timon"]
-        argv += ["--print-logs", "--log-level=ERROR"]
+        message = {}
         if turn.model:
-            argv += [f"--model={turn.model}"]
+            provider, _, model = turn.model.partition("/")
+            message["model"] = {"providerID": provider, "modelID": model}
         else:  # Or, with no provider set up, it would send the code to its own hosted models.
             config["disabled_providers"] = ["opencode"]
-        if turn.resume:
-            argv += [f"--session={turn.resume}"]
+        argv = [turn.binary, "serve", "--hostname=127.0.0.1", "--port=0"]
         env = {
             "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS": str(TOOL_TIMEOUT_MS),
             **turn.env,
+            "OPENCODE_SERVER_USERNAME": "timon",
+            "OPENCODE_SERVER_PASSWORD": (password := secrets.token_urlsafe()),
             _CONFIG: json.dumps(config),
         }
-        return Invocation(argv, env, turn.prompt, last_words=_LIMITED)
-
-    def entries(self, line: str) -> Iterator[Entry]:
-        match event_of(line):
-            case {"type": "text", "part": {"text": str(text)}}:
-                yield Entry("text", text)
-            case {"type": "tool_use", "part": {"tool": tool, "state": dict(state)}}:
-                yield tool_call(tool, state.get("input"))
-                if _is_refusal(state):
-                    yield Entry("refused", "Refused: no rule allows this on opencode.")
-                else:
-                    yield Entry("result", text_of(state.get("output") or state.get("error")))
-            case {"type": "error", "error": {"data": {"message": str(text)}}}:
-                yield Entry("error", text)
-
-    def ending(self, output: Output) -> Ending:
-        tally = Tally(output)
-        for event in map(event_of, output.lines):
-            match event:
-                case {"type": "step_start", "sessionID": str(id)}:
-                    tally.session_id, tally.answered = id, False
-                case {"type": "text", "part": {"text": str(text)}}:
-                    tally.answer = text
-                case {
-                    "part": {"tool": "bash", "state": {"input": {"command": str(line)}} as state}
-                }:
-                    if _is_refusal(state):
-                        tally.refused.append(line)
-                case {"type": "step_finish", "part": {"tokens": dict(tokens)} as step}:
-                    tally.answered = step.get("reason") == "stop"
-                    _read_step(tally, tokens, step.get("cost"))
-                case {"type": "error", "error": {"name": name, "data": dict(error)}}:
-                    _read_error(tally, name, error)
-        waiting = re.search(_LIMITED, tally.stderr.rpartition("\n")[2])
-        if waiting and output.went_silent and not tally.error:
-            tally.closure, tally.error = "usage_limit", waiting[1]
-        tally.session_lost = tally.session_id is None and "Session not found" in tally.stderr
-        return tally.ending("opencode")
+        opening = {"prompt": turn.prompt, "resume": turn.resume, "message": message}
+        opening["login"] = f"timon:{password}"
+        live = Live("opencode", opening, starts_alone=not turn.confined)
+        return Invocation(argv, env, "", live=live)
 
 
 def _server(server: Mapping[str, Any]) -> dict[str, Any]:
@@ -118,12 +84,12 @@ def _server(server: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _permission(turn: Turn) -> dict[str, Any]:
-    """The later rule wins. None says `ask`, which would end the turn without an answer."""
+    """The later rule wins. None says `ask`, since nobody is there."""
     forbidden = {rule.pattern: "deny" for rule in grants.FORBIDDEN} | {"mkfs.*": "deny"}
     edit = "allow" if turn.may_edit and turn.trust >= Trust.EDIT else "deny"
     web = {"webfetch": turn.may_fetch, "websearch": turn.may_search}
     if turn.runs_anything:
-        withheld = {tool: "deny" for tool in ("question", *web) if not web.get(tool)}
+        withheld = {tool: "deny" for tool in (*_ASKING, *web) if not web.get(tool)}
         return {"*": "allow", **withheld, "edit": edit, "bash": {"*": "allow", **forbidden}}
     tools = ["read", "grep", "glob", "list", "todowrite", "skill", *filter(web.get, web)]
     tools += [f"{name}_*" for name in turn.mcp_servers]
@@ -149,27 +115,3 @@ def _denying(rules: dict[str, Any], keys: list[str]) -> dict[str, Any]:
     """The denials go last, also where a rule has the same key."""
     kept = {key: rule for key, rule in rules.items() if key not in keys}
     return kept | dict.fromkeys(keys, "deny")
-
-
-def _is_refusal(state: Mapping[str, Any]) -> bool:
-    return text_of(state.get("error")).startswith(_REFUSALS)
-
-
-def _read_step(tally: Tally, tokens: dict[str, Any], cost: object) -> None:
-    read = count(tokens, "input") + count(tokens.get("cache"), "read", "write")
-    # It says 0 for a model whose price it does not know.
-    tally.add_tokens(read, count(tokens, "output", "reasoning"), price(cost) or None)
-
-
-def _read_error(tally: Tally, name: object, error: dict[str, Any]) -> None:
-    tally.answered, tally.error = False, text_of(error.get("message")) or str(name)
-    tally.closure = closure_of(error.get("statusCode"))
-    if name == "ProviderAuthError":
-        tally.closure = "signed_out"
-    elif '"insufficient_quota"' in text_of(error.get("responseBody")):
-        tally.closure = "no_credit"
-    elif tally.closure is None and error.get("isRetryable") is True:
-        tally.closure = "unavailable"
-    match error:
-        case {"responseHeaders": {"retry-after": str(seconds)}} if seconds.isdecimal():
-            tally.retry_after = int(seconds[:12])

@@ -12,9 +12,11 @@ from timon_core.foundation.remote import Remote
 from timon_core.pools.messages import CheckIn, Reply, Report, Welcome
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import InvalidInput, TimonError, Unavailable, error_from
+from timon_core.rules.missions.live_turns import Orders, Progress
 
 T = TypeVar("T")
 
+_FOR_CAPS = 5  # Seconds. The agent may be calling its model meanwhile.
 _FOR_CODE = 600  # Seconds. Git packs or unpacks a bundle before the answer starts.
 
 
@@ -24,9 +26,10 @@ class Coordinator:
     def __init__(self, url: str, token: str) -> None:
         Remote(url, token)  # It refuses a malformed address or token.
         self.url = url.strip().rstrip("/")
+        self.token = token.strip()
         self._http = httpx2.Client(
             base_url=f"{self.url}/api/worker",
-            headers={"Authorization": f"Bearer {token.strip()}"},
+            headers={"Authorization": f"Bearer {self.token}"},
             timeout=httpx2.Timeout(30, connect=10),
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
             trust_env=self.url.startswith("https"),  # A proxy would read a plain request.
@@ -40,6 +43,10 @@ class Coordinator:
 
     def report(self, run_id: int, ticket: str, report: Report) -> Reply:
         return self._ask(f"runs/{run_id}/report", ticket, to_json(report), Reply)
+
+    def exchange(self, run_id: int, ticket: str, progress: Progress) -> Orders:
+        path, body = f"runs/{run_id}/progress", to_json(progress)
+        return read_result(self._send("POST", path, ticket, json=body, timeout=_FOR_CAPS), Orders)
 
     def fetch(self, run_id: int, ticket: str, known: str | None, bundle: Path) -> None:
         params = {"known": known} if known else {}

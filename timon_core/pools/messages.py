@@ -14,7 +14,7 @@ Slots = Annotated[int, Between(1, 1000)]
 Ticket = Annotated[str, Text(32, r"[0-9a-f]{32}", "32 hexadecimal digits", concealed=True)]
 Commit = Annotated[str, Text(64, r"[0-9a-f]{40}|[0-9a-f]{64}", "a commit's full id")]
 # All that Timon reads of a turn.
-Spool = Literal["confined", "stdout", "stderr", "denied", "own/usage.json"]
+Spool = Literal["confined", "stdout", "stderr", "denied"]
 
 LARGEST_BUNDLE = 1 << 30  # Bytes, from a worker.
 
@@ -58,3 +58,4 @@ class Report:
 class Reply:
     stop: bool
     excused: bool  # The agent waits for a person, so its time stands still.
+    rung: bool  # It has a message.

@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Turn
 from timon_core.engine.missions.confined_turns import confined
-from timon_core.engine.missions.launch import command_of
+from timon_core.engine.missions.launch import LedgerAt, command_of
 from timon_core.engine.missions.pool_turns import PoolTurn
 from timon_core.foundation.home import Home
 from timon_core.host.delivery.worktrees import snapshots
@@ -153,9 +153,12 @@ class WorkerTurn:
         return exit
 
     def _command(self, turn: Turn, confinement: Confinement | None, reach: Reach) -> Command:
-        pool_turn = self._pool_turn
+        pool_turn, coordinator = self._pool_turn, self._post.coordinator
+        address = {"url": coordinator.url, "token": coordinator.token, "ticket": self._ticket}
         command = partial(
             command_of,
+            ledger=LedgerAt("timon_core.pools.bridge", {**address, "run_id": self._run_id}),
+            home=self._post.home,
             backend=pool_turn.backend,
             timeout_ms=pool_turn.turn_timeout_ms,
             silence_ms=pool_turn.silence_timeout_ms,
@@ -204,6 +207,8 @@ class WorkerTurn:
             self._sent[chunk.spool] += len(chunk.data)
         if reply.stop:
             self.stopped.set()
+        if reply.rung:
+            self._job.ring()
         if reply.excused and running:
             running.excuse()
         return any(len(chunk.data) == _CHUNK for chunk in chunks)

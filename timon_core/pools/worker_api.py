@@ -19,11 +19,13 @@ from timon_core.foundation.session import Session
 from timon_core.host.delivery.worktrees import snapshots
 from timon_core.host.missions.jobs import Job
 from timon_core.operations.board import task_status
+from timon_core.operations.board.live_turns import exchange
 from timon_core.operations.delivery.worktree_lifecycle import sole_use, work_folder
 from timon_core.operations.missions.runs import job_of
 from timon_core.pools.messages import CheckIn, Reply, Report, Welcome
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
+from timon_core.rules.missions.live_turns import Orders, Progress
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow, RunRow
 from timon_core.store.team.workers import WorkerRow
@@ -143,7 +145,13 @@ class WorkerApi:
                 spool.write(chunk.data[size - chunk.offset :])
         if report.exit:
             job.relay(report.exit)
-        return Reply(stop=job.is_told_to_stop(), excused=job.is_excused())
+        stop = job.is_told_to_stop() or job.is_interrupted()
+        return Reply(stop=stop, excused=job.is_excused(), rung=job.take_ring())
+
+    def exchange(self, shown: Pass, progress: Progress) -> Orders:
+        self._held(shown)
+        with self._session.writing() as tx:
+            return exchange(tx, shown.run_id, progress)
 
     def _live(self, shown: Pass) -> _Turn:
         """For inside a transaction."""

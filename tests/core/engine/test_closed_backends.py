@@ -18,7 +18,7 @@ def claude(stage):
 
     def install(script):
         path = stage.folder / "claude"
-        path.write_text(f"#!/bin/sh\ncat >/dev/null\n{script}\n")
+        path.write_text(f"#!/bin/sh\nhead -n 2 >/dev/null\n{script}\n")
         path.chmod(0o755)
 
     stage.timon.config.set("host.binaries.claude", str(stage.folder / "claude"))

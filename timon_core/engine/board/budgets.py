@@ -26,6 +26,7 @@ def held_back(tx: Transaction, task: TaskRow, mission: MissionRow) -> bool:
     if wait is None:
         return False
     end_mission(tx, mission, "stopped", wait.reason)
+    mission.change(capped=True)
     note = "An agent worked on it and left it open. Finish what is missing, and close it."
     worked = SpendRow.first(SpendRow.mission_id == mission.id, SpendRow.counts == 1)
     task_status.requeue(tx, task, setback=task.setback or (note if worked else None))

@@ -157,6 +157,9 @@ class Conversation:
             if lost or ending.kind in closed_backends.CLOSURES:
                 transcripts.give_back(mission)
                 transcripts.announce(tx, mission, "mission.deferred", "will take its turn again")
+            elif ending.kind == "capped":
+                transcripts.note_answer(tx, mission, ending.answer)
+                transcripts.tell(tx, mission, rules.GO_ON)
             elif ending.kind != "finished":
                 conversation_outcomes.fail(tx, mission, ending.error or "The agent crashed.")
             else:

@@ -1,10 +1,12 @@
 """The command that starts one turn of an agent."""
 
+import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from attrs import evolve, frozen
 
@@ -19,7 +21,7 @@ from timon_core.foundation.callers import check_may_work, issue_token, revoke_mi
 from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.missions.jobs import Command, Job
+from timon_core.host.missions.jobs import Bridge, Command, Job
 from timon_core.host.team.chromium import Chromium
 from timon_core.operations.team.confinement import in_force
 from timon_core.operations.team.grants import permissions_on_base
@@ -52,6 +54,13 @@ class Assignment:
     checkout: Path | None = None  # The top of its worktree.
 
 
+class LedgerAt(NamedTuple):
+    """Where a live turn books its calls."""
+
+    bridge: str  # The module that is run.
+    address: Mapping[str, object]
+
+
 @frozen(kw_only=True)
 class Launcher:
     session: Session
@@ -74,8 +83,11 @@ class Launcher:
         variables = driver_for(backend).variables
         env = environment(self.home, project, *variables, checkout=work.checkout)
         turn = evolve(turn, env={**env, **turn.env})
+        address = {"home": str(self.home.path), "run_id": int(job.folder.name)}
         command = partial(
             command_of,
+            ledger=LedgerAt("timon_core.engine.missions.bridge", address),
+            home=self.home,
             backend=backend,
             timeout_ms=settings.turn_timeout_ms,
             silence_ms=settings.silence_timeout_ms,
@@ -149,8 +161,18 @@ def binary_of(backend: Backend, settings: Settings) -> str | Ending:
     return find_binary(wanted) or Ending("missing", f"The program {wanted} was not found.")
 
 
-def command_of(turn: Turn, backend: Backend, timeout_ms: int, silence_ms: int) -> Command:
+def command_of(
+    turn: Turn, backend: Backend, timeout_ms: int, silence_ms: int, ledger: LedgerAt, home: Home
+) -> Command:
     invocation = driver_for(backend).invocation(turn)
+    bridge = None
+    if live := invocation.live:
+        bridge = Bridge(
+            argv=[sys.executable, "-E", "-P", "-X", "utf8", "-m", ledger.bridge],
+            env=dict(os.environ),  # Some are settings.
+            order={"dialogue": live.dialogue, "opening": live.opening, "ledger": ledger.address},
+            start_lock=home.lock(f"start-{backend.name}") if live.starts_alone else None,
+        )
     return Command(
         argv=invocation.argv,
         cwd=turn.cwd,
@@ -159,6 +181,7 @@ def command_of(turn: Turn, backend: Backend, timeout_ms: int, silence_ms: int) -
         timeout=timeout_ms / 1000,
         one_stream=False,
         # A program of the user's may well say nothing until it has finished.
-        silence=None if backend.command else silence_ms / 1000,
+        silence=silence_ms / 1000 if backend.is_live else None,
         last_words=invocation.last_words,
+        bridge=bridge,
     )

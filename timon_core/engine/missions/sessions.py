@@ -26,11 +26,14 @@ def carry_on(home: Home, task: TaskRow, mission: MissionRow) -> bool:
 
 
 def _forerunner(task: TaskRow, mission: MissionRow) -> MissionRow | None:
-    """A repair goes on from the coder's last mission. After a failure, a fresh start is safer."""
+    """A repair goes on from the coder's last mission, and any task from one that met a cap.
+
+    After a failure, a fresh start is safer.
+    """
     worked = [each for each in at_same_work(mission) if each.turn and each.outcome != "deferred"]
     if task.repairs and worked and worked[-1].outcome == "completed":
         return worked[-1]
-    return None
+    return worked[-1] if worked and worked[-1].capped and worked[-1].task_id == task.id else None
 
 
 def _folder(home: Home, task: TaskRow, mission: MissionRow) -> Path | None:

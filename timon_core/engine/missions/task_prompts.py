@@ -16,6 +16,7 @@ from timon_core.rules.conversations import conversations
 from timon_core.rules.missions import task_prompts
 from timon_core.rules.team.confinement.policy import Reach
 from timon_core.store.board.attachments import AttachmentRow, attachments_of
+from timon_core.store.board.steers import steers_of
 from timon_core.store.board.task_records import task_record
 from timon_core.store.delivery.queue_entries import entry_of
 from timon_core.store.missions.missions import MissionRow, RunRow
@@ -35,6 +36,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         rounds = earlier_work.rounds_in(steps, row)
         needs, closed = earlier_work.dependencies_of(row) if needs_past else ([], [])
         other_side = entry_of(row.id).other_side if row.type == "merge" else None
+        steers = steers_of(head.id)
         heard = conversations.spoken(transcripts.heard_in_turn(mission))
 
     conflicts: list[str] = []
@@ -68,6 +70,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         dependencies=needs,
         closed_dependencies=closed,
         reports_folder=str(reports),
+        steers=steers,
         rounds=rounds,
         last_review=last_review,
         carries_on=mission.session_id is not None,

@@ -14,8 +14,9 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.missions.jobs import Job
 from timon_core.operations.missions.logs import conversation
 from timon_core.operations.missions.runs import is_void
+from timon_core.rules.board.prices import Call, spend_of_call
 from timon_core.rules.missions import task_prompts
-from timon_core.rules.missions.turns import Ending
+from timon_core.rules.missions.turns import Ending, Spend
 from timon_core.rules.team.agents import Backend
 from timon_core.rules.team.closed_backends import CLOSURES
 from timon_core.store.board.tasks import TaskRow
@@ -70,21 +71,33 @@ def _settle(session: Session, row: SpendRow) -> Ending:
             before=before,
         )
         ending = driver_for(backend).ending(output)
-        if exit.cause != "exited" and ending.kind not in CLOSURES:
+        if job.is_interrupted() and exit.cause in ("stopped", "handed_back"):
+            ending = attrs.evolve(ending, kind="interrupted", error=None)
+        elif exit.cause != "exited" and ending.kind not in (*CLOSURES, "capped"):
             error = f"The agent {exit}. {job.tail()}".strip()
             kind: Any = exit.cause if exit.cause in ("silent", "handed_back") else "crashed"
             ending = attrs.evolve(ending, kind=kind, error=error)
     ending = wipe_secrets(session.home, row, ending)
     turned_away = ending.kind in (*CLOSURES, "session_lost") and not ending.spend.output_tokens
     turned_away |= ending.kind == "handed_back" and not job.output(1)
+    spend = _priced(ending.spend, row.model) if ending.spend != Spend() else row.spend()
     with session.writing():
         row.change(
             settled=True,
             counts=not turned_away and job.state() != "new",
             session_id=ending.session_id or row.session_id,
-            **attrs.asdict(ending.spend),
+            **attrs.asdict(spend),
         )
     return ending
+
+
+def _priced(spend: Spend, model: str | None) -> Spend:
+    """A plugin's driver may give tokens alone."""
+    if spend.cost_usd is not None or spend.unpriced:
+        return spend
+    read, written = spend.input_tokens or 0, spend.output_tokens or 0
+    found = spend_of_call(Call(model=model, read=read, written=written))
+    return attrs.evolve(found, input_tokens=spend.input_tokens, output_tokens=spend.output_tokens)
 
 
 def abandoned() -> list[SpendRow]:

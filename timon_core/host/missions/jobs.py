@@ -16,7 +16,17 @@ from timon_core.foundation.locks import is_locked, locked
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.confinement.denials import Denied
 
-_LONGEST_LINE = 32 << 20
+LONGEST_LINE = 32 << 20
+
+
+@frozen(kw_only=True)
+class Bridge:
+    """A process of Timon's that has the command's input and output, and writes the spool."""
+
+    argv: Sequence[str]  # The numbers of its descriptors are added.
+    env: Mapping[str, str]
+    order: Mapping[str, Any]  # For its own input, as JSON.
+    start_lock: Path | None = None  # Taken before the command starts. The bridge lets go of it.
 
 
 @frozen(kw_only=True)
@@ -31,6 +41,7 @@ class Command:
     last_words: str | None = None  # After a line that matches this, it gets only a few more.
     wall: Mapping[str, Any] | None = None  # If the first program is bubblewrap: see `wall.py`.
     leash: Path | None = None  # It is stopped once nobody holds this lock.
+    bridge: Bridge | None = None
 
 
 @frozen
@@ -99,6 +110,7 @@ class Job:
                 "last_words": command.last_words,
                 "wall": command.wall,
                 "leash": command.leash and str(command.leash),
+                "bridge": command.bridge and _as_json(command.bridge),
                 "bell": str(bell),
             }
             with (self.folder / "keeper.log").open("ab") as log:
@@ -113,10 +125,42 @@ class Job:
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 os.kill(int((self.folder / "started").read_text()), signal.SIGTERM)
 
+    def interrupt(self) -> None:
+        """Have the engine or a worker end this turn, so that the next one hears a message."""
+        self.make_folder()
+        (self.folder / "interrupted").touch()
+
+    def is_interrupted(self) -> bool:
+        return (self.folder / "interrupted").exists()
+
+    def ring(self) -> None:
+        """Have its bridge look for messages."""
+        with contextlib.suppress(FileNotFoundError):
+            (self.folder / "rung").touch()
+
+    def take_ring(self) -> bool:
+        with contextlib.suppress(FileNotFoundError):
+            (self.folder / "rung").unlink()
+            return True
+        return False
+
+    def show(self, partial: str) -> None:
+        """It stays out of the spool, where a secret that came in pieces could not be wiped."""
+        (self.folder / "partial.new").write_text(partial, "utf-8")
+        (self.folder / "partial.new").replace(self.folder / "partial")
+
+    def partial(self) -> str:
+        with contextlib.suppress(FileNotFoundError):
+            return (self.folder / "partial").read_text("utf-8")
+        return ""
+
     def excuse(self) -> None:
         """Stop its time limit and its watchdog for a moment. Repeat it while it waits."""
         with contextlib.suppress(FileNotFoundError):
             (self.folder / "excused").touch()
+
+    def is_on_pool(self) -> bool:
+        return (self.folder / "checkout").exists()
 
     def is_confined(self) -> bool:
         return (self.folder / "confined").exists()
@@ -177,11 +221,19 @@ class Job:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
 
-    def _marked_processes(self) -> Iterator[int]:
-        marker = b"TIMON_RUN=" + os.fsencode(self.folder)
+    def end_commands(self, variable: str) -> None:
+        """In each session whose leader has this variable, kill all processes but the leader."""
+        marked = sorted(self._marked_processes(f"\0{variable}=".encode()))
+        for pid in marked:
+            with contextlib.suppress(ProcessLookupError):
+                if (leader := os.getsid(pid)) != pid and leader in marked:
+                    os.kill(pid, signal.SIGKILL)
+
+    def _marked_processes(self, also: bytes = b"") -> Iterator[int]:
+        marker = b"\0TIMON_RUN=" + os.fsencode(self.folder) + b"\0"
         for environ in Path("/proc").glob("[0-9]*/environ"):
             with contextlib.suppress(OSError):
-                if marker in environ.read_bytes().split(b"\0"):
+                if marker in (found := b"\0" + environ.read_bytes()) and also in found:
                     yield int(environ.parent.name)
 
     def lines(self, offset: int = 0, *, whole: bool = False) -> Iterator[tuple[str, int]]:
@@ -191,8 +243,8 @@ class Job:
         """
         with contextlib.suppress(FileNotFoundError), (self.folder / "stdout").open("rb") as spool:
             spool.seek(offset)
-            while line := spool.readline(_LONGEST_LINE):
-                if whole and not line.endswith(b"\n") and len(line) < _LONGEST_LINE:
+            while line := spool.readline(LONGEST_LINE):
+                if whole and not line.endswith(b"\n") and len(line) < LONGEST_LINE:
                     return
                 yield line.decode(errors="replace").rstrip("\r\n"), spool.tell()
 
@@ -222,3 +274,8 @@ class Job:
             start = spool.read(most).decode(errors="replace")
             return f"{start}\n[…]\n{self.tail('stdout', most)}" if spool.read(1) else start
         return ""
+
+
+def _as_json(bridge: Bridge) -> dict[str, object]:
+    lock = bridge.start_lock and str(bridge.start_lock)
+    return {"argv": bridge.argv, "env": bridge.env, "order": bridge.order, "start_lock": lock}

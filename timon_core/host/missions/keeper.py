@@ -2,7 +2,8 @@
 
 This file is a script for `python -I -S`: it uses the standard library alone. Its standard input is
 a socket, and it forks a keeper for each message there. The keeper holds the job's lock until it
-exits. For a confined command it is also the way out to the network.
+exits. For a confined command it is also the way out to the network. For a live agent it runs
+the bridge too, and the job lasts only as long as both.
 """
 
 from __future__ import annotations
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from timon_core.host.missions.confinement.sign_in import SignIn
 
 GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
+BRIDGE_GRACE = 6.0  # Seconds for a bridge to hear what its agent has used.
+CATCHING_UP = 60.0  # Seconds for it to read the rest, once the agent has gone.
 MAX_OUTPUT = 1 << 30
 LAST_BREATH = 15.0  # Seconds of silence that are allowed after a command's last words.
 EXCUSE_LASTS = 2.0  # Seconds.
@@ -94,11 +97,14 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
         # Orphans come to us, not to init: this finds daemons that groups and markers miss.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     sign_ins = give_sign_ins(job)
+    bridge = start_bridge(job, folder) if job["bridge"] else None
     child, on_end = start_confined(job, folder) if job["wall"] else (start(job, folder), None)
+    if bridge:
+        brief_bridge(job)
     clock = Clock()
     codes: dict[int, int] = {}
     cause, watchdog = "exited", Watchdog(clock, job["silence"], job["last_words"])
-    while reap(codes) and child not in codes:
+    while reap(codes) and child not in codes and bridge not in codes:
         if os.path.exists("stop") or (job["leash"] and is_free(job["leash"])):
             cause = "stopped"
         elif clock.now() > job["timeout"]:
@@ -115,6 +121,8 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
                 each.exchange()
             continue
         break
+    if bridge:
+        end_bridge(bridge, child, codes, signals)
     end_descendants(child, codes, on_end)
     for each in sign_ins:
         each.close()
@@ -123,7 +131,8 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
 
         with contextlib.suppress(OSError, ValueError):  # No note is worth the exit's record.
             read_complaints(job["wall"])
-    return codes[child], cause
+    # A bridge says 0 once its dialogue has ended. What the CLI then exits with means nothing.
+    return 0 if bridge and cause == "exited" and codes[bridge] == 0 else codes[child], cause
 
 
 def give_sign_ins(job: dict[str, Any]) -> list[SignIn]:
@@ -135,6 +144,51 @@ def give_sign_ins(job: dict[str, Any]) -> list[SignIn]:
     for each in sign_ins:
         each.give()
     return sign_ins
+
+
+def start_bridge(job: dict[str, Any], folder: str) -> int:
+    """Leaves in `job` the descriptors of the command, and the one for the bridge's order."""
+    bridge = job["bridge"]
+    (job["reads"], to_command), (from_command, job["writes"]) = os.pipe(), os.pipe()
+    order, job["order"] = os.pipe()
+    passed = [from_command, to_command]
+    if bridge["start_lock"]:
+        import fcntl
+
+        passed += [os.open(bridge["start_lock"], os.O_CREAT | os.O_RDWR, 0o600)]
+        fcntl.flock(passed[-1], fcntl.LOCK_EX)
+    for each in passed:
+        os.set_inheritable(each, True)
+    argv = [*bridge["argv"], *map(str, passed)]
+    pid = start({**bridge, "argv": argv, "cwd": "/", "one_stream": False, "reads": order}, folder)
+    for each in (order, *passed):
+        os.close(each)
+    return pid
+
+
+def brief_bridge(job: dict[str, Any]) -> None:
+    """Through a pipe, since the order holds secrets."""
+    for each in ("reads", "writes"):
+        os.close(job[each])
+    with contextlib.suppress(BrokenPipeError), open(job["order"], "w") as order:
+        json.dump(job["bridge"]["order"], order)
+
+
+def end_bridge(bridge: int, child: int, codes: dict[int, int], signals: int) -> None:
+    def wait(seconds: float) -> None:
+        patience = time.monotonic() + seconds
+        while reap(codes) and bridge not in codes and time.monotonic() < patience:
+            if select.select([signals], [], [], 0.1)[0]:
+                os.read(signals, 4096)
+
+    if child in codes:  # The bridge reads to the end of a pipe that survivors may hold open.
+        for pid in (descendants() if sys.platform == "linux" else {-child}) - {bridge}:
+            send(pid, signal.SIGTERM)
+        wait(CATCHING_UP)
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        if bridge not in codes:
+            send(bridge, number)
+            wait(BRIDGE_GRACE)
 
 
 def start(job: dict[str, Any], folder: str) -> int:
@@ -217,9 +271,9 @@ def become(job: dict[str, Any], folder: str) -> None:
     try:
         os.setsid()
         spool = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-        os.dup2(os.open("stdout", spool, 0o600), 1)
+        os.dup2(job.get("writes") or os.open("stdout", spool, 0o600), 1)
         os.dup2(1 if job["one_stream"] else os.open("stderr", spool, 0o600), 2)
-        os.dup2(os.open("stdin", os.O_RDONLY), 0)
+        os.dup2(job.get("reads") or os.open("stdin", os.O_RDONLY), 0)
         for ignored in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP):
             signal.signal(ignored, signal.SIG_DFL)
         os.chdir(job["cwd"])

@@ -9,7 +9,8 @@ from timon_core.rules.team.redaction import Scrubber
 
 def wipe(job: Job, scrubber: Scrubber) -> None:
     (job.own_folder / "mcp.json").unlink(missing_ok=True)
-    (job.folder / "order").unlink(missing_ok=True)  # Of a turn on a pool.
+    for name in ("order", "partial", "partial.new"):  # The first is of a turn on a pool.
+        (job.folder / name).unlink(missing_ok=True)
     pattern = re.compile(scrubber.pattern.pattern.encode())
     for spool in (job.folder / name for name in ("stdout", "stderr", "denied")):
         if spool.is_file() and spool.stat().st_size:

@@ -1,6 +1,7 @@
 """What each chain and project has used, set against its caps."""
 
 from collections import Counter
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,11 +34,15 @@ class BudgetTotals:
     """For one snapshot. It sums today's turns once, and once those of the chains that wait.
 
     A turn that a mission is about to take counts already, or tasks that start together would all
-    be given the last one. `asking` is the mission whose own next turn is in question.
+    be given the last one. `asking` is the mission whose own next turn is in question. `day`
+    is a moment of another day than today.
     """
 
-    def __init__(self, tx: Transaction, *, asking: int | None = None) -> None:
+    def __init__(
+        self, tx: Transaction, *, asking: int | None = None, day: datetime | None = None
+    ) -> None:
         self._tx = tx
+        self._day = day or tx.now
         self._asking = asking
 
     def chain(self, head_id: int) -> Account:
@@ -72,7 +77,7 @@ class BudgetTotals:
 
     @cached_property
     def _days(self) -> dict[int, Account]:
-        sums = used_by_projects(*budgets.day_around(self._tx.now, self._tx.settings))
+        sums = used_by_projects(*budgets.day_around(self._day, self._tx.settings))
         used = dict.fromkeys(self._promised["day"], Used())
         return self._accounts("day", used | {id or NO_PROJECT: each for id, each in sums.items()})
 
@@ -97,7 +102,7 @@ class BudgetTotals:
             if scope == "chain":
                 budget = Budget(chain_id=owner, caps=caps)
             else:
-                _, midnight = budgets.day_around(tx.now, tx.settings)
+                _, midnight = budgets.day_around(self._day, tx.settings)
                 budget = Budget(project=names.get(owner), resets_at=midnight, caps=caps)
             told = row is not None and row.told == budgets.notice_key(budget)
             accounts[owner] = Account(scope, owner, budget, told)

@@ -5,7 +5,7 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import git_is_installed
-from timon_core.operations.board import task_status
+from timon_core.operations.board import steering, task_status
 from timon_core.operations.board.dependencies import set_dependencies
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.model_choice import Planner
@@ -61,7 +61,7 @@ def create(
 
 def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str | None) -> None:
     check_not_its_own(tx, task)
-    names, idea_id = list(fields), task.todo_id
+    names, idea_id, description = list(fields), task.todo_id, task.description
     runner = [getattr(task, name) for name in _RUNNER]
     if retyped := (type := fields.pop("type", task.type)) != task.type:
         _retype(tx, task, type)
@@ -74,6 +74,8 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
         task.change(ceiling=None)
     if not _INSTRUCTING.isdisjoint(names):
         mode_limits.lower_task(tx, task)
+    if task.description != description:
+        steering.tell_of_new_description(tx, task)
     if task.project_id is None and task.agent_id is None:
         raise InvalidInput(f"Task #{task.id} has no project, so it needs an agent.", "Name one.")
     changed = runner != [getattr(task, name) for name in _RUNNER]

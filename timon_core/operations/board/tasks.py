@@ -7,7 +7,7 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.folders import remove_folder
-from timon_core.operations.board import approval, task_fields, task_status
+from timon_core.operations.board import approval, steering, task_fields, task_status
 from timon_core.operations.board.attachments import attach
 from timon_core.operations.board.dependencies import task_titled
 from timon_core.operations.board.filters import in_column, matching
@@ -23,6 +23,7 @@ from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attachments import NewFiles, check_together
 from timon_core.rules.board.queue import Counts
 from timon_core.rules.board.readiness import ENDED, Why
+from timon_core.rules.board.steering import Steered, SteeringText
 from timon_core.rules.board.tasks import (
     Deleted,
     Dependencies,
@@ -307,6 +308,18 @@ class Tasks(Area):
             self._tx, row, fields, None if status is UNSET else rules.canonical(status)
         )
         return task_record(row)
+
+    @write("kanban:change", project=of_task, people_only=True)
+    def steer(self, id: Id, *, message: SteeringText) -> Steered:
+        """Tell the agent that works on a chain something, and say when it will hear it.
+
+        The message also goes into the briefs of the chain's later reviews and repairs.
+
+        Args:
+            id: The id of any task of the chain.
+            message: What the agent is to know or to do differently.
+        """
+        return steering.steer(self._tx, task_numbered(id), message)
 
     @staged("kanban:change", project=of_task)
     def done(

@@ -330,7 +330,8 @@ def _sources(tx: Transaction, mission: MissionRow, first_turn: int) -> list[Sour
     spends = SpendRow.where(SpendRow.mission_id == mission.id)
     ran_on = {each.run_id: each.backend for each in spends}
     heard = RemarkRow.mission_id == mission.id, RemarkRow.speaker.in_(HEARD)
-    said = RemarkRow.where(*heard, RemarkRow.turn >= first_turn)
+    remarks = RemarkRow.where(*heard, RemarkRow.turn >= first_turn)
+    said = [each for each in remarks if not each.data.get("mid_turn")]  # Those are in the spool.
     return [
         Source(
             run,

@@ -38,7 +38,16 @@ def read_log(
         entries += [Entry(entry.kind, clip(entry.text, _LONGEST_ENTRY)) for entry in batch]
         room -= sum(min(len(entry.text), _LONGEST_ENTRY) for entry in batch)
         cursor = after
-    return Log(items=tuple(entries), next_cursor=None, follow_cursor=cursor if live else None)
+    partial = _partial(session.home, sources[-1].run) if sources else ""
+    follow = cursor if live else None
+    return Log(items=tuple(entries), next_cursor=None, follow_cursor=follow, partial=partial)
+
+
+def _partial(home: Home, run: RunRow) -> str:
+    """Without its last word, which may be the start of a secret."""
+    scrub = scrubber(home, run.mission_id)
+    text = "" if run.ended_at else scrub(job_of(home, run).partial())
+    return clip(text[: max(text.rfind(" "), text.rfind("\n"), 0)], _LONGEST_ENTRY)
 
 
 def conversation(home: Home, runs: Sequence[RunRow], backend: Backend) -> Iterator[Entry]:

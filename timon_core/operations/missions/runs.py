@@ -31,7 +31,7 @@ def is_unconfined(home: Home, run: RunRow) -> bool:
     if run.ended_at or run.kind not in ("turn", "setup", "check", "commit", "hook"):
         return bool(run.unconfined)
     job = job_of(home, run)
-    if (job.folder / "checkout").exists():  # On a pool, where the worker says so with its output.
+    if job.is_on_pool():  # Its worker says so with its output.
         return bool(job.output(1)) and not job.is_confined()
     return (job.folder / "started").exists() and not job.is_confined()
 
@@ -66,7 +66,7 @@ def supervise(
 ) -> Literal["new", "running", "ended"]:
     """Stop a void run, and say how it stands. One that a worker has `in_hand` may yet start."""
     job = job_of(home, run)
-    if void:
+    if void or (job.is_interrupted() and not job.is_on_pool()):  # A worker first delivers its work.
         ask_to_stop(home, [run])
     state = job.state()
     if state == "lost":

@@ -8,7 +8,7 @@ from timon_core.rules.conversations.conversations import HEARD, Remark
 from timon_core.rules.values import clip
 from timon_core.store.conversations.messages import release_pairs
 from timon_core.store.missions.missions import MissionRow, calling_mission
-from timon_core.store.missions.transcripts import RemarkRow, remark_records
+from timon_core.store.missions.transcripts import RemarkRow, queued, remark_records
 
 
 def tell(
@@ -62,6 +62,11 @@ def begin_turn(mission: MissionRow) -> None:
     mission.change(turn=mission.turn + 1, unattended=mission.unattended + 1)
     for row in RemarkRow.having("turn", mission_id=mission.id, turn=None):
         row.change(turn=mission.turn)
+
+
+def urgent(mission_id: int) -> list[RemarkRow]:
+    """What is queued, and is not to wait for the next turn."""
+    return [row for row in queued(mission_id) if row.data.get("kind") == "steer"]
 
 
 def give_back(mission: MissionRow) -> None:

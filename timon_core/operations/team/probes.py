@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 from timon_core.backends import driver_for
 from timon_core.backends.binaries import find_binary
 from timon_core.backends.probes import probe
 from timon_core.foundation.home import Home
+from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.missions.pipes import Program
@@ -50,7 +52,9 @@ def ask(
     # To be asked must not make a CLI replace itself under a running agent.
     env |= {"DISABLE_AUTOUPDATER": "1", "COPILOT_AUTO_UPDATE": "false"}
     program = Program(path, cwd=folder, env=env, seconds=TIME_LIMIT, cancelled=cancelled)
-    return path, probe(name, program)
+    # Its first run makes its database, and a turn may be starting.
+    with locked(home.lock(f"start-{name}")) if name == "opencode" else nullcontext():
+        return path, probe(name, program)
 
 
 def keep(tx: Transaction, name: str, path: str | None, answer: Answer) -> None:

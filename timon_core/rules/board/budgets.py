@@ -1,4 +1,4 @@
-"""Caps on what a chain may spend in all, and a project in a day. At a cap no turn starts."""
+"""Caps on what a chain may spend in all, and a project in a day. No model call follows a cap."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,8 @@ from timon_core.rules.board.budget_amounts import limit_of
 from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.usage import Used
 from timon_core.rules.lazy import frozen
+from timon_core.rules.missions.live_turns import Allowance
+from timon_core.rules.missions.turns import Spend
 
 Scope = Literal["chain", "day"]
 Measure = Literal["cost_usd", "tokens", "turns"]
@@ -25,6 +27,7 @@ class Cap:
     source: Literal["own", "setting"]
     used: int | float | None
     partial: bool
+    estimated: bool = False  # Some of the cost is from list prices.
     reached: bool
 
 
@@ -76,10 +79,24 @@ def caps_of(
                 source="own" if measure in own else "setting",
                 used=figure,
                 partial=partial[measure],
+                estimated=measure == "cost_usd" and used.cost_estimated,
                 reached=limit is not None and figure is not None and figure >= limit,
             )
         ]
     return tuple(caps)
+
+
+def allowance(caps: Sequence[Cap], own: Spend) -> Allowance:
+    """For a running turn whose own spend is in these caps' figures. Its turn is counted."""
+
+    def most(measure: Measure, so_far: float) -> float | None:
+        left = [
+            c.limit - (c.used or 0) for c in caps if c.measure == measure and c.limit is not None
+        ]
+        return so_far + min(left) if left else None
+
+    tokens = (own.input_tokens or 0) + (own.output_tokens or 0)
+    return Allowance(most("tokens", tokens), most("cost_usd", own.cost_usd or 0))
 
 
 def wait_of(budgets: Sequence[Budget]) -> Wait | None:
@@ -113,6 +130,7 @@ def _figure(cap: Cap) -> str:
         figure = f"${cap.used:,.2f} of ${cap.limit:,.2f}".removesuffix(".00")
     else:
         figure = f"{cap.used:,} of {cap.limit:,} {cap.measure}"
+    figure += " (estimated)" * cap.estimated
     return f"at least {figure}" if cap.partial else figure
 
 

@@ -31,10 +31,12 @@ def after_turn(
     A crash while the backend is out of quota is put down to that, though only three times.
     `earlier` holds the outcomes of the task's earlier missions.
     """
-    if more_to_hear and ending.kind == "finished":
+    if more_to_hear and ending.kind in ("finished", "interrupted"):
         return "hear"
     if closed:
         return "complete"
+    if ending.kind in ("capped", "interrupted"):  # Each took a budget or a message to happen.
+        return "hear"
     if ending.kind in NO_FAULT and earlier.count("deferred") < FREE_LIMIT_STOPS:
         return "defer"
     if ending.kind == "finished" and reminders < REMINDERS:

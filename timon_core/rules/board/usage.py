@@ -9,7 +9,8 @@ from timon_core.rules.lazy import frozen
 class Used:
     """A sum over turns. A partial figure leaves out turns that have not reported theirs.
 
-    `input_tokens` counts cached ones too.
+    `input_tokens` counts cached ones too. An estimated cost is, in part, from list prices. It
+    leaves out the `unpriced` models, which have none.
     """
 
     turns: int = 0
@@ -18,6 +19,8 @@ class Used:
     tokens_partial: bool = False
     cost_usd: float | None = 0.0
     cost_partial: bool = False
+    cost_estimated: bool = False
+    unpriced: tuple[str, ...] = ()
 
     @property
     def tokens(self) -> int | None:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 
+from timon_core.rules.board.steering import Steer
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.lazy import frozen
 from timon_core.rules.missions import earlier_work
@@ -16,6 +17,7 @@ _REPAIR = (
     "the cause of a failing check, not the check. In your comment, answer each finding: say what "
     "you changed, or why it is wrong. The reviewer reads that."
 )
+_STEERED = "The work must meet this too. Where it differs from what came before, it wins."
 
 
 @frozen(kw_only=True)
@@ -34,6 +36,7 @@ class Brief:
     rounds: Sequence[Round] = ()
     last_review: LastReview | None = None
     attachments: Sequence[str] = ()
+    steers: Sequence[Steer] = ()
     carries_on: bool = False  # In the session of an earlier mission, which knows the past.
 
 
@@ -44,6 +47,9 @@ def prompt(brief: Brief) -> str:
         if task.type not in ("review", "merge") and not task.about_id:
             parts += [_REPAIR]
         parts += [f"## The original task, #{head.id}: {head.title}", head.description]
+    if brief.steers:
+        parts += ["## What people have added since", _STEERED]
+        parts += [with_output(f"{each.author} said:", each.text) for each in brief.steers]
     if brief.carries_on:
         parts += [
             "## You carry on your earlier work",

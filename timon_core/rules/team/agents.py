@@ -128,12 +128,13 @@ class Backend:
 
     A CLI is shown as it answered at `asked_at`, with null for what is not known. It may run more
     than its `models`, unless `models_complete`. While it is closed, nothing starts on it before
-    `closed_until`.
+    `closed_until`. With `acp`, its command speaks the Agent Client Protocol.
     """
 
     name: str
     command: str | None = None
     plugin: str | None = None
+    acp: bool = False
     closes_on_exit: bool = False
     installed: bool | None = None
     version: str | None = None
@@ -147,3 +148,8 @@ class Backend:
     quota_at: datetime | None = None
     closed_until: datetime | None = None
     closed_for: Closure | None = None
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it can be talked to during a turn."""
+        return self.command is None or self.acp

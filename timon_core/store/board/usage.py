@@ -1,5 +1,6 @@
 """What each turn used."""
 
+import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -25,11 +26,17 @@ class SpendRow(Row):
     model = peewee.TextField(null=True)
     session_id = peewee.TextField(null=True)
     at = TimeField[datetime]()
-    settled = peewee.BooleanField(default=False)  # Its output has been read for the figures.
+    settled = peewee.BooleanField(default=False)  # It has ended, so its figures are final.
     counts = peewee.BooleanField(default=True)  # False where the backend turned it away.
     input_tokens = peewee.IntegerField(null=True)
     output_tokens = peewee.IntegerField(null=True)
     cost_usd = peewee.FloatField(null=True)
+    estimated = peewee.BooleanField(default=False)
+    unpriced = peewee.TextField(null=True)
+
+    def spend(self) -> Spend:
+        figures = self.input_tokens, self.output_tokens, self.cost_usd
+        return Spend(*figures, bool(self.estimated), self.unpriced)
 
 
 def spend_of(run_id: int) -> SpendRow | None:
@@ -39,7 +46,10 @@ def spend_of(run_id: int) -> SpendRow | None:
 
 def spent_before(row: SpendRow) -> Spend:
     """The sum of the earlier turns of the same session, for CLIs that report only its total."""
-    same = SpendRow.mission_id == row.mission_id, SpendRow.session_id == row.session_id
+    own = (
+        SpendRow.chain_id == row.chain_id if row.chain_id else SpendRow.mission_id == row.mission_id
+    )
+    same = own, SpendRow.backend == row.backend, SpendRow.session_id == row.session_id
     earlier = SpendRow.where(*same, SpendRow.id < row.id) if row.session_id else []
     return Spend(
         sum(each.input_tokens or 0 for each in earlier),
@@ -98,12 +108,13 @@ def _sums(keys: Sequence[Any], *conditions: Any) -> Any:
     turns, cost = fn.SUM(row.counts.cast("INTEGER")), fn.SUM(row.cost_usd)
     read, written = fn.SUM(row.input_tokens), fn.SUM(row.output_tokens)
     figures = turns, read, written, cost, fn.COUNT(row.input_tokens), fn.COUNT(row.cost_usd)
-    query: Any = row.select(fn.COUNT(1), *figures, *keys).where(spent, *conditions)
+    doubts = fn.MAX(row.estimated), fn.JSON_GROUP_ARRAY(row.unpriced.distinct())
+    query: Any = row.select(fn.COUNT(1), *figures, *doubts, *keys).where(spent, *conditions)
     return query.group_by(*keys).order_by(cost.desc(), read.desc(), turns.desc(), *keys)
 
 
 def _read(sums: Iterable[tuple[Any, ...]]) -> list[tuple[tuple[Any, ...], Used]]:
-    return [(each[7:], _used(*each[:7])) for each in sums if each[0]]
+    return [(each[9:], _used(*each[:9])) for each in sums if each[0]]
 
 
 def _used(
@@ -114,14 +125,19 @@ def _used(
     cost: float | None,
     with_tokens: int,
     with_cost: int,
+    estimated: int,
+    unpriced: str,
 ) -> Used:
+    models = tuple(sorted(filter(None, json.loads(unpriced))))
     return Used(
         turns=turns,
         input_tokens=read,
         output_tokens=written,
         tokens_partial=0 < with_tokens < rows,
         cost_usd=None if cost is None else round(cost, 6),
-        cost_partial=0 < with_cost < rows,
+        cost_partial=with_cost > 0 and (with_cost < rows or bool(models)),
+        cost_estimated=bool(estimated),
+        unpriced=models,
     )
 
 

@@ -33,6 +33,7 @@ class MissionRow(Row):
     turn = peewee.IntegerField(default=0)  # 0 while its folder is being prepared.
     concluded = peewee.IntegerField(default=0)  # The last turn of a conversation that is over.
     closed_task = peewee.BooleanField(default=False)
+    capped = peewee.BooleanField(default=False)  # A budget has stopped it.
     title = peewee.TextField(default="")
     parent_id = peewee.IntegerField(null=True)  # The mission that spawned it.
     depth = peewee.IntegerField(default=0)  # How many agents lie between it and a person.

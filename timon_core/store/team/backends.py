@@ -22,12 +22,14 @@ class BackendRow(Row):
     closes_on_exit = peewee.BooleanField()
     models = JsonField[list[str]]()
     plugin = peewee.TextField(null=True)
+    acp = peewee.BooleanField(default=False)
 
     def record(self) -> Backend:
         return Backend(
             name=self.name,
             command=self.command,
             plugin=self.plugin,
+            acp=self.acp,
             closes_on_exit=self.closes_on_exit,
             models=tuple(self.models),
             models_complete=bool(self.models),

@@ -1,0 +1,137 @@
+"""Caps and messages in the middle of a turn, with the agents confined as they are by default."""
+
+import threading
+
+import pytest
+
+from tests.kit.clock import wait_for
+from tests.kit.model import TOKENS_IN, TOKENS_OUT, Helper, Shell
+
+pytestmark = [pytest.mark.needs("bwrap"), pytest.mark.usefixtures("confined")]
+
+CALL = TOKENS_IN + TOKENS_OUT
+
+
+def booked(board):
+    total = board.timon.budgets.usage().total
+    return total.input_tokens, total.output_tokens
+
+
+def served(model):
+    return model.served * TOKENS_IN, model.served * TOKENS_OUT
+
+
+def thirty_calls(ask):
+    return [*(Shell(f"echo {n} >> calls.txt") for n in range(29)), ask.close()]
+
+
+def test_cap_stops_a_turn_with_no_engine_and_the_session_goes_on(cli, board, model, repo):
+    may_answer = threading.Event()
+    model.script = lambda ask: may_answer.wait(200) and thirty_calls(ask)
+    board.timon.agents.update("acme.reviewer", backend="acme.reviewer")
+    id = board.add()
+    board.timon.budgets.chain_set(id, tokens=4 * CALL + 1)
+    board.tick_until(lambda: model.asks)
+
+    may_answer.set()
+    wait_for(lambda: [*board.home.glob(f"runs/{id}/*/exit")], 200)
+
+    assert model.served in (5, 6)
+    assert booked(board) == served(model)
+    (why,) = board.run().left
+    assert (why.kind, board.task(id).failures) == ("budget", 0)
+
+    board.timon.budgets.chain_set(id, tokens="none")
+    (landed,) = board.run().landed
+
+    assert (landed.failures, booked(board)) == (0, served(model))
+    assert model.served <= 32  # It has begun nothing again.
+    assert repo.read("calls.txt").startswith("0\n1\n2\n3\n")
+
+
+def test_turn_that_times_out_is_booked_with_its_helper(cli, board, model):
+    """Its keeper's clock is stopped until the last command runs."""
+    steps = [Shell("true"), Helper("Look around."), Shell(f"touch {board.folder}/hangs; sleep 600")]
+    model.script = lambda ask: steps if ask.id else [Shell("true")]
+    board.timon.config.set("turn_timeout_ms", 3000)
+    board.timon.config.set("retry_delay_ms", 600_000)
+    id = board.add(type="chore")
+
+    def hangs():
+        for folder in board.home.glob(f"runs/{id}/[0-9]*"):
+            (folder / "excused").touch()
+        return board.signalled("hangs") and model.served == 5
+
+    board.tick_until(hangs)
+    board.run(max_wait=0)
+
+    assert "ran past its time limit" in board.timon.missions.list().items[0].error
+    assert booked(board) == served(model) == (500, 100)
+
+
+def test_steer_reaches_the_running_turn_and_the_reviewer(cli, board, model):
+    wait = f"touch {board.folder}/works; until [ -e {board.folder}/go ]; do sleep 0.05; done"
+
+    def script(ask):
+        if ask.type == "review":
+            return [ask.close(verdict="approved")]
+        return [ask.write("new.txt", "new\n"), Shell(wait), Shell("true"), ask.close()]
+
+    model.script = script
+    id = board.add()
+    board.tick_until(lambda: board.signalled("works"))
+
+    steered = board.timon.tasks.steer(id, message="Use tabs, not spaces.")
+    wait_for(lambda: not [*board.home.glob(f"runs/{id}/*/rung")])
+    board.signal("go")
+    (landed,) = board.run().landed
+
+    assert (steered.reaches, steered.agent) == ("next_call", "acme.coder")
+    told = ["Use tabs, not spaces." in ask.text for ask in model.asks if ask.id == id]
+    assert told[:4] == [False, False, told[2], True]
+    assert "Use tabs, not spaces." in model.heard(board.steps(id)[0].id)
+    assert [each.turns for each in board.timon.missions.list().items] == [1, 1]
+    said = [each.text for each in board.timon.tasks.log(landed.id).items if each.kind == "said"]
+    assert said == ["Use tabs, not spaces."]
+
+
+@pytest.mark.parametrize("cli", ["copilot"], indirect=True)
+def test_turns_that_share_a_day_each_stop_within_a_call_of_its_estimated_cost(
+    cli, used_before, board, model
+):
+    both = threading.Barrier(2, timeout=200)
+
+    def script(ask):
+        if f"call_{ask.id}_" not in ask.text:
+            both.wait()
+        return thirty_calls(ask)
+
+    model.script = script
+    board.timon.config.set("max_running", 2)
+    board.timon.budgets.day_set(project="acme", cost_usd="1.2")
+    model.tokens_in = 40_000  # Twelve cents a call, and a little for the answer.
+    ids = [board.add(type="chore", model="claude-sonnet-4.5") for _ in range(2)]
+
+    left = board.run(max_wait=0).left
+
+    assert [(why.kind, board.task(id).failures) for why, id in zip(left, ids, strict=True)] == [
+        ("budget", 0)
+    ] * 2
+    assert 10 <= model.served <= 12
+    total = board.timon.budgets.usage().total
+    assert (total.cost_usd, total.cost_estimated) == (pytest.approx(model.served * 0.1203), True)
+    assert "(estimated)" in left[0].reason
+
+
+@pytest.mark.parametrize("cli", ["claude"], indirect=True)
+def test_claude_reads_agents_md_beside_claude_md(cli, board, model, repo):
+    repo.commit({"AGENTS.md": "Rule of the agents.", "CLAUDE.md": "Rule of Claude."})
+    model.script = lambda ask: [ask.close()]
+    id = board.add()
+
+    board.run()
+
+    assert [model.heard(id).count(f"Rule of {whom}.") for whom in ("the agents", "Claude")] == [
+        1,
+        1,
+    ]

@@ -1,0 +1,70 @@
+"""Getting a person's words to the agent that works on a chain."""
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board import task_status
+from timon_core.operations.missions import transcripts
+from timon_core.operations.missions.runs import job_of
+from timon_core.operations.team import mode_limits
+from timon_core.rules.board import steering
+from timon_core.rules.board.steering import Reaches, Steered
+from timon_core.rules.missions.quoting import with_output
+from timon_core.store.board.steers import SteerRow, steers_of
+from timon_core.store.board.task_records import task_record
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.missions.missions import MissionRow, live_mission, live_run
+from timon_core.store.team.backends import backend_named
+
+
+def steer(tx: Transaction, task: TaskRow, text: str) -> Steered:
+    head = task.head()
+    chain, mission = [head, *head.steps()], _listening(head)
+    steering.check_heard(
+        [*map(task_record, chain)],
+        awaits_next_step=[each.id for each in chain if each.follow_up],
+        running=mission is not None,
+    )
+    steering.check_room(head.id, len(steers_of(head.id)))
+    mode_limits.lower_task(tx, head)
+    SteerRow.create(task_id=head.id, author=tx.caller.name, at=tx.now, text=text)
+    reaches = _tell(tx, mission, text) if mission else "next_turn"
+    task_status.announce(
+        tx, head, "task.steered", f"is steered by {tx.caller.name}", reaches=reaches
+    )
+    return Steered(
+        task_id=(mission and mission.task_id) or head.id,
+        agent=mission.agent().name if mission else None,
+        reaches=reaches,
+    )
+
+
+def tell_of_new_description(tx: Transaction, task: TaskRow) -> None:
+    mission = _listening(task.head())
+    if mission is None or task.id not in (mission.task_id, task.head_id):
+        return
+    news = with_output(f"The description of task #{task.id} now reads:", task.description)
+    if tx.caller.is_mission or tx.caller.delegation:
+        # The running turn may have more rights than the writer. The next one has no more.
+        transcripts.tell(tx, mission, news)
+    else:
+        _tell(tx, mission, news)
+
+
+def _listening(head: TaskRow) -> MissionRow | None:
+    """Before its first turn, an agent finds all in its brief. A verdict cannot be taken back."""
+    for task in (head, *head.steps()):
+        if (mission := live_mission(task.id)) and mission.turn and not task.verdict:
+            return mission
+    return None
+
+
+def _tell(tx: Transaction, mission: MissionRow, text: str) -> Reaches:
+    transcripts.tell(tx, mission, text, speaker="person", author=tx.caller.name, kind="steer")
+    run = live_run(mission.task_id or 0)
+    job = job_of(tx.home, run) if run and run.mission_id == mission.id else None
+    backend, closed = backend_named(mission.backend), mission.closed_task
+    reaches = steering.reaches(backend, in_turn=job is not None, closed=closed)
+    if job and backend.is_live:
+        job.ring()  # Its bridge takes the write lock, and so waits for this commit.
+    elif job and reaches == "after_interrupt":
+        job.interrupt()
+    return reaches

@@ -1,0 +1,70 @@
+"""Telling the agents of a chain something while it is under way."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Literal
+
+from timon_core.rules.actions import Hint, action
+from timon_core.rules.board.tasks import Task
+from timon_core.rules.errors import Conflict
+from timon_core.rules.lazy import frozen
+from timon_core.rules.team.agents import Backend
+from timon_core.rules.values import Text
+
+SteeringText = Annotated[str, Text(10_000, r"(?s).*\S.*", "a message with some words in it")]
+Reaches = Literal["next_call", "after_interrupt", "next_turn"]
+MOST_OF_A_CHAIN = 20  # Each goes whole into every later brief.
+
+
+@frozen(kw_only=True)
+class Steer:
+    """Something that a person has told a chain's agents."""
+
+    author: str
+    at: datetime
+    text: str
+
+
+@frozen(kw_only=True)
+class Steered:
+    """When a message reaches an agent.
+
+    With `next_call`, at the running agent's next model call. With `after_interrupt`, that agent is
+    interrupted, and goes on with the message. With `next_turn`, none is running. `task_id` is the
+    running agent's task, or else the chain's head.
+    """
+
+    task_id: int
+    agent: str | None
+    reaches: Reaches
+
+
+def reaches(backend: Backend, *, in_turn: bool, closed: bool) -> Reaches:
+    """An agent that has closed its task is about to end, and is not interrupted."""
+    if in_turn and backend.command is None:
+        return "next_call"
+    return "after_interrupt" if in_turn and (backend.acp or not closed) else "next_turn"
+
+
+def check_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], running: bool) -> None:
+    """A message that no agent would get is refused. The chain's head is first."""
+    head = chain[0]
+
+    def leads_to_a_turn(task: Task) -> bool:
+        if task.id in awaits_next_step and task.type != "merge":
+            return task.verdict != "approved" and head.pipeline == "full"
+        return task.status == "BLOCKED" or (task.status != "DONE" and task.type != "merge")
+
+    if not (running or any(map(leads_to_a_turn, chain))):
+        raise Conflict(
+            f"No agent has a turn to come on task #{head.id}, so none would hear this.",
+            Hint("See {}. For more work, add a task.", action("tasks.why", id=head.id)),
+        )
+
+
+def check_room(head_id: int, earlier: int) -> None:
+    if earlier >= MOST_OF_A_CHAIN:
+        raise Conflict(
+            f"Task #{head_id} has been steered {earlier} times, which is the limit.",
+            f"Say it in the description: `timon task update {head_id} --description TEXT`.",
+        )
