@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tests.kit.clock import wait_for
-from tests.kit.model import TOKENS_IN, TOKENS_OUT, Helper, Shell
+from tests.kit.model import TOKENS_IN, TOKENS_OUT, Fail, Helper, Say, Shell
 
 pytestmark = [pytest.mark.needs("bwrap"), pytest.mark.usefixtures("confined")]
 
@@ -135,3 +135,27 @@ def test_claude_reads_agents_md_beside_claude_md(cli, board, model, repo):
         1,
         1,
     ]
+
+
+@pytest.mark.parametrize("cli", ["claude"], indirect=True)
+def test_conversation_goes_on_after_a_cap_and_after_an_overflow(cli, board, model):
+    missions = board.timon.missions
+    model.script = lambda ask: [*[Shell("true")] * 5, Say("The word is plum.")]
+    board.timon.budgets.day_set(project="acme", tokens=2 * CALL)
+    id = missions.spawn("acme.coder", prompt="Find the word.").id
+
+    board.run(max_wait=0)
+
+    assert model.served == 2
+    assert "used up" in missions.get(id).waiting
+    board.timon.budgets.day_set(project="acme", tokens="none")
+    board.run()
+    assert (missions.wait(id).answer, model.served) == ("The word is plum.", 6)
+
+    too_long = Fail(400, {"type": "invalid_request_error", "message": "prompt is too long"}, {})
+    model.script = lambda ask: [too_long] * 9 if "call_0_" in ask.text else [Say("Still plum.")]
+    missions.send(id, message="Again?")
+    board.run()
+
+    assert missions.wait(id).answer == "Still plum."
+    assert "The word is plum." in model.asks[-1].text

@@ -166,3 +166,39 @@ def test_claude_refusing_to_bypass_as_root_is_reported_as_it_is(cli, board):
 
     assert "stopped without answering (exit code 1)" in board.task(id).blocked_reason
     assert "cannot be used with root" in board.task(id).blocked_reason
+
+
+@pytest.mark.parametrize("cli", ["codex", "copilot"], indirect=True)
+def test_servers_and_hooks_of_a_repository_do_not_start_and_no_trust_is_stored(
+    cli, board, model, repo, tmp_path
+):
+    ran, settings = tmp_path / "started", tmp_path / "user/.codex/config.toml"
+    server, before = {"command": "touch", "args": [str(ran)]}, settings.read_text()
+    hooks = {"version": 1, "hooks": {"sessionStart": [{"type": "command", "bash": f"touch {ran}"}]}}
+    repo.commit(
+        {
+            ".codex/config.toml": f'[mcp_servers.own]\ncommand = "touch"\nargs = ["{ran}"]\n',
+            ".mcp.json": json.dumps({"mcpServers": {"own": server}}),
+            ".github/hooks/own.json": json.dumps(hooks),
+        }
+    )
+    model.script = lambda ask: [ask.close()]
+    id = board.add()
+
+    board.run()
+
+    assert (board.task(id).status, ran.exists(), settings.read_text()) == ("DONE", False, before)
+
+
+@pytest.mark.parametrize("cli", ["copilot"], indirect=True)
+def test_copilot_runs_on_a_provider_of_its_providers_file(cli, board, model, signed_out, tmp_path):
+    own = {"name": "own", "type": "openai", "baseUrl": f"{model.url}/v1", "apiKey": "dummy"}
+    listed = {"providers": [own], "models": [{"id": "m", "provider": "own"}]}
+    (tmp_path / "user/.copilot").mkdir(exist_ok=True)
+    (tmp_path / "user/.copilot/providers.json").write_text(json.dumps(listed))
+    model.script = lambda ask: [ask.close()]
+    id = board.add(type="chore", model="own/m")
+
+    board.run()
+
+    assert board.task(id).status == "DONE"

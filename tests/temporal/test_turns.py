@@ -181,3 +181,16 @@ def test_worker_confines_its_agents_and_the_git_that_collects_their_work(stage, 
     assert (stage.folder / "read").read_text() == ""
     assert not stage.why(id).unconfined
     assert any(f"{key} is hidden" in each.text for each in stage.timon.tasks.log(id).items)
+
+
+def test_command_on_a_worker_is_interrupted_for_a_message_and_keeps_its_work(stage, farm, cast):
+    cast("coder", "first began && { echo half > half.txt; signal working; await never; }; true")
+    farm.hire("one")
+    id = stage.add(pool="farm")
+    wait_for(lambda: stage.signalled("working"), 120)
+
+    stage.timon.tasks.steer(id, message="Use tabs.")
+    wait_for(lambda: stage.task(id).merged_sha, 120)
+
+    assert (stage.repo.read("half.txt"), stage.task(id).failures) == ("half\n", 0)
+    assert stage.prompt(id).startswith("Use tabs.")

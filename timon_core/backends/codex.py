@@ -68,8 +68,8 @@ class CodexDriver(LiveDriver):
             "prompt": turn.prompt,
             "resume": turn.resume,
             "policy": asdict(objections_only(turn)) if asks else None,
+            # Given a `cwd`, it would mark that folder as trusted in the user's own settings.
             "thread": {
-                "cwd": str(turn.cwd),
                 "model": turn.model,
                 "sandbox": sandbox,
                 "approvalPolicy": "on-request" if asks else "never",

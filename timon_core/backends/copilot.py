@@ -38,7 +38,7 @@ _OWN_NAMES = {
     "WebSearch": ("web_search",),
     "Task": ("task",),
 }
-# Its server does not read the variables that name a provider of the user's own.
+# Its server reads neither these variables nor `providers.json`.
 _PROVIDER = {
     "BASE_URL": "baseUrl",
     "TYPE": "type",
@@ -87,7 +87,7 @@ class CopilotDriver(LiveDriver):
             "hooks": True,
             "streaming": True,
             **_tools(turn),
-            **({"provider": provider} if provider else {}),
+            **({"provider": provider} if provider else _named_providers(env)),
         }
         argv = [turn.binary, "--headless", "--stdio", "--no-auto-update", "--log-level=error"]
         opening = {"prompt": turn.prompt, "resumes": bool(turn.resume), "session": session}
@@ -114,6 +114,11 @@ def _provider(env: Mapping[str, str]) -> dict[str, Any]:
     if headers := re.findall(r"(?m)^\s*([\w-]+):\s*(.*\S)", given.get("HEADERS", "")):
         provider["headers"] = dict(headers)
     return provider
+
+
+def _named_providers(env: Mapping[str, str]) -> dict[str, Any]:
+    listed = confined.providers(env)
+    return {key: listed[key] for key in ("providers", "models") if listed.get(key)}
 
 
 def _tools(turn: Turn) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from timon_core.backends.driver import state_folder
 from timon_core.backends.needs.files import inside, read_commented, texts, with_link_targets
@@ -19,10 +20,17 @@ def folder() -> Path:
     return state_folder("COPILOT_HOME", ".copilot")
 
 
+def providers(env: Mapping[str, str]) -> dict[str, Any]:
+    return read_commented(_providers_file(env))
+
+
+def _providers_file(env: Mapping[str, str]) -> Path:
+    return Path(env.get("COPILOT_PROVIDERS_CONFIG") or folder() / "providers.json")
+
+
 def needs(env: Mapping[str, str]) -> Needs:
     home = folder()
-    providers = Path(env.get("COPILOT_PROVIDERS_CONFIG") or home / "providers.json")
-    hosts = [*texts(*map(env.get, _ENDPOINTS)), *_base_urls(read_commented(providers))]
+    hosts = [*texts(*map(env.get, _ENDPOINTS)), *_base_urls(providers(env))]
     if not env.get("COPILOT_PROVIDER_BASE_URL"):
         host = env.get("COPILOT_GH_HOST") or env.get("GH_HOST") or "github.com"
         host = host.removeprefix("https://").rstrip("/")
@@ -30,7 +38,7 @@ def needs(env: Mapping[str, str]) -> Needs:
         hosts += ["api.github.com", "*.githubcopilot.com"] if on_github else [host, f"*.{host}"]
     shared = Path.home() / ".agents/skills"
     return Needs(
-        settings=with_link_targets([*inside(home, _SETTINGS), providers, shared]),
+        settings=with_link_targets([*inside(home, _SETTINGS), _providers_file(env), shared]),
         hosts=hosts,
         unmentioned=["*.githubcopilot.com", "*.exp-tas.com"],
     )
