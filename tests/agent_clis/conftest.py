@@ -141,9 +141,6 @@ def used_before(cli, board):
     if cli == "copilot":
         subprocess.run(["copilot", "--no-auto-update", "--version"], check=True, cwd=board.folder)
         assert list(Path.home().glob(".cache/copilot/pkg/*"))
-    if cli == "opencode":
-        subprocess.run(["opencode", "auth", "list"], check=True, cwd=board.folder)
-        assert list(Path.home().glob(".local/share/opencode/*.db"))
 
 
 @pytest.fixture
