@@ -22,7 +22,7 @@ OWN_NAMES = {
 }
 
 
-def offered(board, model, excluded, steps=lambda ask: [], **fields):
+def offered(board, model, /, excluded, steps=lambda ask: [], **fields):
     """The tools that the CLI describes to its model, for an agent that is denied some."""
     board.timon.agents.create("acme.worker", project="acme", excluded_tools=excluded, **fields)
     model.script = lambda ask: [*steps(ask), ask.close()]
@@ -51,3 +51,12 @@ def test_excluded_command_is_refused_although_it_is_an_everyday_one(cli, board, 
     offered(board, model, ["Bash(git branch -f:*)"], lambda ask: map(Shell, lines))
 
     assert repo.git("branch", "--list", "kept", "denied").split() == ["kept"]
+
+
+@pytest.mark.parametrize("cli", ["codex"], indirect=True)
+def test_codex_offers_its_newest_model_no_helper_where_task_is_excluded(cli, board, model):
+    def can_spawn(excluded):
+        offered(board, model, excluded, model="gpt-6.3-astra")
+        return "\nspawn_agent\n" in model.asks[-1].text
+
+    assert (can_spawn([]), can_spawn(["Task"])) == (True, False)
