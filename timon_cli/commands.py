@@ -31,6 +31,7 @@ COMMANDS = {
     "task log": "tasks.log",
     "task update": "tasks.update",
     "task steer": "tasks.steer",
+    "task steers": "tasks.steers",
     "task done": "tasks.done",
     "task block": "tasks.block",
     "task release": "tasks.release",

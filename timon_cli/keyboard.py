@@ -9,7 +9,7 @@ import termios
 import tty
 from collections.abc import Callable, Iterator
 
-from timon_cli.terminal import harmless
+from timon_cli.terminal import end_line, harmless
 
 _POLL = 0.2  # Seconds.
 _PASTE_GAP = 0.02  # Seconds. Lines that come closer than this were not typed.
@@ -44,6 +44,7 @@ class Keyboard:
 
     def prompt(self, text: str) -> None:
         if not self._prompt and self.interactive:
+            end_line()
             self._prompt = harmless(text)
             print(self._prompt, end="", flush=True)
 
@@ -109,6 +110,7 @@ class _Editor(Keyboard):
 
     def _take(self) -> bytes:
         self._prompt = "  " if self._buffer else self._prompt or "> "
+        end_line()
         print("\r", end="", flush=True)
         self._set_keys(echo=True)  # Or readline shows nothing, as for a password.
         try:

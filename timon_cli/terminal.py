@@ -14,6 +14,8 @@ _CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow
 _DROPPED = re.compile(r"\x1b\[[0-9;]*m|\r(?=\n|\Z)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
+_line_is_open = False
+
 
 class Styled(NamedTuple):
     text: str
@@ -41,6 +43,23 @@ def say(*parts: str | Styled, to: TextIO | None = None) -> None:
     _write(line, stream)
 
 
+def say_on(text: str) -> None:
+    """Print words that more will follow. Any other output ends their line first."""
+    global _line_is_open
+    if text := harmless(text):
+        _put(text, sys.stdout)
+        _line_is_open = not text.endswith("\n")
+
+
+def line_is_open() -> bool:
+    return _line_is_open
+
+
+def end_line() -> None:
+    if _line_is_open:
+        say_on("\n")
+
+
 def note(text: str) -> None:
     """A remark about the output, which stays out of a pipe."""
     say(Styled(text, "dim"), to=sys.stderr)
@@ -52,6 +71,11 @@ def say_json(value: object, to: TextIO | None = None) -> None:
 
 
 def _write(line: str, stream: TextIO) -> None:
+    end_line()
+    _put(f"{line}\n", stream)
+
+
+def _put(text: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
-    stream.write(line.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
     stream.flush()

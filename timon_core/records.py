@@ -44,10 +44,12 @@ from timon_core.rules.board.presets import Preset, PresetApplied, RoleModel, Ski
 from timon_core.rules.board.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.report import DiffSize, Report, ReportRow
+from timon_core.rules.board.steering import Steer, Steered, Steering
 from timon_core.rules.board.tasks import Deleted, Task
 from timon_core.rules.board.transfer import Export, Imported, ImportedItem
 from timon_core.rules.board.usage import (
     AgentUsage,
+    ChainUsage,
     ModelUsage,
     ProjectUsage,
     TaskUsage,
@@ -120,6 +122,7 @@ __all__ = [
     "Cap",
     "Card",
     "CardStatus",
+    "ChainUsage",
     "ChatColumn",
     "CheckRecord",
     "Checkup",
@@ -220,6 +223,9 @@ __all__ = [
     "Skill",
     "Skipped",
     "Span",
+    "Steer",
+    "Steered",
+    "Steering",
     "StepTask",
     "Stopped",
     "Suggestion",

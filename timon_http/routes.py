@@ -18,6 +18,7 @@ ROUTES = {
     "GET /api/tasks/{id}/why": "tasks.why",
     "GET /api/tasks/{id}/log": "tasks.log",
     "POST /api/tasks/{id}/steer": "tasks.steer",
+    "GET /api/tasks/{id}/steers": "tasks.steers",
     "POST /api/tasks/{id}/done": "tasks.done",
     "POST /api/tasks/{id}/block": "tasks.block",
     "POST /api/tasks/{id}/release": "tasks.release",

@@ -9,9 +9,12 @@ import termios
 
 import pytest
 
+from tests.kit.billing import cast_live, writing, written
 from tests.kit.clock import wait_for
 from tests.kit.server import timon_serve
 from tests.kit.talk import Talker
+from timon_cli.mission_feed import Feed, rest_of
+from timon_core.rules.values import clip
 
 COLOUR = {
     "question": "Which colour?",
@@ -48,7 +51,9 @@ class Screen:
             return text.encode() in self._unread
 
         wait_for(is_there)
-        self._unread = self._unread[self._unread.index(text.encode()) + len(text.encode()) :]
+        end = self._unread.index(text.encode()) + len(text.encode())
+        passed, self._unread = self._unread[:end], self._unread[end:]
+        return passed.decode()
 
     def type(self, text):
         unsent = text.encode()
@@ -210,3 +215,59 @@ def test_terminal_attaches_in_the_projects_folder(stage, spawn):
         assert (stage.repo.path / "here").exists()
     finally:
         stage.timon.terminals.close("acme")
+
+
+IN_PIECES = (
+    f"{writing('The cache is co')}await more\n{writing('ld at the sta')}await go\n"
+    + written("The cache is cold at the start.")
+)
+
+
+def test_terminal_gets_words_as_they_are_written_and_each_once(stage, talker, spawn):
+    cast_live(stage, "acme.talker", IN_PIECES)
+    screen = Screen(spawn, "chat", "acme.talker")
+    screen.expect("> ")
+    screen.type("Why?\n")
+
+    screen.expect("The cache is")
+    stage.signal("more")
+    assert screen.expect("at the") == " cold at the"
+    screen.type("/cards\n")
+    assert screen.expect("> ").startswith("\r\n")  # The prompt is not written over the words.
+    screen.expect("is open.")
+    stage.signal("go")
+
+    rest = screen.expect("> ")
+    assert "\nstart.\r\n" in rest
+    assert "cache" not in rest
+
+
+def test_pipe_gets_a_streamed_text_whole(stage, talker, capsys):
+    cast_live(stage, "acme.talker", IN_PIECES)
+    id = talker.spawn()
+    feed = Feed(stage.timon, talker.missions.get(id), lambda: None)
+
+    stage.tick_until(lambda: talker.missions.log(id).partial == "The cache is")
+    feed.catch_up()
+    assert "cache" not in capsys.readouterr().out
+    stage.signal("more")
+    stage.signal("go")
+    stage.run()
+    feed.catch_up()
+
+    assert capsys.readouterr().out == "\nacme.talker\nThe cache is cold at the start.\n"
+
+
+@pytest.mark.parametrize("shown", [10, 1000, 2000, 4000])
+def test_no_word_of_a_clipped_text_is_printed_twice(shown):
+    words = [f"<{number}>" for number in range(5000)]
+    begun, whole = " ".join(words[:shown]), clip(" ".join(words), 20_000)
+
+    printed = (begun + rest_of(whole, begun)).split()
+
+    assert len(printed) == len(set(printed))
+    assert printed[-2000:] == words[-2000:]
+
+
+def test_text_that_is_not_the_one_begun_is_printed_whole():
+    assert rest_of("The tests pass.", "The cache is") == "\nThe tests pass."

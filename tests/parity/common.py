@@ -72,6 +72,8 @@ CASES = [
     ok("tasks.block", id=SECOND, reason="It needs a key."),
     refused("conflict", "tasks.block", id=REVIEW, reason="Too late."),
     ok("tasks.steer", id=CHORE, message="Leave the logs alone."),
+    ok("tasks.steers", id=CHORE),
+    refused("not_found", "tasks.steers", id=MISSING),
     ok("tasks.done", id=CHORE, summary="Tidied.", comment="All of it."),
     refused("conflict", "tasks.done", id=CHORE),
     refused("conflict", "tasks.steer", id=CHORE, message="Too late."),

@@ -47,6 +47,8 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Deleted": tasks.deleted,
     "Why": tasks.why,
     "Log": tasks.log,
+    "Steered": tasks.steered,
+    "Steering": tasks.steering,
     "Counts": tasks.counted,
     "Landing": tasks.landing,
     "Column": kanban.column,

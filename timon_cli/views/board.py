@@ -9,11 +9,20 @@ from timon_cli import layout
 from timon_cli.layout import suggest
 from timon_cli.terminal import Styled, say
 from timon_cli.views import workflows
+from timon_cli.views.budgets import so_far
 from timon_cli.views.tasks import gist, numbers, tally
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import NodeVisit, QueueStatus, RunSummary, Stopped, Task, Why
+    from timon_core.records import (
+        ChainUsage,
+        NodeVisit,
+        QueueStatus,
+        RunSummary,
+        Stopped,
+        Task,
+        Why,
+    )
 
 _GLANCE = 8  # Tasks under one heading, where nobody has to act on them.
 
@@ -27,7 +36,7 @@ def status(timon: Timon, board: QueueStatus) -> None:
     layout.paragraph(f"{tally(counts)} {engine} {_pauses(board)}".rstrip())
     waiting = [why for why in board.waiting if why.kind != "paused"]
     yours = [why for why in waiting if why.needs_person]
-    _reasons("Working", board.working)
+    _reasons("Working", board.working, usage=board.usage)
     _reasons("Waiting", [why for why in waiting if not why.needs_person])
     _cures("Waiting for you", yours)
     if step := _next_step(board):
@@ -110,12 +119,17 @@ def _finished(task: Task) -> dict[str, object]:
     return {"id": Styled(f"#{task.id}", "bold"), "title": task.title, "result": result}
 
 
-def _reasons(title: str, tasks: Sequence[Why], most: int = _GLANCE) -> None:
+def _reasons(
+    title: str, tasks: Sequence[Why], most: int = _GLANCE, usage: Sequence[ChainUsage] = ()
+) -> None:
+    used = {each.chain_id: so_far(each.used) for each in usage}
     if tasks:
         layout.heading(title)
     for why in tasks[:most]:
         _task(why)
         layout.paragraph(why.reason, lead="    ", style="dim")
+        if figure := used.get(why.task_id):
+            layout.paragraph(f"So far: {figure}", lead="    ", style="dim")
     if len(tasks) > most:
         layout.paragraph("For the others, see `timon task list`.", lead="  ")
 

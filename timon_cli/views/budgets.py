@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
@@ -44,6 +45,7 @@ def usage(_: Timon, spent: Usage) -> None:
     if spent.total.cost_partial or spent.total.tokens_partial:
         say()
         layout.paragraph("A partial sum leaves out the turns that have not reported that figure.")
+    explain_cost(spent.total.cost_estimated, spent.total.unpriced)
 
 
 def budget(_: Timon, shown: Budget) -> None:
@@ -53,16 +55,23 @@ def budget(_: Timon, shown: Budget) -> None:
     rows: list[dict[str, object]] = []
     for cap in shown.caps:
         money = cap.measure == "cost_usd"
-        used = _figure(cap.used, cap.partial, money=money)
+        used = (
+            cost(cap.used, partial=cap.partial, estimated=cap.estimated, unpriced=cap.unpriced)
+            if money
+            else _figure(cap.used, cap.partial)
+        )
+        limit = cost(cap.limit) if money else _figure(cap.limit, False)
         rows += [
             {
                 "measure": cap.measure,
                 "used": Styled(used, "red" if cap.reached else "plain"),
-                "cap": "none" if cap.limit is None else _figure(cap.limit, False, money=money),
+                "cap": "none" if cap.limit is None else limit,
                 "source": cap.source,
             }
         ]
     layout.table(rows)
+    for cap in shown.caps:
+        explain_cost(cap.estimated, cap.unpriced)
 
 
 def used_columns(used: Used) -> dict[str, object]:
@@ -70,12 +79,57 @@ def used_columns(used: Used) -> dict[str, object]:
         "turns": f"{used.turns:,}",
         "tokens_in": _figure(used.input_tokens, used.tokens_partial),
         "tokens_out": _figure(used.output_tokens, used.tokens_partial),
-        "cost": _figure(used.cost_usd, used.cost_partial, money=True),
+        "cost": _cost_of(used),
     }
 
 
-def _figure(value: float | None, partial: bool, *, money: bool = False) -> str:
-    if value is None:
-        return "unknown"
-    dollars = "<$0.01" if 0 < value < 0.01 else f"${value:,.2f}"
-    return f"{dollars if money else f'{value:,}'}{' (partial)' * partial}"
+def so_far(used: Used | None) -> str:
+    """The cost of running work, or else its tokens. Empty while it has reported neither."""
+    if used is None or used.tokens is used.cost_usd is None:
+        return ""
+    if used.cost_usd is not None:
+        return _cost_of(used)
+    return f"{used.tokens:,} tokens{_marks(partial=used.tokens_partial, unpriced=used.unpriced)}"
+
+
+def cost(
+    dollars: float | None,
+    *,
+    partial: bool = False,
+    estimated: bool = False,
+    unpriced: Sequence[str] = (),
+) -> str:
+    if dollars is None:
+        return "unpriced" if unpriced else "unknown"
+    amount = "<$0.01" if 0 < dollars < 0.01 else f"${dollars:,.2f}"
+    return amount + _marks(estimated=estimated, partial=partial)
+
+
+def explain_cost(estimated: bool, unpriced: Sequence[str]) -> None:
+    if estimated or unpriced:
+        say()
+    if estimated:
+        layout.paragraph("An estimated cost is worked out from tokens, at list prices.")
+    if unpriced:
+        layout.paragraph(
+            f"No price is known for {', '.join(unpriced)}. Such calls are in no cost, "
+            "so a cap on tokens binds them and one in dollars does not."
+        )
+
+
+def _cost_of(used: Used) -> str:
+    return cost(
+        used.cost_usd,
+        partial=used.cost_partial,
+        estimated=used.cost_estimated,
+        unpriced=used.unpriced,
+    )
+
+
+def _figure(value: float | None, partial: bool) -> str:
+    return "unknown" if value is None else f"{value:,}{_marks(partial=partial)}"
+
+
+def _marks(**holds: object) -> str:
+    words = ", ".join(word for word in holds if holds[word])
+    return f" ({words})" if words else ""

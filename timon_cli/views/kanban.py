@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import note, say
+from timon_cli.views.budgets import so_far
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -18,6 +19,7 @@ def row(tile: Tile) -> dict[str, object]:
         "status": tile.task.status,
         "agent": tile.agent,
         "model": tile.model or tile.backend,
+        "so_far": so_far(tile.used),
         "title": tile.task.title,
     }
 

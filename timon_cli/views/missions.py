@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from timon_cli import layout
 from timon_cli.terminal import Styled, note, say
-from timon_cli.views.budgets import used_columns
+from timon_cli.views.budgets import explain_cost, used_columns
 from timon_cli.views.records import columns
 from timon_cli.views.tasks import numbers
 
@@ -69,6 +69,7 @@ def summary(_: Timon, result: Summary) -> None:
         | {"tasks": numbers(result.task_ids), "missions": result.mission_ids}
         | {"asked": result.asked, "answer": result.answer}
     )
+    explain_cost(result.used.cost_estimated, result.used.unpriced)
 
 
 def scope_stopped(_: Timon, result: ScopeStopped) -> None:

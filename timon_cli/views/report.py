@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Style, Styled, say
+from timon_cli.views.budgets import cost, explain_cost
 from timon_cli.views.tasks import flags, gist
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ _OUTCOME: dict[str, Style] = {"landed": "green", "done": "plain", "needs_you": "
 def chains(_: Timon, page: Report) -> None:
     if page.items:
         layout.table([_row(chain) for chain in page.items])
+        unpriced = sorted({model for chain in page.items for model in chain.unpriced})
+        explain_cost(any(chain.cost_estimated for chain in page.items), unpriced)
     else:
         say("No task is open, and none has ended in that time.")
     for base in page.bases:
@@ -47,7 +50,8 @@ def chains(_: Timon, page: Report) -> None:
 
 
 def _row(chain: ReportRow) -> dict[str, object]:
-    diff, unknown = chain.diff, "unknown" if chain.rounds else None
+    diff, has_run = chain.diff, chain.rounds or chain.unpriced or chain.cost_usd is not None
+    spent = cost(chain.cost_usd, estimated=chain.cost_estimated, unpriced=chain.unpriced)
     unchecked = chain.outcome == "landed" and not chain.checked
     doubt = "not verified" if chain.verified is False else "not checked" if unchecked else ""
     return {
@@ -59,7 +63,7 @@ def _row(chain: ReportRow) -> dict[str, object]:
         "files": diff and diff.files,
         "lines": diff and f"+{diff.insertions} -{diff.deletions}",
         "rounds": chain.rounds or None,
-        "cost": unknown if chain.cost_usd is None else f"${chain.cost_usd:.2f}",
+        "cost": spent if has_run else None,
         "project": chain.project,
         "title": chain.title,
     }

@@ -2,21 +2,42 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.terminal import Style, Styled, note, say
 from timon_cli.views import attachments, models
+from timon_core import Forbidden
 from timon_core.records import Denial
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Counts, Deleted, Flag, Landing, Log, Task, Why, Worktree
+    from timon_core.records import (
+        Counts,
+        Deleted,
+        Flag,
+        Landing,
+        Log,
+        Steer,
+        Steered,
+        Steering,
+        Task,
+        Why,
+        Worktree,
+    )
 
 _STATUS: dict[str, Style] = {"IN_PROGRESS": "cyan", "BLOCKED": "red"}
 _LANDING: dict[str, Style] = {"landed": "green", "refused": "red"}
-_ENTRY: dict[str, Style] = {"tool": "cyan", "result": "dim", "refused": "yellow", "error": "red"}
+_ENTRY: dict[str, Style] = {
+    "tool": "cyan",
+    "result": "dim",
+    "refused": "yellow",
+    "error": "red",
+    "said": "bold",
+    "notice": "dim",
+}
 
 
 def row(task: Task) -> dict[str, object]:
@@ -74,6 +95,10 @@ def details(timon: Timon, task: Task) -> None:
     for name in ("description", "summary", "comment"):
         if text := getattr(task, name):
             layout.section(name, text)
+    with contextlib.suppress(Forbidden):  # An agent has them in its brief.
+        if told := timon.tasks.steers(task.id).steers:
+            layout.heading("Steers")
+            _steers(told, indent="  ")
     if task.attachments:
         layout.heading("Attachments")
         layout.table([*map(attachments.row, task.attachments)], indent="  ")
@@ -92,6 +117,24 @@ def created(timon: Timon, task: Task) -> None:
 def changed(_: Timon, task: Task) -> None:
     delivery: list[str | Styled] = [", ", _delivery(task)] if task.delivery else []
     say(Styled(f"#{task.id}", "bold"), " is ", _status(task), *delivery, f": {task.title}")
+
+
+def steered(_: Timon, result: Steered) -> None:
+    layout.paragraph(result.sentence)
+
+
+def steering(_: Timon, result: Steering) -> None:
+    _steers(result.steers)
+    if not result.steers:
+        say("Nobody has steered this chain.")
+    if not result.open:
+        note("It takes no further message.")
+
+
+def _steers(told: Sequence[Steer], indent: str = "") -> None:
+    for steer in told:
+        say(indent, Styled(f"{steer.author}  {layout.text_of(steer.at)}", "dim"))
+        layout.paragraph(steer.text.strip(), lead=f"{indent}  ")
 
 
 def deleted(_: Timon, result: Deleted) -> None:

@@ -146,7 +146,7 @@ FRAGMENTS = {
     "audit": Fragment(accounts.audit, ("user.", "token.", "secret.", "setting.")),
     # The chat
     "missions": Fragment(chat.missions, _TALK),
-    "conversation": Fragment(conversation.conversation, _TALK),
+    "conversation": Fragment(conversation.conversation, (*_TALK, "task.steered")),
     "turn": Fragment(conversation.turn),
     "quota-strip": Fragment(conversation.quota_strip, ("backend.", "mission.")),
     "planner": Fragment(planner.form),

@@ -77,7 +77,9 @@ def counted(number: int, noun: str) -> str:
 
 
 def dollars(amount: float | None) -> str:
-    return "—" if amount is None else f"${amount:,.2f}"
+    if amount is None:
+        return "—"
+    return "<$0.01" if 0 < amount < 0.01 else f"${amount:,.2f}"
 
 
 def compact(number: float | None) -> str:

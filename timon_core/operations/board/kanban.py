@@ -12,6 +12,7 @@ from timon_core.rules.board.tasks import Task
 from timon_core.store.board.ideas import IdeaRow, visible_ideas
 from timon_core.store.board.task_records import task_records
 from timon_core.store.board.tasks import TaskRow
+from timon_core.store.board.usage import used_by_tasks
 from timon_core.store.missions.missions import MissionRow
 from timon_core.store.team.agents import AgentRow, agent_records
 from timon_core.store.team.projects import within
@@ -37,6 +38,7 @@ def tiles(tx: Transaction, rows: Sequence[TaskRow], *, engine_running: bool) -> 
         idea.id: idea for idea in IdeaRow.where(carried, *visible_ideas(tx.caller))
     }
     neighbours = _neighbours(tx, tasks)
+    used = used_by_tasks([row for row in rows if row.status == "IN_PROGRESS"])
 
     def listed(ids: Sequence[int]) -> tuple[Neighbour, ...]:
         return tuple(neighbours[id] for id in ids[:_MOST_NEIGHBOURS] if id in neighbours)
@@ -61,6 +63,7 @@ def tiles(tx: Transaction, rows: Sequence[TaskRow], *, engine_running: bool) -> 
             progress=idea.progress if idea else None,
             waits_on=listed(task.waiting_on),
             unblocks=listed(task.needed_by),
+            used=used.get(task.id) if task.status == "IN_PROGRESS" else None,
         )
 
     return [one(task) for task in tasks]

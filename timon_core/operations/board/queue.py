@@ -16,9 +16,11 @@ from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.queue import QueueStatus, Stopped
 from timon_core.rules.board.report import Report
+from timon_core.rules.board.usage import ChainUsage
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.values import Cursor, Label, Limit, Slug
 from timon_core.store.board.tasks import IS_OPEN, POSITION, TaskRow, of_series, status_counts
+from timon_core.store.board.usage import used_by_chains
 from timon_core.store.team.projects import (
     PauseRow,
     in_project,
@@ -50,6 +52,7 @@ class Queue(Area):
             tuple(explain(live_work, t, engine_running=running) for t in tasks)
             for tasks in (map(TaskRow.by_id, working[:_LISTED]), blocked_first)
         ]
+        used = used_by_chains(working[:_LISTED])
         return QueueStatus(
             at=tx.now,
             engine_running=running,
@@ -63,6 +66,7 @@ class Queue(Area):
             waiting=explained[1],
             unlisted=len(working) + at_rest.count() - sum(map(len, explained)),
             last_event_id=last_event_id(),
+            usage=tuple(ChainUsage(chain_id=id, used=used[id]) for id in sorted(used)),
         )
 
     @staged("kanban:read", project=in_project)

@@ -6,10 +6,10 @@ from timon_core.operations.missions import transcripts
 from timon_core.operations.missions.runs import job_of
 from timon_core.operations.team import mode_limits
 from timon_core.rules.board import steering
-from timon_core.rules.board.steering import Reaches, Steered
+from timon_core.rules.board.steering import Reaches, Steered, Steering
 from timon_core.rules.missions.quoting import with_output
 from timon_core.store.board.steers import SteerRow, steers_of
-from timon_core.store.board.task_records import task_record
+from timon_core.store.board.task_records import task_records
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow, live_mission, live_run
 from timon_core.store.team.backends import backend_named
@@ -19,7 +19,7 @@ def steer(tx: Transaction, task: TaskRow, text: str) -> Steered:
     head = task.head()
     chain, mission = [head, *head.steps()], _listening(head)
     steering.check_heard(
-        [*map(task_record, chain)],
+        task_records(chain),
         awaits_next_step=[each.id for each in chain if each.follow_up],
         running=mission is not None,
     )
@@ -30,11 +30,19 @@ def steer(tx: Transaction, task: TaskRow, text: str) -> Steered:
     task_status.announce(
         tx, head, "task.steered", f"is steered by {tx.caller.name}", reaches=reaches
     )
-    return Steered(
-        task_id=(mission and mission.task_id) or head.id,
-        agent=mission.agent().name if mission else None,
-        reaches=reaches,
+    agent = mission.agent().name if mission else None
+    return steering.steered((mission and mission.task_id) or head.id, agent, reaches)
+
+
+def steering_of(task: TaskRow) -> Steering:
+    head = task.head()
+    chain, steers = [head, *head.steps()], steers_of(head.id)
+    heard = steering.is_heard(
+        task_records(chain),
+        awaits_next_step=[each.id for each in chain if each.follow_up],
+        running=_listening(head) is not None,
     )
+    return Steering(steers=tuple(steers), open=heard and len(steers) < steering.MOST_OF_A_CHAIN)
 
 
 def tell_of_new_description(tx: Transaction, task: TaskRow) -> None:

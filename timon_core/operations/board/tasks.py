@@ -23,7 +23,7 @@ from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attachments import NewFiles, check_together
 from timon_core.rules.board.queue import Counts
 from timon_core.rules.board.readiness import ENDED, Why
-from timon_core.rules.board.steering import Steered, SteeringText
+from timon_core.rules.board.steering import Steered, Steering, SteeringText
 from timon_core.rules.board.tasks import (
     Deleted,
     Dependencies,
@@ -320,6 +320,15 @@ class Tasks(Area):
             message: What the agent is to know or to do differently.
         """
         return steering.steer(self._tx, task_numbered(id), message)
+
+    @read("kanban:read", project=of_task, people_only=True)
+    def steers(self, id: Id) -> Steering:
+        """Show what a chain has been steered with, and whether it can still be steered.
+
+        Args:
+            id: The id of any task of the chain.
+        """
+        return steering.steering_of(task_numbered(id))
 
     @staged("kanban:change", project=of_task)
     def done(

@@ -32,22 +32,31 @@ def read_log(
 ) -> Log:
     entries: list[Entry] = []
     cursor, room = cursor or "0-0", _PAGE_CHARACTERS
+    partial = _partial(session.home, sources)
     for batch, after in _batches(session, sources, cursor):
         if batch and (len(entries) >= limit or room <= 0):
             return Log(items=tuple(entries), next_cursor=cursor, follow_cursor=cursor)
         entries += [Entry(entry.kind, clip(entry.text, _LONGEST_ENTRY)) for entry in batch]
         room -= sum(min(len(entry.text), _LONGEST_ENTRY) for entry in batch)
         cursor = after
-    partial = _partial(session.home, sources[-1].run) if sources else ""
+    # Only a text that was under way all through the reading is sure to be the next entry.
+    if partial and not _partial(session.home, sources).startswith(partial):
+        partial = ""
     follow = cursor if live else None
-    return Log(items=tuple(entries), next_cursor=None, follow_cursor=follow, partial=partial)
+    return Log(
+        items=tuple(entries),
+        next_cursor=None,
+        follow_cursor=follow,
+        partial=clip(partial, _LONGEST_ENTRY),
+    )
 
 
-def _partial(home: Home, run: RunRow) -> str:
+def _partial(home: Home, sources: Sequence[Source]) -> str:
     """Without its last word, which may be the start of a secret."""
-    scrub = scrubber(home, run.mission_id)
-    text = "" if run.ended_at else scrub(job_of(home, run).partial())
-    return clip(text[: max(text.rfind(" "), text.rfind("\n"), 0)], _LONGEST_ENTRY)
+    if not sources or (run := sources[-1].run).ended_at:
+        return ""
+    text = scrubber(home, run.mission_id)(job_of(home, run).partial())
+    return text[: max(text.rfind(" "), text.rfind("\n"), 0)]
 
 
 def conversation(home: Home, runs: Sequence[RunRow], backend: Backend) -> Iterator[Entry]:

@@ -28,6 +28,7 @@ class Cap:
     used: int | float | None
     partial: bool
     estimated: bool = False  # Some of the cost is from list prices.
+    unpriced: tuple[str, ...] = ()  # Models that the cost leaves out, for want of a price.
     reached: bool
 
 
@@ -80,6 +81,7 @@ def caps_of(
                 used=figure,
                 partial=partial[measure],
                 estimated=measure == "cost_usd" and used.cost_estimated,
+                unpriced=used.unpriced if measure == "cost_usd" else (),
                 reached=limit is not None and figure is not None and figure >= limit,
             )
         ]

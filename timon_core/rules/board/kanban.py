@@ -5,6 +5,7 @@ from datetime import datetime
 from timon_core.rules.board.ideas import Progress, Urgency
 from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.tasks import Task
+from timon_core.rules.board.usage import Used
 from timon_core.rules.lazy import frozen
 
 
@@ -24,7 +25,7 @@ class Tile:
     `backend` and `model` are what it would start on, or else what it last ran on. `why` is null
     once its chain is over, and `started_at` unless it is in progress. `urgency` and `progress` are
     the tags of its idea. `mission_id` is its latest attempt. Each list of neighbours holds the
-    first twenty.
+    first twenty. `used` is what a task in progress has used, up to its latest model call.
     """
 
     task: Task
@@ -40,6 +41,7 @@ class Tile:
     progress: Progress | None
     waits_on: tuple[Neighbour, ...]
     unblocks: tuple[Neighbour, ...]
+    used: Used | None = None
 
 
 @frozen(kw_only=True)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.tasks import Task
+from timon_core.rules.board.usage import ChainUsage
 from timon_core.rules.lazy import frozen
 
 
@@ -22,7 +23,7 @@ class QueueStatus:
     """What runs and what waits: one line for each chain, the first hundred of each.
 
     `busy` is true while an engine has something to do now; `next_at` is the next time at which
-    it will have.
+    it will have. `usage` is what each working chain has used, up to its latest model call.
     """
 
     at: datetime
@@ -37,6 +38,7 @@ class QueueStatus:
     waiting: tuple[Why, ...]
     unlisted: int  # Open chains beyond those.
     last_event_id: int
+    usage: tuple[ChainUsage, ...] = ()
 
 
 @frozen(kw_only=True)

@@ -51,6 +51,8 @@ class ReportRow:
     updated_at: datetime
     flags: tuple[Flag, ...] = ()
     unconfined: bool = False
+    cost_estimated: bool = False  # Some of the cost is from list prices.
+    unpriced: tuple[str, ...] = ()  # Models with no price, which leave the cost unknown.
 
 
 @frozen(kw_only=True)

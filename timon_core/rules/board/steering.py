@@ -26,17 +26,36 @@ class Steer:
 
 
 @frozen(kw_only=True)
+class Steering:
+    """What a chain's agents have been told, the oldest first, and whether they can be told more."""
+
+    steers: tuple[Steer, ...]
+    open: bool
+
+
+@frozen(kw_only=True)
 class Steered:
     """When a message reaches an agent.
 
     With `next_call`, at the running agent's next model call. With `after_interrupt`, that agent is
     interrupted, and goes on with the message. With `next_turn`, none is running. `task_id` is the
-    running agent's task, or else the chain's head.
+    running agent's task, or else the chain's head. `sentence` says all that to a person.
     """
 
     task_id: int
     agent: str | None
     reaches: Reaches
+    sentence: str
+
+
+def steered(task_id: int, agent: str | None, reaches: Reaches) -> Steered:
+    who = f"{agent}, at work on #{task_id},"
+    sentence = {
+        "next_call": f"{who} gets the message at its next model call.",
+        "after_interrupt": f"{who} is interrupted, and goes on with the message.",
+        "next_turn": f"The next agent to take a turn in the chain of #{task_id} gets the message.",
+    }[reaches]
+    return Steered(task_id=task_id, agent=agent, reaches=reaches, sentence=sentence)
 
 
 def reaches(backend: Backend, *, in_turn: bool, closed: bool) -> Reaches:
@@ -46,8 +65,8 @@ def reaches(backend: Backend, *, in_turn: bool, closed: bool) -> Reaches:
     return "after_interrupt" if in_turn and (backend.acp or not closed) else "next_turn"
 
 
-def check_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], running: bool) -> None:
-    """A message that no agent would get is refused. The chain's head is first."""
+def is_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], running: bool) -> bool:
+    """Whether any agent would get a message. The chain's head is first."""
     head = chain[0]
 
     def leads_to_a_turn(task: Task) -> bool:
@@ -55,7 +74,12 @@ def check_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], runni
             return task.verdict != "approved" and head.pipeline == "full"
         return task.status == "BLOCKED" or (task.status != "DONE" and task.type != "merge")
 
-    if not (running or any(map(leads_to_a_turn, chain))):
+    return running or any(map(leads_to_a_turn, chain))
+
+
+def check_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], running: bool) -> None:
+    head = chain[0]
+    if not is_heard(chain, awaits_next_step=awaits_next_step, running=running):
         raise Conflict(
             f"No agent has a turn to come on task #{head.id}, so none would hear this.",
             Hint("See {}. For more work, add a task.", action("tasks.why", id=head.id)),

@@ -61,6 +61,12 @@ class TaskUsage:
 
 
 @frozen(kw_only=True)
+class ChainUsage:
+    chain_id: int
+    used: Used
+
+
+@frozen(kw_only=True)
 class Usage:
     """The same turns, summed in four ways. Each list has the costliest first."""
 

@@ -80,6 +80,17 @@ def used_by_waiting_chains() -> dict[int, Used]:
     return {head_id: used for (head_id,), used in _read(_of_waiting_chains())}
 
 
+def used_by_chains(head_ids: Sequence[int]) -> dict[int, Used]:
+    sums = used_by([SpendRow.chain_id], SpendRow.chain_id.in_(head_ids)) if head_ids else []
+    return {head_id: used for (head_id,), used in sums}
+
+
+def used_by_tasks(tasks: Sequence[TaskRow]) -> dict[int, Used]:
+    """Of these, and of the others in their chains, since the index is by chain."""
+    in_chains = SpendRow.chain_id.in_({task.head_id for task in tasks})
+    return {id: used for (id,), used in used_by([SpendRow.task_id], in_chains)} if tasks else {}
+
+
 def used_by_projects(start: datetime, end: datetime) -> dict[int | None, Used]:
     start_text, end_text = (SpendRow.at.db_value(each.astimezone(UTC)) for each in (start, end))
     return {id: used for (id,), used in _read(_of_projects(start=start_text, end=end_text))}

@@ -67,7 +67,9 @@ def turn(timon: Timon, *, id: int = 0, number: int = 1, cursor: str = "") -> Nam
     own = list(takewhile(lambda entry: entry.kind != "run", read))
     onward = log.follow_cursor if len(own) == len(read) else None
     return {
+        # What it was told, also in mid-turn, stands in the conversation itself.
         "entries": [entry for entry in own if entry.kind != "said"],
+        "partial": log.partial,
         "first": not cursor,
         # Until the process has started there is nothing to go on from.
         "next": onward and {"id": id, "number": number, "cursor": onward if log.items else cursor},

@@ -20,6 +20,7 @@ def task(timon: Timon, *, id: int = 0) -> Names:
         "tile": chain[ids.index(id)],
         "why": timon.tasks.why(id),
         "budget": timon.budgets.chain_get(id),
+        "steering": timon.tasks.steers(id),
         "events": {
             each: list(lookups.every(timon.events.list, task_id=each))[-_LATEST_EVENTS:]
             for each in ids
@@ -35,6 +36,7 @@ def log(
     onward = {"cursor": found.follow_cursor}
     return {
         "entries": found.items[seen:],
+        "partial": found.partial,
         "checks": checks,
         "pace": "now" if found.next_cursor else "soon" if found.follow_cursor else "on-event",
         "next": {"id": id, "checks": checks}

@@ -24,6 +24,7 @@ async function follow(marker) {
 
 // Output makes no events, so a live log is asked for.
 setInterval(() => ["now", "soon"].forEach((pace) => markers(pace).forEach(follow)), 1000);
+setInterval(() => document.querySelectorAll("[data-follow]:has(.partial)").forEach(follow), 300);
 
 // A log at rest may wake whenever the part of the page that holds it has changed.
 document.addEventListener("timon:drawn", ({ target }) => {

@@ -105,4 +105,8 @@ function refreshLive() {
 
 // Some things change with no event: a time comes, the engine stops, a quota is read.
 setInterval(refreshLive, 30_000);
+// Nor does a model call make one, so what a running turn changes is asked for more often.
+setInterval(() => {
+  new Set([...document.querySelectorAll("[data-running]")].map(fragmentOf)).forEach(refresh);
+}, 3000);
 startNew();
