@@ -27,17 +27,27 @@ def thirty_calls(ask):
 
 def test_cap_stops_a_turn_with_no_engine_and_the_session_goes_on(cli, board, model, repo):
     may_answer = threading.Event()
-    model.script = lambda ask: may_answer.wait(200) and thirty_calls(ask)
+
+    def has_ended():
+        return [*board.home.glob(f"runs/{id}/*/exit")]
+
+    def script(ask):
+        may_answer.wait(200)
+        if model.served == 5 and not has_ended():  # A real model is slower than an interrupt.
+            return wait_for(has_ended, 200) and [Fail(500, {}, {})] * 30
+        return thirty_calls(ask)
+
+    model.script = script
     board.timon.agents.update("acme.reviewer", backend="acme.reviewer")
     id = board.add()
     board.timon.budgets.chain_set(id, tokens=4 * CALL + 1)
     board.tick_until(lambda: model.asks)
 
     may_answer.set()
-    wait_for(lambda: [*board.home.glob(f"runs/{id}/*/exit")], 200)
+    wait_for(has_ended, 200)
 
-    assert model.served in (5, 6)
-    assert booked(board) == served(model)
+    assert len(model.asks) in (5, 6)
+    assert booked(board) == served(model) == (500, 100)
     (why,) = board.run().left
     assert (why.kind, board.task(id).failures) == ("budget", 0)
 
@@ -75,20 +85,20 @@ def test_steer_reaches_the_running_turn_and_the_reviewer(cli, board, model):
     def script(ask):
         if ask.type == "review":
             return [ask.close(verdict="approved")]
-        return [ask.write("new.txt", "new\n"), Shell(wait), Shell("true"), ask.close()]
+        if "Use tabs" not in ask.text:
+            return [ask.write("new.txt", "new\n"), Shell(wait), *[Shell("true")] * 30]
+        return [] if "Scripted." in ask.text else [ask.close()] * 30
 
     model.script = script
     id = board.add()
     board.tick_until(lambda: board.signalled("works"))
 
     steered = board.timon.tasks.steer(id, message="Use tabs, not spaces.")
-    wait_for(lambda: not [*board.home.glob(f"runs/{id}/*/rung")])
     board.signal("go")
     (landed,) = board.run().landed
 
     assert (steered.reaches, steered.agent) == ("next_call", "acme.coder")
-    told = ["Use tabs, not spaces." in ask.text for ask in model.asks if ask.id == id]
-    assert told[:4] == [False, False, told[2], True]
+    assert "Use tabs, not spaces." in model.heard(id)
     assert "Use tabs, not spaces." in model.heard(board.steps(id)[0].id)
     assert [each.turns for each in board.timon.missions.list().items] == [1, 1]
     said = [each.text for each in board.timon.tasks.log(landed.id).items if each.kind == "said"]

@@ -38,6 +38,7 @@ Ledger = Callable[[Progress], Orders]
 _GLANCE = 0.05  # Seconds, like those below.
 _SHOW_EVERY = 0.1
 _SIGN_OF_LIFE = 1.0
+_TO_START = 30.0  # A CLI that hangs at its start holds up the others no longer.
 _TO_LEAVE = 4.0  # For a CLI to report its last call, and to end.
 _ASK_AGAIN = 5.0  # After the ledger has failed.
 
@@ -47,7 +48,7 @@ class Bridge:
         self._job = Job(Path(os.environ["TIMON_RUN"]))
         self._ledger, self._progress = ledger, Progress()
         self._orders = ledger(self._progress)
-        self._ask_at = math.inf
+        self._began, self._ask_at = time.monotonic(), math.inf
         self._sent: dict[int, str] = {}
         self._partial = self._shown = ""
         self._shown_at = self._told_at = 0.0
@@ -77,21 +78,29 @@ class Bridge:
                 leave_at = min(leave_at, time.monotonic() + _TO_LEAVE)
             self._attend()
         dialogue.close()
+        if self._ask_at == 0:
+            self._exchange()
         return dialogue.ended
 
     def _take(self, message: bytes) -> None:
         if message == OPEN:
-            while self._start_lock:
-                os.close(self._start_lock.pop())
-            self._dialogue.begin()
+            self._let_others_start()
+            if not self._dialogue.halted:
+                self._dialogue.begin()
             spend_of_call(Call(model="gpt", read=0, written=0))  # Loads the prices meanwhile.
             return
         self._dialogue.hear(event_of(message.decode(errors="replace")))
         if time.monotonic() > self._told_at + _SIGN_OF_LIFE:
             self.tell("alive")  # Its keeper ends a turn whose spool stands still.
 
+    def _let_others_start(self) -> None:
+        while self._start_lock:
+            os.close(self._start_lock.pop())
+
     def _attend(self) -> None:
         dialogue, now = self._dialogue, time.monotonic()
+        if now > self._began + _TO_START:
+            self._let_others_start()
         if dialogue.ended:
             self._channel.hang_up()
         elif dialogue.halted and dialogue.command_marker:
@@ -138,6 +147,9 @@ class Bridge:
 
     def book(self, spend: Spend) -> bool:
         self._progress = attrs.evolve(self._progress, spend=spend)
+        if not self._orders.allowance.has_room(spend):
+            self._ask_at = 0  # The CLI is stopped first, since a write takes time.
+            return False
         self._exchange()
         if has_room := self._orders.allowance.has_room(spend):
             self._pass_on_messages()

@@ -168,7 +168,7 @@ def command_of(
     bridge = None
     if live := invocation.live:
         bridge = Bridge(
-            argv=[sys.executable, "-E", "-P", "-X", "utf8", "-m", ledger.bridge],
+            argv=[sys.executable, "-P", "-X", "utf8", "-m", ledger.bridge],
             env=dict(os.environ),  # Some are settings.
             order={"dialogue": live.dialogue, "opening": live.opening, "ledger": ledger.address},
             start_lock=home.lock(f"start-{backend.name}") if live.starts_alone else None,

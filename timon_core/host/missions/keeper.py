@@ -152,11 +152,7 @@ def start_bridge(job: dict[str, Any], folder: str) -> int:
     (job["reads"], to_command), (from_command, job["writes"]) = os.pipe(), os.pipe()
     order, job["order"] = os.pipe()
     passed = [from_command, to_command]
-    if bridge["start_lock"]:
-        import fcntl
-
-        passed += [os.open(bridge["start_lock"], os.O_CREAT | os.O_RDWR, 0o600)]
-        fcntl.flock(passed[-1], fcntl.LOCK_EX)
+    passed += [wait_for_lock(bridge["start_lock"])] if bridge["start_lock"] else []
     for each in passed:
         os.set_inheritable(each, True)
     argv = [*bridge["argv"], *map(str, passed)]
@@ -164,6 +160,19 @@ def start_bridge(job: dict[str, Any], folder: str) -> int:
     for each in (order, *passed):
         os.close(each)
     return pid
+
+
+def wait_for_lock(lock: str) -> int:
+    """Its descriptor, locked unless the job is told to stop first."""
+    import fcntl
+
+    descriptor = os.open(lock, os.O_CREAT | os.O_RDWR, 0o600)
+    while not os.path.exists("stop"):
+        with contextlib.suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            break
+        time.sleep(0.05)
+    return descriptor
 
 
 def brief_bridge(job: dict[str, Any]) -> None:
