@@ -144,6 +144,14 @@ def used_before(cli, board):
 
 
 @pytest.fixture
+def known_context(model):
+    """Over ACP, opencode reports the cost only of a model whose context has a size."""
+    config = json.loads((file := Path.home() / ".config/opencode/opencode.json").read_text())
+    config["provider"]["mock"]["models"]["m"]["limit"] = {"context": 200_000, "output": 8000}
+    file.write_text(json.dumps(config))
+
+
+@pytest.fixture
 def signed_out(model, tmp_path, monkeypatch):
     own = [name for name in os.environ if name.startswith("COPILOT_")]
     for name in ("ANTHROPIC_API_KEY", *own):

@@ -68,7 +68,7 @@ def test_record(cli, case, model, tmp_path, request):
 
 
 def _talk(backend, folder, resume, *, confined):
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     fields = {"env": os.environ, "resume": resume, "grants": ["Bash(sleep:*)"]}
     if confined and backend.name == "opencode":  # Only then may it start a helper.
         fields["confined"] = True

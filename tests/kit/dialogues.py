@@ -14,6 +14,10 @@ from timon_core.rules.team.agents import Backend, Trust
 
 RECORDED = Path(__file__).parents[1] / "core/backends/recorded"
 NOW = datetime(2026, 12, 25, 16, 12, 7, tzinfo=UTC)
+ACP_AGENTS = {
+    name: Backend(name="mine", command=command, acp=True)
+    for name, command in {"copilot": "copilot --acp", "opencode": "opencode acp"}.items()
+}
 
 
 def invocation(backend, folder, **fields):
@@ -26,14 +30,14 @@ def invocation(backend, folder, **fields):
 class Desk:
     """Stands where the bridge does, and keeps all that the dialogue gives it."""
 
-    def __init__(self, backend, live=None, allowance=None, now=NOW, **fields):
+    def __init__(self, backend, live=None, allowance=None, now=NOW, before=(), **fields):
         with tempfile.TemporaryDirectory() as folder:
             live = live or invocation(backend, Path(folder), **fields).live
         self.allowance, self._now, self._driver = allowance or Allowance(), now, driver_for(backend)
         self.sent, self.spool, self.shown, self.booked, self.messages_heard = [], [], [], [], []
         module = importlib.import_module(f"timon_core.backends.live.{live.dialogue}")
         kind = getattr(module, f"{live.dialogue.title()}Dialogue")
-        self.dialogue = kind({**live.opening, "before": {}}, self)
+        self.dialogue = kind({**live.opening, "before": dict(before)}, self)
 
     def play(self, lines):
         self.dialogue.begin()

@@ -47,6 +47,10 @@ def test_each_page_of_the_settings_makes_its_change(page, timon):
     expect(page.locator("#backend-mine")).to_contain_text("Closes on exit")
     submit(page, "Edit mine", "Save", {"Closes on exit": False})
     expect(page.locator("#backend-mine .tag")).to_have_count(0)
+    submit(page, "Edit mine", "Save", {"Command": "", "ACP agent": "goose acp"})
+    expect(page.locator("#backend-mine .tag")).to_have_text(["ACP"])
+    submit(page, "Edit mine", "Save", {"Closes on exit": True})
+    expect(page.locator("#backend-mine .tag")).to_have_text(["ACP", "Closes on exit"])
 
     go("Plugins")
     page.get_by_role("switch", name="todo-outcomes").click()

@@ -61,6 +61,7 @@ def _built_in(backend: Backend) -> dict[str, object]:
 def _added(backend: Backend) -> dict[str, object]:
     return {
         "command": backend.command,
+        "speaks": "ACP" if backend.acp else None,
         "plugin": backend.plugin,
         "closes on exit": backend.closes_on_exit,
         "models": backend.models or "any",

@@ -11,6 +11,10 @@ from timon_core.rules.team.agents import Backend
 def driver_for(backend: Backend) -> Driver:
     if backend.plugin and backend.command:
         return plugged_driver(backend.plugin, backend.name, backend.command)
+    if backend.acp and backend.command:
+        from timon_core.backends.acp import AcpDriver  # It loads two other drivers.
+
+        return AcpDriver(backend.name, backend.command)
     if backend.command is not None:
         return CommandDriver(backend.command)
     module = importlib.import_module(f"timon_core.backends.{backend.name}")

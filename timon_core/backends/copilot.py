@@ -121,11 +121,15 @@ def _named_providers(env: Mapping[str, str]) -> dict[str, Any]:
     return {key: listed[key] for key in ("providers", "models") if listed.get(key)}
 
 
-def _tools(turn: Turn) -> dict[str, Any]:
+def hidden_tools(turn: Turn) -> list[str]:
     hidden = [own for tool in turn.excluded_tools for own in _OWN_NAMES.get(tool, ())]
     hidden += _OWN_NAMES["WebSearch"] * (not turn.may_search)
     hidden += [f"{name}-{tool}" for name in turn.mcp_servers for tool in turn.excluded_of(name)]
-    tools = {"excludedTools": hidden, "toolFilterPrecedence": "excluded"}
+    return hidden
+
+
+def _tools(turn: Turn) -> dict[str, Any]:
+    tools = {"excludedTools": hidden_tools(turn), "toolFilterPrecedence": "excluded"}
     if turn.trust is not Trust.READ:
         return tools
     reading = ["view", "grep", "rg", "glob", "web_search", *["web_fetch"] * turn.may_fetch]

@@ -44,16 +44,9 @@ class OpencodeDriver(LiveDriver):
 
     def invocation(self, turn: Turn) -> Invocation:
         told = instructions_of(turn, [*turn.everyday_commands, *turn.granted_commands])
-        (shell := write_file(turn.folder / "shell/bash", _SHELL)).chmod(0o700)
-        config: dict[str, Any] = {
-            **(event_of(turn.env.get(_CONFIG, "")) or {}),
+        config = config_of(turn) | {
             "instructions": [str(write_file(turn.folder / "instructions.md", told))],
             "mcp": {name: _server(server) for name, server in turn.mcp_servers.items()},
-            "permission": _without_excluded(_permission(turn), turn),
-            "experimental": {"continue_loop_on_deny": True},
-            "shell": str(shell),
-            "share": "disabled",
-            "autoupdate": False,
         }
         message = {}
         if turn.model:
@@ -73,6 +66,18 @@ class OpencodeDriver(LiveDriver):
         opening["login"] = f"timon:{password}"
         live = Live("opencode", opening, starts_alone=not turn.confined)
         return Invocation(argv, env, "", live=live)
+
+
+def config_of(turn: Turn) -> dict[str, Any]:
+    (shell := write_file(turn.folder / "shell/bash", _SHELL)).chmod(0o700)
+    return {
+        **(event_of(turn.env.get(_CONFIG, "")) or {}),
+        "permission": _without_excluded(_permission(turn), turn),
+        "experimental": {"continue_loop_on_deny": True},
+        "shell": str(shell),
+        "share": "disabled",
+        "autoupdate": False,
+    }
 
 
 def _server(server: Mapping[str, Any]) -> dict[str, Any]:

@@ -29,31 +29,33 @@ class Backends(Area):
         self,
         name: Name,
         *,
-        command: ShellCommand,
+        command: ShellCommand | None = None,
+        acp: ShellCommand | None = None,
         closes_on_exit: bool = False,
         models: Annotated[Sequence[Model], AtMost(500)] = (),
         idempotency_key: Line | None = None,
     ) -> Backend:
         """Make a program a backend, or replace the one of that name.
 
-        It starts in the task's folder with the prompt on its standard input.
+        Give either `command` or `acp`. The program starts in the task's folder.
 
         Args:
             name: The backend's name.
-            command: The program and its arguments, quoted as for a shell. No shell runs it.
+            command: A program that takes the prompt on its standard input, with its arguments,
+                quoted as for a shell. No shell runs it.
+            acp: Or a program that speaks the Agent Client Protocol, such as `gemini --acp`.
             closes_on_exit: Exit code 0 closes the task, unless it is a review.
             models: The models that it offers. By default, it is taken to offer any.
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
         if name.casefold() in RESERVED_BACKENDS:
             raise Conflict(f"The backend name {show(name)} is reserved.", "Choose another name.")
-        try:
-            shlex.split(command)
-        except ValueError as error:
-            raise InvalidInput(
-                f"{show(command)} is not a valid command: {error}.", "Close its quotes."
-            ) from None
-        values = {"command": command, "closes_on_exit": closes_on_exit, "models": models}
+        values = {
+            "command": _one_program(command, acp),
+            "acp": acp is not None,
+            "closes_on_exit": closes_on_exit,
+            "models": models,
+        }
         if row := BackendRow.first(BackendRow.name == name):
             _check_not_a_plugins(row.record())
             row.change(**values)
@@ -119,6 +121,22 @@ class Backends(Area):
         name = backend_named(name).name
         reopen(self._tx, name)
         return next(backend for backend in self.list().items if backend.name == name)
+
+
+def _one_program(command: str | None, acp: str | None) -> str:
+    program = command or acp
+    if not program or (command and acp):
+        raise InvalidInput(
+            f"A backend needs one program, and {'two were' if program else 'none was'} given.",
+            "Give `acp` for an agent that speaks the Agent Client Protocol, or else `command`.",
+        )
+    try:
+        shlex.split(program)
+    except ValueError as error:
+        raise InvalidInput(
+            f"{show(program)} is not a valid command: {error}.", "Close its quotes."
+        ) from None
+    return program
 
 
 def _check_not_a_plugins(backend: Backend) -> None:

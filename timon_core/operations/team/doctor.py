@@ -1,6 +1,8 @@
 """The parts of a machine that `doctor` and `health` look at. A new one needs a row in `CHECKS`."""
 
 import re
+import shlex
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -37,6 +39,9 @@ def _backends(session: Session, _thorough: bool) -> Iterator[Finding]:
         if backend.command is None:
             path, broken = probed.get(name, (None, False))
             yield doctor.of_cli(backend, path=path, broken=broken, users=users[name])
+        elif backend.acp:
+            found = any(map(shutil.which, shlex.split(backend.command)[:1]))
+            yield doctor.of_acp_agent(name, found=found, users=users[name])
         if closed := doctor.of_closure(backend, users[name]):
             yield closed
 

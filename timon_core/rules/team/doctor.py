@@ -78,6 +78,18 @@ def of_cli(backend: Backend, *, path: str | None, broken: bool, users: Sequence[
     return Finding(name=name, status=status, detail=detail, hint=" ".join(hints) or None)
 
 
+def of_acp_agent(name: str, *, found: bool, users: Sequence[str]) -> Finding:
+    if found:
+        return Finding(name=name, status="ok", detail="Its program was found. It speaks ACP.")
+    return Finding(
+        name=name,
+        status="failed" if users else "note",
+        detail="Its program was not found.",
+        switches_off=f"No agent can run on {name}.",
+        hint=f"Install it, or give its whole path with `timon backend add {name} --acp`.",
+    )
+
+
 def of_closure(backend: Backend, users: Sequence[str]) -> Finding | None:
     """A turn may have met what no question shows, such as a key that the service refuses."""
     name, cause = backend.name, backend.closed_for
