@@ -34,3 +34,13 @@ def test_cut_leaves_no_piece_of_a_secret(most):
 
     assert kept == kept.lower()
     assert "aa***bbb******cc".startswith(kept)
+
+
+def test_text_that_is_being_written_never_shows_the_start_of_a_secret():
+    whole = "It is correct horse battery, correct me if not. "
+    scrubber = Scrubber(["correct horse battery"])
+
+    shown = [scrubber.so_far(whole[:end]) for end in range(len(whole) + 1)]
+
+    assert not [each for each in shown if "is correct" in each]
+    assert shown[-1] == "It is ***, correct me if not."

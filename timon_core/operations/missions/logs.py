@@ -52,11 +52,9 @@ def read_log(
 
 
 def _partial(home: Home, sources: Sequence[Source]) -> str:
-    """Without its last word, which may be the start of a secret."""
     if not sources or (run := sources[-1].run).ended_at:
         return ""
-    text = scrubber(home, run.mission_id)(job_of(home, run).partial())
-    return text[: max(text.rfind(" "), text.rfind("\n"), 0)]
+    return scrubber(home, run.mission_id).so_far(job_of(home, run).partial())
 
 
 def conversation(home: Home, runs: Sequence[RunRow], backend: Backend) -> Iterator[Entry]:

@@ -17,11 +17,23 @@ class Scrubber:
     def __init__(self, values: Iterable[str] = ()) -> None:
         forms = {form for value in values for form in _forms(value) if form}
         longest_first = sorted(forms, key=len, reverse=True)
+        self._forms = forms
         self.reach = max(map(len, forms), default=0)
         self.pattern = re.compile("|".join([*map(re.escape, longest_first), _TOKEN]))
 
     def __call__(self, text: str) -> str:
         return self.pattern.sub(MASK, text)
+
+    def so_far(self, text: str) -> str:
+        """Of a text that is still being written: whole words, and none that may begin a secret."""
+        text = self(text)
+        end = max(text.rfind(" "), text.rfind("\n"), 0)
+        for form in self._forms:
+            at = text.find(form[0], max(len(text) - len(form), 0), end)
+            while at >= 0 and not form.startswith(text[at:]):
+                at = text.find(form[0], at + 1, end)
+            end = end if at < 0 else at
+        return text[:end]
 
     def start_of(self, text: str, most: int) -> str:
         """`text` must go on for `reach` past the cut, so that no half of a secret is left."""
