@@ -105,7 +105,7 @@ def test_opencode_gives_its_own_cost_and_its_tokens_are_marked_as_estimates():
     second = played("opencode", "resumed", resume="s", before={"cost_usd": 0.0024})
 
     assert (first.ending().spend.cost_usd, first.ending().spend.estimated) == (0.0024, True)
-    assert first.ending().spend.input_tokens >= 400
+    assert first.ending().spend.input_tokens == pytest.approx(400, rel=0.2)
     assert "the figures are estimates" in first.log()[-1].text
     assert second.ending().spend.cost_usd == 0.0012
 

@@ -12,6 +12,7 @@ from timon_core.rules.missions.turns import Spend
 Covers = Literal["process", "prompt", "last_call", "unknown"]
 
 _CHARACTERS_IN_A_TOKEN = 4
+_OWN_PROMPT = 30_000  # Characters, with the tools. About what opencode sends.
 
 
 class Meter:
@@ -27,7 +28,8 @@ class Meter:
         self._guessed = Spend()
         self._settled_guesses = False
         self._tells_calls = False
-        self._context = self._written = 0  # In characters.
+        # In characters. A guess at what is unseen is made only where it will be corrected.
+        self._context, self._written = _OWN_PROMPT * (covers == "last_call"), 0
         self._cost: float | None = None  # The agent's own figure for this turn.
         self._since_cost = 0.0
 
@@ -102,13 +104,13 @@ class Meter:
             self._settle(max(guessed, least, key=lambda each: each.input_tokens or 0))
 
     def _settle_by_last(self, last: Call) -> None:
-        """What it read beyond the guess, such as the agent's own prompt, all the others read."""
+        """By as much as its guess was off, so were those of the others."""
         *earlier, guess = self._guesses
-        unseen = max(last.read - guess.read, 0)
+        off = last.read - guess.read
         spend = spend_of_call(last) + Spend(0, guess.written)
         for number, call in enumerate(earlier):
-            cached = call.cache_read + unseen * bool(number)
-            spend += spend_of_call(evolve(call, read=call.read + unseen, cache_read=cached))
+            read, cached = max(call.read + off, 0), max(call.cache_read + off * bool(number), 0)
+            spend += spend_of_call(evolve(call, read=read, cache_read=cached))
         self._settled_guesses |= bool(earlier)
         self._settle(spend)
         self.size_context(last.read + last.written)
