@@ -93,7 +93,7 @@ def usage_limit(stage):
 
 @wait("backend")
 def service_unavailable(stage):
-    down = {"type": "assistant", "error": "server_error", "parent_tool_use_id": None}
+    down = {"type": "assistant", "error": "server_error", "message": {"content": []}}
     cli = stage.folder / "claude"
     cli.write_text(f"#!/bin/sh\necho '{json.dumps(down)}'; exit 1\n")
     cli.chmod(0o755)

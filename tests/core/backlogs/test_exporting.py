@@ -17,7 +17,7 @@ CARRIED = """
     layout preference savedlayout setup
     account accountrole agent attachment avatar backend budget card choice dependency doc event
     entry exhibit idea landing member message mission origin pair pause pin plugin preset project
-    remark rule server setting spend submission task workspace worktree
+    remark rule server setting spend steer submission task workspace worktree
     calendar firing pipeline pipelinerun steptask trigger
     proposal version visit workflow workflowrun
 """
