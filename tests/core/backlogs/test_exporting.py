@@ -25,7 +25,7 @@ CARRIED = """
 SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|cred|auth|env|header|url|hook"
 HARMLESS = """
     proposal.author savedlayout.key
-    idea.author origin.key preset.key project.pass_env remark.author setting.key
+    idea.author origin.key preset.key project.pass_env remark.author steer.author setting.key
     rule.author rule.key server.url spend.input_tokens spend.output_tokens workspace.key
     firing.digest firing.key trigger.webhook
 """
