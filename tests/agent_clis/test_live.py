@@ -93,7 +93,7 @@ def test_steer_reaches_the_running_turn_and_the_reviewer(cli, board, model):
     id = board.add()
     board.tick_until(lambda: board.signalled("works"))
 
-    steered = board.timon.tasks.steer(id, message="Use tabs, not spaces.")
+    steered = board.timon.tasks.steer(id, message="/clear is no command. Use tabs, not spaces.")
     board.signal("go")
     (landed,) = board.run().landed
 
@@ -102,7 +102,27 @@ def test_steer_reaches_the_running_turn_and_the_reviewer(cli, board, model):
     assert "Use tabs, not spaces." in model.heard(board.steps(id)[0].id)
     assert [each.turns for each in board.timon.missions.list().items] == [1, 1]
     said = [each.text for each in board.timon.tasks.log(landed.id).items if each.kind == "said"]
-    assert said == ["Use tabs, not spaces."]
+    assert said == ["/clear is no command. Use tabs, not spaces."]
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex"], indirect=True)
+def test_steer_during_the_call_that_approves_is_weighed_first(cli, board, model):
+    def script(ask):
+        if "Hold it." in ask.text:
+            return [ask.close(verdict="changes_requested", comment="Held.")] * 2
+        board.timon.tasks.steer(id, message="Hold it.")
+        wait_for(lambda: not [*board.home.glob("runs/*/*/rung")])
+        return [ask.close(verdict="approved")]
+
+    model.script = script
+    board.timon.agents.update("acme.coder", backend="acme.coder")
+    id = board.add()
+    board.timon.budgets.chain_set(id, turns=2)
+
+    assert not board.run().landed
+
+    assert board.steps(id)[0].verdict == "changes_requested"
+    assert booked(board) == served(model)
 
 
 @pytest.mark.parametrize("cli", ["copilot"], indirect=True)

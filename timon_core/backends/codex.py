@@ -37,6 +37,8 @@ class CodexDriver(LiveDriver):
             "allow_login_shell": False,  # A login shell would drop `timon` from the PATH.
             # A snapshot holds the mission's token, in a folder that every mission can read.
             "features.shell_snapshot": False,
+            # Or a steer would cut off the call in flight, which then is never reported.
+            "features.instant_interrupt": False,
             "features.unbounded_connection_retries": False,
             # From code mode, a call that blocks comes back after half a minute without its answer.
             "features.code_mode.direct_only_tool_namespaces": [

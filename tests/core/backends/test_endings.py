@@ -139,6 +139,13 @@ def test_turn_that_is_cut_off_keeps_its_session_and_its_use_even_with_exit_0(cli
     assert cut.spend.output_tokens >= 40
 
 
+def test_claudes_spend_limit_says_when_it_ends():
+    when = "usage limits. You will regain access on 2026-12-26 at 00:00 UTC."
+    lines = [line.replace("usage limits.", when) for line in recording("claude/err-spend")]
+
+    assert replay("claude/err-spend", lines).ending().retry_after == 7 * 3600 + 47 * 60 + 53
+
+
 def test_claude_reports_its_quota():
     gauges = ending("claude/rate-limit-event").quota
 

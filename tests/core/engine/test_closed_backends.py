@@ -89,3 +89,19 @@ def test_cli_is_found_in_the_folder_that_npm_names(tmp_path, monkeypatch):
 
     assert find_binary("copilot") == f"{tmp_path}/global/bin/copilot"
     assert find_binary("codex") is None
+
+
+@pytest.mark.parametrize(
+    ("program", "cure"),
+    [("no-such-agent", "Install the program"), ("sh", "Sign in to its program")],
+)
+def test_acp_agent_that_is_missing_or_signed_out_is_closed_with_a_cure(stage, program, cure):
+    refusal = json.dumps({"id": 1, "error": {"code": -32000, "message": "Authentication required"}})
+    (script := stage.folder / "agent.sh").write_text(f"read line; echo '{refusal}'")
+    stage.timon.backends.add("other", acp=f"{program} {script}")
+    id = stage.add(type="chore", backend="other")
+
+    (why,) = stage.run().left
+
+    assert (why.kind, stage.task(id).failures) == ("backend", 0)
+    assert cure in why.hint

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from timon_core.backends.live.acp_tools import ToolCall, Update
 from timon_core.backends.live.acp_usage import Meter
-from timon_core.backends.live.dialogue import Outside, RpcDialogue, Then, message_of
+from timon_core.backends.live.dialogue import Outside, RpcDialogue, Then, as_text, message_of
 from timon_core.backends.live.rights import Rights
 from timon_core.backends.streams import closure_of, price
 from timon_core.rules.errors import show, some
@@ -189,9 +189,7 @@ class AcpDialogue(RpcDialogue):
         self._prompt(*first, self.opening["prompt"])
 
     def _prompt(self, *parts: str) -> None:
-        text = "\n\n".join(filter(None, parts))
-        if text.lstrip().startswith(("/", "$")):  # It would run as a command of the agent's own.
-            text = f"Message:\n{text}"
+        text = as_text("\n\n".join(filter(None, parts)))
         self._meter.read(text)
         self._is_prompted = self._awaits_call = True
         self._has_answered = self._is_cancelled = False

@@ -56,13 +56,12 @@ class Meter:
         self._context = tokens * _CHARACTERS_IN_A_TOKEN or self._context
 
     def guess_call(self) -> None:
-        """It reads the whole context, of which the part that the last call read is cached."""
+        """It reads the whole context. So that a cap binds, none of that is taken to be cached."""
         self.calls += 1
         if self._tells_calls:
             return
         read = self._context // _CHARACTERS_IN_A_TOKEN
-        cached = min(read, self._guesses[-1].read) if self._guesses else 0
-        call = Call(model=self.model, read=read, written=self._take_written(), cache_read=cached)
+        call = Call(model=self.model, read=read, written=self._take_written())
         self._guesses += [call]
         self._guessed += (spend := spend_of_call(call))
         self._since_cost += spend.cost_usd or 0
@@ -109,7 +108,8 @@ class Meter:
         off = last.read - guess.read
         spend = spend_of_call(last) + Spend(0, guess.written)
         for number, call in enumerate(earlier):
-            read, cached = max(call.read + off, 0), max(call.cache_read + off * bool(number), 0)
+            read = max(call.read + off, 0)
+            cached = read * last.cache_read // last.read if number else 0
             spend += spend_of_call(evolve(call, read=read, cache_read=cached))
         self._settled_guesses |= bool(earlier)
         self._settle(spend)

@@ -1,14 +1,16 @@
 """Claude Code's stream of JSON, with its control requests."""
 
+import contextlib
 import itertools
 import re
 import uuid
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from attrs import evolve
 
-from timon_core.backends.live.dialogue import Dialogue, Outside
+from timon_core.backends.live.dialogue import Dialogue, Outside, as_text
 from timon_core.backends.streams import closure_of, count, price, text_of, tool_call
 from timon_core.rules.board.prices import Call, spend_of_call
 from timon_core.rules.missions.turns import EndingKind, Spend
@@ -113,7 +115,7 @@ class ClaudeDialogue(Dialogue):
             self.fail(said or "it gave no reason", self._closure, self._retry_after)
 
     def _say(self, text: str, key: str) -> None:
-        message = {"role": "user", "content": text}
+        message = {"role": "user", "content": as_text(text)}
         self.outside.send({"type": "user", "uuid": key, "message": message})
 
     def _control(self, subtype: str, **request: object) -> str:
@@ -191,6 +193,8 @@ class ClaudeDialogue(Dialogue):
         error, is_own = event.get("error"), event.get("parent_tool_use_id") is None
         if is_own:
             self._closure = _closure(event, text_of(said.get("content"))) if error else None
+            if self._closure and (reset := _reset_time(text_of(said.get("content")))):
+                self._retry_after = int((reset - self.outside.now()).total_seconds())
         match said:
             case {"id": str(id), "usage": dict()} if id not in self._seen and not error:
                 # A helper's call is not streamed, and its count of written tokens is a stand-in.
@@ -258,6 +262,13 @@ def _total(models: dict[str, Any], cost: object) -> Spend:
 def _closure(event: dict[str, Any], text: str) -> EndingKind | None:
     said = next((kind for words, kind in _SENTENCES.items() if re.search(words, text)), None)
     return said or _ERRORS.get(str(event["error"])) or closure_of(event.get("api_error_status"))
+
+
+def _reset_time(error: str) -> datetime | None:
+    if found := re.search(r"regain access on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC", error):
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(f"{found[1]}T{found[2]}Z")
+    return None
 
 
 def _joined(errors: object) -> str:

@@ -171,6 +171,11 @@ class RpcDialogue(Dialogue):
         return None
 
 
+def as_text(message: str) -> str:
+    """One that began with such a sign would run as a command of the CLI's own, such as `/clear`."""
+    return f"Message:\n{message}" if message.lstrip().startswith(("/", "$")) else message
+
+
 def message_of(error: object) -> str:
     match error:
         case {"message": str(text), "data": {"details": str(more)} | str(more)}:

@@ -1,6 +1,8 @@
 """The command that starts one turn of an agent."""
 
 import os
+import shlex
+import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -155,6 +157,11 @@ class Launcher:
 
 def binary_of(backend: Backend, settings: Settings) -> str | Ending:
     """The path of a built-in CLI, or how a turn ends without it. A command backend has none."""
+    if backend.acp and backend.command:
+        program = shlex.split(backend.command)[0]
+        in_its_folder = os.sep in program and not Path(program).is_absolute()
+        if not (in_its_folder or shutil.which(program)):
+            return Ending("missing", f"The program {program} was not found.")
     if backend.command is not None:
         return ""
     wanted = settings.binary(backend.name)

@@ -71,7 +71,8 @@ def _settle(session: Session, row: SpendRow) -> Ending:
             before=before,
         )
         ending = driver_for(backend).ending(output)
-        if job.is_interrupted() and exit.cause in ("stopped", "handed_back"):
+        # It may have given up by itself just before, as when its approval was refused.
+        if job.is_interrupted() and exit.cause != "lost" and ending.kind == "crashed":
             ending = attrs.evolve(ending, kind="interrupted", error=None)
         elif exit.cause != "exited" and ending.kind not in (*CLOSURES, "capped"):
             error = f"The agent {exit}. {job.tail()}".strip()

@@ -57,6 +57,11 @@ def tell_of_new_description(tx: Transaction, task: TaskRow) -> None:
         _tell(tx, mission, news)
 
 
+def check_verdict(tx: Transaction, verdict: str | None) -> None:
+    if verdict == "approved" and tx.caller.mission_id:
+        steering.check_approval(len(transcripts.urgent(tx.caller.mission_id)))
+
+
 def _listening(head: TaskRow) -> MissionRow | None:
     """Before its first turn, an agent finds all in its brief. A verdict cannot be taken back."""
     for task in (head, *head.steps()):

@@ -360,6 +360,7 @@ class Tasks(Area):
         arrival = proven_merge(self._session, id, merged_sha) if merged_sha else None
         with self._session.writing() as tx:
             row = _closable(tx, id, verdict, merged_sha)
+            steering.check_verdict(tx, verdict)
             if (commit_message or meant) and row.in_worktree and row.type != "review":
                 propose(row, commit_message, meant)
             task_status.take_over(tx, row)

@@ -86,6 +86,15 @@ def check_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], runni
         )
 
 
+def check_approval(unheard: int) -> None:
+    """A reviewer may have made up its mind in the very call during which a person wrote."""
+    if unheard:
+        raise Conflict(
+            "A person has written about this work, and you have not been given the message yet.",
+            "It comes next. Weigh it, then give your verdict again.",
+        )
+
+
 def check_room(head_id: int, earlier: int) -> None:
     if earlier >= MOST_OF_A_CHAIN:
         raise Conflict(

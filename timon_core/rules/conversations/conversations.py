@@ -22,7 +22,7 @@ MAX_DEPTH = 3
 MAX_SPAWNED = 50
 MAX_AT_ONCE = 20
 MAX_UNATTENDED = 50
-GO_ON = "A spending cap cut your last turn short. You may now go on from there."
+GO_ON = "A spending cap has cut this turn short. Once there is room, go on from there."
 _RECALLED = 60_000  # Characters.
 
 

@@ -43,13 +43,16 @@ def cure(backend: str, closure: Closure, pool: str | None = None) -> str:
         case "signed_out":
             who = "on each of its workers" if pool else "as the user who runs Timon"
             note = f" {WITHOUT_KEYRING[backend]}" if backend in WITHOUT_KEYRING else ""
-            return Hint("Sign in with `{}` {}, then run {}.{}", SIGN_IN[backend], who, reopen, note)
+            how = f"with `{SIGN_IN[backend]}`" if backend in SIGN_IN else "to its program"
+            return Hint("Sign in {} {}, then run {}.{}", how, who, reopen, note)
         case "no_credit":
             return Hint("Add credit to its account, then run {}.", reopen)
     return Hint("If it is open again already, run {}.", reopen)
 
 
 def how_to_install(backend: str) -> str:
+    if backend not in INSTALL:
+        return "Install the program that `timon backend list` shows for it, or add it anew."
     return (
         f"Install it with `{INSTALL[backend]}`, or give its path with "
         f"`timon config set host.binaries.{backend} PATH`."

@@ -86,7 +86,7 @@ def of_acp_agent(name: str, *, found: bool, users: Sequence[str]) -> Finding:
         status="failed" if users else "note",
         detail="Its program was not found.",
         switches_off=f"No agent can run on {name}.",
-        hint=f"Install it, or give its whole path with `timon backend add {name} --acp`.",
+        hint=f"Install it, or give its whole path with `timon backend add {name} --acp PATH`.",
     )
 
 
