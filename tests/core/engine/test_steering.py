@@ -34,7 +34,7 @@ def test_command_is_interrupted_and_goes_on_and_every_later_brief_has_the_messag
 
 
 def test_new_description_reaches_the_running_agent(stage):
-    id = at_work(stage)
+    id = at_work(stage, f"trap 'exit 0' TERM; {WAITS_ONCE}")
 
     stage.timon.tasks.update(id, description="Use tabs.")
     stage.run()

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any, get_args
 
 from attrs import evolve
 
 from timon_core.backends import old_logs
 from timon_core.backends.driver import Output
-from timon_core.backends.streams import count, event_of, price
+from timon_core.backends.streams import count, event_of, price, time_of
 from timon_core.rules.missions.turns import Ending, EndingKind, Entry, EntryKind, Spend
 from timon_core.rules.team.agents import Gauge
 from timon_core.rules.values import clip
@@ -76,5 +75,6 @@ def _spend(event: dict[str, Any]) -> Spend:
 def _gauges(gauges: list[Any]) -> Iterator[Gauge]:
     for each in gauges:
         match each:
-            case [str(name), int(used) | float(used), int(at)] if 0 < at < 2**35 and used < 10**5:
-                yield Gauge(name=name, used_percent=used, resets_at=datetime.fromtimestamp(at, UTC))
+            case [str(name), int(used) | float(used), at] if used < 10**5:
+                if resets := time_of(at):
+                    yield Gauge(name=name, used_percent=used, resets_at=resets)

@@ -72,7 +72,8 @@ def _settle(session: Session, row: SpendRow) -> Ending:
         )
         ending = driver_for(backend).ending(output)
         # It may have given up by itself just before, as when its approval was refused.
-        if job.is_interrupted() and exit.cause != "lost" and ending.kind == "crashed":
+        gave_up = exit.cause == "exited" and ending.kind == "crashed"
+        if job.is_interrupted() and (gave_up or exit.cause in ("stopped", "handed_back")):
             ending = attrs.evolve(ending, kind="interrupted", error=None)
         elif exit.cause != "exited" and ending.kind not in (*CLOSURES, "capped"):
             error = f"The agent {exit}. {job.tail()}".strip()
