@@ -12,18 +12,17 @@ def start(stage, script):
     return id
 
 
+def with_cost(id):
+    return ["usage"], ["report"], ["budget", "chain", "get", id], ["mission", "summarize", 1]
+
+
 def test_running_cost_shows_and_is_marked_as_an_estimate_everywhere(cli, stage):
     id = start(stage, call_of("gpt-4o", read=1_000_000, written=100_000))
     stage.tick_until(lambda: stage.timon.budgets.usage().total.cost_usd)
 
     assert "So far: $3.50 (estimated)" in cli.text("status")
     assert "$3.50 (estimated)" in cli.text("board", "column", "--status", "IN_PROGRESS")
-    for words in (
-        ["usage"],
-        ["report"],
-        ["budget", "chain", "get", id],
-        ["mission", "summarize", 1],
-    ):
+    for words in with_cost(id):
         text = cli.text(*words)
         assert "$3.50 (estimated)" in text, words
         assert "at list prices" in text, words
@@ -36,12 +35,7 @@ def test_model_with_no_price_is_named_and_shown_in_tokens(cli, stage):
     stage.query("UPDATE spend SET cost_usd = NULL, estimated = 0, unpriced = 'homegrown'")
 
     assert "So far: 5,040 tokens (unpriced)" in cli.text("status")
-    for words in (
-        ["usage"],
-        ["report"],
-        ["budget", "chain", "get", id],
-        ["mission", "summarize", 1],
-    ):
+    for words in with_cost(id):
         text = cli.text(*words)
         assert re.search(r"  unpriced\b", text), words
         assert "No price is known for homegrown." in text, words

@@ -1,6 +1,5 @@
 """A dialogue with no bridge around it, as for playing it what a CLI once said."""
 
-import importlib
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Output, Turn
 from timon_core.backends.live import events
+from timon_core.backends.live.dialogue import dialogue_for
 from timon_core.backends.streams import event_of
 from timon_core.rules.missions.live_turns import Allowance
 from timon_core.rules.team.agents import Backend, Trust
@@ -35,9 +35,7 @@ class Desk:
             live = live or invocation(backend, Path(folder), **fields).live
         self.allowance, self._now, self._driver = allowance or Allowance(), now, driver_for(backend)
         self.sent, self.spool, self.shown, self.booked, self.messages_heard = [], [], [], [], []
-        module = importlib.import_module(f"timon_core.backends.live.{live.dialogue}")
-        kind = getattr(module, f"{live.dialogue.title()}Dialogue")
-        self.dialogue = kind({**live.opening, "before": dict(before)}, self)
+        self.dialogue = dialogue_for(live.dialogue, {**live.opening, "before": dict(before)}, self)
 
     def play(self, lines):
         self.dialogue.begin()

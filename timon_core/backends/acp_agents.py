@@ -1,6 +1,5 @@
 """What the protocol leaves open, for the ACP agents that Timon knows."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -68,10 +67,7 @@ class Copilot(Agent):
         return copilot_needs.needs(env)
 
     def start(self, argv: list[str], turn: Turn) -> Start:
-        servers = {
-            name: {"timeout": TOOL_TIMEOUT_MS, "tools": ["*"], **server}
-            for name, server in turn.mcp_servers.items()
-        }
+        servers = copilot.servers_of(turn)
         config = write_file(turn.folder / "mcp.json", {"mcpServers": servers})
         argv = [*argv, "--no-auto-update", "--no-ask-user", "--disable-builtin-mcps"]
         argv += [f"--additional-mcp-config=@{config}", *_model_flag(turn)]
@@ -79,7 +75,7 @@ class Copilot(Agent):
         argv += [f"--add-dir={folder}" for folder in turn.readable]
         if hidden := copilot.hidden_tools(turn):
             argv += [f"--excluded-tools={','.join(hidden)}"]
-        env = {name: value for name, value in turn.env.items() if name != "COPILOT_ALLOW_ALL"}
+        env = copilot.environment_of(turn)
         return copilot.with_own_folder(argv) if turn.confined else argv, env
 
 
@@ -107,8 +103,7 @@ class Opencode(Agent):
             config["model"] = turn.model
         if not (turn.model or "").startswith("opencode/"):  # It falls back on its hosted models.
             config["disabled_providers"] = ["opencode"]
-        env = {"OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS": str(TOOL_TIMEOUT_MS), **turn.env}
-        return argv, {**env, "OPENCODE_CONFIG_CONTENT": json.dumps(config)}
+        return argv, opencode.environment_of(turn, config)
 
 
 class Gemini(Agent):

@@ -65,8 +65,7 @@ class CopilotDriver(LiveDriver):
 
     def invocation(self, turn: Turn) -> Invocation:
         rights = Rights.of_turn(turn)
-        # An inherited COPILOT_ALLOW_ALL would lift every limit.
-        env = {name: value for name, value in turn.env.items() if name != "COPILOT_ALLOW_ALL"}
+        env = environment_of(turn)
         provider = _provider(env)
         session = {
             "sessionId": turn.resume or str(uuid.uuid4()),
@@ -75,10 +74,7 @@ class CopilotDriver(LiveDriver):
             "additionalDirectories": [*map(str, turn.readable)],
             "model": turn.model or env.get("COPILOT_MODEL") or provider.get("modelId") or "auto",
             "systemMessage": {"content": instructions_of(turn, rights.policy.rules or ())},
-            "mcpServers": {
-                name: {"timeout": TOOL_TIMEOUT_MS, "tools": ["*"], **server}
-                for name, server in turn.mcp_servers.items()
-            },
+            "mcpServers": servers_of(turn),
             "disabledMcpServers": ["github-mcp-server"],
             "envValueMode": "direct",
             "enableConfigDiscovery": True,
@@ -93,6 +89,18 @@ class CopilotDriver(LiveDriver):
         opening = {"prompt": turn.prompt, "resumes": bool(turn.resume), "session": session}
         live = Live("copilot", {**opening, "rights": rights.stored()})
         return Invocation(with_own_folder(argv) if turn.confined else argv, env, "", live=live)
+
+
+def environment_of(turn: Turn) -> dict[str, str]:
+    """An inherited COPILOT_ALLOW_ALL would lift every limit."""
+    return {name: value for name, value in turn.env.items() if name != "COPILOT_ALLOW_ALL"}
+
+
+def servers_of(turn: Turn) -> dict[str, Any]:
+    return {
+        name: {"timeout": TOOL_TIMEOUT_MS, "tools": ["*"], **server}
+        for name, server in turn.mcp_servers.items()
+    }
 
 
 def with_own_folder(argv: list[str]) -> list[str]:

@@ -56,16 +56,19 @@ class OpencodeDriver(LiveDriver):
             config["disabled_providers"] = ["opencode"]
         argv = [turn.binary, "serve", "--hostname=127.0.0.1", "--port=0"]
         env = {
-            "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS": str(TOOL_TIMEOUT_MS),
-            **turn.env,
+            **environment_of(turn, config),
             "OPENCODE_SERVER_USERNAME": "timon",
             "OPENCODE_SERVER_PASSWORD": (password := secrets.token_urlsafe()),
-            _CONFIG: json.dumps(config),
         }
         opening = {"prompt": turn.prompt, "resume": turn.resume, "message": message}
         opening["login"] = f"timon:{password}"
         live = Live("opencode", opening, starts_alone=not turn.confined)
         return Invocation(argv, env, "", live=live)
+
+
+def environment_of(turn: Turn, config: Mapping[str, Any]) -> dict[str, str]:
+    patience = {"OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS": str(TOOL_TIMEOUT_MS)}
+    return {**patience, **turn.env, _CONFIG: json.dumps(config)}
 
 
 def config_of(turn: Turn) -> dict[str, Any]:

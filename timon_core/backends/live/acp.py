@@ -11,7 +11,14 @@ from pydantic import BaseModel, ValidationError
 
 from timon_core.backends.live.acp_tools import ToolCall, Update
 from timon_core.backends.live.acp_usage import Meter
-from timon_core.backends.live.dialogue import Outside, RpcDialogue, Then, as_text, message_of
+from timon_core.backends.live.dialogue import (
+    Outside,
+    RpcDialogue,
+    Then,
+    as_text,
+    kind_said,
+    message_of,
+)
 from timon_core.backends.live.rights import Rights
 from timon_core.backends.streams import closure_of, price
 from timon_core.rules.errors import show, some
@@ -387,9 +394,8 @@ def _code_of(error: Any) -> object:
 def _kind_of(error: Any) -> EndingKind | None:
     if (code := _code_of(error)) == _AUTH_REQUIRED:
         return "signed_out"
-    message = message_of(error).lower()
-    said = (kind for words, kind in _SENTENCES.items() if re.search(words, message))
-    return next(said, None) or closure_of(code)  # Gemini CLI's code is the HTTP status.
+    said = kind_said(message_of(error).lower(), _SENTENCES)
+    return said or closure_of(code)  # Gemini CLI's code is the HTTP status.
 
 
 def _model_option(options: list[Any] | None) -> schema.SessionConfigOptionSelect | None:

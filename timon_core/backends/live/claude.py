@@ -10,7 +10,7 @@ from typing import Any
 
 from attrs import evolve
 
-from timon_core.backends.live.dialogue import Dialogue, Outside, as_text
+from timon_core.backends.live.dialogue import Dialogue, Outside, as_text, kind_said
 from timon_core.backends.streams import closure_of, count, price, text_of, tool_call
 from timon_core.rules.board.prices import Call, spend_of_call
 from timon_core.rules.missions.turns import EndingKind, Spend
@@ -260,7 +260,7 @@ def _total(models: dict[str, Any], cost: object) -> Spend:
 
 
 def _closure(event: dict[str, Any], text: str) -> EndingKind | None:
-    said = next((kind for words, kind in _SENTENCES.items() if re.search(words, text)), None)
+    said = kind_said(text, _SENTENCES)
     return said or _ERRORS.get(str(event["error"])) or closure_of(event.get("api_error_status"))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
-from timon_core.backends.live.dialogue import Outside, RpcDialogue, message_of
+from timon_core.backends.live.dialogue import Outside, RpcDialogue, kind_said, message_of
 from timon_core.backends.streams import closure_of, count, text_of, tool_call
 from timon_core.rules.board.prices import Call
 from timon_core.rules.missions.turns import EndingKind
@@ -191,7 +191,7 @@ class CodexDialogue(RpcDialogue):
         if status := _STATUS.match(message):
             kind: EndingKind | None = closure_of(int(status[1]))
         else:
-            kind = next((_SENTENCES[each] for each in _SENTENCES if re.search(each, message)), None)
+            kind = kind_said(message, _SENTENCES)
         code = error.get("codexErrorInfo") if isinstance(error, dict) else None
         reset = _reset_time(message, now.astimezone())
         self.log("error", message)

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
-from timon_core.backends.live.dialogue import Outside, RpcDialogue, message_of
+from timon_core.backends.live.dialogue import Outside, RpcDialogue, kind_said, message_of
 from timon_core.backends.live.rights import Rights
 from timon_core.backends.streams import closure_of, count, text_of, tool_call
 from timon_core.rules.board.prices import Call
@@ -192,8 +192,7 @@ class CopilotDialogue(RpcDialogue):
 
 
 def _kind_of(error: Any) -> EndingKind | None:
-    message = message_of(error)
-    said = next((kind for words, kind in _SENTENCES.items() if re.search(words, message)), None)
+    said = kind_said(message_of(error), _SENTENCES)
     match error:
         case {"errorType": "query"} if error.get("statusCode") is None:  # No answer came at all.
             return said or "unavailable"

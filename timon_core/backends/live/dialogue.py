@@ -1,6 +1,8 @@
 """What every protocol's dialogue shares. A dialogue does no input or output of its own."""
 
+import importlib
 import itertools
+import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any, ClassVar, Literal, Protocol
@@ -169,6 +171,17 @@ class RpcDialogue(Dialogue):
     def answer_to(self, method: str, params: Any) -> Mapping[str, Any] | None:
         """The result for a request of the CLI's. None refuses it."""
         return None
+
+
+def dialogue_for(name: str, opening: Mapping[str, Any], outside: Outside) -> Dialogue:
+    module = importlib.import_module(f"{__package__}.{name}")
+    dialogue: Dialogue = getattr(module, f"{name.title()}Dialogue")(opening, outside)
+    return dialogue
+
+
+def kind_said(error: str, sentences: Mapping[str, EndingKind]) -> EndingKind | None:
+    """That of the first pattern that the error has."""
+    return next((kind for words, kind in sentences.items() if re.search(words, error)), None)
 
 
 def as_text(message: str) -> str:

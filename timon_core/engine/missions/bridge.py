@@ -5,7 +5,6 @@ and passes on messages.
 """
 
 import contextlib
-import importlib
 import json
 import math
 import os
@@ -21,7 +20,7 @@ from typing import Any, NoReturn
 import attrs
 
 from timon_core.backends.live import events
-from timon_core.backends.live.dialogue import Dialogue
+from timon_core.backends.live.dialogue import dialogue_for
 from timon_core.backends.streams import event_of
 from timon_core.foundation.callers import Local
 from timon_core.foundation.session import Session
@@ -53,10 +52,8 @@ class Bridge:
         self._partial = self._shown = ""
         self._shown_at = self._told_at = 0.0
         self._is_told_to_stop = False
-        name, opening = order["dialogue"], order["opening"]
-        module = importlib.import_module(f"timon_core.backends.live.{name}")
-        opening = {**opening, "before": attrs.asdict(self._orders.before)}
-        self._dialogue: Dialogue = getattr(module, f"{name.title()}Dialogue")(opening, self)
+        opening = {**order["opening"], "before": attrs.asdict(self._orders.before)}
+        self._dialogue = dialogue_for(order["dialogue"], opening, self)
         from_cli, to_cli, *self._start_lock = descriptors
         if (kind := self._dialogue.channel) == "http":
             self._channel: Lines = Http(from_cli, to_cli, self._job, opening["login"])

@@ -17,12 +17,8 @@ from timon_core.store.team.backends import backend_named
 
 def steer(tx: Transaction, task: TaskRow, text: str) -> Steered:
     head = task.head()
-    chain, mission = [head, *head.steps()], _listening(head)
-    steering.check_heard(
-        task_records(chain),
-        awaits_next_step=[each.id for each in chain if each.follow_up],
-        running=mission is not None,
-    )
+    mission = _listening(head)
+    steering.check_heard(head.id, heard=_is_heard(head, mission))
     steering.check_room(head.id, len(steers_of(head.id)))
     mode_limits.lower_task(tx, head)
     SteerRow.create(task_id=head.id, author=tx.caller.name, at=tx.now, text=text)
@@ -36,12 +32,7 @@ def steer(tx: Transaction, task: TaskRow, text: str) -> Steered:
 
 def steering_of(task: TaskRow) -> Steering:
     head = task.head()
-    chain, steers = [head, *head.steps()], steers_of(head.id)
-    heard = steering.is_heard(
-        task_records(chain),
-        awaits_next_step=[each.id for each in chain if each.follow_up],
-        running=_listening(head) is not None,
-    )
+    steers, heard = steers_of(head.id), _is_heard(head, _listening(head))
     return Steering(steers=tuple(steers), open=heard and len(steers) < steering.MOST_OF_A_CHAIN)
 
 
@@ -60,6 +51,15 @@ def tell_of_new_description(tx: Transaction, task: TaskRow) -> None:
 def check_verdict(tx: Transaction, verdict: str | None) -> None:
     if verdict == "approved" and tx.caller.mission_id:
         steering.check_approval(len(transcripts.urgent(tx.caller.mission_id)))
+
+
+def _is_heard(head: TaskRow, listening: MissionRow | None) -> bool:
+    chain = [head, *head.steps()]
+    return steering.is_heard(
+        task_records(chain),
+        awaits_next_step=[each.id for each in chain if each.follow_up],
+        running=listening is not None,
+    )
 
 
 def _listening(head: TaskRow) -> MissionRow | None:

@@ -77,12 +77,11 @@ def is_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], running:
     return running or any(map(leads_to_a_turn, chain))
 
 
-def check_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], running: bool) -> None:
-    head = chain[0]
-    if not is_heard(chain, awaits_next_step=awaits_next_step, running=running):
+def check_heard(head_id: int, *, heard: bool) -> None:
+    if not heard:
         raise Conflict(
-            f"No agent has a turn to come on task #{head.id}, so none would hear this.",
-            Hint("See {}. For more work, add a task.", action("tasks.why", id=head.id)),
+            f"No agent has a turn to come on task #{head_id}, so none would hear this.",
+            Hint("See {}. For more work, add a task.", action("tasks.why", id=head_id)),
         )
 
 
