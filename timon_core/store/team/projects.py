@@ -38,6 +38,7 @@ class ProjectRow(Row):
     protect_globs = JsonField[list[str]](default=list)
     check = peewee.TextField(null=True)
     setup = peewee.TextField(null=True)
+    preview = peewee.TextField(null=True)
     copy_globs = JsonField[list[str]](default=list)
     keep_globs = JsonField[list[str]](default=list)
     pass_env = JsonField[list[str]](default=list)
