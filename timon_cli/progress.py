@@ -23,6 +23,7 @@ _STYLES: dict[str, Style] = {
     "base.failing": "red",
     "task.dropped": "red",
     "task.awaiting_approval": "yellow",
+    "task.cancelled": "yellow",
     "batch.failed": "yellow",
     "check.flaky": "yellow",
     "merge.conflict": "yellow",

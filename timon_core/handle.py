@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from timon_core.operations.conversations.messages import Messages
     from timon_core.operations.conversations.missions import Missions
     from timon_core.operations.conversations.notifications import Notifications
+    from timon_core.operations.delivery.reviews import Reviews
     from timon_core.operations.delivery.rounds import Rounds
     from timon_core.operations.delivery.worktrees import Worktrees
     from timon_core.operations.screen.files import Files
@@ -125,6 +126,7 @@ class Timon:
     budgets: "_Area[Budgets]" = _Area("board")
     transfer: "_Area[Transfer]" = _Area("board")
     worktrees: "_Area[Worktrees]" = _Area("delivery")
+    reviews: "_Area[Reviews]" = _Area("delivery")
     rounds: "_Area[Rounds]" = _Area("delivery")
     projects: "_Area[Projects]" = _Area("team")
     workspaces: "_Area[Workspaces]" = _Area("team")

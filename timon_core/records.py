@@ -36,7 +36,9 @@ from timon_core.rules.automation.workflows.drafts import (
 from timon_core.rules.automation.workflows.runs import NodeVisit, WorkflowRun, WorkflowRunSummary
 from timon_core.rules.automation.workflows.validation import WorkflowProblem
 from timon_core.rules.board.attachments import Attachment, File, NewFile
+from timon_core.rules.board.attempts import Attempt
 from timon_core.rules.board.budgets import Budget, Cap
+from timon_core.rules.board.halts import TakenOver
 from timon_core.rules.board.ideas import Idea, IdeaCount
 from timon_core.rules.board.kanban import Column, Graph, Neighbour, Tile
 from timon_core.rules.board.model_choice import Pick, Plan, ProjectRole, SeriesChoice
@@ -73,9 +75,11 @@ from timon_core.rules.conversations.notifications import Forwarding
 from timon_core.rules.conversations.returns import Return
 from timon_core.rules.delivery.chains import Landing, Worktree
 from timon_core.rules.delivery.check_runs import CheckRecord
+from timon_core.rules.delivery.comments import Comment, CommentReply
 from timon_core.rules.delivery.diffs import Diff, FileDiff
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.delivery.remotes import Distance
+from timon_core.rules.delivery.reviews import LastCheck, Review, RoundReport, Seen
 from timon_core.rules.missions.turns import Entry, Log, Mission
 from timon_core.rules.screen.catalog import Content, ContentKind, Widget
 from timon_core.rules.screen.columns import ChatColumn, ColumnChange, ColumnTab
@@ -110,6 +114,7 @@ __all__ = [
     "AgentMemory",
     "AgentUsage",
     "Attachment",
+    "Attempt",
     "AuditEntry",
     "Awaited",
     "Backend",
@@ -130,6 +135,8 @@ __all__ = [
     "Column",
     "ColumnChange",
     "ColumnTab",
+    "Comment",
+    "CommentReply",
     "Content",
     "ContentKind",
     "Counts",
@@ -165,6 +172,7 @@ __all__ = [
     "IslandLimits",
     "IslandTab",
     "Landing",
+    "LastCheck",
     "Log",
     "ManualPage",
     "Match",
@@ -207,7 +215,9 @@ __all__ = [
     "Restored",
     "Return",
     "Revealed",
+    "Review",
     "RoleModel",
+    "RoundReport",
     "Route",
     "Routine",
     "Rule",
@@ -216,6 +226,7 @@ __all__ = [
     "SavedLayout",
     "ScopeStopped",
     "Secret",
+    "Seen",
     "SeriesChoice",
     "Setting",
     "SetupStatus",
@@ -230,6 +241,7 @@ __all__ = [
     "Stopped",
     "Suggestion",
     "Summary",
+    "TakenOver",
     "Task",
     "TaskUsage",
     "Terminal",

@@ -2,7 +2,7 @@
 
 from timon_core.rules.conversations.conversations import Work
 
-_TASK = {"kanban_get", "kanban_mark_as_done", "kanban_mark_as_failed"}
+_TASK = {"kanban_get", "kanban_mark_as_done", "kanban_mark_as_failed", "kanban_comment"}
 _MANUAL = {"docs_search", "docs_read"}
 _CONVERSATION = {
     *("kanban_add", "kanban_get", "kanban_list", "kanban_update", "kanban_why", "kanban_log"),

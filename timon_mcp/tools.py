@@ -30,6 +30,8 @@ _ADDITIVE_VERBS = {
     "create",
     "demo_create",
     "add",
+    "comment",
+    "follow_up",
     "promote",
     "done",
     "land",

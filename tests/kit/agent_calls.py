@@ -29,6 +29,8 @@ def waiting_process(folder):
 
 def call(home, token, operation, id, *words):
     arguments = dict(word.split("=", 1) for word in words) | {"id": int(id)}
+    for name in arguments.keys() & {"line", "reply_to", "attempt"}:
+        arguments[name] = int(arguments[name])
     if "meant" in arguments:
         arguments["meant"] = arguments["meant"].split(",")
     with Timon.open(home) as timon:

@@ -17,6 +17,8 @@ call_directly() {{ {python} -P -c '
 import sys
 from timon_core import Timon, TimonError
 arguments = dict(word.split("=", 1) for word in sys.argv[3:]) | {{"id": int(sys.argv[2])}}
+for name in arguments.keys() & {{"line", "reply_to", "attempt"}}:
+    arguments[name] = int(arguments[name])
 if "meant" in arguments:
     arguments["meant"] = arguments["meant"].split(",")
 try:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 # The tasks that the world starts with, in the project acme, and then those that `common` creates.
 LANDED, REVIEW, MERGE, UNCHANGED, HELD = range(1, 6)
-FIRST, SECOND, CHORE, SPARE = range(8, 12)
+TRIED = 8  # Its two attempts wait for a pick.
+FIRST, SECOND, CHORE, SPARE = range(13, 17)
 MISSING = 999
 REPO = "<the repository's folder>"
 CALENDAR = "<the path of an iCalendar file>"

@@ -15,6 +15,7 @@ from timon_core.records import Denial
 if TYPE_CHECKING:
     from timon_core import Timon
     from timon_core.records import (
+        Attempt,
         Counts,
         Deleted,
         Flag,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     )
 
 _STATUS: dict[str, Style] = {"IN_PROGRESS": "cyan", "BLOCKED": "red"}
+_ATTEMPT: dict[str, Style] = {"passed": "green", "picked": "green", "failed": "red"}
 _LANDING: dict[str, Style] = {"landed": "green", "refused": "red"}
 _ENTRY: dict[str, Style] = {
     "tool": "cyan",
@@ -66,6 +68,8 @@ def details(timon: Timon, task: Task) -> None:
             "priority": task.priority,
             "project": task.project,
             "step_of": task.chain_id and f"#{task.chain_id}",
+            "attempt_of": task.attempt_of and f"#{task.attempt_of}",
+            "approval": task.approval,
             "depends_on": [f"#{id}" for id in task.depends_on],
             "needed_by": [f"#{id}" for id in task.needed_by],
             "chain_of": task.chain_size or None,
@@ -102,20 +106,47 @@ def details(timon: Timon, task: Task) -> None:
     if task.attachments:
         layout.heading("Attachments")
         layout.table([*map(attachments.row, task.attachments)], indent="  ")
+    attempts(task.attempts)
     flags(task.flags)
     if task.delivery == "unverified" or not task.merged_sha:
         say()
-        _standing(timon.tasks.why(task.id))
+        standing(timon.tasks.why(task.id))
+
+
+def attempts(found: Sequence[Attempt]) -> None:
+    if not found:
+        return
+    layout.heading("Attempts")
+    rows: list[dict[str, object]] = [
+        {
+            "attempt": each.number,
+            "state": Styled(each.state, _ATTEMPT.get(each.state, "plain")),
+            "on": ":".join(filter(None, (each.backend, each.model))),
+            "flags": [flag.code for flag in each.flags],
+            "diff": each.task_id and f"timon task diff {each.task_id}",
+            "kept_as": each.ref,
+        }
+        for each in found
+    ]
+    layout.table(rows, indent="  ")
+    for each in found:
+        if (
+            said := each.reason
+            or (each.findings and gist(each.task_id or 0, each.findings))
+            or each.summary
+        ):
+            layout.paragraph(said.strip(), lead=Styled(f"  {each.number}: ", "dim"))
 
 
 def created(timon: Timon, task: Task) -> None:
     where = f" in {task.project}" if task.project else ""
     layout.paragraph(f"Created #{task.id}{where}: {task.title}", style="bold")
-    _standing(timon.tasks.why(task.id))
+    standing(timon.tasks.why(task.id))
 
 
 def changed(_: Timon, task: Task) -> None:
-    delivery: list[str | Styled] = [", ", _delivery(task)] if task.delivery else []
+    adds = task.delivery not in (None, "cancelled")
+    delivery: list[str | Styled] = [", ", _delivery(task)] if adds else []
     say(Styled(f"#{task.id}", "bold"), " is ", _status(task), *delivery, f": {task.title}")
 
 
@@ -143,7 +174,7 @@ def deleted(_: Timon, result: Deleted) -> None:
 
 def why(_: Timon, answer: Why) -> None:
     _title(answer.task_id, answer.title)
-    _standing(answer)
+    standing(answer)
     flags(answer.flags)
     if answer.plan:
         models.plan(answer.plan)
@@ -222,7 +253,7 @@ def _title(id: int, title: str) -> None:
     layout.paragraph(title, lead=Styled(f"#{id} ", "bold"), style="bold")
 
 
-def _standing(answer: Why) -> None:
+def standing(answer: Why) -> None:
     layout.paragraph(answer.reason)
     layout.paragraph(answer.hint)
 

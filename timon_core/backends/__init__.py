@@ -17,6 +17,10 @@ def driver_for(backend: Backend) -> Driver:
         return AcpDriver(backend.name, backend.command)
     if backend.command is not None:
         return CommandDriver(backend.command)
-    module = importlib.import_module(f"timon_core.backends.{backend.name}")
-    driver: Driver = getattr(module, f"{backend.name.title()}Driver")()
+    return driver_named(backend.name)
+
+
+def driver_named(built_in: str) -> Driver:
+    module = importlib.import_module(f"timon_core.backends.{built_in}")
+    driver: Driver = getattr(module, f"{built_in.title()}Driver")()
     return driver

@@ -7,6 +7,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
+from timon_core.operations.delivery import picking
 from timon_core.operations.missions import transcripts
 from timon_core.operations.team.agent_fields import hire
 from timon_core.rules.access.escalation import lowest
@@ -20,7 +21,9 @@ from timon_core.store.team.agents import AgentRow
 def dispatch(session: Session) -> None:
     with session.writing() as tx:
         while task := (live_work := LiveWork(tx)).next_to_start():
-            if not needs_an_agent(task):
+            if task.undecided and not live_work.wait_of(task):
+                picking.proceed(tx, task)
+            elif not needs_an_agent(task):
                 task_status.start(tx, task, f"is at the gate: {task.title}")
             elif spent := live_work.totals.spent_for(task):
                 tell_of_caps(tx, task, spent)

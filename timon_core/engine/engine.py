@@ -158,7 +158,11 @@ class _Progress:
         for id in self._ended:
             with contextlib.suppress(NotFound):
                 tasks.append(self._tasks.get(id))
-        heads = [task for task in tasks if task.chain_id is None and task.status == "DONE"]
+        heads = [
+            task
+            for task in tasks
+            if not (task.chain_id or task.attempt_of) and task.status == "DONE"
+        ]
         return RunSummary(
             landed=tuple(task for task in heads if task.delivery == "landed"),
             finished=tuple(

@@ -8,41 +8,16 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow
 from timon_core.host.folders import remove_folder
 from timon_core.operations.access.backups import Backups
-from timon_core.operations.board import task_status
-from timon_core.operations.delivery.worktree_lifecycle import close_worktree, sole_use
 from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import job_of
-from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery.chains import candidate_ref
-from timon_core.rules.errors import Conflict, StorageFailed, Unavailable
+from timon_core.rules.errors import StorageFailed
 from timon_core.store.automation.triggers import FiringRow
 from timon_core.store.board.tasks import IS_OPEN, TaskRow
 from timon_core.store.delivery.check_runs import CheckRunRow
-from timon_core.store.delivery.landings import what_is_spent
-from timon_core.store.delivery.worktrees import worktree_of
 from timon_core.store.missions.missions import MissionRow, RunRow
 from timon_core.store.missions.sessions import in_session
 
 KEEP_RECEIPTS = timedelta(days=7)
-
-
-def clean_up(session: Session, head_id: int) -> None:
-    """Remove a finished chain's worktree and branch. When in doubt, keep them and say so."""
-    with sole_use(session, head_id):
-        with session.reading():
-            row, head = worktree_of(head_id), TaskRow.by_id(head_id)
-            with_branch, landed = what_is_spent(head)
-            project = head.project()
-        if row is None or row.state != "spent":
-            return
-        try:
-            repository_of(session.home, project).git("update-ref", "-d", candidate_ref(head_id))
-            close_worktree(session, head_id, with_branch=with_branch, landed=landed)
-        except (Conflict, Unavailable, OSError) as error:
-            with session.writing() as tx:
-                row.change(state="kept", problem=str(error))
-                news = f"keeps its worktree: {error} Then run `timon worktree dispose {head_id}`."
-                task_status.announce(tx, TaskRow.by_id(head_id), "worktree.kept", news)
 
 
 def back_up_if_due(session: Session) -> None:

@@ -28,6 +28,7 @@ from timon_core.host.missions.fork_server import FORK_SERVER
 from timon_core.host.missions.shell import install_launcher
 from timon_core.host.team.chromium import Chromium
 from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.delivery import worktree_lifecycle
 from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import end_run, job_of, supervise
 from timon_core.operations.team import browsers, confinement
@@ -115,7 +116,7 @@ class Loop:
             self._threads.submit(gate, partial(work_gate, self._session, self._url, gate))
         live_chains = {task.head_id for task in live_work.tasks.values()}
         for head_id in {*live_work.spent_worktrees} - occupied - live_chains:
-            clean_up = partial(housekeeping.clean_up, self._session, head_id)
+            clean_up = partial(worktree_lifecycle.clean_up, self._session, head_id)
             self._threads.submit(head_id, clean_up, live_work.spent_worktrees[head_id])
         if any(each.request.exists() for each in Chromium.all(self._session.home)):
             self._threads.submit("browsers", partial(browsers.launch_asked, self._session))

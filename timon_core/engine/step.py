@@ -5,7 +5,7 @@ step is played again from its top when the process has ended, by this engine or 
 takes its decisions from stored facts, and a process is started once under its key.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -45,6 +45,12 @@ class Step:
         self.task_id = task_id
         self.url = url
         self._attempt = attempt
+        self._others: list[Step] = []
+
+    def along_with(self, others: Iterable["Step"]) -> "Step":
+        """It is also overtaken when one of these is."""
+        self._others = [*others]
+        return self
 
     @contextmanager
     def reading(self) -> Iterator[tuple[Transaction, TaskRow]]:
@@ -60,6 +66,8 @@ class Step:
         task = TaskRow.find(id=self.task_id, attempt=self._attempt)
         if task is None:
             raise Overtaken
+        for other in self._others:
+            other._task()
         return task
 
     def environment(

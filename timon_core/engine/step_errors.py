@@ -18,4 +18,4 @@ def block_for(step: Step, error: Exception) -> None:
         if task.head().merged_sha is None:
             task_status.block(tx, task, str(error) or repr(error))
         else:
-            task_status.take_over(tx, task)
+            task_status.overtake(tx, task)

@@ -12,6 +12,7 @@ from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import script_command
 from timon_core.operations.board import task_status
+from timon_core.operations.board.chain_stop import at_work_on
 from timon_core.operations.delivery.worktree_lifecycle import open_worktree, tell_of_unapproved
 from timon_core.rules.delivery import remotes
 from timon_core.rules.delivery.chains import Arrival, Hold, branch_of
@@ -82,10 +83,13 @@ def _needs_publishing_again(repository: Repository, branch: str, commit: str) ->
 
 def _put_on_branch(step: Step, head_id: int, commit: str) -> None:
     """A reviewer may have committed beyond what it approved, and a group has no branch yet."""
-    work = open_worktree(step.session, head_id)
-    if work.tip() != commit and (rescued := work.reset_to(commit, head_id)):
-        with step.writing() as (tx, task):
-            tell_of_unapproved(tx, task, rescued)
+    with at_work_on(step.home, head_id):
+        with step.reading():  # A person may have taken the worktree over by now.
+            pass
+        work = open_worktree(step.session, head_id)
+        if work.tip() != commit and (rescued := work.reset_to(commit, head_id)):
+            with step.writing() as (tx, task):
+                tell_of_unapproved(tx, task, rescued)
 
 
 def _run(step: Step, project: ProjectRow, repository: Repository, commit: str) -> Hold | str | None:

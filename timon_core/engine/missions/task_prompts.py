@@ -36,7 +36,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         rounds = earlier_work.rounds_in(steps, row)
         needs, closed = earlier_work.dependencies_of(row) if needs_past else ([], [])
         other_side = entry_of(row.id).other_side if row.type == "merge" else None
-        steers = steers_of(head.id)
+        steers = [each for id in sorted({row.budget_id, head.id}) for each in steers_of(id)]
         heard = conversations.spoken(transcripts.heard_in_turn(mission))
 
     conflicts: list[str] = []
@@ -55,7 +55,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         cwd = home_folder(step.home, agent, project)
         reach = Reach(readable=[cwd]) if task.type == "research" else Reach(writable=[cwd])
 
-    attachments = _hand_out(step, {head.id, task.id})  # It empties the folder.
+    attachments = _hand_out(step, {row.budget_id, head.id, task.id})  # It empties the folder.
     reports = earlier_work.hand_out(needs, step.home.attachments(task.id))
     brief = task_prompts.Brief(
         task=task,

@@ -32,12 +32,12 @@ def open_spend(tx: Transaction, mission: MissionRow) -> None:
     (run,) = RunRow.having("id", mission_id=mission.id, ended_at=None)
     if spend_of(run.id):  # By an engine that died before the process started.
         return
-    task = TaskRow.find("chain_id", id=[mission.task_id])
+    task = TaskRow.find("chain_id", "attempt_of", id=[mission.task_id])
     SpendRow.create(
         run_id=run.id,
         mission_id=mission.id,
         task_id=mission.task_id,
-        chain_id=task and task.head_id,
+        chain_id=task and task.budget_id,
         project_id=mission.project_id,
         agent_id=mission.agent_id,
         backend=mission.backend,

@@ -125,6 +125,15 @@ class Job:
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 os.kill(int((self.folder / "started").read_text()), signal.SIGTERM)
 
+    def call_off(self) -> bool:
+        """Make sure that it never starts. False if it has."""
+        self.make_folder()
+        with contextlib.suppress(BlockingIOError), locked(self.folder / "lock", wait=False):
+            if not (self.folder / "started").exists():
+                (self.folder / "stop").touch()
+                return True
+        return False
+
     def interrupt(self) -> None:
         """Have the engine or a worker end this turn, so that the next one hears a message."""
         self.make_folder()

@@ -35,7 +35,11 @@ def of_event(row: TriggerRow, event: EventRow) -> TriggerEvent | None:
     if event.kind.startswith("task."):
         subject = TaskRow.first(TaskRow.id == event.task_id)
         # A review or a repair is a step of one task, which has said that it is done.
-        if subject is None or (event.kind == "task.done" and subject.chain_id):
+        if (
+            subject is None
+            or subject.attempt_of
+            or (event.kind == "task.done" and subject.chain_id)
+        ):
             return None
         behind += [subject]
         told: dict[str, Any] = {"task": _fields(subject, TOLD["task"])}

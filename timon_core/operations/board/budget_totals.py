@@ -57,7 +57,7 @@ class BudgetTotals:
     def spent_for(self, task: TaskRow) -> list[Account]:
         """The budgets that leave the task no further turn."""
         pending = task.status == "PENDING"
-        chain = self._waiting_chains.get(task.head_id) if pending else self.chain(task.head_id)
+        chain = self._waiting_chains.get(task.budget_id) if pending else self.chain(task.budget_id)
         return [
             each for each in (chain, self.day(task.project_id)) if each and each.budget.is_spent
         ]

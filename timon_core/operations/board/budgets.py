@@ -39,7 +39,7 @@ class Budgets(Area):
         Args:
             id: The id of any task of the chain.
         """
-        return BudgetTotals(self._tx).chain(task_numbered(id).head_id).budget
+        return BudgetTotals(self._tx).chain(task_numbered(id).budget_id).budget
 
     @write("kanban:change", project=of_task, people_only=True)
     def chain_set(
@@ -60,7 +60,7 @@ class Budgets(Area):
         """
         task = task_numbered(id)
         caps = given(cost_usd=cost_usd, tokens=tokens, turns=turns)
-        self._change(BudgetTotals(self._tx).chain(task.head_id), caps, task.project_id)
+        self._change(BudgetTotals(self._tx).chain(task.budget_id), caps, task.project_id)
         return self.chain_get(id)
 
     @read("kanban:read", project=in_project)

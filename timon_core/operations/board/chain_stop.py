@@ -1,11 +1,15 @@
 """Making sure that nothing runs for a chain, before its folder or its record goes."""
 
+from contextlib import AbstractContextManager
+
+from timon_core.foundation.home import Home
+from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import conversation_outcomes
-from timon_core.operations.missions.runs import job_of, see_off
+from timon_core.operations.missions.runs import ask_to_stop, job_of, see_off
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict
 from timon_core.store.board.tasks import TaskRow, task_numbered
@@ -19,16 +23,31 @@ def stop_everything(tx: Transaction, reason: str) -> list[TaskRow]:
     for task in stopped:
         task_status.interrupt(tx, task)
     for task_id in live_work.missions:  # Agents that linger after closing their task.
-        task_status.take_over(tx, TaskRow.by_id(task_id))
+        task_status.overtake(tx, TaskRow.by_id(task_id))
     for mission in live_work.conversations.values():
         conversation_outcomes.stop(tx, mission, reason)
     return stopped
 
 
+def stop_void_runs(session: Session) -> None:
+    """No engine may be running to do it."""
+    with session.reading():
+        void = task_status.void_runs()
+    ask_to_stop(session.home, void)
+
+
+def at_work_on(home: Home, lane: int) -> AbstractContextManager[int]:
+    """Held by a step, which may be in the middle of a git command when it is overtaken."""
+    home.runs(lane).mkdir(parents=True, exist_ok=True)
+    return locked(home.runs(lane) / "step.lock")
+
+
 def finish_stopping(session: Session, id: int) -> None:
-    """Wait for the chain's processes that were told to stop."""
+    """Wait for the chain's processes that were told to stop, and for the engine to let go of it."""
+    stop_void_runs(session)
     with session.reading():
         head_id = task_numbered(id).head_id
+    with at_work_on(session.home, head_id), session.reading():
         void = [
             run
             for run in task_status.void_runs()

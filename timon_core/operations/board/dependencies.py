@@ -19,7 +19,7 @@ from timon_core.store.delivery.groups import group_merge_of, is_inside, members_
 
 def set_dependencies(tx: Transaction, task: TaskRow, ids: Sequence[int]) -> None:
     # A step stands for its chain: a finished review or repair has not landed anything.
-    heads = {head.id: head for head in (task_numbered(id).head() for id in ids)}
+    heads = {head.id: head for head in (TaskRow.by_id(task_numbered(id).budget_id) for id in ids)}
     if heads and task.chain_id is not None:
         raise InvalidInput(
             f"Task #{task.id} is a step in the chain of #{task.chain_id}, and takes no dependency.",

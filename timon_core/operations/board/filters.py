@@ -30,7 +30,7 @@ def matching(
         in_text = contains(TaskRow.title, text) | contains(TaskRow.description, text)
         wanted += [(TaskRow.id == searched_id(text)) | _belongs_to(agents) | in_text]
     if fold and agent is None:  # A reviewer's tasks are all steps.
-        wanted += [TaskRow.chain_id.is_null()]
+        wanted += [TaskRow.chain_id.is_null(), TaskRow.attempt_of.is_null()]
     return wanted
 
 

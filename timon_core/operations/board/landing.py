@@ -1,12 +1,14 @@
 """All that follows from work having reached the base."""
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board import task_status
+from timon_core.operations.board import attempts, task_status
+from timon_core.operations.board.halts import end_attempts
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.rules.board import readiness
 from timon_core.rules.board.routing import wants_docs_task
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.delivery.chains import Arrival, doubt
+from timon_core.store.board.attempts import AttemptRow
 from timon_core.store.board.tasks import TaskRow, next_closed_order
 from timon_core.store.delivery.groups import members_of
 from timon_core.store.delivery.landings import note_arrival
@@ -19,6 +21,11 @@ from timon_core.store.team.teams import Team
 def record_landing(tx: Transaction, task: TaskRow, arrival: Arrival, *, docs: bool = False) -> None:
     """The caller has made sure that the chain's work is in the base."""
     head = task.head()
+    if head.attempt_of:  # A person has merged it, and so picked it.
+        head = TaskRow.by_id(head.attempt_of)
+        if head.undecided:
+            number = AttemptRow.having(work_id=task.head_id)[0].number
+            attempts.adopt(tx, head, number, "It was merged by hand.")
     members = members_of(head) if head.type == "merge" else []
     members = [m for m in members if not m.released or (m.merged_sha or "") == head.merged_sha]
     for each in (*members, head):
@@ -48,6 +55,7 @@ def _close_chain(tx: Transaction, head: TaskRow, arrival: Arrival) -> None:
     for step in head.steps():
         _close(tx, step, arrival if step.type == "merge" else None)
     _close(tx, head, arrival)
+    end_attempts(tx, head)
     task_status.retire_worktree(head)
     base = ProjectRow.by_id(head.project_id).base or ""
     how = readiness.landing(arrival.sha, base, arrival.checked, arrival.verified)
@@ -58,12 +66,13 @@ def _close_chain(tx: Transaction, head: TaskRow, arrival: Arrival) -> None:
 
 def _close(tx: Transaction, task: TaskRow, arrival: Arrival | None) -> None:
     if task.status in OPEN or task.follow_up:
-        task_status.take_over(tx, task)
+        task_status.overtake(tx, task)
     elif arrival is None:
         return
     if task.type == "merge":
         entry_of(task.id).change(state="landed", hold=None, conflicts=[])
     done = {"status": "DONE", "blocked_reason": None, "follow_up": False, "released": True}
+    done |= {"taken_by": None, "undecided": False}
     if arrival:
         note_arrival(task, ProjectRow.by_id(task.project_id).base or "", arrival)
         done |= {"merged_sha": arrival.sha, "no_changes": False}

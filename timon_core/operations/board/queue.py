@@ -46,7 +46,7 @@ class Queue(Area):
         moving = (task for task in live if task.id not in live_work.stalled)
         working = sorted({task.head_id for task in moving if live_work.is_owed_a_step(task)})
         heads = TaskRow.select().where(IS_OPEN, TaskRow.chain_id.is_null(), *visible)
-        at_rest = heads.where(TaskRow.id.not_in(working))
+        at_rest = heads.where(TaskRow.id.not_in(working), TaskRow.attempt_of.is_null())
         blocked_first = at_rest.order_by(TaskRow.status != "BLOCKED", POSITION).limit(_LISTED)
         explained = [
             tuple(explain(live_work, t, engine_running=running) for t in tasks)

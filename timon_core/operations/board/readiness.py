@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import partial
 
 from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board import attempts
 from timon_core.operations.board.budget_totals import BudgetTotals
 from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.board.project_problems import has_slow_fetch, problem_of
@@ -195,7 +196,9 @@ class LiveWork:
         for task in self._unhindered(due_at=now, rested_at=now, fitting=roomy, free_of=spent):
             if self.problem(task):
                 continue
-            if (task.type == "merge" or self._has_a_runner(task)) and not self.wait_of(task):
+            if (
+                task.type == "merge" or task.undecided or self._has_a_runner(task)
+            ) and not self.wait_of(task):
                 return task
         return None
 
@@ -243,12 +246,14 @@ class LiveWork:
         start_facts = StartFacts(
             task_id=task.id,
             now=self._tx.now,
+            taken_by=task.taken_by,
             board_paused=self._paused.board,
             paused_project=project.slug if project and is_paused else None,
             paused_series=self._paused.holding(task.series),
             problem=self.problem(task),
             unmet=tuple(needed.id for needed in unmet_needs(task)),
             awaits_review=entry is not None and _is_disarmed(task, entry),
+            attempts_wait=attempts.wait_of(task) if task.undecided else None,
             hold=entry.held_by if entry else None,
             start_at=task.start_at,
             not_before=task.not_before and task.not_before.astimezone(),
@@ -257,13 +262,13 @@ class LiveWork:
             model_wait=self._model_wait(task),
             winding_down=task.lane in busy_lanes or (head is not None and head.follow_up),
             behind=self._resolving_ahead(task, entry) if entry else self._ahead_in_folder(task),
-            full=None if on_a_pool else self._full(task, needs_agent=needs_agent),
+            full=None if on_a_pool or task.undecided else self._full(task, needs_agent=needs_agent),
             slow_remote=self._slow.get(project.id) if project else None,
         )
         return readiness.wait_of(start_facts)
 
     def _model_wait(self, task: TaskRow) -> Wait | None:
-        if not needs_an_agent(task):
+        if task.undecided or not needs_an_agent(task):
             return None
         plan = self.planner.plan(task).plan
         if isinstance(pick := self.planner.pick(task, plan), Wait):

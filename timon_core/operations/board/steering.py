@@ -17,35 +17,42 @@ from timon_core.store.team.backends import backend_named
 
 def steer(tx: Transaction, task: TaskRow, text: str) -> Steered:
     head = task.head()
-    mission = _listening(head)
-    steering.check_heard(head.id, heard=_is_heard(head, mission))
+    steering.check_heard(head.id, heard=is_heard(head))
     steering.check_room(head.id, len(steers_of(head.id)))
     mode_limits.lower_task(tx, head)
+    steered = tell(tx, head, text)
+    news = f"is steered by {tx.caller.name}"
+    task_status.announce(tx, head, "task.steered", news, reaches=steered.reaches)
+    return steered
+
+
+def tell(tx: Transaction, head: TaskRow, text: str) -> Steered:
+    """Every agent at work on the chain or its attempts hears it, and every later one."""
     SteerRow.create(task_id=head.id, author=tx.caller.name, at=tx.now, text=text)
-    reaches = _tell(tx, mission, text) if mission else "next_turn"
-    task_status.announce(
-        tx, head, "task.steered", f"is steered by {tx.caller.name}", reaches=reaches
-    )
-    agent = mission.agent().name if mission else None
-    return steering.steered((mission and mission.task_id) or head.id, agent, reaches)
+    told = [
+        steering.steered(mission.task_id or 0, mission.agent().name, _tell(tx, mission, text))
+        for mission in _listening(head)
+    ]
+    return told[0] if told else steering.steered(head.id, None, "next_turn")
 
 
 def steering_of(task: TaskRow) -> Steering:
     head = task.head()
-    steers, heard = steers_of(head.id), _is_heard(head, _listening(head))
-    return Steering(steers=tuple(steers), open=heard and len(steers) < steering.MOST_OF_A_CHAIN)
+    steers = steers_of(head.id)
+    has_room = len(steers) < steering.MOST_OF_A_CHAIN
+    return Steering(steers=tuple(steers), open=has_room and is_heard(head))
 
 
 def tell_of_new_description(tx: Transaction, task: TaskRow) -> None:
-    mission = _listening(task.head())
-    if mission is None or task.id not in (mission.task_id, task.head_id):
-        return
     news = with_output(f"The description of task #{task.id} now reads:", task.description)
-    if tx.caller.is_mission or tx.caller.delegation:
-        # The running turn may have more rights than the writer. The next one has no more.
-        transcripts.tell(tx, mission, news)
-    else:
-        _tell(tx, mission, news)
+    for mission in _listening(task.head()):
+        if task.id not in (mission.task_id, task.head_id):
+            continue
+        if tx.caller.is_mission or tx.caller.delegation:
+            # The running turn may have more rights than the writer. The next one has no more.
+            transcripts.tell(tx, mission, news)
+        else:
+            _tell(tx, mission, news)
 
 
 def check_verdict(tx: Transaction, verdict: str | None) -> None:
@@ -53,21 +60,20 @@ def check_verdict(tx: Transaction, verdict: str | None) -> None:
         steering.check_approval(len(transcripts.urgent(tx.caller.mission_id)))
 
 
-def _is_heard(head: TaskRow, listening: MissionRow | None) -> bool:
+def is_heard(head: TaskRow) -> bool:
     chain = [head, *head.steps()]
-    return steering.is_heard(
+    return head.status != "CANCELLED" and steering.is_heard(
         task_records(chain),
         awaits_next_step=[each.id for each in chain if each.follow_up],
-        running=listening is not None,
+        running=bool(_listening(head)),
     )
 
 
-def _listening(head: TaskRow) -> MissionRow | None:
+def _listening(head: TaskRow) -> list[MissionRow]:
     """Before its first turn, an agent finds all in its brief. A verdict cannot be taken back."""
-    for task in (head, *head.steps()):
-        if (mission := live_mission(task.id)) and mission.turn and not task.verdict:
-            return mission
-    return None
+    tasks = [head, *head.steps(), *TaskRow.having(attempt_of=head.id)]
+    missions = (live_mission(task.id) for task in tasks if not task.verdict)
+    return [mission for mission in missions if mission and mission.turn]
 
 
 def _tell(tx: Transaction, mission: MissionRow, text: str) -> Reaches:

@@ -10,7 +10,7 @@ from timon_core.rules.board import tasks as rules
 from timon_core.rules.errors import Conflict, some
 from timon_core.store.automation.pipelines import run_keeping
 from timon_core.store.board.tasks import TaskRow, dependents_of, needs_of
-from timon_core.store.delivery.worktrees import worktree_of
+from timon_core.store.delivery.worktrees import WorktreeRow
 from timon_core.store.missions.missions import live_mission, live_run
 
 
@@ -18,6 +18,13 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     head, steps = task.head(), task.steps()
     together = action("tasks.delete", "Delete the whole chain", id=head.id, chain=True)
     rules.check_deleter(tx.caller, task.id, head.launched_by)
+    if head.attempt_of:
+        raise Conflict(
+            f"Task #{head.id} is an attempt of #{head.attempt_of}, and goes only with that.",
+            f"To end it, run `timon task cancel {head.id}`.",
+        )
+    tried = TaskRow.having(attempt_of=head.id)
+    steps = [*steps, *reversed(tried)]
     if run := run_keeping(head.id):
         raise Conflict(
             f"Task #{head.id} is kept for the history of pipeline run {run.id}.",
@@ -51,15 +58,15 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
             f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
             Hint("Delete those first, or run {}.", unlinking(waiting[0], head.id)),
         )
-    worktree = worktree_of(head.id)
-    if worktree is not None and worktree.state not in ("detached", "removed"):
-        raise Conflict(
-            f"Task #{head.id} still has a worktree, on {worktree.branch}.",
-            Hint(
-                "Look it over, then run {}. The branch is kept.",
-                action("worktrees.dispose", id=head.id),
-            ),
-        )
+    for worktree in WorktreeRow.having(task_id=[each.id for each in doomed]):
+        if worktree.state not in ("detached", "removed"):
+            raise Conflict(
+                f"Task #{worktree.task_id} still has a worktree, on {worktree.branch}.",
+                Hint(
+                    "Look it over, then run {}. The branch is kept.",
+                    action("worktrees.dispose", id=worktree.task_id),
+                ),
+            )
     for each in doomed:
         task_status.announce(tx, each, "task.deleted", f"deleted: {each.title}")
         each.delete_instance()

@@ -5,7 +5,7 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import git_is_installed
-from timon_core.operations.board import steering, task_status
+from timon_core.operations.board import approval, attempts, steering, task_status
 from timon_core.operations.board.dependencies import set_dependencies
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.model_choice import Planner
@@ -14,14 +14,17 @@ from timon_core.operations.team.agent_choices import check_pair, hand_out
 from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import Rights
-from timon_core.rules.access.permissions import require_project
+from timon_core.rules.access.permissions import require_person, require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.tasks import Pipeline, TaskType
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.team import pools
+from timon_core.store.board.attempts import works_of
 from timon_core.store.board.ideas import idea_numbered
-from timon_core.store.board.tasks import TaskRow
+from timon_core.store.board.tasks import TaskRow, current_step
+from timon_core.store.delivery.groups import group_merge_of
+from timon_core.store.delivery.submissions import amend
 from timon_core.store.delivery.worktrees import worktree_of
 from timon_core.store.missions.missions import MissionRow, calling_mission, chains_of
 from timon_core.store.team.agents import agent_named
@@ -56,12 +59,17 @@ def create(
     _check_plan(tx, task)
     _check_fallback(tx, task)
     _check_pool(task)
+    _check_holdable(task)
     return task
 
 
 def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str | None) -> None:
     check_not_its_own(tx, task)
     names, idea_id, description = list(fields), task.todo_id, task.description
+    if task.chain_id and "approval" in fields:
+        update(tx, task.head(), {"approval": fields.pop("approval")}, None)
+        names.remove("approval")
+    was_held = task.approval
     runner = [getattr(task, name) for name in _RUNNER]
     if retyped := (type := fields.pop("type", task.type)) != task.type:
         _retype(tx, task, type)
@@ -75,7 +83,12 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
     if not _INSTRUCTING.isdisjoint(names):
         mode_limits.lower_task(tx, task)
     if task.description != description:
-        steering.tell_of_new_description(tx, task)
+        _follow_description(tx, task)
+    if task.approval != was_held:
+        _follow_approval(tx, task)
+    if "priority" in names and task.chain_id is None:
+        for each in (*task.steps(), *TaskRow.having(attempt_of=task.id)):
+            each.change(priority=task.priority)
     if task.project_id is None and task.agent_id is None:
         raise InvalidInput(f"Task #{task.id} has no project, so it needs an agent.", "Name one.")
     changed = runner != [getattr(task, name) for name in _RUNNER]
@@ -91,9 +104,37 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
         _set_status(tx, task, status, changed=changed)
 
 
+def _follow_description(tx: Transaction, task: TaskRow) -> None:
+    """Work that was approved under another brief is reviewed again."""
+    for work in works_of(task):
+        work.change(description=task.description)
+    steering.tell_of_new_description(tx, task)
+    if task.lands and task.type != "merge" and not (task.closed_order or steering.is_heard(task)):
+        amend(task.id, rebriefed=True)
+        approval.admit_again(tx, task)
+
+
+def _follow_approval(tx: Transaction, task: TaskRow) -> None:
+    if task.approval is None:
+        require_person(tx.caller, "let work land that is held for a person")
+    rules.check_not_landed(task.id, task.merged_sha)
+    _check_holdable(task)
+    if task.pipeline == "code-group" and (group := group_merge_of(task)):
+        approval.admit_again(tx, group)
+    approval.admit_again(tx, task)
+
+
+def _check_holdable(task: TaskRow) -> None:
+    if task.approval and (not task.lands or task.attempt_of):
+        raise InvalidInput(
+            f"Task #{task.id} lands nothing itself, so it cannot be held for approval.",
+            f"Hold #{task.attempt_of}." if task.attempt_of else "Leave the approval out.",
+        )
+
+
 def check_not_its_own(tx: Transaction, task: TaskRow) -> None:
-    own = {tx.caller.task_id, *(head.id for head in chains_of(tx.caller))}
-    rules.check_editable(tx.caller, task.id, in_own_chain=task.head_id in own)
+    own = {tx.caller.task_id, *(head.budget_id for head in chains_of(tx.caller))}
+    rules.check_editable(tx.caller, task.id, in_own_chain=task.budget_id in own)
 
 
 def _type_columns(
@@ -117,7 +158,7 @@ def _retype(tx: Transaction, task: TaskRow, type: TaskType) -> None:
         task.id,
         (task.type, type),
         task.pipeline,
-        begun=begun or task.chain_id is not None,
+        begun=begun or bool(task.chain_id or task.undecided or task.attempt_of),
         has_project=task.project_id is not None,
     )
     task_status.change(tx, task, **_type_columns(type, None, task.project()))
@@ -215,6 +256,9 @@ def lineage(tx: Transaction) -> dict[str, object]:
 
 def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -> None:
     """An update can only make a task pending. The other statuses need more than a word."""
+    step = current_step(task.steps()) if status == "PENDING" and task.chain_id is None else None
+    if step and (step.status == "BLOCKED" or step.taken_by) and task.status != "BLOCKED":
+        task = step  # A head stands for its chain.
     if status == task.status and (status != "PENDING" or tx.caller.is_mission):
         return
     if status != "PENDING":
@@ -228,6 +272,16 @@ def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -
         raise Conflict(
             f"Task #{task.id} is {task.status}.", "An agent restarts only a blocked task."
         )
-    if not task.no_changes or task.released:
+    if not (_is_cancelled(task) or (task.no_changes and not task.released)):
         rules.check_open(task.id, task.status)
     task_status.restart(tx, task, changed=changed)
+    if task.undecided:
+        attempts.restart(tx, task)
+    follow_work(tx, task.todo_id)
+
+
+def _is_cancelled(task: TaskRow) -> bool:
+    """A step, or an attempt that has lost, goes on only with its head."""
+    owner = TaskRow.by_id(task.budget_id)
+    has_owner = owner.id == task.id or (owner.undecided and owner.status != "CANCELLED")
+    return task.status == "CANCELLED" and task.chain_id is None and has_owner

@@ -37,7 +37,7 @@ def announce(tx: Transaction, task: TaskRow, kind: str, news: str, **data: Any) 
             each.change(unreturned=True)
 
 
-def take_over(tx: Transaction, task: TaskRow) -> None:
+def overtake(tx: Transaction, task: TaskRow) -> None:
     """Void the attempt under way: its token dies, and the engine stops its process.
 
     An agent that closes its own task is left to finish its turn.
@@ -88,6 +88,7 @@ def finish(
         status="DONE",
         blocked_reason=None,
         setback=None,
+        taken_by=None,
         not_before=None,
         follow_up=task.in_chain,
         released=not task.heads_chain,
@@ -107,7 +108,7 @@ def reopen(tx: Transaction, task: TaskRow, news: str) -> None:
 
 
 def block(tx: Transaction, task: TaskRow, reason: str) -> None:
-    take_over(tx, task)
+    overtake(tx, task)
     change(tx, task, status="BLOCKED", blocked_reason=reason, follow_up=False, not_before=None)
     task.change(blocked_by_person=tx.caller.kind == "person", closed_order=None)
     if task.type == "merge":
@@ -118,7 +119,7 @@ def block(tx: Transaction, task: TaskRow, reason: str) -> None:
 def requeue(
     tx: Transaction, task: TaskRow, *, not_before: datetime | None = None, **values: object
 ) -> None:
-    take_over(tx, task)
+    overtake(tx, task)
     change(tx, task, status="PENDING", blocked_reason=None, not_before=not_before, **values)
 
 
@@ -165,7 +166,10 @@ def restart(tx: Transaction, task: TaskRow, *, changed: bool) -> None:
             tx, task, not_before=after_retry_delay(tx), setback=setback, restarts=task.restarts + 1
         )
     else:
-        afresh = {"failures": 0, "restarts": 0, "rounds": 1, "no_changes": False}
+        afresh = {"failures": 0, "restarts": 0, "rounds": 1, "no_changes": False, "taken_by": None}
+        if task.status == "CANCELLED":
+            task.change(released=False)
+            setback = "It was cancelled, and then restarted." if task.run_by_id else setback
         requeue(tx, task, not_before=None, setback=setback, closed_order=None, **afresh)
         if merge := task.merge():
             entry_of(merge.id).change(resolutions=0, hangs=0, hold=None, asked=last_check_id())

@@ -7,20 +7,24 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.folders import remove_folder
-from timon_core.operations.board import approval, steering, task_fields, task_status
+from timon_core.operations.board import chain_stop, steering, task_fields, task_status
+from timon_core.operations.board.approval import approve
 from timon_core.operations.board.attachments import attach
+from timon_core.operations.board.attempts import block_attempts, note_pick, plan_attempts
 from timon_core.operations.board.dependencies import task_titled
 from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.landing import record_landing
+from timon_core.operations.board.landing_race import ahead_of_landing
 from timon_core.operations.board.merge_claims import proven_merge, vouched_merge
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.reverts import open_revert
 from timon_core.operations.board.why import explain
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
-from timon_core.operations.missions.runs import ask_to_stop
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attachments import NewFiles, check_together
+from timon_core.rules.board.attempts import AttemptNumber, Runners, check_decided
+from timon_core.rules.board.halts import too_late
 from timon_core.rules.board.queue import Counts
 from timon_core.rules.board.readiness import ENDED, Why
 from timon_core.rules.board.steering import Steered, Steering, SteeringText
@@ -31,6 +35,7 @@ from timon_core.rules.board.tasks import (
     Priority,
     StatusInput,
     Task,
+    TaskApproval,
     TaskType,
     Titles,
     Verdict,
@@ -60,8 +65,15 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
+from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.task_records import task_record, task_records
-from timon_core.store.board.tasks import TaskRow, of_task, status_counts, task_numbered
+from timon_core.store.board.tasks import (
+    TaskRow,
+    current_step,
+    of_task,
+    status_counts,
+    task_numbered,
+)
 from timon_core.store.delivery.check_runs import checks_of
 from timon_core.store.delivery.landings import landing_of
 from timon_core.store.delivery.submissions import propose
@@ -87,6 +99,9 @@ class Tasks(Area):
         depends_on: Dependencies = (),
         after: Titles = (),
         pipeline: Pipeline | None = None,
+        approval: TaskApproval | None = None,
+        attempts: AttemptNumber | None = None,
+        attempt_on: Runners = (),
         backend: Name | None = None,
         model: Model | None = None,
         fallback_backend: Name | None = None,
@@ -116,6 +131,9 @@ class Tasks(Area):
             after: The same, by their titles in its series.
             pipeline: How a code task reaches the base. By default, full: review, then merge.
                 In code-self its agent lands it; in code-group a merge task that depends on it does.
+            approval: Hold it for a person before it lands.
+            attempts: Do it so many times at once, under one budget. One attempt lands.
+            attempt_on: BACKEND or BACKEND:MODEL, for each attempt in turn.
             backend: What to run it on, instead of the agent's backend.
             model: The model, instead of the agent's.
             fallback_backend: What it moves to on a usage limit. With none, it waits for the reset.
@@ -136,6 +154,7 @@ class Tasks(Area):
             description=description,
             agent=agent,
             priority=priority,
+            approval=approval,
             backend=backend,
             model=model,
             fallback_backend=fallback_backend,
@@ -153,6 +172,7 @@ class Tasks(Area):
         needs = [*depends_on, *(task_titled(title, series) for title in after)]
         check_together(files)
         row = task_fields.create(self._tx, type, project, pipeline, needs, fields)
+        plan_attempts(self._tx, row, attempts, attempt_on)
         for file in files:
             attach(self._tx, row, file.name, file.content)
         return task_record(row)
@@ -242,6 +262,7 @@ class Tasks(Area):
         status: StatusInput | Unset = UNSET,
         agent: Name | Unset | None = UNSET,
         priority: Priority | Unset = UNSET,
+        approval: TaskApproval | Unset | None = UNSET,
         depends_on: Dependencies | Unset | None = UNSET,
         backend: Name | Unset | None = UNSET,
         model: Model | Unset | None = UNSET,
@@ -267,6 +288,7 @@ class Tasks(Area):
             status: PENDING restarts the task.
             agent: Who should run it.
             priority: From 1 (someday) to 5 (urgent).
+            approval: Hold it for a person before it lands.
             depends_on: Tasks whose work must have landed first. The list replaces the old one.
             backend: What to run it on, instead of the agent's backend.
             model: The model, instead of the agent's.
@@ -288,6 +310,7 @@ class Tasks(Area):
             type=type,
             agent=agent,
             priority=priority,
+            approval=approval,
             depends_on=depends_on or (),
             backend=backend,
             model=model,
@@ -341,6 +364,7 @@ class Tasks(Area):
         merged_sha: Sha | None = None,
         commit_message: CommitMessage | None = None,
         meant: Meant = (),
+        attempt: AttemptNumber | None = None,
     ) -> Task:
         """Close a task with its result. Timon then takes the work through review and merge.
 
@@ -354,6 +378,7 @@ class Tasks(Area):
             merged_sha: For a code-self task, the full id of the commit in the base that holds it.
             commit_message: The message of the commit that will land the whole change.
             meant: Paths that a guard sent back and that are meant to land. A person decides.
+            attempt: For a review that compares attempts, the one that it picks.
         """
         with self._session.reading() as tx:
             _closable(tx, id, verdict, merged_sha)
@@ -361,9 +386,10 @@ class Tasks(Area):
         with self._session.writing() as tx:
             row = _closable(tx, id, verdict, merged_sha)
             steering.check_verdict(tx, verdict)
+            note_pick(row, attempt)
             if (commit_message or meant) and row.in_worktree and row.type != "review":
                 propose(row, commit_message, meant)
-            task_status.take_over(tx, row)
+            task_status.overtake(tx, row)
             task_status.finish(tx, row, comment=comment, summary=summary, verdict=verdict)
             if arrival:
                 record_landing(tx, row, arrival, docs=True)
@@ -374,26 +400,34 @@ class Tasks(Area):
         """Block a task that cannot be finished. If another agent is running it, that one stops.
 
         Args:
-            id: The task's id.
+            id: The task's id. That of a finished head stands for the step that its chain is at.
             reason: What is in the way, and what would clear it.
         """
-        with self._session.writing() as tx:
+        with ahead_of_landing(self._session, id) as (tx, landed):
             row = task_numbered(id)
             rules.check_owned(tx.caller, id, row.launched_by, "block")
-            rules.check_open(id, row.status)
+            if row.status == "DONE" and row.heads_chain and tx.caller.task_id != id:
+                row = current_step(row.steps()) or row
+            if landed and (row.type == "merge" or row.merged_sha):
+                raise too_late(row.head_id, landed)
+            if not (row.follow_up and tx.caller.kind == "person"):
+                rules.check_open(row.id, row.status)
+            if row.undecided:
+                block_attempts(tx, row, reason)
             task_status.block(tx, row, reason)
         return self._settled(id)
 
     @write("kanban:change", project=of_task, people_only=True)
-    def approve(self, id: Id, *, commit: Sha | None = None) -> Task:
+    def approve(self, id: Id, *, commit: Sha | None = None, merge: bool = False) -> Task:
         """Let work that is held for a person go on to the check and the base.
 
         Args:
-            id: The id of the code task, or of its merge.
+            id: The id of any task of the chain.
             commit: The commit that you have read. If another waits by now, nothing is approved.
+            merge: Where people do the merging, have Timon merge this one.
         """
         head = task_numbered(id).head()
-        approval.approve(self._tx, head, commit)
+        approve(self._tx, head, commit, to_merge=merge)
         return task_record(head)
 
     @staged("kanban:change", project=of_task, people_only=True)
@@ -428,7 +462,7 @@ class Tasks(Area):
         gone = row.reverted_by or ((landing := landing_of(row)) and landing.dropped)
         if not (row.no_changes or gone or row.status not in (*rules.OPEN, "DONE")):
             raise Conflict(
-                f"Task #{id} has not ended without changes, nor been reverted or dropped.",
+                f"Task #{id} changed something, and was not cancelled, reverted or dropped.",
                 f"See `timon task why {id}`.",
             )
         task_status.change(self._tx, row, released=True)
@@ -453,7 +487,7 @@ class Tasks(Area):
             id: The task's id.
             chain: Delete its code task, reviews, repairs and merge together, done ones too.
         """
-        from timon_core.operations.board import chain_stop, task_deletion
+        from timon_core.operations.board import task_deletion
 
         chain_stop.finish_stopping(self._session, id)
         with self._session.writing() as tx:
@@ -506,8 +540,8 @@ class Tasks(Area):
     def _settled(self, id: int) -> Task:
         """Stop what the change has voided, even with no engine running, and give the task."""
         with self._session.reading():
-            void, task = task_status.void_runs(), task_record(task_numbered(id))
-        ask_to_stop(self._session.home, void)
+            task = task_record(task_numbered(id))
+        chain_stop.stop_void_runs(self._session)
         return task
 
 
@@ -526,6 +560,9 @@ def _closable(tx: Transaction, id: int, verdict: Verdict | None, merged_sha: str
     rules.check_owned(tx.caller, id, row.launched_by, "close")
     rules.check_open(id, row.status)
     rules.check_verdict(tx.caller, id, row.type, verdict)
+    rules.check_not_held(tx.caller, id, row.taken_by)
+    if row.undecided:
+        check_decided(id, attempts_of(id))
     if row.type == "code" and row.chain_id is None:
         rules.check_sha_given(id, row.pipeline, merged_sha)
     if row.type == "merge" and tx.caller.task_id != id and merged_sha is None:

@@ -2,14 +2,17 @@
 
 import attrs
 
+from timon_core.operations.board import attempts
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
 from timon_core.operations.missions.runs import is_unconfined
 from timon_core.rules.board import readiness
 from timon_core.rules.board.readiness import Wait, Why
+from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.delivery import merge_queue
 from timon_core.rules.team.agents import TRUST_OF, runs_anything
 from timon_core.rules.team.commands.missing_grants import Holder, Refusal, refusal
-from timon_core.store.board.tasks import IS_OPEN, TaskRow, current_step
+from timon_core.store.board.attempts import AttemptRow
+from timon_core.store.board.tasks import IS_OPEN, TaskRow, current_step, dependents_of
 from timon_core.store.delivery.groups import group_merge_of, unmet_needs
 from timon_core.store.delivery.landings import landing_of
 from timon_core.store.delivery.submissions import submission_of
@@ -104,6 +107,8 @@ def _look(live_work: LiveWork, task: TaskRow, engine_running: bool) -> tuple[Wai
         return readiness.landed(
             id, sha, base, checked=landing.checked, verified=landing.verified
         ), None
+    if task.status == "CANCELLED" and task.chain_id is None:
+        return _cancelled(task), None
     if task.blocked_reason:
         return readiness.blocked(task.id, task.blocked_reason), None
     if live_work.is_owed_a_step(task):
@@ -115,10 +120,23 @@ def _look(live_work: LiveWork, task: TaskRow, engine_running: bool) -> tuple[Wai
         wait = live_work.wait_of(task) or readiness.ready(engine_running=engine_running)
         if wait.kind == "dependency":
             return wait, unmet_needs(task)[0]
+        if wait.kind == "attempts":
+            return wait, attempts.awaited(task)
         if wait.kind == "approval":
             return wait, task.head() if task.chain_id else current_step(task.steps())
         return wait, None
     return _look_at_closed(live_work, task)
+
+
+def _cancelled(head: TaskRow) -> Wait:
+    ref = worktree.saved if (worktree := worktree_of(head.id)) else None
+    if head.attempt_of and not TaskRow.find(
+        "id", id=head.attempt_of, undecided=True, closed_order=None
+    ):
+        picked = AttemptRow.find(work_id=head.id, picked=True) is not None
+        return readiness.attempt_ended(head.attempt_of, ref, picked=picked)
+    waiting = TaskRow.find("id", id=dependents_of([head.id]), status=OPEN)
+    return readiness.cancelled(head.id, ref, is_needed=bool(waiting) and not head.released)
 
 
 def _look_at_closed(live_work: LiveWork, task: TaskRow) -> tuple[Wait, TaskRow | None]:
@@ -131,6 +149,9 @@ def _look_at_closed(live_work: LiveWork, task: TaskRow) -> tuple[Wait, TaskRow |
     if task.no_changes:
         output = live_work.home.output(task.id)
         return readiness.no_changes(task.id, str(output) if output.exists() else None), None
+    if task.attempt_of and (row := AttemptRow.find(work_id=task.id)) and row.passed is not None:
+        said = row.findings or "It is ready to be compared."
+        return readiness.for_attempts(said), None
     if task.pipeline != "code-group":
         return readiness.not_landed(), current_step(task.steps())
     if ahead := current_step(task.steps()) or group_merge_of(task):
@@ -147,6 +168,8 @@ def _activity(live_work: LiveWork, task: TaskRow) -> str:
         return f"Timon is waiting for {ProjectRow.by_id(task.project_id).remote} to answer a fetch"
     if task.id in live_work.without_slot:
         return "It is ready for its agent, and goes on when another has finished"
+    if task.id in live_work.queued and task.attempt_of:
+        return "Timon is checking it, or will when its turn comes"
     if task.id in live_work.queued:
         project = ProjectRow.by_id(task.project_id)
         return merge_queue.activity(live_work.plan_of(project), task.head_id, project.base or "")

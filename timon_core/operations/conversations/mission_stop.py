@@ -22,7 +22,7 @@ def kill(tx: Transaction, mission: MissionRow) -> None:
         if task.status == "IN_PROGRESS":
             task_status.block(tx, task, reason)
         else:
-            task_status.take_over(tx, task)
+            task_status.overtake(tx, task)
     for child in MissionRow.where(MissionRow.parent_id == mission.id):
         kill(tx, child)
 

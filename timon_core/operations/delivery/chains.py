@@ -1,27 +1,22 @@
 """Opening the next step of a chain: its review, a repair, or its merge."""
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board import task_status
+from timon_core.operations.board import halts, task_status
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.rules.board.readiness import headline
-from timon_core.rules.delivery import chains
+from timon_core.rules.delivery import chains, comments
 from timon_core.rules.delivery.guards.flags import for_reviewer
 from timon_core.store.board.tasks import TaskRow, dependents_of, next_closed_order
+from timon_core.store.delivery.comments import comments_of
 from timon_core.store.delivery.queue_entries import entry_of
-from timon_core.store.delivery.submissions import submission_of
-
-# A repair is its author's task again.
-_AUTHORS = (
-    *("agent_id", "creator_id", "pool"),
-    *("backend", "model", "fallback_backend", "fallback_model"),
-)
-_RIGHTS = ("permission_mode", "extra_allowed_tools", "extra_skills", "extra_mcp_servers")
+from timon_core.store.delivery.submissions import amend, submission_of
 
 
 def submit(tx: Transaction, head: TaskRow, commit: str, *, committed_by_timon: bool) -> None:
     """A round of work is on the branch, at `commit`."""
     verdicts = [step.verdict for step in head.steps() if step.verdict]
-    match chains.first_step(head.pipeline, objected=verdicts[-1:] == ["changes_requested"]):
+    objected = verdicts[-1:] == ["changes_requested"]
+    match "merge" if head.attempt_of else chains.first_step(head.pipeline, objected=objected):
         case "merge":
             arm_merge(tx, head, commit)
         case "group":
@@ -39,7 +34,24 @@ def submit(tx: Transaction, head: TaskRow, commit: str, *, committed_by_timon: b
 
 def open_review(tx: Transaction, head: TaskRow, brief: str, commit: str | None) -> None:
     brief += for_reviewer(submission_of(head.id).found)
+    brief += comments.for_reviewer(
+        [c for c in comments_of(head.id) if c.state == "answered" and c.replies]
+    )
+    if submission_of(head.id).rebriefed:
+        amend(head.id, rebriefed=False)
     _open_step(tx, head, "review", "Review", brief, commit=commit)
+
+
+def open_comparison(tx: Transaction, head: TaskRow, brief: str) -> None:
+    _open_step(tx, head, "review", "Compare", brief)
+
+
+def review_again(tx: Transaction, merge: TaskRow) -> None:
+    """Its brief has changed since its work was approved."""
+    head, commit = merge.head(), merge.commit
+    halts.halt(tx, head)
+    brief = f"Review commit {commit}, the work of task #{head.id}, whose brief has changed since."
+    open_review(tx, head, brief, commit)
 
 
 def arm_merge(tx: Transaction, head: TaskRow, commit: str) -> None:
@@ -52,7 +64,10 @@ def arm_merge(tx: Transaction, head: TaskRow, commit: str) -> None:
         return
     brief = f"Land the work of task #{head.id} on the base branch."
     pipeline = "code-self" if head.pipeline == "code-self" else None
-    _open_step(tx, head, "merge", "Merge", brief, commit=commit, pipeline=pipeline)
+    if head.attempt_of:
+        _open_step(tx, head, "merge", "Check", f"Check the work of task #{head.id}.", commit=commit)
+    else:
+        _open_step(tx, head, "merge", "Merge", brief, commit=commit, pipeline=pipeline)
 
 
 def lands_itself(head: TaskRow) -> bool:
@@ -60,16 +75,31 @@ def lands_itself(head: TaskRow) -> bool:
     return head.pipeline == "code-self" and head.status != "DONE"
 
 
-def send_back(tx: Transaction, head: TaskRow, findings: str, *, final: bool = False) -> None:
-    """Start a repair, or block the chain if that is `final` or its rounds are used up."""
+def send_back(tx: Transaction, head: TaskRow, findings: str, *, final: bool = False) -> TaskRow:
+    """Start a repair, or block the chain if that is `final` or its rounds are used up.
+
+    Gives the task in which its coder will hear the findings.
+    """
     if _take_out_of_queue(tx, head, findings):
-        return
+        return head
     head = TaskRow.by_id(head.id)
     if final or chains.after_setback(head.rounds) == "block":
         task_status.block(tx, head, f"It is not ready after {head.rounds} rounds. {findings}")
-        return
+        return head
     head.change(rounds=head.rounds + 1)
-    _ask_coder(tx, head, "Repair", findings, commit=head.commit if head.type == "merge" else None)
+    return ask_for_repair(tx, head, findings)
+
+
+def ask_for_repair(tx: Transaction, head: TaskRow, findings: str) -> TaskRow:
+    return _ask_coder(tx, head, "Repair", findings, commit=_own_commit(head))
+
+
+def open_hand_work(tx: Transaction, head: TaskRow, brief: str) -> TaskRow:
+    return _ask_coder(tx, head, "By hand", brief, commit=_own_commit(head))
+
+
+def _own_commit(head: TaskRow) -> str | None:
+    return TaskRow.by_id(head.id).commit if head.type == "merge" else None
 
 
 def ask_for_message(tx: Transaction, head: TaskRow, refusal: str, commit: str | None) -> None:
@@ -105,8 +135,7 @@ def _take_out_of_queue(tx: Transaction, head: TaskRow, findings: str) -> bool:
 def _ask_coder(tx: Transaction, head: TaskRow, verb: str, brief: str, **columns: object) -> TaskRow:
     if head.type == "merge":
         return _open_step(tx, head, "code", verb, brief, **columns)
-    own = {name: getattr(head, name) for name in (*_AUTHORS, *_RIGHTS, "pipeline")}
-    return _open_step(tx, head, head.type, verb, brief, **own, **columns)
+    return _open_step(tx, head, head.type, verb, brief, **head.authorship(), **columns)
 
 
 def close_unchanged(tx: Transaction, head: TaskRow) -> None:
@@ -121,7 +150,9 @@ def close_unchanged(tx: Transaction, head: TaskRow) -> None:
     news = "changed nothing, so nothing lands"
     if not head.released and dependents_of([head.id]):
         news += f"; `timon task release {head.id}` lets its dependents start"
-    task_status.announce(tx, head, "task.no_changes", news)
+    task_status.announce(
+        tx, head, "attempt.checked" if head.attempt_of else "task.no_changes", news
+    )
 
 
 def close_approved(tx: Transaction, head: TaskRow) -> None:

@@ -59,7 +59,9 @@ def ask_again(session: Session, head_id: int) -> None:
     with session.writing() as tx:
         head = TaskRow.by_id(head_id)
         merge = _merge_of(head)
-        if merge is None and head.merged_sha is None:
+        if head.merged_sha is None and (
+            merge is None or merge.status == "CANCELLED" or head.attempt_of
+        ):
             raise Conflict(
                 f"Task #{head.id} has no approved work to land.",
                 Hint("See {}.", action("tasks.why", id=head.id)),

@@ -1,74 +1,141 @@
-"""Asking for another round of work."""
+"""Stepping into a chain: asking for another round, doing one by hand, or ending it."""
 
-from timon_core.foundation.operation import staged
+from timon_core.foundation.operation import staged, write
 from timon_core.foundation.session import Area
+from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.remote_base import SharedRepository
-from timon_core.operations.board import task_status
-from timon_core.operations.delivery import chains
+from timon_core.operations.board import halts
+from timon_core.operations.board.chain_stop import finish_stopping, stop_void_runs
+from timon_core.operations.board.landing_race import ahead_of_landing
+from timon_core.operations.board.task_fields import check_not_its_own
+from timon_core.operations.delivery import comments, hand_work, picking, send_backs
+from timon_core.operations.delivery.worktree_lifecycle import clean_up
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.actions import Hint, action
-from timon_core.rules.board.readiness import headline
-from timon_core.rules.board.tasks import Task, check_not_landed
-from timon_core.rules.delivery import remotes
+from timon_core.rules.board import tasks as rules
+from timon_core.rules.board.attempts import AttemptNumber
+from timon_core.rules.board.halts import TakenOver, too_late
+from timon_core.rules.board.tasks import Task
 from timon_core.rules.delivery.chains import branch_of
-from timon_core.rules.errors import Conflict
 from timon_core.rules.values import Id, Reason
+from timon_core.store.board.attempts import works_of
 from timon_core.store.board.task_records import task_record
-from timon_core.store.board.tasks import TaskRow, current_step, of_task, task_numbered
-from timon_core.store.delivery.queue_entries import entry_of
+from timon_core.store.board.tasks import TaskRow, of_task, task_numbered
 
 
 class Rounds(Area):
     """A round is a turn at coding, with its review and its check."""
 
-    @staged("kanban:change", project=of_task, people_only=True)
-    def send_back(self, id: Id, *, comment: Reason) -> Task:
-        """Send work that waits to be merged back for another round. Gives the repair task.
+    @staged("kanban:change", project=of_task)
+    def send_back(self, id: Id, *, comment: Reason | None = None) -> Task:
+        """Send work back to its coder with the open comments, at any stage until it has landed.
+
+        Gives the task in which the coder deals with them.
 
         Args:
-            id: The id of the code task, or of its merge.
-            comment: What to change.
+            id: The id of any task of the chain.
+            comment: What to change, beside what the comments say.
         """
+        with self._session.reading() as tx:
+            _own(tx, id, "send back")
+        additions = self._pushed_by_others(id)
+        with ahead_of_landing(self._session, id) as (tx, landed):
+            head = task_numbered(id).head()
+            if comment:
+                comments.add_once(tx, head, comment)
+            unsent = len(comments.unsent(head.id))
+            task = None if landed else send_backs.send_back(tx, head, additions)
+            record = task_record(task) if task else None
+        if record is None:
+            raise too_late(head.id, str(landed), unsent)
+        stop_void_runs(self._session)
+        return record
+
+    @staged("kanban:change", project=of_task)
+    def cancel(self, id: Id) -> Task:
+        """Stop a chain for good at any stage. A ref keeps its work, from which a restart goes on.
+
+        Args:
+            id: The id of any task of the chain.
+        """
+        with ahead_of_landing(self._session, id) as (tx, landed):
+            head = _own(tx, id, "cancel")
+            if landed:
+                raise too_late(head.id, landed)
+            if head.status != "CANCELLED":
+                halts.check_stoppable(head)
+                halts.cancel(tx, head)
+        self._wind_up(head, [head])
         with self._session.reading():
-            merge = _waiting_merge(id)
-            repository = repository_of(self._session.home, merge.project())
-        additions = None
-        if isinstance(repository, SharedRepository):
-            repository.fetch()
-            theirs = repository.pushed_tip(branch_of(merge.head_id))
-            if theirs and not repository.git.holds(str(merge.commit), theirs):
-                additions = theirs
+            return task_record(TaskRow.by_id(head.id))
+
+    @staged("kanban:change", project=of_task, people_only=True)
+    def take_over(self, id: Id) -> TakenOver:
+        """Stop a chain's agents, and get its worktree and the command that resumes its coder.
+
+        Args:
+            id: The id of any task of the chain.
+        """
+        with ahead_of_landing(self._session, id) as (tx, landed):
+            head = task_numbered(id).head()
+            if landed:
+                raise too_late(head.id, landed)
+            task, is_new = hand_work.take(tx, head)
+        finish_stopping(self._session, head.id)
+        return hand_work.hand_out(self._session, task, is_new=is_new)
+
+    @write("kanban:change", project=of_task, people_only=True)
+    def hand_back(self, id: Id, *, comment: Reason | None = None) -> Task:
+        """Send what you did in a worktree that you took over on to its review and the gate.
+
+        Args:
+            id: The id of any task of the chain.
+            comment: What you did, for the reviewer.
+        """
+        head = task_numbered(id).head()
+        hand_work.hand_back(self._tx, head, comment)
+        return task_record(TaskRow.by_id(head.id))
+
+    @staged("kanban:change", project=of_task, people_only=True)
+    def pick(self, id: Id, *, attempt: AttemptNumber, comment: Reason | None = None) -> Task:
+        """Approve one of a task's attempts, and end the others. One that failed is repaired first.
+
+        Args:
+            id: The id of the task that has the attempts.
+            attempt: Its number.
+            comment: Your reasons.
+        """
         with self._session.writing() as tx:
-            head = _waiting_merge(id).head()
-            head.change(rounds=0)  # The limit is on rounds that no person has asked for.
-            task_status.announce(tx, head, "task.sent_back", f"is sent back: {headline(comment)}")
-            chains.send_back(tx, head, remotes.comments(tx.caller.name, comment, additions))
-            return task_record(head.steps()[-1])
+            head = TaskRow.by_id(task_numbered(id).budget_id)
+            picking.follow_person(tx, head, attempt, comment)
+        self._wind_up(head, [])
+        with self._session.reading():
+            return task_record(TaskRow.by_id(head.id))
+
+    def _wind_up(self, head: TaskRow, ended: list[TaskRow]) -> None:
+        """The engine would do it too, but none may be running, and the caller is given the refs."""
+        stop_void_runs(self._session)
+        with self._session.reading():
+            ended = [*works_of(head), *ended]
+        for each in ended:
+            finish_stopping(self._session, each.id)
+            clean_up(self._session, each.id)
+
+    def _pushed_by_others(self, id: int) -> str | None:
+        with self._session.reading():
+            head = task_numbered(id).head()
+            merge = head.merge()
+            repository = merge and repository_of(self._session.home, head.project())
+        if not (merge and merge.commit and isinstance(repository, SharedRepository)):
+            return None
+        repository.fetch()
+        theirs = repository.pushed_tip(branch_of(head.id))
+        return theirs if theirs and not repository.git.holds(merge.commit, theirs) else None
 
 
-def _waiting_merge(id: int) -> TaskRow:
+def _own(tx: Transaction, id: int, action: str) -> TaskRow:
+    """An agent steps only into the chains that it has created."""
     head = task_numbered(id).head()
-    check_not_landed(id, head.merged_sha)
-    merge = head.merge()
-    step = current_step(head.steps()) or merge
-    if not (merge and merge.commit and step == merge) or chains.lands_itself(head):
-        raise Conflict(
-            f"Task #{head.id} has no work that is waiting to be merged.",
-            Hint("See {}.", action("tasks.why", id=head.id)),
-        )
-    if merge.status not in ("PENDING", "BLOCKED") and not _is_being_checked(merge):
-        raise Conflict(
-            f"The merge of task #{head.id} is under way.",
-            f"Stop it with `timon task block {merge.id} --reason TEXT`, then send it back.",
-        )
-    return merge
-
-
-def _is_being_checked(merge: TaskRow) -> bool:
-    """Once it has passed, or where there is no check, the base may be moving to it."""
-    entry, project = entry_of(merge.id), merge.project()
-    return (
-        entry.state in ("proving", "queued")
-        and not entry.passed
-        and bool(project and project.check)
-    )
+    check_not_its_own(tx, head)
+    rules.check_owned(tx.caller, head.id, head.launched_by, action)
+    rules.check_not_held(tx.caller, head.id, task_record(head).taken_by)
+    return head

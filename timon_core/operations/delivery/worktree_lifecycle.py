@@ -8,15 +8,16 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import printable
 from timon_core.host.delivery.remote_base import refresh
-from timon_core.host.delivery.worktrees import clean_up
+from timon_core.host.delivery.worktrees.clean_up import save_all, take_down
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status
 from timon_core.operations.team.confinement import in_force
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery.chains import branch_of
+from timon_core.rules.delivery.chains import branch_of, candidate_ref
 from timon_core.rules.delivery.ignored_outputs import output_news
-from timon_core.rules.errors import Conflict
+from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.landings import what_is_spent
 from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
 from timon_core.store.team.projects import ProjectRow
 
@@ -53,6 +54,10 @@ def open_worktree(session: Session, head_id: int) -> WorkFolder:
             project = ProjectRow.by_id(TaskRow.by_id(head_id).project_id)
         if row is not None and row.state != "planned" and work.folder.exists():
             work.check_intact()
+            if row.resume_at:
+                _resume(work, row)
+                with session.writing():
+                    row.change(state=_state_of_new(head_id), resume_at=None, saved=None)
             return work
 
         repository = work.repository
@@ -64,21 +69,62 @@ def open_worktree(session: Session, head_id: int) -> WorkFolder:
                 f"{work.branch if has_branch else work.folder} exists, and is not this board's.",
                 f"Rename it, for instance with `git branch -m {work.branch} old/{work.branch}`.",
             )
+        start = repository.git.commit(row.resume_at) if row and row.resume_at else None
         was_deleted = row is not None and row.state != "planned" and has_branch
         if was_deleted:
             work.rescue(head_id, safe=f"refs/heads/{work.branch}", history=True)
         with _telling_what_was_saved(session, work, head_id):
             row = row or WorktreeRow.create(task_id=head_id, branch=work.branch, fork=tip)
-            row.change(state="planned", problem=None, fork=row.fork if has_branch else tip)
-        repository.add_worktree(work.folder, work.branch, tip)
+            row.change(state="planned", problem=None, fork=row.fork if has_branch or start else tip)
+        repository.add_worktree(work.folder, work.branch, start or tip)
         copied = repository.copy_files(work.folder, project.copy_globs)
         work.furnish()
+        work.copied = copied
+        _resume(work, row)
         with session.writing() as tx:
-            row.change(state="made", copied=sorted({*row.copied, *copied}))
+            row.change(
+                state=_state_of_new(head_id),
+                copied=sorted({*row.copied, *copied}),
+                resume_at=None,
+                saved=None,
+            )
             news = f"has a worktree on {work.branch}"
             news += f", though {project.remote} could not be fetched: {stale}" if stale else ""
             task_status.announce(tx, TaskRow.by_id(head_id), "worktree.created", news)
         return work_folder(session, head_id)
+
+
+def _state_of_new(head_id: int) -> str:
+    """Its chain may have been cancelled while it was made."""
+    return "spent" if TaskRow.by_id(head_id).status == "CANCELLED" else "made"
+
+
+def _resume(work: WorkFolder, row: WorktreeRow) -> None:
+    """Put back the work of an attempt that was picked, or of a chain that was cancelled."""
+    git = work.repository.git
+    if row.resume_at and git.commit(row.resume_at):
+        work.reset_to(row.resume_at, row.task_id)
+        if row.saved and (files := git.commit(row.saved)) and files != row.resume_at:
+            work.overlay(files, undecided=())
+
+
+def clean_up(session: Session, head_id: int) -> None:
+    """Remove a finished chain's worktree and branch. When in doubt, keep them and say so."""
+    with sole_use(session, head_id):
+        with session.reading():
+            row, head = worktree_of(head_id), TaskRow.by_id(head_id)
+            with_branch, landed = what_is_spent(head)
+            project = head.project()
+        if row is None or row.state != "spent":
+            return
+        try:
+            repository_of(session.home, project).git("update-ref", "-d", candidate_ref(head_id))
+            close_worktree(session, head_id, with_branch=with_branch, landed=landed)
+        except (Conflict, Unavailable, OSError) as error:
+            with session.writing() as tx:
+                row.change(state="kept", problem=str(error))
+                news = f"keeps its worktree: {error} Then run `timon worktree dispose {head_id}`."
+                task_status.announce(tx, TaskRow.by_id(head_id), "worktree.kept", news)
 
 
 def close_worktree(
@@ -86,7 +132,11 @@ def close_worktree(
 ) -> None:
     """The caller holds `sole_use`, and knows that no process works there."""
     work = work_folder(session, head_id)
-    clean_up.remove(work, head_id, with_branch=with_branch, landed=landed)
+    tip = work.repository.git.find_tip(work.branch)
+    saved = save_all(work, head_id, with_branch=with_branch, landed=landed)
+    if saved and with_branch:
+        _note_place(session, head_id, tip, saved)
+    take_down(work, with_branch=with_branch)
     with _telling_what_was_saved(session, work, head_id) as tx:
         head = TaskRow.by_id(head_id)
         state = "removed" if with_branch else "detached"
@@ -95,6 +145,14 @@ def close_worktree(
         ).execute()
         gone = "worktree and branch" if with_branch else "worktree"
         task_status.announce(tx, head, "worktree.removed", f"had its {gone} removed")
+
+
+def _note_place(session: Session, head_id: int, tip: str | None, saved: str) -> None:
+    """Where a restart goes on. After a crash the folder may be gone, so the first note stands."""
+    with session.writing():
+        row = worktree_of(head_id)
+        if row and row.resume_at is None and TaskRow.by_id(head_id).merged_sha is None:
+            row.change(resume_at=tip, saved=saved)
 
 
 def tell_of_unapproved(tx: Transaction, task: TaskRow, ref: str) -> None:

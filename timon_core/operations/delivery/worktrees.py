@@ -5,30 +5,36 @@ from typing import Annotated
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.host.delivery.git.diffs import changed_files
+from timon_core.host.delivery.git.diffs import changed_files, on_top_of
 from timon_core.operations.board.chain_stop import finish_stopping, still_running
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.delivery import merge_requests
 from timon_core.operations.delivery.chains import lands_itself
 from timon_core.operations.delivery.relanding import land_again_if_dropped
+from timon_core.operations.delivery.shown_work import (
+    chain_in_worktree,
+    existing_worktree,
+    shown_work,
+)
 from timon_core.operations.delivery.worktree_lifecycle import (
     close_worktree,
     open_worktree,
     sole_use,
     work_folder,
 )
-from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
+from timon_core.rules.board.halts import is_over
 from timon_core.rules.delivery.chains import Landing, Worktree
+from timon_core.rules.delivery.comments import FilePath
 from timon_core.rules.delivery.diffs import MOST_FILES, Diff
 from timon_core.rules.delivery.guards.flags import Meant
 from timon_core.rules.errors import Conflict, NotFound, some
 from timon_core.rules.values import Between, CommitMessage, Id
-from timon_core.store.board.tasks import TaskRow, of_task, task_numbered
-from timon_core.store.delivery.landings import landing_of, what_is_spent
+from timon_core.store.board.tasks import of_task
+from timon_core.store.delivery.comments import last_look
+from timon_core.store.delivery.landings import what_is_spent
 from timon_core.store.delivery.submissions import propose
-from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
 
 _POLL = 0.1  # Seconds.
 
@@ -44,7 +50,7 @@ class Worktrees(Area):
             id: The task's id.
         """
         with self._session.reading():
-            row = _worktree(_head(id))
+            row = existing_worktree(chain_in_worktree(id))
         work = work_folder(self._session, row.task_id)
         return Worktree(
             task_id=row.task_id,
@@ -57,34 +63,34 @@ class Worktrees(Area):
         )
 
     @staged("kanban:read", project=of_task)
-    def diff(self, id: Id) -> Diff:
+    def diff(self, id: Id, *, since_last_look: bool = False, file: FilePath | None = None) -> Diff:
         """Show what a task has landed, or else what waits to land, or what its branch holds.
 
         Args:
             id: The id of any task of the chain.
+            since_last_look: Only what is new since the last other commit that you have read.
+            file: Only this file, also if it is too large to be shown with the others.
         """
-        with self._session.reading():
-            head = _head(id)
-            repository = repository_of(self._session.home, head.project())
-            span = landing.span if (landing := landing_of(head)) else None
-            offered = merge.commit if (merge := head.merge()) and not landing else None
-            branch = "" if span or offered else _worktree(head).branch
-        git = repository.git
-        if span is None:
-            tip = offered or git.find_tip(branch)
-            if tip is None or (head.merged_sha and repository.in_base(tip)):
-                raise NotFound(
-                    f"Timon cannot tell which commits are the work of task #{head.id}.",
-                    f"Look for them with `git log {head.merged_sha or repository.base}`.",
-                )
-            span = git("merge-base", repository.base_tip(), tip), tip
-        files = tuple(changed_files(git, *span))
+        work = shown_work(self._session, id)
+        git, since = work.repository.git, None
+        if since_last_look:
+            with self._session.reading() as tx:
+                since = last_look(work.head_id, tx.caller.account_id, work.after)
+            since = since and git.commit(since)
+        before = on_top_of(git, since, work.before) if since else work.before
+        files = changed_files(git, before, work.after, file)
+        if file and not files:
+            raise NotFound(
+                f"Task #{work.head_id} does not change {file}.",
+                Hint("Give a path as {} shows it.", action("worktrees.diff", id=id)),
+            )
         return Diff(
-            task_id=head.id,
-            before=span[0],
-            after=span[1],
-            files=files[:MOST_FILES],
+            task_id=work.head_id,
+            before=before,
+            after=work.after,
+            files=tuple(files[:MOST_FILES]),
             unlisted=len(files[MOST_FILES:]),
+            since=since,
         )
 
     @staged("kanban:change", project=of_task)
@@ -95,9 +101,11 @@ class Worktrees(Area):
             id: The task's id.
         """
         with self._session.reading() as tx:
-            head = _head(id)
+            head = chain_in_worktree(id)
             rules.check_owned(tx.caller, id, head.launched_by, "make a worktree for")
             rules.check_not_landed(id, head.merged_sha)
+            if head.status == "CANCELLED":
+                raise is_over(head.id, head.status)
         open_worktree(self._session, head.id)
         return self.info(id)
 
@@ -109,12 +117,12 @@ class Worktrees(Area):
             id: The task's id.
         """
         with self._session.reading() as tx:
-            head = _head(id)
+            head = chain_in_worktree(id)
             rules.check_owned(tx.caller, id, head.launched_by, "remove the worktree of")
         finish_stopping(self._session, head.id)
         with sole_use(self._session, head.id):
             with self._session.reading() as tx:
-                spent = _worktree(head).state in ("spent", "kept", "removed")
+                spent = existing_worktree(head).state in ("spent", "kept", "removed")
                 with_branch, landed = what_is_spent(head) if spent else (False, None)
                 for task in LiveWork(tx).tasks.values():
                     if task.head_id == head.id:
@@ -149,10 +157,10 @@ class Worktrees(Area):
         """
         session, deadline = self._session, time.monotonic() + wait
         with session.reading() as tx:
-            head = _head(id)
+            head = chain_in_worktree(id)
             rules.check_owned(tx.caller, id, head.launched_by, "land")
             if offers := lands_itself(head):
-                _worktree(head)
+                existing_worktree(head)
         if offers:
             with session.writing():
                 afresh = propose(head, commit_message, meant)
@@ -167,22 +175,3 @@ class Worktrees(Area):
             if landing.state != "queued" or not in_time:
                 return landing
             time.sleep(_POLL)
-
-
-def _head(id: int) -> TaskRow:
-    head = task_numbered(id).head()
-    if not head.lands:
-        raise Conflict(
-            f"Task #{id} runs in its project's folder, not in a worktree.",
-            "Only the code and doc tasks of a git repository have one.",
-        )
-    return head
-
-
-def _worktree(head: TaskRow) -> WorktreeRow:
-    if row := worktree_of(head.id):
-        return row
-    raise NotFound(
-        f"Task #{head.id} has no worktree yet.",
-        Hint("It gets one when it starts, or with {}.", action("worktrees.create", id=head.id)),
-    )

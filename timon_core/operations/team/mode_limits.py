@@ -29,7 +29,7 @@ def lower_task(tx: Transaction, task: TaskRow) -> None:
     """The caller has changed a brief, which every step of its chain may read."""
     check_rewriter(tx.caller, task.id, task.account_id)
     if (own := giver_of(tx).own.mode) is not None:
-        chain = [task.head(), *task.steps()]
+        chain = [task.head(), *task.steps(), *TaskRow.having(attempt_of=task.head_id)]
         for each in chain:
             each.change(ceiling=lowest(own, each.ceiling))
         _lower_missions(tx, own, MissionRow.task_id.in_([each.id for each in chain]))

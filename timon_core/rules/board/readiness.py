@@ -31,6 +31,10 @@ WhyKind = Literal[
     "dropped",
     "unverified",
     "closed",
+    "cancelled",
+    "taken_over",
+    "attempts",
+    "awaiting_pick",
     "group",
     "model_clash",
     "quota",
@@ -50,7 +54,7 @@ WhyKind = Literal[
 ]
 
 # Nothing more will happen to these, unless a person asks for it.
-ENDED = ("done", "landed", "reverted", "dropped", "unverified")
+ENDED = ("done", "landed", "reverted", "dropped", "unverified", "cancelled")
 
 LEAST_ROOM = 32 << 20  # Bytes. With less, a disk counts as full.
 
@@ -90,12 +94,14 @@ class StartFacts:
 
     task_id: int
     now: datetime
+    taken_by: str | None = None
     board_paused: bool = False
     paused_project: str | None = None
     paused_series: str | None = None
     problem: Wait | None = None
     unmet: tuple[int, ...] = ()
     awaits_review: bool = False
+    attempts_wait: Wait | None = None
     hold: Hold | None = None
     start_at: datetime | None = None
     not_before: datetime | None = None
@@ -111,6 +117,8 @@ class StartFacts:
 def wait_of(task: StartFacts) -> Wait | None:
     """The first thing that keeps the task from starting, or None when it is ready."""
     id = task.task_id
+    if task.taken_by:
+        return _taken_over(id, task.taken_by)
     if pause := paused(task.board_paused, task.paused_project, task.paused_series):
         return pause
     if task.problem:
@@ -126,6 +134,8 @@ def wait_of(task: StartFacts) -> Wait | None:
         )
     if task.awaits_review:
         return Wait("approval", "It waits for a repair or a review.", _NOTHING)
+    if task.attempts_wait:
+        return task.attempts_wait
     if task.hold:
         hint = restored(task.hold.hint, task.hold.actions)
         return Wait(task.hold.kind, task.hold.reason, hint, needs_person=True)
@@ -278,6 +288,45 @@ def _release(task_id: int) -> str:
 
 def step_done() -> Wait:
     return Wait("done", "This step is done.", _NO_MORE)
+
+
+def _taken_over(task_id: int, name: str) -> Wait:
+    hint = Hint(
+        "When the work is done, run {}. To leave the rest to its coder, run {}.",
+        action("rounds.hand_back", id=task_id),
+        action("tasks.update", f"Give #{task_id} to its coder", id=task_id, status="PENDING"),
+    )
+    return Wait("taken_over", f"{name} has taken it over.", hint, needs_person=True)
+
+
+def cancelled(task_id: int, ref: str | None, *, is_needed: bool) -> Wait:
+    reason = f"It was cancelled. Its work is kept as {ref}." if ref else "It was cancelled."
+    restart = action("tasks.update", f"Restart #{task_id}", id=task_id, status="PENDING")
+    again = Hint("To go on with it, run {}.", restart)
+    if not is_needed:
+        return Wait("cancelled", reason, again)
+    return Wait("cancelled", reason, Hint("{} {}", again, _release(task_id)), needs_person=True)
+
+
+def attempt_ended(head_id: int, ref: str | None, *, picked: bool) -> Wait:
+    reason = f"This attempt has ended{f', and goes on as #{head_id}' if picked else ''}."
+    reason += f" Its work is kept as {ref}." if ref else ""
+    return Wait("done", reason, Hint("See {}.", action("tasks.why", id=head_id)))
+
+
+def for_attempts(reason: str) -> Wait:
+    return Wait("attempts", reason, _NOTHING)
+
+
+def awaiting_pick(task_id: int, numbers: Sequence[int]) -> Wait:
+    picks = [action("rounds.pick", id=task_id, attempt=number) for number in numbers]
+    hint = Hint(
+        "Compare them with {}. Then run " + " or ".join("{}" for _ in picks) + ".",
+        action("tasks.get", f"Compare the attempts of #{task_id}", id=task_id),
+        *picks,
+    )
+    reason = f"A person has to pick one of its attempts. Those that passed: {some(numbers)}."
+    return Wait("awaiting_pick", reason, hint, needs_person=True)
 
 
 def closed(task_id: int, status: str) -> Wait:

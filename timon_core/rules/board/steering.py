@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.board.tasks import Task
+from timon_core.rules.board.tasks import OPEN, Task
 from timon_core.rules.errors import Conflict
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import Backend
@@ -72,7 +72,7 @@ def is_heard(chain: Sequence[Task], *, awaits_next_step: Sequence[int], running:
     def leads_to_a_turn(task: Task) -> bool:
         if task.id in awaits_next_step and task.type != "merge":
             return task.verdict != "approved" and head.pipeline == "full"
-        return task.status == "BLOCKED" or (task.status != "DONE" and task.type != "merge")
+        return task.status == "BLOCKED" or (task.status in OPEN and task.type != "merge")
 
     return running or any(map(leads_to_a_turn, chain))
 
@@ -81,7 +81,11 @@ def check_heard(head_id: int, *, heard: bool) -> None:
     if not heard:
         raise Conflict(
             f"No agent has a turn to come on task #{head_id}, so none would hear this.",
-            Hint("See {}. For more work, add a task.", action("tasks.why", id=head_id)),
+            Hint(
+                "See {}. Until it has landed, run `timon task send-back {} --comment TEXT`.",
+                action("tasks.why", id=head_id),
+                head_id,
+            ),
         )
 
 

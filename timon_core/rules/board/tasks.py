@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attachments import Attachment
+from timon_core.rules.board.attempts import Attempt
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable
 from timon_core.rules.lazy import frozen
@@ -22,6 +23,8 @@ Delivery = Literal[
     "coding",
     "reviewing",
     "repairing",
+    "comparing",
+    "taken_over",
     "grouped",
     "awaiting_approval",
     "merging",
@@ -31,7 +34,9 @@ Delivery = Literal[
     "approved",
     "no_changes",
     "reverted",
+    "cancelled",
 ]
+TaskApproval = Literal["all"]
 Priority = Annotated[int, Between(1, 5)]
 Dependencies = Annotated[Sequence[Id], AtMost(500)]
 Titles = Annotated[Sequence[Line], AtMost(100)]
@@ -45,12 +50,13 @@ MAX_LAUNCHED = 25
 class Task:
     """A task on the board.
 
-    `status` is PENDING, IN_PROGRESS, DONE or BLOCKED. DONE means that the task's agent has
-    finished; `delivery` says how far the work has come towards the base branch, and `merged_sha`
-    is set once it is there. Reviews, repairs and merges carry their code task's id in `chain_id`.
-    On that head, `step_id` is the step that the chain has reached. A revert, or the doc task that
-    follows a merge, names the task that it is about in `about_id`. A head's `flags` are what the
-    guards found in its latest commit.
+    `status` is PENDING, IN_PROGRESS, DONE, BLOCKED or CANCELLED. DONE means that the task's agent
+    has finished; `delivery` says how far the work has come towards the base branch, and
+    `merged_sha` is set once it is there. Reviews, repairs and merges carry their code task's id in
+    `chain_id`. On that head, `step_id` is the step that the chain has reached. A revert, or the doc
+    task that follows a merge, names the task that it is about in `about_id`. A head's `flags` are
+    what the guards found in its latest commit. `attempt_of` is the head of whose `attempts` it is
+    one. `rescue_ref` keeps the work of a chain that was cancelled.
     """
 
     id: int
@@ -94,6 +100,11 @@ class Task:
     verified: bool | None
     checked: bool | None
     flags: tuple[Flag, ...] = ()
+    approval: TaskApproval | None = None
+    taken_by: str | None = None
+    attempts: tuple[Attempt, ...] = ()
+    attempt_of: int | None = None
+    rescue_ref: str | None = None
     failures: int
     blocked_reason: str | None
     summary: str | None
@@ -207,6 +218,13 @@ def check_owned(caller: Caller, task_id: int, launched_by: int | None, action: s
         raise Forbidden(
             f"{caller.name} may not {action} task #{task_id}: it is not its own, nor made by it.",
             _own_work(caller),
+        )
+
+
+def check_not_held(caller: Caller, task_id: int, taken_by: str | None) -> None:
+    if caller.is_mission and taken_by:
+        raise Forbidden(
+            f"{taken_by} has taken task #{task_id} over.", "Leave it to them, or tell the user."
         )
 
 

@@ -1,16 +1,18 @@
 """What a task changes in the code."""
 
 import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple, TypeVar
 
 from timon_core.rules.lazy import frozen
 
 MOST_FILES = 1000
-MOST_PATCHES = 100
-LONGEST_PATCH = 3000  # Changed lines of one file.
-ROOM = 500_000  # Characters of all patches together.
+MOST_PATCHES = 300
+LONGEST_PATCH = 3000  # Changed lines of one file, unless it is asked for alone.
+MOST_LINES = 20_000  # Changed lines of all patches together,
+ROOM = 2_000_000  # and their characters.
 _HUNK = r"@@ -(\d+)(?:,\d+)? \+(\d+)"
+K = TypeVar("K")
 
 
 @frozen(kw_only=True)
@@ -26,13 +28,17 @@ class FileDiff:
 
 @frozen(kw_only=True)
 class Diff:
-    """The difference between two commits. `unlisted` counts the files beyond the first thousand."""
+    """The difference between two commits. `unlisted` counts the files beyond the first thousand.
+
+    If it is only what is new `since` a commit that you have read, `before` may be a tree.
+    """
 
     task_id: int
     before: str
     after: str
     files: tuple[FileDiff, ...]
     unlisted: int
+    since: str | None = None
 
 
 class DiffLine(NamedTuple):
@@ -44,10 +50,15 @@ class DiffLine(NamedTuple):
     new: int | None = None
 
 
-def is_worth_a_patch(file: FileDiff) -> bool:
-    if file.insertions is None or file.deletions is None:
-        return False
-    return file.insertions + file.deletions <= LONGEST_PATCH
+def worth_a_patch(files: Mapping[K, FileDiff], *, alone: bool) -> list[K]:
+    """Those that are text and not too long, while there is room."""
+    wanted, room = list[K](), MOST_LINES
+    for key, file in files.items():
+        if file.insertions is not None and file.deletions is not None:
+            lines = file.insertions + file.deletions
+            if lines <= (room if alone else min(room, LONGEST_PATCH)):
+                wanted, room = [*wanted, key], room - lines
+    return wanted[:MOST_PATCHES]
 
 
 def lines_of(patch: str) -> Iterator[DiffLine]:

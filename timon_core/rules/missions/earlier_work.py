@@ -1,6 +1,7 @@
 """What a brief tells of the work before its task: dependencies, and a chain's earlier rounds."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.lazy import frozen
@@ -31,7 +32,14 @@ class LastReview:
     merges_since: bool
 
 
-def report_of(task: Task) -> str:
+class _Reported(Protocol):
+    @property
+    def summary(self) -> str | None: ...
+    @property
+    def comment(self) -> str | None: ...
+
+
+def report_of(task: _Reported) -> str:
     said = (text.strip() for text in (task.summary, task.comment) if text)
     return "\n\n".join(dict.fromkeys(filter(None, said)))
 

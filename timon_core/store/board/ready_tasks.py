@@ -9,7 +9,7 @@ import peewee
 from timon_core.foundation.queries import Prepared, blank, blanks, several
 from timon_core.rules.board.budgets import Scope
 from timon_core.store.board.budgets import NO_PROJECT
-from timon_core.store.board.tasks import HEAD_ID, POSITION, DependencyRow, TaskRow
+from timon_core.store.board.tasks import BUDGET_ID, POSITION, DependencyRow, TaskRow
 from timon_core.store.delivery.queue_entries import EntryRow
 from timon_core.store.team.projects import Pauses
 
@@ -110,7 +110,7 @@ def _owners(name: str, accounts: Sequence[_Account]) -> dict[str, str]:
 def _draws_on(name: str) -> Any:
     """A merge that needs no agent spends nothing, so no budget holds it."""
     project = peewee.fn.coalesce(TaskRow.project_id, NO_PROJECT)
-    booked = HEAD_ID.in_(blanks(f"{name}_chains")) | project.in_(blanks(f"{name}_days"))
+    booked = BUDGET_ID.in_(blanks(f"{name}_chains")) | project.in_(blanks(f"{name}_days"))
     conflicted = EntryRow.select(peewee.SQL("1")).where(
         EntryRow.task_id == TaskRow.id, EntryRow.state == "conflicted"
     )

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, cast
 
+from timon_core.rules.board.attempts import Attempt, under_way
 from timon_core.rules.board.tasks import Delivery, Task
 from timon_core.store.board.attachments import attachments_of
+from timon_core.store.board.attempts import attempts_by_head
 from timon_core.store.board.tasks import DependencyRow, TaskRow, current_step
 from timon_core.store.delivery.landings import LandingRow
 from timon_core.store.delivery.queue_entries import EntryRow
@@ -36,7 +38,9 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     needed_by = _grouped([(k.needs_id, k.task_id) for k in DependencyRow.having(needs_id=ids)])
     needed = TaskRow.having("released", id=[link.needs_id for link in links])
     unreleased = {row.id for row in needed if not row.released}
-    in_chains = TaskRow.having("chain_id", "type", "status", "commit", "follow_up", chain_id=ids)
+    in_chains = TaskRow.having(
+        "chain_id", "type", "status", "commit", "follow_up", "taken_by", chain_id=ids
+    )
     steps = _grouped([(step.chain_id, step) for step in in_chains])
     merges = {each.id: each.head_id for each in (*rows, *in_chains) if each.type == "merge"}
     entries = EntryRow.having("task_id", "link", "hold", task_id=merges)
@@ -46,6 +50,8 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     landings = {landing.task_id: landing for landing in landed}
     submitted = [row.id for row in rows if row.id in branches or row.type == "merge"]
     flags = {each.task_id: each.found for each in SubmissionRow.having(task_id=submitted)}
+    attempts = attempts_by_head(ids)
+    saved = {worktree.task_id: worktree.saved for worktree in worktrees}
     files = _grouped([(each.task_id, each) for each in attachments_of(ids)])
 
     def one(row: TaskRow) -> Task:
@@ -61,7 +67,7 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             description=row.description,
             type=cast(Any, row.type),
             status=row.status,
-            delivery=_delivery(row, step, landing, held=row.id in held),
+            delivery=_delivery(row, step, landing, attempts[row.id], held=row.id in held),
             priority=row.priority,
             project=projects.get(row.project_id),
             agent=agents.get(row.agent_id),
@@ -97,6 +103,11 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             verified=landing.verified if landing and is_there else None,
             checked=landing.checked if landing and is_there else None,
             flags=flags.get(row.id, ()),
+            approval=cast(Any, row.approval),
+            taken_by=(step or row).taken_by,
+            attempts=tuple(attempts[row.id]),
+            attempt_of=row.attempt_of,
+            rescue_ref=saved.get(row.id),
             failures=row.failures,
             blocked_reason=row.blocked_reason,
             summary=row.summary,
@@ -122,8 +133,15 @@ def _grouped(pairs: Sequence[tuple[int | None, Any]]) -> dict[int | None, list[A
 
 
 def _delivery(
-    head: TaskRow, step: TaskRow | None, landing: LandingRow | None, *, held: bool
+    head: TaskRow,
+    step: TaskRow | None,
+    landing: LandingRow | None,
+    attempts: Sequence[Attempt],
+    *,
+    held: bool,
 ) -> Delivery | None:
+    if head.status == "CANCELLED" and head.chain_id is None:
+        return "cancelled"
     if not head.heads_chain:
         return None
     if head.reverted_by:
@@ -134,6 +152,18 @@ def _delivery(
         return "awaiting_approval"
     if head.no_changes:
         return "no_changes"
+    if head.taken_by or (step and step.taken_by):
+        return "taken_over"
+    if head.undecided:
+        begun = any(each.task_id for each in attempts)
+        return "not_started" if not begun else "coding" if under_way(attempts) else "comparing"
+    if (
+        head.attempt_of
+        and head.status == "DONE"
+        and not head.follow_up
+        and not (step and step.repairs)
+    ):
+        return "comparing"
     if step is not None:
         return _STAGES.get(step.type, "repairing")
     if head.type == "merge":

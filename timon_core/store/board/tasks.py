@@ -51,6 +51,10 @@ class TaskRow(Row):
     causes = JsonField[list[int]](default=list)  # The triggers that led to it.
     lands = peewee.BooleanField(default=False)  # It heads a chain that ends in the base.
     in_place = peewee.BooleanField(default=False)  # It is in a chain of a folder without git.
+    approval = peewee.TextField(null=True)  # `all` holds it for a person in any project.
+    taken_by = peewee.TextField(null=True)  # The person who does it by hand.
+    undecided = peewee.BooleanField(default=False)  # It has attempts, and none is picked yet.
+    attempt_of = peewee.IntegerField(null=True)  # Its chain is one attempt of that head.
     blocked_by_person = peewee.BooleanField(default=False)
     closed_order = peewee.IntegerField(null=True)  # Set once it and its chain are over.
     released = peewee.BooleanField(default=False)  # Its dependents may start.
@@ -76,6 +80,11 @@ class TaskRow(Row):
     @property
     def head_id(self) -> int:
         return self.chain_id or self.id
+
+    @property
+    def budget_id(self) -> int:
+        """The head whose budget it draws on."""
+        return self.attempt_of or self.head_id
 
     @property
     def in_chain(self) -> bool:
@@ -123,11 +132,22 @@ class TaskRow(Row):
         """What every task that follows from this one shares with it."""
         names = ("priority", "project_id", "account_id", "depth", "series", "plan_group")
         of_its_creator = ("creator_backend", "creator_model", "ceiling", "causes")
-        return {name: getattr(self, name) for name in (*names, *of_its_creator)}
+        return {name: getattr(self, name) for name in (*names, *of_its_creator, "attempt_of")}
+
+    def authorship(self) -> dict[str, object]:
+        """What a repair or an attempt shares with it, being its author's task again."""
+        author = ("agent_id", "creator_id", "pool", "pipeline")
+        models = ("backend", "model", "fallback_backend", "fallback_model")
+        rights = ("permission_mode", "extra_allowed_tools", "extra_skills", "extra_mcp_servers")
+        return {name: getattr(self, name) for name in (*author, *models, *rights)}
+
+    def needs_approval(self) -> bool:
+        """Whether this head waits for a person whatever the guards find."""
+        return "all" in (self.approval, ProjectRow.by_id(self.project_id).approval)
 
 
 POSITION = peewee.SQL('"position"')
-HEAD_ID = peewee.fn.coalesce(TaskRow.chain_id, TaskRow.id)
+BUDGET_ID = peewee.fn.coalesce(TaskRow.attempt_of, TaskRow.chain_id, TaskRow.id)
 IS_OPEN = peewee.SQL('"position" < (1 << 49)')  # Also a head that is written and has not landed.
 
 

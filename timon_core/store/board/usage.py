@@ -11,7 +11,7 @@ from timon_core.foundation.queries import Prepared, blank
 from timon_core.foundation.rows import Row, TimeField
 from timon_core.rules.board.usage import Used
 from timon_core.rules.missions.turns import Spend
-from timon_core.store.board.tasks import HEAD_ID, TaskRow
+from timon_core.store.board.tasks import BUDGET_ID, TaskRow
 from timon_core.store.missions.missions import MissionRow
 
 
@@ -19,7 +19,7 @@ class SpendRow(Row):
     run_id = peewee.IntegerField()
     mission_id = peewee.IntegerField()
     task_id = peewee.IntegerField(null=True)
-    chain_id = peewee.IntegerField(null=True)  # The head's id, also for the head itself.
+    chain_id = peewee.IntegerField(null=True)  # The head whose budget it draws on.
     project_id = peewee.IntegerField(null=True)
     agent_id = peewee.IntegerField()
     backend = peewee.TextField()
@@ -87,7 +87,7 @@ def used_by_chains(head_ids: Sequence[int]) -> dict[int, Used]:
 
 def used_by_tasks(tasks: Sequence[TaskRow]) -> dict[int, Used]:
     """Of these, and of the others in their chains, since the index is by chain."""
-    in_chains = SpendRow.chain_id.in_({task.head_id for task in tasks})
+    in_chains = SpendRow.chain_id.in_({task.budget_id for task in tasks})
     return {id: used for (id,), used in used_by([SpendRow.task_id], in_chains)} if tasks else {}
 
 
@@ -103,7 +103,7 @@ def _of_chain() -> Any:
 
 @Prepared
 def _of_waiting_chains() -> Any:
-    heads = TaskRow.select(HEAD_ID).where(TaskRow.status == "PENDING")
+    heads = TaskRow.select(BUDGET_ID).where(TaskRow.status == "PENDING")
     return _sums([SpendRow.chain_id], SpendRow.chain_id.in_(heads))
 
 
@@ -163,7 +163,7 @@ def _promised() -> Any:
         SpendRow.mission_id == MissionRow.id, SpendRow.counts == 1
     )
     return (
-        TaskRow.select(MissionRow.id, HEAD_ID, TaskRow.project_id)
+        TaskRow.select(MissionRow.id, BUDGET_ID, TaskRow.project_id)
         .join(MissionRow, on=MissionRow.task_id == TaskRow.id)
         .where(MissionRow.ended_at.is_null(), peewee.fn.MAX(MissionRow.turn, 1) > booked)
     )

@@ -7,6 +7,7 @@ from timon_core.rules.delivery.merge_queue import Entry, Facts, Tip
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import gate_of, runs_of
 from timon_core.store.delivery.queue_entries import PLANNED, EntryRow
+from timon_core.store.delivery.submissions import submission_of
 from timon_core.store.team.projects import ProjectRow
 
 Queued = tuple[TaskRow, EntryRow]
@@ -25,6 +26,9 @@ def facts_of(project: ProjectRow, queue: Sequence[Queued], timeout_ms: int) -> F
     gate = gate_of(project.id)
     if not (gate.tip and gate.tree):
         return None
+    manual = project.landing == "manual"
+    if manual and (asked := [pair for pair in queue if is_to_merge(pair[0])]):
+        queue, manual = asked, False
     trees = [gate.tree, *(row.tree for _, row in queue)]
     runs = runs_of(project, trees, [task.head_id for task, _ in queue]) if project.check else []
     return Facts(
@@ -33,9 +37,14 @@ def facts_of(project: ProjectRow, queue: Sequence[Queued], timeout_ms: int) -> F
         runs=[run for run in runs if run.outcome],
         running=next((run for run in runs if not run.outcome), None),
         has_check=project.check is not None,
-        manual=project.landing == "manual",
+        manual=manual,
         timeout_ms=timeout_ms,
     )
+
+
+def is_to_merge(merge: TaskRow) -> bool:
+    """Whether a person has asked Timon to land this commit, where people usually merge."""
+    return merge.commit is not None and submission_of(merge.head_id).to_merge == merge.commit
 
 
 def _entry(task: TaskRow, row: EntryRow) -> Entry:

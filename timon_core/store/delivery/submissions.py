@@ -21,6 +21,8 @@ class SubmissionRow(Row):
     flags = JsonField[list[dict[str, Any]]](default=list)
     told = peewee.TextField(null=True)  # The commit that people were asked to approve.
     approved = peewee.TextField(null=True)
+    to_merge = peewee.TextField(null=True)  # Timon is to land it, though people usually merge.
+    rebriefed = peewee.BooleanField(default=False)  # No agent has read the brief as it is now.
 
     @property
     def found(self) -> tuple[Flag, ...]:

@@ -16,6 +16,10 @@ class WorktreeRow(Row):
     fork = peewee.TextField()  # The newest commit of the base that Timon put on the branch.
     state = peewee.TextField(default="planned")
     copied = JsonField[list[str]](default=list)
+    resume_at = peewee.TextField(
+        null=True
+    )  # The commit at which its branch is to be when it opens,
+    saved = peewee.TextField(null=True)  # and the ref that has its files, uncommitted ones too.
     problem = peewee.TextField(null=True)
     doubt = peewee.TextField(null=True)  # It may have been merged by hand; a person has to say.
 

@@ -11,8 +11,8 @@ from timon_core.engine.step import Step
 from timon_core.host.delivery.base_branch import build_merge
 from timon_core.host.delivery.git.hooks import has_hook
 from timon_core.host.delivery.git.repository import Repository
-from timon_core.host.delivery.git.trees import stand_in, with_files_of
-from timon_core.operations.board import task_status
+from timon_core.host.delivery.git.trees import stand_in, tree_of, with_files_of
+from timon_core.operations.board import attempts, task_status
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import open_worktree
 from timon_core.operations.team.confinement import in_force
@@ -24,6 +24,7 @@ from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import last_check_id
 from timon_core.store.delivery.groups import members_of
 from timon_core.store.delivery.landings import landing_of
+from timon_core.store.delivery.merge_queue import is_to_merge
 from timon_core.store.delivery.queue_entries import entry_of
 from timon_core.store.delivery.submissions import submission_of
 from timon_core.store.team.projects import ProjectRow
@@ -33,10 +34,31 @@ def admit(step: Step) -> None:
     with step.reading() as (_, merge):
         project = ProjectRow.by_id(merge.project_id)
         members = members_of(merge) if merge.chain_id is None else []
+        rebriefed = submission_of(merge.head_id).rebriefed
     repository = repository_of(step.home, project, in_force(step.session, project))
+    if merge.attempt_of:
+        _try_attempt(step, project, repository, str(merge.commit))
+        return
+    if rebriefed:
+        with step.writing() as (tx, merge):
+            chains.review_again(tx, merge)
+        return
     commit = _gather(step, repository, merge.commit, members)
     if commit and _settle_message(step, project, repository, commit):
         _pass_guards(step, project, repository, commit, members)
+
+
+def _try_attempt(step: Step, project: ProjectRow, repository: Repository, commit: str) -> None:
+    """It joins the queue only for its check. What lands is its head's merge."""
+    tree = tree_of(repository.git, commit)
+    guards.inspect(step, repository, commit)
+    with step.writing() as (tx, merge):
+        if project.check is None:
+            attempts.note_result(tx, merge, None)
+        else:
+            entry_of(merge.id).change(
+                state="proving", since=last_check_id(), tree=tree, candidate=commit
+            )
 
 
 def _gather(
@@ -78,13 +100,14 @@ def _settle_message(step: Step, project: ProjectRow, repository: Repository, com
     with step.reading() as (_, merge):
         head, entry = merge.head(), entry_of(merge.id)
         proposed = submission_of(head.id).message
+        by_timon = project.landing == "auto" or is_to_merge(merge)
     if entry.message:
         return True
     forms = rules.messages(head.id, head.title, head.summary, proposed)
     wanted = guards.without_credentials(step, forms)
     message: str | MessageRefused = wanted[0] if wanted else MessageRefused(rules.MESSAGE_LEAKS)
     squash = False
-    if wanted and project.landing == "auto" and has_hook(repository, "commit-msg"):
+    if wanted and by_timon and has_hook(repository, "commit-msg"):
         work = open_worktree(step.session, head.id)
         if not set_up(step, work):  # The hook may need what it installs.
             return False
@@ -116,11 +139,12 @@ def _pass_guards(
     found = guards.inspect(step, repository, commit)
     with step.reading() as (_, merge):
         said = submission_of(merge.head_id)
+        held = any(each.approval for each in (merge.head(), *members))
         meant = [*said.meant, *(path for each in members for path in submission_of(each.id).meant)]
     outcome = flags.after_guards(
         found,
         meant=meant,
-        approval=project.approval,
+        approval="all" if held else project.approval,
         approved=said.approved == commit,
         has_check=project.check is not None,
     )

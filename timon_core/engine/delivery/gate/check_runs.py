@@ -58,6 +58,8 @@ def finish(
         "base": f"on {project.base} alone",
         "proof": f"on {tasks} with {project.base}'s version of its tests",
     }[run.purpose]
+    with step.reading() as (_, host):
+        purpose = f"on the attempt {tasks}" if host.attempt_of and run.tasks else purpose
     checked = run_check(
         step,
         project,
@@ -98,6 +100,12 @@ def finish(
 
 def _ended(project: ProjectRow, tree: str) -> list[Run]:
     return [run for run in runs_of(project, [tree]) if run.outcome]
+
+
+def failure(run: Run) -> str:
+    """Why an attempt is out."""
+    row = CheckRunRow.by_id(run.id)
+    return with_output(f"On this work alone, {row.what}.", row.output)
 
 
 def denied_by_the_wall(tx: Transaction, project: ProjectRow, run: Run) -> Hold | None:

@@ -17,6 +17,7 @@ from timon_core.host.delivery import candidates
 from timon_core.host.delivery.base_branch import fingerprint
 from timon_core.host.delivery.git.trees import merged_tree, tree_of
 from timon_core.host.delivery.remote_base import SharedRepository
+from timon_core.operations.board import attempts
 from timon_core.operations.board.base_rewrites import follow_base
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.delivery import chains
@@ -29,7 +30,7 @@ from timon_core.rules.delivery.check_runs import Run
 from timon_core.rules.delivery.merge_queue import Action, Facts, Tip
 from timon_core.rules.errors import CheckMisdirected, StorageFailed
 from timon_core.store.delivery.check_runs import CheckRunRow, check_under_way, gate_of, note_gate
-from timon_core.store.delivery.merge_queue import Queued, facts_of, queued_merges
+from timon_core.store.delivery.merge_queue import Queued, facts_of, is_to_merge, queued_merges
 from timon_core.store.delivery.queue_entries import UNBUILT, entry_of
 from timon_core.store.delivery.submissions import amend, submission_of
 from timon_core.store.team.projects import ProjectRow
@@ -169,6 +170,10 @@ class _Gate:
                 with self._session.writing() as tx:
                     cause = check_runs.base_fails(tx, project, run)
                 self._hold(tasks, cause, unless_moved_from=facts.base)
+            case merge_queue.Clear(id) | merge_queue.AskPerson(id) if self._queue[id][0].attempt_of:
+                with self._step(id).writing() as (tx, merge):
+                    failed = isinstance(action, merge_queue.AskPerson) and action.run
+                    attempts.note_result(tx, merge, check_runs.failure(failed) if failed else None)
             case merge_queue.Clear(id):
                 with self._step(id).writing() as (_, merge):
                     amend(id, flags=[])
@@ -192,7 +197,11 @@ class _Gate:
 
     def _candidate(self, id: int, onto: str) -> Tip | list[str]:
         (merge, entry), project = self._queue[id], self._project
-        commit, manual = str(merge.commit), project.landing == "manual"
+        with self._session.reading():
+            commit, manual = (
+                str(merge.commit),
+                project.landing == "manual" and not is_to_merge(merge),
+            )
         fork = guards.lost_fork(self._step(id), self._repository, commit)
         if fork and manual:  # People would merge the branch itself, with what the base has lost.
             return []
@@ -244,7 +253,8 @@ class _Gate:
                         entry.change(passed=self._project.check is not None)
 
     def _land(self, tasks: Sequence[int], commit: str, base: Tip) -> None:
-        project, repository, step = self._project, self._repository, self._step(tasks[-1])
+        project, repository = self._project, self._repository
+        step = self._step(tasks[-1]).along_with(map(self._step, tasks[:-1]))
         self._concerned = tasks
         self._note_passed(tasks)
         if project.push and isinstance(repository, SharedRepository):

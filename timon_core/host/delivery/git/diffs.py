@@ -1,6 +1,8 @@
 """The changes between two commits, read by plumbing that no configuration alters."""
 
+import re
 from collections.abc import Iterator
+from itertools import groupby
 
 import attrs
 
@@ -11,25 +13,67 @@ from timon_core.rules.delivery.diffs import FileDiff
 _COMPARE = ("-r", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
 
 
-def changed_files(git: Git, before: str, after: str) -> Iterator[FileDiff]:
-    fields = iter(git.paths("diff-tree", *_COMPARE, "--numstat", before, after))
-    room, patches = diffs.ROOM, 0
+def changed_files(git: Git, before: str, after: str, only: str | None = None) -> list[FileDiff]:
+    """With `only`, that one file, which may then be much longer."""
+    fields = git.paths("diff-tree", *_COMPARE, "--numstat", before, after)
+    files = {paths: file for paths, file in _counted(iter(fields)) if only in (None, file.path)}
+    wanted = diffs.worth_a_patch(files, alone=only is not None)
+    patches = _patches(git, before, after, [path for paths in wanted for path in paths])
+    room = diffs.ROOM
+    for paths in wanted:
+        if (patch := patches.get(paths)) and len(patch) <= room:
+            files[paths], room = attrs.evolve(files[paths], patch=patch), room - len(patch)
+    return [*files.values()]
+
+
+def _counted(fields: Iterator[str]) -> Iterator[tuple[tuple[str, ...], FileDiff]]:
     for field in fields:
         added, removed, path = field.split("\t", 2)
-        paths = [path] if path else [next(fields), next(fields)]  # A rename has two.
+        paths = (path,) if path else (next(fields), next(fields))  # A rename has two.
         file = FileDiff(
             path=printable(paths[-1]),
             old_path=None if path else printable(paths[0]),
             insertions=int(added) if added.isdigit() else None,
             deletions=int(removed) if removed.isdigit() else None,
         )
-        if patches < diffs.MOST_PATCHES and diffs.is_worth_a_patch(file):
-            patches += 1
-            only = [f":(top,literal){each}" for each in paths]
-            patch = printable(git("diff-tree", *_COMPARE, "-p", before, after, "--", *only))
-            if len(patch) <= room:
-                file, room = attrs.evolve(file, patch=patch), room - len(patch)
-        yield file
+        yield paths, file
+
+
+def _patches(git: Git, before: str, after: str, paths: list[str]) -> dict[tuple[str, ...], str]:
+    """One command gives the list of files, then their patches in the same order."""
+    if not paths:
+        return {}
+    said = git(
+        "diff-tree", *_COMPARE, "-z", "--numstat", "-p", before, after, "--", *_literal(paths)
+    )
+    listing, _, text = said.partition("\0\0")
+    # A file that has become a link has two parts, under one header.
+    parts = groupby(re.split(r"\n(?=diff --git )", text), lambda part: part.partition("\n")[0])
+    names = (paths for paths, _ in _counted(iter(listing.split("\0"))))
+    patches = (printable("\n".join(same)) for _, same in parts)
+    return dict(zip(names, patches, strict=True))
+
+
+def _literal(paths: list[str]) -> list[str]:
+    return [f":(top,literal){each}" for each in paths]
+
+
+def bare_patch(git: Git, before: str, after: str, path: str) -> str | None:
+    """With no context. None if git no longer has a commit."""
+    reply = git.attempt("diff-tree", *_COMPARE, "-U0", before, after, "--", *_literal([path]))
+    return reply.out if reply.code == 0 else None
+
+
+def text_at(git: Git, commit: str, path: str) -> str | None:
+    reply = git.attempt("cat-file", "blob", f"{commit}:{path}")
+    return printable(reply.out).replace("\0", "\ufffd") if reply.code == 0 else None
+
+
+def on_top_of(git: Git, seen: str, base: str) -> str:
+    """`seen` with all that `base` has gained since, so that a diff from it leaves that out."""
+    if git.holds(seen, base):
+        return seen
+    return git.attempt("merge-tree", "--write-tree", "--no-messages", seen, base).out.split()[0]
 
 
 def diff_size(git: Git, before: str, after: str) -> tuple[int, int, int]:

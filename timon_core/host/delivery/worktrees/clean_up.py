@@ -9,10 +9,10 @@ from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.rules.errors import Conflict, some
 
 
-def remove(
+def save_all(
     work: WorkFolder, task_id: int, *, with_branch: bool, landed: str | None = None
 ) -> str | None:
-    """Take the folder down, having rescued what would be lost. Gives the rescue's ref.
+    """Rescue what `take_down` would lose. Gives the rescue's ref.
 
     The work of `landed` is in the base as a squash or a rebase, so it needs no rescue.
     """
@@ -20,14 +20,16 @@ def remove(
     if work.exists():
         _keep_output(work, task_id)
     kept = work.repository.base if with_branch else work.branch
-    rescued = work.rescue(task_id, safe=landed or f"refs/heads/{kept}", history=True)
+    return work.rescue(task_id, safe=landed or f"refs/heads/{kept}", history=True)
+
+
+def take_down(work: WorkFolder, *, with_branch: bool) -> None:
     with work.repository.exclusive() as git:
         work.repository.drop_worktree(git, work.folder)
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             keep_file(work.repository.git_dir, work.branch).unlink()
         if with_branch and git.find_tip(work.branch):
             git("branch", "--quiet", "-D", work.branch)
-    return rescued
 
 
 def _keep_output(work: WorkFolder, task_id: int) -> None:

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.nodes.kind import Again, Kind, Leave, Move, Settings, Walk
-from timon_core.operations.board import task_status
+from timon_core.operations.board import attempts, task_status
 from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.conversations import mission_stop
 from timon_core.operations.conversations.new_missions import address, open_conversation
@@ -184,6 +184,8 @@ class Task(Kind):
             return Leave("failed", note=f"Task #{visit.task_id} was deleted.")
         output = {"task_id": task.id, "summary": task.summary, "merged_sha": task.merged_sha}
         output["comment"] = task.comment and clip(task.comment, 20_000)
+        if task.status == "CANCELLED":
+            return Leave("failed", output, f"Task #{task.id} was cancelled.")
         if not TaskRow.first(TaskRow.id == task.id, IS_OPEN):
             return Leave("done", output)
         blocked = [step for step in (task, *task.steps()) if step.status == "BLOCKED"]
@@ -197,6 +199,8 @@ class Task(Kind):
         if task := TaskRow.first(TaskRow.id == visit.task_id, IS_OPEN):
             step = current_step(task.steps()) or task
             if step.status in ("PENDING", "IN_PROGRESS") or step.follow_up:
+                if task.undecided:
+                    attempts.block_attempts(walk.tx, step := task, reason)
                 task_status.block(walk.tx, step, reason)
 
 

@@ -1,0 +1,103 @@
+"""Stopping a whole chain at whichever step it is, and cancelling it."""
+
+from timon_core.foundation.transaction import Transaction
+from timon_core.operations.board import task_status
+from timon_core.operations.board.idea_progress import follow_work
+from timon_core.rules.board import halts
+from timon_core.rules.board.tasks import OPEN
+from timon_core.store.board.attempts import AttemptRow, attempts_of
+from timon_core.store.board.tasks import TaskRow, next_closed_order
+from timon_core.store.delivery.groups import group_merge_of
+from timon_core.store.delivery.queue_entries import entry_of
+from timon_core.store.missions.missions import live_mission
+
+
+def check_stoppable(head: TaskRow) -> None:
+    if head.status == "CANCELLED" or head.released or head.merged_sha:
+        raise halts.is_over(head.id, head.status)
+    group = group_merge_of(head) if head.pipeline == "code-group" and head.commit else None
+    if group and group.status != "CANCELLED" and (group.commit or group.status == "IN_PROGRESS"):
+        raise halts.in_group(head.id, group.id)
+
+
+def coders_task(head: TaskRow) -> TaskRow | None:
+    """The task of the chain that is open for its coder, if one is."""
+    own = [head] * (head.type != "merge")
+    own += [step for step in head.steps() if step.repairs and not step.asks_for_message]
+    return next((task for task in reversed(own) if task.status in OPEN), None)
+
+
+def halt(tx: Transaction, head: TaskRow, *, keep: TaskRow | None = None) -> None:
+    """Void all that is under way in the chain but `keep`. Nothing of it goes on by itself."""
+    for task in (head, *head.steps()):
+        if keep and task.id == keep.id:
+            continue
+        if task.type == "merge":
+            _disarm(tx, task)
+        elif task.status in OPEN and task.chain_id:
+            _close(tx, task)
+        elif task.status in OPEN or task.follow_up or live_mission(task.id):
+            task_status.overtake(tx, task)
+            task.change(follow_up=False)
+    if head.pipeline == "code-group":
+        head.change(commit=None)
+    if attempt := AttemptRow.find(work_id=head.id):
+        _withdraw(tx, attempt)
+
+
+def _disarm(tx: Transaction, merge: TaskRow) -> None:
+    """The merge of a group or a revert is its own work, so it keeps its commit."""
+    is_own = merge.chain_id is None
+    task_status.requeue(tx, merge, commit=merge.commit if is_own else None, closed_order=None)
+    state = "arriving" if is_own else "returned"
+    entry_of(merge.id).start_over(state, conflicts=[], resolutions=0)
+
+
+def _withdraw(tx: Transaction, attempt: AttemptRow) -> None:
+    """Its work may change, so its check and any comparison of it no longer hold."""
+    head = TaskRow.by_id(attempt.task_id)
+    if head.undecided:
+        attempt.change(commit=None, passed=None, findings=None)
+        halt(tx, head)
+        if head.status == "BLOCKED" and not head.blocked_by_person:
+            task_status.requeue(tx, head)
+
+
+def cancel(tx: Transaction, head: TaskRow) -> None:
+    _end(tx, head)
+    end_attempts(tx, head)
+    task_status.announce(tx, head, "task.cancelled", f"is cancelled by {tx.caller.name}")
+    follow_work(tx, head.todo_id)
+
+
+def end_attempts(tx: Transaction, head: TaskRow) -> None:
+    """Each keeps its result."""
+    for attempt in attempts_of(head.id):
+        work = TaskRow.find(id=[attempt.task_id])
+        if attempt.state == "failed":
+            AttemptRow.having(task_id=head.id, number=attempt.number)[0].change(
+                passed=False, findings=attempt.findings
+            )
+        if work and work.status != "CANCELLED":
+            _end(tx, work)
+
+
+def _end(tx: Transaction, head: TaskRow) -> None:
+    for task in (*head.steps(), head):
+        if task.type == "merge":
+            _disarm(tx, task)
+        if task.status in OPEN or task.id == head.id:
+            _close(tx, task)
+        elif task.follow_up or live_mission(task.id):
+            task_status.overtake(tx, task)
+            task.change(follow_up=False)
+    task_status.retire_worktree(head)
+
+
+def _close(tx: Transaction, task: TaskRow) -> None:
+    task_status.overtake(tx, task)
+    at_rest = {"blocked_reason": None, "follow_up": False, "taken_by": None, "no_changes": False}
+    commit = None if task.pipeline == "code-group" else task.commit
+    task_status.change(
+        tx, task, status="CANCELLED", commit=commit, closed_order=next_closed_order(), **at_rest
+    )
