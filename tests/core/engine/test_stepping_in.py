@@ -25,10 +25,15 @@ def until_up(stage, **fields):
     return id
 
 
+def until_go(stage):
+    folder = shlex.quote(str(stage.folder))
+    return f"touch {folder}/up; until [ -e {folder}/go ]; do sleep 0.02; done"
+
+
 def stall(stage):
     """For a set-up or a check, which hangs the first time."""
     folder = shlex.quote(str(stage.folder))
-    return f"! mkdir {folder}/stalled || {{ touch {folder}/up; until [ -e {folder}/go ]; do sleep 0.02; done; }}"
+    return f"! mkdir {folder}/stalled || {{ {until_go(stage)}; }}"
 
 
 @at
@@ -205,8 +210,8 @@ STEPS_IN = {
 
 def slow_move(stage, *, fails=False):
     """Two tasks in one move of the base, which hangs in the user's checkout until `go`."""
-    folder, here = shlex.quote(str(stage.folder)), shlex.quote(str(stage.repo.path))
-    wait = f"touch {folder}/up; until [ -e {folder}/go ]; do sleep 0.02; done; {str(not fails).lower()}"
+    here = shlex.quote(str(stage.repo.path))
+    wait = f"{until_go(stage)}; {str(not fails).lower()}"
     stage.repo.git(
         "config", "filter.slow.smudge", f'{{ [ "$PWD" != {here} ] || {{ {wait}; }}; }} && cat'
     )
