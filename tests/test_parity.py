@@ -129,6 +129,7 @@ def steady(data, key=""):
         return [steady(each) for each in data]
     varies = key in ("at", "token", "link") or (key.endswith("_at") and key != "start_at")
     varies |= key == "path" and "/backups/" in str(data)
+    varies |= key == "port" or (key == "url" and ".localhost:" in str(data))  # A preview's.
     return type(data) if varies else data
 
 

@@ -152,6 +152,10 @@ COMMANDS = {
     "worktree create": "worktrees.create",
     "worktree dispose": "worktrees.dispose",
     "worktree land": "worktrees.land",
+    # Previews
+    "task preview": "previews.start",
+    "task preview-status": "previews.status",
+    "task preview-stop": "previews.stop",
     # Missions
     "spawn": "missions.spawn",
     "mission spawn": "missions.spawn",

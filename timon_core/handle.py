@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from timon_core.operations.conversations.messages import Messages
     from timon_core.operations.conversations.missions import Missions
     from timon_core.operations.conversations.notifications import Notifications
+    from timon_core.operations.delivery.previews import Previews
     from timon_core.operations.delivery.reviews import Reviews
     from timon_core.operations.delivery.rounds import Rounds
     from timon_core.operations.delivery.worktrees import Worktrees
@@ -128,6 +129,7 @@ class Timon:
     worktrees: "_Area[Worktrees]" = _Area("delivery")
     reviews: "_Area[Reviews]" = _Area("delivery")
     rounds: "_Area[Rounds]" = _Area("delivery")
+    previews: "_Area[Previews]" = _Area("delivery")
     projects: "_Area[Projects]" = _Area("team")
     workspaces: "_Area[Workspaces]" = _Area("team")
     roles: "_Area[Roles]" = _Area("team")

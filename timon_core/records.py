@@ -78,6 +78,7 @@ from timon_core.rules.delivery.check_runs import CheckRecord
 from timon_core.rules.delivery.comments import Comment, CommentReply
 from timon_core.rules.delivery.diffs import Diff, FileDiff
 from timon_core.rules.delivery.guards.flags import Flag
+from timon_core.rules.delivery.previews import Preview
 from timon_core.rules.delivery.remotes import Distance
 from timon_core.rules.delivery.reviews import LastCheck, Review, RoundReport, Seen
 from timon_core.rules.missions.turns import Entry, Log, Mission
@@ -200,6 +201,7 @@ __all__ = [
     "Plugin",
     "Preset",
     "PresetApplied",
+    "Preview",
     "Project",
     "ProjectRole",
     "ProjectUsage",

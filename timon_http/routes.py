@@ -44,6 +44,10 @@ ROUTES = {
     "POST /api/tasks/{id}/worktree": "worktrees.create",
     "DELETE /api/tasks/{id}/worktree": "worktrees.dispose",
     "POST /api/tasks/{id}/worktree/land": "worktrees.land",
+    # Previews
+    "GET /api/tasks/{id}/preview": "previews.status",
+    "POST /api/tasks/{id}/preview": "previews.start",
+    "DELETE /api/tasks/{id}/preview": "previews.stop",
     # The whole board
     "GET /api/queue": "queue.status",
     "GET /api/report": "queue.report",

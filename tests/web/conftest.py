@@ -28,7 +28,7 @@ def browser():
     program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     assert program, "These tests need Chromium. On Debian: apt-get install chromium."
     expect.set_options(timeout=30_000)
-    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *localhost"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=program, args=[only_loopback, "--no-proxy-server"]

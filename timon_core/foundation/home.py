@@ -18,6 +18,7 @@ class Home:
         self.tmux = self.path / "tmux.sock"
         self.skills = self.path / "skills"
         self.browsers = self.path / "browsers"
+        self.previews = self.path / "previews"
         self.indexes = self.path / "indexes"
         self.models = self.path / "models"
         self.confined = self.path / "confined"  # There if the latest engine confines its agents.

@@ -36,6 +36,7 @@ NAMES = {
     "plugins.list": Names("plugin list", "List the plugins"),
     "plugins.set_enabled": Names("plugin set-enabled {name}", "Switch on {name}"),
     "presets.list": Names("preset list", "List the presets"),
+    "previews.stop": Names("task preview-stop {id}", "Stop the preview of #{id}"),
     "projects.list": Names("project list", "List the projects"),
     "projects.update": Names("project update {slug}", "Change {slug}"),
     "queue.resume": Names("resume", "Resume the board"),

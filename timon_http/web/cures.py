@@ -9,7 +9,7 @@ from timon_core.rules.actions import Action, reworded
 _AT_ONCE = {
     *("backends.reopen", "budgets.chain_set", "budgets.day_set", "queue.resume"),
     *("tasks.approve", "tasks.release", "tasks.update", "worktrees.dispose", "worktrees.land"),
-    *("browsers.start", "triggers.enable", "worktrees.create"),
+    *("browsers.start", "previews.stop", "triggers.enable", "worktrees.create"),
 }
 _ASKED_FIRST = {
     *("agents.update", "config.set", "missions.stop_scope", "plugins.set_enabled", "queue.stop"),

@@ -19,6 +19,7 @@ from timon_http.web.views import (
     layouts,
     panes,
     planner,
+    preview,
     projects,
     settings,
     task,
@@ -82,6 +83,7 @@ FRAGMENTS = {
     "task": Fragment(task.task, _WORK + _TEAM),
     "log": Fragment(task.log),
     "diff": Fragment(task.diff, ("task.", "merge.")),
+    "preview": Fragment(preview.preview, ("preview.", "worktree.", "project.", "queue.")),
     # Projects
     "projects": Fragment(projects.projects, ("project.", "agent.", "card.")),
     "project": Fragment(projects.project, ("project.", "agent.")),

@@ -42,6 +42,7 @@ class Command:
     wall: Mapping[str, Any] | None = None  # If the first program is bubblewrap: see `wall.py`.
     leash: Path | None = None  # It is stopped once nobody holds this lock.
     bridge: Bridge | None = None
+    preview: Mapping[str, Any] | None = None  # If it serves an app on $PORT: see `relay.py`.
 
 
 @frozen
@@ -111,6 +112,7 @@ class Job:
                 "wall": command.wall,
                 "leash": command.leash and str(command.leash),
                 "bridge": command.bridge and _as_json(command.bridge),
+                "preview": command.preview,
                 "bell": str(bell),
             }
             with (self.folder / "keeper.log").open("ab") as log:

@@ -3,7 +3,7 @@
 This file is a script for `python -I -S`: it uses the standard library alone. Its standard input is
 a socket, and it forks a keeper for each message there. The keeper holds the job's lock until it
 exits. For a confined command it is also the way out to the network. For a live agent it runs
-the bridge too, and the job lasts only as long as both.
+the bridge too, and the job lasts only as long as both. For a preview it serves the link.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from timon_core.host.delivery.previews.relay import Relay
     from timon_core.host.missions.confinement.sign_in import SignIn
 
 GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
@@ -98,9 +99,12 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     sign_ins = give_sign_ins(job)
     bridge = start_bridge(job, folder) if job["bridge"] else None
+    relay = open_relay(job) if job["preview"] else None
     child, on_end = start_confined(job, folder) if job["wall"] else (start(job, folder), None)
     if bridge:
         brief_bridge(job)
+    if relay:
+        relay.start()
     clock = Clock()
     codes: dict[int, int] = {}
     cause, watchdog = "exited", Watchdog(clock, job["silence"], job["last_words"])
@@ -124,6 +128,8 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     if bridge:
         end_bridge(bridge, child, codes, signals)
     end_descendants(child, codes, on_end)
+    if relay:
+        relay.close()
     for each in sign_ins:
         each.close()
     if job["wall"]:
@@ -144,6 +150,14 @@ def give_sign_ins(job: dict[str, Any]) -> list[SignIn]:
     for each in sign_ins:
         each.give()
     return sign_ins
+
+
+def open_relay(job: dict[str, Any]) -> Relay:
+    from timon_core.host.delivery.previews.relay import Relay
+
+    relay = Relay(job["preview"], confined=bool(job["wall"]))
+    job["env"]["PORT"] = str(relay.app_port)
+    return relay
 
 
 def start_bridge(job: dict[str, Any], folder: str) -> int:

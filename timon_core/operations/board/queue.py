@@ -6,6 +6,7 @@ from timon_core.foundation.callers import MemberRow
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import last_event_id
+from timon_core.host.delivery.previews.preview_job import PreviewJob
 from timon_core.operations.board import task_status
 from timon_core.operations.board.chain_stop import stop_everything
 from timon_core.operations.board.readiness import LiveWork
@@ -122,7 +123,7 @@ class Queue(Area):
 
     @staged("kanban:change", people_only=True)
     def stop(self) -> Stopped:
-        """Pause the board, and end every running agent and check. No work is lost.
+        """Pause the board, and end every running agent, check and preview. No work is lost.
 
         The tasks are pending again with no failure counted, and go on after `resume`.
         A conversation goes on when it is written to.
@@ -132,6 +133,8 @@ class Queue(Area):
             stopped = stop_everything(tx, f"{tx.caller.name} has stopped the board.")
             void = task_status.void_runs()
         see_off(self._session, void)
+        for preview in PreviewJob.alive(self._session.home):
+            preview.stop()
         return Stopped(task_ids=tuple(sorted(task.id for task in stopped)))
 
     def _pause(self, project: str | None, series: str | None) -> None:

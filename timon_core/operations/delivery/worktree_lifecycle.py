@@ -7,6 +7,7 @@ from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import printable
+from timon_core.host.delivery.previews.preview_job import PreviewJob
 from timon_core.host.delivery.remote_base import refresh
 from timon_core.host.delivery.worktrees.clean_up import save_all, take_down
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
@@ -131,6 +132,7 @@ def close_worktree(
     session: Session, head_id: int, *, with_branch: bool, landed: str | None = None
 ) -> None:
     """The caller holds `sole_use`, and knows that no process works there."""
+    PreviewJob(session.home, head_id).remove()
     work = work_folder(session, head_id)
     tip = work.repository.git.find_tip(work.branch)
     saved = save_all(work, head_id, with_branch=with_branch, landed=landed)

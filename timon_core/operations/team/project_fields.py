@@ -25,7 +25,8 @@ from timon_core.store.team.projects import ProjectRow, project_holding
 
 _SHARING = ("remote", "push", "landing", "publish")
 _GUARDING = ("approval", "protect")
-_NEED_GIT = ("base", *_SHARING, *_GUARDING, "merge_style", "check", "setup", "copy", "keep")
+_SCRIPTS = ("check", "setup", "preview")
+_NEED_GIT = ("base", *_SHARING, *_GUARDING, "merge_style", *_SCRIPTS, "copy", "keep")
 _OF_THE_HOST = (*_NEED_GIT, "pass_env", "allow", "allow_host")
 
 

@@ -67,6 +67,7 @@ class Projects(Area):
         protect: Globs = (),
         check: ShellCommand | None = None,
         setup: ShellCommand | None = None,
+        preview: ShellCommand | None = None,
         copy: Globs = (),
         keep: Globs = (),
         pass_env: Variables = (),
@@ -97,6 +98,7 @@ class Projects(Area):
             protect: Paths whose change is risky, such as migrations/**.
             check: A shell command that every merge must pass, such as the test suite.
             setup: A shell command that prepares a fresh checkout, such as 'npm ci'.
+            preview: A shell command that serves the app on $PORT, for `timon task preview ID`.
             copy: Untracked files to copy into each checkout, such as .env. They are never
                 committed.
             keep: Ignored files that stay from one check to the next, such as a build cache.
@@ -123,6 +125,7 @@ class Projects(Area):
             protect=protect,
             check=check,
             setup=setup,
+            preview=preview,
             copy=copy,
             keep=keep,
             pass_env=pass_env,
@@ -229,6 +232,7 @@ class Projects(Area):
         protect: Globs | Unset | None = UNSET,
         check: ShellCommand | Unset | None = UNSET,
         setup: ShellCommand | Unset | None = UNSET,
+        preview: ShellCommand | Unset | None = UNSET,
         copy: Globs | Unset | None = UNSET,
         keep: Globs | Unset | None = UNSET,
         pass_env: Variables | Unset | None = UNSET,
@@ -257,6 +261,7 @@ class Projects(Area):
             protect: Paths whose change is risky, such as migrations/**.
             check: A shell command that every merge must pass.
             setup: A shell command that prepares a fresh checkout.
+            preview: A shell command that serves the app on $PORT, for `timon task preview ID`.
             copy: Untracked files to copy into each checkout.
             keep: Ignored files that stay from one check to the next, such as a build cache.
             pass_env: Environment variables that agents, set-up and checks may see.
@@ -281,6 +286,7 @@ class Projects(Area):
             protect=protect or (),
             check=check,
             setup=setup,
+            preview=preview,
             copy=copy or (),
             keep=keep or (),
             pass_env=pass_env or (),

@@ -55,6 +55,13 @@ class Settings:
     check_timeout_ms: int = _setting(
         60 * _MINUTE, "The longest that a set-up, check or commit hook may run.", Between(1, _WEEK)
     )
+    max_previews: int = _setting(4, "Previews that may run at once.", Between(1, 100))
+    preview_start_ms: int = _setting(
+        _MINUTE, "The longest that a preview's command may take to listen.", Between(1, _WEEK)
+    )
+    preview_idle_ms: int = _setting(
+        30 * _MINUTE, "How long a preview runs on with nobody using it.", Between(1, _WEEK)
+    )
     wake_pair_max_messages: int = _setting(
         30, "Requests and answers that two agents may exchange in the window.", Between(1, 10_000)
     )

@@ -57,6 +57,7 @@ class Project:
     protect: tuple[str, ...] = ()
     check: str | None
     setup: str | None
+    preview: str | None = None
     copy: tuple[str, ...]
     keep: tuple[str, ...] = ()
     pass_env: tuple[str, ...]

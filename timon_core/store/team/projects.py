@@ -76,6 +76,7 @@ class ProjectRow(Row):
             protect=tuple(self.protect_globs),
             check=self.check,
             setup=self.setup,
+            preview=self.preview,
             copy=tuple(self.copy_globs),
             keep=tuple(self.keep_globs),
             pass_env=tuple(self.pass_env),

@@ -1,6 +1,6 @@
 """A keeper's hold on the network inside the wall. It uses the standard library alone.
 
-Nothing of Timon's runs inside. The keeper makes its listening sockets there, and keeps them.
+The keeper stays outside. It makes its sockets inside, and keeps them.
 """
 
 from __future__ import annotations

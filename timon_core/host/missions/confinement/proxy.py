@@ -90,7 +90,7 @@ class _Proxy:
                 if upstream is None:
                     client[1].write(b"HTTP/1.1 200 Connected\r\n\r\n")
                 else:  # Its answer is the client's.
-                    _send_head(server, f"CONNECT {target} HTTP/1.1", f"Host: {target}", *upstream)
+                    send_head(server, f"CONNECT {target} HTTP/1.1", f"Host: {target}", *upstream)
                     answer = await server[0].readuntil(b"\r\n\r\n")
                     client[1].write(answer)
                     if not re.match(rb"HTTP/\S+ 2", answer):
@@ -101,13 +101,13 @@ class _Proxy:
             kept = [each for each in headers if each.partition(":")[0].lower() not in _OWN_HEADERS]
             kept += [f"Connection: {'upgrade' if 'upgrade' in fields else 'close'}"]
             if upstream is None:
-                _send_head(server, f"{method} {path or '/'} {version}", *kept)
+                send_head(server, f"{method} {path or '/'} {version}", *kept)
                 await _join(client, server)
                 return
             # A second request would go to whatever host it names, so only this one's body follows.
             if "transfer-encoding" in fields:
                 raise _Refused(411, "Through your own proxy, plain http needs a Content-Length")
-            _send_head(server, f"{method} http://{target}{path or '/'} {version}", *kept, *upstream)
+            send_head(server, f"{method} http://{target}{path or '/'} {version}", *kept, *upstream)
             server[1].write(await client[0].readexactly(int(fields.get("content-length", 0))))
             await _pour(server[0], client[1])
 
@@ -197,7 +197,7 @@ async def _into(job_folder: str, port: int) -> Stream:
     raise ConnectionRefusedError
 
 
-def _send_head(stream: Stream, *lines: str) -> None:
+def send_head(stream: Stream, *lines: str) -> None:
     stream[1].write("".join(f"{line}\r\n" for line in (*lines, "")).encode("latin-1"))
 
 

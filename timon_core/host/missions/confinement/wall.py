@@ -21,7 +21,7 @@ from timon_core.host.missions.confinement.visible_paths import VisiblePaths, rea
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.confinement import registries, variables
-from timon_core.rules.team.confinement.mounts import is_within
+from timon_core.rules.team.confinement.mounts import Mount, is_within
 from timon_core.rules.team.confinement.network import (
     PUBLIC_WEB,
     Host,
@@ -39,10 +39,11 @@ _FRESH_FOR = 2  # Seconds.
 
 @frozen(kw_only=True)
 class Openings:
-    """What an agent or a browser gets beyond what a project's scripts do."""
+    """What an agent, a browser or a preview gets beyond what a project's scripts do."""
 
     needs: Needs = Factory(Needs)
     state: Mapping[Path, Path] = Factory(dict)  # Each folder of its CLI, and the mission's own.
+    mounts: Mapping[Path, Mount] = Factory(dict)  # Places in Timon's home that show other folders.
     programs: Sequence[str] = ()  # Words of commands. Those that name a file show it.
     direct: Sequence[str] = ()  # Hosts that it reaches without the proxy too.
     web: bool = False
@@ -82,6 +83,7 @@ class Confinement:
         git, secrets = of_git.result(), of_checkout.result()
         self._give_settings(files, git, packages)
         self._open(files, reach, secrets)
+        files.view.mounts |= {str(at): mount for at, mount in openings.mounts.items()}
         if agent := "SSH_AUTH_SOCK" in self.pass_env and command.env.get("SSH_AUTH_SOCK"):
             files.reveal([agent, f"{user}/.ssh/known_hosts"])
         if openings.is_set_up and self.checkout:  # Many install hooks. The user's stay as they are.

@@ -1,0 +1,1 @@
+"""A task's app, run for a person to try."""
