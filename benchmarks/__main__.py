@@ -12,6 +12,7 @@ ALL = (
     "chain",
     "commands",
     "history",
+    "scorecard",
     "api",
     "crowd",
     "board",

@@ -6,6 +6,7 @@ COMMANDS = {
     # The whole board
     "status": "queue.status",
     "report": "queue.report",
+    "scorecard": "queue.scorecard",
     "pause": "queue.pause",
     "resume": "queue.resume",
     "stop": "queue.stop",

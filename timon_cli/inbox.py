@@ -10,7 +10,7 @@ from timon_cli.keyboard import keyboard
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import say, say_json
 from timon_cli.views import cards as views
-from timon_cli.views import missions, workflows
+from timon_cli.views.inbox import needs
 from timon_core import Timon
 from timon_core.foundation.json_values import to_json
 from timon_core.records import Card
@@ -36,24 +36,11 @@ def execute(options: Options, *, as_json: bool) -> int:
         if as_json:
             say_json(to_json(inbox))
             return 0
-        if inbox.items:
-            layout.table([views.row(card) for card in inbox.items])
-        elif not any(to_json(inbox).values()):
-            say("Nothing waits for you.")
-        for why in inbox.tasks:
-            layout.heading(f"#{why.task_id} {why.title}")
-            layout.paragraph(f"{why.reason} {why.hint}", lead="  ")
-        for visit in inbox.workflow_nodes:
-            workflows.asking(visit)
-        for proposal in inbox.workflow_proposals:
-            workflows.proposed(proposal)
-        for pair in inbox.held_pairs:
-            missions.held(pair)
+        if not inbox.needs:
+            say("Nothing needs you.")
+        needs(inbox)
         if "list" not in options and sys.stdin.isatty() and sys.stdout.isatty():
             _answer(timon, list(inbox.items))
-        elif inbox.items:
-            say()
-            layout.paragraph("Answer a card with `timon inbox ID`.")
     return 0
 
 

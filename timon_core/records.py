@@ -46,6 +46,7 @@ from timon_core.rules.board.presets import Preset, PresetApplied, RoleModel, Ski
 from timon_core.rules.board.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.report import DiffSize, Report, ReportRow
+from timon_core.rules.board.scorecard import Figure, Score, Scorecard
 from timon_core.rules.board.steering import Steer, Steered, Steering
 from timon_core.rules.board.tasks import Deleted, Task
 from timon_core.rules.board.transfer import Export, Imported, ImportedItem
@@ -60,7 +61,7 @@ from timon_core.rules.board.usage import (
 )
 from timon_core.rules.cards.cards import Card, CardStatus, Choice
 from timon_core.rules.cards.commands import Ruling, Terminal
-from timon_core.rules.cards.inbox import Inbox
+from timon_core.rules.cards.inbox import Inbox, Need
 from timon_core.rules.conversations.conversations import (
     Awaited,
     Remark,
@@ -150,6 +151,7 @@ __all__ = [
     "Entry",
     "Event",
     "Export",
+    "Figure",
     "File",
     "FileDiff",
     "Finding",
@@ -183,6 +185,7 @@ __all__ = [
     "Message",
     "Mission",
     "ModelUsage",
+    "Need",
     "Neighbour",
     "NewFile",
     "NodePort",
@@ -227,6 +230,8 @@ __all__ = [
     "RunSummary",
     "SavedLayout",
     "ScopeStopped",
+    "Score",
+    "Scorecard",
     "Secret",
     "Seen",
     "SeriesChoice",

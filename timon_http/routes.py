@@ -51,6 +51,7 @@ ROUTES = {
     # The whole board
     "GET /api/queue": "queue.status",
     "GET /api/report": "queue.report",
+    "GET /api/scorecard": "queue.scorecard",
     "POST /api/queue/pause": "queue.pause",
     "POST /api/queue/resume": "queue.resume",
     "POST /api/queue/stop": "queue.stop",

@@ -33,6 +33,7 @@ TOOLS = {
     "attachment_read": "attachments.read",
     "attachment_remove": "attachments.remove",
     "report": "queue.report",
+    "scorecard": "queue.scorecard",
     # Ideas
     "project_todo_add": "ideas.add",
     "project_todo_list": "ideas.list",

@@ -24,6 +24,27 @@ def test_report_gives_what_landed_and_the_cure_for_the_rest(cli, stage):
     assert f"`timon task update {stuck} --status PENDING`" in shown
 
 
+def test_report_gives_the_coders_words_as_text_and_as_markdown(cli, stage):
+    stage.cast("coder", "echo work > a.txt; close summary='Greets *all*.'")
+    stage.add("Greet")
+    stage.run()
+
+    assert "#1 Greet\n    Greets *all*.\n" in cli.text("report")
+    pasted = cli.text("report", "--markdown")
+    assert "- **Task 1 in acme:** Greet\n  - Summary: Greets \\*all\\*.\n" in pasted
+
+
+def test_scorecard_gives_each_figure_with_its_count(cli, stage):
+    assert cli.text("scorecard") == "No code task has ended yet.\n"
+    stage.add()
+    stage.run()
+
+    shown = cli.text("scorecard")
+
+    figures = r"100% \(1\) +1.0 \(1\) +0% \(1\) +\d+ s \(1\) +- \(0\)"
+    assert has_line(f"acme.coder +{figures}", shown)
+
+
 def test_why_says_where_each_value_came_from(cli, acme):
     cli.text("project", "set-role", "acme", "code", "--backend", "claude")
     cli.text("series", "role", "set", "--series", "v2", "--model", "opus")

@@ -164,7 +164,7 @@ def test_inbox_has_a_held_pair_until_its_command_is_run(stage, talker, cli):
     cli.text(*re.search(r"`timon ([^`]+)`", inbox)[1].split())
 
     assert "acme.talker wrote: And now?" in inbox
-    assert cli.text("inbox") == "Nothing waits for you.\n"
+    assert cli.text("inbox") == "Nothing needs you.\n"
 
 
 def test_wait_says_when_no_engine_would_answer(talker, cli):

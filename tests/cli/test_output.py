@@ -50,7 +50,7 @@ def test_a_new_home_points_to_the_demo_and_a_new_project_to_its_first_task(cli, 
 def test_the_overview_says_what_waits_for_a_person(cli, acme):
     cli.json("task", "create", "--title", "Deploy")
     cli.json("task", "block", "1", "--reason", "No key.")
-    yours = cli.text().partition("Waiting for you")[2]
+    yours = cli.text().partition("Needs you")[2]
     assert "No key." in yours
     assert "`timon task update 1 --status PENDING`" in yours
     assert cli.json()["counts"]["blocked"] == 1

@@ -39,7 +39,7 @@ def test_inbox_has_approvals_and_proposals_with_commands_that_work(cli, timon):
     assert "- ask.question: Ship it?" in difference
     assert "+ edge start (done) → tell" in difference
     cli.text(*re.search(r"`timon ([^`]+)`", difference)[1].split())
-    assert cli.text("inbox") == "Nothing waits for you.\n"
+    assert cli.text("inbox") == "Nothing needs you.\n"
 
 
 def test_import_in_another_folder_keeps_the_project(cli, acme, timon):

@@ -177,7 +177,7 @@ def test_plan_is_reached_and_launched_on_a_phone_in_the_dark(ask, chat):
     ask()
     chat.goto("/inbox")
     assert_sound()
-    chat.locator("main").get_by_role("link", name="Version 2").click()
+    chat.locator("main").get_by_role("link", name="Answer: Version 2").click()
     press(open_group(chat, "simple"), "Override models")
     assert_sound()
     assert chat.locator(".thread").evaluate("it => it.scrollWidth - it.clientWidth") == 0

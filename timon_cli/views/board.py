@@ -10,6 +10,7 @@ from timon_cli.layout import suggest
 from timon_cli.terminal import Styled, say
 from timon_cli.views import workflows
 from timon_cli.views.budgets import so_far
+from timon_cli.views.inbox import needs
 from timon_cli.views.tasks import gist, numbers, tally
 
 if TYPE_CHECKING:
@@ -31,14 +32,15 @@ def status(timon: Timon, board: QueueStatus) -> None:
     counts = board.counts
     if not (counts.pending or counts.in_progress or counts.blocked or counts.done or board.paused):
         _first_steps(timon)
+        needs(timon.inbox.get())
         return
     engine = "The engine is running." if board.engine_running else "No engine is running."
     layout.paragraph(f"{tally(counts)} {engine} {_pauses(board)}".rstrip())
-    waiting = [why for why in board.waiting if why.kind != "paused"]
-    yours = [why for why in waiting if why.needs_person]
+    inbox = timon.inbox.get()
+    yours = {id for need in inbox.needs for id in need.task_ids}
     _reasons("Working", board.working, usage=board.usage)
-    _reasons("Waiting", [why for why in waiting if not why.needs_person])
-    _cures("Waiting for you", yours)
+    _reasons("Waiting", [why for why in board.waiting if why.task_id not in yours])
+    needs(inbox)
     if step := _next_step(board):
         say()
         layout.paragraph(step)

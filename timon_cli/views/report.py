@@ -1,4 +1,4 @@
-"""The morning after: a line for each chain, then why the others have not landed."""
+"""The morning after: a line for each chain, then what each changed or waits for."""
 
 from __future__ import annotations
 
@@ -17,43 +17,47 @@ _OUTCOME: dict[str, Style] = {"landed": "green", "done": "plain", "needs_you": "
 
 
 def chains(_: Timon, page: Report) -> None:
+    from timon_core.rules.board import report as rules  # Or every command would load it.
+
+    if page.markdown is not None:
+        say(page.markdown.rstrip())
+        return
     if page.items:
-        layout.table([_row(chain) for chain in page.items])
+        layout.table([_row(chain, rules.doubt(chain)) for chain in page.items])
         unpriced = sorted({model for chain in page.items for model in chain.unpriced})
         explain_cost(any(chain.cost_estimated for chain in page.items), unpriced)
     else:
         say("No task is open, and none has ended in that time.")
-    for base in page.bases:
-        if base.ahead or base.behind:
-            say()
-            layout.paragraph(
-                f"{base.project}: {base.base} is {base.ahead} ahead of {base.remote}/{base.base} "
-                f"and {base.behind} behind, as of the last fetch."
-            )
-    for record in page.checks:
-        if record.flakes:
-            say()
-            layout.paragraph(
-                f"{record.project}: {record.flakes} of the last {record.runs} check runs were "
-                f"flakes, so a failure is tried up to {record.tries} times.",
-                style="yellow",
-            )
-    for chain in page.items:
-        is_over = chain.outcome in ("landed", "done")
-        if chain.flags or not is_over:
-            say()
-            layout.paragraph(chain.title, lead=Styled(f"#{chain.task_id} ", "bold"))
-            flags(chain.flags, indent="  ")
-        if not is_over:
-            layout.paragraph(gist(chain.task_id, chain.reason), lead="  ", style="yellow")
-            layout.paragraph(chain.hint, lead="  ")
+    for note in rules.notes(page):
+        say()
+        layout.paragraph(note, style="yellow")
+    for title, rows in rules.sections(page.items):
+        if told := [r for r in rows if r.summary or r.repairs or r.flags or _is_open(r)]:
+            layout.heading(title)
+        for row in told:
+            _details(row)
 
 
-def _row(chain: ReportRow) -> dict[str, object]:
+def _is_open(chain: ReportRow) -> bool:
+    return chain.outcome not in ("landed", "done")
+
+
+def _details(chain: ReportRow) -> None:
+    indent = "    "
+    layout.paragraph(chain.title, lead=Styled(f"  #{chain.task_id} ", "bold"))
+    if chain.summary:
+        layout.paragraph(chain.summary, lead=indent)
+    for summary in chain.repairs:
+        layout.paragraph(summary, lead=Styled(f"{indent}Repair: ", "dim"))
+    flags(chain.flags, indent=indent)
+    if _is_open(chain):
+        layout.paragraph(gist(chain.task_id, chain.reason), lead=indent, style="yellow")
+        layout.paragraph(chain.hint, lead=indent)
+
+
+def _row(chain: ReportRow, doubt: str) -> dict[str, object]:
     diff, has_run = chain.diff, chain.rounds or chain.unpriced or chain.cost_usd is not None
     spent = cost(chain.cost_usd, estimated=chain.cost_estimated, unpriced=chain.unpriced)
-    unchecked = chain.outcome == "landed" and not chain.checked
-    doubt = "not verified" if chain.verified is False else "not checked" if unchecked else ""
     return {
         "id": chain.task_id,
         "outcome": Styled(chain.outcome.replace("_", " "), _OUTCOME.get(chain.outcome, "yellow")),

@@ -109,12 +109,6 @@ def proposal(timon: Timon, proposal: WorkflowProposal) -> None:
         layout.paragraph(f"Publish the draft with `timon workflow publish {proposal.workflow}`.")
 
 
-def proposed(proposal: WorkflowProposal) -> None:
-    layout.heading(f"Workflow {proposal.workflow}, proposal {proposal.id} by {proposal.author}")
-    see = f"See `timon workflow proposal get {proposal.id}`."
-    layout.paragraph(f"{proposal.rationale.strip()[:500]}\n{see}", lead="  ")
-
-
 def run_row(run: WorkflowRunSummary) -> dict[str, object]:
     return {
         "run": run.id,

@@ -204,11 +204,11 @@ def page_of(
     limit: int,
     cursor: str | None,
     records: Callable[[list[R]], Iterable[T]],
-    order: str = "id",
+    order: str | peewee.Node = "id",
     backwards: bool = False,
 ) -> Page[T]:
-    """One page in the order of a unique integer column. The cursor is that column's last value."""
-    key = peewee.SQL(f'"{order}"')
+    """One page, ordered by a unique integer column or expression. The cursor is its last value."""
+    key: Any = peewee.SQL(f'"{order}"') if isinstance(order, str) else order
     beyond = key < int(cursor or 2**62) if backwards else key > int(cursor or 0)
     query = table.select(table, key.alias("page_key")).where(beyond, *conditions)
     rows: list[Any] = list(query.order_by(key.desc() if backwards else key).limit(limit + 1))

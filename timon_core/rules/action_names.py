@@ -71,6 +71,8 @@ NAMES = {
     "users.role_create": Names("user role create {name}", "Add the role {name}"),
     "users.role_update": Names("user role update {name}", "Grant it to {name}"),
     "users.update": Names("user update {name}", "Change {name}"),
+    "workflow_nodes.approve": Names("workflow approve {run_id} {node_id}", "Approve"),
+    "workflow_nodes.reject": Names("workflow reject {run_id} {node_id}", "Reject"),
     "workflow_proposals.accept": Names("workflow proposal accept {id}", "Accept the proposal"),
     "workflow_proposals.get": Names("workflow proposal get {id}", "Show the proposal"),
     "workflow_proposals.list": Names("workflow proposal list {id}", "List the proposals"),

@@ -21,6 +21,7 @@ from timon_http.web.views import (
     planner,
     preview,
     projects,
+    report,
     settings,
     task,
     task_form,
@@ -38,6 +39,8 @@ PAGES = {
     "/chat/{id}": Page("chat.html", chat.page, "chat"),
     "/cockpit": Page("cockpit.html", layout="cockpit", icon="gauge"),
     "/graph": Page("graph.html", layout="graph", icon="graph"),
+    "/report": _records(icon="list", section="Report"),
+    "/scorecard": _records(icon="chart", section="Report"),
     "/inbox": Page("inbox.html"),
     "/tasks/{id}": Page("task.html", task.page),
     "/projects": _records(icon="folder"),
@@ -73,6 +76,8 @@ _WORK = ("task.", "merge.", "mission.", "setup.", "check.", "worktree.", "queue.
 _TEAM = ("project.", "agent.", "backend.", "series.", "setting.")
 _TALK = ("mission.", "card.", "agent.", "project.", "queue.", "budget.", "backend.")
 _NEWS = (*ALERTS, "card.", "mission.stopped")  # A stop withdraws cards.
+_NEEDS = (*_WORK, *_TEAM, "card.", "workflow.", "message.", "pair.")
+_RESULTS = ("task.landed", "task.blocked", "task.reverted", "task.no_changes")
 _IDEAS = ("idea.", "project.")
 _LAYOUT = ("screen.arranged", "plugin.", "user.")
 
@@ -84,6 +89,10 @@ FRAGMENTS = {
     "log": Fragment(task.log),
     "diff": Fragment(task.diff, ("task.", "merge.")),
     "preview": Fragment(preview.preview, ("preview.", "worktree.", "project.", "queue.")),
+    # The morning after
+    "report": Fragment(report.report, _WORK + _TEAM, ("project", "days")),
+    "report-markdown": Fragment(report.markdown),
+    "scorecard": Fragment(report.scorecard, _RESULTS, ("project", "days")),
     # Projects
     "projects": Fragment(projects.projects, ("project.", "agent.", "card.")),
     "project": Fragment(projects.project, ("project.", "agent.")),
@@ -157,6 +166,7 @@ FRAGMENTS = {
     "preset-new": Fragment(planner.new_preset),
     # The inbox
     "bell": Fragment(inbox.bell, _NEWS),
+    "needs-you": Fragment(inbox.needs_you, _NEEDS, ("unfolded",)),
     "alert": Fragment(inbox.alert),
     "alerts": Fragment(inbox.alerts, _NEWS),
     "messages": Fragment(inbox.messages, ("message.", "pair.")),
@@ -179,7 +189,7 @@ FRAGMENTS = {
     "plugin-widget": Fragment(panes.plugin_widget, _WORK + _IDEAS),
     "engine": Fragment(widgets.engine, _WORK),
     "tasks": Fragment(widgets.tasks, _WORK + _TEAM, ("project",)),
-    "attention": Fragment(widgets.attention, (*_WORK, *_TEAM, "workflow.")),
+    "attention": Fragment(inbox.needs_you, _NEEDS),
     "todo": Fragment(ideas.todo, _IDEAS, ("project", "state", "urgency", "shown")),
     "quotas": Fragment(widgets.quotas, ("backend.", "mission.")),
     "spend": Fragment(widgets.spend, ("mission.", "budget."), ("days",)),

@@ -23,7 +23,7 @@ def test_proposal_changes_nothing_until_it_is_applied(timon, agent):
 
     assert zones(timon) == before
     assert timon.notifications.list().items[0].data["card_id"] == id
-    assert timon.cards.get(id).body["words"] == ["Take out Waiting for you, TO DO"]
+    assert timon.cards.get(id).body["words"] == ["Take out Needs you, TO DO"]
     card = timon.cards.answer(id, "apply")
     assert zones(timon) == before | {"left": ["agenda", "tasks"], "middle": []}
     assert agent.widgets.get("cockpit").taken_out == ("attention", "todo")

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+import attrs
+
 from timon_core.foundation.callers import MemberRow
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
@@ -15,11 +17,14 @@ from timon_core.operations.board.why import explain
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.board import report_markdown
 from timon_core.rules.board.queue import QueueStatus, Stopped
 from timon_core.rules.board.report import Report
+from timon_core.rules.board.scorecard import Scorecard, scorecard
 from timon_core.rules.board.usage import ChainUsage
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.values import Cursor, Label, Limit, Slug
+from timon_core.store.board.results import results
 from timon_core.store.board.tasks import IS_OPEN, POSITION, TaskRow, of_series, status_counts
 from timon_core.store.board.usage import used_by_chains
 from timon_core.store.team.projects import (
@@ -78,16 +83,32 @@ class Queue(Area):
         project: Slug | None = None,
         limit: Limit = 100,
         cursor: Cursor | None = None,
+        markdown: bool = False,
     ) -> Report:
-        """Show one row for each chain: what landed, or the reason why not and the cure.
+        """Show one row for each chain: what needs a person and the cure, then what landed.
 
         Args:
             since: Open chains, and those that ended since this time. By default, 24 hours ago.
             project: Only those of this project.
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
+            markdown: Write it as Markdown, ready to paste.
         """
-        return report(self._session, since=since, project=project, limit=limit, cursor=cursor)
+        page = report(self._session, since=since, project=project, limit=limit, cursor=cursor)
+        return attrs.evolve(page, markdown=report_markdown.markdown(page)) if markdown else page
+
+    @read("kanban:read", project=in_project)
+    def scorecard(self, *, since: datetime | None = None, project: Slug | None = None) -> Scorecard:
+        """Compare backends, models and agents: first tries, rounds, reverts, time and cost.
+
+        Args:
+            since: Only code tasks that were begun since this time. By default, all.
+            project: Only those of this project.
+        """
+        tx = self._tx
+        start = tx.settings.zoned(since) if since else None
+        visible = within(tx.caller, TaskRow.project_id, project)
+        return scorecard(list(results(start, *visible)), start)
 
     @write("kanban:change", project=in_project, people_only=True)
     def pause(self, *, project: Slug | None = None, series: Label | None = None) -> QueueStatus:

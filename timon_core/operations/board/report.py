@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 import attrs
+import peewee
 
 from timon_core.foundation.callers import Local
 from timon_core.foundation.rows import page_of
@@ -12,22 +13,25 @@ from timon_core.foundation.session import Session
 from timon_core.host.delivery.git.diffs import diff_size
 from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board.base_rewrites import follow_base
+from timon_core.operations.board.open_chains import open_chains
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.team.repositories import repository_of
+from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.report import (
     SINCE_BY_DEFAULT,
     DiffSize,
     Report,
     ReportRow,
+    in_its_words,
+    known_cost,
     outcome_of,
-    total_cost,
 )
 from timon_core.rules.delivery.check_runs import record_of
 from timon_core.rules.delivery.remotes import Distance
 from timon_core.rules.errors import TimonError
-from timon_core.store.board.tasks import IS_OPEN, TaskRow
-from timon_core.store.board.usage import SpendRow
+from timon_core.store.board.tasks import IS_OPEN, POSITION, TaskRow
+from timon_core.store.board.usage import used_by_chain
 from timon_core.store.delivery.check_runs import runs_of
 from timon_core.store.delivery.landings import landing_of
 from timon_core.store.delivery.submissions import submission_of
@@ -48,7 +52,15 @@ def report(
     with session.reading() as tx:
         live_work = LiveWork(tx)
         start = tx.settings.zoned(since) if since else tx.now - SINCE_BY_DEFAULT
+        zone = tx.settings.zone()
         recent: Any = TaskRow.updated_at >= start.astimezone(tx.now.tzinfo)
+        chains = open_chains(live_work, engine_running=running, project=project)
+        whys = {why.task_id: why for why in chains.whys}
+
+        def line(head: TaskRow) -> _Line:
+            why = whys.get(head.id) or explain(live_work, head, engine_running=running)
+            return _line(head, why)
+
         page = page_of(
             TaskRow,
             TaskRow.chain_id.is_null(),
@@ -56,8 +68,8 @@ def report(
             *within(tx.caller, TaskRow.project_id, project),
             limit=limit,
             cursor=cursor,
-            records=lambda heads: [_line(live_work, head, running) for head in heads],
-            order="position",
+            records=lambda heads: map(line, heads),
+            order=_order([why.task_id for why in chains.whys if why.needs_person]),
         )
         ended = ((p, [run for run in runs_of(p) if run.outcome]) for p in projects if p.check)
         records = tuple(record_of(each.slug, runs) for each, runs in ended if runs)
@@ -66,7 +78,15 @@ def report(
         next_cursor=page.next_cursor,
         bases=tuple(filter(None, (_distance(session, each) for each in projects))),
         checks=records,
+        since=start.astimezone(zone),
     )
+
+
+def _order(needing_a_person: list[int]) -> Any:
+    """Across pages too. Of the chains that are over, those that hold dependents come first."""
+    yours = TaskRow.id.in_(needing_a_person) | (TaskRow.status == "BLOCKED")
+    rank = peewee.Case(None, [(yours, 0), (IS_OPEN, 3), (TaskRow.released == 0, 1)], 2)
+    return rank * (1 << 52) + POSITION
 
 
 def _distance(session: Session, project: ProjectRow) -> Distance | None:
@@ -83,16 +103,13 @@ def _distance(session: Session, project: ProjectRow) -> Distance | None:
     return None
 
 
-def _line(live_work: LiveWork, head: TaskRow, running: bool) -> _Line:
-    why, steps, project = (
-        explain(live_work, head, engine_running=running),
-        head.steps(),
-        head.project(),
-    )
-    turns = SpendRow.where(SpendRow.chain_id == head.id, SpendRow.counts == 1)
+def _line(head: TaskRow, why: Why) -> _Line:
+    project, used, submission = head.project(), used_by_chain(head.id), submission_of(head.id)
+    repairs = [step for step in head.steps() if step.repairs and not step.asks_for_message]
+    said = (in_its_words(step.summary, step.comment) for step in repairs)
     landing = landing_of(head)
     there = landing if landing and not landing.dropped else None
-    coded = (each for each in (head, *steps) if each.type in ("code", "doc") and each.run_by_id)
+    coded = (each for each in (head, *repairs) if each.type in ("code", "doc") and each.run_by_id)
     row = ReportRow(
         task_id=head.id,
         title=head.title,
@@ -101,13 +118,16 @@ def _line(live_work: LiveWork, head: TaskRow, running: bool) -> _Line:
         merged_sha=head.merged_sha if there else None,
         verified=there.verified if there else None,
         checked=there.checked if there else None,
-        flags=submission_of(head.id).found,
+        flags=submission.found,
         unconfined=why.unconfined,
         diff=None,
-        rounds=sum(not each.asks_for_message for each in coded),
-        cost_usd=total_cost([None if turn.unpriced else turn.cost_usd for turn in turns]),
-        cost_estimated=any(turn.estimated for turn in turns),
-        unpriced=tuple(sorted({turn.unpriced for turn in turns if turn.unpriced})),
+        rounds=sum(1 for _ in coded),
+        cost_usd=known_cost(used),
+        cost_estimated=used.cost_estimated,
+        unpriced=used.unpriced,
+        summary=in_its_words(head.summary, submission.message, head.comment),
+        repairs=tuple(filter(None, said)),
+        actions=why.actions,
         reason=why.reason,
         hint=why.hint,
         updated_at=head.updated_at,

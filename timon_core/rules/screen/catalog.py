@@ -31,7 +31,7 @@ class Widget:
 WIDGETS = (
     Widget("assistant", "Assistant", "The main agent, or the offer to set it up."),
     Widget("engine", "Engine", "The board's counts, with pause and stop."),
-    Widget("attention", "Waiting for you", "The tasks that wait for a person."),
+    Widget("attention", "Needs you", "Forms, approvals, blocked tasks and caps."),
     Widget("tasks", "Tasks", "The missions that run and the tasks that wait."),
     Widget("todo", "TO DO", "The notebook of ideas."),
     Widget("missions", "Missions", "The agents, each with its conversations."),

@@ -33,6 +33,8 @@ MENU = (
     Route("/chat", "Chat"),
     Route("/cockpit", "Cockpit"),
     Route("/graph", "Graph"),
+    Route("/report", "Report"),
+    Route("/scorecard", "Scorecard"),
     Route("/projects", "Projects"),
     Route("/agents", "Agents"),
     Route("/skills", "Skills"),

@@ -1,4 +1,6 @@
-"""What asks for a person's attention: cards, notifications, and messages that were held."""
+"""The list of what needs a person, notifications, and messages that were held."""
+
+from collections import Counter
 
 from timon_core import Timon
 from timon_core.records import Event
@@ -6,6 +8,13 @@ from timon_core.rules.conversations.notifications import ALERTS
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
+
+
+def needs_you(timon: Timon, *, unfolded: bool = False) -> Names:
+    """On the board it is one line of counts until it is `unfolded`."""
+    inbox = timon.inbox.get()
+    counts = Counter(need.kind for need in inbox.needs)
+    return {"inbox": inbox, "counts": counts, "unfolded": unfolded}
 
 
 def bell(timon: Timon) -> Names:
@@ -28,7 +37,6 @@ def alert(timon: Timon, *, id: int = 0) -> Names:
 def alerts(timon: Timon, *, limit: Limit = 25) -> Names:
     page = timon.notifications.list(limit=limit)
     return {
-        "cards": lookups.waiting_cards(timon),
         "events": [each for each in page.items if each.kind != "card.opened"],
         "older": page.next_cursor is not None,
         "limit": limit,

@@ -6,7 +6,6 @@ from typing import Annotated
 import attrs
 
 from timon_core import Timon
-from timon_core.records import Why
 from timon_core.rules.values import Between, Limit
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
@@ -27,20 +26,6 @@ def tasks(timon: Timon, *, project: str = "", pinned: bool = False, limit: Limit
         "running": timon.board.column(status="IN_PROGRESS", project=slug).items,
         "conversations": timon.missions.list(project=slug, conversations=True, live=True).items,
         "waiting": timon.board.column(status="PENDING", project=slug, limit=limit),
-    }
-
-
-def attention(timon: Timon) -> Names:
-    """One row for each cure: a pause holds many tasks, and asks for one decision."""
-    by_cure: dict[str, list[Why]] = {}
-    inbox = timon.inbox.get()
-    for why in inbox.tasks:
-        by_cure.setdefault(why.hint, []).append(why)
-    return {
-        "groups": list(by_cure.values()),
-        "unlisted": timon.queue.status().unlisted,
-        "visits": inbox.workflow_nodes,
-        "proposals": inbox.workflow_proposals,
     }
 
 

@@ -1,0 +1,34 @@
+"""Where the open chains stand, for the lists that put what needs a person first."""
+
+from typing import Any, NamedTuple
+
+from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.why import explain
+from timon_core.rules.board.readiness import Why
+from timon_core.store.board.tasks import IS_OPEN, POSITION, TaskRow
+from timon_core.store.team.projects import within
+
+# Of each status, so that no long backlog hides an approval, which is a head in DONE.
+_MOST = 100
+
+
+class OpenChains(NamedTuple):
+    heads: list[TaskRow]
+    whys: list[Why]
+    unlisted: int
+
+
+def open_chains(
+    live_work: LiveWork, *, engine_running: bool, project: str | None = None
+) -> OpenChains:
+    visible = within(live_work.caller, TaskRow.project_id, project)
+    every: Any = TaskRow.select().where(IS_OPEN, TaskRow.chain_id.is_null(), *visible)
+    heads = [
+        head
+        for status in ("BLOCKED", "DONE", "IN_PROGRESS", "PENDING")
+        for head in TaskRow.fetch(
+            every.where(TaskRow.status == status).order_by(POSITION).limit(_MOST)
+        )
+    ]
+    whys = [explain(live_work, head, engine_running=engine_running) for head in heads]
+    return OpenChains(heads, whys, every.count() - len(heads))
