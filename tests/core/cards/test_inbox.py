@@ -48,6 +48,18 @@ def test_conversation_at_a_cap_is_listed_for_its_own_person(stage, timon):
     assert stage.account("ann").inbox.get().needs == ()
 
 
+def test_approval_is_listed_while_a_code_self_agent_waits_for_it(stage, timon):
+    stage.configure(approval="all")
+    commit = "echo work > a.txt; git add a.txt; git commit -qm Add"
+    stage.cast("coder", f"{commit}; land || signal held; await never")
+    id = stage.add(pipeline="code-self")
+    stage.tick_until(lambda: stage.signalled("held"))
+
+    (need,) = timon.inbox.get().needs
+
+    assert (need.kind, need.task_ids) == ("approval", (id,))
+
+
 def test_many_blocked_tasks_hide_no_approval(stage, timon):
     stage.configure(approval="all")
     held = stage.add()

@@ -115,6 +115,15 @@ def test_scorecard_leaves_out_open_work_chores_and_what_a_reset_dropped(stage, t
     assert (card.total.tasks, card.left_out) == (0, 1)
 
 
+def test_cancelled_task_has_ended_and_not_landed(stage, timon):
+    (id,) = stage.queue_up(1)
+
+    timon.rounds.cancel(id)
+
+    assert [row.outcome for row in timon.queue.report().items] == ["cancelled"]
+    assert timon.queue.scorecard().total.first_try == Figure(0, 1)
+
+
 def test_scorecard_tells_nothing_of_a_private_project(stage, timon):
     timon.users.create("ann", role="member")
     stage.add()

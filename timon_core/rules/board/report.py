@@ -23,6 +23,7 @@ Outcome = Literal[
     "reverted",
     "dropped",
     "unverified",
+    "cancelled",
     "running",
     "waiting",
     "needs_you",
@@ -82,7 +83,9 @@ class Report:
 
 def outcome_of(why: Why) -> Outcome:
     match why.kind:
-        case "landed" | "done" | "no_changes" | "reverted" | "dropped" | "unverified" | "running":
+        case "landed" | "done" | "no_changes" | "reverted" | "dropped" | "unverified":
+            return why.kind
+        case "cancelled" | "running":
             return why.kind
     return "needs_you" if why.needs_person else "waiting"
 

@@ -19,6 +19,7 @@ NeedKind = Literal["form", "approval", "blocked", "cap", "wait", "proposal", "he
 
 _KIND_OF_WAIT: dict[str, NeedKind] = {
     "awaiting_approval": "approval",
+    "awaiting_pick": "approval",
     "pull_request": "approval",
     "blocked": "blocked",
     "budget": "cap",
