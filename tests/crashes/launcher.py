@@ -151,7 +151,10 @@ def _effect_of(argv):
 
 
 def launch(home, folder, **fuse):
-    """Run an engine until it dies or the board is idle. Says whether it died."""
+    """Run an engine until it dies or the board is idle. Says whether it died.
+
+    With `call`, an operation and its arguments, the process makes that call instead.
+    """
     engine = _FORKS.Process(target=_run, args=(home, folder), kwargs=fuse)
     with _ONE_AT_A_TIME:  # Starting one also polls the others, and takes their exit codes.
         engine.start()
@@ -166,7 +169,7 @@ def launch(home, folder, **fuse):
     return engine.exitcode != 0
 
 
-def _run(home, folder, **when):
+def _run(home, folder, call=None, **when):
     os.dup2(os.open(folder / "stderr", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
     with timon_core.Timon.open(home) as timon:
         if (folder / "down").exists():  # Agents linger until now, so that it meets them alive.
@@ -175,4 +178,4 @@ def _run(home, folder, **when):
         fuse = Fuse(folder, **when)
         for watch in (watch_commits, watch_files, watch_processes, watch_keepers):
             watch(fuse)
-        timon.engine.run(until_idle=True)
+        timon.call(*call) if call else timon.engine.run(until_idle=True)

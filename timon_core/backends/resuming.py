@@ -27,6 +27,8 @@ def command(backend: str, binary: str, id: str, *, confined_in: Path | None) -> 
     words = [binary, *(flag.format(id=id) for flag in flags)]
     if confined_in is None:
         return words
+    if backend == "codex":  # It would keep the full access that it had inside the wall.
+        words += ["--config", "sandbox_mode=workspace-write"]
     own = confined_in / "0"
     files = [f for f in own.glob(pattern.format(id=id)) if f.is_file() and f.resolve() == f]
     if backend == "opencode":  # One database holds all its sessions, and none of its settings.

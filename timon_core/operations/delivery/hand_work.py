@@ -87,7 +87,7 @@ def _resumption(
         return None, [], "No coder has worked on it yet."
     with session.reading() as tx:
         backend, first = all_backends(tx.now).get(mission.backend), in_session(mission)[0]
-        runs = RunRow.having(mission_id=mission.id, kind="turn")
+        runs, settings = RunRow.having(mission_id=mission.id, kind="turn"), tx.settings
     if backend is None or backend.command is not None:
         return None, [], f"Timon knows no command that resumes a session of {mission.backend}."
     job = job_of(session.home, runs[-1]) if runs else None
@@ -101,7 +101,7 @@ def _resumption(
     state = session.home.cli_state(first.task_id, first.id)
     words = resuming.command(
         backend.name,
-        tx.settings.binary(backend.name),
+        settings.binary(backend.name),
         id,
         confined_in=state if state.exists() else None,
     )
