@@ -5,6 +5,7 @@ import re
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -186,8 +187,30 @@ def reverted_dependency(stage):
 def dependency_of_unknown_status(stage):
     old = stage.add()
     with closing(sqlite3.connect(stage.home / "timon.db")) as database, database:
-        database.execute("UPDATE task SET status = 'CANCELLED'")
+        database.execute("UPDATE task SET status = 'SHELVED'")
     return stage.add(depends_on=[old])
+
+
+@wait("cancelled")
+def cancelled_task(stage):
+    return stage.timon.rounds.cancel(stage.add()).id
+
+
+@wait("dependency")
+def cancelled_dependency(stage):
+    return stage.add(depends_on=[cancelled_task(stage)])
+
+
+@wait("taken_over")
+def person_at_work(stage):
+    taken = stage.timon.rounds.take_over(stage.add())
+    Path(taken.path, "mine").touch()
+    return taken.task.id
+
+
+@wait("awaiting_pick")
+def held_attempts(stage):
+    return after_a_run(stage, attempts=2, approval="all")
 
 
 @wait("group")
@@ -276,7 +299,9 @@ def test_cure_ends_the_wait(stage, name):
 
     why = stage.why(id)
     assert (why.kind, bool(why.actions)) == (kind, kind not in NO_ACTION)
-    changes = [each for each in why.actions if each.operation != "worktrees.diff"]
+    changes = [
+        each for each in why.actions if each.operation not in ("worktrees.diff", "tasks.get")
+    ]
     for each in changes if kind == "budget" else changes[:1]:  # The others are other choices.
         assert f"`{command(each)}`" in why.hint
         # It would wait for an engine.
@@ -292,7 +317,7 @@ def test_cure_ends_the_wait(stage, name):
 def test_every_kind_of_wait_is_tried():
     no_wait = {"done", "landed", "unverified"}
     # These are met as the cause behind a dependency, or behind a merge.
-    causes = {"no_changes", "reverted", "closed", "approval"}
+    causes = {"no_changes", "reverted", "closed", "approval", "attempts"}
     # Their cures need a folder, a disk, a venv or a wall. They are tried in core/engine.
     causes |= {"folder_gone", "disk_full", "check_misdirected", "confinement", "denied"}
 
