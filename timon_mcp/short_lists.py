@@ -2,7 +2,7 @@
 
 from timon_core.rules.conversations.conversations import Work
 
-_TASK = {"kanban_get", "kanban_mark_as_done", "kanban_mark_as_failed", "kanban_comment"}
+_TASK = {"kanban_get", "kanban_mark_as_done", "kanban_mark_as_failed"}
 _MANUAL = {"docs_search", "docs_read"}
 _CONVERSATION = {
     *("kanban_add", "kanban_get", "kanban_list", "kanban_update", "kanban_why", "kanban_log"),
@@ -14,7 +14,7 @@ _CONVERSATION = {
 }
 
 SHORT_LISTS: dict[Work, set[str]] = {
-    "task": _TASK,
+    "task": {*_TASK, "kanban_comment"},
     "code-self": {*_TASK, "worktree_land"},
     "errand": {
         *("kanban_get", "agent_send_message", "agent_reply", "workflow_node_done"),

@@ -46,6 +46,7 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "tasks.get": tasks.details,
     "tasks.revert": tasks.created,
     "rounds.send_back": reviews.sent_back,
+    "tasks.block": reviews.moved_on,
     "rounds.cancel": reviews.moved_on,
     "rounds.hand_back": reviews.moved_on,
     "rounds.pick": reviews.moved_on,

@@ -51,6 +51,9 @@ def test_of_three_one_fails_and_the_reviewers_pick_lands_once(stage, timon, repo
     assert [each.commit in brief for each in task.attempts] == [False, True, True]
     assert (repo.worktrees()[1:], repo.refs("refs/heads/timon")) == ([], [])
     assert timon.reviews.get(id).used.turns == 4
+    assert {row.task_id for row in timon.queue.report().items} == {id, after}
+    total = timon.queue.scorecard().total
+    assert (total.tasks, total.landed, total.first_try.value, total.rounds.value) == (2, 1, 0.5, 1)
     assert [each.id for each in timon.tasks.list(fold=True).items] == [after, id]
 
 

@@ -301,6 +301,32 @@ def test_a_persons_rounds_do_not_count(stage, timon):
     assert (stage.task(id).delivery, stage.runs().count("code")) == ("awaiting_approval", 5)
 
 
+def test_commit_that_comes_back_unchanged_is_asked_about_again(stage, timon):
+    id = stage.add(approval="all")
+    stage.run()
+    timon.tasks.approve(id)
+    stage.cast("coder", "true")
+
+    timon.rounds.send_back(id, comment="On second thoughts, no.")
+    stage.run()
+
+    assert stage.task(id).delivery == "awaiting_approval"
+    assert len(stage.events("task.awaiting_approval")) == 2
+
+
+@pytest.mark.parametrize("step_in", ["block", "cancel", "take_over"])
+def test_merge_that_a_code_self_agent_waits_for_stops_with_it(stage, timon, repo, step_in):
+    stage.configure(check=stall(stage))
+    stage.cast("coder", "touch new; git add new; git commit -qm New; close merged_sha=$(land)")
+    id, base = until_up(stage, pipeline="code-self"), repo.tip()
+
+    STEPS_IN[step_in](timon, id)
+    stage.signal("go")
+    stage.run()
+
+    assert repo.tip() == base
+
+
 def test_head_stands_for_its_chain_when_blocked_restarted_and_reprioritised(stage, timon):
     id = checking(stage)
 

@@ -23,13 +23,13 @@ def test_unknown_stored_status_is_listed_with_done_and_left_as_it_is(stage, timo
     old = stage.add()
     waiting = stage.add(depends_on=[old])
     with closing(sqlite3.connect(home / "timon.db")) as database, database:
-        database.execute("UPDATE task SET status = 'CANCELLED' WHERE id = ?", [old])
+        database.execute("UPDATE task SET status = 'SHELVED' WHERE id = ?", [old])
 
     stage.run()
 
-    assert [task.status for task in timon.tasks.list(status="DONE").items] == ["CANCELLED"]
+    assert [task.status for task in timon.tasks.list(status="DONE").items] == ["SHELVED"]
     assert timon.tasks.count() == Counts(pending=1, in_progress=0, blocked=0, done=1)
-    assert "CANCELLED" in stage.why(waiting).reason
+    assert "SHELVED" in stage.why(waiting).reason
 
 
 def test_filters_combine_and_search_covers_id_title_agent_and_description(stage, timon, tmp_path):

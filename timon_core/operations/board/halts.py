@@ -9,6 +9,7 @@ from timon_core.store.board.attempts import AttemptRow, attempts_of
 from timon_core.store.board.tasks import TaskRow, next_closed_order
 from timon_core.store.delivery.groups import group_merge_of
 from timon_core.store.delivery.queue_entries import entry_of
+from timon_core.store.delivery.submissions import SubmissionRow
 from timon_core.store.missions.missions import live_mission
 
 
@@ -39,10 +40,17 @@ def halt(tx: Transaction, head: TaskRow, *, keep: TaskRow | None = None) -> None
         elif task.status in OPEN or task.follow_up or live_mission(task.id):
             task_status.overtake(tx, task)
             task.change(follow_up=False)
+    _forget_approval(head)
     if head.pipeline == "code-group":
         head.change(commit=None)
     if attempt := AttemptRow.find(work_id=head.id):
         _withdraw(tx, attempt)
+
+
+def _forget_approval(head: TaskRow) -> None:
+    """The same commit may come back, if its coder changes nothing."""
+    if submission := SubmissionRow.find(task_id=head.id):
+        submission.change(told=None, approved=None, to_merge=None)
 
 
 def _disarm(tx: Transaction, merge: TaskRow) -> None:
@@ -91,6 +99,7 @@ def _end(tx: Transaction, head: TaskRow) -> None:
         elif task.follow_up or live_mission(task.id):
             task_status.overtake(tx, task)
             task.change(follow_up=False)
+    _forget_approval(head)
     task_status.retire_worktree(head)
 
 

@@ -17,6 +17,7 @@ from timon_core.operations.missions.runs import job_of
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.board import halts
 from timon_core.store.board.tasks import TaskRow, task_numbered
+from timon_core.store.delivery.landings import landing_of
 from timon_core.store.delivery.queue_entries import EntryRow, entry_of
 from timon_core.store.missions.missions import RunRow
 
@@ -30,6 +31,8 @@ def ahead_of_landing(session: Session, id: int) -> Iterator[tuple[Transaction, s
     while True:
         with session.reading():
             head = task_numbered(id).head()
+            if head.reverted_by or ((landing := landing_of(head)) and not landing.stands):
+                raise halts.is_past_landing(head.id)
             merge, moves, project = head.merge(), moves_of(head), head.project()
             entry = entry_of(merge.id) if merge else None
         landed = None
@@ -68,14 +71,23 @@ def moves_of(head: TaskRow) -> list[RunRow]:
 
 def _wait_for(session: Session, head_id: int, moves: list[RunRow]) -> None:
     deadline = time.monotonic() + _PATIENCE
-    for job in (job_of(session.home, run) for run in moves if run.ended_at is None):
-        while (state := job.state()) in ("new", "running"):
-            if state == "new" and (job.is_told_to_stop() or not session.home.engine_is_running()):
-                if job.call_off():
-                    break
-            elif time.monotonic() > deadline:
-                raise halts.is_landing(head_id)
-            time.sleep(_POLL)
+    while not all(_is_over(session, run) for run in moves):
+        if time.monotonic() > deadline:
+            raise halts.is_landing(head_id)
+        time.sleep(_POLL)
+
+
+def _is_over(session: Session, run: RunRow) -> bool:
+    """One that has not started is left to the engine, if there is one."""
+    with session.reading():
+        if RunRow.by_id(run.id).ended_at:
+            return True
+    job = job_of(session.home, run)
+    if (state := job.state()) == "new":
+        return not session.home.engine_is_running() and job.call_off()
+    if state == "lost":
+        job.end_survivors()
+    return state != "running"
 
 
 def _in_base(

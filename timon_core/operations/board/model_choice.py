@@ -83,7 +83,10 @@ class Planner:
         if pool is None or task.project_id is None:
             return None
         in_repository = self._team(task.project_id).project.git_dir is not None
-        pipeline = task.head().pipeline
+        head = task.head()
+        if task.chain_id and head.undecided:  # A worker would get none of the attempts to compare.
+            return None
+        pipeline = head.pipeline
         return pool if pools.can_travel(in_repository=in_repository, pipeline=pipeline) else None
 
     def pick(self, task: TaskRow, plan: Plan) -> Pick | Wait:

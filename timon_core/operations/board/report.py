@@ -64,6 +64,7 @@ def report(
         page = page_of(
             TaskRow,
             TaskRow.chain_id.is_null(),
+            TaskRow.attempt_of.is_null(),
             IS_OPEN | recent,
             *within(tx.caller, TaskRow.project_id, project),
             limit=limit,

@@ -162,6 +162,7 @@ def _retype(tx: Transaction, task: TaskRow, type: TaskType) -> None:
         has_project=task.project_id is not None,
     )
     task_status.change(tx, task, **_type_columns(type, None, task.project()))
+    _check_holdable(task)
 
 
 def _columns(tx: Transaction, fields: dict[str, Any], task: TaskRow | None) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.folders import remove_folder
-from timon_core.operations.board import chain_stop, steering, task_fields, task_status
+from timon_core.operations.board import blocking, chain_stop, steering, task_fields, task_status
 from timon_core.operations.board.approval import approve
 from timon_core.operations.board.attachments import attach
-from timon_core.operations.board.attempts import block_attempts, note_pick, plan_attempts
+from timon_core.operations.board.attempts import note_pick, plan_attempts
 from timon_core.operations.board.dependencies import task_titled
 from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.idea_progress import follow_work
@@ -24,7 +24,6 @@ from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attachments import NewFiles, check_together
 from timon_core.rules.board.attempts import AttemptNumber, Runners, check_decided
-from timon_core.rules.board.halts import too_late
 from timon_core.rules.board.queue import Counts
 from timon_core.rules.board.readiness import ENDED, Why
 from timon_core.rules.board.steering import Steered, Steering, SteeringText
@@ -69,7 +68,6 @@ from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.task_records import task_record, task_records
 from timon_core.store.board.tasks import (
     TaskRow,
-    current_step,
     of_task,
     status_counts,
     task_numbered,
@@ -406,15 +404,7 @@ class Tasks(Area):
         with ahead_of_landing(self._session, id) as (tx, landed):
             row = task_numbered(id)
             rules.check_owned(tx.caller, id, row.launched_by, "block")
-            if row.status == "DONE" and row.heads_chain and tx.caller.task_id != id:
-                row = current_step(row.steps()) or row
-            if landed and (row.type == "merge" or row.merged_sha):
-                raise too_late(row.head_id, landed)
-            if not (row.follow_up and tx.caller.kind == "person"):
-                rules.check_open(row.id, row.status)
-            if row.undecided:
-                block_attempts(tx, row, reason)
-            task_status.block(tx, row, reason)
+            blocking.block(tx, row, reason, landed)
         return self._settled(id)
 
     @write("kanban:change", project=of_task, people_only=True)

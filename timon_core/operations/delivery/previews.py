@@ -12,12 +12,14 @@ from timon_core.operations.board import task_status
 from timon_core.operations.delivery.worktree_lifecycle import sole_use, work_folder
 from timon_core.operations.team.confinement import as_configured, denials, is_wanted
 from timon_core.rules.actions import Hint
+from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.delivery import previews as rules
 from timon_core.rules.delivery.previews import Preview
 from timon_core.rules.errors import Conflict
 from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.team.confinement.denials import in_words, to_blame
 from timon_core.rules.values import Id
+from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.tasks import TaskRow, of_task, task_numbered
 from timon_core.store.delivery.worktrees import worktree_of
 from timon_core.store.team.projects import ProjectRow
@@ -92,6 +94,7 @@ class Previews(Area):
         session, id = self._session, preview.head_id
         work = work_folder(session, id)
         with session.reading() as tx:
+            check_decided(id, attempts_of(id))
             project, row, settings = _project(id), worktree_of(id), tx.settings
             confinement = as_configured(session, project) if is_wanted(tx) else None
         script = rules.command_to_run(project.slug, project.preview)

@@ -38,6 +38,13 @@ def too_late(head_id: int, sha: str, comments: int = 0) -> Conflict:
     return Conflict(f"The work of task #{head_id} has already landed as {sha[:10]}.", hint)
 
 
+def is_past_landing(head_id: int) -> Conflict:
+    return Conflict(
+        f"Task #{head_id} has ended: it was reverted, dropped, or only marked as merged.",
+        Hint("See {}.", action("tasks.why", id=head_id)),
+    )
+
+
 def is_over(head_id: int, status: str) -> Conflict:
     if status == "CANCELLED":
         restart = action("tasks.update", f"Restart #{head_id}", id=head_id, status="PENDING")

@@ -11,6 +11,8 @@ import peewee
 from timon_core.foundation.queries import in_transaction
 from timon_core.rules.board.report import known_cost
 from timon_core.rules.board.scorecard import Coder, Result, ending_of
+from timon_core.rules.board.usage import Used
+from timon_core.store.board.attempts import AttemptRow
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.board.usage import SpendRow, used_by
 from timon_core.store.delivery.landings import LandingRow
@@ -44,8 +46,8 @@ def results(since: datetime | None, *conditions: Any) -> Iterator[Result]:
             tries=len(tries),
             handed_over=len(set(coders)) > 1,
             seconds=max((end - start).total_seconds(), 0) if end else None,
-            cost_usd=known_cost(used[id]),
-            cost_estimated=used[id].cost_estimated,
+            cost_usd=known_cost(used.get(id, Used())),
+            cost_estimated=id in used and used[id].cost_estimated,
         )
 
 
@@ -60,7 +62,9 @@ def _ended(*conditions: Any) -> Any:
     stuck = step.select(peewee.fn.coalesce(step.chain_id, step.id)).where(
         step.status == "BLOCKED", step.type == "code", step.blocked_by_person == 0
     )
+    failed = AttemptRow.select(AttemptRow.work_id).where(AttemptRow.passed == 0)
     return TaskRow.select(TaskRow.id).where(
+        TaskRow.attempt_of.is_null() | TaskRow.id.in_(failed),
         TaskRow.chain_id.is_null(),
         TaskRow.type == "code",
         TaskRow.lands == 1,
@@ -84,14 +88,21 @@ def _with_landings(ended: Any) -> Any:
 
 
 def _coding_turns(ended: Any) -> Any:
-    """Those of the head and its repairs, in order. Asking for a commit message is no repair."""
+    """Those of the head and its repairs, in order. Asking for a commit message is no repair.
+
+    The attempt that was picked stands for its head, and each of the others for itself.
+    """
     turn, step = SpendRow, TaskRow.alias()
-    which = turn.chain_id, turn.at, turn.task_id, turn.mission_id, MissionRow.outcome
+    own = peewee.fn.coalesce(step.chain_id, step.id)
+    head = peewee.Case(None, [(AttemptRow.picked == 0, own)], turn.chain_id)
+    round = peewee.Case(None, [(step.chain_id.is_null(), head)], step.id)
+    which = head, turn.at, round, turn.mission_id, MissionRow.outcome
     return (
         turn.select(*which, turn.backend, turn.model, turn.agent_id)
         .join_from(turn, step, on=step.id == turn.task_id)
         .join_from(turn, MissionRow, on=MissionRow.id == turn.mission_id)
-        .where(turn.chain_id.in_(ended), turn.counts == 1, step.type == "code")
+        .join_from(turn, AttemptRow, peewee.JOIN.LEFT_OUTER, on=AttemptRow.work_id == own)
+        .where(head.in_(ended), turn.counts == 1, step.type == "code")
         .where(step.chain_id.is_null() | step.about_id.is_null())
-        .order_by(turn.chain_id, turn.id)
+        .order_by(head, turn.id)
     )

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.nodes.kind import Again, Kind, Leave, Move, Settings, Walk
-from timon_core.operations.board import attempts, task_status
+from timon_core.operations.board import blocking
 from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.conversations import mission_stop
 from timon_core.operations.conversations.new_missions import address, open_conversation
@@ -199,9 +199,7 @@ class Task(Kind):
         if task := TaskRow.first(TaskRow.id == visit.task_id, IS_OPEN):
             step = current_step(task.steps()) or task
             if step.status in ("PENDING", "IN_PROGRESS") or step.follow_up:
-                if task.undecided:
-                    attempts.block_attempts(walk.tx, step := task, reason)
-                task_status.block(walk.tx, step, reason)
+                blocking.block(walk.tx, task, reason)
 
 
 def _admit_names(tx: Transaction, settings: Settings) -> None:
