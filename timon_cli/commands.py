@@ -333,6 +333,7 @@ OWN_WORDS = {
     "agent set-avatar": "set_avatar",
     "git-credential": "git_credential",
     "task attach": "attach",
+    "task diff": "task_diff",
     "task take-over": "take_over",
     "import": "import_backlog",
     "inbox": "inbox",

@@ -33,7 +33,7 @@ def table(rows: Sequence[Mapping[str, object]], *, indent: str = "", head: bool 
     names = [name for name in cells[0] if any(row[name].text for row in cells)]
     if head:
         cells.insert(0, {name: Styled(name.replace("_", " ").upper(), "dim") for name in names})
-    widths = {name: max(_length(row[name].text) for row in cells) for name in names}
+    widths = {name: max(length(row[name].text) for row in cells) for name in names}
     if columns := terminal.width():
         room = columns - len(indent) - len(_GAP) * (len(names) - 1)
         widths = {name: min(each, columns) for name, each in widths.items()}
@@ -46,7 +46,7 @@ def table(rows: Sequence[Mapping[str, object]], *, indent: str = "", head: bool 
             if text := _cut(row[name].text, widths[name]):
                 parts += [padding, Styled(text, row[name].style)]
                 padding = ""
-            padding += " " * (widths[name] - _length(text)) + _GAP
+            padding += " " * (widths[name] - length(text)) + _GAP
         say(*parts)
 
 
@@ -81,7 +81,7 @@ def quoted(text: str, indent: str = _GAP) -> None:
 
 def paragraph(text: str, *, lead: str | Styled = "", style: Style = "plain") -> None:
     """Wraps under `lead`. A `command` stays on one line, so that it can be copied."""
-    margin = _length(text_of(lead))
+    margin = length(text_of(lead))
     columns = terminal.width()
     for given in harmless(text).split("\n"):
         for line in _wrap(given, columns - margin) if columns else [given]:
@@ -101,11 +101,11 @@ def suggest(steps: dict[str, str]) -> None:
 def _wrap(text: str, room: int) -> list[str]:
     lines, used = [""], 0
     for word in re.findall(r"\s*(?:`[^`]+`|\S)+", text.rstrip()):
-        if used and used + _length(word) > room:
+        if used and used + length(word) > room:
             word, used = word.lstrip(), 0
             lines.append("")
         lines[-1] += word
-        used += _length(word)
+        used += length(word)
     return lines
 
 
@@ -115,15 +115,15 @@ def _cell(value: object) -> Styled:
 
 
 def _cut(text: str, most: int) -> str:
-    if _length(text) <= most:
+    if length(text) <= most:
         return text
     text = text[:most]
-    while _length(text) >= most:
+    while length(text) >= most:
         text = text[:-1]
     return f"{text}…"
 
 
-def _length(text: str) -> int:
+def length(text: str) -> int:
     """In columns: an accent takes none, and a Chinese character two."""
     if text.isascii():
         return len(text)

@@ -7,9 +7,18 @@ import shutil
 import sys
 from typing import Literal, NamedTuple, TextIO
 
-Style = Literal["plain", "bold", "dim", "red", "green", "yellow", "cyan"]
+Style = Literal["plain", "bold", "dim", "red", "green", "yellow", "blue", "magenta", "cyan"]
 
-_CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_CODES: dict[Style, int] = {
+    "bold": 1,
+    "dim": 2,
+    "red": 31,
+    "green": 32,
+    "yellow": 33,
+    "blue": 34,
+    "magenta": 35,
+    "cyan": 36,
+}
 # Programs' colours and line ends say nothing, and are dropped. Other controls are spelled out.
 _DROPPED = re.compile(r"\x1b\[[0-9;]*m|\r(?=\n|\Z)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -31,10 +40,15 @@ def width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
+def has_colour(stream: TextIO | None = None) -> bool:
+    is_terminal = (stream or sys.stdout).isatty()
+    return is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
 def say(*parts: str | Styled, to: TextIO | None = None) -> None:
     """Print one line, at once."""
     stream = to or sys.stdout
-    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    colour = has_colour(stream)
     line = ""
     for part in parts:
         text, style = Styled(part) if isinstance(part, str) else part

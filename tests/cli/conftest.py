@@ -1,7 +1,11 @@
+import contextlib
 import json
+import os
+import pty
 import signal
 import subprocess
 import sys
+import termios
 from typing import NamedTuple
 
 import pytest
@@ -68,3 +72,21 @@ def spawn():
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def on_terminal(spawn):
+    def run(*words, columns=60, **variables):
+        ours, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (24, columns))
+        process = spawn(*words, stdout=theirs, env={**os.environ, **variables})
+        os.close(theirs)
+        printed = b""
+        with contextlib.suppress(OSError):  # Linux ends a terminal's output with an error.
+            while chunk := os.read(ours, 4096):
+                printed += chunk
+        os.close(ours)
+        assert process.wait() == 0
+        return printed.decode()
+
+    return run

@@ -1,32 +1,8 @@
-import contextlib
 import json
-import os
-import pty
 import re
 import shlex
-import termios
-
-import pytest
 
 HOSTILE = "a\x1b]0;title\x07b\x1b[2Jc\x9b1md\x08e\u202ef"
-
-
-@pytest.fixture
-def on_terminal(spawn):
-    def run(*words, columns=60, **variables):
-        ours, theirs = pty.openpty()
-        termios.tcsetwinsize(theirs, (24, columns))
-        process = spawn(*words, stdout=theirs, env={**os.environ, **variables})
-        os.close(theirs)
-        printed = b""
-        with contextlib.suppress(OSError):  # Linux ends a terminal's output with an error.
-            while chunk := os.read(ours, 4096):
-                printed += chunk
-        os.close(ours)
-        assert process.wait() == 0
-        return printed.decode()
-
-    return run
 
 
 def test_each_next_step_can_be_typed_as_shown(cli, stage, repo, monkeypatch):

@@ -26,7 +26,7 @@ def review(_: Timon, shown: Review) -> None:
     layout.paragraph(f"{shown.why.reason} {shown.why.hint}")
 
 
-def beside(shown: Review) -> None:
+def beside(shown: Review, *, brief: bool = True) -> None:
     task = shown.task
     layout.paragraph(task.title, lead=Styled(f"#{task.id} ", "bold"), style="bold")
     layout.fields(
@@ -38,7 +38,7 @@ def beside(shown: Review) -> None:
         }
     )
     tasks.flags(task.flags)
-    if task.description:
+    if task.description and brief:
         layout.section("brief", task.description)
     for report in shown.reports:
         verdict = f", {report.verdict.replace('_', ' ')}" if report.verdict else ""
