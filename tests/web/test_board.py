@@ -161,9 +161,9 @@ def test_held_work_shows_its_flags_as_text_and_is_approved(stage, page):
 
     page.goto(urljoin(page.url, f"/tasks/{id}"))
     expect(page.locator(".flag code").last).to_have_text("<b>.sql")
-    press(page, f"Approve #{id}")
+    press(page, "Approve")
 
-    expect(page.get_by_role("button", name=f"Approve #{id}")).to_have_count(0)
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
     assert stage.run().landed
 
 

@@ -42,7 +42,7 @@ def test_task_from_the_form_reaches_done_with_no_reload(stage, engine, visitor, 
 
     expect(details.locator("#transcript .is-text")).to_have_text(["Reading", "Writing", "3 passed"])
     expect(details.locator(".timeline .title")).to_have_text(["Code #1", "Review #2", "Merge #3"])
-    expect(tab(details, "Diff").locator(".added td")).to_have_text(["", "2", "+new line"])
+    expect(tab(details, "Diff").locator("[data-new='2'] ins")).to_have_text(["new line"])
     expect(tab(details, "Review").locator(".prose strong")).to_have_text("right")
     expect(tab(details, "Checks").locator(".is-text")).to_have_text(["3 passed"])
 

@@ -10,6 +10,7 @@ _AT_ONCE = {
     *("backends.reopen", "budgets.chain_set", "budgets.day_set", "queue.resume"),
     *("tasks.approve", "tasks.release", "tasks.update", "worktrees.dispose", "worktrees.land"),
     *("browsers.start", "previews.stop", "triggers.enable", "worktrees.create"),
+    *("reviews.follow_up", "rounds.hand_back"),
 }
 _ASKED_FIRST = {
     *("agents.update", "config.set", "missions.stop_scope", "plugins.set_enabled", "queue.stop"),
@@ -23,6 +24,7 @@ class Button(NamedTuple):
     operation: str
     arguments: dict[str, object]
     question: str  # Asked first, unless it is empty.
+    then: str = ""  # The page to go to afterwards.
 
 
 Can = Callable[[str], bool]
@@ -51,4 +53,5 @@ def _button(action: Action) -> Button:
         question = f"Delete #{arguments['id']} with its reviews, repairs and merge?"
     elif action.operation in _ASKED_FIRST and arguments.get("key") not in _HARMLESS_SETTINGS:
         question = f"{action.label}?"
-    return Button(action.label, action.operation, arguments, question)
+    then = "/tasks/{id}" if action.operation == "reviews.follow_up" else ""
+    return Button(action.label, action.operation, arguments, question, then)

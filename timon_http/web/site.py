@@ -22,6 +22,7 @@ from timon_http.web.views import (
     preview,
     projects,
     report,
+    review,
     settings,
     task,
     task_form,
@@ -87,12 +88,17 @@ FRAGMENTS = {
     "graph": Fragment(graph.graph, ("task.", "merge.", "project."), ("project",)),
     "task": Fragment(task.task, _WORK + _TEAM),
     "log": Fragment(task.log),
-    "diff": Fragment(task.diff, ("task.", "merge.")),
     "preview": Fragment(preview.preview, ("preview.", "worktree.", "project.", "queue.")),
     # The morning after
     "report": Fragment(report.report, _WORK + _TEAM, ("project", "days")),
     "report-markdown": Fragment(report.markdown),
     "scorecard": Fragment(report.scorecard, _RESULTS, ("project", "days")),
+    # Reviewing
+    "diff": Fragment(review.diff, remembers=("split",)),
+    "diff-file": Fragment(review.diff_file),
+    "attempts": Fragment(review.attempts, _WORK),
+    "send-back": Fragment(review.answer),
+    "hand-back": Fragment(review.answer),
     # Projects
     "projects": Fragment(projects.projects, ("project.", "agent.", "card.")),
     "project": Fragment(projects.project, ("project.", "agent.")),

@@ -42,6 +42,7 @@ def conversation(
     due = mission.outcome is None and not (under_way or mission.waiting)
     return {
         "mission": mission,
+        **_open_chain(timon, mission),
         "remarks": [each for each in remarks if each.id not in below],
         "last_remarks": [each for each in remarks if each.id in below],
         "under_way": under_way,
@@ -79,6 +80,22 @@ def turn(timon: Timon, *, id: int = 0, number: int = 1, cursor: str = "") -> Nam
 
 def quota_strip(timon: Timon, *, backend: str = "") -> Names:
     return {"backends": [each for each in timon.backends.list().items if each.name == backend]}
+
+
+def _open_chain(timon: Timon, mission: Mission) -> Names:
+    """A fork would start in the project's folder, which lacks work that has not landed."""
+    if not (mission.task_id and mission.ended_at):
+        return {"chain": None}
+    task = timon.tasks.get(mission.task_id)
+    head = timon.tasks.get(task.chain_id) if task.chain_id else task
+    if head.merged_sha or not (head.branch or head.attempts):
+        return {"chain": None}
+    undecided = head.attempts and all(each.state != "picked" for each in head.attempts)
+    return {
+        "chain": head,
+        "steerable": timon.tasks.steers(head.id).open,
+        "returnable": head.status != "CANCELLED" and not undecided,
+    }
 
 
 def _not_begun(timon: Timon, name: str) -> Names:

@@ -7,6 +7,7 @@ from typing import get_args
 
 from timon_core import Timon, TimonError
 from timon_core.rules.board import attachments as files
+from timon_core.rules.board import attempts
 from timon_core.rules.board.tasks import Task, TaskType
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
@@ -65,6 +66,7 @@ def execution(
         "agent": agent,
         "agents": agents,
         "inherited": inherited,
+        "most_attempts": attempts.MOST,
         "backends": lookups.backends(timon, keeping=task.backend if task else None),
     }
 

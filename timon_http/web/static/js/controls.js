@@ -2,7 +2,7 @@
 
 import { complain } from "./dialogs.js";
 import { parse } from "./elements.js";
-import { on } from "./listen.js";
+import { on, tell } from "./listen.js";
 import { post } from "./server.js";
 
 const controlled = (control) => document.getElementById(control.getAttribute("aria-controls"));
@@ -13,6 +13,7 @@ function select(chosen) {
     tab.tabIndex = tab === chosen ? 0 : -1;
     controlled(tab).hidden = tab !== chosen;
   }
+  tell(chosen, "timon:selected");
 }
 
 on("click", "[role=tab]", select);

@@ -2,11 +2,22 @@
 
 import { on, tell } from "./listen.js";
 
+const PREFIX = "timon:draft:";
 const restored = new WeakSet();
-const key = (form) => `timon:draft:${form.dataset.draft}`;
+const key = (form) => PREFIX + form.dataset.draft;
 
 export function keep(form) {
   sessionStorage.setItem(key(form), JSON.stringify([...new FormData(form)]));
+}
+
+export function discard(form) {
+  sessionStorage.removeItem(key(form));
+}
+
+/** The keys that start so, of the drafts that this tab holds. */
+export function drafted(start) {
+  const keys = Object.keys(sessionStorage).filter((each) => each.startsWith(PREFIX + start));
+  return keys.map((each) => each.slice(PREFIX.length));
 }
 
 /** A menu lists the usual values. One that it lacks is added, for the server to judge. */
@@ -40,5 +51,5 @@ on("timon:calling", "form[data-draft]", (form, { target, detail: request }) => {
     return result;
   };
 });
-document.addEventListener("timon:drawn", restore);
+for (const type of ["timon:drawn", "timon:placed"]) document.addEventListener(type, restore);
 document.addEventListener("DOMContentLoaded", restore); // After every module has set its listeners.

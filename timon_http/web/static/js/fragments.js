@@ -18,7 +18,7 @@ const words = (text) => text.split(" ").filter(Boolean);
 const address = (fragment) => new URL(fragment.dataset.fragment, location);
 const memory = (fragment) => `timon:${location.pathname}:${fragment.id}`;
 
-async function refresh(fragment) {
+export async function refresh(fragment) {
   stale.add(fragment);
   if (busy.has(fragment)) return;
   busy.add(fragment);
