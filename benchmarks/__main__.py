@@ -16,6 +16,7 @@ ALL = (
     "api",
     "crowd",
     "board",
+    "diff",
     "importing",
     "guards",
     "queue_runs",
