@@ -127,6 +127,7 @@ def test_python_files_that_pages_name_exist():
     """A page may leave out the start of a path, as in `rules/lazy.py`."""
     folders = "timon_*", "tests", "scripts", "benchmarks"
     files = [path for folder in folders for path in ROOT.glob(f"{folder}/**/*.py")]
+    files = [path for path in files if "node_modules" not in path.parts]
     ends = {"/".join(path.parts[n:]) for path in files for n in range(len(path.parts))}
 
     assert named(r"[\w/]+\.py\b") - ends == EXAMPLE_FILES

@@ -18,13 +18,14 @@ CARRIED = """
     account accountrole agent attachment avatar backend budget card choice dependency doc event
     entry exhibit idea landing member message mission origin pair pause pin plugin preset project
     remark rule server setting spend steer submission task workspace worktree
+    attempt comment look
     calendar firing pipeline pipelinerun steptask trigger
     proposal version visit workflow workflowrun
 """
 # A column that sounds secret belongs here, or in `rules.exports.BLANKED` if it is.
 SOUNDS_SECRET = r"secret|token|passw|digest|hash|key|seal|cipher|cred|auth|env|header|url|hook"
 HARMLESS = """
-    proposal.author savedlayout.key
+    comment.author proposal.author savedlayout.key
     idea.author origin.key preset.key project.pass_env remark.author steer.author setting.key
     rule.author rule.key server.url spend.input_tokens spend.output_tokens workspace.key
     firing.digest firing.key trigger.webhook

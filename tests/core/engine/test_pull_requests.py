@@ -7,7 +7,6 @@ import pytest
 from tests.kit.clock import wait_for
 from tests.kit.remote import Team
 from tests.kit.server import timon_serve
-from timon_core import Conflict
 
 LINK = "https://forge.example/acme/pull/7"
 PUSH = 'git push -q "$TIMON_REMOTE" "$TIMON_BRANCH"'
@@ -110,11 +109,10 @@ def test_sent_back_with_comments_it_keeps_what_reviewers_pushed(timon, stage, te
     team.mate.git("push", "-q")
 
     repair = timon.rounds.send_back(id, comment="Name it better.")
-    with pytest.raises(Conflict, match="no work that is waiting"):
-        timon.rounds.send_back(id, comment="And again.")
+    assert timon.rounds.send_back(id, comment="And again.").id == repair.id
     stage.run()
 
-    assert "Name it better." in stage.prompt(repair.id)
+    assert all(said in stage.prompt(repair.id) for said in ("Name it better.", "And again."))
     assert stage.runs() == ["code", "review", "code", "review"]
     assert team.origin.holds(suggestion, branch)
     assert team.origin.tip(branch) == stage.steps(id)[-1].commit

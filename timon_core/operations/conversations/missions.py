@@ -120,7 +120,9 @@ class Missions(Area):
         if mission.task_id and mission.ended_at:
             raise Conflict(
                 f"Mission {id} was an attempt at task #{mission.task_id}, and has ended.",
-                f"Talk on from where it was with `timon mission fork {id} --prompt TEXT`.",
+                f"To have its work changed, run `timon task send-back {mission.task_id} --comment "
+                f"TEXT`. To only talk, in the project's folder: `timon mission fork {id} --prompt "
+                "TEXT`.",
             )
         address(self._tx, mission, message)
         return mission_record(self._tx, mission)
