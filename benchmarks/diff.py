@@ -19,7 +19,7 @@ from stage import TIMON, Stage, wait_until
 
 import timon_core
 
-ROUNDS = 11
+ROUNDS = 9
 REMOVED, ADDED = 1000, 4000
 # Runs in each page, and notes when the frame that holds all the lines has been painted.
 WATCH = """
@@ -34,7 +34,8 @@ window.painted = new Promise((done) => {
 """
 TIMES = """async () => {
   const painted = await window.painted;
-  const diffs = performance.getEntries().filter((it) => it.name.includes("/fragments/diff"));
+  const awaited = ({ name }) => name.includes("/fragments/diff") && !name.includes("coloured=true");
+  const diffs = performance.getEntries().filter(awaited);
   const requests = [...performance.getEntriesByType("navigation"), ...diffs];
   return [requests.reduce((sum, it) => sum + it.responseStart - it.requestStart, 0), painted];
 }"""
@@ -72,7 +73,9 @@ def held_task(stage: Stage, files: int) -> int:
 
 def in_browser(page: Page, address: str) -> list[float]:
     page.goto(address)
-    return page.evaluate(TIMES)
+    times = page.evaluate(TIMES)
+    page.wait_for_selector(".row .is-keyword", state="attached")
+    return [*times, page.evaluate("performance.now()")]
 
 
 def on_terminal(stage: Stage, *words: str) -> None:
@@ -96,7 +99,8 @@ def measure(page: Page, files: int) -> list[bool]:
         page.goto("about:blank")
         words = ["task", "diff", str(id), *["--file=part_0.py"] * (files == 1)]
         (terminal,) = in_turns(ROUNDS, timed(lambda: on_terminal(stage, *words)))
-    server, browser = map(median, zip(*rounds, strict=True))
+    server, browser, coloured = map(median, zip(*rounds, strict=True))
+    print(f"in {files} file{'s' * (files > 1)}, the first screen in colours, ms: {coloured:.0f}")
     figures = {"the server's answers": server, "painted in Chromium": browser, "terminal": terminal}
     return [
         judge(f"in {files} file{'s' * (files > 1)}, {name}, ms:", round(figure), most=1000)

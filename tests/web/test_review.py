@@ -1,5 +1,6 @@
 """Reviewing, correcting and picking work in the browser."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ WRITES = r"""printf 'def count():\n    return ["one", "%s"]\n' {} > count.py"""
 @pytest.fixture
 def held(stage, repo):
     repo.commit({"count.py": "def count():\n    return []\n"})
-    stage.cast("coder", f"{WRITES.format('too')}; seq 1200 > long.txt; echo It counts.")
+    stage.cast("coder", f"{WRITES.format('too')}; seq 1200 > long.py; echo It counts.")
     id = stage.add("Count", description="Count to **two**.", approval="all")
     stage.run()
     return id
@@ -33,6 +34,8 @@ def test_line_is_commented_on_corrected_approved_and_landed(stage, page, repo, t
     expect(page.locator("#diff .row[data-new='1'] + .threads")).to_contain_text("From elsewhere.")
     press(page, "Side by side")
     expect(page.locator(".sides + .threads > form textarea")).to_have_value("Spell it <b>two</b>.")
+    page.get_by_role("button", name="Request changes").click()
+    expect(page.get_by_text("still typing")).to_be_visible()
     page.reload()
     press(page, "Comment")
     thread = page.locator("#diff .comment", has_text="Spell it <b>two</b>.")
@@ -75,7 +78,7 @@ def test_keyboard_comments_and_a_late_request_becomes_a_follow_up(stage, page, t
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     expect(page.locator(".row[data-new='1200']")).to_have_count(0)
     press(page, "Show the file")
-    expect(page.locator(".row[data-new='1200']")).to_have_text("1200")
+    expect(page.locator(".row[data-new='1200'] .is-number")).to_have_text("1200")
 
     page.get_by_role("button", name="Request changes").click()
     page.get_by_label("What to change").fill("And a test.")
@@ -192,6 +195,12 @@ def test_ended_mission_of_unlanded_work_leads_to_its_coder_and_not_to_a_fork(tim
 
 def test_folded_file_of_other_work_is_not_put_into_the_diff(timon, held):
     diff = timon.worktrees.diff(held)
-    asked = {"id": str(held), "file": "long.txt", "before": diff.before, "after": diff.before}
+    asked = {"id": str(held), "file": "long.py", "before": diff.before, "after": diff.before}
 
     assert "has changed since" in Screen(timon).content("diff-file", asked)
+
+
+def test_page_of_a_task_whose_repository_is_gone_still_shows(timon, repo, held):
+    shutil.rmtree(repo.path)
+
+    assert "Timeline" in Screen(timon).content("task", {"id": str(held)})

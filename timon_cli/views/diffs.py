@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,9 @@ from timon_core.rules.delivery.diff_layout import Colour, Line
 
 if TYPE_CHECKING:
     from timon_core.records import Comment, Diff, FileDiff, Review
+
+Row = list[Styled]
+Place = tuple[str, int | None]  # A side, and a line's number there.
 
 # Green and red are kept for what comes and goes.
 _STYLES: dict[Colour, Style] = {
@@ -61,6 +64,7 @@ def file_list(diff: Diff, *, since_asked: bool) -> None:
 def files(diff: Diff, review: Review, *, split: bool, alone: bool) -> None:
     """A file that is asked for `alone` is not folded. Comments that lie on no line come last."""
     left = {each.id: each for each in review.comments}
+    coloured = diff_layout.coloured_at_once(diff.files) if terminal.has_colour() else set()
     for file in diff.files:
         own = [each for each in review.comments if each.file in (file.path, file.old_path or "")]
         layout.heading(" ".join(filter(None, ("──", _name(file), _mode(file)))))
@@ -71,10 +75,13 @@ def files(diff: Diff, review: Review, *, split: bool, alone: bool) -> None:
         under = defaultdict(list)
         for each in own:
             under[_place(each, diff, review)].append(each)
-        for line in _lines(file, split=split):
-            for place in (("old", line.old), ("new", line.new)):
-                for each in under.pop(place, ()) if place[1] else ():
-                    thread(left.pop(each.id), with_code=False, indent="      ")
+        waiting: list[Row] = []  # One write for each line would take longer than all the rest.
+        for rows, places in _drawn(file, split=split, coloured=file.path in coloured):
+            waiting += rows
+            for each in (it for place in places if place[1] for it in under.pop(place, ())):
+                _flush(waiting)
+                thread(left.pop(each.id), with_code=False, indent="      ")
+        _flush(waiting)
     paths = {path for file in diff.files for path in (file.path, file.old_path) if path}
     others = [each for each in left.values() if not alone or each.file in paths]
     if others:
@@ -92,31 +99,37 @@ def _mode(file: FileDiff) -> str:
     return (mode := diff_layout.mode_of(file)) and f"({mode.lower()})"
 
 
-def _place(comment: Comment, diff: Diff, review: Review) -> tuple[str, int | None]:
+def _place(comment: Comment, diff: Diff, review: Review) -> Place:
     """`line_now` counts in the work that the review saw, and on the old side in the base."""
     fits = review.commit == diff.after and not (diff.since and comment.side == "old")
     return comment.side, comment.line_now if fits else None
 
 
-def _lines(file: FileDiff, *, split: bool) -> Iterator[Line]:
-    """Prints the lines, and gives each once it is printed."""
-    lines = diff_layout.laid_out(file, coloured=terminal.has_colour())
+def _flush(rows: list[Row]) -> None:
+    if rows:
+        say(*[part for row in rows for part in ("\n", *row)][1:])
+    rows.clear()
+
+
+def _drawn(
+    file: FileDiff, *, split: bool, coloured: bool
+) -> Iterator[tuple[list[Row], list[Place]]]:
+    """The rows of each line, or of each pair, and the places that they show."""
+    lines = diff_layout.laid_out(file, coloured=coloured)
     if not lines:
-        say(Styled(f"  {diff_layout.without_lines(file)}", "dim"))
+        yield [[Styled(f"  {diff_layout.without_lines(file)}", "dim")]], []
         return
     digits = len(str(max(max(line.old or 0, line.new or 0) for line in lines)))
     room = max(((terminal.width() or _PIPED_WIDTH) - 3) // 2 - digits - 3, 10)
     for left, right in diff_layout.side_by_side(lines) if split else ((it, it) for it in lines):
+        places = [("old", left and left.old), ("new", right and right.new)]
         if left and left.kind == "hunk":
-            say(Styled(left.pieces[0].text, "cyan"))
+            yield [[Styled(left.pieces[0].text, "cyan")]], []
         elif split:
-            _pair(left, right, digits, room)
+            yield [*_pair(left, right, digits, room)], places
         elif left:
-            say(
-                _gutter(left, f"{left.old or '':>{digits}} {left.new or '':>{digits}}"),
-                *_code(left),
-            )
-        yield from filter(None, (left, right))
+            numbers = f"{left.old or '':>{digits}} {left.new or '':>{digits}}"
+            yield [[_gutter(left, numbers), *_code(left)]], places
 
 
 def _gutter(line: Line, numbers: str) -> Styled:
@@ -133,18 +146,16 @@ def _code(line: Line) -> list[Styled]:
     ]
 
 
-def _pair(left: Line | None, right: Line | None, digits: int, room: int) -> None:
+def _pair(left: Line | None, right: Line | None, digits: int, room: int) -> Iterator[Row]:
     """A long line is wrapped, never cut: its end may be what has changed."""
     old = _column(left, left and left.old, digits, room)
     new = _column(right, right and right.new, digits, room)
-    for ours, theirs in zip_longest(old, new, fillvalue=()):
+    for ours, theirs in zip_longest(old, new, fillvalue=Row()):
         padding = digits + 3 + room - sum(layout.length(part.text) for part in ours)
-        say(*ours, " " * padding, Styled(" │ " if theirs else " │", "dim"), *theirs)
+        yield [*ours, Styled(" " * padding), Styled(" │ " if theirs else " │", "dim"), *theirs]
 
 
-def _column(
-    line: Line | None, number: int | None, digits: int, room: int
-) -> list[Sequence[Styled]]:
+def _column(line: Line | None, number: int | None, digits: int, room: int) -> list[Row]:
     if line is None:
         return []
     rows, used = [[_gutter(line, f"{number:>{digits}}")]], 0
@@ -156,4 +167,4 @@ def _column(
                 used = 0
             rows[-1].append(Styled(part, style))
             used += size
-    return [*rows]
+    return rows

@@ -4,7 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from timon_core.rules.delivery.diff_layout import is_large, laid_out, side_by_side, without_lines
+from timon_core.rules.delivery.diff_layout import (
+    coloured_at_once,
+    is_large,
+    laid_out,
+    side_by_side,
+    without_lines,
+)
 from timon_core.rules.delivery.diffs import FileDiff
 
 
@@ -58,6 +64,12 @@ def test_no_code_is_lost_or_changed(lines, path):
 )
 def test_large_is_many_lines_or_long_ones(insertions, text, large):
     assert is_large(changed("+" + "x" * text, insertions=insertions)) is large
+
+
+def test_files_are_coloured_at_once_while_there_is_room():
+    files = [changed(*["+x"] * n, path=path) for path, n in (("a", 600), ("b", 600), ("c", 300))]
+
+    assert coloured_at_once(files) == {"a", "c"}
 
 
 def test_change_of_mode_is_not_passed_over():

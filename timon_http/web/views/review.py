@@ -28,15 +28,16 @@ def diff_file(
     after: str = "",
     split: bool = False,
     since: bool = False,
+    coloured: bool = False,
 ) -> Names:
-    """A folded file of the diff between `before` and `after`."""
+    """One file of the diff between `before` and `after`: a folded one, or one in its colours."""
     found = timon.worktrees.diff(id, since_last_look=since, file=file or None)
     if (found.before, found.after) != (before, after) or not file:
         raise Conflict(
             f"The work of task #{found.task_id} has changed since this diff was drawn.",
             "Reload the page. What you have typed is kept.",
         )
-    return {"file": found.files[0], "split": split, **_DRAWING}
+    return {"diff": found, "split": split, "since": since, "coloured": coloured, **_DRAWING}
 
 
 def attempts(timon: Timon, *, id: int = 0) -> Names:

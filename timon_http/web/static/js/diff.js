@@ -59,6 +59,22 @@ on("click", "[data-unfold]", async (button) => {
   button.ariaBusy = null;
 });
 
+/** Only the code changes, so that the comments and the focus stay. A refusal leaves it plain. */
+async function colour(code) {
+  nearing.unobserve(code);
+  const address = code.dataset.colours;
+  delete code.dataset.colours;
+  const fresh = await load(address).catch(() => null);
+  const plain = code.querySelectorAll(".row > *");
+  fresh?.querySelectorAll(".row > *").forEach((line, at) => plain[at].replaceWith(line));
+}
+
+const nearing = new IntersectionObserver(
+  (entries) => entries.forEach(({ isIntersecting, target }) => isIntersecting && target.dataset.colours && colour(target)),
+  { rootMargin: "100% 0px" },
+);
+document.addEventListener("timon:drawn", () => document.querySelectorAll("[data-colours]").forEach((code) => nearing.observe(code)));
+
 on("click", ".file-list a", (link) => (document.getElementById(link.hash.slice(1)).open = true));
 
 // A file's code is one stop of the Tab key, however long it is. The arrows go from line to line.

@@ -96,6 +96,11 @@ function commentOn(row) {
 
 document.addEventListener("timon:drawn", arrange);
 
+on("timon:drawn", "dialog:has([data-unsaved])", (dialog) => {
+  const boxes = [...document.querySelectorAll(":is(.comment-form, .reply-form) textarea")];
+  dialog.querySelector("[data-unsaved]").hidden = !boxes.some((box) => box.value.trim());
+});
+
 // A drag or a double click selects code.
 on("click", ".commentable .row", (row, { detail: clicks }) => {
   if (clicks > 1) closeEmpty();
