@@ -107,7 +107,7 @@ def _place(comment: Comment, diff: Diff, review: Review) -> Place:
 
 def _flush(rows: list[Row]) -> None:
     if rows:
-        say(*[part for row in rows for part in ("\n", *row)][1:])
+        say(*[part for row in rows for part in (Styled("\n"), *row)][1:])
     rows.clear()
 
 
