@@ -34,6 +34,7 @@ _SIGNS: dict[str, Styled] = {
     "removed": Styled("-", "red"),
     "same": Styled(" ", "dim"),
 }
+_COLOURED_LINES = 1000  # The rest is only green and red.
 _PIPED_WIDTH = 160
 _TAB = " " * 4
 
@@ -64,7 +65,7 @@ def file_list(diff: Diff, *, since_asked: bool) -> None:
 def files(diff: Diff, review: Review, *, split: bool, alone: bool) -> None:
     """A file that is asked for `alone` is not folded. Comments that lie on no line come last."""
     left = {each.id: each for each in review.comments}
-    coloured = diff_layout.coloured_at_once(diff.files) if terminal.has_colour() else set()
+    coloured = diff_layout.coloured_at_once(diff.files, _COLOURED_LINES * terminal.has_colour())
     for file in diff.files:
         own = [each for each in review.comments if each.file in (file.path, file.old_path or "")]
         layout.heading(" ".join(filter(None, ("──", _name(file), _mode(file)))))

@@ -69,7 +69,7 @@ def test_large_is_many_lines_or_long_ones(insertions, text, large):
 def test_files_are_coloured_at_once_while_there_is_room():
     files = [changed(*["+x"] * n, path=path) for path, n in (("a", 600), ("b", 600), ("c", 300))]
 
-    assert coloured_at_once(files) == {"a", "c"}
+    assert coloured_at_once(files, 1000) == {"a", "c"}
 
 
 def test_change_of_mode_is_not_passed_over():

@@ -10,7 +10,6 @@ from timon_core.rules.delivery.diffs import FileDiff, lines_of
 
 FOLDED_ABOVE = 1000  # Changed lines of one file,
 _FOLDED_ABOVE_CHARACTERS = 200_000  # or characters of its patch.
-_COLOURED_AT_ONCE = 1000  # Lines of all patches. Pygments takes up to 0.2 ms for each.
 _LONGEST_COLOURED = 1000  # Some lexers take quadratic time over a line.
 # What would be invisible, or turn the text round.
 _HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff]")
@@ -57,9 +56,9 @@ def is_large(file: FileDiff) -> bool:
     return too_many or file.patch is None or len(file.patch) > _FOLDED_ABOVE_CHARACTERS
 
 
-def coloured_at_once(files: Sequence[FileDiff]) -> set[str]:
-    """The paths of those whose colours do not keep their reader waiting."""
-    paths, room = set(), _COLOURED_AT_ONCE
+def coloured_at_once(files: Sequence[FileDiff], room: int) -> set[str]:
+    """The paths of those that fit in `room` lines. Pygments takes up to 0.2 ms for each line."""
+    paths = set()
     for file in files:
         if not is_large(file) and (lines := (file.patch or "").count("\n")) <= room:
             paths.add(file.path)
