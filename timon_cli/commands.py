@@ -11,6 +11,7 @@ COMMANDS = {
     "resume": "queue.resume",
     "stop": "queue.stop",
     "board column": "board.column",
+    "board columns": "board.columns",
     "board chain": "board.chain",
     "board graph": "board.graph",
     "board plan": "board.plan",

@@ -40,7 +40,7 @@ from timon_core.rules.board.attempts import Attempt
 from timon_core.rules.board.budgets import Budget, Cap
 from timon_core.rules.board.halts import TakenOver
 from timon_core.rules.board.ideas import Idea, IdeaCount
-from timon_core.rules.board.kanban import Column, Graph, Neighbour, Tile
+from timon_core.rules.board.kanban import Column, Columns, Graph, Neighbour, Tile
 from timon_core.rules.board.model_choice import Pick, Plan, ProjectRole, SeriesChoice
 from timon_core.rules.board.presets import Preset, PresetApplied, RoleModel, Skipped
 from timon_core.rules.board.queue import Counts, QueueStatus, RunSummary, Stopped
@@ -137,6 +137,7 @@ __all__ = [
     "Column",
     "ColumnChange",
     "ColumnTab",
+    "Columns",
     "Comment",
     "CommentReply",
     "Content",

@@ -60,6 +60,7 @@ ROUTES = {
     "GET /api/export": "transfer.export",
     "GET /api/export/csv": "transfer.export_csv",
     "GET /api/board/column": "board.column",
+    "GET /api/board/columns": "board.columns",
     "GET /api/board/chains/{id}": "board.chain",
     "GET /api/board/graph": "board.graph",
     "GET /api/board/plan": "board.plan",

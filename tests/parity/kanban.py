@@ -5,6 +5,8 @@ from tests.parity.case import LANDED, MISSING, REVIEW, latest, ok, refused
 CASES = [
     ok("tasks.create", title="Later", project="acme", depends_on=[LANDED]),
     ok("board.column", status="DONE", project="acme", limit=2, by="viewer"),
+    ok("board.columns", project="acme", done=2, by="viewer"),
+    refused("invalid_input", "board.columns", done=0),
     refused("invalid_input", "board.column", status="LATER"),
     ok("board.chain", id=REVIEW),
     refused("not_found", "board.chain", id=MISSING),

@@ -88,14 +88,15 @@ def test_graph_puts_each_task_in_its_own_place_right_of_its_needs(lists):
 
 
 def test_task_that_moves_while_the_board_is_read_shows_once(stage, timon, monkeypatch):
-    id, read = stage.add(type="chore"), timon.board.column
+    id, read = stage.add(type="chore"), type(timon.board).column
+    timon.tasks.block(id, reason="No key")
 
-    def column(_, *, status, **filters):
-        if status == "DONE":
-            timon.tasks.done(id)
-        return read(status=status, **filters)
+    def column(area, *, status, **filters):
+        if status == "BLOCKED":  # It goes to a column that has been read.
+            stage.query("UPDATE task SET status = 'PENDING', blocked_reason = NULL")
+        return read(area, status=status, **filters)
 
     monkeypatch.setattr(type(timon.board), "column", column)
     columns = board.board(timon)["columns"]
 
-    assert [status for status, each in columns.items() if each.items] == ["DONE"]
+    assert [status for status, each in columns.items() if each.items] == ["BLOCKED"]

@@ -63,6 +63,7 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Counts": tasks.counted,
     "Landing": tasks.landing,
     "Column": kanban.column,
+    "Columns": kanban.columns,
     "Graph": kanban.graph,
     "Diff": kanban.diff,
     "worktrees.dispose": tasks.worktree_disposed,

@@ -10,7 +10,7 @@ from timon_cli.views.budgets import so_far
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Column, Diff, Graph, Tile
+    from timon_core.records import Column, Columns, Diff, Graph, Tile
 
 
 def row(tile: Tile) -> dict[str, object]:
@@ -28,6 +28,12 @@ def column(_: Timon, shown: Column) -> None:
     if shown.items:
         layout.table([row(tile) for tile in shown.items])
     note(f"{len(shown.items)} of {shown.total} tasks.")
+
+
+def columns(timon: Timon, shown: Columns) -> None:
+    for name in ("pending", "in_progress", "blocked", "done"):
+        layout.heading(name.replace("_", " ").capitalize())
+        column(timon, getattr(shown, name))
 
 
 def graph(_: Timon, shown: Graph) -> None:

@@ -124,7 +124,7 @@ def test_failed_attempt_that_a_person_picks_is_repaired_first(stage, timon, repo
 def test_attempt_that_is_changed_by_hand_is_checked_and_offered_again(stage, timon, repo):
     id = stage.add(attempts=2, approval="all")
     stage.run()
-    work = stage.task(id).attempts[0].task_id
+    work, seen = (first := stage.task(id).attempts[0]).task_id, first.commit
 
     Path(timon.rounds.take_over(work).path, "bug").unlink()
     with pytest.raises(Conflict, match="no checked work"):
@@ -133,6 +133,8 @@ def test_attempt_that_is_changed_by_hand_is_checked_and_offered_again(stage, tim
     stage.run()
 
     assert (states(stage, id), stage.why(id).kind) == (["passed"] * 2, "awaiting_pick")
+    with pytest.raises(Conflict, match=f"not {seen}"):
+        timon.rounds.pick(id, attempt=1, commit=seen)
 
 
 def test_head_is_blocked_if_none_passes_and_a_restart_has_them_repaired(stage, timon):

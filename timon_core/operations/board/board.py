@@ -1,6 +1,7 @@
 """The board as a screen draws it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 from timon_core.foundation.operation import read
@@ -10,7 +11,7 @@ from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.kanban import tiles
 from timon_core.operations.board.model_choice import Planner
 from timon_core.rules.access.permissions import require_project
-from timon_core.rules.board.kanban import Column, Graph, Tile
+from timon_core.rules.board.kanban import Column, Columns, Graph, Tile
 from timon_core.rules.board.model_choice import Plan
 from timon_core.rules.board.tasks import StatusInput, TaskType
 from timon_core.rules.errors import InvalidInput
@@ -56,11 +57,45 @@ class Board(Area):
         filters = {"project": project, "agent": agent, "search": search, "series": None}
         wanted = matching(self._tx.caller, **filters, fold=done and not search)
         wanted += [in_column(status)]
+        if status == "PENDING" and not search:  # An attempt that has been checked needs no card.
+            is_idle = (TaskRow.type == "merge") & TaskRow.commit.is_null()
+            wanted += [~is_idle | TaskRow.attempt_of.is_null()]
         page = page_of(
             TaskRow, *wanted, limit=limit, cursor=cursor, records=self._tiles, order="position"
         )
         total = TaskRow.select().where(*wanted).count()
         return Column(items=page.items, next_cursor=page.next_cursor, total=total)
+
+    @read("kanban:read", project=in_project, people_only=True)
+    def columns(
+        self,
+        *,
+        project: Slug | None = None,
+        agent: Name | None = None,
+        search: Search | None = None,
+        pending: Limit = 15,
+        in_progress: Limit = 15,
+        blocked: Limit = 15,
+        done: Limit = 15,
+    ) -> Columns:
+        """Show the four columns as of one moment, so that a task on the move is in exactly one.
+
+        Args:
+            project: Only tasks of this project.
+            agent: Only those assigned to this agent or run by it.
+            search: Only those with this id, or this in their title, description or agent's name.
+            pending: The most to return of that column.
+            in_progress: The most to return of that column.
+            blocked: The most to return of that column.
+            done: The most to return of that column.
+        """
+        column = partial(self.column, project=project, agent=agent, search=search)
+        return Columns(
+            pending=column(status="PENDING", limit=pending),
+            in_progress=column(status="IN_PROGRESS", limit=in_progress),
+            blocked=column(status="BLOCKED", limit=blocked),
+            done=column(status="DONE", limit=done),
+        )
 
     @read("kanban:read", project=of_task, people_only=True)
     def chain(self, id: Id) -> Page[Tile]:

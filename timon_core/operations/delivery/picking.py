@@ -43,9 +43,12 @@ def follow_reviewer(tx: Transaction, review: TaskRow) -> bool:
     return True
 
 
-def follow_person(tx: Transaction, head: TaskRow, number: int, reason: str | None) -> None:
+def follow_person(
+    tx: Transaction, head: TaskRow, number: int, seen: str | None, reason: str | None
+) -> None:
     """They have compared the work, so their pick is its review and its approval."""
     attempt = rules.chosen(head.id, attempts_of(head.id), number)
+    rules.check_seen(attempt, seen)
     halts.check_stoppable(head)
     attempts.adopt(tx, head, number, reason or f"{tx.caller.name} picked it.")
     if attempt.findings:

@@ -16,7 +16,7 @@ from timon_core.rules.board.attempts import AttemptNumber
 from timon_core.rules.board.halts import TakenOver, too_late
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.delivery.chains import branch_of
-from timon_core.rules.values import Id, Reason
+from timon_core.rules.values import Id, Reason, Sha
 from timon_core.store.board.attempts import works_of
 from timon_core.store.board.task_records import task_record
 from timon_core.store.board.tasks import TaskRow, of_task, task_numbered
@@ -96,17 +96,25 @@ class Rounds(Area):
         return task_record(TaskRow.by_id(head.id))
 
     @staged("kanban:change", project=of_task, people_only=True)
-    def pick(self, id: Id, *, attempt: AttemptNumber, comment: Reason | None = None) -> Task:
+    def pick(
+        self,
+        id: Id,
+        *,
+        attempt: AttemptNumber,
+        commit: Sha | None = None,
+        comment: Reason | None = None,
+    ) -> Task:
         """Approve one of a task's attempts, and end the others. One that failed is repaired first.
 
         Args:
             id: The id of the task that has the attempts.
             attempt: Its number.
+            commit: The commit of it that you have read. If it has another by now, none is picked.
             comment: Your reasons.
         """
         with self._session.writing() as tx:
             head = TaskRow.by_id(task_numbered(id).budget_id)
-            picking.follow_person(tx, head, attempt, comment)
+            picking.follow_person(tx, head, attempt, commit, comment)
         self._wind_up(head, [])
         with self._session.reading():
             return task_record(TaskRow.by_id(head.id))

@@ -122,6 +122,14 @@ def chosen(head_id: int, attempts: Sequence[Attempt], number: int | None) -> Att
     return attempt
 
 
+def check_seen(attempt: Attempt, seen: str | None) -> None:
+    if seen and not (commit := str(attempt.commit)).startswith(seen.lower()):
+        raise Conflict(
+            f"Attempt {attempt.number} is now at {commit[:10]}, not {seen}.",
+            Hint("Read {} again.", action("worktrees.diff", id=attempt.task_id)),
+        )
+
+
 def check_passed(attempt: Attempt) -> None:
     if attempt.state != "passed":
         raise InvalidInput(

@@ -54,6 +54,16 @@ class Column:
 
 
 @frozen(kw_only=True)
+class Columns:
+    """The whole board."""
+
+    pending: Column
+    in_progress: Column
+    blocked: Column
+    done: Column
+
+
+@frozen(kw_only=True)
 class Graph:
     """Open tasks that have dependencies, and those at the other end. `unlisted` did not fit."""
 

@@ -1,12 +1,6 @@
 """The Kanban."""
 
-from functools import partial
-
-from attrs import evolve
-
 from timon_core import Timon
-from timon_core.rules.board.kanban import Column
-from timon_core.rules.board.tasks import StatusInput
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
@@ -34,14 +28,8 @@ def board(
     projects, slug = lookups.projects(timon, project)
     agents = sorted(each.name for each in lookups.every(timon.agents.list, project=slug))
     name, search = agent if agent in agents else None, search[:500]
-    limits: dict[StatusInput, int] = {
-        "PENDING": pending,
-        "IN_PROGRESS": in_progress,
-        "BLOCKED": blocked,
-        "DONE": done,
-    }
-    column = partial(timon.board.column, project=slug, agent=name, search=search)
-    columns = {status: column(status=status, limit=limit) for status, limit in limits.items()}
+    limits = {"pending": pending, "in_progress": in_progress, "blocked": blocked, "done": done}
+    columns = timon.board.columns(project=slug, agent=name, search=search, **limits)
     counts = timon.ideas.count(project=slug, search=search).items
     return {
         "projects": projects,
@@ -51,14 +39,5 @@ def board(
         "search": search,
         "ideas": timon.ideas.list(project=slug, search=search, state="open", limit=todo).items,
         "idea_total": sum(each.count for each in counts if each.state == "open"),
-        "columns": _each_task_once(columns),
-    }
-
-
-def _each_task_once(columns: dict[StatusInput, Column]) -> dict[StatusInput, Column]:
-    """A task may move between the readings of two columns. The later one is right."""
-    place = {tile.task.id: status for status, each in columns.items() for tile in each.items}
-    return {
-        status: evolve(each, items=tuple(t for t in each.items if place[t.task.id] == status))
-        for status, each in columns.items()
+        "columns": {status.upper(): getattr(columns, status) for status in limits},
     }
