@@ -41,7 +41,8 @@ def _show(taken: TakenOver) -> None:
     layout.paragraph(
         f"#{id} is yours, and its agents are stopped: {taken.task.title}", style="bold"
     )
-    layout.fields({"worktree": taken.path, "branch": taken.branch, "session": taken.note})
+    place = {"worktree": taken.path, "branch": taken.branch, "merge_in_conflict": taken.conflicts}
+    layout.fields(place | {"session": taken.note})
     resume = {"Resume its coder, unconfined": taken.command} if taken.command else {}
     layout.suggest(resume | {"When you are done": f"timon task hand-back {id}"})
 

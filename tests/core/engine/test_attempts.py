@@ -137,6 +137,23 @@ def test_attempt_that_is_changed_by_hand_is_checked_and_offered_again(stage, tim
         timon.rounds.pick(id, attempt=1, commit=seen)
 
 
+@pytest.mark.parametrize("stop", ["cancel", "block"])
+def test_attempt_that_is_stopped_during_the_comparison_is_out(stage, timon, repo, stop):
+    stage.cast("reviewer", "if first look; then signal up; await never; fi; close verdict=approved")
+    id = stage.add(attempts=3)
+    stage.tick_until(lambda: stage.signalled("up"))
+    work = stage.task(id).attempts[1].task_id
+
+    timon.rounds.cancel(work) if stop == "cancel" else timon.tasks.block(work, reason="No.")
+
+    with pytest.raises(Conflict, match="no checked work"):
+        timon.rounds.pick(id, attempt=2)
+    stage.run()
+    assert repo.git("show", "main:answer") == "3"
+    with pytest.raises(Conflict, match=f"was an attempt of #{id}"):
+        timon.tasks.update(work, status="PENDING")
+
+
 def test_head_is_blocked_if_none_passes_and_a_restart_has_them_repaired(stage, timon):
     stage.cast("coder", CODER.replace('[ "$n" = 1 ]', "true"))
     picks(stage, 1)

@@ -1,5 +1,7 @@
 """Comments on a chain's work, and the diffs that they lie in."""
 
+import sys
+
 import pytest
 
 from timon_core import Conflict, Forbidden, InvalidInput, NotFound
@@ -138,3 +140,16 @@ def test_review_has_the_reports_the_check_and_the_cost(stage, timon):
     ]
     assert (review.check.outcome, review.check.output.strip()) == ("failed", "bug")
     assert (review.why.kind, review.used.turns) == ("blocked", len(stage.runs()))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such names.")
+def test_file_of_any_name_takes_a_comment_as_the_diff_shows_it(stage, timon):
+    stage.cast("coder", r"""echo x > "$(printf 'caf\351')"; echo x > "$(printf 'a\nb')" """)
+    id = stage.add(approval="all")
+    stage.run()
+
+    paths = [file.path for file in timon.worktrees.diff(id).files]
+
+    assert [timon.reviews.comment(id, text="?", file=p, line=1).code for p in paths] == [
+        "> 1  x"
+    ] * 2

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.kit.clock import wait_for
+from tests.kit.repository import Repo
 from timon_core import Conflict, Forbidden, InvalidInput
 
 # Each turn leaves a file of its own, uncommitted.
@@ -325,6 +326,57 @@ def test_merge_that_a_code_self_agent_waits_for_stops_with_it(stage, timon, repo
     stage.run()
 
     assert repo.tip() == base
+
+
+def test_restart_has_the_repair_that_a_cancel_cut_short(stage, timon):
+    stage.cast("coder", CODER)
+    id = held(stage)
+    timon.rounds.send_back(id, comment="Add a note.")
+    timon.rounds.cancel(id)
+
+    timon.tasks.update(id, status="PENDING")
+    stage.run()
+
+    assert "Add a note." in stage.prompt(id)
+    assert [each.state for each in timon.reviews.get(id).comments] == ["answered"]
+
+
+def test_restart_has_both_the_branch_and_what_was_done_off_it(stage, timon):
+    stage.cast("coder", CODER)
+    id = held(stage)
+    mine = Repo(Path(timon.rounds.take_over(id).path))
+    mine.commit({"committed": "x"})
+    mine.git("checkout", "--detach", "HEAD~1")
+    mine.write({"left": "x"})
+
+    timon.rounds.cancel(id)
+    timon.tasks.update(id, status="PENDING")
+
+    assert {"turn-0", "committed", "left"} <= {*finish(stage, id)}
+
+
+def test_cancel_says_why_a_worktree_has_to_stay(stage, timon):
+    id = held(stage)
+    Repo.create(Path(timon.rounds.take_over(id).path, "lib"))
+
+    timon.rounds.cancel(id)
+
+    assert "holds repositories with work of their own: lib" in stage.why(id).reason
+
+
+def test_work_by_hand_waits_for_its_dependency_and_is_no_first_try(stage, timon):
+    needed = held(stage)
+    id = stage.add(depends_on=[needed])
+    for each in (needed, id):
+        Path(timon.rounds.take_over(each).path, f"mine-{each}").touch()
+
+    with pytest.raises(Conflict, match=f"still waits for #{needed}"):
+        timon.rounds.hand_back(id)
+    timon.rounds.hand_back(needed)
+    finish(stage, needed)
+
+    total = timon.queue.scorecard().total
+    assert (total.first_try.value, total.rounds.value, total.handed_over) == (0, 2, 1)
 
 
 def test_head_stands_for_its_chain_when_blocked_restarted_and_reprioritised(stage, timon):

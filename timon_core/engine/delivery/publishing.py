@@ -34,7 +34,11 @@ def push(
         lambda _: repository.push_command(commit, branch, _signed_in(step, project), timeout_ms),
     )
     what = f"The push to {target} {ended}"
-    return None if ended.ok else remotes.remote_failed(task.head_id, what, job.output())
+    if ended.ok:
+        return None
+    return remotes.remote_failed(
+        task.head_id, what, job.output(), of_branch=branch != repository.base
+    )
 
 
 def _signed_in(step: Step, project: ProjectRow) -> dict[str, str]:
@@ -116,7 +120,7 @@ def _run(step: Step, project: ProjectRow, repository: Repository, commit: str) -
     if ended.ok:
         return remotes.link_in(job.output(), job.tail())
     return remotes.remote_failed(
-        head.id, f"The publish command {ended}", job.tail() or job.output()
+        head.id, f"The publish command {ended}", job.tail() or job.output(), of_branch=True
     )
 
 

@@ -128,5 +128,5 @@ def restart(tx: Transaction, head: TaskRow) -> None:
         work = TaskRow.find(id=[attempt.task_id])
         if work and (attempt.state == "failed" or work.status not in (*OPEN, "DONE")):
             halts.halt(tx, work)
-            work.change(setback=attempt.findings or work.setback)
+            work.change(setback=attempt.findings or work.setback, released=False)
             task_status.restart(tx, work, changed=True)

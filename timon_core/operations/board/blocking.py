@@ -15,10 +15,13 @@ def block(tx: Transaction, task: TaskRow, reason: str, landed: str | None = None
         raise too_late(task.head_id, landed)
     if task.heads_chain and task.status == "DONE" and not is_own:
         task = current_step(task.steps()) or task
-    if is_own or not task.follow_up:  # Finished work that the engine has yet to take on can stop.
+    # Work that is written, and waits for the engine, a pick or its group, can still be stopped.
+    is_resting = task.status == "DONE" and (task.follow_up or task.closed_order is None)
+    if is_own or not is_resting:
         check_open(task.id, task.status)
     if task.undecided:
         block_attempts(tx, task, reason)
-    elif task.pipeline == "code-self" and task.heads_chain and not is_own:
-        halts.halt(tx, task, keep=task)  # Its merge would go on without it.
+    elif task.heads_chain and not is_own and (is_resting or task.pipeline == "code-self"):
+        halts.check_stoppable(task)
+        halts.halt(tx, task, keep=None if is_resting else task)  # Its merge would go on without it.
     task_status.block(tx, task, reason)

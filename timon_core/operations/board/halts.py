@@ -7,6 +7,7 @@ from timon_core.rules.board import halts
 from timon_core.rules.board.tasks import OPEN
 from timon_core.store.board.attempts import AttemptRow, attempts_of
 from timon_core.store.board.tasks import TaskRow, next_closed_order
+from timon_core.store.delivery.comments import CommentRow
 from timon_core.store.delivery.groups import group_merge_of
 from timon_core.store.delivery.queue_entries import entry_of
 from timon_core.store.delivery.submissions import SubmissionRow
@@ -14,11 +15,18 @@ from timon_core.store.missions.missions import live_mission
 
 
 def check_stoppable(head: TaskRow) -> None:
+    if head.attempt_of and not is_still_an_attempt(head):
+        raise halts.attempt_is_over(head.id, head.attempt_of)
     if head.status == "CANCELLED" or head.released or head.merged_sha:
         raise halts.is_over(head.id, head.status)
     group = group_merge_of(head) if head.pipeline == "code-group" and head.commit else None
     if group and group.status != "CANCELLED" and (group.commit or group.status == "IN_PROGRESS"):
         raise halts.in_group(head.id, group.id)
+
+
+def is_still_an_attempt(work: TaskRow) -> bool:
+    """Whether its head has yet to pick one, and is not cancelled."""
+    return TaskRow.find("id", id=[work.attempt_of], undecided=True, closed_order=None) is not None
 
 
 def coders_task(head: TaskRow) -> TaskRow | None:
@@ -43,8 +51,7 @@ def halt(tx: Transaction, head: TaskRow, *, keep: TaskRow | None = None) -> None
     _forget_approval(head)
     if head.pipeline == "code-group":
         head.change(commit=None)
-    if attempt := AttemptRow.find(work_id=head.id):
-        _withdraw(tx, attempt)
+    _withdraw(tx, head)
 
 
 def _forget_approval(head: TaskRow) -> None:
@@ -61,10 +68,10 @@ def _disarm(tx: Transaction, merge: TaskRow) -> None:
     entry_of(merge.id).start_over(state, conflicts=[], resolutions=0)
 
 
-def _withdraw(tx: Transaction, attempt: AttemptRow) -> None:
-    """Its work may change, so its check and any comparison of it no longer hold."""
-    head = TaskRow.by_id(attempt.task_id)
-    if head.undecided:
+def _withdraw(tx: Transaction, work: TaskRow) -> None:
+    """If it is an attempt, its check and any comparison of it no longer hold."""
+    attempt = AttemptRow.find(work_id=work.id)
+    if attempt and (head := TaskRow.by_id(attempt.task_id)).undecided:
         attempt.change(commit=None, passed=None, findings=None)
         halt(tx, head)
         if head.status == "BLOCKED" and not head.blocked_by_person:
@@ -72,10 +79,24 @@ def _withdraw(tx: Transaction, attempt: AttemptRow) -> None:
 
 
 def cancel(tx: Transaction, head: TaskRow) -> None:
+    _withdraw(tx, head)
     _end(tx, head)
     end_attempts(tx, head)
     task_status.announce(tx, head, "task.cancelled", f"is cancelled by {tx.caller.name}")
     follow_work(tx, head.todo_id)
+
+
+def restart(tx: Transaction, head: TaskRow) -> None:
+    """Its coder goes on from the saved work, and with the repair that the cancel cut short."""
+    repairs = [step for step in head.steps() if step.repairs]
+    note = "It was cancelled, and then restarted." if head.run_by_id else head.setback
+    if repairs and repairs[-1].status == "CANCELLED" and head.type != "merge":
+        note = (
+            f"It was cancelled during this repair, which is yours now.\n\n{repairs[-1].description}"
+        )
+        CommentRow.update(sent_to=head.id).where(CommentRow.sent_to == repairs[-1].id).execute()
+    head.change(released=False, setback=note)
+    task_status.restart(tx, head, changed=True)
 
 
 def end_attempts(tx: Transaction, head: TaskRow) -> None:

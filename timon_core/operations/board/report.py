@@ -110,7 +110,11 @@ def _line(head: TaskRow, why: Why) -> _Line:
     said = (in_its_words(step.summary, step.comment) for step in repairs)
     landing = landing_of(head)
     there = landing if landing and not landing.dropped else None
-    coded = (each for each in (head, *repairs) if each.type in ("code", "doc") and each.run_by_id)
+    coded = (
+        each
+        for each in (head, *repairs)
+        if each.type in ("code", "doc") and (each.run_by_id or each.by_hand)
+    )
     row = ReportRow(
         task_id=head.id,
         title=head.title,

@@ -5,7 +5,7 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import git_is_installed
-from timon_core.operations.board import approval, attempts, steering, task_status
+from timon_core.operations.board import approval, attempts, halts, steering, task_status
 from timon_core.operations.board.dependencies import set_dependencies
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.model_choice import Planner
@@ -17,6 +17,7 @@ from timon_core.rules.access.escalation import Rights
 from timon_core.rules.access.permissions import require_person, require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
+from timon_core.rules.board.halts import attempt_is_over
 from timon_core.rules.board.tasks import Pipeline, TaskType
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.rules.team import pools
@@ -273,16 +274,14 @@ def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -
         raise Conflict(
             f"Task #{task.id} is {task.status}.", "An agent restarts only a blocked task."
         )
-    if not (_is_cancelled(task) or (task.no_changes and not task.released)):
-        rules.check_open(task.id, task.status)
-    task_status.restart(tx, task, changed=changed)
+    if task.attempt_of and not halts.is_still_an_attempt(task):
+        raise attempt_is_over(task.head_id, task.attempt_of)
+    if task.status == "CANCELLED" and task.chain_id is None:
+        halts.restart(tx, task)
+    else:
+        if not task.no_changes or task.released:
+            rules.check_open(task.id, task.status)
+        task_status.restart(tx, task, changed=changed)
     if task.undecided:
         attempts.restart(tx, task)
     follow_work(tx, task.todo_id)
-
-
-def _is_cancelled(task: TaskRow) -> bool:
-    """A step, or an attempt that has lost, goes on only with its head."""
-    owner = TaskRow.by_id(task.budget_id)
-    has_owner = owner.id == task.id or (owner.undecided and owner.status != "CANCELLED")
-    return task.status == "CANCELLED" and task.chain_id is None and has_owner

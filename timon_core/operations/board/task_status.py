@@ -167,9 +167,6 @@ def restart(tx: Transaction, task: TaskRow, *, changed: bool) -> None:
         )
     else:
         afresh = {"failures": 0, "restarts": 0, "rounds": 1, "no_changes": False, "taken_by": None}
-        if task.status == "CANCELLED":
-            task.change(released=False)
-            setback = "It was cancelled, and then restarted." if task.run_by_id else setback
         requeue(tx, task, not_before=None, setback=setback, closed_order=None, **afresh)
         if merge := task.merge():
             entry_of(merge.id).change(resolutions=0, hangs=0, hold=None, asked=last_check_id())

@@ -512,6 +512,7 @@ class Tasks(Area):
             row = task_numbered(id)
             why = explain(LiveWork(tx), row, engine_running=True)
             ids = [id, *(step.id for step in row.steps() if row.heads_chain)]
+            ids += [each.id for each in TaskRow.having("id", attempt_of=id)]
             known = all_backends(tx.now)
             backends = {
                 mission.id: known.get(mission.backend)

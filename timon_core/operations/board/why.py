@@ -2,7 +2,7 @@
 
 import attrs
 
-from timon_core.operations.board import attempts
+from timon_core.operations.board import attempts, halts
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
 from timon_core.operations.missions.runs import is_unconfined
 from timon_core.rules.board import readiness
@@ -130,13 +130,12 @@ def _look(live_work: LiveWork, task: TaskRow, engine_running: bool) -> tuple[Wai
 
 def _cancelled(head: TaskRow) -> Wait:
     ref = worktree.saved if (worktree := worktree_of(head.id)) else None
-    if head.attempt_of and not TaskRow.find(
-        "id", id=head.attempt_of, undecided=True, closed_order=None
-    ):
+    if head.attempt_of and not halts.is_still_an_attempt(head):
         picked = AttemptRow.find(work_id=head.id, picked=True) is not None
         return readiness.attempt_ended(head.attempt_of, ref, picked=picked)
     waiting = TaskRow.find("id", id=dependents_of([head.id]), status=OPEN)
-    return readiness.cancelled(head.id, ref, is_needed=bool(waiting) and not head.released)
+    problem = worktree.problem if worktree else None
+    return readiness.cancelled(head.id, ref, problem, is_needed=bool(waiting) and not head.released)
 
 
 def _look_at_closed(live_work: LiveWork, task: TaskRow) -> tuple[Wait, TaskRow | None]:

@@ -8,6 +8,7 @@ from timon_core.backends import driver_for, resuming
 from timon_core.backends.driver import Output
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
+from timon_core.host.delivery.git.commands import printable
 from timon_core.host.missions.jobs import Job
 from timon_core.operations.board import halts, task_status
 from timon_core.operations.delivery import chains
@@ -16,11 +17,12 @@ from timon_core.operations.missions.runs import job_of
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.board.halts import TakenOver
-from timon_core.rules.errors import Conflict, GitFailed
+from timon_core.rules.errors import Conflict, GitFailed, some
 from timon_core.rules.team.agents import Backend
 from timon_core.store.board.attempts import AttemptRow, attempts_of
 from timon_core.store.board.task_records import task_record
 from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.groups import unmet_needs
 from timon_core.store.missions.missions import MissionRow, RunRow
 from timon_core.store.missions.sessions import in_session
 from timon_core.store.team.backends import all_backends
@@ -66,6 +68,7 @@ def hand_out(session: Session, task: TaskRow, *, is_new: bool) -> TakenOver:
         task=record,
         path=str(work.cwd),
         branch=work.branch,
+        conflicts=tuple(map(printable, work.unmerged())),
         backend=mission.backend if mission else None,
         session_id=session_id,
         command=f"cd {shlex.quote(str(work.cwd))} && {shlex.join(words)}" if words else None,
@@ -122,7 +125,16 @@ def hand_back(tx: Transaction, head: TaskRow, comment: str | None) -> None:
             f"Nobody has taken task #{head.id} over.",
             Hint("See {}.", action("tasks.why", id=head.id)),
         )
+    if unmet := unmet_needs(head):
+        raise Conflict(
+            f"Task #{head.id} still waits for {some(f'#{each.id}' for each in unmet)}.",
+            Hint(
+                "Hand it back when that has landed, or first run {}.",
+                action("tasks.update", f"Let #{head.id} go on alone", id=head.id, depends_on=None),
+            ),
+        )
     name = tx.caller.name
+    task.change(by_hand=True)
     task_status.announce(tx, head, "task.handed_back", f"is handed back by {name}")
     task_status.overtake(tx, task)
     task_status.finish(tx, task, comment=comment or f"{name} has worked on it by hand.")

@@ -8,6 +8,7 @@ import attrs
 
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.git import diffs
+from timon_core.host.delivery.git.commands import printable
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.actions import Hint, action
@@ -44,11 +45,14 @@ class ShownWork:
     def place(self, file: str, line: int | None, commit: str | None) -> dict[str, object]:
         """A path may start at the repository's top or the project's. A deleted file has one too."""
         paths = [posixpath.normpath(start + file) for start in ("", self.repository.prefix)]
+        if "\ufffd" in file:  # So a name that is not UTF-8 is shown.
+            changed = self.repository.git.changed(self.before, self.after)
+            paths += [path for path in changed if printable(path) == file]
         for at in [self.own(commit)] if commit else [self.after, self.before]:
             for path in paths:
                 if (text := diffs.text_at(self.repository.git, at, path)) is not None:
-                    code = rules.excerpt(path, text, line) if line else None
-                    return {"commit": at, "path": path, "line": line, "code": code}
+                    code = rules.excerpt(file, text, line) if line else None
+                    return {"commit": at, "path": printable(path), "line": line, "code": code}
         raise InvalidInput(
             f"The work of task #{self.head_id} has no file {file}.",
             Hint("Give a path as {} shows it.", action("worktrees.diff", id=self.head_id)),

@@ -86,10 +86,9 @@ def none_passed(head_id: int, attempts: Sequence[Attempt]) -> str:
         f"Attempt {each.number}: {clip(each.findings or 'It was cancelled.', 4000)}"
         for each in attempts
     )
-    opening = (
-        f"None of its {len(attempts)} attempts has passed. A restart has each of them repaired, "
-        f"and `timon task pick {head_id} --attempt K` only one."
-    )
+    opening = f"None of its {len(attempts)} attempts has passed. A restart has each repaired."
+    if checked := some(each.number for each in attempts if each.commit):
+        opening += f" For only one of {checked}, run `timon task pick {head_id} --attempt K`."
     return "\n\n".join([opening, *causes])
 
 
@@ -116,8 +115,8 @@ def chosen(head_id: int, attempts: Sequence[Attempt], number: int | None) -> Att
         "failed",
     ):
         raise Conflict(
-            f"Attempt {number} of task #{head_id} has no checked work: it is {attempt.state}.",
-            Hint("See {}.", action("tasks.get", id=head_id)),
+            f"Attempt {number} of task #{head_id} has no checked work ({attempt.state}).",
+            Hint("See {}.", action("tasks.why", id=attempt.task_id or head_id)),
         )
     return attempt
 

@@ -11,12 +11,13 @@ class TakenOver:
     """A worktree that is a person's until they hand it back.
 
     `command` resumes the coder's session there, unconfined. It is null where there is none to
-    resume, and `note` then says why.
+    resume, and `note` then says why. `conflicts` are the files of a merge that is in progress.
     """
 
     task: Task
     path: str
     branch: str
+    conflicts: tuple[str, ...]
     backend: str | None
     session_id: str | None
     command: str | None
@@ -51,6 +52,13 @@ def is_over(head_id: int, status: str) -> Conflict:
         return Conflict(f"Task #{head_id} is cancelled.", Hint("To go on, run {}.", restart))
     return Conflict(
         f"Task #{head_id} is already {status}.", "Create a new task for any further work."
+    )
+
+
+def attempt_is_over(work_id: int, head_id: int) -> Conflict:
+    return Conflict(
+        f"Task #{work_id} was an attempt of #{head_id}, and has ended.",
+        Hint("Name #{} instead. See {}.", head_id, action("tasks.why", id=head_id)),
     )
 
 

@@ -299,8 +299,10 @@ def _taken_over(task_id: int, name: str) -> Wait:
     return Wait("taken_over", f"{name} has taken it over.", hint, needs_person=True)
 
 
-def cancelled(task_id: int, ref: str | None, *, is_needed: bool) -> Wait:
+def cancelled(task_id: int, ref: str | None, problem: str | None, *, is_needed: bool) -> Wait:
+    """`problem` is why its worktree could not be saved and removed."""
     reason = f"It was cancelled. Its work is kept as {ref}." if ref else "It was cancelled."
+    reason += f" Its worktree stays: {problem}" if problem else ""
     restart = action("tasks.update", f"Restart #{task_id}", id=task_id, status="PENDING")
     again = Hint("To go on with it, run {}.", restart)
     if not is_needed:

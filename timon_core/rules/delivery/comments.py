@@ -16,7 +16,7 @@ _CONTEXT = 3  # Lines on each side.
 _LONGEST_LINE = 300
 
 CommentText = Annotated[str, not_empty(LONGEST)]
-FilePath = Annotated[str, Text(4096, r"[^\x00\n]+", "a file's path")]
+FilePath = Annotated[str, Text(4096, r"[^\x00]+", "a file's path")]
 LineNumber = Annotated[int, Between(1, 10**8)]
 CommentState = Literal["open", "sent", "answered", "resolved"]
 

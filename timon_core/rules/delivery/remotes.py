@@ -62,13 +62,18 @@ def comments(author: str, comment: str, additions: str | None) -> str:
     return f"{findings}\n\nOthers have pushed to the branch. First run `git merge {additions}`."
 
 
-def remote_failed(task_id: int, what: str, said: str) -> Hold:
+def remote_failed(task_id: int, what: str, said: str, *, of_branch: bool = False) -> Hold:
+    behind = (
+        f" If others have pushed to the branch, `timon task send-back {task_id} --comment TEXT` "
+        "has its coder merge that."
+    )
     return Hold(
         kind="remote_failed",
         reason=f"{what}: {clip(said.strip(), 2000) or 'it printed nothing.'}",
         hint=Hint(
-            "Mend that, then run {}. It is also tried by itself.",
+            "Mend that, then run {}. It is also tried by itself.{}",
             action("worktrees.land", id=task_id),
+            behind * of_branch,
         ),
     )
 

@@ -1,5 +1,6 @@
-"""What came of each code task, read in three passes over the whole history."""
+"""What came of each code task, read in four passes over the whole history."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
@@ -13,7 +14,7 @@ from timon_core.rules.board.report import known_cost
 from timon_core.rules.board.scorecard import Coder, Result, ending_of
 from timon_core.rules.board.usage import Used
 from timon_core.store.board.attempts import AttemptRow
-from timon_core.store.board.tasks import TaskRow
+from timon_core.store.board.tasks import BUDGET_ID, TaskRow
 from timon_core.store.board.usage import SpendRow, used_by
 from timon_core.store.delivery.landings import LandingRow
 from timon_core.store.missions.missions import MissionRow
@@ -28,6 +29,13 @@ def results(since: datetime | None, *conditions: Any) -> Iterator[Result]:
     heads = {head[0]: head[1:] for head in _rows(_with_landings(ended))}
     used = {id: each for (id,), each in used_by([SpendRow.chain_id], SpendRow.chain_id.in_(ended))}
     names = {agent.id: agent.name for agent in AgentRow.having("name")}
+    by_hand = defaultdict(set)
+    for step, head in _rows(
+        TaskRow.select(TaskRow.id, BUDGET_ID).where(
+            TaskRow.by_hand == 1, TaskRow.attempt_of.is_null()
+        )
+    ):
+        by_hand[head].add(step)
     for id, group in groupby(_rows(_coding_turns(ended)), itemgetter(0)):
         _, starts, steps, missions, outcomes, *who = zip(*group, strict=True)
         start = datetime.fromisoformat(starts[0])
@@ -42,9 +50,9 @@ def results(since: datetime | None, *conditions: Any) -> Iterator[Result]:
         yield Result(
             coder=Coder(backend, model, names[agent_id]),
             ending=ending_of(verified=verified, dropped=bool(dropped), reverted=bool(reverted_by)),
-            rounds=len({id, *steps}),
+            rounds=len({id, *steps, *by_hand[id]}),
             tries=len(tries),
-            handed_over=len(set(coders)) > 1,
+            handed_over=len(set(coders)) > 1 or bool(by_hand[id]),
             seconds=max((end - start).total_seconds(), 0) if end else None,
             cost_usd=known_cost(used.get(id, Used())),
             cost_estimated=id in used and used[id].cost_estimated,

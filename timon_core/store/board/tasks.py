@@ -53,6 +53,7 @@ class TaskRow(Row):
     in_place = peewee.BooleanField(default=False)  # It is in a chain of a folder without git.
     approval = peewee.TextField(null=True)  # `all` holds it for a person in any project.
     taken_by = peewee.TextField(null=True)  # The person who does it by hand.
+    by_hand = peewee.BooleanField(default=False)  # They have handed it back.
     undecided = peewee.BooleanField(default=False)  # It has attempts, and none is picked yet.
     attempt_of = peewee.IntegerField(null=True)  # Its chain is one attempt of that head.
     blocked_by_person = peewee.BooleanField(default=False)

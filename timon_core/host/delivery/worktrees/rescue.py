@@ -23,7 +23,7 @@ class Rescue:
         self._notes = notes
 
     def save(self, commits: Sequence[str | None], *, untold: bool) -> str | None:
-        """Put those that are not safe under one ref, with the files of the last. Gives the ref."""
+        """Put those that are not safe under one ref, with the files of all. Gives the ref."""
         git = self._git
         unsaved = [
             commit
@@ -34,6 +34,9 @@ class Rescue:
             return None
         *others, last = unsaved
         tips = [last, *(each for each in others if not git.holds(last, each))]
+        if tips[1:]:  # As when HEAD has left the branch. A conflict keeps both, between markers.
+            merged = git.attempt("merge-tree", "--write-tree", "--no-messages", *tips[:2]).out
+            tips = [self.commit(merged.partition("\n")[0] or f"{last}^{{tree}}", *tips)]
         return self._keep(tips, untold=untold)
 
     def last_head(self, folder: Path) -> str | None:
