@@ -69,7 +69,7 @@ def test_attempts_that_are_not_yet_picked_come_one_after_the_other(cli, stage):
 
     shown = cli.text("task", "diff", id)
 
-    order = r"Attempt 1: passed.*\+ by 2.*Attempt 2: passed.*\+ by 3.*timon task pick 1"
+    order = r"Attempt 1: unchecked.*\+ by 2.*Attempt 2: unchecked.*\+ by 3.*timon task pick 1"
     assert re.search(order, shown, re.DOTALL)
 
 

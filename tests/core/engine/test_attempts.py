@@ -86,6 +86,16 @@ def test_only_one_that_passes_gets_a_plain_review(stage, repo):
     assert (stage.task(id).delivery, repo.git("show", "main:answer")) == ("landed", "2")
 
 
+def test_with_no_check_none_is_said_to_have_passed(stage):
+    stage.configure(check=None)
+    picks(stage, 1)
+    id = stage.add(attempts=2)
+
+    stage.run()
+
+    assert (states(stage, id), stage.task(id).checked) == (["picked", "unchecked"], False)
+
+
 def test_person_picks_where_the_task_is_held_and_no_agent_can(stage, timon, repo):
     id = stage.add(attempts=3, approval="all")
     stage.run(), stage.run()

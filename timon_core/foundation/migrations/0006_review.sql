@@ -54,6 +54,7 @@ CREATE TABLE attempt (
     work_id INTEGER UNIQUE REFERENCES task ON DELETE SET NULL,
     "commit" TEXT,
     passed INTEGER,
+    checked INTEGER NOT NULL,
     proposed INTEGER NOT NULL,
     picked INTEGER NOT NULL,
     findings TEXT,

@@ -17,6 +17,7 @@ from timon_core.store.board.tasks import DependencyRow, TaskRow, current_step, n
 from timon_core.store.delivery.comments import CommentRow
 from timon_core.store.delivery.submissions import amend, submission_of
 from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.team.projects import ProjectRow
 
 
 def plan_attempts(tx: Transaction, head: TaskRow, count: int | None, given: Sequence[str]) -> None:
@@ -73,7 +74,8 @@ def note_result(tx: Transaction, merge: TaskRow, findings: str | None) -> None:
     work, commit = merge.head(), merge.commit
     (row,) = AttemptRow.having(work_id=work.id)
     halts.halt(tx, work)
-    row.change(commit=commit, passed=findings is None, findings=findings)
+    checked = ProjectRow.by_id(work.project_id).check is not None
+    row.change(commit=commit, passed=findings is None, checked=checked, findings=findings)
     news = "has failed its check" if findings else "is ready to be compared"
     task_status.announce(tx, work, "attempt.checked", news, passed=findings is None)
 

@@ -26,7 +26,7 @@ def proceed(tx: Transaction, head: TaskRow) -> None:
             news = f"waits: {wait.reason} {wait.hint}"
             task_status.announce(tx, head, "task.awaiting_approval", news)
         case "take":
-            attempts.adopt(tx, head, passed[0].number, "It is the only one that passed.")
+            attempts.adopt(tx, head, passed[0].number, "It is the only one left.")
             chains.submit(tx, head, str(passed[0].commit), committed_by_timon=False)
         case "compare":
             base = str(ProjectRow.by_id(head.project_id).base)

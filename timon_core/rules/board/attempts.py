@@ -16,7 +16,10 @@ Runners = Annotated[
     Sequence[Annotated[str, Text(300, r"[\w.-]+(:[^\s-]\S*)?", "BACKEND or BACKEND:MODEL")]],
     AtMost(MOST),
 ]
-AttemptState = Literal["pending", "coding", "checking", "passed", "failed", "cancelled", "picked"]
+AttemptState = Literal[
+    "pending", "coding", "checking", "passed", "unchecked", "failed", "cancelled", "picked"
+]
+_GOOD = ("passed", "unchecked")
 _UNDER_WAY = ("pending", "coding", "checking")
 
 
@@ -24,8 +27,8 @@ _UNDER_WAY = ("pending", "coding", "checking")
 class Attempt:
     """One go at a head's brief. It is a task of its own, `task_id`, once the head has started.
 
-    `passed` says that its `commit` passed the check, or that the project has none. `findings` say
-    why it failed, and `reason` why it was picked. `ref` keeps its work once its worktree is gone.
+    Its `commit` has `passed` the check, or is `unchecked` since the project has none. `findings`
+    say why it failed, and `reason` why it was picked. `ref` keeps its work once it has ended.
     """
 
     number: int
@@ -66,7 +69,7 @@ def under_way(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 
 def passing(attempts: Sequence[Attempt]) -> list[Attempt]:
-    return [each for each in attempts if each.state == "passed"]
+    return [each for each in attempts if each.state in _GOOD]
 
 
 def next_step(
@@ -105,15 +108,12 @@ def chosen(head_id: int, attempts: Sequence[Attempt], number: int | None) -> Att
             "Create a task with --attempts for that.",
         )
     if number is None or number > len(attempts):
-        passed = some(each.number for each in passing(attempts)) or "none has"
+        passed = some(each.number for each in passing(attempts)) or "there is none yet"
         raise InvalidInput(
             f"Task #{head_id} has {len(attempts)} attempts, and {number or 'none'} is named.",
-            f"Give one of those that passed as attempt: {passed}.",
+            f"Give one of these as attempt: {passed}.",
         )
-    if (attempt := attempts[number - 1]).commit is None or attempt.state not in (
-        "passed",
-        "failed",
-    ):
+    if (attempt := attempts[number - 1]).commit is None or attempt.state not in (*_GOOD, "failed"):
         raise Conflict(
             f"Attempt {number} of task #{head_id} has no checked work ({attempt.state}).",
             Hint("See {}.", action("tasks.why", id=attempt.task_id or head_id)),
@@ -130,7 +130,7 @@ def check_seen(attempt: Attempt, seen: str | None) -> None:
 
 
 def check_passed(attempt: Attempt) -> None:
-    if attempt.state != "passed":
+    if attempt.state not in _GOOD:
         raise InvalidInput(
             f"Attempt {attempt.number} has failed its check.", "Pick one of those in your brief."
         )

@@ -327,7 +327,7 @@ def awaiting_pick(task_id: int, numbers: Sequence[int]) -> Wait:
         action("tasks.get", f"Compare the attempts of #{task_id}", id=task_id),
         *picks,
     )
-    reason = f"A person has to pick one of its attempts. Those that passed: {some(numbers)}."
+    reason = f"A person has to pick among its attempts: {some(numbers)}."
     return Wait("awaiting_pick", reason, hint, needs_person=True)
 
 

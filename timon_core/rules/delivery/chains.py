@@ -219,7 +219,7 @@ def awaiting_approval(task_id: int, commit: str, flags: Sequence[Flag]) -> Hold:
     meant = some(dict.fromkeys(path for flag in to_mend(flags, ()) for path in flag.paths))
     said = [f"Its coder says that {meant} is meant."] if meant else []
     causes = " ".join([*said, *(flag.message for flag in flags)])
-    causes = causes or "That is asked of it whatever the guards find."
+    causes = causes or "The task or its project requires that."
     return Hold(
         kind="awaiting_approval",
         reason=f"A person has to approve {commit[:10]}. {causes}",

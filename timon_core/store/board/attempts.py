@@ -21,6 +21,7 @@ class AttemptRow(Row):
     work_id = peewee.IntegerField(null=True)
     commit = peewee.TextField(null=True)  # The one that was checked,
     passed = peewee.BooleanField(null=True)  # and how that went.
+    checked = peewee.BooleanField(default=False)  # With no check, all work counts as passed.
     proposed = peewee.BooleanField(default=False)  # By the latest comparison.
     picked = peewee.BooleanField(default=False)
     findings = peewee.TextField(null=True)
@@ -69,8 +70,10 @@ def _state(row: AttemptRow, work: TaskRow) -> tuple[AttemptState, str | None]:
     stuck = work.blocked_reason or (step and step.blocked_reason)
     if row.picked:
         return "picked", None
+    if row.passed:
+        return "passed" if row.checked else "unchecked", None
     if row.passed is not None:
-        return ("passed", None) if row.passed else ("failed", row.findings)
+        return "failed", row.findings
     if work.no_changes or stuck:
         return "failed", stuck or "It changed nothing."
     if work.status == "CANCELLED":
