@@ -226,6 +226,8 @@ def test_attempt_that_is_merged_by_hand_lands_the_head_and_no_other(stage, timon
     stage.run()
 
     assert (stage.task(id).merged_sha, states(stage, id)[1]) == (repo.tip(), "picked")
+    with pytest.raises(Conflict, match="was an attempt"):
+        timon.tasks.mark_merged(stage.task(id).attempts[2].task_id, sha="1234567")
 
 
 def test_cancelled_head_is_deleted_with_its_attempts(stage, timon):

@@ -392,10 +392,13 @@ def test_head_stands_for_its_chain_when_blocked_restarted_and_reprioritised(stag
     assert stage.runs() == ["code", "review"]
 
 
-def test_task_is_held_also_when_that_is_asked_during_its_check(stage, timon):
+@pytest.mark.parametrize("is_blocked", [False, True])
+def test_task_is_held_also_when_that_is_asked_during_its_check(stage, timon, is_blocked):
     id = checking(stage)
+    if is_blocked:
+        timon.tasks.block(id, reason="Wait.")
 
-    timon.tasks.update(id, approval="all")
+    timon.tasks.update(id, approval="all", **{"status": "PENDING"} if is_blocked else {})
 
     stage.run()
     assert stage.task(id).delivery == "awaiting_approval"

@@ -55,8 +55,7 @@ def admit_again(tx: Transaction, head: TaskRow) -> None:
     """What its work was let into the queue under has changed."""
     check_not_landing(head)
     merge = head.merge()
-    if merge and merge.status in ("PENDING", "IN_PROGRESS"):
-        entry = entry_of(merge.id)
-        if entry.state in ("arriving", *PLANNED):
+    if merge and (entry := entry_of(merge.id)).state in ("arriving", *PLANNED):
+        if merge.status in ("PENDING", "IN_PROGRESS"):
             task_status.requeue(tx, merge)
-            entry.start_over("arriving")
+        entry.start_over("arriving")

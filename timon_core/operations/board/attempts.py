@@ -130,5 +130,6 @@ def restart(tx: Transaction, head: TaskRow) -> None:
         work = TaskRow.find(id=[attempt.task_id])
         if work and (attempt.state == "failed" or work.status not in (*OPEN, "DONE")):
             halts.halt(tx, work)
-            work.change(setback=attempt.findings or work.setback, released=False)
+            at_work = {"released": False, "no_changes": False, "closed_order": None}
+            work.change(setback=attempt.findings or work.setback, **at_work)
             task_status.restart(tx, work, changed=True)

@@ -2,9 +2,10 @@
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import attempts, task_status
-from timon_core.operations.board.halts import end_attempts
+from timon_core.operations.board.halts import end_attempts, is_still_an_attempt
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.rules.board import readiness
+from timon_core.rules.board.halts import attempt_is_over
 from timon_core.rules.board.routing import wants_docs_task
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.delivery.chains import Arrival, doubt
@@ -22,10 +23,10 @@ def record_landing(tx: Transaction, task: TaskRow, arrival: Arrival, *, docs: bo
     """The caller has made sure that the chain's work is in the base."""
     head = task.head()
     if head.attempt_of:  # A person has merged it, and so picked it.
-        head = TaskRow.by_id(head.attempt_of)
-        if head.undecided:
-            number = AttemptRow.having(work_id=task.head_id)[0].number
-            attempts.adopt(tx, head, number, "It was merged by hand.")
+        if not is_still_an_attempt(head):
+            raise attempt_is_over(head.id, head.attempt_of)
+        number, head = AttemptRow.having(work_id=head.id)[0].number, TaskRow.by_id(head.attempt_of)
+        attempts.adopt(tx, head, number, "It was merged by hand.")
     members = members_of(head) if head.type == "merge" else []
     members = [m for m in members if not m.released or (m.merged_sha or "") == head.merged_sha]
     for each in (*members, head):

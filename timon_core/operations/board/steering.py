@@ -17,7 +17,7 @@ from timon_core.store.team.backends import backend_named
 
 def steer(tx: Transaction, task: TaskRow, text: str) -> Steered:
     head = task.head()
-    steering.check_heard(head.id, heard=is_heard(head))
+    steering.check_heard(head.id, heard=_is_heard(head))
     steering.check_room(head.id, len(steers_of(head.id)))
     mode_limits.lower_task(tx, head)
     steered = tell(tx, head, text)
@@ -40,7 +40,7 @@ def steering_of(task: TaskRow) -> Steering:
     head = task.head()
     steers = steers_of(head.id)
     has_room = len(steers) < steering.MOST_OF_A_CHAIN
-    return Steering(steers=tuple(steers), open=has_room and is_heard(head))
+    return Steering(steers=tuple(steers), open=has_room and _is_heard(head))
 
 
 def tell_of_new_description(tx: Transaction, task: TaskRow) -> None:
@@ -60,7 +60,7 @@ def check_verdict(tx: Transaction, verdict: str | None) -> None:
         steering.check_approval(len(transcripts.urgent(tx.caller.mission_id)))
 
 
-def is_heard(head: TaskRow) -> bool:
+def _is_heard(head: TaskRow) -> bool:
     chain = [head, *head.steps()]
     return head.status != "CANCELLED" and steering.is_heard(
         task_records(chain),

@@ -110,7 +110,9 @@ def _follow_description(tx: Transaction, task: TaskRow) -> None:
     for work in works_of(task):
         work.change(description=task.description)
     steering.tell_of_new_description(tx, task)
-    if task.lands and task.type != "merge" and not (task.closed_order or steering.is_heard(task)):
+    reads_it = any(step.type != "merge" and step.status in rules.OPEN for step in task.steps())
+    is_written = task.lands and task.status == "DONE" and task.closed_order is None
+    if is_written and not reads_it:
         amend(task.id, rebriefed=True)
         approval.admit_again(tx, task)
 
