@@ -1,0 +1,1 @@
+"""An adapter for each forge, and the client that they share."""

@@ -1,0 +1,1 @@
+"""Forges: where a team keeps its issues and pull requests."""

@@ -1,0 +1,51 @@
+"""How a forge can fail Timon, and how long Timon then leaves it alone."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Literal
+
+from timon_core.rules.errors import Unavailable
+
+Cause = Literal["outage", "rate_limit", "token"]
+
+_FIRST_PAUSE = timedelta(minutes=1)
+_LONGEST_PAUSE = timedelta(minutes=15)
+_LONGEST_ASKED = 3700  # Seconds. GitHub's limit is by the hour.
+
+
+class ForgeFailed(Unavailable):
+    """No other request would fare better now. `seconds` is how long the forge asks to be left."""
+
+    def __init__(self, cause: Cause, message: str, hint: str, seconds: float = 0) -> None:
+        super().__init__(message, hint)
+        self.cause, self.seconds = cause, seconds
+
+
+class ForgeRefused(Unavailable):
+    """The forge will not do this one thing. `said` is its own explanation."""
+
+    def __init__(self, status: int, said: str, message: str, hint: str) -> None:
+        super().__init__(message, hint)
+        self.status, self.said = status, said
+
+
+def is_rate_limit(status: int, headers: Mapping[str, str], said: str) -> bool:
+    """GitHub answers 403 at its limits too."""
+    signs = headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers
+    return status == 429 or (status == 403 and (signs or "rate limit" in said.lower()))
+
+
+def seconds_asked(headers: Mapping[str, str], now: datetime) -> float:
+    """`now` is best the forge's own time, in which it says when its limit is reset."""
+    if (after := headers.get("retry-after", "")).isdecimal():
+        return min(int(after), _LONGEST_ASKED)
+    for prefix in ("x-ratelimit", "ratelimit"):
+        reset = headers.get(f"{prefix}-reset", "")
+        if reset.isdecimal() and headers.get(f"{prefix}-remaining") == "0":
+            return min(max(int(reset) - now.timestamp(), 0), _LONGEST_ASKED)
+    return 0
+
+
+def pause_after(failures: int, asked: float) -> timedelta:
+    doubled: timedelta = _FIRST_PAUSE * 2 ** min(failures - 1, 10)
+    return max(min(doubled, _LONGEST_PAUSE), timedelta(seconds=asked))

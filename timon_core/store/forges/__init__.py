@@ -1,0 +1,1 @@
+"""What Timon keeps of a forge."""
