@@ -100,6 +100,36 @@ def test_gitlab_is_known_by_its_token_and_its_retry_by_its_key(timon):
             receive(timon, headers)
 
 
+def test_gitlab_is_known_by_its_signature_and_a_replay_by_the_signed_id(timon, clock):
+    secret = hook(timon, "gitlab", title="{{event}}").secret
+    now = int(clock().timestamp())
+    headers = standard(secret, BODY, "a", now) | {"X-Gitlab-Event": "Issue Hook"}
+
+    outcomes = [receive(timon, headers | {"Idempotency-Key": key}) for key in "ab"]
+
+    assert outcomes == ["fired", "duplicate"]
+    assert timon.ideas.get(1).title == "Issue Hook"
+    with pytest.raises(Unauthenticated, match="webhook-signature does not match"):
+        receive(timon, headers, BODY + b" ")
+    with pytest.raises(Unauthenticated, match="5 minutes"):
+        receive(timon, standard(secret, BODY, "b", now - 400))
+
+
+def test_gitlab_hook_with_both_tokens_is_known_by_the_one_that_the_trigger_has(timon, clock):
+    secret, now = hook(timon, "gitlab").secret, int(clock().timestamp())
+    signed = standard(secret, BODY, "a", now) | {"X-Gitlab-Token": "another"}
+    plain = standard("whsec_b3RoZXIh", BODY, "b", now) | {"X-Gitlab-Token": secret}
+
+    assert [receive(timon, signed), receive(timon, plain)] == ["fired", "fired"]
+
+
+def test_signed_delivery_learns_nothing_of_a_secret_that_cannot_sign(timon, clock):
+    hook(timon, "gitlab", secret="not base64, but long enough")
+
+    with pytest.raises(Unauthenticated, match="webhook-signature does not match"):
+        receive(timon, standard("whsec_b3RoZXIh", BODY, "a", int(clock().timestamp())))
+
+
 def test_standard_signature_covers_the_id_the_time_and_the_body(timon, clock):
     secret, now = hook(timon, "standard").secret, int(clock().timestamp())
     headers = standard(secret, BODY, "msg_1", now)

@@ -45,21 +45,23 @@ def verify(
 ) -> TriggerEvent:
     if len(body) > LARGEST:
         raise InvalidInput(f"The delivery is larger than {LARGEST // 2**20} MiB.", "Send less.")
-    header = {name.lower(): value.strip() for name, value in headers.items()}.get
+    lowered = {name.lower(): value.strip() for name, value in headers.items()}
+    header = lowered.get
     digest = hashlib.sha256(body).hexdigest()
     if scheme == "github":
         expected = "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()
         _compare("X-Hub-Signature-256", expected, header("x-hub-signature-256", "").split())
         key, event = header("x-github-delivery"), header("x-github-event", "")
     elif scheme == "gitlab":
-        _compare("X-Gitlab-Token", secret, [header("x-gitlab-token", "")])
-        key, event = header("idempotency-key"), header("x-gitlab-event", "")
+        token, event = header("x-gitlab-token", ""), header("x-gitlab-event", "")
+        # A hook can have both kinds of token, and the trigger's secret can be either.
+        if header("webhook-signature") and not hmac.compare_digest(secret.encode(), token.encode()):
+            key = _signed_id(secret, lowered, body, now)
+        else:
+            _compare("X-Gitlab-Token", secret, [token])
+            key = header("idempotency-key")
     else:
-        key, sent = header("webhook-id", ""), header("webhook-timestamp", "")
-        expected = _signature(secret, key, sent, body)
-        _compare("webhook-signature", expected, header("webhook-signature", "").split())
-        _check_fresh(sent, now)
-        event = None
+        key, event = _signed_id(secret, lowered, body, now), None
     payload, hops = _payload(body), header(HOPS, "")
     return TriggerEvent(
         event=as_text(payload.get("type")) if event is None else event,
@@ -71,12 +73,27 @@ def verify(
     )
 
 
+def _signed_id(secret: str, headers: Mapping[str, str], body: bytes, now: datetime) -> str:
+    id, sent = headers.get("webhook-id", ""), headers.get("webhook-timestamp", "")
+    try:
+        expected = _signature(secret, id, sent, body)
+    except InvalidInput:  # A stranger is not to learn what the secret is like.
+        raise _refusal("webhook-signature", "does not match") from None
+    _compare("webhook-signature", expected, headers.get("webhook-signature", "").split())
+    _check_fresh(sent, now)
+    return id
+
+
 def _compare(name: str, expected: str, offered: list[str]) -> None:
     if not any(hmac.compare_digest(expected.encode(), each.encode()) for each in offered):
-        raise Unauthenticated(
-            f"The header {name} {'does not match' if any(offered) else 'is missing'}.",
-            "Give the sender the trigger's secret, and see that no proxy changes the body.",
-        )
+        raise _refusal(name, "does not match" if any(offered) else "is missing")
+
+
+def _refusal(name: str, problem: str) -> Unauthenticated:
+    return Unauthenticated(
+        f"The header {name} {problem}.",
+        "Give the sender the trigger's secret, and see that no proxy changes the body.",
+    )
 
 
 def _check_fresh(sent: str, now: datetime) -> None:
