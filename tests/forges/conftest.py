@@ -7,7 +7,11 @@ from timon_core.host.forges.adapters import connect
 from timon_core.rules.forges.places import Place
 
 # Each of these modules of the kit has `site(request, path)`, a context manager that gives a `Site`.
-KINDS = ["github", "gitlab", pytest.param("gitea", marks=pytest.mark.needs("gitea"))]
+KINDS = [
+    pytest.param("github", marks=pytest.mark.needs("npm")),
+    "gitlab",
+    pytest.param("gitea", marks=pytest.mark.needs("gitea")),
+]
 
 
 @pytest.fixture(params=KINDS)

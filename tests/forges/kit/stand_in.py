@@ -200,8 +200,9 @@ class StandIn(Site):
     def merge(self, number, style="merge"):
         pull = self.model.pulls[number]
         assert pull.state == "open", pull.state
-        assert not (obstacles := self.model.obstacles(pull)), obstacles
-        assert (tip := self.model.merge(pull, style)), "It conflicts."
+        assert not self.model.obstacles(pull), self.model.obstacles(pull)
+        tip = self.model.merge(pull, style)
+        assert tip, "It conflicts."
         return tip
 
     @current
