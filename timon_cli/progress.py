@@ -28,6 +28,8 @@ _STYLES: dict[str, Style] = {
     "check.flaky": "yellow",
     "merge.conflict": "yellow",
     "merge.held": "yellow",
+    "forge.waiting": "yellow",
+    "forge.failed": "red",
     "fetch.failed": "yellow",
     "base.behind": "yellow",
     "task.denied": "yellow",

@@ -45,4 +45,4 @@ def execute(options: Options, *, as_json: bool) -> int:
                 "Agents and checks go on in the background. `timon run` picks up their work, "
                 "and `timon stop` ends them."
             )
-    return 1 if until_idle and (summary.left or summary.working or asking) else 0
+    return 1 if until_idle and (summary.left or summary.working or summary.forges or asking) else 0

@@ -82,6 +82,7 @@ from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.delivery.previews import Preview
 from timon_core.rules.delivery.remotes import Distance
 from timon_core.rules.delivery.reviews import LastCheck, Review, RoundReport, Seen
+from timon_core.rules.forges.failures import ForgeWait
 from timon_core.rules.missions.turns import Entry, Log, Mission
 from timon_core.rules.screen.catalog import Content, ContentKind, Widget
 from timon_core.rules.screen.columns import ChatColumn, ColumnChange, ColumnTab
@@ -158,6 +159,7 @@ __all__ = [
     "Finding",
     "Firing",
     "Flag",
+    "ForgeWait",
     "Forwarding",
     "Gauge",
     "GitCredential",

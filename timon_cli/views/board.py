@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait
 from timon_cli import layout
 from timon_cli.layout import suggest
 from timon_cli.terminal import Styled, say
@@ -32,6 +33,7 @@ def status(timon: Timon, board: QueueStatus) -> None:
     counts = board.counts
     if not (counts.pending or counts.in_progress or counts.blocked or counts.done or board.paused):
         _first_steps(timon)
+        _forges([each for each in board.forges if each.cause not in NEED_A_PERSON], ())
         needs(timon.inbox.get())
         return
     engine = "The engine is running." if board.engine_running else "No engine is running."
@@ -40,6 +42,7 @@ def status(timon: Timon, board: QueueStatus) -> None:
     yours = {id for need in inbox.needs for id in need.task_ids}
     _reasons("Working", board.working, usage=board.usage)
     _reasons("Waiting", [why for why in board.waiting if why.task_id not in yours])
+    _forges([each for each in board.forges if each.cause not in NEED_A_PERSON], board.waiting)
     needs(inbox)
     if step := _next_step(board):
         say()
@@ -100,11 +103,19 @@ def summary(run: RunSummary, asking: Sequence[NodeVisit] = ()) -> None:
         layout.table([_finished(task) for task in run.finished], indent="  ", head=False)
     _reasons("Still running", run.working, most=len(run.working))
     _cures("Left", run.left)
+    _forges(run.forges, run.left)
     for visit in asking:
         workflows.asking(visit)
-    if not (run.working or run.left or asking):
+    if not (run.working or run.left or asking or run.forges):
         say()
         say("Nothing is left to do.")
+
+
+def _forges(waits: Sequence[ForgeWait], told: Sequence[Why]) -> None:
+    for wait in waits:
+        if not any(wait.reason in why.reason for why in told):
+            layout.heading(f"The forge of {wait.project}")
+            layout.paragraph(f"{wait.reason} {wait.hint}", lead="  ")
 
 
 def _landed(task: Task) -> dict[str, object]:

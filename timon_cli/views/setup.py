@@ -30,12 +30,16 @@ def project_created(timon: Timon, project: Project) -> None:
     else:
         layout.paragraph(f"{_destiny(project)}, and no check guards it.")
         steps = {"Set a check": f"timon project update {slug} --check 'TEST COMMAND'"}
+    if project.forge:
+        steps["Try the forge"] = steps.pop("Try the check", f"timon project verify {slug}")
     if command := timon.grants.suggest(slug).command:
         steps["Allow its tools"] = command
     suggest(steps | {"Add a task": f'timon task create --project {slug} --title "What to do"'})
 
 
 def _destiny(project: Project) -> str:
+    if project.forge:
+        return f"Work becomes a pull request to {project.forge_url}/{project.forge_repo}"
     if project.landing == "manual":
         return f"Work is handed to you to merge into {project.base}"
     return f"Work lands on {f'{project.remote}/' if project.push else ''}{project.base}"

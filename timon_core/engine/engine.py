@@ -122,7 +122,7 @@ class Engine:
 
     def _is_idle(self, loop: Loop | None, horizon: datetime | None, max_wait: float | None) -> bool:
         if loop:
-            loop.look_outside(horizon)
+            loop.look_outside(horizon, before_rest=True)
         status = self._queue.status()
         if status.busy and not status.engine_running and not isinstance(self._port, Session):
             raise Unavailable(
@@ -171,4 +171,5 @@ class _Progress:
             working=status.working,
             left=status.waiting,
             unlisted=status.unlisted,
+            forges=status.forges,
         )

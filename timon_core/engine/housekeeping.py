@@ -1,6 +1,7 @@
 """Chores that nobody waits for."""
 
 import contextlib
+import time
 from datetime import timedelta
 
 from timon_core.foundation.idempotency import ReceiptRow
@@ -18,6 +19,7 @@ from timon_core.store.missions.missions import MissionRow, RunRow
 from timon_core.store.missions.sessions import in_session
 
 KEEP_RECEIPTS = timedelta(days=7)
+_KEEP_REPLIES = timedelta(days=2)  # Since their last use.
 
 
 def back_up_if_due(session: Session) -> None:
@@ -45,6 +47,9 @@ def forget_the_old(session: Session) -> None:
             RunRow.ended_at < tx.now - timedelta(days=spools),
             RunRow.task_id.is_null() | RunRow.task_id.not_in(working),
         )
+    for reply in session.home.replies.glob("*/*"):
+        if time.time() - reply.stat().st_mtime > _KEEP_REPLIES.total_seconds():
+            reply.unlink()
     for run in old:
         remove_folder(job_of(session.home, run).folder)
         with session.writing():

@@ -137,16 +137,17 @@ class Loop:
             if not (self._threads.busy() or self._drain_bell()):
                 return
 
-    def look_outside(self, horizon: datetime | None = None) -> None:
+    def look_outside(self, horizon: datetime | None = None, *, before_rest: bool = False) -> None:
         """See now what people have done in the repositories. Other work goes on meanwhile."""
         # A look that is under way began too early to count.
         self._wait_for([key for key in self._threads.busy() if isinstance(key, _Look)], horizon)
-        self._wait_for(self._start_looks(), horizon)
+        self._wait_for(self._start_looks(before_rest=before_rest), horizon)
 
-    def _start_looks(self) -> list[Hashable]:
-        due = self._projects.due()
+    def _start_looks(self, *, before_rest: bool = False) -> list[Hashable]:
+        due = self._projects.due(before_rest=before_rest)
         for id, waits in due.items():
-            self._threads.submit(_Look(id), partial(self._projects.look, id, waits=waits))
+            look = partial(self._projects.look, id, waits=waits, before_rest=before_rest)
+            self._threads.submit(_Look(id), look)
         return [_Look(id) for id in due]
 
     def _wait_for(self, keys: list[Hashable], horizon: datetime | None = None) -> None:

@@ -19,6 +19,7 @@ class Home:
         self.skills = self.path / "skills"
         self.browsers = self.path / "browsers"
         self.previews = self.path / "previews"
+        self.replies = self.path / "replies"  # Of forges, for conditional requests.
         self.indexes = self.path / "indexes"
         self.models = self.path / "models"
         self.confined = self.path / "confined"  # There if the latest engine confines its agents.

@@ -17,14 +17,13 @@ from timon_core.host.delivery.landed_work import (
 from timon_core.operations.board.landing import record_landing, suspect_merge
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery import chains as rules
 from timon_core.rules.delivery.chains import Arrival
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.board.tasks import IS_OPEN, TaskRow
 from timon_core.store.delivery.groups import group_merge_of
 from timon_core.store.delivery.landings import landed_by_gate
 from timon_core.store.delivery.queue_entries import published_merges
-from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.delivery.worktrees import WorktreeRow, branch_of, worktree_of
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -66,7 +65,8 @@ class HandMerges:
         self._seen[project.id] = seen
 
     def _examine(self, head: TaskRow, repository: Repository) -> None:
-        branch = rules.branch_of(head.id)
+        with self._session.reading():
+            branch = branch_of(head.id)
         tip = repository.git.find_tip(branch)
         if tip is None or not (own := own_commits(repository, branch)):
             return

@@ -9,7 +9,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.base_branch import fingerprint
 from timon_core.operations.board import task_status
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery.chains import LOOK_AGAIN_AFTER, WORTH_RETRYING, Hold
+from timon_core.rules.delivery.chains import LOOK_AGAIN_AFTER, PUBLISHED, WORTH_RETRYING, Hold
 from timon_core.rules.errors import TimonError
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import entry_of, held_entries, lift_holds
@@ -27,6 +27,14 @@ def put_on_hold(tx: Transaction, merge: TaskRow, cause: Hold, seen: int | None) 
     settings = _settings(tx, ProjectRow.by_id(merge.project_id), cause.kind)
     facts = {"seen": seen, "settings": settings, "at": tx.now.isoformat()}
     entry_of(merge.id).change(hold=to_json(cause) | facts)
+
+
+def reword(tx: Transaction, merge: TaskRow, cause: Hold) -> None:
+    """It goes on waiting, perhaps for something else."""
+    entry = entry_of(merge.id)
+    if entry.hold and (entry.hold["kind"], entry.hold["reason"]) != (cause.kind, cause.reason):
+        entry.change(hold=entry.hold | to_json(cause))
+        task_status.announce(tx, merge, "merge.held", f"waits: {cause.reason} {cause.hint}")
 
 
 def _settings(tx: Transaction, project: ProjectRow, kind: str) -> str:
@@ -59,7 +67,7 @@ def look_again(session: Session, project_id: int) -> None:
 
     lifted = set()
     for stored in held:
-        changed = stored["kind"] != "pull_request" and stored.get("settings") != now[stored["kind"]]
+        changed = stored["kind"] not in PUBLISHED and stored.get("settings") != now[stored["kind"]]
         if stored["kind"] in WORTH_RETRYING and stored["kind"] != "denied":
             overdue = abs(tx.now - datetime.fromisoformat(stored["at"])) > LOOK_AGAIN_AFTER
             changed = changed or overdue or seen_now(*stored["files"]) != stored["seen"]

@@ -4,6 +4,7 @@ from timon_core.engine.delivery import holds
 from timon_core.engine.delivery.base_watch import BaseWatch
 from timon_core.engine.delivery.hand_merges import HandMerges, resting_chains
 from timon_core.engine.delivery.pull_requests import PullRequests
+from timon_core.engine.forges.watch import ForgeWatch
 from timon_core.foundation.session import Session
 from timon_core.operations.board.project_problems import has_slow_fetch
 from timon_core.store.board.tasks import TaskRow
@@ -19,18 +20,20 @@ class ProjectWatch:
         self._bases = BaseWatch(session)
         self._hand_merges = HandMerges(session)
         self._pull_requests = PullRequests(session)
+        self._forges = ForgeWatch(session)
 
-    def due(self) -> dict[int, bool]:
-        """The projects to look at, and whether work waits in each or only its base has moved."""
+    def due(self, *, before_rest: bool) -> dict[int, bool]:
+        """The projects to look at, and whether work waits in each."""
         with self._session.reading():
-            return dict.fromkeys(self._bases.moved(), False) | dict.fromkeys(_waiting(), True)
+            others = self._bases.moved() | self._forges.due(before_rest=before_rest)
+            return dict.fromkeys(others, False) | dict.fromkeys(_waiting(), True)
 
     def has_slow_remote(self) -> bool:
         with self._session.reading():
             shared = ProjectRow.where(ProjectRow.remote.is_null(False))
         return any(has_slow_fetch(self._session.home, project) for project in shared)
 
-    def look(self, project_id: int, *, waits: bool) -> None:
+    def look(self, project_id: int, *, waits: bool, before_rest: bool) -> None:
         with self._session.reading():
             project = ProjectRow.find(id=project_id)
         if project and waits:  # A project in which nothing waits is not fetched.
@@ -38,6 +41,7 @@ class ProjectWatch:
             with self._session.reading():  # The fetch may have taken minutes.
                 project = ProjectRow.find(id=project_id)
         if project:
+            self._forges.look(project, before_rest=before_rest)
             self._bases.look(project)
             self._hand_merges.look(project)
             holds.look_again(self._session, project_id)

@@ -15,9 +15,10 @@ from timon_core.operations.board import task_status
 from timon_core.operations.board.chain_stop import at_work_on
 from timon_core.operations.delivery.worktree_lifecycle import open_worktree, tell_of_unapproved
 from timon_core.rules.delivery import remotes
-from timon_core.rules.delivery.chains import Arrival, Hold, branch_of
+from timon_core.rules.delivery.chains import Arrival, Hold
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import EntryRow, entry_of
+from timon_core.store.delivery.worktrees import branch_of
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -49,8 +50,8 @@ def publish(step: Step, project: ProjectRow, repository: Repository) -> None:
     with step.reading() as (_, task):
         branch, commit, entry = branch_of(task.head_id), str(task.commit), entry_of(task.id)
     begun = step.begun(f"push {commit}") or step.begun(f"publish {commit}")
-    if entry.state != "published" or begun or _needs_publishing_again(repository, branch, commit):
-        _put_on_branch(step, task.head_id, commit)
+    if entry.state != "published" or begun or needs_publishing_again(repository, branch, commit):
+        put_on_branch(step, task.head_id, commit)
         failure = None
         if project.push and isinstance(repository, SharedRepository):
             failure = push(step, project, repository, commit, branch)
@@ -78,14 +79,14 @@ def _await_merge(tx: Transaction, merge: TaskRow, repository: Repository, entry:
     )
 
 
-def _needs_publishing_again(repository: Repository, branch: str, commit: str) -> bool:
+def needs_publishing_again(repository: Repository, branch: str, commit: str) -> bool:
     """The remote lacks the branch, and not because a merge has deleted it."""
     if not (isinstance(repository, SharedRepository) and repository.missing([branch])):
         return False
     return repository.fetch() is None and find_merge(repository, branch, commit) is None
 
 
-def _put_on_branch(step: Step, head_id: int, commit: str) -> None:
+def put_on_branch(step: Step, head_id: int, commit: str) -> None:
     """A reviewer may have committed beyond what it approved, and a group has no branch yet."""
     with at_work_on(step.home, head_id):
         with step.reading():  # A person may have taken the worktree over by now.
@@ -100,12 +101,13 @@ def _run(step: Step, project: ProjectRow, repository: Repository, commit: str) -
     """Gives the link. It runs in the user's folder: an agent could have rigged the worktree."""
     with step.reading() as (tx, task):
         head, timeout_ms = task.head(), tx.settings.check_timeout_ms
+        branch = branch_of(head.id)
     body = remotes.request_body(head.id, head.summary, head.description, project.check)
     facts = {
         "TIMON_TASK_ID": str(head.id),
         "TIMON_TITLE": head.title,
         "TIMON_BODY": body,
-        "TIMON_BRANCH": branch_of(head.id),
+        "TIMON_BRANCH": branch,
         "TIMON_COMMIT": commit,
         "TIMON_BASE": repository.base,
         "TIMON_REMOTE": project.remote or "",

@@ -3,18 +3,18 @@
 import contextlib
 from datetime import datetime, timedelta
 
+from timon_core.engine.delivery.holds import reword
 from timon_core.engine.delivery.publishing import arrival_of, find_merge
-from timon_core.foundation.json_values import to_json
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.remote_base import SharedRepository, refresh
-from timon_core.operations.board import task_status
 from timon_core.operations.board.landing import record_landing, suspect_merge
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery import chains, remotes
+from timon_core.rules.delivery import remotes
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import entry_of, published_merges
+from timon_core.store.forges.pulls import published_branch, pull_of
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -28,6 +28,9 @@ class PullRequests:
     def look(self, project: ProjectRow) -> None:
         with self._session.reading() as tx:
             merges = [merge for merge in published_merges() if merge.project_id == project.id]
+            branches = {merge.id: published_branch(merge.head_id) for merge in merges}
+            # A forge says for itself what has become of a request.
+            unwatched = [merge for merge in merges if not pull_of(merge.head_id)]
             interval = timedelta(milliseconds=tx.settings.fetch_interval_ms)
         seen: set[tuple[object, ...]] = set()
         # A repository that cannot be read is reported by the task that next needs it.
@@ -36,9 +39,9 @@ class PullRequests:
             last = self._fetched.get(project.id)
             if last is None or abs(tx.now - last) >= interval:  # The clock may be set back.
                 # Asked first, so that the fetch brings any merge that has deleted a branch.
-                deleted = _deleted(repository, merges)
+                deleted = _deleted(repository, [branches[merge.id] for merge in unwatched])
                 if self._fetch(project, repository) and deleted is not None:
-                    for merge in merges:
+                    for merge in unwatched:
                         self._tell_of_branch(project, merge, repository, deleted)
             tips = repository.base_tips() if merges else ()
             for merge in merges:
@@ -63,8 +66,8 @@ class PullRequests:
     ) -> None:
         """Keep the reason for waiting true, as the branch is deleted or restored."""
         with self._session.reading():
-            row = entry_of(merge.id)
-        held, branch = row.held_by, chains.branch_of(merge.head_id)
+            row, branch = entry_of(merge.id), published_branch(merge.head_id)
+        held = row.held_by
         if not (row.state == "published" and held and held.kind == "pull_request"):
             return
         if branch in deleted:
@@ -74,14 +77,12 @@ class PullRequests:
         if cause.reason == held.reason or find_merge(repository, branch, str(merge.commit)):
             return
         with self._session.writing() as tx:
-            if row.hold and entry_of(merge.id).hold == row.hold:
-                row.change(hold=row.hold | to_json(cause))
-                task_status.announce(tx, merge, "merge.held", f"waits: {cause.reason} {cause.hint}")
+            if entry_of(merge.id).hold == row.hold:
+                reword(tx, merge, cause)
 
     def _examine(self, merge: TaskRow, repository: Repository) -> None:
         with self._session.reading():
-            row = entry_of(merge.id)
-        branch = chains.branch_of(merge.head_id)
+            row, branch = entry_of(merge.id), published_branch(merge.head_id)
         if row.state != "published" or not (
             merged := find_merge(repository, branch, str(merge.commit))
         ):
@@ -98,10 +99,9 @@ class PullRequests:
                 suspect_merge(tx, task, repository.base, sha)
 
 
-def _deleted(repository: Repository, merges: list[TaskRow]) -> set[str] | None:
+def _deleted(repository: Repository, branches: list[str]) -> set[str] | None:
     """The branches that the remote has had and now lacks; None if it cannot tell."""
     if not isinstance(repository, SharedRepository):
         return None
-    branches = (chains.branch_of(merge.head_id) for merge in merges)
     pushed = [branch for branch in branches if repository.pushed_tip(branch)]
     return repository.missing(pushed) if pushed else None

@@ -4,6 +4,7 @@ import contextlib
 
 from timon_core.engine.delivery.gate.conflicts import begin_merge
 from timon_core.engine.delivery.set_up import set_up
+from timon_core.engine.forges.pushing import take_additions
 from timon_core.engine.step import Overtaken, Step
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status
@@ -28,7 +29,7 @@ def prepare(step: Step) -> bool:
         if task.type == "merge":
             begin_merge(step, work)
         elif task.type != "review":
-            _catch_up(step, work)
+            _catch_up(step, work, take_additions(step, work))
     return set_up(step, work)
 
 
@@ -37,7 +38,7 @@ def _worktree(head_id: int) -> WorktreeRow:
     return row
 
 
-def _catch_up(step: Step, work: WorkFolder) -> None:
+def _catch_up(step: Step, work: WorkFolder, additions: dict[str, str]) -> None:
     """A coder starts from its dependencies' work, and repairs the tree that failed at the gate."""
     repository, tip = work.repository, work.tip()
     lacking = [sha for sha in _landed_needs(step) if not work.git.holds(tip, sha)]
@@ -54,6 +55,7 @@ def _catch_up(step: Step, work: WorkFolder) -> None:
             _worktree(task.head_id).change(state="made", fork=(fork := tip))
     # Inside a group, a dependency has only a branch so far.
     wanted = {f"#{n.id}": n.commit for n in needs if n.commit and not (n.released or n.merged_sha)}
+    wanted |= additions
     if task.chain_id and task.commit:
         wanted[f"#{task.chain_id}"] = task.commit
     # Leftovers in the worktree can prevent a merge. Only a missing dependency makes that fatal.

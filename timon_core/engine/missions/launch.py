@@ -26,6 +26,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.missions.jobs import Bridge, Command, Job
 from timon_core.host.team.chromium import Chromium
 from timon_core.operations.team.confinement import in_force
+from timon_core.operations.team.forge_access import token_variables
 from timon_core.operations.team.grants import permissions_on_base
 from timon_core.rules.access.settings import Settings
 from timon_core.rules.cards.commands import prompts
@@ -78,11 +79,11 @@ class Launcher:
         with self.session.reading() as tx:
             project = mission.project()
             backend, settings = backend_named(mission.backend), tx.settings
-            first = in_session(mission)[0]
+            first, withheld = in_session(mission)[0], token_variables()
         confinement = in_force(self.session, project, work.cwd)
         launcher = evolve(self, url=self.url or OWN_SERVER) if confinement else self
         turn = launcher.turn(mission, work, job)
-        variables = driver_for(backend).variables
+        variables = [name for name in driver_for(backend).variables if name not in withheld]
         env = environment(self.home, project, *variables, checkout=work.checkout)
         turn = evolve(turn, env={**env, **turn.env})
         address = {"home": str(self.home.path), "run_id": int(job.folder.name)}

@@ -145,6 +145,16 @@ class SharedRepository(Repository):
             return None
         return None if complaint else {refs[ref] for ref in refs.keys() - listed.split()}
 
+    def try_push(self) -> str | None:
+        """A dry run, which signs in and sends nothing. Gives what went wrong, if anything."""
+        spec = f"{self.base_tip()}:refs/heads/timon/trial"
+        try:
+            return ask(
+                ["git", "push", "--dry-run", "--no-verify", self.remote, spec], self.top
+            ).complaint
+        except TimeoutError:
+            return f"it gave no answer in {TIMEOUT} seconds."
+
     def push_command(
         self, commit: str, branch: str, env: dict[str, str], timeout_ms: int
     ) -> Command:

@@ -23,7 +23,7 @@ def columns_of(
     """`shape` has the arguments of `Triggers.create`. Also gives the secrets that were made."""
     rules.check_shape(shape["action"], shape)
     conditions.check(shape["filter"])
-    title = "" if shape["action"] == "workflow" else shape["title"] or name
+    title = "" if shape["action"] in ("workflow", "sync") else shape["title"] or name
     text = shape["text"] or ""
     templates.check(f"{title}\n{text}", rules.ROOTS, where=f"The trigger {name}")
     paths = templates.paths_in(f"{title}\n{text}", "payload")

@@ -21,11 +21,13 @@ from timon_core.rules.access import permissions
 from timon_core.rules.automation import conditions, templates
 from timon_core.rules.automation import triggers as rules
 from timon_core.rules.automation.triggers import Firing, Outcome, TriggerEvent
-from timon_core.rules.errors import StorageFailed, TimonError
+from timon_core.rules.errors import InvalidInput, StorageFailed, TimonError
 from timon_core.rules.values import clip
 from timon_core.store.automation.triggers import FiringRow, TriggerRow
 from timon_core.store.automation.workflows import WorkflowRunRow
 from timon_core.store.board.tasks import IS_OPEN, TaskRow
+from timon_core.store.forges.polls import nudge
+from timon_core.store.team.projects import ProjectRow
 
 
 class _Undo(Exception):
@@ -126,6 +128,9 @@ def act(session: Session, row: TriggerRow, cause: TriggerEvent) -> dict[str, Any
         if row.action == "idea":
             idea = Ideas(acting).add(title=title, description=text, project=row.project)
             return {"outcome": "fired", "detail": f"Idea #{idea.id}.", "todo_id": idea.id}
+        if row.action == "sync":
+            nudge(_with_forge(row).id)
+            return {"outcome": "fired", "detail": "A look at the forge."}
         if workflow := row.workflow:
             run = Workflows(acting).run(workflow, input=cause.payload)
             return {"outcome": "fired", "detail": f"Run {run.id} of the workflow {workflow}."}
@@ -143,3 +148,12 @@ def act(session: Session, row: TriggerRow, cause: TriggerEvent) -> dict[str, Any
         request = {"id": f"msg_{uuid.uuid4().hex}", "hops": len(causes), "body": json.dumps(body)}
         outbox = {"retry_at": tx.now, "request": request}
         return {"outcome": "sending", "detail": f"A webhook to {row.host}.", **outbox}
+
+
+def _with_forge(row: TriggerRow) -> ProjectRow:
+    project = ProjectRow.find(id=[row.project_id])
+    if project is None or project.forge is None:
+        raise InvalidInput(
+            f"The {row.label} has no forge to sync with.", "Give it a project that has one."
+        )
+    return project

@@ -83,7 +83,8 @@ class Triggers(Area):
 
         Args:
             name: The trigger's name, which is part of its webhook's address.
-            action: What it does. A webhook is a signed POST to the url.
+            action: What it does. A webhook is a signed POST to the url, and a sync has the
+                project's forge asked now.
             cron: Fire on this schedule: five fields, or a word such as @daily.
             timezone: The cron's zone, such as Europe/Paris. By default, the setting's.
             event: Fire on this event of Timon's.

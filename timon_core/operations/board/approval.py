@@ -5,6 +5,7 @@ from timon_core.operations.board import task_status
 from timon_core.operations.board.landing_race import check_not_landing
 from timon_core.rules.access.permissions import require
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.delivery.chains import PUBLISHED
 from timon_core.rules.errors import Conflict
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import PLANNED, entry_of
@@ -15,7 +16,7 @@ def approve(tx: Transaction, head: TaskRow, seen: str | None, *, to_merge: bool)
     """The approval is of one commit: a repair or a resolution is asked about afresh."""
     merge = head.merge()
     to_merge = to_merge and _may_ask_to_merge(tx, head)
-    waits = ("awaiting_approval", *["pull_request"] * to_merge)
+    waits = ("awaiting_approval", *PUBLISHED * to_merge)
     if not (merge and merge.commit and (entry := entry_of(merge.id)).hold_kind in waits):
         raise Conflict(
             f"Task #{head.id} has no work that waits for approval.",
@@ -40,7 +41,7 @@ def _may_ask_to_merge(tx: Transaction, head: TaskRow) -> bool:
     if project is None or project.landing != "manual":
         return False
     require(tx.caller, "projects:manage")
-    if project.remote and not project.push:
+    if project.remote and not (project.push or project.forge):
         raise Conflict(
             f"The base of {project.slug} is on {project.remote}, and Timon does not push there.",
             Hint(

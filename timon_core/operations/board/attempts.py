@@ -10,13 +10,12 @@ from timon_core.rules.board import readiness
 from timon_core.rules.board.attempts import Attempt
 from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.tasks import OPEN
-from timon_core.rules.delivery.chains import branch_of
 from timon_core.rules.errors import InvalidInput
 from timon_core.store.board.attempts import AttemptRow, attempts_of
 from timon_core.store.board.tasks import DependencyRow, TaskRow, current_step, needs_of
 from timon_core.store.delivery.comments import CommentRow
 from timon_core.store.delivery.submissions import amend, submission_of
-from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.delivery.worktrees import WorktreeRow, branch_of, worktree_of
 from timon_core.store.team.projects import ProjectRow
 
 

@@ -11,6 +11,7 @@ from timon_core.store.delivery.comments import CommentRow
 from timon_core.store.delivery.groups import group_merge_of
 from timon_core.store.delivery.queue_entries import entry_of
 from timon_core.store.delivery.submissions import SubmissionRow
+from timon_core.store.forges.issues import follow_again
 from timon_core.store.missions.missions import live_mission
 
 
@@ -78,11 +79,12 @@ def _withdraw(tx: Transaction, work: TaskRow) -> None:
             task_status.requeue(tx, head)
 
 
-def cancel(tx: Transaction, head: TaskRow) -> None:
+def cancel(tx: Transaction, head: TaskRow, cause: str | None = None) -> None:
     _withdraw(tx, head)
     _end(tx, head)
     end_attempts(tx, head)
-    task_status.announce(tx, head, "task.cancelled", f"is cancelled by {tx.caller.name}")
+    news = f"is cancelled {cause or f'by {tx.caller.name}'}"
+    task_status.announce(tx, head, "task.cancelled", news)
     follow_work(tx, head.todo_id)
 
 
@@ -96,6 +98,7 @@ def restart(tx: Transaction, head: TaskRow) -> None:
         )
         CommentRow.update(sent_to=head.id).where(CommentRow.sent_to == repairs[-1].id).execute()
     head.change(released=False, setback=note)
+    follow_again(head.id)
     task_status.restart(tx, head, changed=True)
 
 

@@ -6,8 +6,10 @@ in it has been stopped. So work with no such run can be stopped, and of the rest
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
+from timon_core.foundation.home import Home
+from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.repository import Repository
@@ -28,6 +30,20 @@ _POLL = 0.05
 @contextmanager
 def ahead_of_landing(session: Session, id: int) -> Iterator[tuple[Transaction, str | None]]:
     """A transaction in which the chain can still be stopped, or else the commit that landed it."""
+    with session.reading():
+        head_id = task_numbered(id).head_id
+    with asking_forge(session.home, head_id), _ahead_of_moves(session, id) as outcome:
+        yield outcome
+
+
+def asking_forge(home: Home, head_id: int) -> AbstractContextManager[int]:
+    """Held from the last look at a chain until its forge has answered the request to merge it."""
+    home.runs(head_id).mkdir(parents=True, exist_ok=True)
+    return locked(home.runs(head_id) / "forge.lock")
+
+
+@contextmanager
+def _ahead_of_moves(session: Session, id: int) -> Iterator[tuple[Transaction, str | None]]:
     while True:
         with session.reading():
             head = task_numbered(id).head()

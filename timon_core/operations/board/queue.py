@@ -27,6 +27,7 @@ from timon_core.rules.values import Cursor, Label, Limit, Slug
 from timon_core.store.board.results import results
 from timon_core.store.board.tasks import IS_OPEN, POSITION, TaskRow, of_series, status_counts
 from timon_core.store.board.usage import used_by_chains
+from timon_core.store.forges.polls import forge_waits
 from timon_core.store.team.projects import (
     PauseRow,
     in_project,
@@ -73,6 +74,7 @@ class Queue(Area):
             unlisted=len(working) + at_rest.count() - sum(map(len, explained)),
             last_event_id=last_event_id(),
             usage=tuple(ChainUsage(chain_id=id, used=used[id]) for id in sorted(used)),
+            forges=forge_waits(hidden),
         )
 
     @staged("kanban:read", project=in_project)

@@ -11,6 +11,7 @@ from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.cards.cards import Cards
 from timon_core.operations.conversations.messages import Messages
 from timon_core.rules.cards import inbox as rules
+from timon_core.store.forges.polls import forge_waits
 from timon_core.store.team.projects import slugs
 
 
@@ -32,6 +33,7 @@ class Inbox(Area):
             *map(rules.of_card, cards.items),
             *rules.of_tasks(chains.whys, projects),
             *_of_conversations(live_work, {why.hint for why in chains.whys}),
+            *rules.of_forges(forge_waits(self._tx.caller.hidden_projects), chains.whys),
             *map(rules.of_visit, visits),
             *map(rules.of_proposal, proposals),
             *map(rules.of_pair, pairs),

@@ -11,19 +11,21 @@ from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.comments import CommentRow, comments_of
 
 
-def add(tx: Transaction, head: TaskRow, text: str, **place: object) -> CommentRow:
+def add(
+    tx: Transaction, head: TaskRow, text: str, author: str | None = None, **place: object
+) -> CommentRow:
     rules.check_room(head.id, len(CommentRow.having("id", task_id=head.id)))
     caller = tx.caller
     row = CommentRow.create(
         task_id=head.id,
-        author=caller.name,
+        author=author or caller.name,
         by_agent=caller.is_mission,
         from_task=caller.task_id,
         at=tx.now,
         text=text,
         **place,
     )
-    news = f"has a comment by {caller.name}: {headline(text)}"
+    news = f"has a comment by {row.author}: {headline(text)}"
     task_status.announce(tx, head, "task.commented", news, comment_id=row.id)
     return row
 

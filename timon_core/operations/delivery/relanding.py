@@ -9,12 +9,11 @@ from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import sole_use
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.access import permissions
-from timon_core.rules.delivery.chains import branch_of
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.groups import group_merge_of, members_of
 from timon_core.store.delivery.landings import landing_of
 from timon_core.store.delivery.submissions import amend, submission_of
-from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.delivery.worktrees import WorktreeRow, branch_of, worktree_of
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -30,8 +29,9 @@ def land_again_if_dropped(session: Session, task: TaskRow) -> None:
             return
         permissions.require_person(tx.caller, "bring back work that was dropped from the base")
         message = submission_of(head.id).message or head.title
+        branch = branch_of(head.id)
 
-    repository, branch = repository_of(session.home, project), branch_of(head.id)
+    repository = repository_of(session.home, project)
     before, after = landing.span or (
         repository.git("rev-parse", f"{landing.dropped}^"),
         landing.dropped,

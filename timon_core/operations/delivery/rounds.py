@@ -15,11 +15,11 @@ from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attempts import AttemptNumber
 from timon_core.rules.board.halts import TakenOver, too_late
 from timon_core.rules.board.tasks import Task
-from timon_core.rules.delivery.chains import branch_of
 from timon_core.rules.values import Id, Reason, Sha
 from timon_core.store.board.attempts import works_of
 from timon_core.store.board.task_records import task_record
 from timon_core.store.board.tasks import TaskRow, of_task, task_numbered
+from timon_core.store.forges.pulls import published_branch
 
 
 class Rounds(Area):
@@ -131,12 +131,12 @@ class Rounds(Area):
     def _pushed_by_others(self, id: int) -> str | None:
         with self._session.reading():
             head = task_numbered(id).head()
-            merge = head.merge()
+            merge, branch = head.merge(), published_branch(head.id)
             repository = merge and repository_of(self._session.home, head.project())
         if not (merge and merge.commit and isinstance(repository, SharedRepository)):
             return None
         repository.fetch()
-        theirs = repository.pushed_tip(branch_of(head.id))
+        theirs = repository.pushed_tip(branch)
         return theirs if theirs and not repository.git.holds(merge.commit, theirs) else None
 
 

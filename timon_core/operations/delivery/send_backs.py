@@ -13,6 +13,7 @@ from timon_core.rules.delivery.comments import for_coder
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
 from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.tasks import TaskRow
+from timon_core.store.forges.pulls import pull_of
 
 
 def send_back(tx: Transaction, head: TaskRow, additions: str | None) -> TaskRow:
@@ -51,6 +52,8 @@ def _count_round(tx: Transaction, head: TaskRow, open_task: TaskRow | None) -> N
         )
     if not tx.caller.is_mission:
         head.change(rounds=1)
+        if pull := pull_of(head.id):
+            pull.change(repairs=0, rounds=0, sent_back=pull.commit)
     elif open_task or after_setback(head.rounds) == "block":
         cause = "is with its coder" if open_task else f"has had {head.rounds} rounds"
         raise Forbidden(

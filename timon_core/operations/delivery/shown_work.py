@@ -14,13 +14,12 @@ from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.delivery import comments as rules
-from timon_core.rules.delivery.chains import branch_of
 from timon_core.rules.delivery.comments import Comment
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
 from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.tasks import TaskRow, task_numbered
 from timon_core.store.delivery.landings import landing_of
-from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.delivery.worktrees import WorktreeRow, branch_of, worktree_of
 
 
 @attrs.frozen
@@ -93,10 +92,11 @@ def shown_work(session: Session, id: int) -> ShownWork:
         offered = merge.commit if (merge := head.merge()) and not landing else None
         row = None if span or offered else existing_worktree(head)
         submitted = [step.commit for step in head.steps() if step.commit]
+        branch = branch_of(head.id)
     git = repository.git
     if span is None:
         kept = row and (row.saved or row.resume_at)
-        tip = offered or (kept and git.commit(kept)) or git.find_tip(branch_of(head.id))
+        tip = offered or (kept and git.commit(kept)) or git.find_tip(branch)
         if tip is None or (head.merged_sha and repository.in_base(tip)):
             raise NotFound(
                 f"Timon cannot tell which commits are the work of task #{head.id}.",

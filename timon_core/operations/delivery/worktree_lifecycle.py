@@ -14,12 +14,12 @@ from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status
 from timon_core.operations.team.confinement import in_force
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery.chains import branch_of, candidate_ref
+from timon_core.rules.delivery.chains import candidate_ref
 from timon_core.rules.delivery.ignored_outputs import output_news
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.landings import what_is_spent
-from timon_core.store.delivery.worktrees import WorktreeRow, worktree_of
+from timon_core.store.delivery.worktrees import WorktreeRow, branch_of, worktree_of
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -27,11 +27,11 @@ def work_folder(session: Session, head_id: int) -> WorkFolder:
     """Where the chain's worktree is, or would be."""
     with session.reading():
         project = ProjectRow.by_id(TaskRow.by_id(head_id).project_id)
-        row = worktree_of(head_id)
+        row, branch = worktree_of(head_id), branch_of(head_id)
     return WorkFolder(
         repository_of(session.home, project, in_force(session, project)),
         session.home.worktree(project.slug, head_id),
-        branch_of(head_id),
+        branch,
         row.copied if row else (),
         notes=session.home.runs(head_id) / "worktree",
     )

@@ -9,6 +9,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import Git
 from timon_core.host.team.repository_location import locate
 from timon_core.operations.access.users import account_named
+from timon_core.operations.team import forge_fields
 from timon_core.operations.team.agent_choices import check_pair, giver_of
 from timon_core.operations.team.agent_fields import hire
 from timon_core.operations.team.confinement import check_new_folder
@@ -23,7 +24,7 @@ from timon_core.store.missions.missions import chains_of
 from timon_core.store.team.agents import AgentRow
 from timon_core.store.team.projects import ProjectRow, project_holding
 
-_SHARING = ("remote", "push", "landing", "publish")
+_SHARING = ("remote", "push", "landing", "publish", *forge_fields.FIELDS)
 _GUARDING = ("approval", "protect")
 _SCRIPTS = ("check", "setup", "preview")
 _NEED_GIT = ("base", *_SHARING, *_GUARDING, "merge_style", *_SCRIPTS, "copy", "keep")
@@ -59,6 +60,8 @@ def check_rights(tx: Transaction, fields: dict[str, Any], *, new: bool) -> None:
     escalation.check_host_settings(giver_of(tx), of_the_host, under_review=under_review)
     if set(touched) & set(_GUARDING):
         permissions.require_person(tx.caller, "choose which work waits for a person")
+    if set(touched) & set(forge_fields.FIELDS):
+        permissions.require_person(tx.caller, "choose a project's forge")
     opening = [name for name in touched if name in OPENING_FIELDS]
     if opening and tx.home.confined.exists():
         permissions.require_person(tx.caller, f"set a confined project's {some(opening)}")
@@ -78,7 +81,7 @@ def check_place(session: Session, place: dict[str, Any]) -> None:
 
 def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[str, Any]) -> None:
     """`fields` are the arguments that were given, and `place` comes from `location`."""
-    values = dict(fields)
+    values, before = dict(fields), dict(row.__data__)
     wanting = [name for name in _NEED_GIT if values.get(name)]
     if wanting and not (place.get("git_dir") or row.git_dir):
         where = place.get("cwd") or row.cwd or "A project with no folder"
@@ -103,6 +106,7 @@ def write(tx: Transaction, row: ProjectRow, fields: dict[str, Any], place: dict[
     values.pop("base", None)
     if values or place:
         row.change(**values, **place)
+    forge_fields.follow(tx, row, before)
     if with_orchestrator:
         _add_orchestrator(tx, row)
 

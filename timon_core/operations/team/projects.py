@@ -6,13 +6,14 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.host.team import sample_repository
-from timon_core.operations.team import moved_repository, project_fields
+from timon_core.operations.team import forge_fields, moved_repository, project_fields
 from timon_core.operations.team.agent_fields import hire
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.delivery.guards.flags import Approval
 from timon_core.rules.delivery.remotes import LandingMode, Remote
 from timon_core.rules.errors import Conflict, NotFound, show
+from timon_core.rules.forges.places import ForgeKind, ForgeRepo, ForgeUrl, IssueLabel
 from timon_core.rules.team.projects import (
     Branch,
     Globs,
@@ -23,6 +24,7 @@ from timon_core.rules.team.projects import (
     Variables,
     Verification,
 )
+from timon_core.rules.team.secrets import SecretName
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -62,6 +64,11 @@ class Projects(Area):
         push: bool = False,
         landing: LandingMode = "auto",
         publish: ShellCommand | None = None,
+        forge: ForgeKind | None = None,
+        forge_url: ForgeUrl | None = None,
+        forge_repo: ForgeRepo | None = None,
+        forge_secret: SecretName | None = None,
+        issue_label: IssueLabel | None = None,
         merge_style: MergeStyle = "merge",
         approval: Approval = "risky",
         protect: Globs = (),
@@ -93,6 +100,13 @@ class Projects(Area):
             landing: With manual, Timon merges nothing, and waits for people to.
             publish: With manual landing, a shell command that opens a pull request and prints
                 its link. It gets $TIMON_TITLE, $TIMON_BODY, $TIMON_BRANCH and $TIMON_BASE.
+            forge: Land work by pull requests there, and answer their reviews and CI. For Forgejo,
+                say gitea.
+            forge_url: Its address. By default, it is read from the remote.
+            forge_repo: The repository there, as OWNER/NAME. By default, it is read from the remote.
+            forge_secret: The secret that holds its token. By default, GH_TOKEN, GITLAB_TOKEN or
+                GITEA_TOKEN, or else a signed-in gh or glab.
+            issue_label: An open issue becomes a task when someone with write access gives it this.
             merge_style: How work lands: under a merge commit, as one commit, or as its own.
             approval: Which work waits for a person: what the guards find risky, all, or none.
             protect: Paths whose change is risky, such as migrations/**.
@@ -120,6 +134,11 @@ class Projects(Area):
             push=push,
             landing=UNSET if landing == "auto" else landing,
             publish=publish,
+            forge=forge,
+            forge_url=forge_url,
+            forge_repo=forge_repo,
+            forge_secret=forge_secret,
+            issue_label=issue_label,
             merge_style=UNSET if merge_style == "merge" else merge_style,
             approval=UNSET if approval == "risky" else approval,
             protect=protect,
@@ -143,6 +162,7 @@ class Projects(Area):
         place = project_fields.location(cwd, base) if cwd else {}
         project_fields.check_remote(place.get("git_dir"), remote)
         project_fields.check_place(self._session, place)
+        fields = forge_fields.completed(fields, ProjectRow(), place.get("git_dir"))
         return self._register(slug, fields=fields, place=place, idempotency_key=idempotency_key)
 
     @staged("projects:manage")
@@ -227,6 +247,11 @@ class Projects(Area):
         push: bool | Unset = UNSET,
         landing: LandingMode | Unset = UNSET,
         publish: ShellCommand | Unset | None = UNSET,
+        forge: ForgeKind | Unset | None = UNSET,
+        forge_url: ForgeUrl | Unset | None = UNSET,
+        forge_repo: ForgeRepo | Unset | None = UNSET,
+        forge_secret: SecretName | Unset | None = UNSET,
+        issue_label: IssueLabel | Unset | None = UNSET,
         merge_style: MergeStyle | Unset = UNSET,
         approval: Approval | Unset = UNSET,
         protect: Globs | Unset | None = UNSET,
@@ -256,6 +281,13 @@ class Projects(Area):
             landing: With manual, Timon merges nothing, and waits for people to.
             publish: With manual landing, a shell command that opens a pull request and prints
                 its link. It gets $TIMON_TITLE, $TIMON_BODY, $TIMON_BRANCH and $TIMON_BASE.
+            forge: Land work by pull requests there, and answer their reviews and CI. For Forgejo,
+                say gitea.
+            forge_url: Its address. By default, it is read from the remote.
+            forge_repo: The repository there, as OWNER/NAME. By default, it is read from the remote.
+            forge_secret: The secret that holds its token. By default, GH_TOKEN, GITLAB_TOKEN or
+                GITEA_TOKEN, or else a signed-in gh or glab.
+            issue_label: An open issue becomes a task when someone with write access gives it this.
             merge_style: How work lands: under a merge commit, as one commit, or as its own.
             approval: Which work waits for a person: what the guards find risky, all, or none.
             protect: Paths whose change is risky, such as migrations/**.
@@ -281,6 +313,11 @@ class Projects(Area):
             push=push,
             landing=landing,
             publish=publish,
+            forge=forge,
+            forge_url=forge_url,
+            forge_repo=forge_repo,
+            forge_secret=forge_secret,
+            issue_label=issue_label,
             merge_style=merge_style,
             approval=approval,
             protect=protect or (),
@@ -307,6 +344,7 @@ class Projects(Area):
         if folder != row.cwd:
             project_fields.check_place(self._session, place)
         project_fields.check_remote(place.get("git_dir", row.git_dir), fields.get("remote"))
+        fields = forge_fields.completed(fields, row, place.get("git_dir", row.git_dir))
         if row.cwd and place.get("cwd", row.cwd) != row.cwd:
             moved_repository.follow(self._session, row, place)
         with self._session.writing() as tx:
@@ -319,16 +357,20 @@ class Projects(Area):
 
     @staged("projects:manage", project=in_project, people_only=True)
     def verify(self, slug: Slug) -> Verification:
-        """Try the set-up, the check and a commit in a fresh checkout. Starts no agent.
+        """Try the set-up, check and commit in a fresh checkout, and the forge. Starts no agent.
 
         Args:
             slug: The project's short name.
         """
+        from timon_core.operations.team.forge_trials import forge_trials
         from timon_core.operations.team.verification import trials
 
         with self._session.reading():
             row = project_named(slug)
-        steps = tuple(trials(self._session, row))
+        steps = (
+            *trials(self._session, row),
+            *(forge_trials(self._session, row) if row.forge else ()),
+        )
         return Verification(project=row.slug, ok=all(step.ok for step in steps), steps=steps)
 
 

@@ -32,7 +32,7 @@ def repository_of(
         )
     kind: Callable[..., Repository] = Repository
     if project.remote:
-        remote_only = project.push or project.landing == "manual"
+        remote_only = project.push or project.by_request
         kind = partial(SharedRepository, remote=project.remote, remote_only=remote_only)
     return kind(
         home,

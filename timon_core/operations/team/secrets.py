@@ -16,6 +16,7 @@ from timon_core.rules.access.network_addresses import origin_named
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
+from timon_core.rules.forges.tokens import shared_with_agents
 from timon_core.rules.team import secrets as rules
 from timon_core.rules.team.secrets import (
     HeaderName,
@@ -30,7 +31,7 @@ from timon_core.rules.team.secrets import (
 )
 from timon_core.rules.values import UNSET, Cursor, Limit, Line, Name, Page, Slug, Unset, given
 from timon_core.store.team.agents import agent_named
-from timon_core.store.team.projects import project_named
+from timon_core.store.team.projects import ProjectRow, project_named
 from timon_core.store.team.secrets import HolderRow, SecretRow, secret_named
 
 
@@ -151,6 +152,8 @@ class Secrets(Area):
             agent: The agent.
         """
         row, (whom, holder) = secret_named(name), self._holder(project, agent)
+        if owner := ProjectRow.find(forge_secret=row.name):
+            raise shared_with_agents(row.name, owner.slug)
         if HolderRow.find(secret_id=row.id, **holder) is None:
             HolderRow.create(secret_id=row.id, **holder)
             self._record(row, "granted", f" to {whom}")

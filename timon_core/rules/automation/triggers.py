@@ -16,7 +16,7 @@ from timon_core.rules.values import Between, Text
 
 Source = Literal["cron", "event", "webhook"]
 Scheme = Literal["github", "gitlab", "standard"]
-Action = Literal["task", "idea", "notification", "workflow", "webhook"]
+Action = Literal["task", "idea", "notification", "workflow", "webhook", "sync"]
 EventKind = Literal[
     "task.done", "task.landed", "task.blocked", "mission.completed", "idea.done", "todo_resolved"
 ]
@@ -44,6 +44,7 @@ _ACTION_TAKES = {
     "notification": _WORDS,
     "workflow": ("workflow",),
     "webhook": (*_WORDS, "url"),
+    "sync": (),
 }
 _ACTION_NEEDS = {"workflow": "workflow", "webhook": "url"}
 

@@ -10,6 +10,7 @@ LEFT_OUT = {
     "run": "A process, whose output lies outside the database.",
     "checkrun": "What a check printed on this machine.",
     "gate": "What was last seen of this machine's repositories.",
+    "poll": "When this machine last asked a forge.",
     "probe": "What this machine's agent CLIs said.",
     "worker": "A process on another machine.",
     "closure": "A usage limit of this machine's agent CLIs.",

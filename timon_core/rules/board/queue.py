@@ -5,6 +5,7 @@ from datetime import datetime
 from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.board.usage import ChainUsage
+from timon_core.rules.forges.failures import ForgeWait
 from timon_core.rules.lazy import frozen
 
 
@@ -39,6 +40,7 @@ class QueueStatus:
     unlisted: int  # Open chains beyond those.
     last_event_id: int
     usage: tuple[ChainUsage, ...] = ()
+    forges: tuple[ForgeWait, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -57,6 +59,7 @@ class RunSummary:
     working: tuple[Why, ...]
     left: tuple[Why, ...]
     unlisted: int = 0  # Open chains beyond the first hundred.
+    forges: tuple[ForgeWait, ...] = ()
 
 
 def is_idle(status: QueueStatus, max_wait: float | None) -> bool:

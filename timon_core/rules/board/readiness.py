@@ -9,7 +9,7 @@ import attrs
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.actions import FROM_HINT, Action, Hint, action, restored
 from timon_core.rules.board.model_choice import Plan
-from timon_core.rules.delivery.chains import Hold, HoldKind
+from timon_core.rules.delivery.chains import NEED_NOBODY, Hold, HoldKind
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.errors import some
 from timon_core.rules.lazy import frozen
@@ -138,7 +138,9 @@ def wait_of(task: StartFacts) -> Wait | None:
         return task.attempts_wait
     if task.hold:
         hint = restored(task.hold.hint, task.hold.actions)
-        return Wait(task.hold.kind, task.hold.reason, hint, needs_person=True)
+        return Wait(
+            task.hold.kind, task.hold.reason, hint, needs_person=task.hold.kind not in NEED_NOBODY
+        )
     if task.start_at and task.start_at > task.now:
         return Wait(
             "scheduled",

@@ -10,6 +10,7 @@ from timon_core.rules.board.attachments import Attachment
 from timon_core.rules.board.attempts import Attempt
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, Unavailable
+from timon_core.rules.forges.records import CiState, PullState
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.projects import Project
 from timon_core.rules.values import AtMost, Between, Id, Line
@@ -56,7 +57,8 @@ class Task:
     `chain_id`. On that head, `step_id` is the step that the chain has reached. A revert, or the doc
     task that follows a merge, names the task that it is about in `about_id`. A head's `flags` are
     what the guards found in its latest commit. `attempt_of` is the head of whose `attempts` it is
-    one. `rescue_ref` keeps the work of a chain that was cancelled.
+    one. `rescue_ref` keeps the work of a chain that was cancelled. With a forge,
+    `ci` is how its open pull request's jobs stand, and `issue` links to where it came from.
     """
 
     id: int
@@ -94,6 +96,9 @@ class Task:
     attachments: tuple[Attachment, ...]
     branch: str | None
     pull_request: str | None
+    pull_request_state: PullState | None = None
+    ci: CiState | None = None
+    issue: str | None = None
     commit: str | None
     verdict: Verdict | None
     merged_sha: str | None
@@ -168,9 +173,9 @@ def check_feasible(
             f"A {task_type} task in {project.slug} needs git: git not found on this host.",
             "Install git 2.38 or later.",
         )
-    if pipeline == "code-self" and project.landing == "manual":
+    if pipeline == "code-self" and (project.landing == "manual" or project.forge):
         raise InvalidInput(
-            f"In {project.slug} people do the merging, so no task can be code-self.",
+            f"In {project.slug} work lands by request, so no task can be code-self.",
             "Use the full pipeline.",
         )
     if project.base is None and (task_type == "merge" or pipeline not in (None, "full")):

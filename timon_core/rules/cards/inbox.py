@@ -1,6 +1,6 @@
 """All that waits for a person, as one list."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Literal, get_args
 
@@ -12,6 +12,7 @@ from timon_core.rules.automation.workflows.runs import NodeVisit
 from timon_core.rules.board.readiness import Wait, Why, headline
 from timon_core.rules.cards.cards import Card
 from timon_core.rules.conversations.messages import HeldPair
+from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait
 from timon_core.rules.lazy import frozen
 
 # In the list's order. A form comes first, since its agent may be waiting in mid-turn.
@@ -103,6 +104,20 @@ def _of_wait(key: str, title: str, wait: Why | Wait) -> Need:
         actions=wait.actions,
         until=wait.until,
     )
+
+
+def of_forges(waits: Iterable[ForgeWait], whys: Collection[Why]) -> Iterator[Need]:
+    """Unless a task's entry says the same."""
+    for wait in waits:
+        if wait.cause in NEED_A_PERSON and not any(wait.reason in why.reason for why in whys):
+            yield Need(
+                key=f"forge-{wait.project}",
+                kind="wait",
+                title=f"The forge of {wait.project}",
+                reason=wait.reason,
+                hint=wait.hint,
+                project=wait.project,
+            )
 
 
 def of_card(card: Card) -> Need:

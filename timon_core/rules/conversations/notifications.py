@@ -13,6 +13,7 @@ ALERTS = (
     "task.awaiting_approval",
     "task.dropped",
     "base.failing",
+    "forge.failed",
     "backend.closed",
     "budget.reached",
     "pair.held",

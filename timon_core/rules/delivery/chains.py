@@ -2,8 +2,9 @@
 
 import re
 import shlex
+import zlib
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from timon_core.rules.actions import FROM_HINT, Action, Hint, action
@@ -30,10 +31,16 @@ HoldKind = Literal[
     "base_locked",
     "remote_failed",
     "pull_request",
+    "forge_busy",
+    "forge_unreachable",
+    "forge_refused",
 ]
+# Those of work that is published. Whoever watches its pull request ends them.
+PUBLISHED = ("pull_request", "forge_busy", "forge_unreachable", "forge_refused")
+NEED_NOBODY = ("forge_busy", "forge_unreachable")
 # Trying again does nothing where a person has to decide.
 WORTH_RETRYING = tuple(
-    kind for kind in get_args(HoldKind) if kind not in ("pull_request", "awaiting_approval")
+    kind for kind in get_args(HoldKind) if kind not in (*PUBLISHED, "awaiting_approval")
 )
 
 
@@ -82,8 +89,13 @@ class Hold:
     actions: tuple[Action, ...] = FROM_HINT
 
 
-def branch_of(task_id: int) -> str:
+def own_branch(task_id: int) -> str:
     return f"timon/{task_id}/work"
+
+
+def shared_branch(task_id: int, created_at: datetime) -> str:
+    """For one that goes to a remote, where another home has a task of the same number."""
+    return f"{own_branch(task_id)}-{zlib.crc32(created_at.isoformat().encode()):08x}"
 
 
 def candidate_ref(task_id: int) -> str:

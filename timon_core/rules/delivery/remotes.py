@@ -17,7 +17,7 @@ Remote = Annotated[str, Text(100, r"[^\s:-][^\s:]*", "a remote's name, such as o
 # For fetching, pushing and publishing. Agents and checks do not get these.
 SIGN_IN = (
     *("GIT_SSH*", "GIT_ASKPASS", "GIT_CONFIG_*", "GIT_SSL_*", "DBUS_SESSION_BUS_ADDRESS"),
-    *("GH_*", "GITHUB_TOKEN", "GLAB_*", "GITLAB_*"),
+    *("GH_*", "GITHUB_TOKEN", "GLAB_*", "GITLAB_*", "GITEA_*"),
 )
 _LINK = re.compile(r"https?://[^\s/@]+/[^\s\x00-\x1f\x7f\"'<>`]{1,2000}")
 

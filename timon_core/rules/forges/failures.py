@@ -5,12 +5,26 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from timon_core.rules.errors import Unavailable
+from timon_core.rules.forges.places import Place
+from timon_core.rules.lazy import frozen
 
-Cause = Literal["outage", "rate_limit", "token"]
+Cause = Literal["outage", "rate_limit", "token", "refused"]
+NEED_A_PERSON = ("token", "refused")
 
 _FIRST_PAUSE = timedelta(minutes=1)
 _LONGEST_PAUSE = timedelta(minutes=15)
 _LONGEST_ASKED = 3700  # Seconds. GitHub's limit is by the hour.
+
+
+@frozen(kw_only=True)
+class ForgeWait:
+    """Why a project's forge is not being followed in full, and when Timon asks it again."""
+
+    project: str
+    cause: Cause
+    reason: str
+    hint: str
+    retry_at: datetime | None
 
 
 class ForgeFailed(Unavailable):
@@ -27,6 +41,13 @@ class ForgeRefused(Unavailable):
     def __init__(self, status: int, said: str, message: str, hint: str) -> None:
         super().__init__(message, hint)
         self.status, self.said = status, said
+
+
+def not_understood(place: Place, error: Exception) -> ForgeFailed:
+    message = f"Timon cannot follow {place.name} at {place.url}: {type(error).__name__}."
+    return ForgeFailed(
+        "refused", message, "Check --forge and --forge-url. The engine's log has more."
+    )
 
 
 def is_rate_limit(status: int, headers: Mapping[str, str], said: str) -> bool:

@@ -23,12 +23,6 @@ ForgeRepo = Annotated[str, Text(500, f"{_PART}(/{_PART})+", "a repository as OWN
 IssueLabel = Annotated[str, Text(100, r"[^\s,]([^,\x00-\x1f]*[^\s,])?", "one label, with no comma")]
 
 NAMES = {"github": "GitHub", "gitlab": "GitLab", "gitea": "Gitea"}
-# The first is the one to tell users of.
-TOKEN_VARIABLES = {
-    "github": ("GH_TOKEN", "GITHUB_TOKEN"),
-    "gitlab": ("GITLAB_TOKEN",),
-    "gitea": ("GITEA_TOKEN",),
-}
 _SCP_LIKE = re.compile(r"(?:[^@/]+@)?([\w.-]+):(?!//)(.+)")
 # These serve SSH on the port of HTTPS.
 _WEB_HOSTS = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}

@@ -6,6 +6,9 @@ from typing import Literal
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.lazy import frozen
 
+PullState = Literal["open", "merged", "closed"]
+CiState = Literal["pending", "passed", "failed", "stopped"]
+
 
 @frozen(kw_only=True)
 class Rights:
@@ -23,7 +26,7 @@ class PullRequest:
 
     number: int
     link: str
-    state: Literal["open", "merged", "closed"]
+    state: PullState
     base: str
     head: str
     body: str = ""
@@ -41,7 +44,7 @@ class CiJob:
     """
 
     name: str
-    state: Literal["pending", "passed", "failed", "stopped"]
+    state: CiState
     detail: str = ""
     link: str = ""
     handle: str = ""  # By which its adapter finds the log.
@@ -71,9 +74,11 @@ class Note:
 
 @frozen
 class MergeAnswer:
-    """It is `behind` if the forge wants the base merged into it first. `reason` is a sentence."""
+    """It has `joined` the merge queue, or was `queued` already. It is `behind` if the forge wants
+    the base merged into it first. `reason` is a sentence.
+    """
 
-    outcome: Literal["merged", "queued", "behind", "refused"]
+    outcome: Literal["merged", "joined", "queued", "behind", "refused"]
     reason: str = ""
 
 

@@ -10,6 +10,7 @@ from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.delivery.guards.flags import Approval
 from timon_core.rules.delivery.remotes import LandingMode
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.forges.places import ForgeKind
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.confinement.denials import Denial
 from timon_core.rules.team.confinement.network import address_of, host_of
@@ -52,6 +53,11 @@ class Project:
     push: bool
     landing: LandingMode
     publish: str | None
+    forge: ForgeKind | None = None
+    forge_url: str | None = None
+    forge_repo: str | None = None
+    forge_secret: str | None = None
+    issue_label: str | None = None
     merge_style: MergeStyle = "merge"
     approval: Approval = "risky"
     protect: tuple[str, ...] = ()

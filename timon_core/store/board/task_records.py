@@ -13,6 +13,8 @@ from timon_core.store.delivery.landings import LandingRow
 from timon_core.store.delivery.queue_entries import EntryRow
 from timon_core.store.delivery.submissions import SubmissionRow
 from timon_core.store.delivery.worktrees import WorktreeRow
+from timon_core.store.forges.issues import IssueRow
+from timon_core.store.forges.pulls import PullRow
 from timon_core.store.team.agents import agent_names
 from timon_core.store.team.projects import ProjectRow, slugs
 from timon_core.store.team.teams import Team
@@ -45,6 +47,9 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     merges = {each.id: each.head_id for each in (*rows, *in_chains) if each.type == "merge"}
     entries = EntryRow.having("task_id", "link", "hold", task_id=merges)
     requests = {id: row.link for row in entries for id in (row.task_id, merges[row.task_id])}
+    heads = [row.head_id for row in rows if requests.get(row.id)]
+    pulls = {p.task_id: p for p in PullRow.having("task_id", "state", "ci", task_id=heads)}
+    issues = {each.task_id: each.link for each in IssueRow.having("task_id", "link", task_id=ids)}
     held = {merges[row.task_id] for row in entries if row.hold_kind == "awaiting_approval"}
     landed = LandingRow.having(task_id=[row.id for row in rows if row.merged_sha])
     landings = {landing.task_id: landing for landing in landed}
@@ -61,6 +66,7 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             run_by, reason = route.name, route.reason
         step, landing = current_step(steps[row.id]), landings.get(row.id)
         is_there = landing is not None and not landing.dropped
+        pull = pulls.get(row.head_id) if requests.get(row.id) else None
         return Task(
             id=row.id,
             title=row.title,
@@ -97,6 +103,9 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
             attachments=tuple(files[row.id]),
             branch=branches.get(row.head_id),
             pull_request=requests.get(row.id),
+            pull_request_state=cast(Any, pull.state if pull and pull.state != "opening" else None),
+            ci=cast(Any, pull.ci if pull else None),
+            issue=issues.get(row.id),
             commit=row.commit,
             verdict=cast(Any, row.verdict),
             merged_sha=row.merged_sha if is_there else None,

@@ -26,8 +26,8 @@ def facts_of(project: ProjectRow, queue: Sequence[Queued], timeout_ms: int) -> F
     gate = gate_of(project.id)
     if not (gate.tip and gate.tree):
         return None
-    manual = project.landing == "manual"
-    if manual and (asked := [pair for pair in queue if is_to_merge(pair[0])]):
+    manual = project.by_request
+    if manual and (asked := [pair for pair in queue if lands_here(project, pair[0])]):
         queue, manual = asked, False
     trees = [gate.tree, *(row.tree for _, row in queue)]
     runs = runs_of(project, trees, [task.head_id for task, _ in queue]) if project.check else []
@@ -40,6 +40,11 @@ def facts_of(project: ProjectRow, queue: Sequence[Queued], timeout_ms: int) -> F
         manual=manual,
         timeout_ms=timeout_ms,
     )
+
+
+def lands_here(project: ProjectRow, merge: TaskRow) -> bool:
+    """Whether the gate moves the base to it. Where there is a forge, only that does."""
+    return not project.by_request or (not project.forge and is_to_merge(merge))
 
 
 def is_to_merge(merge: TaskRow) -> bool:

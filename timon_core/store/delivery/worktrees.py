@@ -3,6 +3,8 @@
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row
+from timon_core.rules.delivery.chains import own_branch, shared_branch
+from timon_core.store.board.tasks import TaskRow
 
 
 class WorktreeRow(Row):
@@ -26,3 +28,13 @@ class WorktreeRow(Row):
 
 def worktree_of(head_id: int) -> WorktreeRow | None:
     return WorktreeRow.find(task_id=head_id)
+
+
+def branch_of(head_id: int) -> str:
+    """It keeps the name that it was given, whatever becomes of the project."""
+    if row := worktree_of(head_id):
+        return row.branch
+    head = TaskRow.by_id(head_id)
+    project = head.project()
+    is_shared = project is not None and project.by_request
+    return shared_branch(head.id, head.created_at) if is_shared else own_branch(head.id)

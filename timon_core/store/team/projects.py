@@ -14,6 +14,7 @@ from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
+from timon_core.rules.forges.places import Place
 from timon_core.rules.team.projects import Project
 
 
@@ -33,6 +34,12 @@ class ProjectRow(Row):
     push = peewee.BooleanField(default=False)
     landing = peewee.TextField(default="auto")
     publish = peewee.TextField(null=True)
+    forge = peewee.TextField(null=True)
+    forge_url = peewee.TextField(null=True)
+    forge_repo = peewee.TextField(null=True)
+    forge_secret = peewee.TextField(null=True)
+    issue_label = peewee.TextField(null=True)
+    issue_account_id = peewee.IntegerField(null=True)  # The tasks of its issues act for this one.
     merge_style = peewee.TextField(default="merge")
     approval = peewee.TextField(default="risky")
     protect_globs = JsonField[list[str]](default=list)
@@ -57,7 +64,15 @@ class ProjectRow(Row):
     def policy(self) -> str:
         """Changes with whatever could let other work into the merge queue."""
         rules = self.approval, self.protect_globs, self.merge_style, self.landing
-        return _digest(self.setup, self.check, *rules)
+        return _digest(self.setup, self.check, *rules, *filter(None, [self.forge]))
+
+    @property
+    def by_request(self) -> bool:
+        """Whether its work is published on a branch, for people or a forge to merge."""
+        return self.landing == "manual" or self.forge is not None
+
+    def place(self) -> Place:
+        return Place(cast(Any, self.forge), str(self.forge_url), str(self.forge_repo))
 
     def record(self) -> Project:
         members = MemberRow.select(MemberRow.account_id).where(MemberRow.project_id == self.id)
@@ -71,6 +86,11 @@ class ProjectRow(Row):
             push=self.push,
             landing=cast(Any, self.landing),
             publish=self.publish,
+            forge=cast(Any, self.forge),
+            forge_url=self.forge_url,
+            forge_repo=self.forge_repo,
+            forge_secret=self.forge_secret,
+            issue_label=self.issue_label,
             merge_style=cast(Any, self.merge_style),
             approval=cast(Any, self.approval),
             protect=tuple(self.protect_globs),

@@ -1,5 +1,6 @@
 """A task's own page."""
 
+from timon_core.rules.delivery.chains import PUBLISHED
 from timon_core import Timon
 from timon_core.records import Review
 from timon_core.rules.board.readiness import ENDED
@@ -67,7 +68,7 @@ def _offers(timon: Timon, review: Review, chain: list[int]) -> set[str]:
     # A member of a group waits for an approval too, but of work that this page does not show.
     if any(it.operation == "tasks.approve" and it.arguments["id"] in chain for it in why.actions):
         offers.add("approve")
-    at_gate = "approve" in offers or (why.kind == "pull_request" and head.pipeline != "code-group")
+    at_gate = "approve" in offers or (why.kind in PUBLISHED and head.pipeline != "code-group")
     if at_gate and head.project and timon.projects.get(head.project).landing == "manual":
         offers.add("merge")
     return offers

@@ -18,15 +18,16 @@ from timon_core.operations.delivery.worktree_lifecycle import open_worktree
 from timon_core.operations.team.confinement import in_force
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.delivery import chains as rules
-from timon_core.rules.delivery.chains import Arrival, branch_of
+from timon_core.rules.delivery.chains import Arrival
 from timon_core.rules.delivery.guards import flags
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import last_check_id
 from timon_core.store.delivery.groups import members_of
 from timon_core.store.delivery.landings import landing_of
-from timon_core.store.delivery.merge_queue import is_to_merge
+from timon_core.store.delivery.merge_queue import lands_here
 from timon_core.store.delivery.queue_entries import entry_of
 from timon_core.store.delivery.submissions import submission_of
+from timon_core.store.delivery.worktrees import branch_of
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -73,7 +74,8 @@ def _gather(
             continue
         built: str | list[str] = member.commit
         if commit and not git.holds(member.commit, commit):
-            message = f"Merge {branch_of(member.id)}: {member.title}"
+            with step.reading():
+                message = f"Merge {branch_of(member.id)}: {member.title}"
             built = build_merge(repository, commit, member.commit, message)
         with step.writing() as (tx, merge):
             if isinstance(built, list):
@@ -100,7 +102,7 @@ def _settle_message(step: Step, project: ProjectRow, repository: Repository, com
     with step.reading() as (_, merge):
         head, entry = merge.head(), entry_of(merge.id)
         proposed = submission_of(head.id).message
-        by_timon = project.landing == "auto" or is_to_merge(merge)
+        by_timon = lands_here(project, merge)
     if entry.message:
         return True
     forms = rules.messages(head.id, head.title, head.summary, proposed)

@@ -34,7 +34,7 @@ def inspect(step: Step, repository: Repository, commit: str) -> tuple[Flag, ...]
         prefix=project.prefix,
         protect=project.protect_globs,
         secrets=_vault(step),
-        every_commit=project.merge_style != "squash" or project.landing == "manual",
+        every_commit=project.merge_style != "squash" or project.by_request,
     )
     flags = tuple(flags_of(repository, start_of(step, repository, commit), commit, policy))
     with step.writing():

@@ -10,11 +10,12 @@ from timon_core.host.delivery.landed_work import bringer, carries, find_squash, 
 from timon_core.operations.board import task_status
 from timon_core.operations.board.landing import close_merge, record_landing
 from timon_core.rules.delivery import chains
-from timon_core.rules.delivery.chains import Arrival, branch_of, candidate_ref
+from timon_core.rules.delivery.chains import Arrival, candidate_ref
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import note_gate
 from timon_core.store.delivery.merge_queue import Queued
 from timon_core.store.delivery.queue_entries import EntryRow, entry_of
+from timon_core.store.delivery.worktrees import branch_of
 from timon_core.store.missions.missions import live_mission
 
 
@@ -66,7 +67,7 @@ def record_arrived(session: Session, repository: Repository, there: Sequence[Que
 def merged_by_hand(step: Step, repository: Repository, commit: str) -> bool:
     """Says whether the merge is over, or waits for a person to say so."""
     with step.reading() as (_, merge):
-        entry = entry_of(merge.id)
+        entry, branch = entry_of(merge.id), branch_of(merge.head_id)
     if repository.in_base(commit):
         sha = bringer(repository, commit)
         certain = carries(repository, sha, commit)
@@ -76,7 +77,7 @@ def merged_by_hand(step: Step, repository: Repository, commit: str) -> bool:
             return False
     else:
         return False
-    span = span_of(repository, branch_of(merge.head_id), squash=sha) if certain else None
+    span = span_of(repository, branch, squash=sha) if certain else None
     certain = certain and not is_undone(repository, span, repository.base_tip())
     with step.writing() as (tx, merge):
         if certain:

@@ -10,6 +10,7 @@ from typing import assert_never
 from timon_core.engine.delivery import holds
 from timon_core.engine.delivery.gate import base_branch, check_runs, conflicts, guards, landing
 from timon_core.engine.delivery.publishing import publish
+from timon_core.engine.forges.pushing import push_for_forge
 from timon_core.engine.step import Overtaken, Step, StillRunning
 from timon_core.engine.step_errors import block_for
 from timon_core.foundation.session import Session
@@ -30,7 +31,7 @@ from timon_core.rules.delivery.check_runs import Run
 from timon_core.rules.delivery.merge_queue import Action, Facts, Tip
 from timon_core.rules.errors import CheckMisdirected, StorageFailed
 from timon_core.store.delivery.check_runs import CheckRunRow, check_under_way, gate_of, note_gate
-from timon_core.store.delivery.merge_queue import Queued, facts_of, is_to_merge, queued_merges
+from timon_core.store.delivery.merge_queue import Queued, facts_of, lands_here, queued_merges
 from timon_core.store.delivery.queue_entries import UNBUILT, entry_of
 from timon_core.store.delivery.submissions import amend, submission_of
 from timon_core.store.team.projects import ProjectRow
@@ -157,7 +158,7 @@ class _Gate:
                 self._land(tasks, commit, facts.base)
             case merge_queue.Publish(id):
                 self._note_passed([id])
-                publish(self._step(id), project, repository)
+                (push_for_forge if project.forge else publish)(self._step(id), project, repository)
             case merge_queue.Reject(id):
                 repository.git("update-ref", "-d", candidate_ref(id))
                 with self._step(id).writing() as (tx, merge):
@@ -198,10 +199,7 @@ class _Gate:
     def _candidate(self, id: int, onto: str) -> Tip | list[str]:
         (merge, entry), project = self._queue[id], self._project
         with self._session.reading():
-            commit, manual = (
-                str(merge.commit),
-                project.landing == "manual" and not is_to_merge(merge),
-            )
+            commit, manual = str(merge.commit), not lands_here(project, merge)
         fork = guards.lost_fork(self._step(id), self._repository, commit)
         if fork and manual:  # People would merge the branch itself, with what the base has lost.
             return []

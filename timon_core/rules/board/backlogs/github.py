@@ -19,9 +19,13 @@ def read(values: list[Any]) -> Backlog:
     return Backlog(format="github", items=items, tracker=True, source=home, notes=notes)
 
 
+def waits_for(body: str) -> list[str]:
+    """The issues that it says it depends on, each as `#12`."""
+    return [ref for refs in _WAITS.findall(body) for ref in re.findall(r"#\d+", refs)]
+
+
 def _item(issue: Fields, home: str) -> Item:
     body = issue.text("body").replace("\r\n", "\n").strip()
-    written = [ref for refs in _WAITS.findall(body) for ref in re.findall(r"#\d+", refs)]
     labels = (letters(label.text("name")) for label in issue.objects("labels"))
     levels = (re.sub("^prio(rity)?|priority$", "", label) for label in labels)
     # A label that is a bare number may count either way, as `priority: 1` does.
@@ -33,7 +37,7 @@ def _item(issue: Fields, home: str) -> Item:
         description=body,
         status=issue.text("state") or issue.text("closed"),
         priority=level,
-        needs=(*_linked(issue, "blockedBy", home), *written),
+        needs=(*_linked(issue, "blockedBy", home), *waits_for(body)),
         blocks=_linked(issue, "blocking", home),
         parent=next(iter(_linked(issue, "parent", home)), ""),
         group=next((each.text("title") for each in issue.objects("milestone")), ""),

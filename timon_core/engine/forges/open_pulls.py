@@ -1,0 +1,177 @@
+"""An open pull request whose chain waits on it: gather the facts, ask the rule, do as it says."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from timon_core.engine.delivery.holds import reword
+from timon_core.engine.forges import opening, reviews
+from timon_core.engine.forges.look import Look
+from timon_core.engine.step import Overtaken, Step
+from timon_core.foundation.transaction import Transaction
+from timon_core.host.delivery.base_branch import build_merge
+from timon_core.host.delivery.git.trees import merged_tree
+from timon_core.operations.board import halts, task_status
+from timon_core.operations.board.landing_race import asking_forge
+from timon_core.operations.delivery import chains, comments
+from timon_core.rules.delivery.chains import Hold
+from timon_core.rules.delivery.comments import for_coder
+from timon_core.rules.errors import some
+from timon_core.rules.forges import directions, pulls
+from timon_core.rules.forges.pulls import Facts
+from timon_core.rules.forges.records import CiJob, Note, PullRequest
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.merge_queue import is_to_merge
+from timon_core.store.forges.pulls import PullRow, waiting_merge
+from timon_core.store.team.projects import ProjectRow, paused
+
+
+class OpenPull:
+    """Raises `Overtaken` if a person steps into the chain meanwhile."""
+
+    def __init__(self, look: Look, row: PullRow, merge: TaskRow, pull: PullRequest) -> None:
+        self._look, self._row, self._pull = look, row, pull
+        self._step = Step(look.session, merge.id, merge.attempt, None)
+        self._git = look.repository.git
+
+    @contextmanager
+    def _writing(self) -> Iterator[tuple[Transaction, TaskRow]]:
+        with self._step.writing() as (tx, merge):
+            if waiting_merge(self._row) is None:
+                raise Overtaken
+            yield tx, merge
+
+    def attend(self) -> bool:
+        """Says whether the forge has merged it."""
+        look, row, pull = self._look, self._row, self._pull
+        with self._step.reading() as (_, merge):
+            head = merge.head()
+        look.fetch()
+        if look.repository.pushed_tip(row.branch) != pull.head:
+            look.fetch(again=True)
+        if look.repository.pushed_tip(row.branch) != pull.head:  # A forge takes a push in later.
+            self._wait(pulls.being_asked(head.id, pull.link))
+            return False
+        notes = look.forge.notes(pull.number)
+        opening.describe(look, row, head, pull)
+        if row.owed:
+            reviews.answer(look, row, pull, notes)
+        fresh = directions.unheard(notes, row.heard, look.may_write)
+        facts = self._facts(notes, has_comments=bool(fresh))
+        with look.session.writing():
+            row.change(ci=pulls.ci_state(facts.jobs))
+        match pulls.plan(facts):
+            case pulls.Repair(jobs):
+                self._repair(jobs, fresh, notes)
+            case pulls.Wait(hold, excuses):
+                self._wait(hold, **({"excused": pull.head} if excuses else {}))
+            case "resolve":
+                self._gate_again(pull.head, f"conflicts with {pull.base} on the forge")
+            case "update":
+                self._update()
+            case "merge":
+                return self._merge(facts)
+        return False
+
+    def _facts(self, notes: Sequence[Note], *, has_comments: bool) -> Facts:
+        look, row, pull = self._look, self._row, self._pull
+        jobs, base = look.forge.jobs(pull.head, pull.number), look.repository.base_tip()
+        is_behind = not self._git.holds(pull.head, base)
+        conflicts = is_behind and isinstance(merged_tree(self._git, base, pull.head), list)
+        on_base = look.ci_of_base() if pulls.ci_state(jobs) in ("failed", None) else {}
+        objectors = directions.objectors(notes, look.may_write)
+        with self._step.reading() as (tx, merge):
+            return Facts(
+                task_id=merge.head_id,
+                pull=pull,
+                now=tx.now,
+                pushed_at=row.pushed_at,
+                jobs=jobs,
+                on_base=on_base,
+                has_comments=has_comments,
+                objectors=objectors,
+                conflicts=conflicts,
+                is_behind=is_behind,
+                repaired=row.repaired == pull.head,
+                excused=row.excused == pull.head,
+                repairs=row.repairs,
+                rounds=row.rounds,
+                may_merge=_may_merge(merge) and pull.base == look.repository.base,
+                paused=_is_paused(merge),
+            )
+
+    def _wait(self, hold: Hold, **columns: object) -> None:
+        with self._writing() as (tx, merge):
+            self._row.change(**columns)
+            reword(tx, merge, hold)
+
+    def _repair(self, jobs: Sequence[CiJob], fresh: Sequence[Note], notes: Sequence[Note]) -> None:
+        look, row, pull = self._look, self._row, self._pull
+        logs = [(job, look.forge.log(job)) for job in jobs[: directions.MOST_JOBS]]
+        drafts = reviews.drafts(look, pull, fresh, notes)
+        with self._writing() as (tx, merge):
+            head = merge.head()
+            said = reviews.take(tx, row, head, fresh, drafts)
+            findings = [for_coder(head.id, said), jobs and directions.ci_findings(pull.head, logs)]
+            row.change(
+                sent_back=row.commit,
+                repaired=pull.head if jobs else row.repaired,
+                repairs=0 if said else row.repairs + 1,
+                rounds=row.rounds + 1,
+            )
+            head.change(rounds=1)
+            halts.halt(tx, head)
+            task = chains.ask_for_repair(tx, head, "\n\n".join(map(str, filter(None, findings))))
+            comments.mark_sent(said, task)
+            causes = dict.fromkeys([*(each.author for each in said), *["CI"] * bool(jobs)])
+            news = f"is sent back by {some(causes)}: {pull.link}"
+            task_status.announce(tx, head, "task.sent_back", news)
+
+    def _update(self) -> None:
+        repository, pull = self._look.repository, self._pull
+        message = f"Merge {pull.base} into {self._row.branch}"
+        built = build_merge(repository, pull.head, repository.base_tip(), message)
+        commit = built if isinstance(built, str) else pull.head
+        self._gate_again(commit, f"is brought up to date with {pull.base}")
+
+    def _gate_again(self, commit: str, news: str) -> None:
+        """The gate calls the merger for a conflict, and checks and pushes the result."""
+        with self._writing() as (tx, merge):
+            self._row.change(rounds=self._row.rounds + 1)
+            task_status.announce(tx, merge, "merge.requested", news)
+            chains.arm_merge(tx, merge.head(), commit)
+
+    def _merge(self, facts: Facts) -> bool:
+        look, row, pull = self._look, self._row, self._pull
+        if pull.queued:
+            self._wait(pulls.in_queue(facts))
+            return False
+        if row.entries >= pulls.QUEUE_ENTRIES:
+            self._wait(pulls.dropped_by_queue(facts))
+            return False
+        with asking_forge(look.session.home, facts.task_id):
+            with self._writing() as (_, merge):
+                if _is_paused(merge) or not _may_merge(merge):
+                    raise Overtaken
+                style = ProjectRow.by_id(merge.project_id).record().merge_style
+                row.change(enqueued=True)  # It may be, for all that the next engine knows.
+            answer = look.forge.merge(pull, style)
+        is_queued = answer.outcome in ("joined", "queued")
+        with look.session.writing():
+            entries = row.entries + (answer.outcome == "joined")
+            row.change(enqueued=is_queued, entries=entries)
+        if is_queued:
+            self._wait(pulls.in_queue(facts))
+        elif answer.outcome == "behind" and facts.is_behind and facts.rounds < pulls.ROUNDS:
+            self._update()
+        elif answer.outcome != "merged":
+            self._wait(pulls.not_merged(facts, answer.reason or "It is behind"))
+        return answer.outcome == "merged"
+
+
+def _may_merge(merge: TaskRow) -> bool:
+    return ProjectRow.by_id(merge.project_id).landing == "auto" or is_to_merge(merge)
+
+
+def _is_paused(merge: TaskRow) -> bool:
+    pauses = paused()
+    return bool(pauses.board or merge.project_id in pauses.projects or pauses.holding(merge.series))

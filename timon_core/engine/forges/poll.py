@@ -1,0 +1,101 @@
+"""One poll of a forge: its issues, then the pull requests that are due, then status comments."""
+
+import contextlib
+from collections.abc import Iterator
+from datetime import timedelta
+
+from timon_core.engine.delivery.holds import reword
+from timon_core.engine.forges import issues, pulls
+from timon_core.engine.forges.look import Look
+from timon_core.rules.errors import StorageFailed, TimonError
+from timon_core.rules.forges import issues as issue_rules
+from timon_core.rules.forges import pulls as rules
+from timon_core.rules.forges.failures import ForgeFailed
+from timon_core.store.board.tasks import TaskRow
+from timon_core.store.delivery.queue_entries import entry_of
+from timon_core.store.forges.pulls import PullRow, live_pulls, offered_merge, waiting_merge
+from timon_core.store.team.projects import paused
+
+
+class Poll:
+    """What the forge refuses of one issue or pull request does not hold up the others."""
+
+    def __init__(self, look: Look) -> None:
+        self._look = look
+        self._refusals: list[TimonError] = []
+
+    def run(self) -> TimonError | None:
+        look, project = self._look, self._look.project
+        with self._alone():
+            self._read_issues()
+        with look.session.reading():
+            rows = live_pulls(project.id)
+        stamps = look.forge.open_pulls() if rows else {}
+        for row in rows:
+            self._attend(row.id, stamps.get(row.number or 0))
+        with look.session.reading():
+            followed = issues.followed(project)
+        for issue, task in followed:
+            with self._alone():
+                issues.report(look, issue, task)
+        return next(iter(self._refusals), None)
+
+    @contextlib.contextmanager
+    def _alone(self) -> Iterator[None]:
+        try:
+            yield
+        except (ForgeFailed, StorageFailed):
+            raise
+        except TimonError as refusal:
+            self._refusals.append(refusal)
+
+    def _read_issues(self) -> None:
+        look, label = self._look, self._look.project.issue_label
+        labelled = look.forge.labelled(label) if label else []
+        listed = {issue.number for issue in labelled}
+        with look.session.reading():
+            followed = issues.followed(look.project)
+        for row, task in followed:
+            if task and not (row.number in listed or row.withdrawn or issue_rules.is_over(task)):
+                with self._alone():
+                    issues.let_go_if_withdrawn(look, row, task)
+        for issue in issues.to_consider(look, labelled):
+            with self._alone():
+                issues.consider(look, issue)
+
+    def _attend(self, id: int, stamp: str | None) -> None:
+        look = self._look
+        with look.session.reading() as tx:
+            row = PullRow.by_id(id)
+            seen = f"{stamp} {chain_of(row)}"
+        is_new = seen != row.stamp
+        is_time = not (row.look_at and timedelta() < row.look_at - tx.now <= rules.LONGEST_GAP)
+        if not (look.thorough or is_new or is_time):
+            return
+        earlier = len(self._refusals)
+        with self._alone():
+            pulls.attend(look, row)
+        with look.session.writing() as tx:
+            merge = waiting_merge(row)
+            if merge and self._refusals[earlier:]:  # Then it is this chain's wait, not the forge's.
+                refusal = self._refusals.pop()
+                cause = refusal.message, refusal.hint
+                reword(tx, merge, rules.failed(merge.head_id, *cause, needs_person=True))
+            is_busy = merge is not None and entry_of(merge.id).hold_kind == "forge_busy"
+            changed_at = tx.now if is_new else row.changed_at
+            look_at = tx.now + rules.gap(abs(tx.now - changed_at), is_busy=is_busy)
+            row.change(stamp=seen, changed_at=changed_at, look_at=look_at)
+
+
+def chain_of(row: PullRow) -> str:
+    """It changes when the chain does something that its pull request should follow."""
+    head, pauses = TaskRow.find("status", "merged_sha", "series", id=[row.task_id]), paused()
+    is_paused = (
+        pauses.board,
+        row.project_id in pauses.projects,
+        head and pauses.holding(head.series),
+    )
+    ended = head is None or head.status == "CANCELLED", head and head.merged_sha
+    return (
+        f"{row.id} {row.asked} {ended} {is_paused} {bool(row.enqueued and not offered_merge(row))}"
+    )
