@@ -320,5 +320,6 @@ def test_every_kind_of_wait_is_tried():
     causes = {"no_changes", "reverted", "closed", "approval", "attempts"}
     # Their cures need a folder, a disk, a venv or a wall. They are tried in core/engine.
     causes |= {"folder_gone", "disk_full", "check_misdirected", "confinement", "denied"}
+    causes |= {"forge_busy", "forge_unreachable", "forge_refused"}  # Tried in forges/.
 
     assert {kind for kind, _ in WAITS.values()} == set(get_args(WhyKind)) - no_wait - causes

@@ -169,13 +169,13 @@ def launch(home, folder, **fuse):
     return engine.exitcode != 0
 
 
-def _run(home, folder, call=None, **when):
+def _run(home, folder, call=None, kind=Fuse, **when):
     os.dup2(os.open(folder / "stderr", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
     with timon_core.Timon.open(home) as timon:
         if (folder / "down").exists():  # Agents linger until now, so that it meets them alive.
             timon.engine.tick()
             (folder / "down").unlink()
-        fuse = Fuse(folder, **when)
+        fuse = kind(folder, **when)
         for watch in (watch_commits, watch_files, watch_processes, watch_keepers):
             watch(fuse)
         timon.call(*call) if call else timon.engine.run(until_idle=True)

@@ -3,6 +3,7 @@ from importlib import import_module
 
 import pytest
 
+from tests.forges.kit.team import Team
 from timon_core.host.forges.adapters import connect
 from timon_core.rules.forges.places import Place
 
@@ -30,3 +31,9 @@ def adapter(site, tmp_path):
         yield lambda user="timon": stack.enter_context(
             connect(place, site.tokens[user], "the test", tmp_path / "replies")
         )
+
+
+@pytest.fixture
+def team(stage, site, tmp_path):
+    """The project `acme` on that forge, where people merge."""
+    return Team(stage, site, tmp_path)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait
 from timon_cli import layout
 from timon_cli.layout import suggest
 from timon_cli.terminal import Styled, say
@@ -13,6 +12,7 @@ from timon_cli.views import workflows
 from timon_cli.views.budgets import so_far
 from timon_cli.views.inbox import needs
 from timon_cli.views.tasks import gist, numbers, tally
+from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait
 
 if TYPE_CHECKING:
     from timon_core import Timon

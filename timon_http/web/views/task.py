@@ -1,9 +1,9 @@
 """A task's own page."""
 
-from timon_core.rules.delivery.chains import PUBLISHED
 from timon_core import Timon
 from timon_core.records import Review
 from timon_core.rules.board.readiness import ENDED
+from timon_core.rules.delivery.chains import PUBLISHED
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 
