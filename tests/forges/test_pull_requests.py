@@ -130,7 +130,8 @@ def test_a_base_that_wants_it_up_to_date_gets_that(team, stage, site):
     site.protect(jobs=["tests"], up_to_date=True)
     site.report(pull.head, "tests", "passed")
     team.run()
-    assert stage.repo.holds(updated := team.pull(id).head, base)
+    updated = team.pull(id).head
+    assert stage.repo.holds(updated, base)
 
     site.report(updated, "tests", "passed")
     team.run()

@@ -65,7 +65,7 @@ def test_no_agent_gets_the_token_or_may_redirect_it(team, stage, site, timon, ho
     with pytest.raises(Conflict, match="within reach of agents"):
         timon.secrets.grant("FORGE", project="acme")
     timon.secrets.set("ELSEWHERE", value="a-secret-value", hosts=["api.example.invalid"])
-    with pytest.raises(Conflict, match="api.example.invalid"):
+    with pytest.raises(Conflict, match="is for api"):
         stage.configure(forge_secret="ELSEWHERE")
     with pytest.raises(Conflict, match="within reach of agents"):
         stage.configure(forge_secret=None, pass_env=["GITLAB_TOKEN"])

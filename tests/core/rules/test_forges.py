@@ -81,7 +81,9 @@ def job(state, name="tests"):
 def move(*states, **facts):
     pull = PullRequest(number=1, link="L", state="open", base="main", head="h")
     known = {"on_base": {}, "may_merge": True, "pushed_at": NOW - timedelta(minutes=1)} | facts
-    found = pulls.plan(pulls.Facts(task_id=1, pull=pull, now=NOW, jobs=[*map(job, states)], **known))
+    found = pulls.plan(
+        pulls.Facts(task_id=1, pull=pull, now=NOW, jobs=[*map(job, states)], **known)
+    )
     if isinstance(found, pulls.Repair):
         return f"repair {len(found.jobs)}"
     return found.hold.kind if isinstance(found, pulls.Wait) else found

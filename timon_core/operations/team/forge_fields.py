@@ -6,7 +6,7 @@ from typing import Any
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import Git
 from timon_core.rules.access import permissions
-from timon_core.rules.access.network_addresses import origin_named
+from timon_core.rules.access.network_addresses import origin_of
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.forges import tokens
 from timon_core.rules.forges.places import place_of
@@ -78,9 +78,8 @@ def _check(tx: Transaction, row: ProjectRow, changed: set[str]) -> None:
         row.change(forge_secret=secret.name)
         if HolderRow.find(secret_id=secret.id):
             raise tokens.shared_with_agents(secret.name, row.slug)
-        origin = place.url.removesuffix(place.url.partition(place.host)[2])
-        own = {str(origin_named(each)) for each in (origin, origin.replace("//", "//api."))}
-        if secret.hosts and own.isdisjoint(secret.hosts):
+        own = str(origin_of(place.url))
+        if secret.hosts and {own, f"api.{own}"}.isdisjoint(secret.hosts):
             raise Conflict(
                 f"The secret {secret.name} is for {some(secret.hosts)}, not {place.host}.",
                 "Name another, or correct --forge-url.",
