@@ -61,7 +61,8 @@ def test_a_reply_that_is_lost_leads_to_no_second_pull_request(team, site):
     def cut(method, path, moment):
         if (method, moment) == ("POST", "after"):
             site.hook = None
-            raise ConnectionResetError
+            return 504, {}, {"message": "Gateway Timeout"}
+        return None
 
     site.hook = cut
     team.stage.add()

@@ -24,7 +24,7 @@ def test_people_merge_and_the_dependent_starts(team, stage, site, style):
 
     task = stage.task(id)
     assert (task.merged_sha, task.checked, task.pull_request_state) == (merged, False, "merged")
-    assert stage.repo.holds(team.pull(dependent).head, merged)
+    assert team.holds(dependent, merged)
 
 
 def test_closing_it_cancels_the_chain_and_a_restart_opens_another(team, stage, site, timon):
@@ -88,7 +88,7 @@ def test_a_job_that_the_base_fails_too_starts_no_repair(team, stage, site):
     site.report(mended := team.push({"mend.txt": "x"}), "lint", "passed")
     team.run()
 
-    assert stage.repo.holds(team.pull(id).head, mended)  # So that CI runs again.
+    assert team.holds(id, mended)  # So that CI runs again.
     assert stage.runs() == ["code", "review"]
 
 
@@ -102,11 +102,12 @@ def test_conflict_goes_to_the_merger_and_a_persons_commit_is_kept(team, stage):
     team.run()
 
     assert stage.runs() == ["code", "review", "merge", "review"]
-    assert all(stage.repo.holds(team.pull(id).head, each) for each in (theirs, base, pull.head))
+    assert team.holds(id, theirs, base, pull.head)
 
 
 @pytest.mark.parametrize("style", ["merge", "squash"])
 def test_auto_merges_only_what_is_green_and_approved(team, stage, site, style):
+    stage.cast("coder", "touch a; git add a; git commit -qm A; touch b")
     site.protect(approvals=1)
     stage.configure(landing="auto", merge_style=style)
     id, pull = team.publish()
@@ -119,8 +120,8 @@ def test_auto_merges_only_what_is_green_and_approved(team, stage, site, style):
     site.report(pull.head, "optional", "passed")
     team.run()
 
-    parents = stage.repo.git("rev-parse", f"{stage.task(id).merged_sha}^@").split()
-    assert len(parents) == (2 if style == "merge" else 1)
+    assert stage.task(id).merged_sha == team.clone().tip()
+    assert stage.repo.holds(pull.head, "origin/main") == (style == "merge")
 
 
 def test_a_base_that_wants_it_up_to_date_gets_that(team, stage, site):
@@ -130,10 +131,9 @@ def test_a_base_that_wants_it_up_to_date_gets_that(team, stage, site):
     site.protect(jobs=["tests"], up_to_date=True)
     site.report(pull.head, "tests", "passed")
     team.run()
-    updated = team.pull(id).head
-    assert stage.repo.holds(updated, base)
+    assert team.holds(id, base)
 
-    site.report(updated, "tests", "passed")
+    site.report(team.pull(id).head, "tests", "passed")
     team.run()
     assert stage.task(id).delivery == "landed"
 
@@ -151,7 +151,7 @@ def test_what_a_person_pushes_before_or_during_a_repair_is_kept(team, stage, sit
 
     team.run()
 
-    assert all(stage.repo.holds(team.pull(id).head, each) for each in (before, during))
+    assert team.holds(id, before, during)
     assert (len(team.repairs(id)), len(team.answers(pull.number))) == (1, 1)
 
 
@@ -163,8 +163,8 @@ def test_a_coder_that_amends_what_was_pushed_forces_nothing(team, stage, site):
 
     team.run()
 
-    assert stage.repo.holds(head := team.pull(id).head, pull.head)
-    assert "more.txt" in stage.repo.git("ls-tree", head)
+    assert team.holds(id, pull.head)
+    assert "more.txt" in stage.repo.git("ls-tree", team.pull(id).head)
 
 
 @on_one_forge

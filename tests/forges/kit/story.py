@@ -45,7 +45,7 @@ def play(team, run):
     assert (task.merged_sha, task.checked) == (team.clone().tip(), True)
     assert not site.is_open(first)
     assert task.merged_sha in team.status(first)
-    assert stage.repo.holds(team.pull(dependent.id).head, task.merged_sha)
+    assert team.holds(dependent.id, task.merged_sha)
     assert "is in a pull request" in team.status(second)
     assert (len(site.pulls()), len(team.answers(pull.number))) == (2, 1)
     assert stage.runs() == ["code", "review"] * 4

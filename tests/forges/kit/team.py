@@ -47,6 +47,10 @@ class Team:
         (found,) = [each for each in self.site.pulls() if each.branch.startswith(f"timon/{id}/")]
         return found
 
+    def holds(self, id, *commits):
+        """Whether the chain's pull request has them all."""
+        return all(self.stage.repo.holds(each, self.pull(id).head) for each in commits)
+
     def labelled(self, title="Add a file", text="", by="mate"):
         number = self.site.open_issue(title, text)
         self.site.label(number, "timon", by=by)

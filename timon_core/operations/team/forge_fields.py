@@ -36,7 +36,7 @@ def completed(fields: dict[str, Any], row: ProjectRow, git_dir: str | None) -> d
         return fields
     git = Git(Path(git_dir))
     remote = now["remote"] or _only_remote(git("remote").split())
-    said = fields if "forge" in fields else now
+    said = now if now["forge"] == row.forge else fields
     address = git("remote", "get-url", remote)
     place = place_of(now["forge"], address, said.get("forge_url"), said.get("forge_repo"))
     return fields | {"remote": remote, "forge_url": place.url, "forge_repo": place.repo}
