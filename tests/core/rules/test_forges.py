@@ -37,7 +37,7 @@ def test_a_remote_that_names_no_repository_is_refused_without_its_password(remot
 
 @pytest.mark.parametrize(
     "active",
-    ["Fixes #1", "closes: a/b#1", "Resolved https://h/a/b/issues/1", "@team", "/merge", "<!-- x"],
+    ["Fixes #1", "closes: a/b#1", "Resolved https://h/a/b/issues/1", "@team", "![](u)", "<!-- x"],
 )
 def test_what_a_forge_would_act_on_reads_the_same_and_is_broken_up(active):
     text = texts.inert(f"Done.\n{active}")

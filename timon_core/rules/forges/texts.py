@@ -20,14 +20,13 @@ _CLOSING = r"clos|fix|resolv|implement|reopen"
 _ACTIVE = re.compile(
     r"(?<![\w/])@(?=\w)"  # A mention.
     r"|<(?=[!/?a-z])|!(?=\[)"  # HTML, and an image that a reader's browser would fetch.
-    r"|^[ \t]*(?=/)"  # One of GitLab's quick actions, such as /merge.
     rf"|\b(?=(?:{_CLOSING})\w*:?\s+(?:issues?\s+)?(?:\S{{0,200}}[#!]\d|https?:|gh-\d))\w",
-    re.IGNORECASE | re.MULTILINE,
+    re.IGNORECASE,
 )
 
 
 def inert(text: str) -> str:
-    """It reads the same, but closes no issue, calls nobody and commands nothing."""
+    """It reads the same, but closes no issue and calls nobody."""
     plain = re.sub(r"\r\n?", "\n", text.replace("\0", ""))
     return _ACTIVE.sub(lambda found: found[0] + _BREAK, plain)
 
