@@ -29,11 +29,13 @@ class Client:
     """Raises `ForgeFailed` or `ForgeRefused`. Nothing that it gives or raises holds the token.
 
     `cache` is a folder for the replies that have an ETag, so that a new process starts warm.
+    `now` is the forge's own time at its latest reply.
     """
 
     def __init__(self, place: Place, api: str, token: str, source: str, cache: Path) -> None:
         self._place, self._api, self._source, self._cache = place, api, source, cache
         self._scrub = Scrubber([token])
+        self.now = datetime.now(UTC)
         self._http = httpx2.Client(
             headers={"authorization": f"Bearer {token}", "user-agent": "timon"},
             timeout=_SILENCE,
@@ -57,17 +59,13 @@ class Client:
 
     def pages(self, path: str, under: str | None = None, /, **query: str | int) -> list[Any]:
         """A whole list, or none: a part could hide a failed job. `under` is its key in a reply."""
-        items: list[Any] = []
-        for page in range(1, MOST_PAGES + 1):
-            reply = self._get(path, query | {"page": page})
-            found = (reply["body"][under] if under else reply["body"]) or []
-            items += found
-            # A full last page keeps its ETag when another page comes after it.
-            is_full = reply.get("cached") and len(found) == query.get("per_page")
-            if not (found and (reply["more"] or is_full or len(items) < reply["total"])):
-                return items
-        said = f"{path} has more than {MOST_PAGES} pages."
-        raise ForgeRefused(0, said, f"On {self._place.host}, {said}", "Timon reads no more.")
+        return self._pages(path, under, query, is_counted=True)
+
+    def uncounted_pages(
+        self, path: str, under: str | None = None, /, **query: str | int
+    ) -> list[Any]:
+        """As `pages`, for a list whose replies do not say rightly whether there is more."""
+        return self._pages(path, under, query, is_counted=False)
 
     def send(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
         """A whole address as `path` is for an API beside this one, on the same host."""
@@ -76,6 +74,24 @@ class Client:
     def tail(self, path: str) -> str:
         """The end of a text that may be huge, such as a log."""
         return self._exchange("GET", path, keep=_LOG_KEPT)[1]
+
+    def _pages(
+        self, path: str, under: str | None, query: dict[str, str | int], *, is_counted: bool
+    ) -> list[Any]:
+        items: list[Any] = []
+        last = None
+        for page in range(1, MOST_PAGES + 1):
+            reply = self._get(path, query | {"page": page})
+            found = (reply["body"][under] if under else reply["body"]) or []
+            if not found or found == last:  # Some lists come whole, whichever page is asked for.
+                return items
+            items, last = items + found, found
+            # A full last page keeps its ETag when another page comes after it.
+            is_full = reply.get("cached") and len(found) == query.get("per_page")
+            if is_counted and not (reply["more"] or is_full or len(items) < reply["total"]):
+                return items
+        said = f"{path} has more than {MOST_PAGES} pages."
+        raise ForgeRefused(0, said, f"On {self._place.host}, {said}", "Timon reads no more.")
 
     def _get(self, path: str, query: dict[str, str | int]) -> dict[str, Any]:
         file = self._cache / hashlib.sha256(ascii((self._api, path, query)).encode()).hexdigest()
@@ -116,6 +132,7 @@ class Client:
                         raise self._outage("its reply does not end")
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise self._outage(str(error) or type(error).__name__) from None
+        self.now = _time_of(got)
         text = self._scrub(content.decode(errors="replace"))
         if not (got.is_success or got.status_code == 304):
             raise self._error(f"{method} {path}", got, text)
@@ -135,10 +152,9 @@ class Client:
         place, status, headers = self._place, response.status_code, response.headers
         said = clip(_explanation(text) or response.reason_phrase, 500).rstrip(".")
         if failures.is_rate_limit(status, headers, said):
-            now = parsedate_to_datetime(headers["date"]) if "date" in headers else datetime.now(UTC)
             message = f"The token has met the rate limit of {place.name} at {place.url}."
             return ForgeFailed(
-                "rate_limit", message, _BY_ITSELF, failures.seconds_asked(headers, now)
+                "rate_limit", message, _BY_ITSELF, failures.seconds_asked(headers, self.now)
             )
         if status == 401:
             message = f"{place.name} at {place.url} refuses the token from {self._source}: {said}."
@@ -149,6 +165,13 @@ class Client:
         return ForgeRefused(
             status, said, f"{place.name} answers {what} with {status}: {said}.", hint
         )
+
+
+def _time_of(response: httpx2.Response) -> datetime:
+    try:
+        return parsedate_to_datetime(response.headers["date"]).replace(tzinfo=UTC)
+    except (KeyError, ValueError):
+        return datetime.now(UTC)
 
 
 def _explanation(text: str) -> str:
