@@ -159,10 +159,17 @@ def test_a_failure_on_the_second_page_counts(site, forge, pull):
     assert found["first"] == "failed"
 
 
-def test_check_runs_that_cannot_be_read_are_not_taken_for_none(site, forge, pull):
+def test_a_token_that_cannot_read_checks_reads_actions_or_is_refused(site, forge, pull):
+    site.report_check(pull.head, "lint", "failure")
+    site.report_check(pull.head, "lint", "success", suite=2)
+    site.report_check(pull.head, "test", "failure", "2 failed", suite=3, workflow=2)
     site.refused["checks/list-for-ref"] = 403
 
-    with pytest.raises(ForgeRefused, match="check-runs"):
+    lint, test = forge.jobs(pull.head)
+    assert (lint.state, test.state, forge.log(test)) == ("passed", "failed", "2 failed")
+
+    site.refused["actions/list-workflow-runs-for-repo"] = 403
+    with pytest.raises(ForgeRefused, match="actions/runs"):
         forge.jobs(pull.head)
 
 
@@ -309,7 +316,7 @@ def test_the_merge_queue_is_joined_once_and_can_be_left(site, adapter, pull):
     forge = adapter("admin")
     site.use_merge_queue()
     forge.leave_queue(pull)
-    assert [forge.merge(pull, "merge").outcome for _ in range(2)] == ["queued", "queued"]
+    assert [forge.merge(pull, "merge").outcome for _ in range(2)] == ["joined", "queued"]
 
     forge.leave_queue(pull)
     site.work_queue()

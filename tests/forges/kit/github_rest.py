@@ -346,13 +346,24 @@ class Operations:
         return [{"path": path, "start_line": line, "message": text} for path, line, text in marks]
 
     def actions_list_workflow_runs_for_repo(self):
-        checks = self._checks(self.query["head_sha"])
-        suites = {check.suite: check for _, check in checks if check.app == "github-actions"}
+        suites = {}  # A run has the id of its first job.
+        for job, check in self._checks(self.query["head_sha"]):
+            if check.app == "github-actions":
+                suites.setdefault(check.suite, (job.id, check))
         runs = [
-            {"check_suite_id": check.suite, "workflow_id": check.workflow, "event": check.event}
-            for check in suites.values()
+            {"id": run, "check_suite_id": c.suite, "workflow_id": c.workflow, "event": c.event}
+            for run, c in reversed(suites.values())
         ]
         return {"total_count": len(runs), "workflow_runs": runs}
+
+    def actions_list_jobs_for_workflow_run(self, run_id):
+        first, check = self._check_numbered(run_id)
+        jobs = [
+            {key: each[key] for key in ("id", "name", "html_url", "status", "conclusion")}
+            for each in self.checks_list_for_ref(first.commit)["check_runs"]
+            if each["check_suite"]["id"] == check.suite
+        ]
+        return {"total_count": len(jobs), "jobs": jobs}
 
     def actions_download_job_logs_for_workflow_run(self, job_id):
         _found(self._check_numbered(job_id)[1].app == "github-actions")

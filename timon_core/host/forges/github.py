@@ -1,8 +1,9 @@
 """GitHub: github.com, ghe.com and Enterprise Server."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 from urllib.parse import quote, urlsplit
+from uuid import uuid4
 
 from timon_core.host.forges.client import Client
 from timon_core.host.forges.forge import Forge
@@ -29,6 +30,7 @@ _VERDICTS: dict[str, Literal["approved", "changes_requested"]] = {
     "APPROVED": "approved",
     "CHANGES_REQUESTED": "changes_requested",
 }
+_UNSURE = timedelta(seconds=2)
 _MERGEABLE = ("clean", "has_hooks", "unstable")  # The last: a job that is not required is red.
 _UNDECIDED = MergeAnswer("refused", "GitHub has not yet worked out whether it can be merged.")
 _UNMERGEABLE = {
@@ -91,7 +93,7 @@ class GitHub(Forge):
 
     def open_pulls(self) -> dict[int, str]:
         pulls = self._list("/pulls", state="open", direction="asc")
-        return {each["number"]: f"{each['updated_at']} {each['head']['sha']}" for each in pulls}
+        return {each["number"]: self._stamp(each, each["head"]["sha"]) for each in pulls}
 
     def pulls_from(self, branch: str) -> list[PullRequest]:
         owner = self.place.repo.partition("/")[0]
@@ -165,7 +167,7 @@ class GitHub(Forge):
         try:
             if queue["isMergeQueueEnabled"]:
                 self._graphql(_ENQUEUE, id=queue["id"], head=pull.head)
-                return MergeAnswer("queued")
+                return MergeAnswer("joined")
             self._send("PUT", f"/pulls/{pull.number}/merge", sha=pull.head, merge_method=style)
         except ForgeRefused as refusal:
             if refusal.status not in (405, 409, 422):
@@ -183,7 +185,7 @@ class GitHub(Forge):
 
     def labelled(self, label: str) -> list[Issue]:
         found = self._list("/issues", state="open", labels=label, direction="asc")
-        return [_issue(each) for each in found if "pull_request" not in each]
+        return [self._issue(each) for each in found if "pull_request" not in each]
 
     def issue(self, number: int) -> Issue | None:
         found = self._client.find(f"{self._repo}/issues/{number}")
@@ -192,7 +194,8 @@ class GitHub(Forge):
         # A moved issue redirects, but so does each issue of a repository that was renamed.
         home = found["repository_url"]
         is_here = home.lower().endswith(self._repo.lower())
-        return _issue(found) if is_here or home == self._client.get(self._repo)["url"] else None
+        is_here = is_here or home == self._client.get(self._repo)["url"]
+        return self._issue(found) if is_here else None
 
     def labelling(self, number: int, label: str) -> Labelling | None:
         events = [
@@ -215,6 +218,24 @@ class GitHub(Forge):
 
     def close_issue(self, number: int) -> None:
         self._send("PATCH", f"/issues/{number}", state="closed", state_reason="completed")
+
+    def _issue(self, found: Any) -> Issue:
+        labels = tuple(label["name"] for label in found["labels"])
+        return Issue(
+            number=found["number"],
+            link=found["html_url"],
+            title=found["title"],
+            text=found.get("body") or "",
+            author=_login(found["user"]),
+            is_open=found["state"] == "open",
+            labels=labels,
+            stamp=self._stamp(found, str(found["comments"]), found["state"], *labels),
+        )
+
+    def _stamp(self, item: Any, *parts: str) -> str:
+        """Times have whole seconds, so one that is just past could hide a second change."""
+        age = self._client.now - datetime.fromisoformat(item["updated_at"])
+        return " ".join([item["updated_at"], *parts, *([uuid4().hex] if age < _UNSURE else [])])
 
     def _list(self, path: str, **query: str) -> list[Any]:
         return self._client.pages(self._repo + path, per_page=100, **query)
@@ -263,19 +284,6 @@ def _pull(found: Any) -> PullRequest:
         draft=found.get("draft", False),
         conflicts=found["state"] == "open" and found.get("mergeable") is False,
         merged_sha=found["merge_commit_sha"] if is_merged else None,  # Before, it is a trial's.
-    )
-
-
-def _issue(found: Any) -> Issue:
-    return Issue(
-        number=found["number"],
-        link=found["html_url"],
-        title=found["title"],
-        text=found.get("body") or "",
-        author=_login(found["user"]),
-        is_open=found["state"] == "open",
-        labels=tuple(label["name"] for label in found["labels"]),
-        stamp=f"{found['updated_at']} {found['comments']}",
     )
 
 

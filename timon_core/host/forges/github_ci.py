@@ -1,14 +1,14 @@
 """GitHub's two kinds of CI result, commit statuses and check runs, as one list of jobs."""
 
 import re
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import quote
 
 from timon_core.host.forges.client import Client
 from timon_core.rules.forges.failures import ForgeFailed, ForgeRefused
-from timon_core.rules.forges.records import CiJob
+from timon_core.rules.forges.records import CiJob, CiState
 
-_STATES: dict[str, Literal["pending", "passed", "failed"]] = {
+_STATES: dict[str, CiState] = {
     "pending": "pending",
     "success": "passed",
     "neutral": "passed",
@@ -31,8 +31,16 @@ class GitHubCi:
         """Where several have one name, as in two workflows, the worst stands for all."""
         path = f"/commits/{quote(commit, safe='')}"
         statuses = self._list(f"{path}/status", "statuses")
-        checks = self._list(f"{path}/check-runs", "check_runs", filter="latest")
-        jobs = [*map(_status, statuses), *map(_check, self._current(commit, checks))]
+        try:
+            checks = self._list(f"{path}/check-runs", "check_runs", filter="latest")
+        except ForgeRefused as refusal:
+            if refusal.status != 403:
+                raise
+            # A fine-grained token may read Actions where it may not read checks.
+            found = self._actions_jobs(commit)
+        else:
+            found = [_check(each) for each in self._current(commit, checks)]
+        jobs = [*map(_status, statuses), *found]
         worst = {job.name: job for job in sorted(jobs, key=lambda j: _BEST_FIRST.index(j.state))}
         return [worst[name] for name in sorted(worst)]
 
@@ -60,10 +68,22 @@ class GitHubCi:
     def _workflows(self, commit: str) -> dict[int, object]:
         """What started each check suite of Actions. Nothing, if the token may not know."""
         try:
-            runs = self._list("/actions/runs", "workflow_runs", head_sha=commit)
+            runs = self._runs(commit)
         except ForgeRefused:
             return {}
         return {run["check_suite_id"]: (run["workflow_id"], run["event"]) for run in runs}
+
+    def _runs(self, commit: str) -> list[Any]:
+        return self._list("/actions/runs", "workflow_runs", head_sha=commit)
+
+    def _actions_jobs(self, commit: str) -> list[CiJob]:
+        runs = sorted(self._runs(commit), key=lambda run: run["id"])
+        latest = {(run["workflow_id"], run["event"]): run["id"] for run in runs}
+        return [
+            _job(each, "actions")
+            for run in latest.values()
+            for each in self._list(f"/actions/runs/{run}/jobs", "jobs", filter="latest")
+        ]
 
     def _actions_log(self, number: int) -> str:
         """Nothing if it has expired, the token may not read it, or its host cannot be reached."""
@@ -103,13 +123,17 @@ def _status(found: Any) -> CiJob:
 
 
 def _check(found: Any) -> CiJob:
-    outcome = found["conclusion"] if found["status"] == "completed" else "pending"
     # A job of Actions has the number of its check run.
     kind = "actions" if (found["app"] or {}).get("slug") == "github-actions" else "check"
+    return _job(found, kind, found["output"]["title"])
+
+
+def _job(found: Any, kind: str, title: str | None = None) -> CiJob:
+    outcome = found["conclusion"] if found["status"] == "completed" else "pending"
     return CiJob(
         name=found["name"],
         state=_STATES.get(outcome, "stopped"),
-        detail=found["output"]["title"] or (found["conclusion"] or "").replace("_", " "),
+        detail=title or (found["conclusion"] or "").replace("_", " "),
         link=found["html_url"] or "",
         handle=f"{kind}/{found['id']}",
     )
