@@ -1,6 +1,6 @@
 """What is particular to GitLab. `test_adapters.py` has what every forge must do."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
@@ -256,6 +256,19 @@ def test_quiet_look_takes_six_requests_and_none_has_a_body_the_second_time(site,
         forge.jobs(forge.pull(1).head, 1)
         forge.notes(1)
         assert [request[2] for request in site.requests] == [status] * 6
+
+
+def test_stamp_changes_once_more_when_a_note_can_no_longer_go_unseen(adapter, pull, monkeypatch):
+    fresh = adapter().open_pulls()
+
+    class Later(datetime):
+        @classmethod
+        def now(cls, tz):
+            return datetime.now(tz) + timedelta(minutes=2)
+
+    monkeypatch.setattr("timon_core.host.forges.gitlab.datetime", Later)
+
+    assert fresh != adapter().open_pulls() == adapter().open_pulls()
 
 
 def test_locked_is_open_and_a_fork_is_not_ours(site, adapter, pull):

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from datetime import UTC, datetime
 
 from tests.forges.kit.gitlab_api import Refusal, dispatch, route
 from tests.forges.kit.gitlab_pipelines import PROJECT_ID, Job, Pipeline
@@ -43,6 +44,7 @@ class GitLab(StandIn):
 
     def __init__(self, path):
         super().__init__(path)
+        self.model.now = lambda: datetime.now(UTC)  # GitLab's times have milliseconds.
         self.pipelines, self.overrides = [], {}
         self.auto_merges = set()  # The numbers of those that would merge later, off the train.
         self.train_defers = False

@@ -1,5 +1,6 @@
 """GitLab, through version 4 of its API."""
 
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -24,7 +25,7 @@ from timon_core.rules.forges.records import (
 
 _DEVELOPER = 30
 _LONGEST_TITLE = 255
-# GitLab moves `updated_at` for a note at most once a minute.
+_SETTLED = timedelta(seconds=90)
 _PULL_STAMP = ("updated_at", "sha", "user_notes_count", "detailed_merge_status")
 _ISSUE_STAMP = ("updated_at", "user_notes_count", "state", "labels")
 _UNCHECKED = "GitLab has yet to work out whether it can be merged."
@@ -279,4 +280,6 @@ def _issue(found: Any) -> Issue:
 
 
 def _stamp(found: Any, fields: tuple[str, ...]) -> str:
-    return " ".join(str(found.get(field)) for field in fields)
+    """For a minute after `updated_at` a note may not move it, so the stamp changes after that."""
+    is_settled = datetime.now(UTC) - datetime.fromisoformat(found["updated_at"]) > _SETTLED
+    return str([is_settled, *map(found.get, fields)])
