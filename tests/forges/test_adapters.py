@@ -130,7 +130,10 @@ def test_review_comes_with_its_lines_and_their_code(site, adapter, propose):
     assert (remark.author, remark.asks, remark.path) == ("stranger", False, None)
     assert (line.author, line.asks, line.path, line.line) == ("mate", True, "a.txt", 3)
     assert line.commit == pull.head
-    assert line.code.rstrip().endswith("three")
+    if site.kind == "gitlab":  # It gives no hunk, so the engine reads the code from git.
+        assert line.code is None
+    else:
+        assert line.code.rstrip().endswith("three")
     assert by_text["Not yet."].author == "mate"
     verdicts = [(note.author, note.verdict, note.asks) for note in notes if note.verdict]
     assert verdicts == [("mate", "changes_requested", True)]

@@ -1,6 +1,7 @@
 """What is particular to GitLab. `test_adapters.py` has what every forge must do."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
+from email.utils import format_datetime
 
 import pytest
 from hypothesis import given, settings
@@ -258,17 +259,15 @@ def test_quiet_look_takes_six_requests_and_none_has_a_body_the_second_time(site,
         assert [request[2] for request in site.requests] == [status] * 6
 
 
-def test_stamp_changes_once_more_when_a_note_can_no_longer_go_unseen(adapter, pull, monkeypatch):
+def test_stamp_changes_once_more_when_a_note_can_no_longer_go_unseen(site, adapter, pull):
+    def stamp_after(minutes):
+        now = site.model.pulls[1].updated + timedelta(minutes=minutes)
+        site.fault = (304, {"date": format_datetime(now, usegmt=True)}, None)
+        return adapter().open_pulls()
+
     fresh = adapter().open_pulls()
 
-    class Later(datetime):
-        @classmethod
-        def now(cls, tz):
-            return datetime.now(tz) + timedelta(minutes=2)
-
-    monkeypatch.setattr("timon_core.host.forges.gitlab.datetime", Later)
-
-    assert fresh != adapter().open_pulls() == adapter().open_pulls()
+    assert fresh == stamp_after(1) != stamp_after(2) == stamp_after(60)
 
 
 def test_locked_is_open_and_a_fork_is_not_ours(site, adapter, pull):
@@ -345,7 +344,7 @@ def test_push_just_before_the_merge_is_not_merged(site, adapter, repo, pull):
 def test_merge_train_is_joined_once_and_can_be_left(site, adapter, pull):
     site.use_merge_queue()
 
-    assert [adapter().merge(pull, "squash").outcome for _ in "12"] == ["queued"] * 2
+    assert [adapter().merge(pull, "squash").outcome for _ in "12"] == ["joined", "queued"]
     assert sum("merge_trains" in path for method, path, _ in site.requests if method == "POST") == 1
     assert (adapter().pull(1).queued, site.model.pulls[1].queued) == (True, "squash")
     site.add_job(site.add_pipeline("f" * 40, ref="refs/merge-requests/1/train"), "test", "running")

@@ -1,6 +1,6 @@
 """GitLab, through version 4 of its API."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -74,7 +74,7 @@ class GitLab(Forge):
 
     def open_pulls(self) -> dict[int, str]:
         found = self._oldest_first(self._pulls, state="opened")
-        return {each["iid"]: _stamp(each, _PULL_STAMP) for each in found}
+        return {each["iid"]: _stamp(each, _PULL_STAMP, self._client.now) for each in found}
 
     def pulls_from(self, branch: str) -> list[PullRequest]:
         return [
@@ -154,11 +154,11 @@ class GitLab(Forge):
         # To GitLab these two mean "with no label" and "with some label".
         only = {} if label.lower() in ("none", "any") else {"labels": label}
         found = self._oldest_first(self._issues, state="opened", **only)
-        return [_issue(each) for each in found if label in each["labels"]]
+        return [_issue(each, self._client.now) for each in found if label in each["labels"]]
 
     def issue(self, number: int) -> Issue | None:
         found = self._client.find(f"{self._issues}/{number}")
-        return _issue(found) if found and not found.get("moved_to_id") else None
+        return _issue(found, self._client.now) if found and not found.get("moved_to_id") else None
 
     def labelling(self, number: int, label: str) -> Labelling | None:
         events = self._client.pages(f"{self._issues}/{number}/resource_label_events", per_page=100)
@@ -225,7 +225,7 @@ class GitLab(Forge):
         if any(car["merge_request"]["iid"] == pull.number for car in cars or []) or (
             self._client.find(f"{self._train}/{pull.number}")
         ):
-            return MergeAnswer("queued")
+            return MergeAnswer("joined")
         self.leave_queue(pull)  # It would join later, when Timon may no longer want it to.
         return MergeAnswer("refused", "The merge train does not take it yet.")
 
@@ -266,7 +266,7 @@ def _status_on_old_server(request: Any) -> str:
     return "mergeable" if request["merge_status"] == "can_be_merged" else "checking"
 
 
-def _issue(found: Any) -> Issue:
+def _issue(found: Any, now: datetime) -> Issue:
     return Issue(
         number=found["iid"],
         link=found["web_url"],
@@ -275,11 +275,11 @@ def _issue(found: Any) -> Issue:
         author=found["author"]["username"],
         is_open=found["state"] == "opened",
         labels=tuple(found["labels"]),
-        stamp=_stamp(found, _ISSUE_STAMP),
+        stamp=_stamp(found, _ISSUE_STAMP, now),
     )
 
 
-def _stamp(found: Any, fields: tuple[str, ...]) -> str:
+def _stamp(found: Any, fields: tuple[str, ...], now: datetime) -> str:
     """For a minute after `updated_at` a note may not move it, so the stamp changes after that."""
-    is_settled = datetime.now(UTC) - datetime.fromisoformat(found["updated_at"]) > _SETTLED
+    is_settled = now - datetime.fromisoformat(found["updated_at"]) > _SETTLED
     return str([is_settled, *map(found.get, fields)])

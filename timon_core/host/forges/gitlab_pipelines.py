@@ -1,15 +1,13 @@
 """GitLab's pipelines and the statuses that other CI reports to it, as jobs."""
 
 import re
-from typing import Any, Literal
+from typing import Any
 
 from timon_core.host.forges.client import Client
 from timon_core.rules.forges.failures import ForgeRefused
-from timon_core.rules.forges.records import CiJob
+from timon_core.rules.forges.records import CiJob, CiState
 
-State = Literal["pending", "passed", "failed", "stopped"]
-
-_ENDED: dict[str, State] = {
+_ENDED: dict[str, CiState] = {
     "success": "passed",
     "skipped": "passed",
     "failed": "failed",
@@ -101,7 +99,7 @@ class Pipelines:
         return sorted(found, key=lambda each: each["id"])
 
 
-def _state(found: Any) -> State:
+def _state(found: Any) -> CiState:
     if found.get("allow_failure") and found["status"] in (*_ENDED, "manual"):
         return "passed"
     return _ENDED.get(found["status"], "pending")
