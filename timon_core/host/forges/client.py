@@ -2,9 +2,9 @@
 
 import hashlib
 import json
+import re
 import time
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,9 @@ class Client:
 
     def __init__(self, place: Place, api: str, token: str, source: str, cache: Path) -> None:
         self._place, self._api, self._source, self._cache = place, api, source, cache
+        if not re.fullmatch(r"[!-~]+", token := token.strip()):
+            message = f"The token from {source} is empty, or has a character that no token has."
+            raise ForgeFailed("token", message, f"Copy it again. {_BY_ITSELF}")
         self._scrub = Scrubber([token])
         self.now = datetime.now(UTC)
         self._http = httpx2.Client(
@@ -73,7 +76,8 @@ class Client:
 
     def tail(self, path: str) -> str:
         """The end of a text that may be huge, such as a log."""
-        return self._exchange("GET", path, keep=_LOG_KEPT)[1]
+        # The cut may go through the token, of which the scrubber would not know the rest.
+        return self._exchange("GET", path, keep=2 * _LOG_KEPT)[1][-_LOG_KEPT:]
 
     def _pages(
         self, path: str, under: str | None, query: dict[str, str | int], *, is_counted: bool
@@ -132,7 +136,7 @@ class Client:
                         raise self._outage("its reply does not end")
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise self._outage(str(error) or type(error).__name__) from None
-        self.now = _time_of(got)
+        self.now = failures.http_time(got.headers.get("date", "")) or datetime.now(UTC)
         text = self._scrub(content.decode(errors="replace"))
         if not (got.is_success or got.status_code == 304):
             raise self._error(f"{method} {path}", got, text)
@@ -144,34 +148,27 @@ class Client:
         except ValueError:
             raise self._outage("its reply is not JSON") from None
 
-    def _outage(self, cause: str) -> ForgeFailed:
+    def _outage(self, cause: str, seconds: float = 0) -> ForgeFailed:
         message = f"{self._place.name} at {self._place.url} does not answer: {self._scrub(cause)}."
-        return ForgeFailed("outage", message, f"Check the network and --forge-url. {_BY_ITSELF}")
+        hint = f"Check the network and --forge-url. {_BY_ITSELF}"
+        return ForgeFailed("outage", message, hint, seconds)
 
     def _error(self, what: str, response: httpx2.Response, text: str) -> Exception:
         place, status, headers = self._place, response.status_code, response.headers
         said = clip(_explanation(text) or response.reason_phrase, 500).rstrip(".")
+        seconds = failures.seconds_asked(headers, self.now)
         if failures.is_rate_limit(status, headers, said):
             message = f"The token has met the rate limit of {place.name} at {place.url}."
-            return ForgeFailed(
-                "rate_limit", message, _BY_ITSELF, failures.seconds_asked(headers, self.now)
-            )
+            return ForgeFailed("rate_limit", message, _BY_ITSELF, seconds)
         if status == 401:
             message = f"{place.name} at {place.url} refuses the token from {self._source}: {said}."
             return ForgeFailed("token", message, f"It may have expired: renew it. {_BY_ITSELF}")
         if status >= 500:
-            return self._outage(f"{status} {response.reason_phrase}")
+            return self._outage(f"{status} {response.reason_phrase}", seconds)
         hint = f"Check --forge-url, --forge-repo and the rights of the token from {self._source}."
         return ForgeRefused(
             status, said, f"{place.name} answers {what} with {status}: {said}.", hint
         )
-
-
-def _time_of(response: httpx2.Response) -> datetime:
-    try:
-        return parsedate_to_datetime(response.headers["date"]).replace(tzinfo=UTC)
-    except (KeyError, ValueError):
-        return datetime.now(UTC)
 
 
 def _explanation(text: str) -> str:

@@ -1,6 +1,7 @@
-"""Gitea, and Forgejo, which has the same API but for the logs of Actions."""
+"""Gitea, and Forgejo, whose API comes from it."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
@@ -8,6 +9,7 @@ from urllib.parse import quote, urlsplit
 from uuid import uuid4
 
 from timon_core.host.forges.forge import Forge
+from timon_core.host.forges.gitea_writers import Writers
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.forges.failures import ForgeRefused
 from timon_core.rules.forges.records import (
@@ -38,7 +40,6 @@ _JOB_STATES: dict[str, Literal["pending", "passed", "failed"]] = {
     "error": "failed",
 }
 _BEST_FIRST = ("passed", "stopped", "pending", "failed")
-_WRITING = ("write", "admin", "owner")
 
 
 class Gitea(Forge):
@@ -56,13 +57,7 @@ class Gitea(Forge):
         )
 
     def can_write(self, user: str) -> bool:
-        if not user:
-            return False
-        if self._repository["permissions"]["admin"]:  # Nobody else may ask about another account.
-            found = self._client.find(f"{self._root}/collaborators/{_part(user)}/permission")
-            return bool(found) and found["permission"] in _WRITING
-        # Those who can be assigned are the writers, and the members of most teams that only read.
-        return user.lower() in self._assignees and self._is_no_mere_reader(user)
+        return bool(user) and self._writers.include(user)
 
     def open_pulls(self) -> dict[int, str]:
         return {
@@ -112,33 +107,29 @@ class Gitea(Forge):
     def log(self, job: CiJob) -> str:
         if not job.handle:
             return ""
-        commit, page = job.handle.split(" ", 1)
-        actions = f"{self._root}/actions"
-        try:
-            # The numbers in a job's address are not the ids that the API takes.
-            runs = self._client.get(f"{actions}/runs", head_sha=commit, limit=_PAGE)
-            for run in runs["workflow_runs"] or []:
-                if page.startswith(urlsplit(run["html_url"]).path + "/"):
-                    path = f"{actions}/runs/{run['id']}/jobs"
-                    for each in self._client.pages(path, "jobs", limit=_PAGE):
-                        if urlsplit(each["html_url"]).path == page:
-                            return self._client.tail(f"{actions}/jobs/{each['id']}/logs")
-        except ForgeRefused:  # The server has no such API, or keeps it from this account.
-            pass
+        with suppress(ForgeRefused):  # Gitea lists runs only to an owner, and Forgejo may not.
+            return self._log_by_api(job)
+        with suppress(ForgeRefused):
+            text = self._client.tail(f"{job.link}/logs")  # What anyone may download, if public.
+            if re.search(r"^\d{4}-\d\d-\d\dT", text, re.MULTILINE):  # Or it is the sign-in page.
+                return text
         return ""
 
     def notes(self, number: int) -> list[Note]:
         # Reviews and both kinds of comment have a comment's id, which orders those of one second.
         found = [(each["id"], _comment(each)) for each in self._comments(number)]
         reviews = [each for each in self._reviews(number) if each["state"] != "PENDING"]
-        last_verdict = {_author(each): each["id"] for each in reviews if each["state"] in _VERDICTS}
+        last = {_author(each): each for each in reviews if each["state"] in _VERDICTS}
         for review in reviews:
+            # Only a reviewer's last verdict counts, and its dismissal brings back no earlier one.
+            latest = last.get(_author(review), review)
+            dismissed = review["dismissed"] or latest["dismissed"]
             if review["state"] in _VERDICTS or (review["state"] == "COMMENT" and review["body"]):
-                place = re.search(r"\d*$", review["html_url"])
-                found.append((int(place[0] or 0) if place else 0, _review(review)))
+                place = re.search(r"#issuecomment-(\d+)$", review["html_url"])
+                found.append((int(place[1]) if place else 0, _review(review, dismissed)))
             if review["comments_count"]:
-                # A reviewer's next verdict dismisses the last, but takes back none of its comments.
-                void = review["dismissed"] and last_verdict.get(_author(review)) == review["id"]
+                # A reviewer's next verdict may dismiss this one, but takes back no comment.
+                void = review["dismissed"] and review is latest
                 path = f"{self._root}/pulls/{number}/reviews/{review['id']}/comments"
                 found += _on_lines(self._client.get(path), review["commit_id"], void)
         return [note for _, note in sorted(found, key=lambda each: (each[1].at, each[0]))]
@@ -179,7 +170,7 @@ class Gitea(Forge):
 
     def labelled(self, label: str) -> list[Issue]:
         found = self._with_label(f"{self._root}/issues", label)
-        if self._teams is not None:  # Only the search knows an organization's labels.
+        if self._writers.teams is not None:  # Only the search knows an organization's labels.
             owner = self._repository["owner"]["login"]
             found += self._with_label("/repos/issues/search", label, owner=owner)
         own = (each for each in found if each["repository"]["id"] == self._repository["id"])
@@ -223,42 +214,19 @@ class Gitea(Forge):
         return str(self._client.get("/user")["login"])
 
     @cached_property
-    def _assignees(self) -> set[str]:
-        return {each["login"].lower() for each in self._client.get(f"{self._root}/assignees")}
+    def _writers(self) -> Writers:
+        return Writers(self._client, self._root, self._repository, self._user)
 
-    @cached_property
-    def _teams(self) -> list[Any] | None:
-        """None if a person owns the repository."""
-        try:
-            return self._client.get(f"{self._root}/teams") or []
-        except ForgeRefused as refusal:
-            if refusal.status == 405:
-                return None
-            raise
-
-    def _is_no_mere_reader(self, user: str) -> bool:
-        """Of one who can be assigned. False also where the token's account cannot tell."""
-        teams = self._teams or []
-        reading = [team for team in teams if not _writes(team)]
-        if all(self._is_in(team, user) is False for team in reading):
-            return True
-        if any(self._is_in(team, user) for team in teams if _writes(team)):
-            return True
-        owner = self._repository["owner"]["login"]
-        standing = self._if_allowed(f"/users/{_part(user)}/orgs/{_part(owner)}/permissions")
-        return bool(standing and standing["is_owner"])
-
-    def _is_in(self, team: Any, user: str) -> bool | None:
-        """None if that is hidden: a team shows its members only to themselves."""
-        if not self._if_allowed(f"/teams/{team['id']}"):
-            return None
-        return bool(self._client.find(f"/teams/{team['id']}/members/{_part(user)}"))
-
-    def _if_allowed(self, path: str) -> Any:
-        try:
-            return self._client.get(path)
-        except ForgeRefused:
-            return None
+    def _log_by_api(self, job: CiJob) -> str:
+        # The numbers in a job's address are not the ids that the API takes.
+        actions, page = f"{self._root}/actions", urlsplit(job.link).path
+        runs = self._client.get(f"{actions}/runs", head_sha=job.handle, limit=_PAGE)
+        for run in runs["workflow_runs"] or []:
+            if page.startswith(urlsplit(run["html_url"]).path + "/"):
+                for each in self._client.pages(f"{actions}/runs/{run['id']}/jobs", "jobs"):
+                    if urlsplit(each["html_url"]).path == page:
+                        return self._client.tail(f"{actions}/jobs/{each['id']}/logs")
+        return ""
 
     def _comments(self, number: int) -> list[Any]:
         return self._client.pages(f"{self._root}/issues/{number}/comments", limit=_PAGE)
@@ -307,7 +275,7 @@ class Gitea(Forge):
             state="stopped" if detail == "Has been cancelled" else state,
             detail=detail,
             link=link,
-            handle=f"{commit} {urlsplit(link).path}",
+            handle=commit,
         )
 
 
@@ -322,12 +290,6 @@ def _author(item: Any) -> str:
 
 def _labels(issue: Any) -> tuple[str, ...]:
     return tuple(each["name"] for each in issue["labels"] or [])
-
-
-def _writes(team: Any) -> bool:
-    return team["permission"] in ("admin", "owner") or (
-        (team["units_map"] or {}).get("repo.code") in _WRITING
-    )
 
 
 def _pull(pull: Any) -> PullRequest:
@@ -350,8 +312,8 @@ def _comment(comment: Any) -> Note:
     return Note(key=str(comment["id"]), author=_author(comment), at=at, text=comment["body"])
 
 
-def _review(review: Any) -> Note:
-    verdict = None if review["dismissed"] else _VERDICTS.get(review["state"])
+def _review(review: Any, dismissed: bool) -> Note:
+    verdict = None if dismissed else _VERDICTS.get(review["state"])
     return Note(
         key=f"review-{review['id']}",
         author=_author(review),

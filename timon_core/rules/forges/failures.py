@@ -1,7 +1,7 @@
 """How a forge can fail Timon, and how long Timon then leaves it alone."""
 
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from timon_core.rules.errors import Unavailable
@@ -56,10 +56,21 @@ def is_rate_limit(status: int, headers: Mapping[str, str], said: str) -> bool:
     return status == 429 or (status == 403 and (signs or "rate limit" in said.lower()))
 
 
+def http_time(text: str) -> datetime | None:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        return parsedate_to_datetime(text).replace(tzinfo=UTC)  # HTTP has no other zone.
+    except ValueError:
+        return None
+
+
 def seconds_asked(headers: Mapping[str, str], now: datetime) -> float:
     """`now` is best the forge's own time, in which it says when its limit is reset."""
     if (after := headers.get("retry-after", "")).isdecimal():
         return min(int(after), _LONGEST_ASKED)
+    if until := http_time(after):
+        return min(max((until - now).total_seconds(), 0), _LONGEST_ASKED)
     for prefix in ("x-ratelimit", "ratelimit"):
         reset = headers.get(f"{prefix}-reset", "")
         if reset.isdecimal() and headers.get(f"{prefix}-remaining") == "0":
