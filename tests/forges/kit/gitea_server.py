@@ -48,11 +48,11 @@ ENABLE_FEDERATED_AVATAR = false
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [queue]
-TYPE = immediate
-; Run at once, this check would wait for a lock that its caller holds.
-[queue.pr_patch_checker]
 TYPE = channel
 BATCH_LENGTH = 1
+; Only this one: others, run at once, would wait for a lock that their caller holds.
+[queue.push_update]
+TYPE = immediate
 [log]
 LEVEL = warn
 """
