@@ -1,4 +1,5 @@
 import hmac
+from datetime import timedelta
 
 import pytest
 
@@ -108,10 +109,10 @@ def test_fifty_quiet_pull_requests_cost_under_a_tenth_of_the_limit(team, stage, 
     assert [task.ci for task in team.heads()] == ["passed"] * 50
 
     def an_hour():
-        sent, spent = len(site.requests), site.spent
-        for _ in range(60):
-            clock.advance(minutes=1)
+        sent, spent, end = len(site.requests), site.spent, clock() + timedelta(hours=1)
+        while clock() < end:
             timon.engine.tick()
+            clock.advance(minutes=1)
         return len(site.requests) - sent, site.spent - spent
 
     clock.advance(hours=2)

@@ -6,7 +6,7 @@ from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import InvalidInput, Timon
 
-RESOLVE = "echo both > shared.txt; git add -A; git commit -qm Resolved"
+RESOLVE = "echo ours > shared.txt; echo theirs >> shared.txt; git add -A; git commit -qm Resolved"
 
 
 @pytest.mark.parametrize("style", ["merge", "squash", "rebase"])
