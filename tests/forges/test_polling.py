@@ -5,6 +5,7 @@ import pytest
 
 from tests.forges.conftest import KINDS
 from tests.forges.kit.team import on_one_forge
+from tests.kit.clock import wait_for
 from timon_core import InvalidInput
 
 on_github = pytest.mark.parametrize("site", KINDS[:1], indirect=True)
@@ -97,7 +98,9 @@ def test_a_webhook_makes_it_sooner(team, stage, site, timon):
 
 @on_github
 @pytest.mark.timeout(600)
-def test_fifty_quiet_pull_requests_cost_under_a_tenth_of_the_limit(team, stage, site, timon, clock):
+def test_fifty_quiet_pull_requests_cost_under_a_tenth_of_the_limit(
+    team, stage, site, timon, clock, adapter
+):
     stage.configure(issue_label="timon")
     for _ in range(50):
         stage.add(type="doc")
@@ -115,6 +118,9 @@ def test_fifty_quiet_pull_requests_cost_under_a_tenth_of_the_limit(team, stage, 
             clock.advance(minutes=1)
         return len(site.requests) - sent, site.spent - spent
 
+    forge = adapter()
+    wait_for(lambda: forge.open_pulls() == forge.open_pulls())  # A new stamp is not yet trusted.
+    team.run()
     clock.advance(hours=2)
     sent, spent = an_hour()
     print(f"{sent} requests in the hour, of which {spent} count")

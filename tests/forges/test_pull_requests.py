@@ -297,3 +297,20 @@ def test_a_merge_during_a_repair_lands_and_loses_nothing(team, stage, site, timo
 
     (ref, *_) = [event.data["ref"] for event in stage.events("worktree.rescued")]
     assert stage.repo.git("show", f"{ref}:late.txt") == "late"
+
+
+@on_one_forge
+def test_a_revert_is_a_pull_request_too(team, stage, site, timon):
+    id, pull = team.publish()
+    site.merge(pull.number, "squash")
+    team.run()
+
+    revert = timon.tasks.revert(id).id
+    team.run()
+    site.review(team.pull(revert).number, "changes_requested", "Leave a note.")
+    team.run()
+    site.merge(team.pull(revert).number)
+    team.run()
+
+    assert stage.task(id).delivery == "reverted"
+    assert not (team.clone().path / f"task-{id}.txt").exists()

@@ -92,3 +92,25 @@ def test_work_that_was_published_before_gets_its_pull_request(team, stage, site)
     team.run()
 
     assert (team.pull(id).branch, stage.runs()) == (stage.task(id).branch, ["code", "review"])
+
+
+@pytest.mark.parametrize("forge", [None, "github"])
+def test_copilot_does_not_get_the_variable_that_holds_a_forges_token(
+    stage, timon, repo, tmp_path, monkeypatch, forge
+):
+    (program := tmp_path / "copilot").write_text(f"#!/bin/sh\nenv >> {tmp_path}/seen\n")
+    program.chmod(0o755)
+    (seen := tmp_path / "seen").touch()
+    timon.config.set("host.binaries.copilot", str(program))
+    monkeypatch.setenv("GH_TOKEN", "the-forges-token")
+    repo.git("remote", "add", "origin", repo.path)
+    if forge:  # With no label and nothing published, it is never asked.
+        stage.configure(forge=forge, forge_url="https://example.invalid", forge_repo="a/b")
+
+    stage.add(backend="copilot")
+    stage.tick_until(lambda: stage.events("task.failed"))
+
+    assert ("PATH=" in seen.read_text(), "the-forges-token" in seen.read_text()) == (
+        True,
+        not forge,
+    )

@@ -25,13 +25,15 @@ def play(team, run):
 
     site.report(mended, "tests", "passed")
     file = f"task-{task.id}.txt"
-    site.review(pull.number, "changes_requested", lines=[(file, 1, "Be more polite here.")])
+    site.review(
+        pull.number, "changes_requested", "See the line.", lines=[(file, 1, "Be more polite here.")]
+    )
     run()
     _, repair = team.repairs(task.id)
     prompt = stage.prompt(repair.id)
     assert "Be more polite here." in prompt
     assert f"round of task {task.id}" in prompt  # Its code.
-    (answer,) = team.answers(pull.number)
+    (answer,) = [each for each in team.answers(pull.number) if each.path]
     assert (answer.path, "Done as comment" in answer.text) == (file, True)
 
     site.report(team.pull(task.id).head, "tests", "passed")
@@ -47,5 +49,5 @@ def play(team, run):
     assert task.merged_sha in team.status(first)
     assert team.holds(dependent.id, task.merged_sha)
     assert "is in a pull request" in team.status(second)
-    assert (len(site.pulls()), len(team.answers(pull.number))) == (2, 1)
+    assert (len(site.pulls()), len(team.answers(pull.number))) == (2, 2)
     assert stage.runs() == ["code", "review"] * 4

@@ -154,7 +154,11 @@ class GitLab(Forge):
         # To GitLab these two mean "with no label" and "with some label".
         only = {} if label.lower() in ("none", "any") else {"labels": label}
         found = self._oldest_first(self._issues, state="opened", **only)
-        return [_issue(each, self._client.now) for each in found if label in each["labels"]]
+        return [
+            _issue(each, self._client.now)
+            for each in found
+            if label in each["labels"] and not each.get("confidential")
+        ]
 
     def issue(self, number: int) -> Issue | None:
         found = self._client.find(f"{self._issues}/{number}")
