@@ -220,9 +220,7 @@ def test_base_moves_on_and_leaves_one_behind_and_one_in_conflict(site, adapter, 
     [merged] = adapter().pulls_from("first")
     assert (merged.state, merged.head, merged.merged_sha) == ("merged", first.head, tip)
     assert set(adapter().open_pulls()) == {clashing.number, late.number}
-    assert adapter().pull(clashing.number).conflicts
     assert adapter().merge(adapter().pull(clashing.number), "merge").outcome != "merged"
-    assert not adapter().pull(late.number).conflicts
     assert adapter().merge(adapter().pull(late.number), "merge").outcome == "behind"
 
 

@@ -151,7 +151,7 @@ def test_draft_for_another_base_is_no_conflict_and_is_found_once_closed(
     number = propose({"a.txt": CODE}, "fix/#1%ü", "WIP: Count", "release/1").number
 
     pull = adapter().pull(number)
-    assert (pull.draft, pull.conflicts, pull.base) == (True, False, "release/1")
+    assert (pull.draft, pull.base) == (True, "release/1")
     assert adapter().merge(pull, "merge").outcome == "refused"
     site.close_pull(number)
     assert [each.number for each in adapter().pulls_from("fix/#1%ü")] == [number]

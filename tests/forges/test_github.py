@@ -275,7 +275,6 @@ def test_an_administrators_token_is_not_used_to_pass_the_protection(site, adapte
 
 def test_nothing_is_merged_until_github_knows_that_it_may_be(site, adapter, pull):
     site.undecided = True
-    assert not adapter().pull(pull.number).conflicts
     assert "not yet" in adapter("admin").merge(pull, "merge").reason
 
     site.undecided = False

@@ -384,3 +384,12 @@ def test_deleted_labels_and_accounts_and_moved_issues_are_borne(site, adapter):
 
     assert adapter().labelling(number, "timon").user == ""
     assert adapter().issue(number) is None
+
+
+def test_a_confidential_issue_is_not_listed(site, adapter):
+    hidden, shown = site.open_issue("A hole"), site.open_issue("Bug")
+    site.label(hidden, "timon")
+    site.label(shown, "timon")
+    site.overrides["issue", hidden] = {"confidential": True}
+
+    assert [issue.number for issue in adapter().labelled("timon")] == [shown]

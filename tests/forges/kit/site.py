@@ -79,7 +79,7 @@ class Site(ABC):
 
     @abstractmethod
     def label(self, number, label, by="mate"):
-        """The label is made if need be. `stranger` gets to do it too, as a triager or a form can."""
+        """The label is made if need be. `stranger` gets to do it too, as a triager can."""
 
     @abstractmethod
     def unlabel(self, number, label): ...

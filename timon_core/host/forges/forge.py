@@ -43,7 +43,7 @@ class Forge(ABC):
 
     @abstractmethod
     def pulls_from(self, branch: str) -> list[PullRequest]:
-        """Those of this branch in any state, and none from a fork. `conflicts` may be unknown."""
+        """Those of this branch in any state, and none from a fork."""
 
     @abstractmethod
     def pull(self, number: int) -> PullRequest: ...

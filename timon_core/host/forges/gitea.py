@@ -293,16 +293,14 @@ def _labels(issue: Any) -> tuple[str, ...]:
 
 
 def _pull(pull: Any) -> PullRequest:
-    is_open, draft = pull["state"] == "open", pull.get("draft", False)
     return PullRequest(
         number=pull["number"],
         link=pull["html_url"],
-        state="open" if is_open else "merged" if pull["merged"] else "closed",
+        state="merged" if pull["merged"] else pull["state"],
         base=pull["base"]["ref"],
         head=pull["head"]["sha"],
         body=pull["body"],
-        draft=draft,
-        conflicts=is_open and not (pull["mergeable"] or draft),  # No draft is called mergeable.
+        draft=pull.get("draft", False),
         merged_sha=pull["merge_commit_sha"] if pull["merged"] else None,
     )
 

@@ -282,7 +282,6 @@ def _pull(found: Any) -> PullRequest:
         head=found["head"]["sha"],
         body=found["body"] or "",
         draft=found.get("draft", False),
-        conflicts=found["state"] == "open" and found.get("mergeable") is False,
         merged_sha=found["merge_commit_sha"] if is_merged else None,  # Before, it is a trial's.
     )
 

@@ -154,6 +154,7 @@ class GitLab(Forge):
         # To GitLab these two mean "with no label" and "with some label".
         only = {} if label.lower() in ("none", "any") else {"labels": label}
         found = self._oldest_first(self._issues, state="opened", **only)
+        # The words of a confidential one would show in its merge request.
         return [
             _issue(each, self._client.now)
             for each in found
@@ -210,7 +211,6 @@ class GitLab(Forge):
             head=request["sha"] or "",
             body=unescape(request["description"] or ""),
             draft=request["draft"],
-            conflicts=request["has_conflicts"],
             queued=self._is_on_train(request),
             merged_sha=merged if state == "merged" else None,
         )

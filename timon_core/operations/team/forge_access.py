@@ -1,7 +1,6 @@
 """Reaching a project's forge with its token, and keeping that token from agents."""
 
 import os
-import re
 from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING
 
@@ -23,8 +22,6 @@ def open_forge(session: Session, project: ProjectRow) -> AbstractContextManager[
 
     place = project.place()
     token, source = _token(session, project, place)
-    if not re.fullmatch(r"[!-~]+", token := token.strip()):
-        raise tokens.malformed(source)
     return connect(place, token, source, session.home.replies / project.slug)
 
 

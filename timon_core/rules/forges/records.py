@@ -31,7 +31,6 @@ class PullRequest:
     head: str
     body: str = ""
     draft: bool = False
-    conflicts: bool = False
     queued: bool = False  # In the forge's own merge queue.
     merged_sha: str | None = None
 

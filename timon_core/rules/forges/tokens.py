@@ -35,11 +35,6 @@ def secret_gone(name: str) -> ForgeFailed:
     return ForgeFailed("token", message, f"Store it with `timon secret set {name}`.")
 
 
-def malformed(source: str) -> ForgeFailed:
-    message = f"The token from {source} has a space or another character that no token has."
-    return ForgeFailed("token", message, "Copy it again, with nothing around it.")
-
-
 def shared_with_agents(name: str, project: str) -> Conflict:
     return Conflict(
         f"{name} would be both the forge's token of {project} and within reach of agents.",
