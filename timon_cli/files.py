@@ -7,11 +7,27 @@ from typing import BinaryIO
 from timon_core.foundation.json_values import read_argument
 from timon_core.rules.board.attachments import MAX_FILE, MB, FileName, NewFile, check_together
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.text import decoded
 
 
 def open_input(path: str) -> BinaryIO:
     """`-` is standard input, which stays open."""
     return open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-")
+
+
+def read_text(path: str, longest: int) -> str:
+    """`-` is standard input. Stops at more bytes than `longest` characters can take."""
+    source = "Standard input" if path == "-" else f"The file {show(path)}"
+    most = 4 * (longest + 1)
+    try:
+        with open_input(path) as stream:
+            content = stream.read(most + 1)
+    except OSError as error:
+        cure = "Give the path of a text file, or - for standard input."
+        raise InvalidInput(f"{source} cannot be read: {error.strerror}.", cure) from None
+    if len(content) > most:
+        raise InvalidInput(f"{source} has more than {longest:,} characters.", "Shorten it.")
+    return decoded(source, content)
 
 
 def read_limited(path: str, most: int) -> bytes:

@@ -1,7 +1,6 @@
 """An operation's parameters as flags and bare words, and what was typed as its arguments."""
 
 import argparse
-import io
 import json
 import os
 import re
@@ -15,7 +14,7 @@ import attrs
 from timon_cli.commands import ONE_PROJECT, SHORT_FLAGS
 from timon_cli.current_project import lists_projects, project_parameter
 from timon_cli.errors import UsageError
-from timon_cli.files import open_input, read_attachments
+from timon_cli.files import read_attachments, read_text
 from timon_cli.parser import Options, Parser
 from timon_cli.secret_input import read_pairs, read_value
 from timon_core import InvalidInput
@@ -137,7 +136,7 @@ def arguments_from(options: Options, operation: Operation) -> dict[str, Any]:
     arguments: dict[str, Any] = {}
     for name, parameter in operation.parameters.items():
         if _is_long_text(parameter) and f"{name}_file" in options:
-            arguments[name] = _read_text(options[f"{name}_file"])
+            arguments[name] = read_text(options[f"{name}_file"], _LONG_TEXT)
         elif is_concealed(parameter.hint) and (parameter.required or f"{name}_stdin" in options):
             arguments[name] = read_value(name.capitalize())
         elif name in options and parameter.hint == Pairs:
@@ -180,18 +179,6 @@ def _value(word: Any, hint: Any) -> Any:
         except (OSError, RuntimeError):  # The current folder is gone, or links go in a circle.
             return word
     return word
-
-
-def _read_text(path: str) -> str:
-    source = "Standard input" if path == "-" else f"The file {show(path)}"
-    try:
-        with io.TextIOWrapper(open_input(path), encoding="utf-8-sig") as stream:
-            return stream.read(_LONG_TEXT + 1)  # Enough for the core to refuse an endless one.
-    except OSError as error:
-        cure = "Give the path of a text file, or - for standard input."
-        raise InvalidInput(f"{source} cannot be read: {error.strerror}.", cure) from None
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{source} is not UTF-8 text.", "Save it as UTF-8.") from None
 
 
 def _flag(name: str) -> str:

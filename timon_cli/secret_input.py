@@ -1,12 +1,16 @@
 """Secrets come from standard input: any user of the machine can read a command line."""
 
+import io
 import re
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import BinaryIO
 
 from timon_core import InvalidInput
+from timon_core.rules.text import decoded
 
-_MOST = 100_000  # Characters. Enough for the core to refuse an endless stream.
+_MOST = 1_000_000  # Bytes.
 
 
 def read_value(label: str, *, one_line: bool = False) -> str:
@@ -17,13 +21,19 @@ def read_value(label: str, *, one_line: bool = False) -> str:
             return getpass(f"{label} (not shown): ")
         except EOFError:
             return ""
-    stream = sys.stdin.buffer
-    try:
-        text = (stream.readline(_MOST) if one_line else stream.read(_MOST)).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InvalidInput("Standard input is not UTF-8 text.", "Save it as UTF-8.") from None
+    stream = _piped(sys.stdin.buffer)
+    text = stream.readline() if one_line else stream.read()
     # The end of a single line is `echo`'s or an editor's. A key file needs its own.
-    return line if "\n" not in (line := text.rstrip("\r\n")) else text.replace("\r\n", "\n")
+    return line if "\n" not in (line := text.rstrip("\n")) else text
+
+
+@lru_cache(1)
+def _piped(stream: BinaryIO) -> io.StringIO:
+    """Read once and whole, since only its start says how its later lines are encoded."""
+    content = stream.read(_MOST + 1)
+    if len(content) > _MOST:
+        raise InvalidInput(f"Standard input has more than {_MOST:,} bytes.", "Pipe only the value.")
+    return io.StringIO(decoded("Standard input", content))
 
 
 def read_pairs(words: Sequence[str]) -> dict[str, str]:

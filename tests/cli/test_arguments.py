@@ -66,7 +66,7 @@ def test_a_dash_reads_standard_input(cli, acme, spawn):
     ],
 )
 def test_bad_input_names_the_value_and_the_cure(cli, acme, timon, tmp_path, words, value, cure):
-    (tmp_path / "16.md").write_text("Café", "utf-16")
+    (tmp_path / "16.md").write_text("Café", "utf-16-le")
     (tmp_path / "big.md").write_text("x" * 2_000_000)
     Repo(tmp_path).git("init", "-q", "unborn")
     before = timon.events.list()

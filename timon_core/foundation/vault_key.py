@@ -5,7 +5,8 @@ import os
 from typing import TYPE_CHECKING
 
 from timon_core.foundation.home import Home
-from timon_core.rules.errors import Unavailable
+from timon_core.rules.errors import InvalidInput, Unavailable
+from timon_core.rules.text import decoded
 
 if TYPE_CHECKING:
     from cryptography.fernet import MultiFernet
@@ -18,12 +19,13 @@ def read(home: Home) -> "MultiFernet":
     from cryptography.fernet import Fernet, MultiFernet
 
     try:
-        return MultiFernet(map(Fernet, home.key.read_text("utf-8-sig").split()))
+        keys = decoded(str(home.key), home.key.read_bytes()).split()
+        return MultiFernet(map(Fernet, keys))
     except OSError as error:
         raise Unavailable(
             f"The vault's key {home.key} cannot be read: {error.strerror}.", PUT_IT_BACK
         ) from None
-    except ValueError:
+    except (ValueError, InvalidInput):
         raise Unavailable(
             f"{home.key} does not hold the vault's key.",
             "Restore it from a backup, or delete it and store the values again.",

@@ -205,7 +205,7 @@ def test_date_in_a_file_is_text(timon):
     ("content", "message"),
     [
         (YAML.replace("Café", "{{input.a}}").encode(), "needs quotes"),
-        (YAML.encode("utf-16"), "not UTF-8"),
+        (YAML.encode("utf-16-le"), "not UTF-8"),
         (b"", "holds no workflow"),
         (b"#" * 2_000_001, "more than 2,000,000 bytes"),
     ],

@@ -197,8 +197,8 @@ def test_links_that_are_only_implied_give_way_to_stated_ones():
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        ("Title\nTea\nCafé\n".encode("cp1252"), "Line 3 of 'file' is not UTF-8"),
-        ("Title\nTea\n".encode("utf-16"), "not UTF-8"),
+        ("Title\nTea\nCafé\n".encode("cp1252"), "'file' is not UTF-8 text, in line 3"),
+        ("Title\nTea\n".encode("utf-16-le"), "not UTF-8"),
         (b"Id,Wish\n1,Tea\n", "a column Title"),
         (b"Id,Wish,Status\n1,Tea,To do\n2,Milk,Done\n", "a column Title"),
         (b"Summary,Issue key\nTea,S-1\nExported today,\n", "Row 3 has no id"),

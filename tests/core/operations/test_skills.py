@@ -20,12 +20,14 @@ def save(folder, content):
 
 def test_skill_is_a_folder_in_the_home_whoever_made_it(timon, home):
     save(home / "skills/by-hand", b"\xef\xbb\xbf---\r\ndescription: Mine\r\n---\r\nDo it.\r\n")
-    save(home / "skills/broken", "Do it.".encode("utf-16"))
+    save(home / "skills/broken", "Voilà.".encode("cp1252"))
+    save(home / "skills/wide", "---\r\ndescription: Café\r\n---\r\nDo it.".encode("utf-16"))
     timon.skills.put("style", content="Be brief.\n", description="How to write")
 
     skills = {skill.id: skill for skill in timon.skills.list().items}
 
     assert (skills["by-hand"].description, skills["style"].description) == ("Mine", "How to write")
+    assert skills["wide"].description == "Café"
     assert "is not UTF-8" in skills["broken"].problem
     assert skills["timon-task"].product
     assert timon.skills.get("style").content == (home / "skills/style/SKILL.md").read_text()

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from timon_core.rules.errors import InvalidInput
+from timon_core.rules.text import decoded
+
 # A string, which stays. Or else a comment, or a comma before a closing bracket.
 _STRING = r'("(?:[^"\\]|\\.)*")'
 _COMMENTS = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -16,16 +19,16 @@ _LAST_COMMAS = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
 def read(file: Path) -> dict[str, Any]:
     """TOML or JSON, by the file's name."""
     try:
-        text = file.read_text("utf-8-sig")
+        text = decoded(str(file), file.read_bytes())
         return tomllib.loads(text) if file.suffix == ".toml" else table(json.loads(text))
-    except (OSError, ValueError):
+    except (OSError, ValueError, InvalidInput):
         return {}
 
 
 def read_commented(file: Path) -> dict[str, Any]:
     try:
-        return commented_json(file.read_text("utf-8-sig"))
-    except (OSError, ValueError):
+        return commented_json(decoded(str(file), file.read_bytes()))
+    except (OSError, ValueError, InvalidInput):
         return {}
 
 

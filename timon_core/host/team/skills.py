@@ -11,6 +11,7 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import InvalidInput, NotFound, Unavailable, show
 from timon_core.rules.team import skills as rules
 from timon_core.rules.team.skills import Skill
+from timon_core.rules.text import decoded
 
 _SHIPPED = Path(__file__).parents[2] / "skills"
 _FILE = "SKILL.md"
@@ -38,12 +39,10 @@ class SkillFolder:
         try:
             if not file.is_file() or file.stat().st_size > 4 * _LONGEST:
                 return evolve(skill, problem=f"{file} is not a file of at most 4 MB.")
-            skill = evolve(skill, content=file.read_text("utf-8-sig"))
+            skill = evolve(skill, content=decoded(str(file), file.read_bytes()))
             description, tools = rules.front_matter(skill.content or "")
         except OSError as error:
             return evolve(skill, problem=f"{file} cannot be read: {error.strerror}.")
-        except UnicodeDecodeError:
-            return evolve(skill, problem=f"{file} is not UTF-8 text.")
         except InvalidInput as error:
             return evolve(skill, problem=str(error))
         return evolve(skill, description=description, allowed_tools=tools)

@@ -1,16 +1,17 @@
 """The commands that a project's agents may run."""
 
-import contextlib
 from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.host.delivery.git.commands import git_is_installed
+from timon_core.host.files import read_limited
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.team.commands import repository_grants, suggested_grants
 from timon_core.rules.team.commands.repository_grants import Permissions
 from timon_core.rules.team.commands.suggested_grants import Suggestion
+from timon_core.rules.text import decoded
 from timon_core.rules.values import Slug
 from timon_core.store.team.projects import ProjectRow, in_project, project_named
 
@@ -53,10 +54,9 @@ def suggestion_for(project: ProjectRow) -> Suggestion:
         above = cwd.parents[: project.prefix.count("/")]
         for name in suggested_grants.FILES:
             for folder in (cwd,) if name == "Makefile" else (cwd, *above):
-                with contextlib.suppress(OSError):
-                    if name not in files and (folder / name).is_file():
-                        with (folder / name).open(encoding="utf-8-sig", errors="replace") as file:
-                            files[name] = file.read(_MOST_READ)
+                content = None if name in files else read_limited(folder / name, _MOST_READ)
+                if content is not None:
+                    files[name] = decoded(name, content, lossy=True)
     return suggested_grants.suggest(
         files, slug=project.slug, check=project.check, allow=project.allow, setup=project.setup
     )

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.lazy import frozen
+from timon_core.rules.text import decoded
 from timon_core.rules.values import Between
 
 Days = Annotated[int, Between(1, 366)]
@@ -50,8 +51,11 @@ def appointments(source: str, content: bytes, start: datetime, end: datetime) ->
     import recurring_ical_events
     from icalendar import Calendar as Parsed
 
+    # Nobody can save a feed anew, so a bad letter must not hide its appointments.
+    text = decoded(source, content, lossy=True)
     try:
-        calendars = Parsed.from_ical(content, multiple=True)
+        # As bytes, since the library would open a text that names a file.
+        calendars = Parsed.from_ical(text.encode(), multiple=True)
         if not calendars:
             raise ValueError("it is empty")
         events = []

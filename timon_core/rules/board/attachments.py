@@ -7,6 +7,7 @@ from typing import Annotated
 
 from timon_core.rules.errors import Conflict, InvalidInput, show
 from timon_core.rules.lazy import frozen
+from timon_core.rules.text import decoded
 from timon_core.rules.values import AtMost, Text
 
 MB = 1 << 20
@@ -139,9 +140,7 @@ def _members(content: bytes) -> list[str]:
 
 
 def _is_plain_text(content: bytes) -> bool:
-    # Windows saves text as UTF-16, whose NUL bytes would pass for binary.
-    wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
-    start = content[:65536].decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    start = decoded("The file", content[:65536], lossy=True)
     return "\0" not in start and _ACTIVE.match(start) is None
 
 

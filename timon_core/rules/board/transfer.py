@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from timon_core.rules.lazy import frozen
+from timon_core.rules.text import decoded
 
 Format = Literal["backlog.md", "task-master", "beads", "github", "csv", "checklist", "timon"]
 Destination = Literal["tasks", "ideas"]
@@ -53,7 +54,7 @@ class Export:
 
 def is_export(content: bytes) -> bool:
     """By its first bytes. An export has no limit of size: whatever went out must come back."""
-    return f'"{EXPORT_MARK}"'.encode() in content[:100]
+    return f'"{EXPORT_MARK}"' in decoded("The file", content[:200], lossy=True)[:100]
 
 
 def series_name(project: str, taken: set[str]) -> str:

@@ -1,8 +1,9 @@
 """What only an island holds, and the widget of a plugin."""
 
-from timon_core import InvalidInput, NotFound, Timon
+from timon_core import NotFound, Timon
 from timon_core.foundation.json_values import to_json
 from timon_core.rules.errors import show
+from timon_core.rules.text import decoded
 from timon_http.web.view import Names
 
 
@@ -11,10 +12,7 @@ def terminal(timon: Timon, *, project: str = "") -> Names:
 
 
 def file(timon: Timon, *, project: str = "", path: str = "") -> Names:
-    try:
-        text = timon.files.read(project, path=path).content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{show(path)} is not UTF-8 text.", "Open it in an editor.") from None
+    text = decoded(show(path), timon.files.read(project, path=path).content)
     return {"path": path, "text": text, "lines": text.removesuffix("\n").count("\n") + 1}
 
 

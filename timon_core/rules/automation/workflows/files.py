@@ -7,6 +7,7 @@ import yaml
 
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.json_objects import check_plain
+from timon_core.rules.text import decoded
 
 LARGEST = 2_000_000  # Bytes.
 _ABOUT = ("slug", "description", "project")
@@ -34,11 +35,9 @@ def read_file(name: str, content: bytes) -> dict[str, Any]:
     """Gives the arguments of `workflows.create`, which judges them."""
     if len(content) > LARGEST:
         raise InvalidInput(f"{show(name)} has more than {LARGEST:,} bytes.", "Shorten its texts.")
+    text = decoded(show(name), content)
     try:
-        text = content.decode("utf-8-sig")
         data = json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, _Loader)
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{show(name)} is not UTF-8 text.", "Save it as UTF-8.") from None
     # PyYAML lets Python's own errors through, as for `!!bool maybe`.
     except (ValueError, LookupError, OverflowError, RecursionError, yaml.YAMLError) as error:
         raise InvalidInput(

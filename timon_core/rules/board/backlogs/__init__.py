@@ -10,11 +10,12 @@ from timon_core.rules.board.backlogs import (
     spreadsheet,
     task_master,
 )
-from timon_core.rules.board.backlogs.decoding import json_values, text_of
+from timon_core.rules.board.backlogs.decoding import json_values
 from timon_core.rules.board.backlogs.items import Backlog
 from timon_core.rules.board.backlogs.limits import check_size
 from timon_core.rules.board.transfer import EXPORT_MARK, is_export
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.text import decoded
 
 
 def read(name: str, content: bytes) -> Backlog | dict[str, Any]:
@@ -23,7 +24,7 @@ def read(name: str, content: bytes) -> Backlog | dict[str, Any]:
         check_size(name, len(content))
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return backlog_md.read_archive(name, content)
-    text = text_of(name, content)
+    text = decoded(show(name), content)
     if not text.strip():
         raise InvalidInput(f"{show(name)} is empty.", "See whether its export has failed.")
     start = "".join(text.lstrip()[:100].split())

@@ -7,11 +7,12 @@ from pathlib import PurePosixPath
 
 import yaml
 
-from timon_core.rules.board.backlogs.decoding import Fields, text_of
+from timon_core.rules.board.backlogs.decoding import Fields
 from timon_core.rules.board.backlogs.items import Backlog, Item
 from timon_core.rules.board.backlogs.limits import check_size, within_limit
 from timon_core.rules.board.transfer import TASK_FOLDERS
 from timon_core.rules.errors import InvalidInput, show
+from timon_core.rules.text import decoded
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)
 _MARKER = re.compile(r"^<!-- [A-Z_:]+:(?:BEGIN|END) -->[ \t]*\n?", re.MULTILINE)
@@ -36,7 +37,7 @@ def read_archive(name: str, content: bytes) -> Backlog:
             f"{show(name)} holds no Backlog.md task, such as 'tasks/task-1 - Title.md'.",
             "Give the folder `backlog`. Save a workbook as 'CSV UTF-8' first.",
         )
-    return read({path: text_of(path, files[path]) for path in sorted(files, key=_by_number)})
+    return read({path: decoded(show(path), files[path]) for path in sorted(files, key=_by_number)})
 
 
 def read(files: dict[str, str]) -> Backlog:

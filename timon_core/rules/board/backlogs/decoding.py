@@ -1,4 +1,4 @@
-"""Reading a file's text, and the objects of JSON or YAML in it."""
+"""Reading the objects of JSON or YAML in a file's text."""
 
 import json
 import re
@@ -7,18 +7,6 @@ from typing import Any
 from timon_core.rules.errors import InvalidInput, show
 
 _VISIBLE = re.compile(r"\S")
-
-
-def text_of(name: str, content: bytes) -> str:
-    cure = "Save it as UTF-8. In a spreadsheet, that is the type 'CSV UTF-8'."
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"Line {line} of {show(name)} is not UTF-8 text.", cure) from None
-    if "\0" in text:
-        raise InvalidInput(f"{show(name)} is not UTF-8 text: it holds a NUL character.", cure)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def json_values(name: str, text: str) -> list[tuple[int, Any]]:
