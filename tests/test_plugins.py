@@ -102,7 +102,7 @@ def test_operation_reaches_all_four_surfaces(stage, timon, home, site, capsys):
         assert main(["standup", "blocked-tasks", "--project", "acme", "--json"]) == 0
         assert json.loads(capsys.readouterr().out) == expected
         assert main(["--help"]) == 0
-        assert "\n  standup " in capsys.readouterr().out
+        assert "\n  Plugins      standup\n" in capsys.readouterr().out
 
 
 def test_command_says_so_when_its_result_is_empty(timon, home, site, capsys, monkeypatch):

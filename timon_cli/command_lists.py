@@ -9,7 +9,8 @@ from timon_core.rules.errors import show
 _ABOUT = "Timon runs coding agents from a Kanban and lands their work."
 _EVERYWHERE = """\
 `timon` alone shows how things stand, and `timon --version` the release.
-Every command takes --help, and --json for scripts."""
+Every command takes --help, and --json for scripts.
+`timon --help --all` lists them all, with a line about each."""
 _SYNONYMS = (
     ("delete", "remove", "rm", "revoke"),
     ("create", "add", "put", "new"),
@@ -21,12 +22,47 @@ _SYNONYMS = (
 
 def overview(group: str) -> str:
     """The help of a group of commands. The empty group holds them all."""
-    rows = {word: summary(f"{group} {word}".strip()) for word in words_after(group)}
+    if not group:
+        return _front_page()
+    rows = {word: summary(f"{group} {word}") for word in words_after(group)}
+    return f"usage: timon {group} COMMAND ...\n\n{_table(rows)}"
+
+
+def everything(group: str) -> str:
+    """A line for each command, however deep, to read or to search."""
+    names = sorted({*PROGRAMS, *with_plugins()})
+    return _table({name: summary(name) for name in names if name.startswith(f"{group} ".lstrip())})
+
+
+def _front_page() -> str:
+    from textwrap import fill
+
+    from timon_cli.command_groups import EVERYDAY, GROUPS
+
+    known = words_after("")
+    everyday = {name: text for name, text in EVERYDAY.items() if name.split()[0] in known}
+    groups = {name: words.split() for name, words in GROUPS.items()}
+    own = {name.split()[0] for name in (*PROGRAMS, *COMMANDS)}
+    groups["Plugins"] = [word for word in known if word not in own]
+    width = max(map(len, [*everyday, *groups]))
+    others = "\n".join(
+        fill(
+            ", ".join(words),
+            width=80,
+            initial_indent=f"  {name:{width}}  ",
+            subsequent_indent=" " * (width + 4),
+            break_on_hyphens=False,
+        )
+        for name, words in groups.items()
+        if words
+    )
+    parts = f"Everyday commands:\n{_table(everyday)}", f"More commands:\n{others}"
+    return "\n\n".join(["usage: timon COMMAND ...", _ABOUT, *parts, _EVERYWHERE])
+
+
+def _table(rows: dict[str, str]) -> str:
     width = max(map(len, rows))
-    table = "\n".join(f"  {word:{width}}  {summary}" for word, summary in rows.items())
-    if group:
-        return f"usage: timon {group} COMMAND ...\n\n{table}"
-    return f"usage: timon COMMAND ...\n\n{_ABOUT}\n\n{table}\n\n{_EVERYWHERE}"
+    return "\n".join(f"  {name:{width}}  {text}" for name, text in rows.items())
 
 
 def unknown(group: str, rest: list[str]) -> UsageError:

@@ -344,6 +344,9 @@ OWN_WORDS = {
 # Flags that are shorter than their parameter's name, which works too.
 SHORT_FLAGS = {"files": "file", "hosts": "host", "headers": "header", "todo_id": "todo"}
 
+# The required parameter that may be typed without its flag.
+BARE_WORD = {"tasks.create": "title"}
+
 # In a project's folder these still mean the whole board, so that `resume` undoes `stop` and the
 # audit log shows accounts and tokens, which belong to no project.
 BOARD_WIDE = {"queue.pause", "queue.resume", "missions.stop_scope", "audit.list"}

@@ -32,6 +32,8 @@ def prepare(words: list[str], *, as_json: bool) -> Callable[[], int]:
 
     command = command_named(name)
     if command is None:
+        if wants_help and set(rest) - _HELP == {"--all"}:
+            return partial(_print, command_lists.everything(name))
         if rest and rest[0] in _HELP:
             return partial(_print, command_lists.overview(name))
         raise command_lists.unknown(name, rest)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import attrs
 
-from timon_cli.commands import ONE_PROJECT, SHORT_FLAGS
+from timon_cli.commands import BARE_WORD, ONE_PROJECT, SHORT_FLAGS
 from timon_cli.current_project import lists_projects, project_parameter
 from timon_cli.errors import UsageError
 from timon_cli.files import read_attachments, read_text
@@ -41,6 +41,8 @@ def add_flags(parser: Parser, operation: Operation) -> None:
             parser.suggest(parameter.name, get_args(hint))
         if parameter.positional:
             _add_word(parser, parameter, optional=parameter is from_folder)
+        elif parameter.name == BARE_WORD.get(operation.name):
+            parser.add_word_or_flag(parameter.name, _help(parameter))
         elif parameter is from_folder:
             _add_project(parser, parameter, operation)
         else:

@@ -9,6 +9,8 @@ from timon_core.rules.errors import show
 
 Options = dict[str, Any]
 
+_BARE = "bare_word"
+
 
 class Parser(argparse.ArgumentParser):
     """Reads one command. An option that was not typed is left out, so the core's default holds."""
@@ -23,6 +25,13 @@ class Parser(argparse.ArgumentParser):
             epilog="--json prints the result as JSON, and nothing else.",
         )
         self._values: dict[str, Sequence[str]] = {}
+        self._either_way: str | None = None
+
+    def add_word_or_flag(self, name: str, doc: str) -> None:
+        """A required value, which may be typed bare or after its flag."""
+        self._either_way = name
+        self.add_argument(_BARE, nargs="?", metavar=name.upper(), help=f"{doc} Required.")
+        self.add_argument(f"--{name}", help=f"The same as a flag, in place of {name.upper()}.")
 
     def suggest(self, name: str, values: Sequence[str]) -> None:
         """Values to complete. Unlike with `choices`, it is for the core to refuse others."""
@@ -53,14 +62,32 @@ class Parser(argparse.ArgumentParser):
                 f"`{self.prog}`: it does not take {show(unknown[0])}.",
                 f"Put quotes round text that has spaces, or see `{self.prog} --help`.",
             )
+        given, name = vars(options), self._either_way
         if unknown:
-            self.error(f"it does not take {show(unknown[0])}", unknown[0].partition("=")[0])
-        return vars(options)
+            lacks = name and not given.keys() & {name, _BARE}
+            cure = f" A {name} that starts with a dash goes last, after --." if lacks else ""
+            self.error(f"it does not take {show(unknown[0])}", unknown[0].partition("=")[0], cure)
+        if name:
+            given[name] = self._given_once(name, given.pop(_BARE, None), given.get(name))
+        return given
 
-    def error(self, message: str, word: str = "") -> NoReturn:
+    def error(self, message: str, word: str = "", cure: str = "") -> NoReturn:
         flag = word.startswith("-") and nearest(word, self._option_string_actions)
         hint = f"Did you mean {flag}?" if flag else f"See `{self.prog} --help`."
-        raise UsageError(f"`{self.prog}`: {message}.", hint)
+        raise UsageError(f"`{self.prog}`: {message}.", hint + cure)
+
+    def _given_once(self, name: str, bare: str | None, flagged: str | None) -> str:
+        if bare is not None and flagged is not None:
+            raise UsageError(
+                f"`{self.prog}`: it has two {name}s, {show(bare)} and --{name} {show(flagged)}.",
+                "Give one of them, with quotes round it if it has spaces.",
+            )
+        if (value := flagged if bare is None else bare) is None:
+            raise UsageError(
+                f"`{self.prog}`: it needs a {name}.",
+                f"Give one in quotes, or see `{self.prog} --help`.",
+            )
+        return value
 
     def _attach_values(self, words: list[str]) -> list[str]:
         """argparse would take the value in `--title "-v is broken"` for a flag."""

@@ -80,3 +80,35 @@ def test_bad_input_names_the_value_and_the_cure(cli, acme, timon, tmp_path, word
     assert cure in error["hint"]
     assert plain.err == f"error: {error['message']}\nhint: {error['hint']}\n"
     assert timon.events.list() == before
+
+
+@pytest.mark.parametrize(
+    ("words", "title"),
+    [
+        (["Add a --version flag"], "Add a --version flag"),
+        (["--priority", "4", "Between flags", "--type", "chore"], "Between flags"),
+        (["--priority", "4", "After a flag"], "After a flag"),
+        (["--title", "Flagged"], "Flagged"),
+        (["-v is broken"], "-v is broken"),
+        (["--priority is ignored"], "--priority is ignored"),
+        (["--priority", "4", "--", "--help"], "--help"),
+        (["--", "--json"], "--json"),
+    ],
+)
+def test_a_title_needs_no_flag(cli, acme, words, title):
+    assert cli.json("task", "create", *words)["title"] == title
+
+
+def test_two_titles_are_both_named_and_create_nothing(cli, acme):
+    refused = cli("task", "create", "One", "--title", "Two")
+
+    assert refused.code == 2
+    assert "two titles, 'One' and --title 'Two'" in refused.err.replace('"', "'")
+    assert cli.json("task", "list")["items"] == []
+
+
+def test_flags_and_values_complete_after_a_bare_title(cli):
+    line = "completion", "bash", "--", "timon", "task", "create", "'Add paging'"
+
+    assert cli.text(*line, "--prio") == "--priority\n"
+    assert cli.text(*line, "--type", "ch") == "chore\n"

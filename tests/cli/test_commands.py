@@ -26,9 +26,7 @@ def test_no_command_hides_another():
 
 def test_help_describes_every_command_and_creates_no_home(cli, home):
     for name in [*COMMANDS, *PROGRAMS]:
-        first, *_ = words = name.split()
-        assert f"usage: timon {name}" in cli.text(*words, "--help")
-        assert f"\n  {first} " in cli.text("--help")
+        assert f"usage: timon {name}" in cli.text(*name.split(), "--help")
     assert "Delete a pending" in cli.text("task", "-h")
     assert "From 1 (someday) to 5" in cli.text("help", "task", "create")
     assert cli.text("--version") == f"timon {version('timon')}\n"
@@ -59,6 +57,9 @@ def test_a_new_command_of_three_words_costs_one_row(cli, monkeypatch):
         ("task list --stauts DONE", "--status"),
         ("task create", "`timon task create --help`"),
         ("task create --title Add a flag", "quotes"),
+        ("task create Add a flag", "quotes"),
+        ("task create One --title Two", "Give one of them"),
+        ("task create --version", "goes last, after --"),
         ("task get 1 2", "`timon task get --help`"),
         ("task update 1 --clear title", "depends_on"),
         ("task update 1 --model m --clear model", "Leave one"),

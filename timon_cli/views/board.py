@@ -53,7 +53,7 @@ def _first_steps(timon: Timon) -> None:
     if projects := timon.projects.list(limit=2).items:
         slug = projects[0].slug if len(projects) == 1 else "SLUG"
         say("There are no tasks yet.")
-        steps = {"Add one": f'timon task create --project {slug} --title "What to do"'}
+        steps = {"Add one": f'timon task create --project {slug} "What to do"'}
     else:
         say("Timon runs coding agents from a Kanban and lands their work.")
         say("There is no project yet.")
@@ -71,7 +71,7 @@ def _next_step(board: QueueStatus) -> str | None:
         if board.engine_running:
             return "Watch it with `timon run`."
         return "Start the work with `timon run --until-idle`."
-    return None if board.waiting else 'Add a task with `timon task create --title "What to do"`.'
+    return None if board.waiting else 'Add a task with `timon task create "What to do"`.'
 
 
 def switched(_: Timon, board: QueueStatus) -> None:

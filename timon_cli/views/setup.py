@@ -34,7 +34,7 @@ def project_created(timon: Timon, project: Project) -> None:
         steps["Try the forge"] = steps.pop("Try the check", f"timon project verify {slug}")
     if command := timon.grants.suggest(slug).command:
         steps["Allow its tools"] = command
-    suggest(steps | {"Add a task": f'timon task create --project {slug} --title "What to do"'})
+    suggest(steps | {"Add a task": f'timon task create --project {slug} "What to do"'})
 
 
 def _destiny(project: Project) -> str:
