@@ -15,6 +15,9 @@ COMMANDS = {
     "board chain": "board.chain",
     "board graph": "board.graph",
     "board plan": "board.plan",
+    "planner draft": "plans.draft",
+    "planner get": "plans.get",
+    "planner create": "plans.create",
     # The machine
     "doctor": "machine.doctor",
     "health": "machine.health",
@@ -368,6 +371,7 @@ class Program(NamedTuple):
 PROGRAMS = {
     "demo": Program("demo.show", "Take three tasks through the pipeline in a sample repository."),
     "chat": Program("chat", "Talk to an agent, and answer what it asks."),
+    "plan": Program("plan", "Have an agent turn a spec into tasks, for you to confirm."),
     "run": Program("run", "Work through the board, and show the progress."),
     "serve": Program("serve", "Run the HTTP server and the engine."),
     "worker": Program("worker", "Offer this machine's agent CLIs to a pool, through Temporal."),

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from timon_core.operations.board.board import Board
     from timon_core.operations.board.budgets import Budgets
     from timon_core.operations.board.ideas import Ideas
+    from timon_core.operations.board.plans import Plans
     from timon_core.operations.board.presets import Presets
     from timon_core.operations.board.queue import Queue
     from timon_core.operations.board.series import Series
@@ -122,6 +123,7 @@ class Timon:
     board: "_Area[Board]" = _Area("board")
     ideas: "_Area[Ideas]" = _Area("board")
     attachments: "_Area[Attachments]" = _Area("board")
+    plans: "_Area[Plans]" = _Area("board")
     series: "_Area[Series]" = _Area("board")
     presets: "_Area[Presets]" = _Area("board")
     budgets: "_Area[Budgets]" = _Area("board")

@@ -42,6 +42,7 @@ from timon_core.rules.board.halts import TakenOver
 from timon_core.rules.board.ideas import Idea, IdeaCount
 from timon_core.rules.board.kanban import Column, Columns, Graph, Neighbour, Tile
 from timon_core.rules.board.model_choice import Pick, Plan, ProjectRole, SeriesChoice
+from timon_core.rules.board.plans import Part, PlanDraft, Planned
 from timon_core.rules.board.presets import Preset, PresetApplied, RoleModel, Skipped
 from timon_core.rules.board.queue import Counts, QueueStatus, RunSummary, Stopped
 from timon_core.rules.board.readiness import Why
@@ -197,6 +198,7 @@ __all__ = [
     "NodeVisit",
     "OnboardingProfile",
     "Page",
+    "Part",
     "Passage",
     "Pick",
     "PipelineDefinition",
@@ -204,6 +206,8 @@ __all__ = [
     "PipelineStep",
     "PipelineTemplate",
     "Plan",
+    "PlanDraft",
+    "Planned",
     "Plugin",
     "Preset",
     "PresetApplied",

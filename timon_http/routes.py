@@ -64,6 +64,9 @@ ROUTES = {
     "GET /api/board/chains/{id}": "board.chain",
     "GET /api/board/graph": "board.graph",
     "GET /api/board/plan": "board.plan",
+    "POST /api/plans/drafts": "plans.draft",
+    "GET /api/plans/drafts/{id}": "plans.get",
+    "POST /api/plans": "plans.create",
     # Ideas
     "GET /api/ideas": "ideas.list",
     "POST /api/ideas": "ideas.add",

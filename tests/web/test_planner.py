@@ -48,6 +48,7 @@ def test_plan_is_launched_from_a_draft_that_outlived_a_reload(stage, ask, chat):
     complex.get_by_label("Coder fallback").select_option("none")
     assert serious_flaws(chat) == []
     chat.get_by_label("Kanban, code-self").check()
+    chat.get_by_label("Leave out Tidy").check()
 
     chat.reload()
 
@@ -56,6 +57,7 @@ def test_plan_is_launched_from_a_draft_that_outlived_a_reload(stage, ask, chat):
     press(chat, "Launch the plan")
     expect(chat.locator("#card-1 > header")).to_contain_text("Kanban, code-self")
     wait_until_no_draft_is_kept(chat)
+    assert {task.title for task in stage.timon.tasks.list().items} == {"Add the flag", "Rewrite"}
     assert chosen(ask()) == {
         (None, "coder", "primary", "quick"),
         ("complex", "coder", "primary", "deep"),

@@ -18,6 +18,14 @@ from timon_core.store.missions.missions import MissionRow
 from timon_core.store.team.agents import AgentRow
 
 
+def dispatch_one(session: Session, id: int) -> None:
+    """For a task that is in no chain."""
+    with session.writing() as tx:
+        live_work, task = LiveWork(tx), TaskRow.find(id=id, status="PENDING")
+        if task and not live_work.wait_of(task):
+            _open_mission(tx, task, live_work.planner)
+
+
 def dispatch(session: Session) -> None:
     with session.writing() as tx:
         while task := (live_work := LiveWork(tx)).next_to_start():

@@ -17,7 +17,8 @@ from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.delivery.worktrees import Worktrees
 from timon_core.rules.access import permissions
 from timon_core.rules.access.events import Event
-from timon_core.rules.board.queue import QueueStatus, RunSummary, is_idle
+from timon_core.rules.board.queue import QueueStatus, RunSummary, goes_on_soon, is_idle
+from timon_core.rules.board.readiness import Why
 from timon_core.rules.delivery.chains import WORTH_RETRYING
 from timon_core.rules.errors import (
     Forbidden,
@@ -89,6 +90,32 @@ class Engine:
                     progress.report(wait=1)
         progress.report()
         return progress.summary(self._queue.status())
+
+    def run_task(self, id: int, *, on_event: Callable[[Event], object] | None = None) -> Why:
+        """See one chore or research task through, and start nothing else. Gives how it stands.
+
+        If another engine is at work, follow that. It returns early at a wait that may be long.
+        """
+        tasks = Tasks(self._port)
+        if (type := tasks.get(id).type) not in ("chore", "research"):
+            raise InvalidInput(f"Task #{id} is a {type} task.", "Run the whole board for it.")
+        progress = _Progress(self._port, self._queue.status().last_event_id, on_event)
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._leave.clear)
+            loop = None
+            while not self._leave.is_set():
+                if loop := loop or self._take(stack, None, afresh=True):
+                    loop.tick_one(id)
+                progress.report()
+                if not goes_on_soon(tasks.why(id), alone=loop is not None):
+                    break
+                if loop:
+                    loop.sleep()
+                elif isinstance(self._port, Session) or self._queue.status().engine_running:
+                    progress.report(wait=1)
+                else:
+                    break
+        return tasks.why(id)
 
     def shutdown(self) -> None:
         """Make `run` return soon. For another thread or a signal handler. Agents keep working."""

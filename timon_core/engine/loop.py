@@ -14,7 +14,7 @@ from timon_core.engine.automation import triggers, workflows
 from timon_core.engine.conversations import conversations, returns
 from timon_core.engine.delivery.gate.merge_queue import work_gate
 from timon_core.engine.delivery.project_watch import ProjectWatch
-from timon_core.engine.dispatch import dispatch
+from timon_core.engine.dispatch import dispatch, dispatch_one
 from timon_core.engine.missions import turn_endings
 from timon_core.engine.next_step import advance
 from timon_core.engine.preflight import check_confinement
@@ -32,6 +32,7 @@ from timon_core.operations.delivery import worktree_lifecycle
 from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import end_run, job_of, supervise
 from timon_core.operations.team import browsers, confinement
+from timon_core.store.board.tasks import TaskRow
 
 # Commits and keepers ring the bell. This catches what cannot: a keeper that was killed.
 _POLL = 2.0  # Seconds.
@@ -126,6 +127,24 @@ class Loop:
         fired |= returns.deliver(self._session)
         fired |= outbox.attend(self._session, self._threads)
         return fired or live_work.is_under_way()
+
+    def tick_one(self, id: int) -> None:
+        """Take just this task further. It is in no chain, and nothing else starts or lands."""
+        busy = self._threads.busy()
+        live_work, _ = self._look()
+        self._collect_ended(live_work, busy)
+        self._book_stopped_turns()
+        with self._session.reading() as tx:
+            live_work, pending = LiveWork(tx), TaskRow.find(id=id, status="PENDING")
+            is_ready = pending is not None and not live_work.wait_of(pending)
+        task, run = live_work.tasks.get(id), live_work.runs.get(id)
+        is_running = run is not None and job_of(self._session.home, run).state() != "new"
+        is_free = not is_running and id not in {*busy, *live_work.stalled, *live_work.without_slot}
+        if is_ready:
+            dispatch_one(self._session, id)
+        elif task and is_free and live_work.is_owed_a_step(task):
+            step = Step(self._session, id, task.attempt, self._url)
+            self._threads.submit(id, partial(advance, step))
 
     def settle(self) -> None:
         """Tick until all that is left is to wait for processes or for time."""

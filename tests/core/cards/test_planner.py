@@ -8,7 +8,7 @@ from timon_core import InvalidInput, NotFound
 PARTS = [
     {"title": "-v is broken", "description": 'It\'s "$HOME" `pwd`\n# Two', "group": "simple"},
     {"title": "Rewrite", "group": "complex", "after": ["-v is broken"]},
-    {"title": "Tidy"},
+    {"title": "Tidy", "acceptance": ["No file is left over."], "after": ["Rewrite"]},
 ]
 
 
@@ -50,6 +50,18 @@ def test_groups_run_on_their_own_models_and_inherit_the_rest(stage, plan):
     assert runs_on(stage, simple.id) == [("quick", "small"), ("deep", None)]
     assert runs_on(stage, complex.id) == [("deep", "large"), ("spare", None)]
     assert runs_on(stage, other.id) == [("quick", "small"), ("spare", None)]
+
+
+def test_answer_creates_the_tasks_as_the_agents_own_and_drops_a_part(stage, mission, plan):
+    reply = plan("full", drop=["Rewrite"])
+
+    first, tidy = map(stage.task, reply.answer["tasks"])
+    assert (tidy.depends_on, reply.answer["commands"]) == ((first.id,), [])
+    assert "- No file is left over." in tidy.description
+    assert "dropped these parts: 'Rewrite'" in reply.message
+    assert stage.query("SELECT DISTINCT launched_by, depth, ceiling FROM task") == stage.query(
+        f"SELECT id, 1, permission_mode FROM mission WHERE id = {mission[0]}"
+    )
 
 
 def test_code_group_lands_through_one_merge(stage, plan):
@@ -133,6 +145,7 @@ def test_bad_plans_and_answers_are_refused(timon, agent, plan):
         ({"models": ["coder=codex:opus"]}, "does not offer"),
         ({"models": ["coder=nothing"]}, "no backend"),
         ({"preset": "None such"}, "no preset"),
+        ({"drop": ["Polish"]}, "no part 'Polish'"),
     ]:
         with pytest.raises((InvalidInput, NotFound), match=fault):
             plan("full", **data)

@@ -12,12 +12,14 @@ from timon_core.engine.step import Step
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.budget_totals import BudgetTotals
+from timon_core.operations.board.plan_drafts import turn_down
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import transcripts
 from timon_core.operations.missions.runs import end_mission, job_of
 from timon_core.rules.board import retries
 from timon_core.rules.board.readiness import headline
 from timon_core.rules.conversations.conversations import MAX_UNATTENDED
+from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team.agents import Backend
 from timon_core.store.board.tasks import TaskRow
@@ -47,6 +49,13 @@ def conduct(step: Step, mission: MissionRow) -> None:
             return
         exit_closes = backend.closes_on_exit and task.type != "review"
         if exit_closes and ending.kind == "finished" and not mission.closed_task:
+            if fault := turn_down(tx, task, ending.answer):
+                transcripts.note_answer(tx, mission, ending.answer)
+                if task.status != "BLOCKED":
+                    task_status.requeue(
+                        tx, task, setback=with_output(f"{fault} It was:", ending.answer)
+                    )
+                return
             mission.change(closed_task=True)
             task_status.finish(tx, task, comment=ending.answer or None)
         transcripts.note_answer(tx, mission, ending.answer)

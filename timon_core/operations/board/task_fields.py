@@ -19,7 +19,7 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.halts import attempt_is_over
 from timon_core.rules.board.tasks import Pipeline, TaskType
-from timon_core.rules.errors import Conflict, InvalidInput
+from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
 from timon_core.rules.team import pools
 from timon_core.store.board.attempts import works_of
 from timon_core.store.board.ideas import idea_numbered
@@ -161,7 +161,7 @@ def _retype(tx: Transaction, task: TaskRow, type: TaskType) -> None:
         task.id,
         (task.type, type),
         task.pipeline,
-        begun=begun or bool(task.chain_id or task.undecided or task.attempt_of),
+        begun=begun or bool(task.chain_id or task.undecided or task.attempt_of or task.planning),
         has_project=task.project_id is not None,
     )
     task_status.change(tx, task, **_type_columns(type, None, task.project()))
@@ -249,6 +249,11 @@ def lineage(tx: Transaction) -> dict[str, object]:
         }
     if (mission := calling_mission(tx.caller)) is None:
         return {}
+    if (own := TaskRow.find("planning", id=[mission.task_id])) and own.planning:
+        raise Forbidden(
+            f"Task #{own.id} drafts a plan, on which a person decides.",
+            "Make it a part of the plan.",
+        )
     attempts = MissionRow.where(MissionRow.task_id == mission.task_id) if mission.task_id else []
     rules.check_launch(mission.depth + 1, sum(each.launched for each in attempts or [mission]))
     mission.change(launched=mission.launched + 1)

@@ -17,6 +17,7 @@ from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.landing import record_landing
 from timon_core.operations.board.landing_race import ahead_of_landing
 from timon_core.operations.board.merge_claims import proven_merge, vouched_merge
+from timon_core.operations.board.plan_drafts import turn_down
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.reverts import open_revert
 from timon_core.operations.board.why import explain
@@ -379,7 +380,12 @@ class Tasks(Area):
             attempt: For a review that compares attempts, the one that it picks.
         """
         with self._session.reading() as tx:
-            _closable(tx, id, verdict, merged_sha)
+            is_plan = _closable(tx, id, verdict, merged_sha).planning is not None
+        if is_plan:
+            with self._session.writing() as tx:
+                fault = turn_down(tx, _closable(tx, id, verdict, merged_sha), comment)
+            if fault:
+                raise fault
         arrival = proven_merge(self._session, id, merged_sha) if merged_sha else None
         with self._session.writing() as tx:
             row = _closable(tx, id, verdict, merged_sha)

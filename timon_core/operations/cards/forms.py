@@ -8,11 +8,11 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.cards import planner
 from timon_core.operations.cards.new_cards import await_answer, own_mission, raise_card, subject_of
+from timon_core.rules.board.plans import Parts, check_parts
 from timon_core.rules.cards import commands
 from timon_core.rules.cards import planner as rules
 from timon_core.rules.cards.cards import LONGEST_WAIT, CardStatus, Patience
 from timon_core.rules.cards.commands import Ruling
-from timon_core.rules.cards.planner import Parts
 from timon_core.rules.cards.questions import Questions, check_asker, check_questions
 from timon_core.rules.values import Line, Slug
 from timon_core.store.cards.cards import CardRow
@@ -57,12 +57,12 @@ class Forms(Area):
     ) -> CardStatus:
         """Open the planner, for Kanban tasks, parallel work or a job in parts, and wait.
 
-        The user chooses how it runs and on which models. You get the commands that set it up.
+        The user chooses how it runs and on which models. Timon then creates any tasks.
 
         Args:
             title: The job, in one line.
-            parts: Each `description` is a whole brief. `group` sorts parts by difficulty, into six
-                groups at most; name no model. `after` names the earlier parts that it needs.
+            parts: Each `description` is a whole brief, and `acceptance` its criteria. `group` sorts
+                by difficulty, into six at most; name no model. `after` names earlier parts.
             project: By default, yours.
             seconds: The longest to wait. A later answer comes as a message.
         """
@@ -70,7 +70,7 @@ class Forms(Area):
         def ask(tx: Transaction) -> CardRow:
             mission = own_mission(tx)
             rules.check_planner(driven=mission.driven)
-            rules.check_parts(parts)
+            check_parts(parts)
             body = planner.form(tx, mission, parts, project)
             return raise_card(tx, "plan", title, body, subject=subject, blocks=True)
 

@@ -1,22 +1,28 @@
 """The planner's form: what it offers, and the plan that its answer makes."""
 
 from collections.abc import Sequence
+from typing import Any, cast
 
+from timon_core.foundation.callers import delegated
 from timon_core.foundation.json_values import read_argument, to_json
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.model_choice import Planner
+from timon_core.operations.board.plans import create_tasks
 from timon_core.operations.board.presets import preset_named
+from timon_core.operations.board.series import set_choice
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.team.agent_choices import chosen_backend
-from timon_core.rules.access.permissions import require_project
+from timon_core.rules.access.escalation import may_choose_backend
+from timon_core.rules.access.permissions import Delegation, require, require_project
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.board import presets
+from timon_core.rules.board import plans, presets
 from timon_core.rules.board.model_choice import NO_FALLBACK
+from timon_core.rules.board.plans import Part
 from timon_core.rules.board.presets import Purpose, RoleModel
 from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.rules.cards import planner, questions
 from timon_core.rules.cards.cards import Choice, Json, Settled
-from timon_core.rules.cards.planner import Columns, Part
+from timon_core.rules.cards.planner import Columns
 from timon_core.rules.errors import InvalidInput, some
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow
@@ -29,7 +35,7 @@ def form(tx: Transaction, mission: MissionRow, parts: Sequence[Part], slug: str 
     return {
         "project": project and project.slug,
         "parts": to_json(list(parts)),
-        "groups": planner.groups_of(parts),
+        "groups": plans.groups_of(parts),
         "roles": {name: mode.roles for name, mode in planner.MODES.items()},
         **_defaults(tx, mission, project),
     }
@@ -66,8 +72,9 @@ class PlanForm(Kind):
         if choice == "cancel":
             return questions.CANCELLED
         answer: planner.Answer = read_argument("data", data, planner.Answer)
-        parts = read_argument("parts", self.card.body["parts"], planner.Parts)
+        parts = read_argument("parts", self.card.body["parts"], plans.Parts)
         planner.check_groups(parts, [group.name for group in answer.groups])
+        plans.check_parts(parts := plans.without(parts, answer.drop))
         if slug := answer.project or self.card.body["project"]:
             require_project(tx.caller, project_named(slug).id)
         elif choice in planner.ON_THE_KANBAN:
@@ -83,12 +90,44 @@ class PlanForm(Kind):
             card_id=self.card.id,
             title=self.card.title,
             parts=parts,
+            dropped=answer.drop,
             mode=choice,
             agent=self.mission.agent().name,
             project=slug,
             columns=columns,
         )
-        return planner.settle(job, menus.skipped)
+        ids = _set_up(tx, self.mission, job) if choice in planner.ON_THE_KANBAN else []
+        return planner.settle(job, menus.skipped, ids)
+
+
+def _set_up(tx: Transaction, mission: MissionRow, job: planner.Job) -> list[int]:
+    """The models are the person's choice. The briefs are the agent's, so its limits hold."""
+    for group, columns in job.columns.items():
+        purposes: dict[Purpose, Sequence[RoleModel]] = {
+            "primary": columns.models,
+            "fallback": columns.fallbacks,
+        }
+        for purpose, column in purposes.items():
+            for each in (each for each in column if each.role != "orchestrator"):
+                set_choice(tx, purpose, job.series, each.role, group, each.backend, each.model)
+    origin = Delegation(
+        name=tx.caller.name,
+        account_id=mission.account_id,
+        ceiling=mission.permission_mode,
+        depth=mission.depth + 1,
+        causes=tuple(mission.causes),
+    )
+    own = Transaction(tx.home, delegated(origin), tx.now)
+    require(own.caller, "kanban:change")
+    require_project(own.caller, project_named(str(job.project)).id)
+    rows = create_tasks(
+        own, job.title, job.parts, str(job.project), cast(Any, job.mode), job.series
+    )
+    for row in rows:
+        row.change(launched_by=mission.id, creator_id=mission.agent_id)
+        if may_choose_backend(own.caller, mission.backend):
+            row.change(creator_backend=mission.backend, creator_model=mission.model)
+    return [row.id for row in rows]
 
 
 class _Menus:

@@ -69,3 +69,11 @@ def is_idle(status: QueueStatus, max_wait: float | None) -> bool:
     if status.next_at is None:
         return True
     return max_wait is not None and (status.next_at - status.at).total_seconds() > max_wait
+
+
+def goes_on_soon(why: Why, *, alone: bool) -> bool:
+    """An engine that runs it `alone` frees no slot and meets no dependency."""
+    others = () if alone else ("capacity", "dependency")
+    return (
+        why.kind in ("ready", "running", "retry", "winding_down", *others) and not why.needs_person
+    )

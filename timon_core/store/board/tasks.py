@@ -56,6 +56,7 @@ class TaskRow(Row):
     by_hand = peewee.BooleanField(default=False)  # They have handed it back.
     undecided = peewee.BooleanField(default=False)  # It has attempts, and none is picked yet.
     attempt_of = peewee.IntegerField(null=True)  # Its chain is one attempt of that head.
+    planning = peewee.TextField(null=True)  # It drafts a plan: asked, sent_back or accepted.
     blocked_by_person = peewee.BooleanField(default=False)
     closed_order = peewee.IntegerField(null=True)  # Set once it and its chain are over.
     released = peewee.BooleanField(default=False)  # Its dependents may start.

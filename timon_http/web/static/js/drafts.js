@@ -34,7 +34,8 @@ function restore() {
     restored.add(form);
     for (const [name, value] of JSON.parse(sessionStorage.getItem(key(form)) ?? "[]")) {
       const control = form.elements.namedItem(name);
-      if (control) fill(control, value);
+      if (control?.type === "checkbox") control.checked = true;
+      else if (control) fill(control, value);
     }
     tell(form, "timon:restored");
   }

@@ -70,5 +70,6 @@ on("timon:calling", ".planner", (form, { target, detail: request }) => {
   if (target !== form) return;
   const { id, choice, project } = request.fields;
   const groups = groupsOf(form).map((group) => ({ name: group.dataset.group, ...columnsOf(group) }));
-  request.fields = { id, choice, data: { ...columnsOf(generalOf(form)), groups, project: project || null } };
+  const drop = [...form.querySelectorAll("[data-part]:checked")].map((box) => box.dataset.part);
+  request.fields = { id, choice, data: { ...columnsOf(generalOf(form)), groups, drop, project: project || null } };
 });
