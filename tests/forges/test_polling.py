@@ -130,3 +130,15 @@ def test_fifty_quiet_pull_requests_cost_under_a_tenth_of_the_limit(
     clock.advance(minutes=1)
     timon.engine.tick()
     assert len(stage.events("task.sent_back")) == 1
+
+
+@on_one_forge
+def test_one_pull_request_that_the_forge_chokes_on_holds_up_no_other(team, stage, site):
+    (first, broken), (second, sound) = team.publish(), team.publish()
+    site.hook = lambda _, path, __: (500, {}, {}) if f"requests/{broken.number}/" in path else None
+    site.review(sound.number, "changes_requested", "Once more.")
+
+    summary = team.run()
+
+    assert (stage.why(first).kind, len(team.repairs(second))) == ("forge_unreachable", 1)
+    assert summary.forges == ()

@@ -10,11 +10,13 @@ from timon_core.engine.forges.look import Look
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.forges import issues as issue_rules
 from timon_core.rules.forges import pulls as rules
-from timon_core.rules.forges.failures import ForgeFailed
+from timon_core.rules.forges.failures import ForgeFailed, ForgeRefused, ServerError
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import entry_of
 from timon_core.store.forges.pulls import PullRow, live_pulls, offered_merge, waiting_merge
 from timon_core.store.team.projects import paused
+
+_SERVER_ERRORS = 3  # In one poll. From then on the forge counts as down.
 
 
 class Poll:
@@ -23,11 +25,14 @@ class Poll:
     def __init__(self, look: Look) -> None:
         self._look = look
         self._refusals: list[TimonError] = []
+        self._server_errors = 0
 
     def run(self) -> TimonError | None:
         look, project = self._look, self._look.project
-        with self._alone():
+        try:
             self._read_issues()
+        except ForgeRefused as refusal:
+            self._refusals.append(refusal)
         with look.session.reading():
             rows = live_pulls(project.id)
         stamps = look.forge.open_pulls() if rows else {}
@@ -44,6 +49,11 @@ class Poll:
     def _alone(self) -> Iterator[None]:
         try:
             yield
+        except ServerError as error:
+            self._server_errors += 1
+            if error.seconds or self._server_errors >= _SERVER_ERRORS:
+                raise
+            self._refusals.append(error)
         except (ForgeFailed, StorageFailed):
             raise
         except TimonError as refusal:
@@ -76,11 +86,15 @@ class Poll:
         with self._alone():
             pulls.attend(look, row)
         with look.session.writing() as tx:
-            merge = waiting_merge(row)
-            if merge and self._refusals[earlier:]:  # Then it is this chain's wait, not the forge's.
-                refusal = self._refusals.pop()
+            merge, refusal = waiting_merge(row), next(iter(self._refusals[earlier:]), None)
+            may_pass = isinstance(refusal, ServerError)
+            if merge and refusal:  # Then it is this chain's wait, not the forge's.
+                self._refusals.pop()
                 cause = refusal.message, refusal.hint
-                reword(tx, merge, rules.failed(merge.head_id, *cause, needs_person=True))
+                reword(tx, merge, rules.failed(merge.head_id, *cause, needs_person=not may_pass))
+            if may_pass:
+                row.change(look_at=None)
+                return
             is_busy = merge is not None and entry_of(merge.id).hold_kind == "forge_busy"
             changed_at = tx.now if is_new else row.changed_at
             look_at = tx.now + rules.gap(abs(tx.now - changed_at), is_busy=is_busy)

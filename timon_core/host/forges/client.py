@@ -148,10 +148,12 @@ class Client:
         except ValueError:
             raise self._outage("its reply is not JSON") from None
 
-    def _outage(self, cause: str, seconds: float = 0) -> ForgeFailed:
+    def _outage(
+        self, cause: str, seconds: float = 0, kind: type[ForgeFailed] = ForgeFailed
+    ) -> ForgeFailed:
         message = f"{self._place.name} at {self._place.url} does not answer: {self._scrub(cause)}."
         hint = f"Check the network and --forge-url. {_BY_ITSELF}"
-        return ForgeFailed("outage", message, hint, seconds)
+        return kind("outage", message, hint, seconds)
 
     def _error(self, what: str, response: httpx2.Response, text: str) -> Exception:
         place, status, headers = self._place, response.status_code, response.headers
@@ -164,7 +166,7 @@ class Client:
             message = f"{place.name} at {place.url} refuses the token from {self._source}: {said}."
             return ForgeFailed("token", message, f"It may have expired: renew it. {_BY_ITSELF}")
         if status >= 500:
-            return self._outage(f"{status} {response.reason_phrase}", seconds)
+            return self._outage(f"{status} {response.reason_phrase}", seconds, failures.ServerError)
         hint = f"Check --forge-url, --forge-repo and the rights of the token from {self._source}."
         return ForgeRefused(
             status, said, f"{place.name} answers {what} with {status}: {said}.", hint

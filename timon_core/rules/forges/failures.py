@@ -35,6 +35,10 @@ class ForgeFailed(Unavailable):
         self.cause, self.seconds = cause, seconds
 
 
+class ServerError(ForgeFailed):
+    """It may be of the whole forge, or of just the thing that was asked for."""
+
+
 class ForgeRefused(Unavailable):
     """The forge will not do this one thing. `said` is its own explanation."""
 
