@@ -8,18 +8,16 @@ from typing import Any
 from timon_cli import layout
 from timon_cli.current_project import project_here
 from timon_cli.errors import UsageError
-from timon_cli.files import open_input
+from timon_cli.files import read_text
 from timon_cli.parser import Options, Parser
 from timon_cli.plan_editing import decide
 from timon_cli.progress import warnings_as_lines
 from timon_cli.terminal import note, say_json
 from timon_cli.views import plans as views
-from timon_core import Conflict, InvalidInput, Timon
+from timon_core import Conflict, Timon
 from timon_core.foundation.json_values import to_json
 from timon_core.records import Event, PlanDraft
-from timon_core.rules.board.backlogs.decoding import text_of
 from timon_core.rules.board.plans import LONGEST_SPEC, Outline
-from timon_core.rules.errors import show
 
 _OF_THE_DRAFT = ("project", "backend", "model")
 _TOLD = ("task.started", "task.failed", "task.deferred", "task.reminded", "plan.sent_back")
@@ -45,7 +43,7 @@ def execute(options: Options, *, as_json: bool) -> int:
             "A plan comes from a spec or from a draft.", "Give FILE, or --from ID alone."
         )
     if "file" in options:
-        asked["spec"] = _read(options["file"])
+        asked["spec"] = read_text(options["file"], LONGEST_SPEC)
     asks = not options.keys() & {"yes", "dry_run"}
     if asks and (as_json or not _take_terminal()):  # Before anything is spent.
         raise UsageError("Nobody is here to confirm the plan.", "Give --yes or --dry-run.")
@@ -66,22 +64,6 @@ def execute(options: Options, *, as_json: bool) -> int:
         )
         say_json(to_json(made)) if as_json else views.created(timon, made)
     return 0
-
-
-def _read(path: str) -> str:
-    try:
-        with open_input(path) as stream:
-            content = stream.read(4 * LONGEST_SPEC + 1)
-    except OSError as error:
-        raise InvalidInput(
-            f"{show(path)} cannot be read: {error.strerror}.", "Give the path of the spec."
-        ) from None
-    if len(content) > 4 * LONGEST_SPEC:
-        raise InvalidInput(
-            f"{show(path)} has more than the {LONGEST_SPEC:,} characters of a spec.",
-            "Plan one part of it at a time.",
-        )
-    return text_of(path, content)
 
 
 def _take_terminal() -> bool:
