@@ -17,7 +17,7 @@ EVERYDAY = {
 }
 
 GROUPS = {
-    "Board": "board pause resume stop import export project-todo series attachment",
+    "Board": "board pause resume stop import export project-todo planner series attachment",
     "Spending": "usage budget scorecard",
     "Projects": "project workspace worktree browser index",
     "Agents": "agent backend preset skill mcp-server worker",
