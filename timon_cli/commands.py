@@ -90,6 +90,7 @@ COMMANDS = {
     "budget day set": "budgets.day_set",
     # Projects
     "project create": "projects.create",
+    "project guess": "projects.guess",
     "project list": "projects.list",
     "project get": "projects.get",
     "project find": "projects.find",
@@ -369,6 +370,7 @@ class Program(NamedTuple):
 
 
 PROGRAMS = {
+    "init": Program("init.command", "Make the repository that you are in a project, and try it."),
     "demo": Program("demo.show", "Take three tasks through the pipeline in a sample repository."),
     "chat": Program("chat", "Talk to an agent, and answer what it asks."),
     "plan": Program("plan", "Have an agent turn a spec into tasks, for you to confirm."),

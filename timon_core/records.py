@@ -100,6 +100,7 @@ from timon_core.rules.team.commands.missing_grants import Refusal
 from timon_core.rules.team.commands.suggested_grants import Suggestion
 from timon_core.rules.team.confinement.denials import Denial
 from timon_core.rules.team.doctor import Checkup, Finding
+from timon_core.rules.team.guesses.guess import Guess, Guesses
 from timon_core.rules.team.identity import IdentityDoc
 from timon_core.rules.team.mcp_servers import McpServer
 from timon_core.rules.team.pools import Worker
@@ -165,6 +166,8 @@ __all__ = [
     "Gauge",
     "GitCredential",
     "Graph",
+    "Guess",
+    "Guesses",
     "HeldPair",
     "Hit",
     "Idea",

@@ -127,6 +127,7 @@ ROUTES = {
     "PATCH /api/projects/{slug}": "projects.update",
     "POST /api/projects/{slug}/verify": "projects.verify",
     "GET /api/projects/{slug}/suggested-grants": "grants.suggest",
+    "POST /api/project-guesses": "projects.guess",
     "GET /api/project-lookup": "projects.find",  # Under /api/projects it could hide a slug.
     "GET /api/projects/{slug}/roles": "roles.list",
     "PATCH /api/projects/{slug}/roles/{type}": "roles.set",

@@ -22,6 +22,8 @@ CASES = [
     refused("not_found", "projects.get", slug="nope"),
     ok("projects.find", cwd=REPO),
     refused("not_found", "projects.find", cwd="/"),
+    ok("projects.guess", cwd=REPO),
+    refused("invalid_input", "projects.guess", cwd=REPO, base="nope"),
     ok("projects.list", limit=1),
     refused("invalid_input", "projects.list", limit=0),
     ok("projects.update", slug="beta", setup="true", copy=None),

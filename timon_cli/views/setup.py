@@ -10,7 +10,7 @@ from timon_cli.terminal import Styled, say
 
 if TYPE_CHECKING:
     from timon_core import Timon
-    from timon_core.records import Plugin, Project, Setting, Suggestion, Verification
+    from timon_core.records import Plugin, Project, Setting, Suggestion, Trial, Verification
     from timon_core.rules.values import Page
 
 
@@ -55,17 +55,21 @@ def suggestion(_: Timon, result: Suggestion) -> None:
 
 def verification(_: Timon, result: Verification) -> None:
     width = max(len(step.name) for step in result.steps)
-    margin = " " * (width + 10)
     for step in result.steps:
-        mark = f"{'ok' if step.ok else 'FAILED':6}  {step.name:{width}}  "
-        layout.paragraph(step.detail, lead=Styled(mark, "green" if step.ok else "red"))
-        if step.output.strip():
-            layout.quoted(step.output, "  | ")
-        if step.hint:
-            layout.paragraph(step.hint, lead=margin)
-        for denial in step.denied:
-            if denial.reason not in (step.hint or ""):
-                layout.paragraph(f"{denial.reason} {denial.hint}", lead=margin, style="yellow")
+        trial(step, width)
+
+
+def trial(step: Trial, width: int) -> None:
+    margin = " " * (width + 10)
+    mark = f"{'ok' if step.ok else 'FAILED':6}  {step.name:{width}}  "
+    layout.paragraph(step.detail, lead=Styled(mark, "green" if step.ok else "red"))
+    if step.output.strip():
+        layout.quoted(step.output, "  | ")
+    if step.hint:
+        layout.paragraph(step.hint, lead=margin)
+    for denial in step.denied:
+        if denial.reason not in (step.hint or ""):
+            layout.paragraph(f"{denial.reason} {denial.hint}", lead=margin, style="yellow")
 
 
 def setting_changed(_: Timon, setting: Setting) -> None:

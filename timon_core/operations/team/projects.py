@@ -14,6 +14,7 @@ from timon_core.rules.delivery.guards.flags import Approval
 from timon_core.rules.delivery.remotes import LandingMode, Remote
 from timon_core.rules.errors import Conflict, NotFound, show
 from timon_core.rules.forges.places import ForgeKind, ForgeRepo, ForgeUrl, IssueLabel
+from timon_core.rules.team.guesses.guess import Guesses
 from timon_core.rules.team.projects import (
     Branch,
     Globs,
@@ -164,6 +165,18 @@ class Projects(Area):
         project_fields.check_place(self._session, place)
         fields = forge_fields.completed(fields, ProjectRow(), place.get("git_dir"))
         return self._register(slug, fields=fields, place=place, idempotency_key=idempotency_key)
+
+    @staged("agents:privileged-config", people_only=True)
+    def guess(self, *, cwd: Folder, base: Branch | None = None) -> Guesses:
+        """Show what `timon init` would propose for a repository, and why. It registers nothing.
+
+        Args:
+            cwd: A folder in the repository, on the machine that runs Timon.
+            base: The branch whose files and history to go by. By default, that is guessed too.
+        """
+        from timon_core.operations.team.guessing import guesses
+
+        return guesses(self._session, cwd, base)
 
     @staged("projects:manage")
     def demo_create(self, slug: Slug = "demo") -> Project:

@@ -1,5 +1,6 @@
 """A dry run of all that Timon does around an agent."""
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,6 +37,8 @@ from timon_core.rules.team.projects import Trial
 from timon_core.rules.values import clip
 from timon_core.store.team.projects import ProjectRow
 
+_progress = logging.getLogger("timon.verify")  # For a caller who shows the steps as they end.
+
 
 def trials(session: Session, project: ProjectRow) -> list[Trial]:
     """Confined as an engine would confine them."""
@@ -61,6 +64,7 @@ def _attempt(
     try:
         repository = repository_of(home, project, confinement)
         for trial in _steps(session, project, repository, scratch, timeout_ms):
+            _progress.info("%s", trial.detail, extra={"trial": trial})
             yield trial
             if not trial.ok:
                 return
@@ -126,6 +130,7 @@ def _steps(
         command = script_command(script, cwd, redirected(plain, trees), timeout_ms)
         if name == "check":
             refuse_misdirected(repository, trees, script, command.env)
+        _progress.info("Running the %s…", "set-up" if name == "setup" else name)
         trial = run(name, f"`{script}`", command, hint)
         yield from installs.taken_over(f"`{script}`")
         if not trial.ok:
