@@ -1,6 +1,7 @@
 """`timon import`: a file or a folder by its path, where the operation takes bytes."""
 
 import io
+import os
 import zipfile
 from pathlib import Path
 from typing import get_args
@@ -38,6 +39,13 @@ def add_flags(parser: Parser) -> None:
     )
     parser.add_argument(
         "--as", dest="into", choices=get_args(rules.Destination), help="Default: tasks."
+    )
+    parser.add_argument(
+        "--column",
+        dest="columns",
+        action="append",
+        metavar="FIELD=HEADER",
+        help=f"The table's column for a field: {', '.join(rules.COLUMN_FIELDS)}. Repeatable.",
     )
     parser.add_argument("--dry-run", action="store_true", help="Show the result; change nothing.")
 
@@ -82,7 +90,7 @@ def _backlog_in(folder: Path) -> Path:
     folder = folder.resolve()
     places = [folder / name for name in _FOLDERS]
     places += [folder.parent] if folder.name == "tasks" else []
-    found = [place for place in places if _task_files(place)][:1]
+    found = [place for place in places if _is_backlog(place)][:1]
     found += [folder / name for name in _FILES if (folder / name).is_file()]
     if len(found) == 1:
         return found[0]
@@ -96,14 +104,23 @@ def _backlog_in(folder: Path) -> Path:
     )
 
 
-def _task_files(folder: Path) -> list[Path]:
-    return sorted(path for name in rules.TASK_FOLDERS for path in folder.glob(f"{name}/*.md"))
+def _is_backlog(folder: Path) -> bool:
+    """Any repository may have Markdown somewhere below a folder `tasks`."""
+    its_own = folder.name in _FOLDERS or (folder / "config.yml").is_file()
+    pattern = "**/*.md" if its_own else "*.md"
+    return any(any((folder / name).glob(pattern)) for name in rules.TASK_FOLDERS)
 
 
 def _zipped(folder: Path) -> bytes:
-    paths, stream = _task_files(folder), io.BytesIO()
-    limits.check_size(folder.name, sum(path.stat().st_size for path in paths))
+    below = (*rules.TASK_FOLDERS, "archive")
+    found = sorted(path for name in below for path in (folder / name).rglob("*.[mM][dD]"))
+    paths = [path for path in found if not path.is_dir()]
+    # Of an archived task or a broken link only the name is sent, for the result to give.
+    read = {p for p in paths if p.is_file() and not p.is_relative_to(folder / "archive")}
+    limits.check_size(folder.name, sum(path.stat().st_size for path in read))
+    stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in paths:
-            archive.writestr(path.relative_to(folder).as_posix(), path.read_bytes())
+            name = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+            archive.writestr(name, path.read_bytes() if path in read else b"")
     return stream.getvalue()

@@ -16,6 +16,28 @@ def test_repository_is_searched_for_its_backlog_and_the_hint_resumes_it(cli, acm
     assert cli.json("status")["paused_series"] == []
 
 
+def test_subfolders_are_read_and_what_is_not_imported_is_named(cli, acme):
+    for folder, number in (("tasks/web", 1), ("archive/tasks", 2)):
+        (below := acme.path / "backlog" / folder).mkdir(parents=True)
+        (below / f"task-{number}.md").write_text(f"---\nid: task-{number}\ntitle: Sow\n---\n")
+    (acme.path / "backlog/tasks/gone.md").symlink_to("nowhere")
+
+    result = cli.json("import", ".")
+
+    assert [item["ref"] for item in result["items"]] == ["task-1"]
+    for name in ("'tasks/web'", "'task-2.md'", "'tasks/gone.md'"):
+        assert name in " ".join(result["notes"])
+
+
+def test_refusal_of_a_table_names_the_flag_that_reads_it(cli, acme, tmp_path):
+    (table := tmp_path / "työt.csv").write_text("Työ;Tila\nKylvä;Done\n", "utf-16")
+
+    assert "--column title=HEADER" in cli("import", table).err
+    result = cli.json("import", table, "--column", "title=Työ", "--column", "status=tila")
+
+    assert [(item["title"], item["status"]) for item in result["items"]] == [("Kylvä", "DONE")]
+
+
 def test_folder_with_no_backlog_or_two_is_refused(cli, acme):
     assert "holds no backlog" in cli("import", ".").err
     assert "'gone.csv' cannot be read" in cli("import", "gone.csv").err

@@ -118,9 +118,10 @@ def _commands(**variables):
             answer = run(["task", "attach", str(id), saved(folder, name, content)])
         return {"result": answer["result"]["items"][0]} if "result" in answer else answer
 
-    def import_file(name, content, project, into="tasks", dry_run=False):
+    def import_file(name, content, project, into="tasks", columns=(), dry_run=False):
         with tempfile.TemporaryDirectory() as folder:
             flags = ["--project", project, "--as", into, *["--dry-run"] * dry_run]
+            flags += [f"--column={each}" for each in columns]
             return run(["import", saved(folder, name, content), *flags])
 
     def run(words, stdin=""):

@@ -3,6 +3,7 @@ import base64
 from tests.parity.case import ok, refused
 
 LIST = {"name": "todo.md", "content": base64.b64encode("- [x] Café\n- [x] Tea".encode()).decode()}
+TABLE = {"name": "wishes.csv", "content": base64.b64encode(b"Wish,Who\nTea,Ada\n").decode()}
 
 CASES = [
     ok("projects.create", slug="notebook"),
@@ -10,6 +11,8 @@ CASES = [
     ok("transfer.import_file", **LIST, project="notebook", into="ideas"),
     refused("conflict", "transfer.import_file", **LIST, project="notebook"),
     refused("forbidden", "transfer.import_file", **LIST, project="acme", by="viewer"),
+    ok("transfer.import_file", **TABLE, project="acme", columns=["title=Wish"], dry_run=True),
+    refused("invalid_input", "transfer.import_file", **TABLE, project="acme"),
     ok("transfer.export"),
     refused("forbidden", "transfer.export", by="viewer"),
     ok("transfer.export_csv", project="notebook", by="viewer"),

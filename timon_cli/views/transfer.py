@@ -40,7 +40,7 @@ def imported(_: Timon, result: Imported) -> None:
 def _row(item: ImportedItem) -> dict[str, object]:
     return {
         "id": item.id,
-        "was": "" if item.ref.startswith(item.title) else item.ref,
+        "was": "" if item.ref.startswith(item.title.removesuffix("…")) else item.ref,
         "status": item.status,
         "priority": item.priority,
         "title": item.title,

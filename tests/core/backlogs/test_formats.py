@@ -180,7 +180,10 @@ def test_columns_of_a_sheet_that_are_passed_over_are_named():
     backlog = typed("Title,Predecessors,Comes after,\nWash,,,\nDry,Wash,Wash,\n")
 
     assert plan(backlog)["Dry"] == ("open", 3, {"Wash"})
-    assert backlog.notes == ("These columns are not imported: 'Comes after'.",)
+    assert backlog.notes == (
+        "These columns are not imported: 'Comes after'.",
+        "No column gives a status, so all are open. See `--column status=HEADER`.",
+    )
 
 
 def test_links_that_are_only_implied_give_way_to_stated_ones():
@@ -201,19 +204,14 @@ def test_links_that_are_only_implied_give_way_to_stated_ones():
         ("Title\nTea\n".encode("utf-16-le"), "not UTF-8"),
         (b"Id,Wish\n1,Tea\n", "a column Title"),
         (b"Id,Wish,Status\n1,Tea,To do\n2,Milk,Done\n", "a column Title"),
-        (b"Summary,Issue key\nTea,S-1\nExported today,\n", "Row 3 has no id"),
+        (b"Wish,Kind\nTea,Task\nMilk,Bug\n", "a column Title"),
         (b"\n", "is empty"),
-        (b"Title,Status\nTea,\n,Done\n", "Row 3 has no title"),
+        (b'{\n"tasks": [\n{"id": 1, "title": "A"}\n', "is not JSON"),
+        (b"## Phase 1\n" + b"- [ ] a\n" * 500 + b"## Phase 2\n" + b"- [ ] b\n" * 500, "200,000"),
         (b"Title,Status\nWash, then dry,Done\n", "Row 2 has more cells"),
         (b'Title,Status\nTea,\n"Wash,\nDry,\n', "Row 3 has a double quote"),
-        (b"Id,Title\n1,Tea\n1,Milk\n", "Row 3 has the id '1'. Row 2"),
-        (b"Id,Title,Depends on\n1,Tea,7\n", "Row 2 refers to '7'"),
-        (b"Id,Title,Depends on\n1,A,\n2,A,\n3,B,A\n", "Row 4 refers to 'A'"),
-        (b"Title\n" + b"x" * 501, "Row 2 is too long"),
         (b"Title\n" + b"x\n" * 50_001, "Row 50002 is past the 50,000"),
         (b"- [ ] x\n" * 60_000, "Line 50001 is past the 50,000"),
-        (b'{"id":"a","title":"A"}\n{"id":"b",', "line 2"),
-        (b'{"id":"a","title":"A"}\n\n{"id":"b","title":[]}', "Line 3 has [] in its title"),
         (b'[{"title":"A"}]', "Issue 1 of the list has no number"),
         (b'[{"number":1,"title":"\\ud800"}]', "not text"),
         (b'[{"id":"a","title":"A","issue_type":"bug"}]', "a JSON list of beads' issues"),
@@ -231,9 +229,14 @@ def test_refusal_names_the_cause_and_the_place(content, said):
     assert said in refusal.value.message
 
 
-def test_circle_is_refused_unless_one_of_its_tasks_is_done():
-    rows = "Id,Title,Depends on,Done\n1,A,2,\n2,B,1,{}\n"
+def test_circle_opens_at_a_task_that_is_done():
+    rows = "Id,Title,Depends on,Done\n1,A,2,\n2,B,1,x\n"
 
-    with pytest.raises(DependencyCycle, match="Row 2 would wait for itself, through '2', '1'"):
-        plan(typed(rows.format("")))
-    assert plan(typed(rows.format("x"))) == {"A": ("open", 3, {"B"}), "B": ("done", 3, set())}
+    assert plan(typed(rows)) == {"A": ("open", 3, {"B"}), "B": ("done", 3, set())}
+
+
+def test_circles_past_the_limit_are_refused():
+    rows = "".join(f"A{n},B{n}\nB{n},A{n}\n" for n in range(101))
+
+    with pytest.raises(DependencyCycle, match="over 100 circles"):
+        plan(typed(f"Title,Depends on\n{rows}"))

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from timon_core import DependencyCycle, StorageFailed
+from timon_core import StorageFailed
 
 SAMPLES = Path(__file__).with_name("samples")
 SHEET = (SAMPLES / "sheet.csv").read_text()
@@ -56,8 +56,6 @@ def test_failure_at_any_point_leaves_nothing(timon, stage, bring):
     stage.query("CREATE TRIGGER full BEFORE INSERT ON origin BEGIN SELECT abs(1 << 63); END")
     before = timon.transfer.export()
 
-    with pytest.raises(DependencyCycle):
-        bring("Title,Depends on\nFine,\nA,B\nB,A\n")
     with pytest.raises(StorageFailed):
         bring(SHEET)
 

@@ -11,10 +11,11 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import git_is_installed
 from timon_core.rules.board import tasks, transfer
 from timon_core.rules.board.backlogs.dependencies import Links
-from timon_core.rules.board.backlogs.items import Backlog, Item, key_of, one_line, unknown_words
+from timon_core.rules.board.backlogs.holds import holds
+from timon_core.rules.board.backlogs.items import Backlog, Item, key_of, one_line
+from timon_core.rules.board.backlogs.notes import notes_on
 from timon_core.rules.board.backlogs.repeated_imports import Origin, recognise
 from timon_core.rules.board.transfer import Destination, Imported, ImportedItem
-from timon_core.rules.errors import some
 from timon_core.store.board.ideas import IdeaRow
 from timon_core.store.board.import_origins import OriginRow
 from timon_core.store.board.tasks import DependencyRow, TaskRow, next_closed_order
@@ -39,7 +40,10 @@ class Import:
         self._column = "task_id" if into == "tasks" else "idea_id"
         origins = self._origins()
         self._known = recognise(backlog, origins)
-        self._earlier = {each.key: each.id for each in origins if each.source == backlog.source}
+        # Only a tracker's ids mean the same from one import to the next.
+        same = (each for each in origins if backlog.tracker and each.source == backlog.source)
+        self._earlier = {each.key: each.id for each in same}
+        self._holds = holds(backlog, links)
         self._new = [at for at in range(len(self._items)) if at not in self._known]
         self._parents = set(links.parents.values())
         self._ids = {at: origin.id for at, origin in self._known.items()}
@@ -102,6 +106,8 @@ class Import:
         item, status = self._items[at], self._status(at)
         done, in_repository = status == "DONE", self._project.git_dir is not None
         was = f"It was imported with the status {one_line(item.status)}."
+        why = self._holds.get(at)
+        held = f"It was imported as blocked, since {why}." if why else was
         return {
             "title": item.title,
             "description": self._description(at),
@@ -117,7 +123,7 @@ class Import:
             "released": done,
             "closed_order": closed_order if done else None,
             "summary": was if done else None,
-            "blocked_reason": was if status == "BLOCKED" else None,
+            "blocked_reason": held if status == "BLOCKED" else None,
             "blocked_by_person": status == "BLOCKED",
         }
 
@@ -147,9 +153,7 @@ class Import:
         item = self._items[at]
         if self._into == "ideas":
             return "done" if item.state == "done" else "todo"
-        # One that is blocked by another task needs no person to free it.
-        waits = any(self._items[need].state != "done" for need in self._links.needs[at])
-        if item.state == "held" and not (waits and key_of(item.status) == "blocked"):
+        if at in self._holds:
             return "BLOCKED"
         return "DONE" if item.state == "done" else "PENDING"
 
@@ -179,39 +183,14 @@ class Import:
             added=len(items),
             known=len(self._known),
             items=items,
-            notes=self._notes(),
+            notes=notes_on(
+                self._backlog, self._links, self._holds, self._known, self._earlier, self._into
+            ),
         )
-
-    def _notes(self) -> tuple[str, ...]:
-        items, known = self._items, self._known
-        found = {
-            "These dependencies are left out, since the file lacks their target": [
-                f"{items[at].ref} on {ref}"
-                for at in self._new
-                for ref in self._links.outside.get(at, ())
-                if key_of(ref) not in self._earlier
-            ],
-            "These stand alone, since the file lacks their parent": [
-                items[at].ref for at in self._links.orphans if at not in known
-            ],
-            "These were imported under another title, and stay as they are": [
-                f"{items[at].ref} (#{origin.id})"
-                for at, origin in known.items()
-                if origin.title != items[at].title
-            ],
-            "These were imported before, and do not wait for the new entries that they need": [
-                f"{items[at].ref} (#{origin.id})"
-                for at, origin in known.items()
-                if self._into == "tasks" and self._links.needs[at] - known.keys()
-            ],
-        }
-        listed = (f"{what}: {some(names)}." for what, names in found.items() if names)
-        words = unknown_words([items[at] for at in self._new])
-        return (*(self._backlog.notes if self._new else ()), *words, *listed)
 
 
 def _own_id(item: Item) -> str:
-    return "" if item.ref.startswith(item.title) else item.ref
+    return "" if item.ref.startswith(item.title.removesuffix("…")) else item.ref
 
 
 def _has_link(item: Item) -> bool:

@@ -1,6 +1,6 @@
 """Importing and exporting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import peewee
@@ -17,7 +17,7 @@ from timon_core.rules.board.backlogs.dependencies import Links
 from timon_core.rules.board.csv_export import as_csv
 from timon_core.rules.board.transfer import Destination, Export, Imported
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.values import Slug
+from timon_core.rules.values import Line, Slug
 from timon_core.store.access import dump
 from timon_core.store.board.task_records import task_records
 from timon_core.store.board.tasks import TaskRow
@@ -35,11 +35,12 @@ class Transfer(Area):
         content: bytes,
         project: Slug | None = None,
         into: Destination = "tasks",
+        columns: Sequence[Line] = (),
         dry_run: bool = False,
     ) -> Imported:
         """Import a backlog into a paused series, or an export into a new home.
 
-        It is all or nothing, and importing again adds only what is new.
+        Its notes name what could not be read. Importing again adds only what is new.
 
         Args:
             name: The file's name.
@@ -47,9 +48,11 @@ class Transfer(Area):
                 JSON of `gh issue list`, CSV, a Markdown checklist, or Timon's own export.
             project: The project that gets the backlog.
             into: What its entries become.
+            columns: For a table, each as FIELD=HEADER. The fields are title, id, description,
+                criteria, status, done, priority, depends-on, blocks, parent and link.
             dry_run: Give the result, and change nothing.
         """
-        found = backlogs.read(name, content)
+        found = backlogs.read(name, content, columns)
         if isinstance(found, dict):
             return self._import_home(found, content, project, into, dry_run=dry_run)
         if project is None:

@@ -10,6 +10,10 @@ Destination = Literal["tasks", "ideas"]
 
 EXPORT_MARK = "timon_export"
 TASK_FOLDERS = ("tasks", "completed", "drafts")  # Of a Backlog.md folder.
+COLUMN_FIELDS = (
+    *("title", "id", "description", "criteria", "status", "done", "priority"),
+    *("depends-on", "blocks", "parent", "link"),
+)
 
 
 @frozen(kw_only=True)

@@ -4,19 +4,36 @@ import re
 from typing import Any
 
 from timon_core.rules.board.backlogs.decoding import Fields
-from timon_core.rules.board.backlogs.items import Backlog, Item, letters, priority_of
-from timon_core.rules.board.backlogs.limits import within_limit
+from timon_core.rules.board.backlogs.entries import gather
+from timon_core.rules.board.backlogs.items import (
+    Backlog,
+    Item,
+    is_cancelled,
+    letters,
+    priority_of,
+    state_of,
+)
 
 _WAITS = re.compile(r"(?i)\b(?:depends on|blocked by):?((?:[ ,&]*(?:and )?#\d+)+)")
+_WAITS_BY_NAME = re.compile(
+    r"(?i)\b(?:depends on|blocked by):? +(?:https?://[^/\s]+/)?([\w.-]+/[\w.-]+)(?:#|/issues/)(\d+)"
+)
 
 
 def read(values: list[Any]) -> Backlog:
-    issues = [Fields(f"Issue {number} of the list", each) for number, each in enumerate(values, 1)]
-    home = _repository(issues[0]) if issues else ""
-    items = within_limit(_item(issue, home) for issue in issues)
-    stateless = any(not {"state", "closed"} & issue.values.keys() for issue in issues)
+    issues = [each for each in values if isinstance(each, dict)]
+    home = _repository(Fields("", issues[0])) if issues else ""
+    items, left_out = gather(
+        ((f"Issue {number} of the list", each) for number, each in enumerate(values, 1)),
+        lambda place, value: _item(Fields(place, value), home),
+    )
+    stateless = any(not {"state", "closed"} & issue.keys() for issue in issues)
     notes = ("The list has no field `state`, so its issues count as open.",) if stateless else ()
-    return Backlog(format="github", items=items, tracker=True, source=home, notes=notes)
+    # The name is stored, and JSON can hold what is not text.
+    source = home if home.isprintable() else ""
+    return Backlog(
+        format="github", items=items, left_out=left_out, tracker=True, source=source, notes=notes
+    )
 
 
 def waits_for(body: str) -> list[str]:
@@ -26,36 +43,49 @@ def waits_for(body: str) -> list[str]:
 
 def _item(issue: Fields, home: str) -> Item:
     body = issue.text("body").replace("\r\n", "\n").strip()
-    labels = (letters(label.text("name")) for label in issue.objects("labels"))
+    labels = [letters(label.text("name")) for label in issue.objects("labels", "name")]
     levels = (re.sub("^prio(rity)?|priority$", "", label) for label in labels)
     # A label that is a bare number may count either way, as `priority: 1` does.
     level = next((word for word in levels if not word.isdigit() and priority_of(word)), "")
+    status = issue.text("state") or issue.text("closed")
+    if state_of(status) == "done":
+        status = reason if is_cancelled(reason := issue.text("stateReason")) else status
+        label = ""
+    else:
+        words = (re.sub("^(status|state)", "", label) for label in labels)
+        label = next((w for w in words if state_of(w) == "held" or is_cancelled(w)), "")
+    named = (
+        f"{'' if repository == home else repository}#{number}"
+        for repository, number in _WAITS_BY_NAME.findall(body)
+    )
     return Item(
         place=issue.place,
-        ref=_ref(issue, home),
+        ref=_elsewhere(issue, home) + f"#{issue.id('number')}",
         title=issue.text("title"),
         description=body,
-        status=issue.text("state") or issue.text("closed"),
+        status=label if label == "blocked" else status,
         priority=level,
-        needs=(*_linked(issue, "blockedBy", home), *waits_for(body)),
+        needs=(*_linked(issue, "blockedBy", home), *waits_for(body), *named),
         blocks=_linked(issue, "blocking", home),
         parent=next(iter(_linked(issue, "parent", home)), ""),
-        group=next((each.text("title") for each in issue.objects("milestone")), ""),
+        group=next((each.text("title") for each in issue.objects("milestone", "title")), ""),
         link=issue.text("url"),
+        hold=f"it has the label {label}" if label not in ("", "blocked") else issue.flaw(),
+        remark="have the label blocked" if label == "blocked" else "",
     )
 
 
 def _linked(issue: Fields, name: str, home: str) -> tuple[str, ...]:
     return tuple(
-        _ref(node, home)
-        for each in issue.objects(name)
+        f"{_elsewhere(node, home)}#{number}"
+        for each in issue.objects(name, "number")
         for node in (each.objects("nodes") if "nodes" in each.values else [each])
+        if (number := node.reference("number"))
     )
 
 
-def _ref(issue: Fields, home: str) -> str:
-    elsewhere = _repository(issue) if home and _repository(issue) != home else ""
-    return f"{elsewhere}#{issue.id('number')}"
+def _elsewhere(issue: Fields, home: str) -> str:
+    return _repository(issue) if home and _repository(issue) != home else ""
 
 
 def _repository(issue: Fields) -> str:

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from attrs import field
 
-from timon_core.rules.board.backlogs.limits import check_lengths
+from timon_core.rules.board.backlogs import languages
+from timon_core.rules.board.backlogs.limits import LONGEST_TITLE, check_length
 from timon_core.rules.board.tasks import TaskType
 from timon_core.rules.board.transfer import Format
 from timon_core.rules.errors import InvalidInput, show, some
@@ -15,12 +17,14 @@ from timon_core.rules.lazy import frozen
 
 State = Literal["open", "held", "done"]
 
+_CANCELLED = "canceled cancelled wontdo wontfix duplicate rejected notplanned obsolete abandoned"
 _STATES: dict[State, str] = {
     "open": "open todo pending new backlog triage ready selectedfordevelopment planned notstarted "
     "unstarted inprogress started doing review inreview reopened false no n 0",
-    "held": "blocked deferred onhold paused draft",
+    "held": "blocked deferred onhold paused draft drafts hold later icebox parked postponed "
+    "suspended waiting someday pinned archive archived",
     "done": "done closed complete completed resolved finished fixed shipped released merged "
-    "canceled cancelled wontdo wontfix duplicate rejected true yes y x 1",
+    f"true yes y x 1 {_CANCELLED} {languages.CANCELLED}",
 }
 _PRIORITIES = {
     5: "5 p0 urgent critical blocker highest",
@@ -29,8 +33,18 @@ _PRIORITIES = {
     2: "2 p3 low minor",
     1: "1 p4 lowest trivial someday",
 }
-_STATE_OF = {word: state for state, words in _STATES.items() for word in words.split()}
-_PRIORITY_OF = {word: level for level, words in _PRIORITIES.items() for word in words.split()}
+_STATE_OF = {
+    word: state
+    for state, words in _STATES.items()
+    for word in f"{words} {languages.STATES[state]}".split()
+}
+_PRIORITY_OF = {
+    word: level
+    for level, words in _PRIORITIES.items()
+    for word in f"{words} {languages.PRIORITIES[level]}".split()
+}
+_CANCELLED_WORDS = {*_CANCELLED.split(), *languages.CANCELLED.split()}
+_SHORT_TITLE = 120
 
 
 def one_line(text: str) -> str:
@@ -41,7 +55,7 @@ def one_line(text: str) -> str:
 class Item:
     """One entry of a backlog. Others name it by `ref`: its id there, or else its title."""
 
-    place: str  # Such as "Row 4", for messages.
+    place: str = field(eq=False)  # Such as "Row 4", for messages.
     ref: str = field(converter=one_line)
     title: str = field(converter=one_line)
     description: str = ""
@@ -49,23 +63,36 @@ class Item:
     priority: str = ""
     type: TaskType = "code"
     needs: tuple[str, ...] = ()
+    follows: tuple[str, ...] = ()  # Implied by its place, so these give way to any that are stated.
     blocks: tuple[str, ...] = ()
     parent: str = ""
     group: str = ""
     link: str = ""
     born: str = ""  # Tells apart two entries that were given one id in turn.
+    hold: str = ""  # Why a person must look at it before it runs, whatever its status.
+    remark: str = ""  # What the result says of it, as the end of a sentence that starts "These".
 
     def __attrs_post_init__(self) -> None:
         if not self.title:
             raise InvalidInput(f"{self.place} has no title.", "Give it one, or remove it.")
-        check_lengths(self.place, self.title, self.description)
+        if len(self.title) > LONGEST_TITLE:
+            object.__setattr__(self, "description", f"{self.title}\n\n{self.description}".strip())
+            object.__setattr__(self, "title", f"{self.title[:_SHORT_TITLE].rsplit(' ', 1)[0]}…")
+            object.__setattr__(self, "remark", "have a shortened title, which their text has whole")
+        check_length(self.place, self.title, self.description)
         texts = (self.ref, self.title, self.description, self.status, self.group, self.link)
-        if re.search(r"[\0\ud800-\udfff]", "".join((*texts, *self.needs, self.born))):
+        refs = (*self.needs, *self.blocks, self.parent, self.born)
+        if re.search(r"[\0\ud800-\udfff]", "".join((*texts, *refs))):
             raise InvalidInput(f"{self.place} holds a character that is not text.", "Remove it.")
 
     @property
     def key(self) -> str:
         return f"{key_of(self.ref)} {self.born}".strip()
+
+    @property
+    def name(self) -> str:
+        """For notes. A ref that is a title may be of any length."""
+        return self.ref if len(self.ref) <= 60 else f"{self.ref[:59]}…"
 
     @property
     def state(self) -> State:
@@ -85,6 +112,9 @@ class Backlog:
     tracker: bool
     source: str = ""
     notes: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # A note on each entry that could not be read.
+    # The file's name, if an earlier import may have passed over its column of ids.
+    once_without_ids: str = ""
 
 
 def key_of(ref: str) -> str:
@@ -114,11 +144,21 @@ def state_of(status: str) -> State | None:
     return _STATE_OF.get(letters(status))
 
 
+def is_cancelled(status: str) -> bool:
+    return letters(status) in _CANCELLED_WORDS
+
+
 def priority_of(word: str) -> int | None:
     """`High`, `P1`, `P1 - High` and `4.0` all count. Beside a word, a bare number does not."""
     parts = re.findall(r"[^\W\d]\w*", word)
     whole = letters(word) if parts else re.sub(r"[.,]0+$", "", word.strip())
     return next(filter(None, map(_PRIORITY_OF.get, [whole, *map(letters, parts[:1])])), None)
+
+
+def note(what: str, names: Iterable[str]) -> tuple[str, ...]:
+    """One that lists the names, if there are any."""
+    listed = some(names)
+    return (f"{what}: {listed}.",) if listed else ()
 
 
 def unknown_words(items: list[Item]) -> list[str]:

@@ -1,16 +1,11 @@
-"""How much one import takes: bytes, entries, and the length of each."""
-
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+"""How much one import takes: bytes, entries, links, and the length of each."""
 
 from timon_core.rules.errors import InvalidInput, show
 
-if TYPE_CHECKING:
-    from timon_core.rules.board.backlogs.items import Item
-
 MAX_BACKLOG = 64 << 20  # Bytes.
 MAX_ITEMS = 50_000
-_LONGEST_TITLE = 500
+LONGEST_TITLE = 500
+_MOST_LINKS = 200_000
 _LONGEST_TEXT = 1_000_000
 
 
@@ -21,22 +16,24 @@ def check_size(name: str, size: int) -> None:
         )
 
 
-def within_limit(items: Iterable["Item"]) -> list["Item"]:
-    """Stops reading at the limit."""
-    taken: list[Item] = []
-    for item in items:
-        if len(taken) == MAX_ITEMS:
-            raise InvalidInput(
-                f"{item.place} is past the {MAX_ITEMS:,} entries that one import takes.",
-                "Split the file.",
-            )
-        taken.append(item)
-    return taken
+def check_count(place: str, count: int) -> None:
+    if count > MAX_ITEMS:
+        raise InvalidInput(
+            f"{place} is past the {MAX_ITEMS:,} entries that one import takes.", "Split the file."
+        )
 
 
-def check_lengths(place: str, title: str, text: str) -> None:
-    if len(title) > _LONGEST_TITLE or len(text) > _LONGEST_TEXT:
+def check_links(count: int) -> None:
+    """Two phases of a checklist make a link for each pair of their entries."""
+    if count > _MOST_LINKS:
+        raise InvalidInput(
+            f"The checklist's order makes over {_MOST_LINKS:,} dependencies.", "Split the file."
+        )
+
+
+def check_length(place: str, title: str, text: str) -> None:
+    if len(text) > _LONGEST_TEXT:
         raise InvalidInput(
             f"{place} is too long: {show(title)}.",
-            f"Keep a title to {_LONGEST_TITLE} characters and its text to {_LONGEST_TEXT:,}.",
+            f"Keep its text to {_LONGEST_TEXT:,} characters.",
         )
