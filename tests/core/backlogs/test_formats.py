@@ -153,8 +153,12 @@ def test_csv_as_people_save_it_reads_as_the_clean_one(save):
     assert backlog.items[1].description == "Use the locale, of the visitor."
 
 
-def test_jira_finds_a_parent_by_a_number_that_has_been_through_floats():
-    assert plan(typed((SAMPLES / "jira.csv").read_text().replace(",10002,", ",10002.0,"))) == SHOP
+@pytest.mark.parametrize("number", ["10002.0", '"10,002"', "10.002", "10 002", "1.0002E+04"])
+def test_jira_finds_a_parent_by_a_number_that_a_spreadsheet_has_formatted(number):
+    before, _, after = (SAMPLES / "jira.csv").read_text().rpartition(",10002,")
+
+    assert plan(typed(f"{before},{number},{after}")) == SHOP
+    assert plan(typed(f"{before},10002,{after}".replace(",10002,", f",{number},"))) == SHOP
 
 
 def test_one_column_needs_no_quotes_and_boxes_in_a_cell_make_no_checklist():

@@ -134,10 +134,10 @@ FILES = {
         {"T1 after T2": "PENDING T2", "T2": "PENDING"},
         [],
     ),
-    "checklist: an open fence": (
-        "- [ ] Sow\n```\n- [ ] Reap\n",
+    "checklist: quotes and an open fence": (
+        "- [ ] Sow\n> - [ ] Dig\n```\n- [ ] Reap\n",
         {"Sow": "PENDING"},
-        ["code block or a comment: 3"],
+        ["follow text, and not imported: 2, 4"],
     ),
     "beads: torn lines and versions": (
         lines(

@@ -15,6 +15,7 @@ from timon_core.rules.board.backlogs.limits import MAX_ITEMS
 
 _BULLET = r"[-*+•\u2013]|[0-9]+[.)]"
 _BOX = re.compile(rf"\s*+(?:(?:{_BULLET})\s*+|(?=\[[ xX]\]))\[(\s*+[^\]]?\s*+)\](?![(:\[])(.*)")
+_ANY_BOX = re.compile(r"[-*+] \[[ xX]\] +\S")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,}|<!--(?!.*-->))")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _PHASE = re.compile(r"(?i)\W*phase +(?:[0-9]|[a-z]\b)")
@@ -54,7 +55,9 @@ def read(text: str) -> Backlog:
         items=in_order(items, {entry.ref: entry.phase for entry in entries if entry.phase}),
         left_out=left_out,
         tracker=False,
-        notes=note("The boxes in these lines are in a code block or a comment", map(str, hidden)),
+        notes=note(
+            "These lines' boxes are quoted or follow text, and not imported", map(str, hidden)
+        ),
     )
 
 
@@ -75,7 +78,7 @@ def _entries(text: str, hidden: list[int]) -> Iterator[_Entry]:
             continue
         if above:
             above[-1].text.append(line)
-        elif fence and _BOX.match(line):
+        elif _ANY_BOX.search(line):
             hidden.append(number)
         if fence:
             fence = "" if fence in line else fence

@@ -110,7 +110,7 @@ def read(name: str, text: str, header: Header) -> Backlog:
             item,
             needs=_refs(item.needs, aliases),
             blocks=_refs(item.blocks, aliases),
-            parent=next(iter(_refs((item.parent,), aliases)), ""),
+            parent=_parent(item.parent, aliases),
         )
         for item in items
     ]
@@ -145,7 +145,7 @@ def _item(
         raise InvalidInput(f"{row.place} has no id, as every issue has.", "Give it its key.")
     title, unnumbered = key_of(row["title"]), ref_by_title(row["title"], seen)
     ref = row["id"] or unnumbered
-    aliases.update(dict.fromkeys(filter(None, (title, key_of(row["number"]))), ref))
+    aliases.update(dict.fromkeys(filter(None, (title, key_of(_plain(row["number"])))), ref))
     if seen[title] > 1 and row["id"]:
         aliases.pop(title, None)  # It could mean either.
     type: Any = row["type"] if own and row["type"] in ("doc", "chore", "research") else "code"
@@ -172,6 +172,21 @@ def _status(row: _Row) -> str:
     by_date = "Done" if re.search(r"\d+\D+\d+\D+\d+", ended) else ""
     words = [row["status"], row["category"], ended, by_date]
     return next((word for word in words if state_of(word)), row["status"] or ended)
+
+
+def _plain(cell: str) -> str:
+    """10002 of `10,002` or `1.0002E+04`, which a spreadsheet makes of an id."""
+    if re.fullmatch(r"[0-9]{1,3}([,.'\s][0-9]{3})+", cell):
+        return re.sub(r"\D", "", cell)
+    if re.fullmatch(r"(?i)[0-9]([.,][0-9]{1,15})?e\+[0-9]{1,2}", cell):
+        return f"{float(cell.replace(',', '.')):f}"
+    return cell
+
+
+def _parent(cell: str, aliases: dict[str, str]) -> str:
+    """There is one at most, so a comma inside a number separates nothing."""
+    named = cell if key_of(cell) in aliases else _plain(cell)
+    return next(iter(_refs((named,), aliases)), "")
 
 
 def _refs(cells: tuple[str, ...], aliases: dict[str, str]) -> tuple[str, ...]:
