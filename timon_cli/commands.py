@@ -113,6 +113,7 @@ COMMANDS = {
     "index delete": "indexes.delete",
     # Agents and backends
     "agent create": "agents.create",
+    "agent import": "agents.import_files",
     "agent list": "agents.list",
     "agent get": "agents.get",
     "agent update": "agents.update",
@@ -139,6 +140,7 @@ COMMANDS = {
     "mcp-server list": "mcp_servers.list",
     "mcp-server get": "mcp_servers.get",
     "mcp-server put": "mcp_servers.put",
+    "mcp-server import": "mcp_servers.import_file",
     "mcp-server rm": "mcp_servers.remove",
     # The vault
     "secret set": "secrets.set",
@@ -335,7 +337,9 @@ COMMANDS = {
 
 # Commands whose words are not their operation's parameters. The module is like a program's.
 OWN_WORDS = {
+    "agent import": "import_agents",
     "agent set-avatar": "set_avatar",
+    "mcp-server import": "import_servers",
     "git-credential": "git_credential",
     "task attach": "attach",
     "task diff": "task_diff",

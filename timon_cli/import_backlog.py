@@ -54,7 +54,7 @@ def execute(options: Options, *, as_json: bool) -> int:
     arguments = dict(options)
     path = arguments.pop("path")
     try:
-        arguments["name"], arguments["content"] = _read(path)
+        arguments["name"], arguments["content"] = read_backlog(path)
     except OSError as error:
         raise InvalidInput(
             f"{show(error.filename or path)} cannot be read: {error.strerror}.",
@@ -72,7 +72,7 @@ def execute(options: Options, *, as_json: bool) -> int:
     return 0
 
 
-def _read(given: str) -> tuple[str, bytes]:
+def read_backlog(given: str) -> tuple[str, bytes]:
     if given != "-" and Path(given).is_dir():
         if (backlog := _backlog_in(Path(given))).is_dir():
             return "backlog.zip", _zipped(backlog)

@@ -96,6 +96,7 @@ from timon_core.rules.screen.routes import Menu, Route
 from timon_core.rules.screen.views import Island, IslandLayout, IslandTab, WidgetLayout
 from timon_core.rules.team.agents import Agent, Backend, Gauge
 from timon_core.rules.team.browsers import Browser
+from timon_core.rules.team.claude_files.results import Definition, Definitions
 from timon_core.rules.team.commands.missing_grants import Refusal
 from timon_core.rules.team.commands.suggested_grants import Suggestion
 from timon_core.rules.team.confinement.denials import Denial
@@ -146,6 +147,8 @@ __all__ = [
     "Content",
     "ContentKind",
     "Counts",
+    "Definition",
+    "Definitions",
     "Deleted",
     "Denial",
     "Diff",

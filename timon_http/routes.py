@@ -145,6 +145,7 @@ ROUTES = {
     "GET /api/indexes/{project}/search": "indexes.search",
     # Agents and backends
     "GET /api/agents": "agents.list",
+    "POST /api/agent-imports": "agents.import_files",
     "POST /api/agents": "agents.create",
     "GET /api/agents/{name}": "agents.get",
     "PATCH /api/agents/{name}": "agents.update",
@@ -170,6 +171,7 @@ ROUTES = {
     "DELETE /api/skills/{id}": "skills.remove",
     "GET /api/mcp-servers": "mcp_servers.list",
     "GET /api/mcp-servers/{name}": "mcp_servers.get",
+    "POST /api/mcp-server-imports": "mcp_servers.import_file",
     "PUT /api/mcp-servers/{name}": "mcp_servers.put",
     "DELETE /api/mcp-servers/{name}": "mcp_servers.remove",
     # The vault

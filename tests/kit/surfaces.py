@@ -101,6 +101,10 @@ def _commands(**variables):
             return attach(**arguments)
         if operation.name == "transfer.import_file":
             return import_file(**arguments)
+        if operation.name == "mcp_servers.import_file":
+            return import_servers(**arguments)
+        if operation.name == "agents.import_files":
+            return import_agents(**arguments)
         words = _name_in(COMMANDS, operation).split()
         with tempfile.TemporaryDirectory() as folder:
             for name, value in arguments.items():
@@ -123,6 +127,17 @@ def _commands(**variables):
             flags = ["--project", project, "--as", into, *["--dry-run"] * dry_run]
             flags += [f"--column={each}" for each in columns]
             return run(["import", saved(folder, name, content), *flags])
+
+    def import_servers(content):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "mcp.json").write_text(content)
+            return run(["mcp-server", "import", f"{folder}/mcp.json"])
+
+    def import_agents(project, files):
+        with tempfile.TemporaryDirectory() as folder:
+            for file in files:
+                saved(folder, **file)
+            return run(["agent", "import", folder, "--project", project])
 
     def run(words, stdin=""):
         with (

@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from tests.kit.isolation import OUTER_ENVIRONMENT
+from tests.tools.mirror import mirror  # noqa: F401
 from timon_core.rules.access.settings import Settings
 from timon_core.rules.team import inherited_environment
 
+PNPM = Path(__file__).parent / "node_modules/pnpm"
 SERVER = Path(__file__).parent / "node_modules/.bin/chrome-devtools-mcp"
 ONLY_LOOPBACK = "--host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
 DOWNLOAD = """
@@ -31,6 +33,16 @@ def need(what, found):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"No {what}. Run `tox -e tools`.")
     return found
+
+
+def put(name, text):
+    (file := Path.home() / name).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+
+
+def outer(request, name):
+    path = request.config.stash[OUTER_ENVIRONMENT]["PATH"]
+    return Path(need(name, shutil.which(name) or shutil.which(name, path=path))).resolve()
 
 
 @pytest.fixture

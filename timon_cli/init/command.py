@@ -6,7 +6,7 @@ from pathlib import Path
 
 from timon_cli import layout
 from timon_cli.errors import UsageError
-from timon_cli.init import questions, registering, verifying
+from timon_cli.init import imports, questions, registering, verifying
 from timon_cli.local import require_own_machine
 from timon_cli.parser import Options, Parser
 from timon_cli.terminal import Styled, say, say_json
@@ -50,6 +50,7 @@ def execute(options: Options, *, as_json: bool) -> int:
             say()
             done = ("", " was registered already") if found.project else ("Registered ", "")
             say(done[0], Styled(project.slug, "bold"), f"{done[1]} at {project.cwd}.")
+        left = imports.offer(timon, project, asks=asks, quiet=as_json)
         verified = None
         if not options.get("no_verify"):
             verified = verifying.verify(timon, project.slug, quiet=as_json)
@@ -60,6 +61,7 @@ def execute(options: Options, *, as_json: bool) -> int:
                 "project": to_json(project),
                 "created": found.project is None,
                 "guesses": [to_json(each) for each in found.guesses],
+                "not_imported": left,
                 "verification": verified and to_json(verified),
                 "next": [*steps.values()],
             }

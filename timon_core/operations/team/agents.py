@@ -1,18 +1,24 @@
 """Agents."""
 
-from timon_core.foundation.operation import read, write
+from collections.abc import Sequence
+from typing import Annotated
+
+from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.team import agent_fields
 from timon_core.operations.team.agent_choices import giver_of
 from timon_core.rules.access import escalation
+from timon_core.rules.board.attachments import NewFile
 from timon_core.rules.board.routing import ORCHESTRATOR, role_in_name
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.agents import Agent, ExcludedTools, MemoryScope, Names, PermissionMode
+from timon_core.rules.team.claude_files.results import MOST_AGENTS, Definitions
 from timon_core.rules.team.pools import Pool
 from timon_core.rules.team.projects import Grants
 from timon_core.rules.values import (
     UNSET,
+    AtMost,
     Cursor,
     Folder,
     Limit,
@@ -97,6 +103,27 @@ class Agents(Area):
             return agent_fields.create(tx, name, fields).record()
         agent_fields.change(tx, row, fields, "replaced")
         return row.record()
+
+    @staged("agents:manage", project=in_project, people_only=True)
+    def import_files(
+        self,
+        *,
+        project: Slug,
+        files: Annotated[Sequence[NewFile], AtMost(MOST_AGENTS)],
+        dry_run: bool = False,
+    ) -> Definitions:
+        """Create agents from the Markdown files of .claude/agents, each as PROJECT.NAME.
+
+        A name that is taken is left as it is, and a file that is refused stops no other.
+
+        Args:
+            project: The project that they work in.
+            files: The files, each with its name and its content.
+            dry_run: Give the result, and change nothing.
+        """
+        from timon_core.operations.team.claude_files import import_agents
+
+        return import_agents(self._session, project, files, dry_run=dry_run)
 
     @read("kanban:read", project=of_agent)
     def get(self, name: Name) -> Agent:

@@ -1,15 +1,16 @@
 """MCP servers."""
 
-from timon_core.foundation.operation import read, write
+from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.sealing import seal
 from timon_core.foundation.session import Area
 from timon_core.foundation.turn_secrets import note_known
 from timon_core.operations.team.agent_fields import instruct_carriers, withdraw
 from timon_core.rules.access.network_addresses import origin_of
 from timon_core.rules.team import mcp_servers as rules
+from timon_core.rules.team.claude_files.results import Definitions
 from timon_core.rules.team.mcp_servers import Arguments, McpServer, Program, Transport, Url
 from timon_core.rules.team.redaction import distinctive
-from timon_core.rules.values import Page, Pairs, Slug
+from timon_core.rules.values import Page, Pairs, Prose, Slug
 from timon_core.store.missions.missions import calling_mission
 from timon_core.store.team.mcp_servers import ServerRow, server_named
 
@@ -85,6 +86,23 @@ class McpServers(Area):
         note_known(home, tx.caller.mission_id, distinctive(values.values()))
         self._record(row, "replaced" if held else "declared")
         return row.record()
+
+    @staged("mcp:manage", people_only=True)
+    def import_file(
+        self, *, content: Prose, variables: Pairs | None = None, dry_run: bool = False
+    ) -> Definitions:
+        """Declare the servers of a .mcp.json. No agent has one until it is given it.
+
+        A name that is taken is left as it is, and an entry that is refused stops no other.
+
+        Args:
+            content: The file's text.
+            variables: The values for each ${NAME} in it.
+            dry_run: Give the result, and change nothing.
+        """
+        from timon_core.operations.team.claude_files import import_servers
+
+        return import_servers(self._session, content, variables or {}, dry_run=dry_run)
 
     @write("mcp:manage")
     def remove(self, name: Slug) -> McpServer:

@@ -21,13 +21,13 @@ PermissionMode = Literal[
 MemoryScope = Literal["none", "session", "agent", "global"]
 Names = Annotated[Sequence[Name], AtMost(100)]
 # Claude Code's names. Each driver knows what they are on its own CLI.
-_TOOLS = ("Bash", "Read", "Grep", "Glob", "Edit", "Write", "WebFetch", "WebSearch", "Task")
+TOOLS = ("Bash", "Read", "Grep", "Glob", "Edit", "Write", "WebFetch", "WebSearch", "Task")
 _Excluded = Annotated[
     str,
     Text(
         500,
-        rf"{'|'.join(_TOOLS)}|Bash\([^\r\n()]+\)|mcp__[A-Za-z0-9_-]+__[A-Za-z0-9_-]+",
-        f"one of {', '.join(_TOOLS)}, 'Bash(git push:*)' or mcp__SERVER__TOOL",
+        rf"{'|'.join(TOOLS)}|Bash\([^\r\n()]+\)|mcp__[A-Za-z0-9_-]+__[A-Za-z0-9_-]+",
+        f"one of {', '.join(TOOLS)}, 'Bash(git push:*)' or mcp__SERVER__TOOL",
     ),
 ]
 ExcludedTools = Annotated[Sequence[_Excluded], AtMost(200)]

@@ -123,6 +123,9 @@ def _tox(folder: Folder) -> Recipe | None:
         "pyproject.toml": (in_pyproject, table(in_pyproject, "env_run_base")),
     }
     for source, (core, base) in places.items():
+        named = re.findall(r"-[rc] ?(?:\{tox_?\w+\}/)?([\w./-]+\.txt)", str(base.get("deps")))
+        if not all(name in folder for name in named):  # As in many a source distribution.
+            continue
         listed = str(core.get("env_list") or core.get("envlist") or "")
         # A list of Pythons asks for more than one machine has. `py` is the one that is here.
         if re.search(r"\b(py(py|thon)?\{?\d|py\{|3\.\d)", listed) or not listed:

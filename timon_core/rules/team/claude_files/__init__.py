@@ -1,0 +1,1 @@
+"""Reading the MCP servers and agents that a repository defines for Claude Code."""
