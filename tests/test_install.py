@@ -40,31 +40,54 @@ def source(tmp_path):
     return copy.path
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_demo_runs_once_installed(way, source, tmp_path, request):
-    venv = tmp_path / "venv"
-    run(sys.executable, "-m", "venv", venv)
-    # pip needs the user's index and proxy. With PYTHONPATH it might find Timon installed.
+def from_a_wheel(source, folder, outer):
+    run(sys.executable, "-m", "venv", folder)
+    pip = folder / "bin/python", "-m", "pip"
+    run(*pip, "wheel", "--no-deps", "--wheel-dir", folder / "dist", source, env=outer, cwd=folder)
+    run(*pip, "install", *(folder / "dist").glob("timon-*.whl"), env=outer, cwd=folder)
+
+
+def with_uv(source, folder, outer):
+    places = {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder / "bin")}
+    python = {"UV_PYTHON": sys.executable, "UV_PYTHON_DOWNLOADS": "never"}
+    by_the_manual("uv tool install", source, folder, outer | places | python)
+
+
+def with_pipx(source, folder, outer):
+    places = {"PIPX_HOME": "pipx", "PIPX_BIN_DIR": "bin", "PIPX_MAN_DIR": "man"}
+    places = {name: str(folder / each) for name, each in places.items()}
+    # It would otherwise hand the work to uv, which is installed beside it.
+    by_the_manual("pipx install", source, folder, outer | places | {"PIPX_DEFAULT_BACKEND": "pip"})
+
+
+def by_the_manual(command, source, folder, env):
+    assert f"{command} git+URL" in (CHECKOUT / "docs/getting-started/first-task.md").read_text()
+    run(sys.executable, "-m", *command.split(), f"git+{source.as_uri()}", env=env, cwd=folder)
+
+
+@pytest.mark.parametrize("install", [from_a_wheel, with_uv, with_pipx])
+def test_the_demo_runs_once_installed(install, source, tmp_path, request):
+    (folder := tmp_path / "installed").mkdir()
+    # Installers need the user's index and proxy. With PYTHONPATH one might find Timon installed.
     outer = {k: v for k, v in request.config.stash[OUTER_ENVIRONMENT].items() if k != "PYTHONPATH"}
-
-    def pip(*words):
-        run(venv / "bin/python", "-m", "pip", *words, env=outer, cwd=tmp_path)
-
-    if way == "wheel":
-        pip("wheel", "--no-deps", "--wheel-dir", "dist", source)
-        pip("install", *(tmp_path / "dist").glob("timon-*.whl"))
-    else:
-        pip("install", f"git+{source.as_uri()}")
+    install(source, folder, outer)
     shutil.rmtree(source)
 
-    # The environment is not activated, and the one that runs the tests is out of reach.
+    # The installation is not on the PATH, and the one that runs the tests is out of reach. So the
+    # demo's agents, which close their tasks with `timon`, have only their launcher.
     path = [each for each in os.get_exec_path() if not (Path(each) / "timon").exists()]
     env = {**os.environ, "PATH": os.pathsep.join(path), "TMPDIR": str(tmp_path)}
-    shown = run(venv / "bin/timon", "demo", cwd=tmp_path, env=env)
+    away = {"cwd": tmp_path, "env": env}
+    timon = folder / "bin/timon"
 
-    assert shown.count("landed on main") == 3
-    found = run(venv / "bin/timon", "docs", "search", "kanban_add", cwd=tmp_path, env=env)
-    assert "reference/tools#kanban_add" in found
-    (manual,) = venv.glob("lib/*/site-packages/timon_core/manual")
+    assert run(timon, "demo", **away).count("landed on main") == 3
+    assert str(folder) in next(tmp_path.glob("timon-demo-*/home/bin/timon")).read_text()
+    assert "reference/tools#kanban_add" in run(timon, "docs", "search", "kanban_add", **away)
+    (manual,) = folder.glob("**/lib/*/site-packages/timon_core/manual")
     assert pages_in(manual) == pages_in(CHECKOUT / "docs")
-    assert str(venv) in next(tmp_path.glob("timon-demo-*/home/bin/timon")).read_text()
+    asking = {"input": "protocol=https\nhost=git.example.invalid\n\n", "text": True}
+    helper = subprocess.run(
+        [folder / "bin/git-credential-timon", "get"], capture_output=True, **asking, **away
+    )
+    assert (helper.returncode, helper.stdout) == (0, "")
+    assert "git.example.invalid" in helper.stderr

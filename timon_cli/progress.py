@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from timon_cli.layout import paragraph, text_of
@@ -15,6 +15,7 @@ from timon_core import Timon, TimonError
 from timon_core.records import Event, QueueStatus, RunSummary
 
 _NOISE = {"agent.created", "worktree.created", "worktree.removed"}
+_IN_THE_LIVE_VIEW = {"task.started"}
 _STYLES: dict[str, Style] = {
     "task.landed": "green",
     "task.blocked": "red",
@@ -45,23 +46,44 @@ def watch(
     timon: Timon,
     *,
     quiet: bool,
+    live: bool = False,
+    on_signal: Callable[[int], object] = lambda _: None,
     until_idle: bool = False,
     once: bool = False,
     max_wait: float | None = None,
 ) -> RunSummary:
     """Run the engine until it returns, or until Ctrl-C or SIGTERM."""
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_leaving_on_signals(timon))
+        stack.enter_context(_leaving_on_signals(timon, on_signal))
         stack.enter_context(warnings_as_lines())
-        tell = None
+        tell: Callable[[Event], None] | None = None
         if not quiet:
             board = timon.queue.status()
             _introduce(board, endless=not (until_idle or once))
             progress = _Progress(timon, max_wait)
             tell = progress.tell
-            if not once:
+            if live:
+                tell = stack.enter_context(_above_live_view(timon, board, progress.tell))
+            elif not once:
                 stack.enter_context(progress.telling_waits(board))
         return timon.engine.run(until_idle=until_idle, once=once, max_wait=max_wait, on_event=tell)
+
+
+@contextlib.contextmanager
+def _above_live_view(
+    timon: Timon, board: QueueStatus, tell: Callable[[Event], None]
+) -> Iterator[Callable[[Event], None]]:
+    from timon_cli.live_view.view import LiveView
+
+    view = LiveView(timon, board.at)
+
+    def tell_above(event: Event) -> None:
+        view.count(event)
+        if event.kind not in _IN_THE_LIVE_VIEW:
+            tell(event)
+
+    with view.shown():
+        yield tell_above
 
 
 def _introduce(board: QueueStatus, *, endless: bool) -> None:
@@ -131,7 +153,7 @@ def _line(at: datetime, message: str, style: Style) -> None:
 
 
 @contextlib.contextmanager
-def _leaving_on_signals(timon: Timon) -> Iterator[None]:
+def _leaving_on_signals(timon: Timon, on_signal: Callable[[int], object]) -> Iterator[None]:
     """The first signal lets the engine finish its step. A second one is not caught."""
     engine = timon.engine
 
@@ -139,8 +161,9 @@ def _leaving_on_signals(timon: Timon) -> Iterator[None]:
         for number, handler in before.items():
             signal.signal(number, handler)
 
-    def leave(*_: object) -> None:
+    def leave(number: int, _: object) -> None:
         restore()
+        on_signal(number)
         engine.shutdown()
 
     before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}

@@ -1,10 +1,12 @@
 """All output goes through here, so that nobody's text can steer the terminal."""
 
+import contextlib
 import json
 import os
 import re
 import shutil
 import sys
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, TextIO
 
 Style = Literal["plain", "bold", "dim", "red", "green", "yellow", "blue", "magenta", "cyan"]
@@ -23,7 +25,10 @@ _CODES: dict[Style, int] = {
 _DROPPED = re.compile(r"\x1b\[[0-9;]*m|\r(?=\n|\Z)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
+_Way = Callable[[], contextlib.AbstractContextManager[object]]
+
 _line_is_open = False
+_make_way: _Way = contextlib.nullcontext
 
 
 class Styled(NamedTuple):
@@ -43,6 +48,29 @@ def width() -> int | None:
 def has_colour(stream: TextIO | None = None) -> bool:
     is_terminal = (stream or sys.stdout).isatty()
     return is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def can_redraw() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM", "") not in ("", "dumb", "unknown")
+
+
+def in_foreground() -> bool:
+    """False after `&` or `bg`, when the terminal is another program's."""
+    try:
+        return os.tcgetpgrp(sys.stdout.fileno()) == os.getpgrp()
+    except OSError:  # It is not this process's controlling terminal, so it has no jobs.
+        return True
+
+
+@contextlib.contextmanager
+def making_way(way: _Way) -> Iterator[None]:
+    """Meanwhile, each write is made inside `way()`."""
+    global _make_way
+    before, _make_way = _make_way, way
+    try:
+        yield
+    finally:
+        _make_way = before
 
 
 def say(*parts: str | Styled, to: TextIO | None = None) -> None:
@@ -91,5 +119,6 @@ def _write(line: str, stream: TextIO) -> None:
 
 def _put(text: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
-    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
-    stream.flush()
+    with _make_way():
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()

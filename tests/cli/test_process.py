@@ -34,6 +34,7 @@ def test_a_command_imports_only_what_it_needs(acme, command, absent):
     loaded = set(done.stderr.split())
     assert "timon_core" in loaded
     assert loaded & {"mcp", "falcon", "gunicorn", "git", "ssl", "timon_http", "timon_mcp"} == set()
+    assert "rich" not in loaded
     assert loaded & {f"timon_core.{name}" for name in absent} == set()
 
 

@@ -59,7 +59,7 @@ def _first_steps(timon: Timon) -> None:
         say("There is no project yet.")
         steps = {
             "See it work": "timon demo",
-            "Use your repository": "timon project create SLUG --cwd . --check 'TEST COMMAND'",
+            "Use your repository": "timon init",
         }
     suggest(steps | {"All commands": "timon --help"})
 

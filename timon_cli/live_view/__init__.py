@@ -1,0 +1,1 @@
+"""The table that `timon run` keeps up to date on a terminal. Only this imports rich."""
