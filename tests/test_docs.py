@@ -21,6 +21,8 @@ EXAMPLE_FILES = {
     "api_pb2.py",
     "benchmarks/NAME.py",
     "scripts/check.py",
+    "tally.py",
+    "tests/test_tally.py",
     "timon_parrot.py",
     "version.py",
 }
@@ -45,8 +47,14 @@ def test_python_example_lands_a_task(timon, home, repo, capsys, monkeypatch):
 
 
 def test_first_task_lands_by_the_commands_of_its_page(tmp_path):
-    after_install = page("docs/getting-started/first-task.md").partition("## Write a stand-in")[2]
-    script = "".join(re.findall(r"```sh\n(.*?)```", after_install, re.DOTALL))
+    blocks = re.findall(r"```sh\n(.*?)```", page("docs/getting-started/first-task.md"), re.DOTALL)
+    # A command must succeed, unless its comment gives another exit code.
+    script = re.sub(
+        r"^(.*?) +# exits (\d).*",
+        r"code=0; \1 || code=$?; [ $code = \2 ]",
+        "".join(blocks),
+        flags=re.M,
+    )
     identity = (
         "git config --global user.name Test; git config --global user.email t@example.invalid"
     )
@@ -56,8 +64,10 @@ def test_first_task_lands_by_the_commands_of_its_page(tmp_path):
     )
 
     assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert re.search(r"check +python3 -m unittest .*ci\.yml", ran.stdout)
     assert "#1 landed on main" in ran.stdout
-    assert ran.stdout.endswith("Hello, world\n")
+    assert ran.stdout.endswith("tally 1.0\n")
+    assert "def test_version" in (tmp_path / "tally/tests/test_tally.py").read_text()
 
 
 def test_reference_pages_are_fresh():

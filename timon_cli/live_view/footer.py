@@ -28,7 +28,7 @@ class Footer:
         self._lines = lines
         self._terminal = sys.stdout.fileno()
         self._lock = threading.RLock()
-        self._size: os.terminal_size | None = None
+        self._size: tuple[int, int] | None = None
         self._is_over = False
         self._last: list[str] = []
         self._modes: list[Any] | None = None  # The user's, while the terminal has ours.
@@ -44,15 +44,18 @@ class Footer:
             self._is_over = True
             self._give_back()
 
+    def size(self) -> tuple[int, int]:
+        """Not from COLUMNS and LINES, which miss a resize. The last column is kept for erasing."""
+        columns, lines = os.get_terminal_size(self._terminal)
+        return max((columns or 80) - 1, 1), lines or 24  # A terminal may report no size.
+
     def draw(self, *, afresh: bool = True) -> None:
         with self._lock, contextlib.suppress(OSError, termios.error):  # It may have hung up.
             if self._is_over or not terminal.in_foreground():
                 return
             self._take()
-            size = os.get_terminal_size(self._terminal)
+            width, height = size = self.size()
             if afresh or size != self._size:
-                # A terminal may report no size. The last column stays free for erasing.
-                width, height = max((size.columns or 80) - 1, 1), size.lines or 24
                 self._size, self._last = size, self._lines(width, height)[: height - 1]
             if self._last:
                 body = "".join(f"\n{line}\x1b[K" for line in self._last)

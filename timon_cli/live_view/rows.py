@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from timon_cli.terminal import Styled
-from timon_cli.views.budgets import so_far
+from timon_cli.views.budgets import cost
 from timon_core import Forbidden, NotFound, Timon
-from timon_core.records import QueueStatus, Why
+from timon_core.records import QueueStatus, Used, Why
 
 
 class Row(NamedTuple):
@@ -39,7 +39,7 @@ class Reader:
 
     def glance(self, most: int) -> Glance:
         board = self._timon.queue.status()
-        self._costs |= {each.chain_id: so_far(each.used) for each in board.usage}
+        self._costs |= {each.chain_id: _spent(each.used) for each in board.usage}
         rows = [self._working(why) for why in board.working[:most]]
         waiting = sorted(board.waiting, key=lambda why: not why.needs_person)
         rows += [self._waiting(why) for why in waiting[: most - len(rows)]]
@@ -75,6 +75,13 @@ class Reader:
             Styled(f"{working} working"),
             Styled(f"{waiting} waiting" * bool(waiting)),
             Styled(f"{board.unlisted} others" * bool(board.unlisted)),
-            Styled(f"{spent} this run" if used.turns and (spent := so_far(used)) else ""),
+            Styled(f"{spent} this run" if used.turns and (spent := _spent(used)) else ""),
         ]
         return [each for each in totals if each.text]
+
+
+def _spent(used: Used) -> str:
+    """As short as a column needs: ~ marks an estimate, and + a sum that lacks some turns."""
+    if used.cost_usd is None:
+        return f"{used.tokens:,} tokens" if used.tokens else ""
+    return "~" * used.cost_estimated + cost(used.cost_usd) + "+" * used.cost_partial

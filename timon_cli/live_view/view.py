@@ -1,7 +1,6 @@
 """Keeping the live view up to date: one thread reads the board, and another draws."""
 
 import contextlib
-import shutil
 import sys
 import threading
 import time
@@ -52,7 +51,7 @@ class LiveView:
             while not self._over.wait(rest):
                 began = time.monotonic()
                 try:
-                    glance = reader.glance(drawing.room_for_rows(shutil.get_terminal_size().lines))
+                    glance = reader.glance(drawing.room_for_rows(self._footer.size()[1]))
                     self._latest, self._is_stale = (glance, began), False
                 except (TimonError, OSError):  # The engine reports these.
                     self._is_stale = True
