@@ -1,7 +1,7 @@
 """Take the README's pictures: `python -m scripts.pictures`.
 
-It needs make, tmux, Chromium, Pillow and the extra `browser-test`. The agents are scripts that report
-tokens as Claude Code does, so the costs are samples.
+It needs make, tmux, Chromium, Pillow and the extra `browser-test`. The agents are scripts that
+report tokens as Claude Code does, so the costs are samples.
 """
 
 import io
@@ -28,7 +28,8 @@ from timon_core import Timon
 FOLDER = Path(__file__).parent.parent / "docs/images"
 _MODEL = "claude-opus-4-5"
 _PAGE = """<body style="margin:0"><pre style="display:inline-block; margin:0; padding:18px 22px;
-color:{foreground}; background:{background}; font:15px/1.45 'DejaVu Sans Mono',monospace">{code}</pre>"""
+color:{foreground}; background:{background};
+font:15px/1.45 'DejaVu Sans Mono',monospace">{code}</pre>"""
 
 
 def fill(stage: Stage) -> None:

@@ -145,9 +145,9 @@ def project_meant(caller: Caller, slug: str | None) -> ProjectRow:
     return ProjectRow.by_id(caller.project_id)
 
 
-def which_project(slug: str = "SLUG") -> str:
+def which_project(slug: str | None = None) -> str:
     """The caller is not known here, so no project is named while one has members."""
-    register = f"`timon project create {slug} --cwd DIR`"
+    register = f"`timon project create {slug} --cwd DIR`" if slug else "`timon init` in its folder"
     if MemberRow.select().exists():
         return Hint("See {}, or register it with {}.", action("projects.list"), register)
     if known := [row.slug for row in ProjectRow.where()]:
