@@ -43,7 +43,9 @@ def typing(spawn):
 
 
 def files_of(repo):
-    return {path: path.is_file() and path.read_bytes() for path in repo.path.rglob("*")}
+    """Without git's objects, among which the trial commit waits to be collected."""
+    paths = (path for path in repo.path.rglob("*") if ".git/objects/" not in str(path))
+    return {path: path.read_bytes() for path in paths if path.is_file()}
 
 
 def day_cap(timon, project="repo"):

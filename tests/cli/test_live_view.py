@@ -131,7 +131,8 @@ def test_resizing_leaves_no_copy_and_ctrl_c_restores_the_terminal(stage, termina
     stage.add("A title that is long enough to wrap")
     for _ in range(20):
         stage.add("Later", depends_on=[1])
-    terminal.type("stty -g; timon run")
+    # Below a view at its top, tmux keeps the empty rows and wraps the view into its history.
+    terminal.type("seq 30; stty -g; timon run")
     terminal.showing("coding", "and 10 more", "1 working, 20 waiting")
 
     terminal.press("Enter")

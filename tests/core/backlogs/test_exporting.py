@@ -28,7 +28,7 @@ HARMLESS = """
     comment.author proposal.author savedlayout.key
     idea.author origin.key preset.key project.pass_env remark.author steer.author setting.key
     rule.author rule.key server.url spend.input_tokens spend.output_tokens workspace.key
-    firing.digest firing.key trigger.webhook
+    firing.digest firing.key trigger.webhook project.forge_secret project.forge_url
 """
 
 

@@ -106,7 +106,7 @@ def _filled(value: object, key: str, variables: Mapping[str, str], *, is_sealed:
         if not is_sealed and (_SECRET_NAME.search(name) or has_password):
             raise InvalidInput(
                 f"Its {key} would show the secret {name} to all who can list servers.",
-                "Pass it in env or headers, or declare it with `timon mcp-server put`.",
+                "Pass it in env or headers, or declare it with `timon mcp-server put NAME`.",
             )
         return variables[name]
 
