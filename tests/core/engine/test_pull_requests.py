@@ -26,7 +26,7 @@ def published(stage, **fields):
     id = stage.add(**fields)
     stage.run()
     assert stage.why(id).kind == "pull_request"
-    return id, f"timon/{id}/work"
+    return id, stage.task(id).branch
 
 
 @pytest.mark.parametrize("style", ["merge", "squash", "rebase"])
@@ -44,7 +44,7 @@ def test_merge_by_people_is_seen_and_frees_the_dependent(timon, stage, team, sty
     stage.run()
 
     assert (stage.task(id).merged_sha, stage.task(id).checked) == (merged, False)
-    assert stage.repo.holds(merged, f"timon/{dependent}/work")
+    assert stage.repo.holds(merged, stage.task(dependent).branch)
     assert stage.repo.tip() == local
     row = next(row for row in timon.queue.report().items if row.task_id == id)
     assert row.diff.files == 2
@@ -94,7 +94,7 @@ def test_server_that_confines_its_agents_publishes_and_sees_the_merge(
         id = stage.add()
         wait_for(lambda: stage.why(id).needs_person)
         assert stage.task(id).pull_request == LINK, stage.why(id)
-        merged = team.merge(f"timon/{id}/work", "rebase")
+        merged = team.merge(stage.task(id).branch, "rebase")
 
         assert wait_for(lambda: stage.task(id).merged_sha) == merged
 
@@ -221,7 +221,7 @@ def test_group_and_revert_get_a_branch_too(timon, stage, team):
 
     revert = timon.tasks.revert(group).id
     stage.run()
-    team.merge(f"timon/{revert}/work", "merge")
+    team.merge(stage.task(revert).branch, "merge")
     stage.run()
 
     assert stage.task(member).delivery == "reverted"

@@ -439,7 +439,7 @@ def test_pull_request_that_people_have_merged_is_not_called_cancelled(stage, tim
     stage.configure(landing="manual")
     id = stage.add()
     stage.run()
-    repo.git("merge", "--squash", f"timon/{id}/work")
+    repo.git("merge", "--squash", stage.task(id).branch)
     repo.git("commit", "-m", "Squashed")
 
     with pytest.raises(Conflict, match=f"landed as {repo.tip()[:10]}"):

@@ -1,7 +1,7 @@
 """Importing and exporting."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import peewee
 
@@ -17,7 +17,7 @@ from timon_core.rules.board.backlogs.dependencies import Links
 from timon_core.rules.board.csv_export import as_csv
 from timon_core.rules.board.transfer import Destination, Export, Imported
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.values import Line, Slug
+from timon_core.rules.values import AtMost, Line, Slug
 from timon_core.store.access import dump
 from timon_core.store.board.task_records import task_records
 from timon_core.store.board.tasks import TaskRow
@@ -35,7 +35,7 @@ class Transfer(Area):
         content: bytes,
         project: Slug | None = None,
         into: Destination = "tasks",
-        columns: Sequence[Line] = (),
+        columns: Annotated[Sequence[Line], AtMost(50)] = (),
         dry_run: bool = False,
     ) -> Imported:
         """Import a backlog into a paused series, or an export into a new home.
