@@ -7,6 +7,7 @@ from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import printable
+from timon_core.host.delivery.landed_work import carries
 from timon_core.host.delivery.previews.preview_job import PreviewJob
 from timon_core.host.delivery.remote_base import refresh
 from timon_core.host.delivery.worktrees.clean_up import save_all, take_down
@@ -119,7 +120,12 @@ def clean_up(session: Session, head_id: int) -> None:
         if row is None or row.state != "spent":
             return
         try:
-            repository_of(session.home, project).git("update-ref", "-d", candidate_ref(head_id))
+            repository = repository_of(session.home, project)
+            repository.git("update-ref", "-d", candidate_ref(head_id))
+            # People may have merged an earlier push than the commit that was offered last.
+            by_forge = project and project.forge
+            if landed and by_forge and not carries(repository, str(head.merged_sha), landed):
+                landed = None
             close_worktree(session, head_id, with_branch=with_branch, landed=landed)
         except (Conflict, Unavailable, OSError) as error:
             with session.writing() as tx:
