@@ -1,5 +1,7 @@
 """A merged pull request is not always a landing of all the work."""
 
+import pytest
+
 from tests.forges.kit.team import on_one_forge
 
 
@@ -22,3 +24,50 @@ def test_a_repair_that_is_not_pushed_yet_is_saved(team, stage, site, timon):
     team.run()
 
     assert (stage.task(id).merged_sha, saved(stage, "late.txt")) == (merged, ["late"])
+
+
+def force(team, pull, mate):
+    mate.git("push", "-qf", "origin", f"HEAD:{pull.branch}")
+    team.site.settle()
+
+
+def test_other_work_on_its_branch_is_neither_merged_nor_a_landing(team, stage, site, timon):
+    stage.configure(landing="auto")
+    id, pull = team.publish()
+    dependent = stage.add(depends_on=[id])
+    other = (mate := team.clone()).commit({"other.txt": "x"})
+    force(team, pull, mate)
+    site.report(other, "tests", "passed")
+    team.run()
+    assert (team.pull(id).state, "other work" in stage.why(id).reason) == ("open", True)
+
+    site.merge(pull.number)
+    team.run()
+    assert (stage.task(id).merged_sha, stage.task(dependent).waiting_on) == (None, (id,))
+    assert "merged into main with other work" in stage.why(id).reason
+
+    timon.rounds.cancel(id)
+    team.run()
+    timon.tasks.update(id, status="PENDING")
+    team.run()
+    assert [each.state for each in site.pulls()] == ["merged", "open"]
+    assert stage.repo.holds(pull.head, site.pulls()[1].head)
+
+
+@on_one_forge
+@pytest.mark.parametrize("how", ["added to", "amended", "squashed"])
+def test_work_that_people_have_edited_lands_though_its_branch_is_gone(team, stage, site, how):
+    id, pull = team.publish()
+    mate = team.clone(pull.branch)
+    if how == "squashed":
+        mate.git("commit", "-q", "--amend", "-m", "In other words")
+    else:
+        mate.write({f"task-{id}.txt": "Better.\n"})
+        mate.git("commit", "-qa", *(["--amend", "--no-edit"] if how == "amended" else ["-mMore"]))
+    force(team, pull, mate)
+    merged = site.merge(pull.number, "squash")
+    mate.git("push", "-q", "origin", f":{pull.branch}")
+
+    team.run()
+
+    assert (stage.task(id).merged_sha, stage.task(id).checked) == (merged, False)

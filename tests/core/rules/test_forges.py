@@ -102,6 +102,8 @@ def move(*states, **facts):
         ("passed", {"objectors": ["mate"]}, "pull_request"),
         ("passed", {"paused": True}, "pull_request"),
         ("passed", {"conflicts": True}, "resolve"),
+        ("passed", {"is_replaced": True}, "pull_request"),
+        ("failed", {"is_replaced": True, "conflicts": True}, "pull_request"),
         ("passed", {"has_comments": True}, "repair 0"),
         ("passed", {"has_comments": True, "rounds": pulls.ROUNDS}, "pull_request"),
         ("failed pending", {}, "repair 1"),

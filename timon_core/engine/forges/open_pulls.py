@@ -10,6 +10,7 @@ from timon_core.engine.step import Overtaken, Step
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.base_branch import build_merge
 from timon_core.host.delivery.git.trees import merged_tree
+from timon_core.host.delivery.landed_work import grew_from
 from timon_core.operations.board import halts, task_status
 from timon_core.operations.board.landing_race import asking_forge
 from timon_core.operations.delivery import chains, comments
@@ -78,6 +79,7 @@ class OpenPull:
         is_behind = not self._git.holds(pull.head, base)
         conflicts = is_behind and isinstance(merged_tree(self._git, base, pull.head), list)
         on_base = look.ci_of_base() if pulls.ci_state(jobs) in ("failed", None) else {}
+        is_replaced = not grew_from(look.repository, pull.head, row.commit, base)
         objectors = directions.objectors(notes, look.may_write)
         with self._step.reading() as (tx, merge):
             return Facts(
@@ -91,6 +93,7 @@ class OpenPull:
                 objectors=objectors,
                 conflicts=conflicts,
                 is_behind=is_behind,
+                is_replaced=is_replaced,
                 repaired=row.repaired == pull.head,
                 excused=row.excused == pull.head,
                 repairs=row.repairs,

@@ -8,7 +8,7 @@ from timon_core.engine.forges import opening, reviews
 from timon_core.engine.forges.look import Look
 from timon_core.engine.forges.open_pulls import OpenPull
 from timon_core.engine.step import Overtaken
-from timon_core.host.delivery.landed_work import bringer
+from timon_core.host.delivery.landed_work import bringer, grew_from
 from timon_core.operations.board import halts
 from timon_core.operations.board.landing import record_landing
 from timon_core.rules.forges import pulls, texts
@@ -77,7 +77,9 @@ def _end(look: Look, row: PullRow, state: str) -> None:
 def _follow_ending(look: Look, row: PullRow, pull: PullRequest) -> None:
     """The forge's word is not enough: work has landed when the fetched base holds it."""
     look.fetch(again=True)
-    arrived = _arrival(look, row, pull)
+    sha = pull.merged_sha and look.repository.git.commit(pull.merged_sha)
+    is_in_base = bool(pull.state == "merged" and sha and look.repository.in_base(sha))
+    arrived = _arrival(look, row, pull, sha if is_in_base else None)
     if arrived and row.owed:
         reviews.answer(look, row, pull, look.forge.notes(pull.number))
     with look.session.reading():
@@ -92,20 +94,28 @@ def _follow_ending(look: Look, row: PullRow, pull: PullRequest) -> None:
         elif head and head.status != "CANCELLED":
             if pull.state == "merged":
                 if merge := waiting_merge(row):
-                    reword(tx, merge, pulls.merged_elsewhere(head.id, pull, look.repository.base))
+                    cause = pulls.merged_without_it if is_in_base else pulls.merged_elsewhere
+                    reword(tx, merge, cause(head.id, pull, look.repository.base))
                 return
             if not row.withdrawn:
                 halts.cancel(tx, head, f"as its pull request was closed: {pull.link}")
         _end(look, row, pull.state)
 
 
-def _arrival(look: Look, row: PullRow, pull: PullRequest) -> tuple[str, str] | None:
-    """The commit that brought it, and the tip that went in. People may merge by hand, and close."""
+def _arrival(
+    look: Look, row: PullRow, pull: PullRequest, sha: str | None
+) -> tuple[str, str] | None:
+    """The commit that brought it, and the tip that went in. People may merge by hand, and close.
+
+    `sha` is the forge's merge, if the base has that.
+    """
     repository = look.repository
     merged = find_merge(repository, row.branch, row.commit)
     if merged and merged[0].certain:
         return merged[0].sha, merged[1]
-    sha = pull.merged_sha and repository.git.commit(pull.merged_sha)
-    if pull.state == "merged" and sha and repository.in_base(sha):
-        return bringer(repository, sha), repository.git.commit(pull.head) or row.commit
-    return None
+    if not sha:
+        return None
+    tip = repository.fetch_commit(pull.head)  # The merge may have deleted the branch.
+    if not grew_from(repository, tip or sha, row.commit, f"{sha}^"):
+        return None
+    return bringer(repository, sha), tip or row.commit

@@ -126,6 +126,23 @@ def carries(repository: Repository, sha: str, tip: str) -> bool:
     return related and bool(git.changed(f"{sha}...{tip}")) and _merge_gives(git, sha, tip, sha)
 
 
+def grew_from(repository: Repository, tip: str, commit: str, base: str) -> bool:
+    """Whether `tip` is still the work that `commit` adds to `base`, and not other work.
+
+    People may have added to it, cut it short, rebased, amended or squashed it.
+    """
+    git = repository.git
+    shared = git.attempt("merge-base", tip, commit).out
+    if shared == commit or (shared and not git.holds(base, shared)):
+        return True
+
+    def marks(span: str) -> set[str]:  # A rebase or an amendment keeps them.
+        return set(git(*_LOG, "--no-merges", "--format=%at %s", span, "--").splitlines())
+
+    is_rewritten = not marks(f"{base}..{commit}").isdisjoint(marks(f"{commit}..{tip}"))
+    return is_rewritten or carries(repository, tip, commit)
+
+
 def find_rewritten(repository: Repository, before: str, after: str) -> Arrival | None:
     """Where work went that the base held as `before..after`, until its history was rewritten."""
     git = repository.git

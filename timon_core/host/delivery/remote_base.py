@@ -1,8 +1,9 @@
 """A repository whose base is also a branch of a remote, to which teammates push."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from timon_core.foundation.home import Home
@@ -144,6 +145,14 @@ class SharedRepository(Repository):
         except TimeoutError:
             return None
         return None if complaint else {refs[ref] for ref in refs.keys() - listed.split()}
+
+    def fetch_commit(self, sha: str) -> str | None:
+        """The commit with this id, which may be on no branch. None if it is not to be had."""
+        if re.fullmatch("[0-9a-f]{40,64}", sha) and self.git.commit(sha) is None:
+            flags = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+            with suppress(TimeoutError), self._asking():
+                ask(["git", *QUIET, "fetch", *flags, self.remote, sha], self.top)
+        return self.git.commit(sha)
 
     def try_push(self) -> str | None:
         """A dry run, which signs in and sends nothing. Gives what went wrong, if anything."""

@@ -84,7 +84,11 @@ class Gitea(Forge):
         return [own[number] for number in sorted(own)]
 
     def pull(self, number: int) -> PullRequest:
-        return _pull(self._client.get(f"{self._root}/pulls/{number}"))
+        found = self._client.get(f"{self._root}/pulls/{number}")
+        if found["merged"]:  # Its head goes on following the branch. This ref stays as it was.
+            refs = self._client.find(f"{self._root}/git/refs/pull/{number}/head")
+            found["head"]["sha"] = refs[0]["object"]["sha"] if refs else found["head"]["sha"]
+        return _pull(found)
 
     def open_pull(self, branch: str, base: str, title: str, body: str) -> PullRequest:
         wanted = {"head": branch, "base": base, "title": title, "body": body}

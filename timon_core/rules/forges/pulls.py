@@ -35,6 +35,7 @@ class Facts:
     objectors: Sequence[str] = ()
     conflicts: bool = False
     is_behind: bool = False  # The base has commits that it lacks.
+    is_replaced: bool = False  # Someone has forced other work onto its branch.
     repaired: bool = False  # This very tip has been to the coder for its CI.
     excused: bool = False  # The base has shared this tip's failure.
     repairs: int = 0
@@ -77,6 +78,9 @@ def on_base(commits: Sequence[Sequence[CiJob]]) -> dict[str, CiState]:
 
 
 def plan(facts: Facts) -> Move:
+    if facts.is_replaced:
+        state = "has other work in place of the task's"
+        return Wait(_for_people(facts, state, "Put the task's commits back, or close it."))
     failed = [job for job in facts.jobs if job.state == "failed"]
     own = [job for job in failed if facts.on_base.get(job.name) not in ("failed", "pending")]
     is_stale = bool(own) and facts.excused and facts.is_behind  # The base has been mended since.
@@ -174,6 +178,15 @@ def merged_elsewhere(task_id: int, pull: PullRequest, base: str) -> Hold:
     cure = f"Once it is there, run `timon task mark-merged {task_id} --sha SHA`."
     state = f"was merged into {pull.base}, and {base} does not hold it"
     return _hold("pull_request", pull, state, f"Timon keeps looking. {cure}")
+
+
+def merged_without_it(task_id: int, pull: PullRequest, base: str) -> Hold:
+    cure = (
+        f"If that will do, run `timon task mark-merged {task_id} --sha {pull.merged_sha}`. "
+        f"If not, `timon task cancel {task_id}` saves the work, and a restart opens a new one."
+    )
+    state = f"was merged into {base} with other work in place of the task's"
+    return _hold("pull_request", pull, state, cure)
 
 
 def failed(task_id: int, reason: str, cure: str, *, needs_person: bool) -> Hold:
