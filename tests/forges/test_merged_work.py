@@ -71,3 +71,27 @@ def test_work_that_people_have_edited_lands_though_its_branch_is_gone(team, stag
     team.run()
 
     assert (stage.task(id).merged_sha, stage.task(id).checked) == (merged, False)
+
+
+def test_a_repair_pushed_after_the_merge_is_saved_and_answered_so(
+    team, stage, site, timon, adapter
+):
+    id, pull = team.publish()
+    stage.cast("coder", "echo late > late.txt")
+    stage.configure(check="true", approval="all")
+    site.review(pull.number, "changes_requested", "Once more.")
+    team.run()
+    # The gate's check is the last moment before the push.
+    at, go = stage.folder / "checking", stage.folder / "go"
+    stage.configure(check=f"touch {at}; until [ -e {go} ]; do sleep 0.02; done", approval="none")
+    timon.tasks.approve(id)
+    stage.tick_until(lambda: stage.signalled("checking"))
+    merged = site.merge(pull.number, "squash")
+    stage.signal("go")
+
+    team.run()
+
+    assert (stage.task(id).merged_sha, saved(stage, "late.txt")) == (merged, ["late"])
+    (answer,) = team.answers(pull.number)
+    assert "what was merged does not have all of it" in answer.text
+    assert adapter().pull(pull.number).head == pull.head

@@ -8,7 +8,7 @@ from timon_core.engine.forges import opening, reviews
 from timon_core.engine.forges.look import Look
 from timon_core.engine.forges.open_pulls import OpenPull
 from timon_core.engine.step import Overtaken
-from timon_core.host.delivery.landed_work import bringer, grew_from
+from timon_core.host.delivery.landed_work import bringer, carries, grew_from
 from timon_core.operations.board import halts
 from timon_core.operations.board.landing import record_landing
 from timon_core.rules.forges import pulls, texts
@@ -81,7 +81,8 @@ def _follow_ending(look: Look, row: PullRow, pull: PullRequest) -> None:
     is_in_base = bool(pull.state == "merged" and sha and look.repository.in_base(sha))
     arrived = _arrival(look, row, pull, sha if is_in_base else None)
     if arrived and row.owed:
-        reviews.answer(look, row, pull, look.forge.notes(pull.number))
+        missed = not carries(look.repository, arrived[0], row.commit)
+        reviews.answer(look, row, pull, look.forge.notes(pull.number), missed=missed)
     with look.session.reading():
         head = TaskRow.find(id=[row.task_id], merged_sha=None)
         merge = head.merge() if head else None

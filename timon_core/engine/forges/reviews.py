@@ -53,8 +53,13 @@ def take(
     return [each for each in comments_of(head.id) if each.id in made.values()]
 
 
-def answer(look: Look, row: PullRow, pull: PullRequest, notes: Sequence[Note]) -> None:
-    """The forge is the record of what has been answered, so a crash leads to no second answer."""
+def answer(
+    look: Look, row: PullRow, pull: PullRequest, notes: Sequence[Note], *, missed: bool = False
+) -> None:
+    """The forge is the record of what has been answered, so a crash leads to no second answer.
+
+    With `missed`, it has been merged without Timon's last push.
+    """
     with look.session.reading():
         own = {each.id: each for each in comments_of(row.task_id or 0)}
     numbered = {note.key: note for note in notes}
@@ -65,7 +70,8 @@ def answer(look: Look, row: PullRow, pull: PullRequest, notes: Sequence[Note]) -
         if comment and note and not texts.find_marked(notes, f"answer {key}", look.user):
             said = next((r.text for r in reversed(comment.replies) if r.by_agent), comment.report)
             changed = row.commit != row.sent_back
-            text = texts.answer(note, look.without_credentials(said), row.commit, changed=changed)
+            words = look.without_credentials(said)
+            text = texts.answer(note, words, row.commit, changed=changed, missed=missed)
             look.forge.answer(pull.number, note, text)
         with look.session.writing():
             row.change(owed={each: id for each, id in row.owed.items() if each != key})

@@ -86,9 +86,11 @@ def described_anew(body: str, description: str) -> str:
     return before + description + after if end else body
 
 
-def answer(note: Note, said: str | None, commit: str, *, changed: bool) -> str:
+def answer(note: Note, said: str | None, commit: str, *, changed: bool, missed: bool) -> str:
     """The first line is Timon's, and is true whatever the coder claims."""
     to = "" if note.path else f"@{note.author} "
     state = f"The branch is now at {commit[:10]}." if changed else "The branch has not changed."
+    if changed and missed:
+        state = f"The repair is {commit[:10]}, and what was merged does not have all of it."
     words = f"The coder says:\n\n{inert(clip(said.strip(), 8000))}" if said else ""
     return marked(f"answer {note.key}", f"{to}{state} {words or 'The coder gave no answer.'}")
