@@ -102,3 +102,15 @@ def test_another_label_for_the_project_cancels_nothing(team, stage):
     team.run()
 
     assert [task.pull_request_state for task in team.heads()] == ["open"]
+
+
+def test_its_title_closes_no_other_issue_through_a_commit(team, site):
+    other = site.open_issue("Another matter")
+    team.labelled(f"Add <b>, fixes #{other}")
+    team.run()
+
+    site.merge(site.pulls()[0].number)
+
+    messages = team.clone().git("log", "--format=%B")
+    assert ("Add <b>, f" in messages, f"fixes #{other}" in messages) == (True, False)
+    assert site.is_open(other)

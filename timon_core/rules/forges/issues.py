@@ -8,7 +8,7 @@ from timon_core.rules.board.backlogs.github import waits_for
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.forges.directions import MayWrite
 from timon_core.rules.forges.records import Issue, Note
-from timon_core.rules.forges.texts import is_timons
+from timon_core.rules.forges.texts import closing_nothing, is_timons
 from timon_core.rules.values import clip
 
 MOST_AT_ONCE = 50  # The rest are taken at the next poll.
@@ -32,7 +32,7 @@ _STATES = {
 
 
 def title(issue: Issue) -> str:
-    return one_line(issue.title) or f"Issue {issue.number}"
+    return closing_nothing(one_line(issue.title)) or f"Issue {issue.number}"
 
 
 def brief(issue: Issue, notes: Sequence[Note], may_write: MayWrite) -> str:

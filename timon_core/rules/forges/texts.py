@@ -16,11 +16,12 @@ TEMPLATES = (
 _BEGIN, _END = "<!-- timon: begin -->", "<!-- timon: end -->"
 _MARK = "<!-- timon: "
 _BREAK = "\u200b"  # It has no width.
-_CLOSING = r"clos|fix|resolv|implement|reopen"
+_VERBS = r"clos|fix|resolv|implement|reopen"
+_CLOSING = rf"\b(?=(?:{_VERBS})\w*:?\s+(?:issues?\s+)?(?:\S{{0,200}}[#!]\d|https?:|gh-\d))\w"
 _ACTIVE = re.compile(
     r"(?<![\w/])@(?=\w)"  # A mention.
     r"|<(?=[!/?a-z])|!(?=\[)"  # HTML, and an image that a reader's browser would fetch.
-    rf"|\b(?=(?:{_CLOSING})\w*:?\s+(?:issues?\s+)?(?:\S{{0,200}}[#!]\d|https?:|gh-\d))\w",
+    rf"|{_CLOSING}",
     re.IGNORECASE,
 )
 
@@ -29,6 +30,11 @@ def inert(text: str) -> str:
     """It reads the same, but closes no issue and calls nobody."""
     plain = re.sub(r"\r\n?", "\n", text.replace("\0", ""))
     return _ACTIVE.sub(lambda found: found[0] + _BREAK, plain)
+
+
+def closing_nothing(text: str) -> str:
+    """For what may become a commit's message, by which a forge closes issues too."""
+    return re.sub(_CLOSING, lambda found: found[0] + _BREAK, text, flags=re.IGNORECASE)
 
 
 def marked(mark: str, text: str) -> str:
