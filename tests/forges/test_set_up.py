@@ -23,6 +23,16 @@ def test_verify_tries_the_tokens_rights(team, site, timon):
     assert "expired-long-ago" not in ascii(failed)
 
 
+@on_one_forge
+def test_verify_finds_the_token_in_a_remotes_address(team, site, repo, timon):
+    token = site.tokens["timon"]
+    repo.git("remote", "add", "mirror", f"https://timon:{token}@example.invalid/a/b.git")
+
+    found = trial(timon, "token")
+
+    assert (found.ok, ".git/config" in found.detail, token in ascii(found)) == (False, True, False)
+
+
 def test_place_is_read_from_the_remote(stage, repo, timon):
     with pytest.raises(InvalidInput, match="git remote add"):
         stage.configure(forge="github")

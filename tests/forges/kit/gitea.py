@@ -4,7 +4,7 @@ import contextlib
 import subprocess
 import uuid
 
-from tests.forges.kit.gitea_server import server_of
+from tests.forges.kit.gitea_server import PASSWORD, server_of
 from tests.forges.kit.site import Pull, Said, Site
 
 _EVENTS = {"approved": "APPROVED", "changes_requested": "REQUEST_CHANGES", None: "COMMENT"}
@@ -35,7 +35,7 @@ class GiteaSite(Site):
         subprocess.run(push, cwd=path, check=True)
 
     def remote_for(self, user):
-        return f"{self.url.replace('//', f'//{user}:{self.tokens[user]}@')}/{self.repo}.git"
+        return f"{self.url.replace('//', f'//{user}:{PASSWORD}@')}/{self.repo}.git"
 
     def call(self, method, path, body=None, by="admin"):
         return self.server.call(method, f"/repos/{self.repo}{path}", body, by)

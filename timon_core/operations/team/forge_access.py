@@ -25,6 +25,11 @@ def open_forge(session: Session, project: ProjectRow) -> AbstractContextManager[
     return connect(place, token, source, session.home.replies / project.slug)
 
 
+def has_token(session: Session, project: ProjectRow, text: str) -> bool:
+    token = _token(session, project, project.place())[0].strip()
+    return bool(token) and token in text
+
+
 def _token(session: Session, project: ProjectRow, place: Place) -> tuple[str, str]:
     if name := project.forge_secret:
         with session.reading():

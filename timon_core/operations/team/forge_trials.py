@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.remote_base import SharedRepository
-from timon_core.operations.team.forge_access import open_forge
+from timon_core.operations.team.forge_access import has_token, open_forge
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.errors import TimonError, some
 from timon_core.rules.team.projects import Trial
@@ -17,6 +17,14 @@ def forge_trials(session: Session, project: ProjectRow) -> Iterator[Trial]:
         assert isinstance(repository, SharedRepository), "A forge needs a remote."
         yield _push(repository)
         yield _token(session, project, repository.base_tip())
+        if has_token(session, project, repository.git("config", "--local", "--list")):
+            yield Trial(
+                name="token",
+                ok=False,
+                detail="The forge's token is in the repository's .git/config, which agents read.",
+                hint=f"If it is in the remote's address, run `git remote set-url {project.remote} "
+                "URL` without it. Let git sign in by SSH key or credential helper.",
+            )
     except TimonError as error:
         yield Trial(name="forge", ok=False, detail=error.message, hint=error.hint)
 
