@@ -200,6 +200,7 @@ def test_only_the_commit_that_was_seen_is_merged(site, adapter, repo, push, prop
     pull = adapter().pull(seen.number)
     assert (pull.state, pull.head, pull.queued) == ("open", head, False)
     adapter().leave_queue(pull)  # Harmless for one that is in no queue.
+    site.settle()  # Gitea refuses a merge while it checks the pull request anew.
     assert adapter().merge(pull, "squash").outcome == "merged"
     repo.git("fetch", "-q", "origin")
     assert repo.git("show", "origin/main:b.txt") == CODE.strip()
