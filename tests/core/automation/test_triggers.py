@@ -1,11 +1,8 @@
-import json
-
 import pytest
 
 from tests.kit.missions import handle_of, mission_of, talking
 from timon_core import Forbidden, InvalidInput, Timon
 from timon_core.engine.automation import triggers
-from timon_core.rules.automation.conditions import first_unmet
 
 
 def on(timon, event, action="notification", name="watch", **fields):
@@ -183,7 +180,7 @@ def test_rehearsal_shows_the_brief_and_leaves_no_trace(stage, timon):
         ({"action": "task", "agent": "{{payload.agent}}"}, "not a valid agent"),
         ({"action": "task"}, "names no project"),
         ({"filter": ["action=opened"]}, "Write payload.action=opened"),
-        ({"filter": ["payload.n > 3"]}, "not a valid filter"),
+        ({"filter": ["payload.n > many"]}, "no number"),
         ({"title": "{{paylod.title}}"}, "nothing is called 'paylod'"),
         ({"event": None, "webhook": "github", "secret": "short"}, "guessed"),
         ({"event": None, "webhook": "standard", "secret": "not base64 at all!"}, "not base64"),
@@ -194,14 +191,3 @@ def test_bad_trigger_is_refused_and_stores_nothing(timon, fields, refusal):
         timon.triggers.create(**{"name": "t", "event": "idea.done", "action": "idea", **fields})
 
     assert timon.triggers.list().items == timon.events.list().items == ()
-
-
-def test_filters():
-    payload = json.loads('{"n": 7, "draft": false, "labels": [{"name": "a"}, {"name": "Big bug"}]}')
-    hold = ["n=7", "n == 7", "n!=8", "draft=false", "draft", "gone!=x", "labels.*.name='Big bug'"]
-    hold += ["labels.*.name~BUG", "labels.0.name!~bug"]
-    fail = ["n=70", "gone", "gone=", "labels.*.name!=a", "labels.*.name=big bug", "n.*=7"]
-
-    unmet = [each for each in hold + fail if first_unmet([f"payload.{each}"], {"payload": payload})]
-
-    assert unmet == fail

@@ -30,6 +30,18 @@ def test_condition_takes_one_branch(timon, alerts, env, said):
     assert state(timon, id) == "done"
 
 
+def test_condition_skips_no_approval(timon):
+    gate = node("condition", when="input.env=prod or input.env=staging or input.sum>1000")
+    publish(timon, "start > gate, gate.then > ask", gate=gate, ask=node("approval", question="Go?"))
+
+    asked = run(timon, env="staging ", sum=1)
+    unclear = run(timon, env="test", sum="1,500")
+
+    assert path_of(timon, asked)[-1] == "ask:active"
+    assert state(timon, unclear) == "failed"
+    assert "input.sum is '1,500'" in timon.workflows.status(unclear).reason
+
+
 def test_wait_ends_on_time_and_the_queue_knows_when(timon, clock):
     publish(timon, "start > nap", nap=node("wait", seconds=3600))
     id = run(timon)

@@ -22,12 +22,12 @@ def columns_of(
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """`shape` has the arguments of `Triggers.create`. Also gives the secrets that were made."""
     rules.check_shape(shape["action"], shape)
-    conditions.check(shape["filter"])
+    conditions.check_filter(shape["filter"])
     title = "" if shape["action"] in ("workflow", "sync") else shape["title"] or name
     text = shape["text"] or ""
     templates.check(f"{title}\n{text}", rules.ROOTS, where=f"The trigger {name}")
     paths = templates.paths_in(f"{title}\n{text}", "payload")
-    reads = {f"The trigger {name}": [*paths, *map(conditions.path_of, shape["filter"])]}
+    reads = {f"The trigger {name}": [*paths, *conditions.paths_in(shape["filter"])]}
     project = shape["project"]
     columns = {each: shape[each] for each in _AS_GIVEN} | dict.fromkeys(_OF_AN_ACTION)
     columns |= {"title": title, "text": text, "conditions": shape["filter"]}

@@ -50,8 +50,11 @@ def passed_over(row: TriggerRow, cause: TriggerEvent) -> tuple[Outcome, str] | N
             return "duplicate", "This delivery has come before."
     if row.webhook == "github" and cause.event == "ping":
         return "filtered", "The signature is right. A ping starts nothing."
-    if unmet := conditions.first_unmet(row.conditions, cause.values):
-        return "filtered", f"The filter {unmet} does not hold."
+    try:
+        if unmet := conditions.first_unmet(row.conditions, cause.values):
+            return "filtered", f"The filter {unmet} does not hold."
+    except InvalidInput as error:
+        return "skipped", error.message
     if loop := rules.loop_in(row.id, cause.causes):
         return "skipped", loop
     if row.cron and TaskRow.select().where(TaskRow.id == row.last_task_id, IS_OPEN).exists():

@@ -47,8 +47,8 @@ class Condition(Kind):
             NodeSetting(
                 "when",
                 "lines",
-                "Tests such as input.env=prod or nodes.ask.output~urgent, with =, !=, ~ (holds) "
-                "or !~. A path alone asks whether it has a value.",
+                "Tests such as input.env=prod or nodes.ask.output~urgent, with =, !=, ~ (holds), "
+                "!~, > or <, joined by `and` or `or`. A path alone asks whether it has a value.",
                 required=True,
             ),
         ),
@@ -57,19 +57,21 @@ class Condition(Kind):
 
     def check(self, settings: Settings) -> None:
         for test in settings["when"]:
-            if conditions.path_of(test).partition(".")[0] not in ROOTS:
+            conditions.check(test)
+            if any(path.partition(".")[0] not in ROOTS for path in conditions.paths_in([test])):
                 raise InvalidInput(
                     f"The test {show(test)} starts with none of {some(ROOTS)}.",
                     f"Write input.{test.strip()}",
                 )
 
     def reads(self, settings: Settings) -> list[str]:
-        return [conditions.path_of(test) for test in settings["when"]]
+        return conditions.paths_in(settings["when"])
 
     def reread(self, settings: Settings, old: str, new: str) -> dict[str, Any]:
-        tests = zip(settings["when"], self.reads(settings), strict=True)
-        names = f"nodes.{old}", f"nodes.{new}"
-        return {"when": [test.replace(path, rerooted(path, *names), 1) for test, path in tests]}
+        def moved(path: str) -> str:
+            return rerooted(path, f"nodes.{old}", f"nodes.{new}")
+
+        return {"when": [conditions.with_paths(test, moved) for test in settings["when"]]}
 
     def enter(self, walk: Walk, visit: VisitRow, settings: Settings) -> Move:
         unmet = conditions.first_unmet(settings["when"], walk.values())
