@@ -12,7 +12,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.lookup import found
 from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.team.agent_choices import chosen_backend, hand_out
-from timon_core.operations.team.roles import project_awaiting
+from timon_core.operations.team.roles import check_runs, project_awaiting
 from timon_core.rules.access.escalation import NOTHING, lowest
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.automation import ownership, templates
@@ -228,7 +228,8 @@ def _check_names(tx: Transaction, step: PipelineStep, project: str | None) -> No
     if project:
         require_project(tx.caller, project_named(project).id)
     if step.agent and not project_awaiting(tx, step.agent, step.type, project):
-        require_project(tx.caller, agent_named(step.agent).project_id)
+        require_project(tx.caller, (agent := agent_named(step.agent)).project_id)
+        check_runs(agent, step.type, project_named(project).id if project else None)
     chosen_backend(tx, step.backend, step.model)
 
 

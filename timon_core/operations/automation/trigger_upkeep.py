@@ -8,7 +8,7 @@ from timon_core.foundation.sealing import unseal
 from timon_core.foundation.transaction import Transaction, last_event_id
 from timon_core.operations.automation.delegations import delegation_columns
 from timon_core.operations.automation.lookup import found
-from timon_core.operations.team.roles import project_awaiting
+from timon_core.operations.team.roles import check_runs, project_awaiting
 from timon_core.rules.access.escalation import lowest
 from timon_core.rules.access.settings import Settings
 from timon_core.rules.automation import ownership
@@ -92,10 +92,13 @@ def task_columns(
     runner: AgentRow | None = agent_named(agent) if agent else None
     project_id = project_named(project).id if project else runner.project_id if runner else None
     project_id = project_id or tx.caller.project_id
+    task_type = task_type or ("code" if project_id else "chore")
+    if runner:
+        check_runs(runner, task_type, project_id)
     return {
         "agent_id": runner.id if runner else None,
         "project_id": project_id,
-        "task_type": task_type or ("code" if project_id else "chore"),
+        "task_type": task_type,
     }
 
 

@@ -106,6 +106,7 @@ def instruct_carriers(tx: Transaction, kind: Kind, name: str) -> None:
 
 def retire(tx: Transaction, row: AgentRow) -> None:
     """Its tasks and conversations keep their author, under a name that nobody can type."""
+    from timon_core.store.automation import named_agents
     from timon_core.store.automation.triggers import TriggerRow
 
     if row.id == MAIN_ID:
@@ -130,6 +131,7 @@ def retire(tx: Transaction, row: AgentRow) -> None:
             f"{row.name} still runs the tasks of the {some(each.label for each in triggers)}.",
             f"See `timon {triggers[0].noun} list`, and change or delete those first.",
         )
+    named_agents.check_unnamed(row.name)
     announce(tx, row, "deleted")
     talks = MissionRow.agent_id == row.id, MissionRow.task_id.is_null()
     MissionRow.update(outcome="stopped").where(*talks).execute()  # So that no return wakes them.

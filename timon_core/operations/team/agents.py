@@ -207,17 +207,20 @@ class Agents(Area):
 
     @write("agents:manage", project=of_agent)
     def rename(self, name: Name, new_name: Name) -> Agent:
-        """Give an agent another name. It keeps its role, its tasks and its history.
+        """Give an agent another name. Its tasks, history, pipelines and workflows follow.
 
         Args:
             name: The agent's name.
             new_name: What it is to be called.
         """
+        from timon_core.store.automation import named_agents
+
         row = agent_named(name)
         if AgentRow.first(AgentRow.name == new_name, AgentRow.id != row.id):
             raise Conflict(f"There is already an agent {new_name}.", "Choose another name.")
         agent_fields.check_not_own_reviewer(self._tx, row.name)
         agent_fields.announce(self._tx, row, "renamed", f"is now called {new_name}")
+        named_agents.follow(row.name, new_name)
         row.change(name=new_name)
         return row.record()
 

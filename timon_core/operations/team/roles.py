@@ -7,6 +7,7 @@ from timon_core.operations.team.agent_choices import check_pair, hand_out
 from timon_core.operations.team.agent_fields import check_not_own_reviewer
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.board import routing
 from timon_core.rules.board.model_choice import ProjectRole
 from timon_core.rules.board.routing import ROLE_OF_TYPE, project_in_name
 from timon_core.rules.board.tasks import TaskType
@@ -80,6 +81,14 @@ def project_awaiting(
         return None
     require_project(tx.caller, row.id)
     return slug
+
+
+def check_runs(agent: AgentRow, type: str, project_id: int | None) -> None:
+    """Refuse an agent whose tasks of this type would be routed to another."""
+    if project_id := project_id or agent.project_id:
+        team = Team(ProjectRow.by_id(project_id))
+        pinned = type in team.pins and team.pins[type].agent_id
+        routing.check_runs(agent.record(), type, team.project.slug, pinned=bool(pinned))
 
 
 def _role(team: Team, type: str) -> ProjectRole:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from timon_core.rules.errors import InvalidInput
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import Agent
 
@@ -62,6 +63,21 @@ def route(
         return Route(assigned, assigned.name, "assigned")
     holder = next((agent for agent in team if agent.role == role), None)
     return Route(holder, holder.name if holder else f"{project}.{role}", reason)
+
+
+def check_runs(agent: Agent, task_type: str, project: str, *, pinned: bool) -> None:
+    """For what makes tasks later, when nobody sees them go to another agent.
+
+    An orchestrator hands its tasks on, and a pin is the project's own choice.
+    """
+    if pinned or is_orchestrator(agent):
+        return
+    if (found := route(task_type, project, (), assigned=agent)).agent is None:
+        raise InvalidInput(
+            f"{agent.name} would not run these {task_type} tasks: {found.reason}.",
+            f"Name an agent of {project} that takes them, such as {found.name}, or change the "
+            "project or the type of task.",
+        )
 
 
 def wants_docs_task(team: Sequence[Agent], *, pinned: bool) -> bool:

@@ -10,6 +10,7 @@ from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.conversations import mission_stop
 from timon_core.operations.conversations.new_missions import address, open_conversation
 from timon_core.operations.missions import transcripts
+from timon_core.operations.team.roles import check_runs
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.automation import templates
 from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
@@ -165,6 +166,10 @@ class Task(Kind):
             raise InvalidInput(
                 "Its task would have no project.", "Give one to the node, or to the workflow."
             )
+        if settings["agent"]:
+            slug = settings["project"] or project
+            project_id = project_named(slug).id if slug else None
+            check_runs(agent_named(settings["agent"]), settings["type"], project_id)
 
     def enter(self, walk: Walk, visit: VisitRow, settings: Settings) -> Move:
         _check_allowance(walk)
