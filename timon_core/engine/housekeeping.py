@@ -8,7 +8,7 @@ from timon_core.foundation.idempotency import ReceiptRow
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow
 from timon_core.host.folders import remove_folder
-from timon_core.operations.access.backups import Backups
+from timon_core.operations.access.backups import Backups, back_up
 from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import job_of
 from timon_core.rules.errors import StorageFailed
@@ -23,10 +23,9 @@ _KEEP_REPLIES = timedelta(days=2)  # Since their last use.
 
 
 def back_up_if_due(session: Session) -> None:
-    backups = Backups(session)
-    if (due := backups.status().next_at) and due <= session.clock():
+    if (due := Backups(session).status().next_at) and due <= session.clock():
         with contextlib.suppress(StorageFailed):  # It is an event, and shows in the status.
-            backups.create()
+            back_up(session, by_hand=False)
 
 
 def forget_the_old(session: Session) -> None:

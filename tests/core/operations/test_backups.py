@@ -17,6 +17,8 @@ from timon_core import (
     StorageFailed,
     Timon,
 )
+from timon_core.foundation.session import Session
+from timon_core.operations.access.backups import back_up
 
 
 def query(folder, sql):
@@ -181,6 +183,23 @@ def test_engine_backs_up_on_schedule_and_keeps_the_newest(timon, clock, tmp_path
     assert after(48)[1:] == (second,)
 
 
+def test_backups_by_hand_are_never_removed_and_remove_none(timon, clock):
+    timon.backups.enable(every_hours=1, keep=1)
+    timon.engine.tick()
+    (scheduled,) = timon.backups.status().backups
+    by_hand = []
+    for _ in range(3):
+        clock.advance(seconds=1)
+        by_hand.insert(0, timon.backups.create())
+    assert timon.backups.status().backups == (*by_hand, scheduled)
+
+    clock.advance(hours=2)
+    timon.engine.tick()
+
+    latest, *older = timon.backups.status().backups
+    assert (latest.by_hand, older) == (False, by_hand)
+
+
 def test_failed_backup_is_told_and_tried_again_later(timon, home, clock):
     (home / "backups").touch()
     timon.backups.enable()
@@ -214,14 +233,16 @@ def test_folder_of_backups_is_no_backup_and_its_newest_is_named(home, backup):
 
 def test_damaged_home_pushes_no_good_backup_out(timon, home, backup):
     timon.config.set("backup.keep", 1)
+    backup = backup.rename(str(backup).removesuffix("-kept"))
     timon.close()
     ((page,),) = query(home, "SELECT rootpage FROM sqlite_master WHERE name = 'attachment'")
     with (home / "timon.db").open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(bytes(4096))
 
-    with pytest.raises(StorageFailed, match="no sound copy"):
-        timon.backups.create()
+    session = contextlib.closing(Session.open(home, None))
+    with session as opened, pytest.raises(StorageFailed, match="no sound copy"):
+        back_up(opened, by_hand=False)
 
     assert list(backup.parent.iterdir()) == [backup]
 

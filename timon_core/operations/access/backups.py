@@ -10,7 +10,7 @@ from timon_core.foundation import backup_files
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
 from timon_core.foundation.operation import read, staged, write
-from timon_core.foundation.session import Area
+from timon_core.foundation.session import Area, Session
 from timon_core.foundation.transaction import EventRow
 from timon_core.operations.access.config import store_setting
 from timon_core.rules.access import backups as rules
@@ -28,7 +28,7 @@ class Backups(Area):
     def status(self) -> BackupStatus:
         """Show the backups, when the next is due, and why the latest attempt failed if it did."""
         tx, settings = self._tx, self._tx.settings
-        folder, enabled = self._folder(settings), settings.backup__enabled == "on"
+        folder, enabled = _folder(self._session.home, settings), settings.backup__enabled == "on"
         backups = backups_in(folder)
         attempts = EventRow.select().where(EventRow.kind.in_(["backup.made", "backup.failed"]))
         attempt = attempts.order_by(EventRow.id.desc()).first()
@@ -63,7 +63,7 @@ class Backups(Area):
 
         Args:
             every_hours: The hours between two backups. At first, 24.
-            keep: How many are kept. At first, 7.
+            keep: How many scheduled ones are kept. At first, 7.
             folder: Where they go. At first, the folder backups in Timon's home.
         """
         for name, value in {"every_hours": every_hours, "keep": keep, "folder": folder}.items():
@@ -83,24 +83,30 @@ class Backups(Area):
 
     @staged("settings:manage", people_only=True)
     def create(self) -> Backup:
-        """Make a backup now, while work goes on, and remove the oldest past the number to keep."""
-        session = self._session
-        with locked(session.home.lock("backup")):
-            with session.reading() as tx:
-                folder, keep, now = self._folder(tx.settings), tx.settings.backup__keep, tx.now
-            older, target = backups_in(folder), folder / rules.name_at(now)
-            try:
-                _save(session.home, target, surplus=older[keep - 1 :])
-            except StorageFailed as error:
-                with session.writing() as tx:
-                    tx.record("backup.failed", error.message)
-                raise
-            with session.writing() as tx:
-                tx.record("backup.made", "A backup was made")
-        return Backup(path=str(target), created_at=now)
+        """Make a backup now, while work goes on. It is kept until you delete it."""
+        return back_up(self._session, by_hand=True)
 
-    def _folder(self, settings: Settings) -> Path:
-        return self._session.home.path / Path(settings.backup__folder).expanduser()
+
+def back_up(session: Session, *, by_hand: bool) -> Backup:
+    """A scheduled one removes the oldest scheduled ones past the number to keep."""
+    with locked(session.home.lock("backup")):
+        with session.reading() as tx:
+            folder, keep, now = _folder(session.home, tx.settings), tx.settings.backup__keep, tx.now
+        older = [] if by_hand else [each for each in backups_in(folder) if not each.by_hand]
+        target = folder / rules.name_at(now, by_hand=by_hand)
+        try:
+            _save(session.home, target, surplus=older[keep - 1 :])
+        except StorageFailed as error:
+            with session.writing() as tx:
+                tx.record("backup.failed", error.message)
+            raise
+        with session.writing() as tx:
+            tx.record("backup.made", "A backup was made")
+    return Backup(path=str(target), created_at=now, by_hand=by_hand)
+
+
+def _folder(home: Home, settings: Settings) -> Path:
+    return home.path / Path(settings.backup__folder).expanduser()
 
 
 def _check_writable(folder: Path) -> None:
@@ -130,6 +136,6 @@ def backups_in(folder: Path) -> list[Backup]:
     found = []
     with contextlib.suppress(OSError):
         for path in sorted(folder.iterdir(), reverse=True):
-            if (at := rules.time_in(path.name)) and path.is_dir():
-                found.append(Backup(path=str(path), created_at=at))
+            if (backup := rules.backup_at(path)) and path.is_dir():
+                found.append(backup)
     return found

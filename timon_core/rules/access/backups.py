@@ -2,6 +2,7 @@
 
 import contextlib
 from datetime import UTC, datetime, timedelta
+from pathlib import PurePath
 
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between
@@ -10,15 +11,20 @@ EVERY_HOURS = Between(1, 24 * 31)
 KEEP = Between(1, 1000)
 
 _NAME = "timon-%Y%m%d-%H%M%S.%fZ"
+_BY_HAND = "-kept"
 _RETRY_AFTER = timedelta(minutes=15)
 
 
 @frozen(kw_only=True)
 class Backup:
-    """A folder that holds a copy of the database and of the skills."""
+    """A folder that holds a copy of the database and of the skills.
+
+    One that was made `by_hand` is never removed.
+    """
 
     path: str
     created_at: datetime
+    by_hand: bool = False
 
 
 @frozen(kw_only=True)
@@ -35,14 +41,15 @@ class BackupStatus:
     backups: tuple[Backup, ...]
 
 
-def name_at(moment: datetime) -> str:
-    return moment.strftime(_NAME)
+def name_at(moment: datetime, *, by_hand: bool = False) -> str:
+    return moment.strftime(_NAME) + (_BY_HAND if by_hand else "")
 
 
-def time_in(name: str) -> datetime | None:
+def backup_at(path: PurePath) -> Backup | None:
     """None for any name that Timon did not give, which rotation must leave alone."""
     with contextlib.suppress(ValueError):
-        return datetime.strptime(name, _NAME).replace(tzinfo=UTC)
+        at = datetime.strptime(path.name.removesuffix(_BY_HAND), _NAME).replace(tzinfo=UTC)
+        return Backup(path=str(path), created_at=at, by_hand=path.name.endswith(_BY_HAND))
     return None
 
 
