@@ -49,6 +49,19 @@ def test_comments_go_to_the_coder_with_their_code_and_come_back_answered(stage, 
     assert timon.reviews.comment(id, reply_to=why.id, text="Still why?").state == "open"
 
 
+def test_vault_value_is_masked_in_the_diff_and_in_a_comments_code(stage, timon):
+    stage.cast("coder", r"printf 'key = first-half\nsecond-half\nend\n' > a")
+    id = stage.add(approval="all")
+    stage.run()
+    timon.secrets.set("KEY", value="first-half\nsecond-half")
+
+    (file,) = timon.worktrees.diff(id).files
+    comment = timon.reviews.comment(id, text="Why?", file="a", line=3)
+
+    assert "+key = ***\n+***\n+end" in file.patch
+    assert comment.code == "  1  key = ***\n  2  ***\n> 3  end"
+
+
 def test_reviewers_findings_lie_on_lines_and_a_persons_draft_waits(stage, timon):
     finding = 'call reviews.comment "$TIMON_TASK_ID" file=task-1.txt line=1 text=Wrong'
     objects = f"signal up; await go; {finding}; close verdict=changes_requested comment=See"

@@ -13,6 +13,7 @@ from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.delivery import comments
 from timon_core.operations.delivery.shown_work import ShownWork, shown_work
+from timon_core.operations.team.vault_values import vault_scrubber
 from timon_core.rules.board import tasks
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.board.usage import Used
@@ -21,6 +22,7 @@ from timon_core.rules.delivery.comments import Comment, CommentText, FilePath, L
 from timon_core.rules.delivery.reviews import LastCheck, Review, RoundReport, Seen
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
 from timon_core.rules.missions.earlier_work import report_of
+from timon_core.rules.team.redaction import Scrubber
 from timon_core.rules.values import Id, Reason, Sha, clip
 from timon_core.store.board.task_records import task_record, task_records
 from timon_core.store.board.tasks import TaskRow, of_task, task_numbered
@@ -49,7 +51,7 @@ class Reviews(Area):
                 commit=work.after if work else None,
                 last_seen=last_look(head.id, tx.caller.account_id, work.after) if work else None,
                 reports=_reports(head),
-                check=_last_check(head),
+                check=_last_check(head, work.scrub if work else vault_scrubber(self._session)),
                 used=used_by_tasks([head]).get(head.id, Used())
                 if head.attempt_of
                 else used_by_chain(head.id),
@@ -193,7 +195,7 @@ def _reports(head: TaskRow) -> tuple[RoundReport, ...]:
     )
 
 
-def _last_check(head: TaskRow) -> LastCheck | None:
+def _last_check(head: TaskRow, scrub: Scrubber) -> LastCheck | None:
     if not (runs := checks_of(head.id)):
         return None
     run = CheckRunRow.by_id(runs[-1].id)
@@ -203,5 +205,5 @@ def _last_check(head: TaskRow) -> LastCheck | None:
         current=not since and (head.status == "DONE" or head.type == "merge"),
         at=run.started_at,
         seconds=run.seconds,
-        output="" if run.outcome == "passed" else clip(run.output, 10_000),
+        output="" if run.outcome == "passed" else clip(scrub(run.output), 10_000),
     )

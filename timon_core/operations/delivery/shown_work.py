@@ -11,11 +11,14 @@ from timon_core.host.delivery.git import diffs
 from timon_core.host.delivery.git.commands import printable
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.operations.team.repositories import repository_of
+from timon_core.operations.team.vault_values import vault_scrubber
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.delivery import comments as rules
 from timon_core.rules.delivery.comments import Comment
+from timon_core.rules.delivery.diffs import FileDiff
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
+from timon_core.rules.team.redaction import Scrubber
 from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.tasks import TaskRow, task_numbered
 from timon_core.store.delivery.landings import landing_of
@@ -29,6 +32,13 @@ class ShownWork:
     before: str
     after: str
     submitted: Sequence[str]  # The commits of its rounds, which a rewrite may have left behind.
+    scrub: Scrubber
+
+    def files(self, before: str, only: str | None) -> list[FileDiff]:
+        return [
+            attrs.evolve(each, patch=each.patch and self.scrub.by_line(each.patch))
+            for each in diffs.changed_files(self.repository.git, before, self.after, only)
+        ]
 
     def own(self, name: str) -> str:
         """The full id of a commit that the work has stood at or started from."""
@@ -50,7 +60,7 @@ class ShownWork:
         for at in [self.own(commit)] if commit else [self.after, self.before]:
             for path in paths:
                 if (text := diffs.text_at(self.repository.git, at, path)) is not None:
-                    code = rules.excerpt(file, text, line) if line else None
+                    code = rules.excerpt(file, self.scrub.by_line(text), line) if line else None
                     return {"commit": at, "path": printable(path), "line": line, "code": code}
         raise InvalidInput(
             f"The work of task #{self.head_id} has no file {file}.",
@@ -103,7 +113,7 @@ def shown_work(session: Session, id: int) -> ShownWork:
                 f"Look for them with `git log {head.merged_sha or repository.base}`.",
             )
         span = git("merge-base", repository.base_tip(), tip), tip
-    return ShownWork(head.id, repository, *span, submitted)
+    return ShownWork(head.id, repository, *span, submitted, vault_scrubber(session))
 
 
 def chain_in_worktree(id: int) -> TaskRow:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.host.delivery.git.diffs import changed_files, on_top_of
+from timon_core.host.delivery.git.diffs import on_top_of
 from timon_core.operations.board.chain_stop import finish_stopping, still_running
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.delivery import merge_requests
@@ -78,7 +78,7 @@ class Worktrees(Area):
                 since = last_look(work.head_id, tx.caller.account_id, work.after)
             since = since and git.commit(since)
         before = on_top_of(git, since, work.before) if since else work.before
-        files = changed_files(git, before, work.after, file)
+        files = work.files(before, file)
         if file and not files:
             raise NotFound(
                 f"Task #{work.head_id} does not change {file}.",

@@ -24,6 +24,10 @@ class Scrubber:
     def __call__(self, text: str) -> str:
         return self.pattern.sub(MASK, text)
 
+    def by_line(self, text: str) -> str:
+        """Of code, whose lines keep their numbers."""
+        return "\n".join(map(self, text.split("\n"))) if self.pattern.search(text) else text
+
     def so_far(self, text: str) -> str:
         """Of a text that is still being written: whole words, and none that may begin a secret."""
         text = self(text)
