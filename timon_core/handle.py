@@ -3,7 +3,7 @@
 import importlib
 import os
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
@@ -264,6 +264,18 @@ class Timon:
         """Call an operation by name, with arguments as JSON gives them."""
         operation = self.operation(name)
         return self._port.invoke(operation, getattr(self, operation.area), arguments)
+
+    def save(self, name: str, arguments: Mapping[str, Any], version: Mapping[str, str]) -> Any:
+        """As `call`, for an editor: refused unless the record still has the version that it saw."""
+        from timon_core.foundation import versions
+        from timon_core.foundation.session import Session
+
+        operation = self.operation(name)
+        check = partial(versions.check, self.call, operation, arguments, version)
+        if isinstance(self._port, Session) and operation.kind == "write":
+            return self._port.invoke(operation, getattr(self, operation.area), arguments, check)
+        check()
+        return self.call(name, arguments)
 
     if not TYPE_CHECKING:  # Or a type checker would accept any misspelt area.
 

@@ -28,6 +28,7 @@ from timon_core.rules.errors import (
 )
 
 Clock = Callable[[], datetime]
+Check = Callable[[], None]
 
 
 class _Open(NamedTuple):
@@ -63,12 +64,15 @@ class Session:
         """Close this thread's connection. The next call opens another."""
         self._database.close()
 
-    def invoke(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
+    def invoke(
+        self, operation: Operation, area: Any, arguments: Arguments, first: Check | None = None
+    ) -> Any:
+        """`first` may refuse a write, from inside its transaction."""
         if _calling.get() or _open.get() is not None:
-            return self._run(operation, area, arguments)
+            return self._run(operation, area, arguments, first)
         calling = _calling.set(True)
         try:
-            return self._run(operation, area, arguments)
+            return self._run(operation, area, arguments, first)
         except (Forbidden, Conflict, InvalidInput) as refusal:
             # The caller must hear the refusal, even on a full disk or with its token just revoked.
             with suppress(StorageFailed, Unauthenticated, OSError):
@@ -87,7 +91,9 @@ class Session:
             with self.writing() as tx:
                 refusal_audit.record(tx, operation, why)
 
-    def _run(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
+    def _run(
+        self, operation: Operation, area: Any, arguments: Arguments, first: Check | None
+    ) -> Any:
         if operation.kind == "staged":
             if _open.get() is not None:
                 raise RuntimeError(f"{operation.name} is staged: it cannot join a transaction.")
@@ -96,6 +102,8 @@ class Session:
             return operation.function(area, **valid)
         with self._transaction(writable=operation.kind == "write") as tx:
             valid = _admit(tx, operation, arguments)
+            if first:
+                first()
             return once(tx, operation, valid, lambda: operation.function(area, **valid))
 
     def reading(self) -> AbstractContextManager[Transaction]:

@@ -6,10 +6,12 @@ from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
 from timon_core import Timon
+from timon_core.foundation import versions
 from timon_core.foundation.json_values import is_concealed, to_json
 from timon_core.foundation.operation import Parameter
 from timon_core.foundation.schema import Schema, schema_of
 from timon_core.rules.values import Pairs
+from timon_core.rules.versions import Version
 
 _LONGEST_LINE = 10_000  # Characters. What may be longer gets a text area.
 
@@ -36,6 +38,13 @@ def fields_of(operation: str, record: object = None) -> SimpleNamespace:
             for name, parameter in Timon.operation(operation).parameters.items()
         }
     )
+
+
+def version_of(operation: str, record: object) -> Version:
+    """Empty for a form that edits no record."""
+    if record is None or operation not in versions.READERS:
+        return {}
+    return versions.version_of(Timon.operation(operation), record)
 
 
 def _value(parameter: Parameter, record: object) -> object:

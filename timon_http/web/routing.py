@@ -127,8 +127,12 @@ def _call(waiters: Waiters, req: Request, resp: Response, name: str) -> None:
     try:
         operation = timon.operation(name)
         arguments = arguments_from(operation, _fields(req, operation))
+        version = arguments.pop("timon-version", None)
         check_folders(operation, arguments)
-        result = waiters.call(timon, name, arguments)
+        if isinstance(version, dict):
+            result = timon.save(name, arguments, version)
+        else:
+            result = waiters.call(timon, name, arguments)
         resp.media = {"result": to_json(result), "report": report(operation.name, result)}
     except TimonError as error:
         resp.media = {"refusal": Screen(timon).refusal(error)}

@@ -13,8 +13,9 @@ from markupsafe import Markup
 from timon_core import NotFound, Timon, TimonError
 from timon_core.rules.errors import show, some
 from timon_core.rules.screen import routes
+from timon_core.rules.versions import Outdated
 from timon_http.web import assets, cures, text
-from timon_http.web.fields import fields_of
+from timon_http.web.fields import fields_of, version_of
 from timon_http.web.site import FRAGMENTS, MENU, PAGES
 from timon_http.web.view import Fragment, read
 
@@ -33,7 +34,8 @@ _TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(text.FILTERS, zip=zip)
-_TEMPLATES.globals.update(fields_of=fields_of, ids=lambda: f"field-{token_hex(4)}")
+_TEMPLATES.globals.update(fields_of=fields_of, version_of=version_of)
+_TEMPLATES.globals.update(ids=lambda: f"field-{token_hex(4)}")
 _TEMPLATES.globals.update(
     assets=assets, cures=cures, fragment_url=fragment_url, now=partial(datetime.now, UTC)
 )
@@ -61,12 +63,16 @@ class Screen:
         offered = {route.path for route in routes.open_to(self._me.permissions, routes.MENU)}
         self._menu = [item for item in MENU if item.path in offered]
         self._redrawn = True  # The browser has the page, with most of the fragments in this one.
+        self._asked: Mapping[str, Any] = {}  # The page's address.
+        self._subject = ""
 
     def page(self, path: str, given: Mapping[str, Any]) -> Markup:
         # Read first: whatever changes while the page is drawn then comes as an event.
         cursor = self._timon.events.wait(seconds=0).next_cursor
         page, self._redrawn = PAGES[path], False
+        self._asked, self._subject = given, page.subject(path)
         around = {
+            "subject": self._subject,
             "path": path,
             "view": page.layout,
             "chat_of": "",
@@ -78,6 +84,8 @@ class Screen:
 
     def fragment(self, name: str, /, *, key: str = "", lazy: bool = False, **given: Any) -> Markup:
         """A fragment in the frame that keeps it up to date. A lazy one is fetched afterwards."""
+        # The address adds the reader's choices. It cannot make a part show another record.
+        given = self._chosen(key or name) | {k: v for k, v in given.items() if v not in (None, "")}
         names = {
             "key": key or name,
             "name": name,
@@ -96,11 +104,17 @@ class Screen:
         return self._render(f"fragments/{name}.html", names)
 
     def refusal(self, error: TimonError) -> Markup:
-        return self._render("parts/refusal.html", {"error": error})
+        outdated = isinstance(error, Outdated)
+        return self._render("parts/refusal.html", {"error": error, "outdated": outdated})
 
     def can(self, operation: str) -> bool:
         """Only decides which controls to show. The operation itself refuses."""
         return Timon.operation(operation).permission in self._me.permissions
+
+    def _chosen(self, key: str) -> dict[str, Any]:
+        """`search` is for the page's subject, and `todo.state` for the part `todo`."""
+        parts = ((*name.rpartition("."), value) for name, value in self._asked.items())
+        return {name: value for whose, _, name, value in parts if (whose or self._subject) == key}
 
     def _render(self, template: str, names: Mapping[str, object]) -> Markup:
         own = {"me": self._me, "fragment": self.fragment, "can": self.can}

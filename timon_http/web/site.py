@@ -35,7 +35,7 @@ _records = partial(Page, "records.html")  # It holds the fragment that is named 
 
 # A {field} of a path is the view's parameter of that name.
 PAGES = {
-    "/": Page("board.html", board.page, "board", icon="board"),
+    "/": Page("board.html", layout="board", icon="board"),
     "/chat": Page("chat.html", chat.page, "chat", icon="chat"),
     "/chat/{id}": Page("chat.html", chat.page, "chat"),
     "/cockpit": Page("cockpit.html", layout="cockpit", icon="gauge"),

@@ -26,6 +26,10 @@ class Page(NamedTuple):
     icon: str = ""  # This and the next are for a page that is in the menu.
     section: str = ""  # The bar has one link for a section, whose pages have a menu of their own.
 
+    def subject(self, path: str) -> str:
+        """The fragment that the page is about."""
+        return path[1:] if self.template == "records.html" else self.template.removesuffix(".html")
+
 
 class Fragment(NamedTuple):
     """A part that can be drawn alone. Its template is `fragments/NAME.html`."""

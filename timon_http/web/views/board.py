@@ -8,10 +8,6 @@ from timon_http.web.views import lookups
 _AT_FIRST = 15  # Cards in a column.
 
 
-def page(timon: Timon, *, project: str = "", agent: str = "", search: str = "") -> Names:
-    return {"filters": {"project": project, "agent": agent, "search": search}}
-
-
 def board(
     timon: Timon,
     *,

@@ -20,11 +20,13 @@ def form(timon: Timon, *, id: int = 0, project: str = "", agent: str = "") -> Na
     projects, slug = lookups.projects(timon, project)
     if agent and not slug:
         slug = timon.agents.get(agent).project
+    if len(projects) == 1:
+        slug = projects[0]
     return {
         "task": task,
         "detachable": task is not None and _is_detachable(timon, task),
         "projects": projects,
-        "project": task.project if task else slug or next(iter(projects), None),
+        "project": task.project if task else slug,
         "agent": task.agent if task else agent,
         "skills": {skill.id: skill.description for skill in timon.skills.list().items},
         "servers": {server.name: server.type for server in timon.mcp_servers.list().items},

@@ -28,7 +28,7 @@ async function encoded(file) {
 function enqueue(file, form) {
   const row = copyOf("queued-file");
   const [picture, name, size, remove] = row.children;
-  row.dataset.size = file.size;
+  Object.assign(row.dataset, { size: file.size, unsent: "" });
   name.textContent = file.name;
   size.textContent = sizeOf(file);
   remove.ariaLabel = `Remove ${file.name}`;

@@ -1,10 +1,9 @@
 // A button or a form with `data-call` calls that operation, and shows its refusal.
 
-import { ask, complain } from "./dialogs.js";
+import { ask, complain, leave } from "./dialogs.js";
+import { editsOf, settle, unsavedIn, valuesOf } from "./edits.js";
 import { on, tell } from "./listen.js";
 import { call } from "./server.js";
-
-const atFirst = new WeakMap();
 
 /** Each field as text. Several values of one name are a line each. */
 export function fieldsOf(form, submitter) {
@@ -21,9 +20,11 @@ export function fieldsOf(form, submitter) {
 }
 
 /** A form with `data-changes` leaves out what was not edited, so it undoes nobody else's work. */
-function edited(form, fields) {
-  const before = atFirst.get(form) ?? {};
-  return Object.fromEntries(Object.entries(fields).filter(([name, text]) => before[name] !== text));
+export function fieldsToSend(form, submitter) {
+  const fields = fieldsOf(form, submitter);
+  if (!("changes" in form.dataset)) return fields;
+  const edited = [submitter?.name, ...editsOf(form).map(({ name }) => name)];
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => edited.includes(name)));
 }
 
 /** `data-then="/agents/{name}"` is where to go afterwards, with fields of the result. */
@@ -31,46 +32,55 @@ function goOn(path, result) {
   location.assign(path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
 }
 
-async function perform(source, fields = {}) {
+/** Says whether the call was made, and went well. */
+async function perform(source, fields = {}, stays = "stay" in source.dataset || !source.closest("dialog")) {
   // Read now: the event stream may redraw the source, or take it away, before the answer comes.
   const { call: operation, with: fixed = "{}", confirm: question, then: next } = source.dataset;
-  if (source.ariaBusy) return;
-  if (question && !(await ask(question, source.ariaLabel ?? source.textContent))) return;
+  if (source.ariaBusy) return false;
+  if (question && !(await ask(question, source.ariaLabel ?? source.textContent))) return false;
   const dialog = source.closest("dialog");
+  // A form that writes a message is emptied, so its edits go on counting from there.
+  const sent = source.matches("form:is([data-changes], :not([data-draft]))") && valuesOf(source);
+  const send = async (all) => {
+    const result = await call(operation, all);
+    if (sent) settle(source, sent);
+    return result;
+  };
   source.ariaBusy = "true";
   try {
     // A listener may put its own `send` in place of this one.
-    const request = { fields: { ...JSON.parse(fixed), ...fields }, send: (all) => call(operation, all) };
+    const request = { fields: { ...JSON.parse(fixed), ...fields }, send, stays };
     tell(source, "timon:calling", request);
     const result = await request.send(request.fields);
-    if (atFirst.has(source)) atFirst.set(source, fieldsOf(source));
     tell(source, "timon:called", result);
     (source.querySelector("[data-refusal]") ?? source.closest("[data-refusal]"))?.replaceChildren();
     source.closest(".toast, [data-once]")?.remove();
     if (next) goOn(next, result);
-    if (!("stay" in source.dataset)) dialog?.close();
+    if (dialog && !stays) leave(dialog, source);
     tell(document, "timon:changed");
+    return true;
   } catch (error) {
     complain(error, source);
+    return false;
+  } finally {
+    source.ariaBusy = null;
   }
-  source.ariaBusy = null;
 }
 
 on("click", "button[data-call]", (button) => perform(button));
 on("submit", "form[data-call]", (form, event) => {
   event.preventDefault();
-  const fields = fieldsOf(form, event.submitter);
-  perform(form, edited(form, fields));
+  perform(form, fieldsToSend(form, event.submitter));
 });
 on("keydown", "textarea", (area, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form?.requestSubmit();
 });
 
-function noteFirstValues() {
-  for (const form of document.querySelectorAll("form[data-changes]")) {
-    if (!atFirst.has(form)) atFirst.set(form, fieldsOf(form));
-  }
-}
-
-document.addEventListener("timon:drawn", noteFirstValues);
-noteFirstValues();
+// A button with `data-saves` works on the saved record, so it saves that form first.
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest?.("dialog [data-saves]");
+  if (!button || !unsavedIn(button.closest("dialog")).length) return;
+  event.stopPropagation();
+  const form = document.getElementById(button.dataset.saves);
+  if (form.reportValidity() && (await perform(form, fieldsToSend(form), true))) button.click();
+}, true);

@@ -48,7 +48,11 @@ on("click", "#theme", () => {
   document.cookie = `timon_theme=${dataset.theme}; path=/; max-age=31536000; samesite=lax`;
 });
 
-on("click", "#sign-out", () => post("/ui/sign-out").then(() => location.assign("/"), complain));
+function signedOut() {
+  sessionStorage.clear();
+  location.assign("/");
+}
+on("click", "#sign-out", () => post("/ui/sign-out").then(signedOut, complain));
 
 on("click", "[data-preview]", async (button) => {
   const source = document.getElementById(button.dataset.preview);

@@ -1,5 +1,6 @@
 // Dialogs, questions, enlarged pictures and the showing of refusals.
 
+import { unsavedIn } from "./edits.js";
 import { copyOf, element } from "./elements.js";
 import { on, tell } from "./listen.js";
 import { load, Refusal } from "./server.js";
@@ -24,6 +25,23 @@ export async function ask(question, verb) {
   return (await show(dialog)) === "yes";
 }
 
+/** Closes a dialog, but asks first if that loses edits other than those of the form `sent`. */
+export async function leave(dialog, sent) {
+  const loses = unsavedIn(dialog).some((form) => form !== sent);
+  if (!loses || (await ask("Discard your changes? They are not saved.", "Discard"))) dialog.close();
+}
+
+// The key itself, since a browser lets a page refuse `cancel` only once. That is a phone's Back.
+for (const type of ["keydown", "cancel"]) {
+  document.addEventListener(type, (event) => {
+    const dialog = event.target.closest?.("dialog");
+    const isEscape = type === "keydown" ? event.key === "Escape" && !event.isComposing : event.target === dialog;
+    if (!dialog || !isEscape || event.target.closest("option") || !unsavedIn(dialog).length) return;
+    event.preventDefault();
+    leave(dialog);
+  }, true);
+}
+
 /** Shows a refusal in the slot of the form or dialog that met it, or else in a corner. */
 export function complain(error, near) {
   if (!error.notice) throw error;
@@ -34,7 +52,7 @@ export function complain(error, near) {
   slot.scrollIntoView({ block: "nearest" });
 }
 
-function toast(notice) {
+export function toast(notice) {
   const toasts = document.getElementById("toasts");
   [...toasts.children].find((each) => each.textContent.includes(notice.textContent))?.remove();
   const made = copyOf("toast");
@@ -51,14 +69,15 @@ on("click", "[data-open]", async (button) => {
     const dialog = content.querySelector("dialog");
     if (!dialog) throw new Refusal(content.firstElementChild);
     // The dialog that opened this one is out of date once this one has acted.
-    if ("instead" in button.dataset) dialog.addEventListener("timon:called", () => button.closest("dialog").close());
+    if ("instead" in button.dataset) dialog.addEventListener("timon:called", () => leave(button.closest("dialog")));
+    dialog.dataset.source = button.dataset.open;
     show(dialog);
   } catch (error) {
     complain(error, button);
   }
   button.ariaBusy = null;
 });
-on("click", "[data-close]", (button) => button.closest("dialog").close());
+on("click", "[data-close]", (button) => leave(button.closest("dialog")));
 on("click", ".toast > button", (button) => button.parentElement.remove());
 
 on("click", ".thumbnail", (button) => {

@@ -1,13 +1,15 @@
-// A form with `data-draft` keeps what was typed and chosen in this browser tab, until it is sent.
+// A form with `data-draft` keeps its edits in this browser tab, until it is sent.
 
+import { OWN } from "./account.js";
+import { note, ownEdits, redo } from "./edits.js";
 import { on, tell } from "./listen.js";
 
-const PREFIX = "timon:draft:";
+const PREFIX = `${OWN}draft:`;
 const restored = new WeakSet();
 const key = (form) => PREFIX + form.dataset.draft;
 
 export function keep(form) {
-  sessionStorage.setItem(key(form), JSON.stringify([...new FormData(form)]));
+  sessionStorage.setItem(key(form), JSON.stringify(ownEdits(form)));
 }
 
 export function discard(form) {
@@ -20,28 +22,17 @@ export function drafted(start) {
   return keys.map((each) => each.slice(PREFIX.length));
 }
 
-/** A menu lists the usual values. One that it lacks is added, for the server to judge. */
-export function fill(control, value) {
-  if (control.options && ![...control.options].some((each) => each.value === value)) {
-    control.add(new Option(value, value));
-  }
-  control.value = value;
-}
-
 function restore() {
   for (const form of document.querySelectorAll("form[data-draft]")) {
     if (restored.has(form)) continue;
     restored.add(form);
-    for (const [name, value] of JSON.parse(sessionStorage.getItem(key(form)) ?? "[]")) {
-      const control = form.elements.namedItem(name);
-      if (control?.type === "checkbox") control.checked = true;
-      else if (control) fill(control, value);
-    }
-    tell(form, "timon:restored");
+    note(form);
+    tell(form, "timon:restored", redo(form, JSON.parse(sessionStorage.getItem(key(form)) ?? "[]")));
   }
 }
 
 on("input", "form[data-draft]", keep);
+on("reset", "form[data-draft]", discard);
 // Not on `timon:called`: a redraw may have taken the form away by then.
 on("timon:calling", "form[data-draft]", (form, { target, detail: request }) => {
   if (target !== form) return;

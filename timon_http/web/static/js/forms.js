@@ -1,6 +1,7 @@
 // What the forms of parts/forms.html do beyond calling their operation.
 
 import { complain, show } from "./dialogs.js";
+import { isUnsaved } from "./edits.js";
 import { dataUrlOf } from "./files.js";
 import { on, tell } from "./listen.js";
 import { call } from "./server.js";
@@ -35,7 +36,8 @@ on("timon:calling", "form", (form, { detail: request }) => {
 
 const say = (form, text) => form.querySelector("[data-saved-sign]")?.replaceChildren(text);
 on("timon:called", "form", (form, { target }) => target === form && say(form, "Saved."));
-on("input", "form", (form) => say(form, ""));
+for (const type of ["input", "timon:restored"]) on(type, "form", (form) => say(form, isUnsaved(form) ? "Not saved yet." : ""));
+on("reset", "form", (form) => say(form, ""));
 
 // It waits until the dialog that asked has closed, and has given the focus back.
 document.addEventListener("timon:report", ({ detail }) => setTimeout(() => show(localise(detail).firstElementChild)));

@@ -1,5 +1,7 @@
 // Keeps each fragment up to date: after the events that it names, and when its controls change.
 
+import { OWN } from "./account.js";
+import { hold, isRevisit, put } from "./address.js";
 import { complain } from "./dialogs.js";
 import { keepingFocus } from "./focus.js";
 import { on, tell } from "./listen.js";
@@ -16,7 +18,7 @@ const started = new WeakSet();
 const all = () => [...document.querySelectorAll("[data-fragment]")];
 const words = (text) => text.split(" ").filter(Boolean);
 const address = (fragment) => new URL(fragment.dataset.fragment, location);
-const memory = (fragment) => `timon:${location.pathname}:${fragment.id}`;
+const memory = (fragment) => `${OWN}${location.pathname}:${fragment.id}`;
 
 export async function refresh(fragment) {
   stale.add(fragment);
@@ -49,11 +51,11 @@ async function draw(fragment) {
 
 function change(fragment, values) {
   const url = address(fragment);
-  for (const [name, list] of Object.entries(values)) {
-    url.searchParams.delete(name);
-    for (const value of [list].flat()) if (value !== "") url.searchParams.append(name, value);
-  }
+  put(url, values);
   fragment.dataset.fragment = url.pathname + url.search;
+  // As `Screen.fragment` reads them back.
+  const prefix = fragment.id === document.getElementById("main").dataset.subject ? "" : `${fragment.id}.`;
+  if (!fragment.closest("dialog")) hold(Object.fromEntries(Object.entries(values).map(([name, value]) => [prefix + name, value])));
   fragment.ariaBusy = "true";
   refresh(fragment);
 }
@@ -70,7 +72,7 @@ function choose(fragment, values) {
 function start(fragment) {
   started.add(fragment);
   const asked = words(fragment.dataset.remembers).some((name) => address(fragment).searchParams.has(name));
-  const kept = asked ? [] : JSON.parse(localStorage.getItem(memory(fragment)) ?? "[]");
+  const kept = asked || isRevisit ? [] : JSON.parse(localStorage.getItem(memory(fragment)) ?? "[]");
   if (kept.length || fragment.ariaBusy) change(fragment, Object.fromEntries(kept));
 }
 

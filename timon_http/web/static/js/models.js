@@ -1,7 +1,7 @@
 // A model that a picker or a menu does not list: what is typed becomes one more choice.
 
 import { show } from "./dialogs.js";
-import { fill } from "./drafts.js";
+import { fill } from "./edits.js";
 import { copyOf } from "./elements.js";
 import { on, tell } from "./listen.js";
 

@@ -1,5 +1,7 @@
 // An idea's outcome: one at most, and a warning when saving it would tell nobody.
 
+import { fieldsToSend } from "./calls.js";
+import { settle } from "./edits.js";
 import { on } from "./listen.js";
 
 const chosen = (form) => form.querySelector("[name=resolution]:checked")?.value ?? "";
@@ -18,9 +20,16 @@ on("input", "form.outcome", (form, { target }) => {
 });
 on("focusin", "form.outcome textarea", (area) => warn(area.form));
 
-on("timon:called", "form.outcome", (form, { detail: idea }) => {
-  form.dataset.saved = idea.resolution ?? "";
-  form.querySelector("#same-outcome").hidden = true;
-  form.querySelector("output").value = "Saved.";
-  if (idea.done) document.getElementById("idea-form").elements.progress.value = "done";
+on("timon:called", "form.outcome", (form) => (form.querySelector("output").value = "Saved."));
+
+// The dialog's Save saves all that it shows.
+on("timon:calling", "#idea-form", (_, { detail: request }) => {
+  const [outcome, { send }] = [document.querySelector("form.outcome"), request];
+  if (!outcome) return;
+  Object.assign(request.fields, fieldsToSend(outcome));
+  request.send = async (fields) => {
+    const idea = await send(fields);
+    settle(outcome);
+    return idea;
+  };
 });

@@ -1,7 +1,7 @@
 // Putting a preset on a column of the planner, and saving a column as one.
 
 import { ask } from "./dialogs.js";
-import { fill } from "./drafts.js";
+import { fill } from "./edits.js";
 import { element } from "./elements.js";
 import { on, tell } from "./listen.js";
 import { menusOf } from "./planner.js";
