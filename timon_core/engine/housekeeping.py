@@ -58,3 +58,4 @@ def forget_the_old(session: Session) -> None:
             in_use = RunRow.find(mission_id=[each.id for each in sharing], spooled=True)
         for each in () if in_use else sharing:
             remove_folder(session.home.cli_state(each.task_id, each.id))
+            remove_folder(session.home.uploads(each.id))

@@ -48,6 +48,10 @@ class Home:
     def attachments(self, task_id: int) -> Path:
         return self.runs(task_id) / "attachments"
 
+    def uploads(self, mission_id: int) -> Path:
+        """Copies of the files that a conversation was sent, for its agent."""
+        return self.runs(None) / f"uploads-{mission_id}"
+
     def cli_state(self, task_id: int | None, mission_id: int) -> Path:
         """What a confined mission's CLI keeps from turn to turn, such as its session."""
         return self.runs(task_id) / f"mission-{mission_id}"

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from timon_core.engine.missions import turn_endings
 from timon_core.engine.missions.launch import Assignment
@@ -11,6 +12,7 @@ from timon_core.engine.step import Overtaken, StillRunning
 from timon_core.engine.threads import Threads, log
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
+from timon_core.host.folders import remove_folder
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import conversation_outcomes, transcripts
 from timon_core.operations.missions.runs import end_run, is_void, supervise
@@ -22,6 +24,7 @@ from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team import closed_backends
 from timon_core.rules.team.confinement.policy import Reach
 from timon_core.store.board.usage import spend_of
+from timon_core.store.conversations.uploads import UploadRow
 from timon_core.store.missions.missions import MissionRow, RunRow
 from timon_core.store.missions.transcripts import RemarkRow, queued, remark_records
 from timon_core.store.team.backends import all_backends
@@ -128,7 +131,8 @@ class Conversation:
                 past = RemarkRow.turn < mission.turn, RemarkRow.speaker != "notice"
                 earlier = remark_records(RemarkRow.where(RemarkRow.mission_id == mission.id, *past))
                 cut_short = self._cut_short(tx, mission)
-        cwd = home_folder(home, agent, project)
+        cwd, uploads = home_folder(home, agent, project), home.uploads(mission.id)
+        new, earlier = ([rules.with_files(it, uploads) for it in each] for each in (new, earlier))
         return Assignment(
             cwd=cwd,
             reach=Reach(writable=[cwd]),
@@ -136,8 +140,19 @@ class Conversation:
             purpose="edit",
             skills=["timon-chat" if mission.driven else "timon-errand"],
             env={},
+            readable=[uploads] if self._hand_out(uploads) else [],
             web=True,
         )
+
+    def _hand_out(self, folder: Path) -> bool:
+        """Fresh copies for each turn, since an unconfined agent can change them."""
+        remove_folder(folder)
+        with self._session.reading():
+            listed = UploadRow.having("name", mission_id=self._id)
+            for each in listed:
+                (path := folder / str(each.id) / each.name).parent.mkdir(parents=True)
+                path.write_bytes(UploadRow.by_id(each.id).content)
+        return bool(listed)
 
     def _cut_short(self, tx: Transaction, mission: MissionRow) -> str:
         """What the turn before did, if it left no answer to tell of it."""

@@ -5,7 +5,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.cards.new_cards import raise_card, status_of
-from timon_core.operations.screen.tour import guided
+from timon_core.operations.screen.tour import dismiss, guided
 from timon_core.operations.team.identity import Identity
 from timon_core.rules.cards.cards import Caption, CardStatus, Choice, Json, Settled
 from timon_core.rules.errors import Conflict
@@ -18,6 +18,8 @@ from timon_core.rules.screen.onboarding import (
 )
 from timon_core.rules.team.identity import IdentityDoc
 from timon_core.rules.values import Reason
+from timon_core.store.missions.missions import MissionRow
+from timon_core.store.missions.transcripts import last_answer
 from timon_core.store.screen.screens import SetupRow, setup_status
 from timon_core.store.team.agents import AvatarRow
 
@@ -57,7 +59,12 @@ class Setup(Area):
                 f"{status.agent} is set up already.",
                 f"Change it with `timon agent doc put {status.agent} SOUL.md --content TEXT`.",
             )
-        if status.state == "skipped" or status.mission_id is None:
+        if (
+            status.state == "skipped"
+            or status.mission_id is None
+            or self._is_stuck(status.mission_id)
+        ):
+            dismiss(self._tx, status.mission_id, "The setup goes on in a new conversation.")
             mission = guided(self._tx, "Setup", "timon-setup", "The user is here to set you up.")
             return self._become("pending", mission.id)
         return status
@@ -66,7 +73,10 @@ class Setup(Area):
     def skip(self) -> SetupStatus:
         """Do without the setup conversation. It can still be started later."""
         status = setup_status()
-        return self._become("skipped", None) if status.state == "pending" else status
+        if status.state != "pending":
+            return status
+        dismiss(self._tx, status.mission_id, "The setup is skipped.")
+        return self._become("skipped", None)
 
     @write("agents:manage")
     def request_avatar(self, *, note: Caption = "") -> CardStatus:
@@ -96,6 +106,12 @@ class Setup(Area):
     def finish(self) -> SetupStatus:
         """End the setup conversation. Your card appears on the user's cockpit."""
         return self._become("done", self._under_way().mission_id)
+
+    def _is_stuck(self, mission_id: int) -> bool:
+        """Whether it has yet to answer, on a backend that its agent no longer runs on."""
+        mission = MissionRow.by_id(mission_id)
+        wanted = mission.agent().backend or self._tx.settings.default_backend
+        return mission.choices[0][0] != wanted and last_answer(mission_id) is None
 
     def _under_way(self) -> SetupStatus:
         """Refuses any caller but the mission of the setup conversation."""

@@ -11,7 +11,7 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.conversations import conversations
 from timon_core.rules.conversations.conversations import Summary
 from timon_core.rules.conversations.memory import check_remembers
-from timon_core.rules.errors import Forbidden
+from timon_core.rules.errors import Conflict, Forbidden
 from timon_core.rules.missions.turns import Mission
 from timon_core.rules.values import clip
 from timon_core.store.board.tasks import TaskRow
@@ -40,10 +40,19 @@ def steerable(caller: Caller, id: int) -> MissionRow:
     return mission
 
 
-def visible(caller: Caller, project: str | None = None) -> list[Any]:
+def own_conversation(caller: Caller, id: int) -> MissionRow:
+    if (mission := steerable(caller, id)).task_id:
+        raise Conflict(
+            f"Mission {id} is no conversation, but an attempt at task #{mission.task_id}.",
+            Hint("See {}.", action("tasks.why", id=mission.task_id)),
+        )
+    return mission
+
+
+def visible(caller: Caller, project: str | None = None, *, own: bool = False) -> list[Any]:
     """`readable`, as conditions on `MissionRow`."""
     wanted = within(caller, MissionRow.project_id, project)
-    if not conversations.reads_all(caller):
+    if own or not conversations.reads_all(caller):
         wanted += [MissionRow.task_id.is_null(False) | (MissionRow.account_id == caller.account_id)]
     return wanted
 

@@ -8,15 +8,23 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
+from timon_core.host.folders import remove_folder
 from timon_core.operations.board import task_status
 from timon_core.operations.conversations import mission_records, mission_stop
 from timon_core.operations.conversations.listed_tools import toolset_of_caller
-from timon_core.operations.conversations.mission_records import mission_record, readable, steerable
-from timon_core.operations.conversations.new_missions import address, open_conversation
-from timon_core.operations.missions import conversation_outcomes
+from timon_core.operations.conversations.mission_records import (
+    mission_record,
+    own_conversation,
+    readable,
+    steerable,
+)
+from timon_core.operations.conversations.new_missions import address, open_conversation, wake
+from timon_core.operations.missions import conversation_outcomes, transcripts
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
+from timon_core.rules.board.attachments import File, NewFiles
 from timon_core.rules.conversations.conversations import (
     HEARD,
     Awaited,
@@ -26,7 +34,7 @@ from timon_core.rules.conversations.conversations import (
     Toolset,
     title_of,
 )
-from timon_core.rules.errors import Conflict, InvalidInput
+from timon_core.rules.errors import Conflict, InvalidInput, NotFound
 from timon_core.rules.missions.turns import Log, Mission
 from timon_core.rules.team.agents import Names, PermissionMode
 from timon_core.rules.team.projects import Grants
@@ -43,6 +51,8 @@ from timon_core.rules.values import (
     Slug,
 )
 from timon_core.store.board.usage import SpendRow
+from timon_core.store.conversations.uploads import UploadRow
+from timon_core.store.missions import mission_deletion
 from timon_core.store.missions.missions import MissionRow, RunRow, of_mission
 from timon_core.store.missions.transcripts import RemarkRow, last_answer, remark_records
 from timon_core.store.team.agents import agent_named
@@ -71,6 +81,7 @@ class Missions(Area):
         extra_allowed_tools: Grants = (),
         extra_skills: Names = (),
         extra_mcp_servers: Names = (),
+        files: NewFiles = (),
         idempotency_key: Line | None = None,
     ) -> Mission:
         """Start a conversation with an agent. It works in its project's folder, with no review.
@@ -88,6 +99,7 @@ class Missions(Area):
             extra_allowed_tools: Further commands that it may run, as 'Bash(npm test:*)'.
             extra_skills: Skills beside the agent's.
             extra_mcp_servers: MCP servers beside the agent's.
+            files: Images or documents for it to read.
             idempotency_key: Sending the same key again gives the first result and starts nothing.
         """
         mission = open_conversation(
@@ -104,16 +116,19 @@ class Missions(Area):
             extra_skills=extra_skills,
             extra_mcp_servers=extra_mcp_servers,
         )
-        address(self._tx, mission, prompt)
+        address(self._tx, mission, prompt, files)
         return mission_record(self._tx, mission)
 
     @write("kanban:change", project=of_mission)
-    def send(self, id: Id, *, message: Reason, idempotency_key: Line | None = None) -> Mission:
+    def send(
+        self, id: Id, *, message: Reason, files: NewFiles = (), idempotency_key: Line | None = None
+    ) -> Mission:
         """Write to a mission. While a turn runs, the message waits for the next.
 
         Args:
             id: The mission's id.
             message: What you say.
+            files: Images or documents for it to read.
             idempotency_key: Sending the same key again adds nothing.
         """
         mission = steerable(self._tx.caller, id)
@@ -124,8 +139,60 @@ class Missions(Area):
                 f"TEXT`. To only talk, in the project's folder: `timon mission fork {id} --prompt "
                 "TEXT`.",
             )
-        address(self._tx, mission, message)
+        address(self._tx, mission, message, files)
         return mission_record(self._tx, mission)
+
+    @write("kanban:change", project=of_mission, people_only=True)
+    def retry(self, id: Id) -> Mission:
+        """Have a conversation take what a crash, a stop or an empty turn left unanswered.
+
+        Args:
+            id: The mission's id.
+        """
+        wake(self._tx, mission := own_conversation(self._tx.caller, id))
+        return mission_record(self._tx, mission)
+
+    @write("kanban:change", project=of_mission, people_only=True)
+    def rename(self, id: Id, *, title: Line) -> Mission:
+        """Give a conversation another title.
+
+        Args:
+            id: The mission's id.
+            title: Its name in the lists.
+        """
+        (mission := own_conversation(self._tx.caller, id)).change(title=title.strip())
+        transcripts.announce(self._tx, mission, "mission.renamed", "has a new title")
+        return mission_record(self._tx, mission)
+
+    @staged("kanban:change", project=of_mission, people_only=True)
+    def delete(self, id: Id) -> Mission:
+        """Delete a conversation that is at rest, with its files and logs. Its tasks stay.
+
+        Args:
+            id: The mission's id.
+        """
+        with self._session.writing() as tx:
+            record = mission_record(tx, mission := own_conversation(tx.caller, id))
+            transcripts.announce(tx, mission, "mission.deleted", "is deleted")
+            folders = mission_deletion.delete(tx, [mission])
+        for folder in folders:
+            remove_folder(folder)
+        return record
+
+    @read("kanban:read", project=of_mission, people_only=True)
+    def file(self, id: Id, file_id: Id) -> File:
+        """Give a file that was sent with a message.
+
+        Args:
+            id: The mission's id.
+            file_id: Its id among the `files` in that remark's `data`.
+        """
+        if row := UploadRow.find(id=file_id, mission_id=readable(self._tx.caller, id).id):
+            return File(name=row.name, media_type=row.media_type, content=bytes(row.content))
+        raise NotFound(
+            f"Mission {id} has no file {file_id}.",
+            Hint("See {}.", action("missions.transcript", id=id)),
+        )
 
     @staged("kanban:read", project=of_mission)
     def wait(self, id: Id, *, seconds: Annotated[int, Between(0, 600)] = 600) -> Awaited:
@@ -169,6 +236,7 @@ class Missions(Area):
         agent: Name | None = None,
         task_id: Id | None = None,
         conversations: bool = False,
+        own: bool = False,
         live: bool = False,
         newest_first: bool = False,
         limit: Limit = 100,
@@ -181,12 +249,13 @@ class Missions(Area):
             agent: Only those of this agent.
             task_id: Only those of this task.
             conversations: Only those without a task.
+            own: Leave out other accounts' conversations.
             live: Only those with a turn that runs or is due.
             newest_first: Turn the order round.
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        wanted = mission_records.visible(self._tx.caller, project)
+        wanted = mission_records.visible(self._tx.caller, project, own=own)
         wanted += [MissionRow.agent_id == agent_named(agent).id] if agent else []
         wanted += [MissionRow.task_id == task_id] if task_id else []
         wanted += [MissionRow.task_id.is_null()] if conversations else []

@@ -10,10 +10,14 @@ from timon_core.operations.team.agent_choices import chosen_backend, hand_out
 from timon_core.rules.access.escalation import Rights, lowest
 from timon_core.rules.access.permissions import Delegation
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.board import attachments
+from timon_core.rules.board.attachments import NewFile
 from timon_core.rules.board.model_choice import Level, choose
 from timon_core.rules.conversations import conversations
 from timon_core.rules.errors import Conflict, InvalidInput
+from timon_core.store.conversations.uploads import UploadRow
 from timon_core.store.missions.missions import MissionRow, calling_mission, live_missions
+from timon_core.store.missions.transcripts import is_unanswered, queued
 from timon_core.store.team.agents import AgentRow
 from timon_core.store.team.backends import all_backends
 from timon_core.store.team.projects import ProjectRow
@@ -78,14 +82,47 @@ def open_conversation(
     return mission
 
 
-def address(tx: Transaction, mission: MissionRow, text: str) -> None:
+def address(tx: Transaction, mission: MissionRow, text: str, files: Sequence[NewFile] = ()) -> None:
     """The caller's own words, which wake even a mission that was stopped."""
     _check_not_deleted(mission.agent())
     # The caller may have been lowered since it started this.
     mode_limits.lower_mission(tx, mission)
     caller = tx.caller
     speaker: Any = {"person": "person", "mission": "peer"}.get(caller.kind, "timon")
-    transcripts.tell(tx, mission, text, speaker=speaker, author=caller.name, even_if_stopped=True)
+    data = {"files": _upload(mission, files)} if files else {}
+    transcripts.tell(
+        tx, mission, text, speaker=speaker, author=caller.name, even_if_stopped=True, **data
+    )
+
+
+def wake(tx: Transaction, mission: MissionRow) -> None:
+    """Have a conversation at rest take what it has left unanswered."""
+    _check_not_deleted(mission.agent())
+    if mission.ended_at is None:
+        return
+    # A turn that a person stopped is not wanted again, if they have said something else since.
+    if not (mission.outcome == "stopped" and queued(mission.id)) and is_unanswered(mission):
+        transcripts.give_back(mission)
+    if not queued(mission.id):
+        raise Conflict(f"Mission {mission.id} has answered all it was told.", "Write to it.")
+    mode_limits.lower_mission(tx, mission)
+    mission.change(outcome=None, error=None, ended_at=None, unattended=0)
+    transcripts.announce(tx, mission, "mission.told", "is asked to try again")
+
+
+def _upload(mission: MissionRow, files: Sequence[NewFile]) -> list[dict[str, object]]:
+    if mission.task_id:
+        raise Conflict(
+            f"Mission {mission.id} works on task #{mission.task_id}, and takes files from that.",
+            f"Run `timon task attach {mission.task_id} FILE`.",
+        )
+    attachments.check_together(files)
+    listed = []
+    for file in files:
+        facts = {"name": file.name, "media_type": attachments.media_type(file.name, file.content)}
+        row = UploadRow.create(mission_id=mission.id, content=file.content, **facts)
+        listed.append({"id": row.id, "size": len(file.content), **facts})
+    return listed
 
 
 def _check_not_deleted(agent: AgentRow) -> None:

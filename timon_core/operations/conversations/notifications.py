@@ -63,13 +63,15 @@ class Notifications(Area):
 
     @read("kanban:read", people_only=True)
     def list(self, *, limit: Limit = 50, cursor: Cursor | None = None) -> Page[Event]:
-        """List notifications and alerts, newest first.
+        """List your notifications and alerts, newest first.
 
         Args:
             limit: The most to return.
             cursor: The `next_cursor` of the page before.
         """
-        wanted = *visible_events(self._tx.caller), EventRow.kind.in_(ALERTS)
+        caller = self._tx.caller
+        own = EventRow.private_to.is_null() | (EventRow.private_to == caller.account_id)
+        wanted = *visible_events(caller), own, EventRow.kind.in_(ALERTS)
         return page_of(
             EventRow, *wanted, limit=limit, cursor=cursor, records=event_records, backwards=True
         )

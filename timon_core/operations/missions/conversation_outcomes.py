@@ -5,7 +5,7 @@ from timon_core.operations.missions import transcripts
 from timon_core.operations.missions.runs import end_mission
 from timon_core.rules.board.readiness import headline
 from timon_core.rules.conversations.conversations import mission_return
-from timon_core.store.cards.cards import withdraw_blocking_cards
+from timon_core.store.cards.cards import withdraw_cards
 from timon_core.store.conversations.messages import MessageRow
 from timon_core.store.missions.missions import MissionRow
 from timon_core.store.missions.transcripts import RemarkRow, queued
@@ -30,7 +30,7 @@ def stop(tx: Transaction, mission: MissionRow, reason: str) -> None:
     """Also for one at rest, which no return or message then wakes."""
     if mission.outcome != "stopped":
         end_mission(tx, mission, "stopped", reason)
-        withdraw_blocking_cards(mission.id)
+        withdraw_cards(mission.id, only_blocking=True)
         transcripts.note(tx, mission, reason, kind="stopped")
         transcripts.announce(tx, mission, "mission.stopped", f"is stopped: {reason}")
 

@@ -6,9 +6,10 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.conversations.new_missions import open_conversation
-from timon_core.operations.missions import transcripts
+from timon_core.operations.missions import conversation_outcomes, transcripts
 from timon_core.operations.screen.views import announce
 from timon_core.rules.screen.onboarding import TourStatus, tour_state
+from timon_core.store.cards.cards import withdraw_cards
 from timon_core.store.missions.missions import MissionRow
 from timon_core.store.screen.screens import PreferenceRow, setup_status
 from timon_core.store.team.agents import MAIN_ID, AgentRow
@@ -26,7 +27,7 @@ class Tour(Area):
     def start(self) -> TourStatus:
         """Start the guided tour, unless it is running."""
         tx = self._tx
-        if tour_of(tx).state != "running":
+        if (tour := tour_of(tx)).state != "running" or tour.mission_id is None:
             mission = guided(tx, "Guided tour", "timon-tour", "The user asks to be shown around.")
             PreferenceRow.put(tx.caller.account_id, tour="running", tour_mission_id=mission.id)
             announce(tx, "screen.tour", "The guided tour has started")
@@ -40,8 +41,8 @@ class Tour(Area):
             state = "ended" if tour.state == "running" else "declined"
             PreferenceRow.put(tx.caller.account_id, tour=state)
             announce(tx, "screen.tour", f"The guided tour is {state}")
-        if tour.state == "running" and tour.mission_id:
-            transcripts.note(tx, MissionRow.by_id(tour.mission_id), "The guided tour has ended.")
+        if tour.state == "running":
+            dismiss(tx, tour.mission_id, "The guided tour has ended.")
         return tour_of(tx)
 
 
@@ -57,3 +58,10 @@ def guided(tx: Transaction, title: str, skill: str, opening: str) -> MissionRow:
     mission.change(extra_skills=[skill])
     transcripts.tell(tx, mission, opening)
     return mission
+
+
+def dismiss(tx: Transaction, mission_id: int | None, reason: str) -> None:
+    """Leave the agent of such a conversation nothing to wait for."""
+    if mission := MissionRow.first(MissionRow.id == mission_id):
+        withdraw_cards(mission.id, only_blocking=False)
+        conversation_outcomes.stop(tx, mission, reason)

@@ -157,14 +157,14 @@ def check_room(task_id: int, held: Sequence[Attachment], name: str, size: int) -
 
 
 def check_together(files: Sequence[NewFile]) -> None:
-    """Whether a task that has no files yet has room for these."""
+    """Whether a message, or a task that has no files yet, has room for these."""
     total = 0
     for count, file in enumerate(files, 1):
         total += len(file.content)
         if count > MAX_FILES or total > MAX_TOTAL:
             raise InvalidInput(
                 f"{show(file.name)} does not fit: "
-                f"a task may have {MAX_FILES} files and {MAX_TOTAL // MB} MB.",
+                f"a task or a message may have {MAX_FILES} files and {MAX_TOTAL // MB} MB.",
                 "Give fewer files, or smaller ones.",
             )
 

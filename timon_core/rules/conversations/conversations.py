@@ -1,8 +1,11 @@
 """A conversation is a mission without a task. It takes a turn whenever something is said to it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from pathlib import PurePath
 from typing import Any, Literal
+
+from attrs import evolve
 
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.board.readiness import Wait, paused
@@ -134,6 +137,18 @@ def check_steering(caller: Caller, id: int, account_id: int, ancestors: Sequence
 def pause_wait(*, board: bool, project: str | None, addressed: bool) -> Wait | None:
     """A pause holds what would start by itself. A person who writes is still answered."""
     return None if addressed else paused(board, project)
+
+
+def is_answer(speaker: str, data: Mapping[str, object]) -> bool:
+    return speaker == "agent" or data.get("kind") == "card"
+
+
+def with_files(remark: Remark, folder: PurePath) -> Remark:
+    """For an agent, which finds the remark's files below `folder`."""
+    if not (files := remark.data.get("files")):
+        return remark
+    paths = "".join(f"\n- {folder / str(each['id']) / each['name']}" for each in files)
+    return evolve(remark, text=f"{remark.text}\n\nFiles sent with this message:{paths}")
 
 
 def spoken(remarks: Sequence[Remark]) -> str:

@@ -46,7 +46,8 @@ def of_card(arguments: Arguments) -> list[int | None]:
     return [MissionRow.by_id(card_numbered(arguments["id"]).mission_id).project_id]
 
 
-def withdraw_blocking_cards(mission_id: int) -> None:
+def withdraw_cards(mission_id: int, *, only_blocking: bool) -> None:
+    wanted = CardRow.mission_id == mission_id, CardRow.state == "open"
     CardRow.update(state="withdrawn").where(
-        CardRow.mission_id == mission_id, CardRow.state == "open", CardRow.blocks
+        *wanted, *([CardRow.blocks] if only_blocking else [])
     ).execute()

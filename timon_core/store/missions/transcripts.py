@@ -7,7 +7,8 @@ from typing import Any, cast
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules.conversations.conversations import Remark
+from timon_core.rules.conversations.conversations import Remark, is_answer
+from timon_core.store.missions.missions import MissionRow
 
 
 class RemarkRow(Row):
@@ -39,6 +40,12 @@ def remark_records(rows: Sequence[RemarkRow]) -> list[Remark]:
 
 def queued(mission_id: int) -> list[RemarkRow]:
     return RemarkRow.where(RemarkRow.mission_id == mission_id, RemarkRow.turn.is_null())
+
+
+def is_unanswered(mission: MissionRow) -> bool:
+    """Whether its latest turn has left neither words nor a card."""
+    said = RemarkRow.having("speaker", "data", mission_id=mission.id, turn=mission.turn)
+    return mission.turn > 0 and not any(is_answer(each.speaker, each.data) for each in said)
 
 
 def last_answer(mission_id: int) -> RemarkRow | None:
