@@ -1,5 +1,6 @@
 import pytest
 
+from tests.kit.missions import token_of
 from tests.kit.repository import Repo
 
 
@@ -78,3 +79,10 @@ def test_a_deleted_current_folder_is_in_no_project(cli, acme, tmp_path, monkeypa
     assert "names no project" in cli("task", "create", "--title", "T").err
     assert "There is no folder '.'" in cli("project", "create", "new", "--cwd", ".").err
     assert cli.json("project", "verify", "acme")["ok"]
+
+
+def test_an_agent_that_makes_the_sample_project_is_told_that_it_did(cli, timon, monkeypatch):
+    token = token_of(timon, timon.missions.spawn("main", prompt="Set me up").id)
+    monkeypatch.setenv("TIMON_TOKEN", token)
+
+    assert "Registered demo" in cli.text("project", "demo-create")

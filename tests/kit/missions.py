@@ -5,12 +5,16 @@ from timon_core.foundation.callers import issue_token
 from timon_core.store.missions.missions import MissionRow
 
 
-def handle_of(timon, mission_id):
+def token_of(timon, mission_id):
     with timon._port.writing() as tx:
         row = MissionRow.by_id(mission_id)
         own = {name: getattr(row, name) for name in ("account_id", "task_id", "project_id")}
         _, token = issue_token(label="agent", mission_id=row.id, created_at=tx.now, **own)
-    return timon.acting_as(token)
+    return token
+
+
+def handle_of(timon, mission_id):
+    return timon.acting_as(token_of(timon, mission_id))
 
 
 def talking(timon, agent="main", *, by=None, **fields):

@@ -23,6 +23,8 @@ CASES = [
     ok("rounds.hand_back", id=NEW, comment="Nothing was needed."),
     refused("forbidden", "rounds.cancel", id=NEW, by="viewer"),
     ok("rounds.cancel", id=NEW),
+    refused("forbidden", "rounds.discard", id=NEW, by="viewer"),
+    ok("rounds.discard", id=NEW),
     refused("forbidden", "rounds.pick", id=TRIED, attempt=1, by="viewer"),
     refused("forbidden", "rounds.pick", id=TRIED, attempt=1, by="agent"),
     ok("rounds.pick", id=TRIED, attempt=2),

@@ -10,6 +10,8 @@ CASES = [
     ok("proposals.widgets", view="cockpit", zones=ZONES, by="agent"),
     refused("forbidden", "proposals.widgets", view="cockpit", zones=ZONES),
     ok("cards.answer", id=latest("proposals.widgets", "card_id"), choice="apply"),
+    ok("cards.undo", id=latest("proposals.widgets", "card_id")),
+    refused("conflict", "cards.undo", id=latest("proposals.widgets", "card_id")),
     ok("widgets.arrange", view="chat", columns=[{"name": "aside", "side": "left"}], by="viewer"),
     refused("forbidden", "widgets.arrange", view="cockpit", zones=ZONES, by="agent"),
     ok("widgets.preset_save", view="cockpit", name="Week", by="agent"),

@@ -91,7 +91,7 @@ def _entry(entry: AgendaEntry) -> dict[str, object]:
     hours = "-".join(f"{each:%H:%M}" for each in (entry.start, entry.end) if each)
     return {
         "when": "all day" if entry.all_day else hours,
-        "title": entry.title,
+        "title": entry.title + (f" ({entry.times} times)" if entry.times > 1 else ""),
         "source": entry.source if entry.kind == "appointment" else f"{entry.kind} {entry.source}",
         "location": entry.location,
     }

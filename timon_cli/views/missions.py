@@ -45,6 +45,10 @@ def killed(_: Timon, mission: Mission) -> None:
     say(f"Mission {mission.id} is {_state(mission)}.")
 
 
+def deleted(_: Timon, mission: Mission) -> None:
+    say(f"Deleted mission {mission.id}.")
+
+
 def awaited(_: Timon, result: Awaited) -> None:
     mission = result.mission
     if result.answer:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from timon_cli import layout
 from timon_cli.layout import suggest
 from timon_cli.terminal import Styled, say
+from timon_core import Forbidden
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -32,9 +34,14 @@ def project_created(timon: Timon, project: Project) -> None:
         steps = {"Set a check": f"timon project update {slug} --check 'TEST COMMAND'"}
     if project.forge:
         steps["Try the forge"] = steps.pop("Try the check", f"timon project verify {slug}")
-    if command := timon.grants.suggest(slug).command:
-        steps["Allow its tools"] = command
+    with suppress(Forbidden):  # An agent has made the project, and only people grant.
+        if command := timon.grants.suggest(slug).command:
+            steps["Allow its tools"] = command
     suggest(steps | {"Add a task": f'timon task create --project {slug} "What to do"'})
+
+
+def project_deleted(_: Timon, project: Project) -> None:
+    say(f"Deleted {project.slug}.", f" {project.cwd} is untouched." if project.cwd else "")
 
 
 def _destiny(project: Project) -> str:

@@ -15,6 +15,7 @@ READERS = {
     "ideas.update": "get",
     "identity.put": "get",
     "mcp_servers.put": "get",
+    "pipelines.create": "get",
     "projects.update": "get",
     "routines.update": "get",
     "secrets.update": "list",
@@ -46,7 +47,7 @@ def _record(call: Call, operation: Operation, arguments: Arguments) -> object:
         raise InvalidInput(f"{operation.name} takes no version.", "Call it without one.")
     key = {it.name: arguments.get(it.name) for it in operation.parameters.values() if it.positional}
     if reader == "get":
-        return call(f"{operation.area}.get", key)
+        return call(f"{operation.area}.get", key or {"id": arguments.get("name")})
     for record in call(f"{operation.area}.list", {}).items:
         if record.name == key["name"]:
             return record

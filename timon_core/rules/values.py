@@ -122,6 +122,12 @@ def given(**fields: object) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not UNSET}
 
 
+def searched_words(search: str | None) -> list[str]:
+    """Each must be found, in any order. Quotes keep words together, and a 21st is left out."""
+    found = re.findall(r'"([^"]+)"|(\S+)', search or "")
+    return [*dict.fromkeys(phrase or word for phrase, word in found)][:20]
+
+
 def searched_id(text: str) -> int:
     """The id that a search such as `12` or `#12` means. No record has the id 0."""
     return int(found[1]) if (found := re.fullmatch(r"#?([0-9]{1,15})", text)) else 0

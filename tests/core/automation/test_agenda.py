@@ -105,3 +105,13 @@ def test_member_sees_no_calendar_of_anothers_and_reads_no_file(stage, timon, tmp
     assert lines(ann) == []
     with pytest.raises(Forbidden, match="settings:manage"):
         ann.calendars.add("work", path=tmp_path / "work.ics")
+
+
+def test_frequent_routine_is_one_entry_a_day(timon):
+    timon.routines.create(name="Poll", agent_name="main", cron="*/15 * * * *", prompt="Look")
+
+    week = timon.agenda.show()
+
+    assert (len(week.entries), week.truncated) == (7, False)
+    last = week.entries[-1]
+    assert (f"{last.start:%H:%M} {last.end:%H:%M}", last.times) == ("00:00 23:45", 96)

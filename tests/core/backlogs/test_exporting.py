@@ -18,7 +18,7 @@ CARRIED = """
     account accountrole agent attachment avatar backend budget card choice dependency doc event
     entry exhibit idea landing member message mission origin pair pause pin plugin preset project
     remark rule server setting spend steer submission task workspace worktree
-    attempt comment look issue pull
+    attempt comment look issue pull upload
     calendar firing pipeline pipelinerun steptask trigger
     proposal version visit workflow workflowrun
 """

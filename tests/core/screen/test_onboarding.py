@@ -4,7 +4,7 @@ import pytest
 
 from tests.kit.missions import handle_of, talking
 from tests.kit.talk import Talker
-from timon_core import Conflict, Forbidden, InvalidInput
+from timon_core import Conflict, Forbidden, InvalidInput, Unauthenticated
 
 PICTURE = "data:image/gif;base64," + base64.b64encode(b"GIF89a").decode()
 
@@ -38,7 +38,8 @@ def test_setup_tools_work_only_in_that_conversation_while_it_is_pending(timon, a
 def test_skipped_setup_is_closed_and_can_be_started_again(timon, main):
     timon.setup.skip()
 
-    assert_shut_out(main)
+    with pytest.raises(Unauthenticated):
+        main.setup.finish()
     assert handle_of(timon, timon.setup.start().mission_id).setup.finish().state == "done"
 
 
@@ -89,8 +90,9 @@ def test_pages_open_at_once_only_for_the_running_tours_own_mission(timon, agent)
     assert timon.events.list().items[-1].data["path"] == "/graph"
     assert state_after(guide.proposals.nav, hidden=["/"]) == "open"
     assert state_after(agent.proposals.navigate, "/graph") == "open"
-    timon.tour.end()
-    assert state_after(guide.proposals.navigate, "/graph") == "open"
+    id = timon.tour.end().mission_id
+    timon.missions.send(id, message="One more question")
+    assert state_after(handle_of(timon, id).proposals.navigate, "/graph") == "open"
 
 
 def test_profile_belongs_to_the_launching_account(timon, kim):
@@ -109,3 +111,41 @@ def test_main_agent_is_briefed_for_the_setup_and_for_the_tour(stage):
 
     assert "setup_set_soul" in talker.prompt(setup, turn=1)
     assert "## beginner" in talker.prompt(tour, turn=1)
+
+
+def test_setup_that_never_answered_follows_a_new_backend_and_skip_leaves_nothing_waiting(timon):
+    first = timon.setup.start().mission_id
+    assert timon.setup.start().mission_id == first
+
+    timon.config.set("default_backend", "codex")
+    second = timon.setup.start().mission_id
+    timon.setup.skip()
+
+    assert timon.missions.get(second).backend == "codex"
+    assert {timon.missions.get(id).outcome for id in (first, second)} == {"stopped"}
+    assert timon.setup.start().state == "pending"
+
+
+def test_ended_tour_leaves_no_form_and_no_turn(timon):
+    id = timon.tour.start().mission_id
+    handle_of(timon, id).forms.question(questions=[{"question": "Who are you?"}], seconds=0)
+
+    timon.tour.end()
+
+    assert timon.missions.get(id).outcome == "stopped"
+    assert timon.cards.list(waiting=True).items == ()
+
+
+def test_undo_puts_the_screen_back_but_never_over_a_later_change(timon):
+    agent, before = talking(timon), timon.widgets.get("cockpit")
+    first, second = (
+        agent.proposals.widgets("cockpit", zones=[{"name": "top", "widgets": [name]}]).card_id
+        for name in ("agenda", "spend")
+    )
+    timon.cards.answer(first, "apply"), timon.cards.answer(second, "apply")
+
+    with pytest.raises(Conflict, match="has changed since"):
+        timon.cards.undo(first)
+    timon.cards.undo(second), timon.cards.undo(first)
+
+    assert timon.widgets.get("cockpit") == before

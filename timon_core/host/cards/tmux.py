@@ -72,16 +72,21 @@ class Tmux:
     def press(self, key: str) -> None:
         self._run("send-keys", "-t", self._pane, key)
 
+    def turn_to(self, window: int) -> None:
+        """One that has closed meanwhile leaves the screen as it is."""
+        self._run("select-window", "-t", f"{self._pane}={window}", check=False)
+
     def screen(self, size: tuple[int, int] | None) -> TerminalScreen:
         """It takes the reader's size, unless someone has it attached."""
         facts = "#{session_attached} #{window_width} #{window_height} "
-        facts += "#{pane_height} #{cursor_flag} #{cursor_x} #{cursor_y}"
+        facts += "#{pane_height} #{cursor_flag} #{cursor_x} #{cursor_y} "
+        facts += "#{window_index} #{W:#{window_index} }"
         capture = "capture-pane", "-peN", "-S", f"-{_HISTORY}", "-t", self._pane
         said = self._run(*capture, ";", "display", "-p", "-t", self._pane, facts, check=False)
         if not said:
             return TerminalScreen(open=False)
         *lines, last = said.removesuffix("\n").split("\n")
-        attached, width, height, rows, visible, x, y = map(int, last.split())
+        attached, width, height, rows, visible, x, y, window, *windows = map(int, last.split())
         if size and not attached and size != (width, height):
             resize = "resize-window", "-t", self._pane, "-x", str(size[0]), "-y", str(size[1])
             # Or the window would keep this size when someone attaches.
@@ -92,6 +97,8 @@ class Tmux:
             lines=tuple(lines),
             cursor_line=len(lines) - rows + y if visible else None,
             cursor_column=x if visible else None,
+            window=window,
+            windows=tuple(windows),
         )
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
+from functools import partial
 from itertools import islice, takewhile
 from typing import Any, cast
 
@@ -10,7 +11,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.calendars import calendars_of, read_calendar
 from timon_core.operations.automation.trigger_upkeep import users_zone
-from timon_core.rules.automation.agenda import AgendaDays, AgendaEntry, Days, in_zone
+from timon_core.rules.automation.agenda import AgendaDays, AgendaEntry, Days, folded, in_zone
 from timon_core.rules.automation.schedules import zone_named
 from timon_core.rules.errors import TimonError
 from timon_core.rules.values import Limit
@@ -62,9 +63,9 @@ def _ticks(tx: Transaction, start: datetime, end: datetime, most: int) -> Iterat
     since = max(tx.now, start.astimezone(tx.now.tzinfo) - timedelta(seconds=1))
     for row in TriggerRow.where(TriggerRow.enabled == 1, *visible_triggers(tx.caller)):
         ticks = row.schedule.after(since) if row.schedule else ()
-        for tick in islice(takewhile(end.__gt__, ticks), most):
-            at, kind = in_zone(tick, start.tzinfo), cast(Any, row.noun)
-            yield AgendaEntry(start=at, kind=kind, title=row.name, source=str(row.id))
+        entry = partial(AgendaEntry, kind=cast(Any, row.noun), title=row.name, source=str(row.id))
+        times = (in_zone(tick, start.tzinfo) for tick in takewhile(end.__gt__, ticks))
+        yield from islice(folded(entry(start=at) for at in times), most)
 
 
 def _tasks(tx: Transaction, start: datetime, end: datetime) -> Iterator[AgendaEntry]:

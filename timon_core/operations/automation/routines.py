@@ -10,6 +10,7 @@ from timon_core.operations.automation.trigger_firing import act, undone
 from timon_core.rules.automation.ownership import Cron, IdOrName
 from timon_core.rules.automation.triggers import Routine, TriggerEvent
 from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.changes import updated
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -125,6 +126,7 @@ class Routines(Area):
             enabled: Switch it on or off.
         """
         tx, row = self._tx, trigger_upkeep.own(self._tx, "routine", id)
+        before = row.routine(tx.now)
         if words := given(name=name, text=prompt):
             trigger_upkeep.check_name("routine", words.get("name", row.name), but=row.id)
             row.change(**words)
@@ -146,8 +148,8 @@ class Routines(Area):
         if words or when or who or enabled is True:
             trigger_upkeep.take_on(tx, row, rewritten=prompt is not UNSET)
             self._try(row)
-        trigger_upkeep.announce(tx, row, "updated")
-        return row.routine(tx.now)
+        trigger_upkeep.announce(tx, row, "updated", updated(before, after := row.routine(tx.now)))
+        return after
 
     @write("kanban:change")
     def delete(self, id: IdOrName) -> Routine:

@@ -32,6 +32,7 @@ from timon_core.rules.automation.triggers import (
     Url,
 )
 from timon_core.rules.board.tasks import Priority, TaskType
+from timon_core.rules.changes import updated
 from timon_core.rules.errors import Conflict, NotFound, TimonError, show
 from timon_core.rules.values import (
     UNSET,
@@ -189,7 +190,16 @@ class Triggers(Area):
         trigger_upkeep.take_on(tx, row, rewritten=text is not UNSET)
         if tx.caller.is_mission:
             trigger_upkeep.switch(tx, row, False)
-        trigger_upkeep.announce(tx, row, "updated")
+        trigger_upkeep.announce(
+            tx,
+            row,
+            "updated",
+            updated(
+                before,
+                row.trigger(tx.now),
+                {"secret": "secret" in changes, "url": "url" in changes},
+            ),
+        )
         return self._settled(row, made, "changed")
 
     @read("kanban:read", project=in_project)

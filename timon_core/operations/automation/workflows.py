@@ -27,6 +27,7 @@ from timon_core.rules.automation.workflows.definitions import (
 )
 from timon_core.rules.automation.workflows.drafts import Workflow, WorkflowSummary, WorkflowVersion
 from timon_core.rules.automation.workflows.runs import RunState, WorkflowRun, WorkflowRunSummary
+from timon_core.rules.changes import updated
 from timon_core.rules.errors import Conflict, NotFound, some
 from timon_core.rules.values import UNSET, Cursor, Id, Limit, Line, Page, Slug, Unset
 from timon_core.store.automation.triggers import TriggerRow
@@ -141,13 +142,15 @@ class Workflows(Area):
             project: The project of its agents and tasks.
         """
         row = workflow_validation.own(self._tx, id)
+        before = workflow_validation.record(row)
         if description is not UNSET:
             row.change(description=(description or "").strip())
         if project is not UNSET:
             row.change(project_id=project_named(project).id if project else None)
         row.change(updated_at=self._tx.now)
-        workflow_validation.announce(self._tx, row, "updated", "is updated")
-        return workflow_validation.record(row)
+        after = workflow_validation.record(row)
+        workflow_validation.announce(self._tx, row, "updated", f"is {updated(before, after)}")
+        return after
 
     @write("kanban:change", people_only=True)
     def publish(self, id: IdOrName, *, revision: Id | None = None) -> WorkflowVersion:

@@ -5,7 +5,7 @@ from typing import Any
 from timon_core.foundation.rows import contains
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.board.tasks import OPEN, StatusInput, canonical
-from timon_core.rules.values import searched_id
+from timon_core.rules.values import searched_id, searched_words
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.team.agents import AgentRow, agent_named
 from timon_core.store.team.projects import within
@@ -25,7 +25,7 @@ def matching(
         wanted += [_belongs_to([agent_named(agent).id])]
     if series is not None:
         wanted += [TaskRow.series == series]
-    if search and (text := search.strip()):
+    for text in searched_words(search):
         agents = AgentRow.select(AgentRow.id).where(contains(AgentRow.name, text))
         in_text = contains(TaskRow.title, text) | contains(TaskRow.description, text)
         wanted += [(TaskRow.id == searched_id(text)) | _belongs_to(agents) | in_text]

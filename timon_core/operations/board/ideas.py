@@ -23,6 +23,7 @@ from timon_core.rules.board.ideas import (
     Urgency,
 )
 from timon_core.rules.board.tasks import Pipeline, Priority, Task, TaskType
+from timon_core.rules.changes import updated
 from timon_core.rules.values import (
     UNSET,
     Cursor,
@@ -37,6 +38,7 @@ from timon_core.rules.values import (
     Unset,
     given,
     searched_id,
+    searched_words,
 )
 from timon_core.store.board.ideas import IdeaRow, idea_numbered, idea_records, visible_ideas
 from timon_core.store.missions.missions import calling_mission
@@ -208,8 +210,9 @@ class Ideas(Area):
         )
         rules.check_reopening(id, before, after, by_agent=tx.caller.is_mission)
         if changes or outcome or after != before:
+            earlier = row.record()
             row.change(**changes, **outcome, progress=after, updated_at=tx.now)
-            announce_idea(tx, row, "idea.updated", "updated")
+            announce_idea(tx, row, "idea.updated", updated(earlier, row.record()))
         if after == "done" != before:
             announce_idea(tx, row, "idea.done", "is done")
         if rules.is_new_outcome(earlier_outcome, row.resolution):
@@ -271,7 +274,10 @@ class Ideas(Area):
 
 
 def _found_by(search: str | None) -> list[Any]:
-    if not (text := (search or "").strip()):
-        return []
-    named = (IdeaRow.id == searched_id(text)) | contains(IdeaRow.reference, text)
-    return [named | contains(IdeaRow.title, text) | contains(IdeaRow.description, text)]
+    return [
+        (IdeaRow.id == searched_id(text))
+        | contains(IdeaRow.reference, text)
+        | contains(IdeaRow.title, text)
+        | contains(IdeaRow.description, text)
+        for text in searched_words(search)
+    ]

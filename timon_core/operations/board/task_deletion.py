@@ -15,24 +15,11 @@ from timon_core.store.missions.missions import live_mission, live_run
 
 
 def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
-    head, steps = task.head(), task.steps()
+    head = task.head()
+    steps = [*task.steps(), *reversed(TaskRow.having(attempt_of=head.id))]
     together = action("tasks.delete", "Delete the whole chain", id=head.id, chain=True)
     rules.check_deleter(tx.caller, task.id, head.launched_by)
-    if head.attempt_of:
-        raise Conflict(
-            f"Task #{head.id} is an attempt of #{head.attempt_of}, and goes only with that.",
-            f"To end it, run `timon task cancel {head.id}`.",
-        )
-    tried = TaskRow.having(attempt_of=head.id)
-    steps = [*steps, *reversed(tried)]
-    if run := run_keeping(head.id):
-        raise Conflict(
-            f"Task #{head.id} is kept for the history of pipeline run {run.id}.",
-            Hint(
-                "Block it instead, or drop that history: {}.",
-                action("pipelines.delete", id=run.pipeline_id),
-            ),
-        )
+    check_own_record(head)
     if steps and not chain:
         raise Conflict(
             f"Task #{task.id} is part of a chain: {some(f'#{t.id}' for t in (head, *steps))}.",
@@ -47,17 +34,7 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     for each in doomed:
         if each.status == "IN_PROGRESS" or live_mission(each.id) or live_run(each.id):
             raise still_running(each)
-    if waiting := dependents_of([head.id]):
-        linked = [*map(TaskRow.by_id, waiting), *needs_of(waiting[0])]
-        if any(each.project_id in tx.caller.hidden_projects for each in linked):
-            raise Conflict(
-                f"Task #{head.id} is needed by other work, and some of that is private.",
-                "Ask an admin to take the dependency off.",
-            )
-        raise Conflict(
-            f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
-            Hint("Delete those first, or run {}.", unlinking(waiting[0], head.id)),
-        )
+    check_unneeded(tx, head)
     for worktree in WorktreeRow.having(task_id=[each.id for each in doomed]):
         if worktree.state not in ("detached", "removed"):
             raise Conflict(
@@ -72,3 +49,33 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
         each.delete_instance()
     follow_work(tx, head.todo_id)
     return sorted(each.id for each in doomed)
+
+
+def check_own_record(head: TaskRow) -> None:
+    if head.attempt_of:
+        raise Conflict(
+            f"Task #{head.id} is an attempt of #{head.attempt_of}, and goes only with that.",
+            f"To end it, run `timon task cancel {head.id}`.",
+        )
+    if run := run_keeping(head.id):
+        raise Conflict(
+            f"Task #{head.id} is kept for the history of pipeline run {run.id}.",
+            Hint(
+                "Block it instead, or drop that history: {}.",
+                action("pipelines.delete", id=run.pipeline_id),
+            ),
+        )
+
+
+def check_unneeded(tx: Transaction, head: TaskRow) -> None:
+    if waiting := dependents_of([head.id]):
+        linked = [*map(TaskRow.by_id, waiting), *needs_of(waiting[0])]
+        if any(each.project_id in tx.caller.hidden_projects for each in linked):
+            raise Conflict(
+                f"Task #{head.id} is needed by other work, and some of that is private.",
+                "Ask an admin to take the dependency off.",
+            )
+        raise Conflict(
+            f"Task #{head.id} is needed by {some(f'#{id}' for id in waiting)}.",
+            Hint("Delete those first, or run {}.", unlinking(waiting[0], head.id)),
+        )

@@ -7,7 +7,7 @@ from typing import Any, cast
 import peewee
 
 from timon_core.foundation.locks import locked
-from timon_core.foundation.operation import read, staged
+from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
@@ -121,6 +121,19 @@ class Cards(Area):
                 kind, choice = _accept(tx, id, choice)
                 _record(tx, kind, choice, kind.settle(tx, choice, data))
                 return _records(tx, [kind.card])[0]
+
+    @write("kanban:change", project=of_card, people_only=True)
+    def undo(self, id: Id) -> Card:
+        """Put your screen back as it was before you applied a card's proposal.
+
+        Args:
+            id: The card's id.
+        """
+        tx, card = self._tx, card_numbered(id)
+        _KINDS[card.kind](card, mission := steerable(tx.caller, card.mission_id)).undo(tx)
+        card.change(choice="undo", news="The user has applied it, and has undone that since.")
+        transcripts.announce(tx, mission, "card.undone", "has a card undone", card_id=id)
+        return _records(tx, [card])[0]
 
 
 def _accept(tx: Transaction, id: int, word: str) -> tuple[Kind, str]:

@@ -3,6 +3,7 @@
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.cards.cards import Choice, Json, Settled
+from timon_core.rules.errors import Conflict
 from timon_core.store.cards.cards import CardRow
 from timon_core.store.missions.missions import MissionRow
 
@@ -23,3 +24,9 @@ class Kind:
     def settle(self, tx: Transaction, choice: str, data: Json) -> Settled:
         """Check the answer and put it into effect, in the transaction that records it."""
         raise NotImplementedError
+
+    def undo(self, tx: Transaction) -> None:
+        raise Conflict(
+            f"Card {self.card.id} has changed no screen, so there is nothing to undo.",
+            "To say something else, write to its mission.",
+        )

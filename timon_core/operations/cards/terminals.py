@@ -12,7 +12,7 @@ from timon_core.rules.cards import commands
 from timon_core.rules.cards.cards import Caption, CardStatus
 from timon_core.rules.cards.commands import CommandLine, Terminal
 from timon_core.rules.errors import Conflict
-from timon_core.rules.screen.panes import Cells, Key, TerminalScreen, Typed
+from timon_core.rules.screen.panes import Cells, Key, TerminalScreen, Typed, Window
 from timon_core.rules.values import Slug
 from timon_core.store.team.projects import ProjectRow, in_project, project_named
 
@@ -52,7 +52,12 @@ class Terminals(Area):
 
     @staged("terminal:open", project=in_project, people_only=True)
     def view(
-        self, project: Slug | None = None, *, columns: Cells | None = None, rows: Cells = 24
+        self,
+        project: Slug | None = None,
+        *,
+        columns: Cells | None = None,
+        rows: Cells = 24,
+        window: Window | None = None,
     ) -> TerminalScreen:
         """Show what is on a project's terminal now.
 
@@ -60,8 +65,12 @@ class Terminals(Area):
             project: The project.
             columns: Give the terminal this width, unless someone has it attached.
             rows: The height that goes with `columns`.
+            window: Turn to this one of its `windows` first.
         """
-        return self._find(project)[0].screen((columns, rows) if columns else None)
+        tmux, _ = self._find(project)
+        if window is not None:
+            tmux.turn_to(window)
+        return tmux.screen((columns, rows) if columns else None)
 
     @staged("terminal:open", project=in_project, people_only=True)
     def type(

@@ -4,17 +4,18 @@ from timon_core.foundation.operation import staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.remote_base import SharedRepository
-from timon_core.operations.board import halts
+from timon_core.operations.board import halts, task_deletion
 from timon_core.operations.board.chain_stop import finish_stopping, stop_void_runs
 from timon_core.operations.board.landing_race import ahead_of_landing
 from timon_core.operations.board.task_fields import check_not_its_own
+from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.delivery import comments, hand_work, picking, send_backs
 from timon_core.operations.delivery.worktree_lifecycle import clean_up
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attempts import AttemptNumber
 from timon_core.rules.board.halts import TakenOver, too_late
-from timon_core.rules.board.tasks import Task
+from timon_core.rules.board.tasks import Deleted, Task
 from timon_core.rules.values import Id, Reason, Sha
 from timon_core.store.board.attempts import works_of
 from timon_core.store.board.task_records import task_record
@@ -67,6 +68,23 @@ class Rounds(Area):
         self._wind_up(head, [head])
         with self._session.reading():
             return task_record(TaskRow.by_id(head.id))
+
+    @staged("kanban:change", project=of_task, people_only=True)
+    def discard(self, id: Id) -> Deleted:
+        """Cancel a chain at any stage and delete it, with its files and logs. A ref keeps its work.
+
+        Args:
+            id: The id of any task of the chain.
+        """
+        with self._session.reading() as tx:
+            head = task_numbered(id).head()
+            task_deletion.check_own_record(head)
+            task_deletion.check_unneeded(tx, head)
+        if head.released or head.merged_sha:
+            self._wind_up(head, [head])
+        else:
+            self.cancel(head.id)
+        return Tasks(self._session).delete(head.id, chain=True)
 
     @staged("kanban:change", project=of_task, people_only=True)
     def take_over(self, id: Id) -> TakenOver:

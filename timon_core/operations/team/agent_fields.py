@@ -9,10 +9,11 @@ from timon_core.operations.team import mode_limits
 from timon_core.operations.team.agent_choices import check_pair, giver_of, hand_out
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import NOTHING, Rights
-from timon_core.rules.access.permissions import require_project
+from timon_core.rules.access.permissions import require_person, require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.routing import ORCHESTRATOR
 from timon_core.rules.board.tasks import OPEN
+from timon_core.rules.changes import updated
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show, some
 from timon_core.rules.team import identity
 from timon_core.store.board.tasks import TaskRow
@@ -27,6 +28,7 @@ from timon_core.store.team.agents import (
     reporting_lines,
 )
 from timon_core.store.team.mcp_servers import Kind, carriers, detach
+from timon_core.store.team.projects import project_named
 from timon_core.store.team.role_choices import PinRow
 from timon_core.store.team.secrets import HolderRow
 from timon_core.store.team.teams import Team
@@ -65,7 +67,7 @@ def change(tx: Transaction, row: AgentRow, fields: dict[str, Any], verb: str) ->
     """`fields` are as callers give them."""
     require_project(tx.caller, row.project_id)
     check_not_own_reviewer(tx, row.name)
-    values = _columns(tx, fields, row)
+    values, before = _columns(tx, fields, row), row.record()
     changed = {name for name, value in values.items() if value != getattr(row, name)}
     if row.id == MAIN_ID:
         _check_stays_main(row, values)
@@ -74,9 +76,21 @@ def change(tx: Transaction, row: AgentRow, fields: dict[str, Any], verb: str) ->
         values["ceiling"] = None if vouched else row.ceiling
     row.change(**values)
     _check_team(tx, row)
-    announce(tx, row, verb)
+    announce(tx, row, verb, updated(before, row.record()) if verb == "updated" else None)
     if changed - _HARMLESS:
         mode_limits.lower_agent(tx, row)
+
+
+def moved(tx: Transaction, row: AgentRow, project: str | None) -> dict[str, Any]:
+    """The fields of an agent that is to work in this project."""
+    project_id = project_named(project).id if project else None
+    if project_id == row.project_id:
+        return {}
+    require_person(tx.caller, "move an agent to another project")
+    require_project(tx.caller, project_id)
+    if row.id != MAIN_ID:
+        check_unused(row)
+    return {"project_id": project_id}
 
 
 def instruct(tx: Transaction, row: AgentRow) -> None:
@@ -106,15 +120,30 @@ def instruct_carriers(tx: Transaction, kind: Kind, name: str) -> None:
 
 def retire(tx: Transaction, row: AgentRow) -> None:
     """Its tasks and conversations keep their author, under a name that nobody can type."""
-    from timon_core.store.automation import named_agents
-    from timon_core.store.automation.triggers import TriggerRow
-
     if row.id == MAIN_ID:
         raise Conflict(
             f"{row.name} is the main agent, which is never deleted.",
             f"Change it with `timon agent update {row.name}`.",
         )
     check_not_own_reviewer(tx, row.name)
+    check_unused(row)
+    announce(tx, row, "deleted")
+    talks = MissionRow.agent_id == row.id, MissionRow.task_id.is_null()
+    MissionRow.update(outcome="stopped").where(*talks).execute()  # So that no return wakes them.
+    PinRow.update(agent_id=None).where(PinRow.agent_id == row.id).execute()
+    AgentRow.update(chief_id=row.chief_id).where(AgentRow.chief_id == row.id).execute()
+    for table in DocRow, AvatarRow, HolderRow, RuleRow:
+        table.delete().where(table.agent_id == row.id).execute()
+    gone = {"project_id": None, "role": None, "chief_id": None}
+    row.change(name=f"{row.name} (deleted agent {row.id})", deleted=True, **gone)
+    identity.check_tree(reporting_lines())
+
+
+def check_unused(row: AgentRow) -> None:
+    """Before it leaves its project, or Timon: its work would go to another agent unseen."""
+    from timon_core.store.automation import named_agents
+    from timon_core.store.automation.triggers import TriggerRow
+
     if busy := [mission.id for mission in live_missions() if mission.agent_id == row.id]:
         raise Conflict(
             f"{row.name} is at work in mission {some(busy)}.",
@@ -132,16 +161,6 @@ def retire(tx: Transaction, row: AgentRow) -> None:
             f"See `timon {triggers[0].noun} list`, and change or delete those first.",
         )
     named_agents.check_unnamed(row.name)
-    announce(tx, row, "deleted")
-    talks = MissionRow.agent_id == row.id, MissionRow.task_id.is_null()
-    MissionRow.update(outcome="stopped").where(*talks).execute()  # So that no return wakes them.
-    PinRow.update(agent_id=None).where(PinRow.agent_id == row.id).execute()
-    AgentRow.update(chief_id=row.chief_id).where(AgentRow.chief_id == row.id).execute()
-    for table in DocRow, AvatarRow, HolderRow, RuleRow:
-        table.delete().where(table.agent_id == row.id).execute()
-    gone = {"project_id": None, "role": None, "chief_id": None}
-    row.change(name=f"{row.name} (deleted agent {row.id})", deleted=True, **gone)
-    identity.check_tree(reporting_lines())
 
 
 def announce(tx: Transaction, row: AgentRow, verb: str, news: str | None = None) -> None:

@@ -153,6 +153,7 @@ class Agents(Area):
         self,
         name: Name,
         *,
+        project: Slug | Unset | None = UNSET,
         role: Name | Unset | None = UNSET,
         backend: Name | Unset | None = UNSET,
         model: Model | Unset | None = UNSET,
@@ -171,6 +172,7 @@ class Agents(Area):
 
         Args:
             name: The agent's name.
+            project: The project that it works in.
             role: The tasks that it gets: coder, reviewer, merger, docs, worker or researcher.
             backend: What it runs on.
             model: The model.
@@ -201,6 +203,8 @@ class Agents(Area):
             memory_scope=memory_scope,
             reports_to=reports_to,
         )
+        if project is not UNSET:
+            fields |= agent_fields.moved(self._tx, row, project)
         if fields:
             agent_fields.change(self._tx, row, fields, "updated")
         return row.record()

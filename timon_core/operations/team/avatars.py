@@ -56,7 +56,7 @@ class Avatars(Area):
             agent = agent_named(name)
             AvatarRow.delete().where(AvatarRow.agent_id == agent.id).execute()
             if not clear:
-                kind = identity.avatar_type(show(file) if file else "The data_url", content)
+                kind = identity.avatar_type(show(file) if file else "The picture", content)
                 AvatarRow.create(agent_id=agent.id, media_type=kind, content=content)
             announce(tx, agent, "updated", "has no picture" if clear else "has a new picture")
             return agent.record()

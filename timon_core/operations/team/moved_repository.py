@@ -11,23 +11,35 @@ from timon_core.rules.access import permissions
 from timon_core.rules.errors import Conflict, some
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.worktrees import WorktreeRow
+from timon_core.store.missions.missions import MissionRow
 from timon_core.store.team.projects import ProjectRow
 
 _OTHERWISE = "If that is lost, register this folder as another project."
 
 
 def follow(session: Session, project: ProjectRow, place: dict[str, Any]) -> None:
-    """Refuse any place but the one that it went to, and mend its worktrees for that one."""
+    """Once work has begun, only the place that it went to will do. Its worktrees are mended."""
     cwd, git_dir = place["cwd"], place.get("git_dir")
-    if is_in_place(project):
-        raise Conflict(
-            f"{project.slug} lies in {project.cwd}, which is still there.",
-            f"Move that folder first, or register {cwd} as another project.",
-        )
     with session.reading() as tx:
         permissions.require_person(tx.caller, "say where a project has moved")
         own = TaskRow.select(TaskRow.id).where(TaskRow.project_id == project.id)
-        worktrees = WorktreeRow.where(WorktreeRow.task_id.in_(own), WorktreeRow.state != "removed")
+        worktrees = WorktreeRow.where(WorktreeRow.task_id.in_(own))
+        begun = TaskRow.first(TaskRow.project_id == project.id, TaskRow.status != "PENDING")
+        talking = MissionRow.find(project_id=project.id, ended_at=None)
+    # A folder that was given by mistake holds nothing of Timon's yet.
+    if not (worktrees or begun or talking) and (git_dir or not project.git_dir):
+        return
+    worktrees = [row for row in worktrees if row.state != "removed"]
+    if is_in_place(project):
+        why = (
+            ", and work has begun in it"
+            if git_dir or not project.git_dir
+            else f", and {cwd} is no repository"
+        )
+        raise Conflict(
+            f"{project.slug} lies in {project.cwd}, which is still there{why}.",
+            f"Move that folder first, or register {cwd} as another project.",
+        )
     if project.git_dir is None:
         return
     if git_dir is None or place["prefix"] != project.prefix:

@@ -287,7 +287,7 @@ class Projects(Area):
 
         Args:
             slug: The project's short name.
-            cwd: Its folder, if it has none yet or you have moved it.
+            cwd: Its folder, if no work has begun in it or you have moved it.
             base: The branch that work lands on.
             remote: The git remote whose branch of that name teammates push to.
             push: Push each merge there, never by force. With manual landing, push the branch.
@@ -367,6 +367,19 @@ class Projects(Area):
                 message = f"Project {row.slug} updated: {', '.join(names)}"
                 tx.record("project.updated", message, project_id=row.id)
             return row.record()
+
+    @staged("projects:manage", project=in_project, people_only=True)
+    def delete(self, slug: Slug) -> Project:
+        """Delete a project with its ended tasks, ideas, agents and conversations.
+
+        It is refused while work has not landed. The folder and its repository are not touched.
+
+        Args:
+            slug: The project's short name.
+        """
+        from timon_core.operations.team import project_deletion
+
+        return project_deletion.delete(self._session, slug)
 
     @staged("projects:manage", project=in_project, people_only=True)
     def verify(self, slug: Slug) -> Verification:

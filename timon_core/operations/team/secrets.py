@@ -15,6 +15,7 @@ from timon_core.rules.access.events import Event
 from timon_core.rules.access.network_addresses import origin_named
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.changes import updated
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
 from timon_core.rules.forges.tokens import shared_with_agents
 from timon_core.rules.team import secrets as rules
@@ -211,6 +212,7 @@ class Secrets(Area):
         )
 
     def _save(self, row: SecretRow, verb: str, value: str, changes: dict[str, Any]) -> Secret:
+        before = row.record() if verb == "updated" else None
         if "hosts" in changes:
             changes["hosts"] = [*dict.fromkeys(str(origin_named(h)) for h in changes["hosts"])]
         changes |= {"sealed": seal(self._session.home, value), "updated_at": self._tx.now}
@@ -218,7 +220,7 @@ class Secrets(Area):
             setattr(row, column, new)
         rules.check_secret(row.record(), value)
         row.save()
-        self._record(row, verb)
+        self._record(row, verb, news=updated(before, row.record()) if before else None)
         return row.record()
 
     def _holder(self, project: str | None, agent: str | None) -> tuple[str, dict[str, int]]:
@@ -232,5 +234,7 @@ class Secrets(Area):
             return f"the agent {worker.name}", {"agent_id": worker.id}
         raise InvalidInput("A grant is for one project or one agent.", "Name one of the two.")
 
-    def _record(self, row: SecretRow, verb: str, detail: str = "") -> None:
-        self._tx.record(f"secret.{verb}", f"Secret {row.name} {verb}{detail}", secret=row.name)
+    def _record(self, row: SecretRow, verb: str, detail: str = "", news: str | None = None) -> None:
+        self._tx.record(
+            f"secret.{verb}", f"Secret {row.name} {news or verb}{detail}", secret=row.name
+        )

@@ -184,6 +184,20 @@ def known_key(key: str) -> str:
     return key
 
 
+_MILLISECONDS = {
+    word: size
+    for size, words in (
+        (1, "ms millisecond"),
+        (1000, "s sec second"),
+        (60_000, "m min minute"),
+        (3_600_000, "h hour"),
+        (86_400_000, "d day"),
+    )
+    for word in words.split()
+}
+_DURATION = rf"([0-9]{{1,12}}(?:\.[0-9]+)?) *({'|'.join(_MILLISECONDS)})s?"
+
+
 def read_value(key: str, given: int | str, *, called: str) -> int | str:
     """The value that `given` stands for. `called` is the key or variable that the user typed."""
     if key.startswith("budget."):
@@ -195,9 +209,12 @@ def read_value(key: str, given: int | str, *, called: str) -> int | str:
     text = str(given).strip()
     within: Between | None = KEYS[key].metadata["within"]
     if within is not None:
+        if key.endswith("_ms") and (found := re.fullmatch(_DURATION, text.lower())):
+            text = str(round(float(found[1]) * _MILLISECONDS[found[2]]))
         if text.isdecimal() and len(text) < 20 and within.admits(int(text)):
             return int(text)
         expects = within.expects
+        expects += " milliseconds, or a time such as 90s, 20 minutes or 2h" * key.endswith("_ms")
     elif key == "backup.enabled":
         if text.lower() in ("on", "off"):
             return text.lower()

@@ -1,7 +1,11 @@
 """Appointments from iCalendar text, and the agenda that they go into."""
 
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, tzinfo
+from itertools import groupby
 from typing import Annotated, Any, Literal
+
+from attrs import evolve
 
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.lazy import frozen
@@ -24,7 +28,10 @@ class Calendar:
 
 @frozen(kw_only=True)
 class AgendaEntry:
-    """An appointment, or a time at which Timon starts work. `source` is a calendar or an id."""
+    """An appointment, or a time at which Timon starts work. `source` is a calendar or an id.
+
+    What starts more than three `times` on one day has one entry, whose `end` is its last start.
+    """
 
     start: datetime
     end: datetime | None = None
@@ -33,6 +40,7 @@ class AgendaEntry:
     title: str
     source: str
     location: str | None = None
+    times: int = 1
 
 
 @frozen(kw_only=True)
@@ -70,6 +78,13 @@ def appointments(source: str, content: bytes, start: datetime, end: datetime) ->
             f"It is not valid iCalendar: {show(str(error))}.",
             "Give an .ics file, or the address that your calendar offers for subscribing.",
         ) from None
+
+
+def folded(entries: Iterable[AgendaEntry]) -> Iterator[AgendaEntry]:
+    """The entries are those of one schedule, in order."""
+    for _, of_a_day in groupby(entries, lambda entry: entry.start.date()):
+        day = list(of_a_day)
+        yield from day if len(day) <= 3 else [evolve(day[0], end=day[-1].start, times=len(day))]
 
 
 def in_zone(moment: date, zone: tzinfo | None) -> datetime:

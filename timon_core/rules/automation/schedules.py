@@ -45,6 +45,11 @@ class Schedule:
         """With plain offsets, so that each equals its own JSON."""
         return tuple(datetime.fromisoformat(t.isoformat()) for t in islice(self.after(moment), 5))
 
+    def in_words(self) -> str:
+        from cronsim import CronSim
+
+        return CronSim(self._fields, datetime.min).explain()  # noqa: DTZ901
+
     @property
     def _fields(self) -> str:
         return _WORDS.get(self.cron.lower(), self.cron)

@@ -114,6 +114,12 @@ def laid_out(file: FileDiff, *, coloured: bool = True) -> list[Line]:
     return _with_changes_marked(lines)
 
 
+def block_in_colours(code: str, language: str) -> list[list[Piece]]:
+    """What would be invisible is spelt out, since people copy such a block and run it."""
+    texts = [spelt_out(line) for line in code.removesuffix("\n").split("\n")]
+    return _coloured(texts, _lexer_named(language) if len(texts) <= FOLDED_ABOVE else None)
+
+
 def side_by_side(lines: Sequence[Line]) -> Iterator[tuple[Line | None, Line | None]]:
     """A line that is on both sides is given twice."""
     for is_change, run in _runs(lines):
@@ -139,6 +145,17 @@ def _lexer_for(name: str) -> Any:
 
     found = find_lexer_class_for_filename(name)
     return found and found()
+
+
+@lru_cache(maxsize=1000)
+def _lexer_named(language: str) -> Any:
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language)
+    except ClassNotFound:
+        return None
 
 
 @cache
