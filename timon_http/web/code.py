@@ -1,4 +1,4 @@
-"""A diff's lines as HTML. A template takes several times as long over thousands of them."""
+"""Lines of code as HTML. A template takes several times as long over thousands of them."""
 
 from collections.abc import Sequence
 from html import escape
@@ -16,6 +16,10 @@ def rows(lines: Sequence[Line], *, split: bool) -> Markup:
     whole = len(drawn) - len(drawn) % _CHUNK
     chunks = ("".join(drawn[start : start + _CHUNK]) for start in range(0, whole, _CHUNK))
     return Markup("".join([*(f'<div class="chunk">{it}</div>' for it in chunks), *drawn[whole:]]))
+
+
+def block(lines: Sequence[Sequence[Piece]]) -> str:
+    return "\n".join("".join(map(_piece, line)) for line in lines)
 
 
 def _pair(left: Line | None, right: Line | None) -> str:

@@ -12,12 +12,20 @@ _SANDBOX = (
     "style-src 'unsafe-inline'; img-src data: blob:; media-src data: blob:; font-src data:; "
     "form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
 )
-# The parent cannot look inside, so the page says how tall it is.
+# The parent cannot look inside, so the page says how tall it is. It does not when only its frame
+# has grown, or one that is taller than 100vh would grow for ever.
 _PRELUDE = b"""<!doctype html>
 <style>html { font: 14px/1.45 system-ui, sans-serif } body { margin: 16px }</style>
 <script>
-new ResizeObserver(() => parent.postMessage({height: document.documentElement.offsetHeight}, "*"))
-  .observe(document.documentElement);
+{
+  let frame = innerHeight, page = 0;
+  new ResizeObserver(() => {
+    const height = document.documentElement.offsetHeight;
+    const follows = page && innerHeight !== frame && height - page === innerHeight - frame;
+    [frame, page] = [innerHeight, height];
+    if (!follows) parent.postMessage({height}, "*");
+  }).observe(document.documentElement);
+}
 </script>
 """
 

@@ -8,6 +8,7 @@ from timon_core import InvalidInput
 from timon_core.foundation.json_values import is_concealed
 from timon_core.foundation.operation import Operation, Parameter
 from timon_core.foundation.schema import schema_of
+from timon_core.rules.errors import show
 from timon_core.rules.values import Pairs
 from timon_http.arguments import typed
 
@@ -56,7 +57,12 @@ def _document(field: str, text: str) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"The {field} is not JSON: {error}.", "Give a JSON object.") from None
+        rest = text[getattr(error, "pos", 0) :].strip().partition("\n")[0][:30]
+        raise InvalidInput(
+            f"The {field} is not JSON: "
+            + (f"it goes wrong at {show(rest)}." if rest else "it ends early."),
+            'Write it like {"name": "value", "count": 3}: double quotes, and no comma at the end.',
+        ) from None
 
 
 def _unpaired(fields: Mapping[str, object]) -> Iterator[tuple[str, object]]:

@@ -26,9 +26,9 @@ from timon_http.resources import Download, EventStream
 from timon_http.waits import Waiters
 from timon_http.web import assets, cookies, exhibits
 from timon_http.web.forms import arguments_from
+from timon_http.web.prose import markdown
 from timon_http.web.screen import Screen, render, report
 from timon_http.web.site import PAGES
-from timon_http.web.text import markdown
 
 _OURS = re.compile(r"/(?!(api|mcp)(/|$))")
 _GUARDS = {
@@ -62,6 +62,7 @@ def install(app: App[Request, Response], owner: Timon, home: Path, waiters: Wait
         "GET /ui/cards/{id}/page": exhibits.send_page,
         "GET /ui/browsers/{project}/picture": _browser_picture,
         "GET /ui/events": EventStream(waiters).on_get,
+        "GET /ui/missions/{id}/files/{file_id}": Download("missions.file").on_get,
         "GET /ui/files/{id}": Download().on_get,
         "GET /ui/agents/{name}/avatar/content": _avatar,
         "GET /ui/fragments/{name}": _fragment,

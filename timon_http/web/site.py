@@ -17,6 +17,7 @@ from timon_http.web.views import (
     ideas,
     inbox,
     layouts,
+    palette,
     panes,
     planner,
     preview,
@@ -164,6 +165,7 @@ FRAGMENTS = {
     # The chat
     "missions": Fragment(chat.missions, _TALK),
     "conversation": Fragment(conversation.conversation, (*_TALK, "task.steered")),
+    "mission-title": Fragment(conversation.naming),
     "turn": Fragment(conversation.turn),
     "quota-strip": Fragment(conversation.quota_strip, ("backend.", "mission.")),
     "planner": Fragment(planner.form),
@@ -177,6 +179,8 @@ FRAGMENTS = {
     "alerts": Fragment(inbox.alerts, _NEWS),
     "messages": Fragment(inbox.messages, ("message.", "pair.")),
     # The screen
+    "palette": Fragment(nothing),
+    "palette-found": Fragment(palette.found),
     "menu": Fragment(guidance.menu, ("screen.menu",)),
     "menu-form": Fragment(guidance.menu),
     "tour": Fragment(guidance.tour, ("screen.tour", "screen.setup")),

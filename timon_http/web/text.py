@@ -8,11 +8,11 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-# An image would tell its host who reads the task, and when.
-_MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
+from timon_core.rules.automation.schedules import Schedule
+from timon_http.web.prose import markdown
+
 _IN_A_SENTENCE = re.compile(
     r"`(?P<code>[^`\n]+)`"
     r"|(?<![\w/])#(?P<task>[0-9]{1,15})\b"
@@ -26,13 +26,6 @@ _MAKERS = {
     "copilot": r"copilot",
     "opencode": r"opencode",
 }
-
-
-def markdown(source: str) -> Markup:
-    tokens = _MARKDOWN.parse(source)
-    for token in tokens:
-        token.attrs.pop("style", None)  # A table's alignment, which the page's policy refuses.
-    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
 def sentence(message: str, *, links: bool = True) -> Markup:
@@ -57,9 +50,13 @@ def _marked_up(found: re.Match[str], *, links: bool) -> Markup:
 
 
 def moment(at: datetime, style: str = "date") -> Markup:
-    """The browser rewrites it in its own zone: as a `date`, `relative` to now or time `elapsed`."""
+    """The browser rewrites it in its own zone: a `date`, `zoned`, `relative` or `elapsed`."""
     shape = Markup('<time datetime="{}" data-style="{}">{}</time>')
     return shape.format(at.isoformat(timespec="seconds"), style, f"{at:%d %b %H:%M %Z}")
+
+
+def in_words(cron: str) -> str:
+    return Schedule(cron, "UTC").in_words()
 
 
 def plain(value: object) -> str:
@@ -120,6 +117,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
         markdown,
         sentence,
         plain,
+        in_words,
         moment,
         label,
         counted,

@@ -1,12 +1,14 @@
 """Pipelines, routines, triggers and the agenda."""
 
 from datetime import date, datetime, timedelta
+from typing import get_args
 
 import attrs
 
 from timon_core import Timon
 from timon_core.foundation.json_values import read_argument
 from timon_core.records import AgendaEntry
+from timon_core.rules.board.tasks import Pipeline, TaskType
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 
@@ -34,11 +36,11 @@ def pipeline(timon: Timon, *, id: int = 0, cursor: str = "") -> Names:
 def pipeline_form(timon: Timon, *, id: int = 0) -> Names:
     """A step is shown without its defaults, as people write it."""
     name, values = None, dict[str, object](definition={"steps": _EXAMPLE})
-    if id:
-        found = timon.pipelines.get(id)
+    if found := timon.pipelines.get(id) if id else None:
         definition = attrs.asdict(found.definition, filter=lambda field, v: v != field.default)
         name, values = found.name, attrs.asdict(found) | {"definition": definition}
-    return {"name": name, "values": values, **lookups.staff(timon)}
+    choices = {"types": get_args(TaskType), "ways": get_args(Pipeline), **lookups.staff(timon)}
+    return {"pipeline": found, "name": name, "values": values, **choices}
 
 
 def pipeline_run(timon: Timon, *, id: int = 0) -> Names:

@@ -26,7 +26,14 @@ def page(timon: Timon, *, id: int = 0, agent: str = "", card: int = 0) -> Names:
 
 
 def missions(
-    timon: Timon, *, agent: str = "", id: int = 0, tasks: bool = False, limit: Limit = 15
+    timon: Timon,
+    *,
+    agent: str = "",
+    id: int = 0,
+    tasks: bool = False,
+    others: bool = False,
+    search: str = "",
+    limit: Limit = 15,
 ) -> Names:
     """The agents by project, with the missions of one: its conversations, and maybe its `tasks`."""
     team = list(lookups.every(timon.agents.list))
@@ -36,13 +43,16 @@ def missions(
     cards = lookups.waiting_cards(timon)
     opened = agent if any(each.name == agent for each in team) else team[0].name
     listed = timon.missions.list(
-        agent=opened, conversations=not tasks, newest_first=True, limit=limit
+        agent=opened, conversations=not tasks, own=not others, newest_first=True, limit=limit
     )
     return {
         "by_project": by_project,
         "opened": opened,
         "id": id,
         "tasks": tasks,
+        "others": others,
+        "search": search,
+        "found": lookups.conversations(timon, search, tasks=tasks, others=others),
         "missions": listed,
         "working": lookups.agents_at_work(timon),
         "waiting": {

@@ -6,9 +6,11 @@ from itertools import takewhile
 
 from timon_core import Timon
 from timon_core.records import Card, Mission, Remark
+from timon_core.rules.conversations.conversations import is_answer
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
+from timon_http.web.views.task_form import FILE_LIMITS
 
 _AWAITED = ("question", "plan", "permission")  # The agent waits for these within its turn.
 
@@ -43,8 +45,12 @@ def conversation(
     return {
         "mission": mission,
         **_open_chain(timon, mission),
-        "remarks": [each for each in remarks if each.id not in below],
-        "last_remarks": [each for each in remarks if each.id in below],
+        "remarks": _in_time_order([each for each in remarks if each.id not in below]),
+        "last_remarks": _in_time_order([each for each in remarks if each.id in below]),
+        "queued_as": _queued_as(mission, any(_holds_up(each, cards) for each in remarks)),
+        "again": _again(mission, remarks),
+        "limits": FILE_LIMITS,
+        "last_pasted": max((id for id in cards if cards[id].choice == "paste"), default=None),
         "under_way": under_way,
         "no_engine": due and not timon.queue.status().engine_running,
         "earlier": latest.next_cursor is not None,
@@ -82,6 +88,41 @@ def quota_strip(timon: Timon, *, backend: str = "") -> Names:
     return {"backends": [each for each in timon.backends.list().items if each.name == backend]}
 
 
+def naming(timon: Timon, *, id: int = 0) -> Names:
+    return {"mission": timon.missions.get(id)}
+
+
+def _in_time_order(remarks: Sequence[Remark]) -> list[tuple[Remark, Names | None]]:
+    """The results of tasks come in one remark, some time after each has happened."""
+    timed: list[tuple[datetime, Remark, Names | None]] = []
+    for remark in remarks:
+        if remark.data.get("kind") != "task_returns":
+            timed.append((remark.at, remark, None))
+        for step in remark.data.get("returns", ()):
+            at, place = datetime.fromisoformat(step["at"]), len(timed)
+            while place and timed[place - 1][0] > at:
+                place -= 1
+            timed.insert(place, (at, remark, step))
+    return [(remark, step) for _, remark, step in timed]
+
+
+def _queued_as(mission: Mission, form_is_open: bool) -> str:
+    if mission.ended_at:
+        return "Not sent"
+    return "Queued until you answer the form above" if form_is_open else "Queued"
+
+
+def _again(mission: Mission, remarks: Sequence[Remark]) -> str | None:
+    """The name of the button that has it take what is unanswered, if anything is."""
+    if mission.task_id or not mission.ended_at:
+        return None
+    if mission.outcome == "stopped" and any(it.queued and it.speaker == "person" for it in remarks):
+        return "Send now"
+    last_turn = [each for each in remarks if each.turn == mission.turns]
+    unanswered = mission.turns and not any(is_answer(it.speaker, it.data) for it in last_turn)
+    return "Retry" if unanswered else None
+
+
 def _open_chain(timon: Timon, mission: Mission) -> Names:
     """A fork would start in the project's folder, which lacks work that has not landed."""
     if not (mission.task_id and mission.ended_at):
@@ -102,6 +143,7 @@ def _not_begun(timon: Timon, name: str) -> Names:
     agent = timon.agents.get(name) if name else lookups.main_agent(timon)
     return {
         "mission": None,
+        "limits": FILE_LIMITS,
         "agent": agent,
         "backend": agent.backend or timon.config.get("default_backend").value,
         "backends": lookups.backends(timon),

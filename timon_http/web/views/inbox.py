@@ -14,7 +14,8 @@ def needs_you(timon: Timon, *, unfolded: bool = False) -> Names:
     """On the board it is one line of counts until it is `unfolded`."""
     inbox = timon.inbox.get()
     counts = Counter(need.kind for need in inbox.needs)
-    return {"inbox": inbox, "counts": counts, "unfolded": unfolded}
+    paused = timon.queue.status().paused
+    return {"inbox": inbox, "counts": counts, "unfolded": unfolded, "paused": paused}
 
 
 def bell(timon: Timon) -> Names:

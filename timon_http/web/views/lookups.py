@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from timon_core import Forbidden, NotFound, Timon
-from timon_core.records import Agent, Backend, Card, Page, Secret, Task, User
+from timon_core.records import Agent, Backend, Card, Mission, Page, Secret, Task, User
 from timon_core.rules.errors import show
+from timon_core.rules.values import searched_words
 
 T = TypeVar("T")
 N = TypeVar("N", Backend, Secret, User)
@@ -82,3 +83,22 @@ def may_change(timon: Timon) -> Callable[[str], bool]:
 def main_agent(timon: Timon) -> Agent:
     """It came with the home, so it is the first."""
     return timon.agents.list(limit=1).items[0]
+
+
+def conversations(
+    timon: Timon, search: str, *, tasks: bool = False, others: bool = False
+) -> list[tuple[Mission, str]]:
+    """Of the latest thousand, those with these words in their title or in a passage."""
+    if not any(map(str.isalnum, search := search[:500])):
+        return []
+    latest = timon.missions.list(
+        conversations=not tasks, own=not others, newest_first=True, limit=1000
+    )
+    missions = {each.id: each for each in latest.items}
+    found = {id: "" for id, each in missions.items() if has_words(each.title, search)}
+    found |= {hit.mission_id: hit.snippet for hit in timon.history.search(search, limit=200).items}
+    return [(missions[id], passage) for id, passage in found.items() if id in missions][:30]
+
+
+def has_words(text: str, search: str) -> bool:
+    return all(word.casefold() in text.casefold() for word in searched_words(search))

@@ -1,5 +1,6 @@
 """The installation: settings, backends, plugins, backups and notifications."""
 
+from functools import partial
 from typing import Literal
 
 from timon_core import Timon
@@ -29,7 +30,7 @@ _UNITS = {"hour": 3_600_000, "minute": 60_000, "second": 1000, "millisecond": 1}
 def settings(timon: Timon, *, search: str = "") -> Names:
     groups: dict[str, list[Setting]] = {name: [] for name in _GROUPS}
     for each in timon.config.list().items:
-        if search.strip().lower() in f"{each.key} {each.variable} {each.description}".lower():
+        if lookups.has_words(f"{each.key} {each.variable} {each.description}", search):
             *_, group = (name for name, starts in _GROUPS.items() if each.key.startswith(starts))
             groups[group].append(each)
     filled = {name: members for name, members in groups.items() if members}
@@ -46,7 +47,7 @@ def spelt(key: str, value: int | str) -> str:
 
 
 def setting(timon: Timon, *, name: str = "") -> Names:
-    return {"setting": timon.config.get(name)}
+    return {"setting": timon.config.get(name), "spelt": partial(spelt, name)}
 
 
 def backends(timon: Timon) -> Names:

@@ -15,6 +15,14 @@ from timon_http.web.views import lookups
 _CANDIDATES = 30
 
 
+FILE_LIMITS = {
+    "extensions": files.EXTENSIONS,
+    "file": files.MAX_FILE,
+    "files": files.MAX_FILES,
+    "total": files.MAX_TOTAL,
+}
+
+
 def form(timon: Timon, *, id: int = 0, project: str = "", agent: str = "") -> Names:
     task = timon.tasks.get(id) if id else None
     projects, slug = lookups.projects(timon, project)
@@ -32,12 +40,7 @@ def form(timon: Timon, *, id: int = 0, project: str = "", agent: str = "") -> Na
         "servers": {server.name: server.type for server in timon.mcp_servers.list().items},
         "types": get_args(TaskType),
         "key": secrets.token_hex(16),  # A form that is sent twice makes one task.
-        "limits": {
-            "extensions": files.EXTENSIONS,
-            "file": files.MAX_FILE,
-            "files": files.MAX_FILES,
-            "total": files.MAX_TOTAL,
-        },
+        "limits": FILE_LIMITS,
     }
 
 

@@ -1,10 +1,9 @@
-// The task form's files. Those of a new task are sent with it, and any others at once.
+// The files of a form with `data-limits`. They are sent with it, or at once to a task that exists.
 
 import { copyOf, element } from "./elements.js";
 import { dataUrlOf, sizeOf } from "./files.js";
 import { on, tell } from "./listen.js";
 import { call, Refusal } from "./server.js";
-import { summarise } from "./task-form.js";
 
 const MB = 2 ** 20;
 const queued = new WeakMap();
@@ -15,9 +14,9 @@ function objection(file, form) {
   const extension = file.name.includes(".") && file.name.split(".").pop().toLowerCase();
   if (!limits.extensions.includes(extension)) return `its type is none of ${limits.extensions.join(", ")}`;
   if (file.size > limits.file) return `it is larger than ${limits.file / MB} MB`;
-  if (sizes.length >= limits.files) return `a task holds ${limits.files} files at most`;
+  if (sizes.length >= limits.files) return `there is room for ${limits.files} files`;
   const total = sizes.reduce((sum, size) => sum + size, file.size);
-  return total > limits.total && `a task holds ${limits.total / MB} MB at most`;
+  return total > limits.total && `there is room for ${limits.total / MB} MB`;
 }
 
 async function encoded(file) {
@@ -37,13 +36,13 @@ function enqueue(file, form) {
     picture.replaceWith(element("button", { type: "button", className: "thumbnail" }, image));
   }
   queued.set(row, file);
-  form.querySelector("#queued").append(row);
+  form.querySelector(".queued").append(row);
   return row;
 }
 
 async function add(files, form) {
-  const { id } = JSON.parse(form.dataset.with);
-  const refused = form.querySelector("#refused-files");
+  const id = form.dataset.call === "tasks.update" && JSON.parse(form.dataset.with).id;
+  const refused = form.querySelector(".refused-files");
   const rows = [];
   refused.replaceChildren();
   for (const file of files) {
@@ -58,31 +57,44 @@ async function add(files, form) {
     row.remove();
     tell(document, "timon:changed");
   }
-  summarise(form);
+  tell(form, "input");
 }
 
-on("timon:calling", "form[data-call='tasks.create']", (form, { target, detail: request }) => {
+on("timon:calling", "form[data-limits]:not([data-call='tasks.update'])", (form, { target, detail: request }) => {
   if (target !== form) return;
-  const files = [...form.querySelectorAll("#queued > li")].map((row) => queued.get(row));
+  const rows = [...form.querySelectorAll(".queued > li")];
   const { send } = request;
-  request.send = async (fields) => send({ ...fields, files: await Promise.all(files.map(encoded)) });
+  request.send = async (fields) => {
+    const result = await send({ ...fields, files: await Promise.all(rows.map((row) => encoded(queued.get(row)))) });
+    rows.forEach((row) => row.remove());
+    form.querySelector(".refused-files").replaceChildren();
+    return result;
+  };
 });
 
-on("change", ".drop input", (input) => {
+on("change", "form[data-limits] [type=file]", (input) => {
   add([...input.files], input.form);
   input.value = "";
 });
 
-// Anywhere on the form: a near miss would make the browser leave the page for the file.
-on("dragover", ".task-form", (_, event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
-on("drop", ".task-form", (dialog, event) => {
-  if (!event.dataTransfer.files.length) return;
-  event.preventDefault();
-  add([...event.dataTransfer.files], dialog.querySelector("form"));
-});
+// Anywhere around the form: a near miss would make the browser leave the page for the file.
+const AROUND = ":is(.task-form, .conversation):has(form[data-limits] [type=file])";
+on("dragover", AROUND, (_, event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+for (const type of ["drop", "paste"]) {
+  on(type, AROUND, (around, event) => {
+    const given = event.dataTransfer ?? event.clipboardData;
+    // An office program puts a picture of the copied text beside that text.
+    if (!given.files.length || (type === "paste" && given.getData("text/plain") && given.types.includes("text/html"))) return;
+    event.preventDefault();
+    add([...given.files], around.querySelector("form[data-limits]"));
+  });
+}
+
+// A draft keeps no file.
+addEventListener("beforeunload", (event) => document.querySelector(".composer .queued > li") && event.preventDefault());
 
 on("click", "[data-unqueue]", (button) => {
   const { form } = button;
   button.parentElement.remove();
-  summarise(form);
+  tell(form, "input");
 });

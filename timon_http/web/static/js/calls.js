@@ -1,9 +1,13 @@
 // A button or a form with `data-call` calls that operation, and shows its refusal.
+// With `data-leaves`, the pages below that path are of no use afterwards. `data-undo` is a way back.
 
-import { ask, complain, leave } from "./dialogs.js";
+import { ask, complain, leave, toast } from "./dialogs.js";
+import { element } from "./elements.js";
 import { editsOf, settle, unsavedIn, valuesOf } from "./edits.js";
 import { on, tell } from "./listen.js";
 import { call } from "./server.js";
+
+const UNDO_FOR = 15_000; // Milliseconds.
 
 /** Each field as text. Several values of one name are a line each. */
 export function fieldsOf(form, submitter) {
@@ -32,10 +36,18 @@ function goOn(path, result) {
   location.assign(path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
 }
 
+function offerUndo({ text, operation, fields }) {
+  const button = element("button", { className: "button small", textContent: "Undo" });
+  Object.assign(button.dataset, { call: operation, with: JSON.stringify(fields) });
+  const notice = element("div", { className: "notice grey line" }, element("span", { className: "grow" }, text), button);
+  toast(notice);
+  setTimeout(() => notice.closest(".toast").remove(), UNDO_FOR);
+}
+
 /** Says whether the call was made, and went well. */
 async function perform(source, fields = {}, stays = "stay" in source.dataset || !source.closest("dialog")) {
   // Read now: the event stream may redraw the source, or take it away, before the answer comes.
-  const { call: operation, with: fixed = "{}", confirm: question, then: next } = source.dataset;
+  const { call: operation, with: fixed = "{}", confirm: question, then: next, leaves, undo } = source.dataset;
   if (source.ariaBusy) return false;
   if (question && !(await ask(question, source.ariaLabel ?? source.textContent))) return false;
   const dialog = source.closest("dialog");
@@ -56,6 +68,8 @@ async function perform(source, fields = {}, stays = "stay" in source.dataset || 
     (source.querySelector("[data-refusal]") ?? source.closest("[data-refusal]"))?.replaceChildren();
     source.closest(".toast, [data-once]")?.remove();
     if (next) goOn(next, result);
+    else if (leaves && location.pathname.startsWith(leaves)) location.assign("/");
+    if (undo) offerUndo(JSON.parse(undo));
     if (dialog && !stays) leave(dialog, source);
     tell(document, "timon:changed");
     return true;
@@ -76,11 +90,11 @@ on("keydown", "textarea", (area, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form?.requestSubmit();
 });
 
-// A button with `data-saves` works on the saved record, so it saves that form first.
+// A button with `data-saves-first` works on the saved record, so it saves that form first.
 document.addEventListener("click", async (event) => {
-  const button = event.target.closest?.("dialog [data-saves]");
+  const button = event.target.closest?.("dialog [data-saves-first]");
   if (!button || !unsavedIn(button.closest("dialog")).length) return;
   event.stopPropagation();
-  const form = document.getElementById(button.dataset.saves);
+  const form = document.getElementById(button.dataset.savesFirst);
   if (form.reportValidity() && (await perform(form, fieldsToSend(form), true))) button.click();
 }, true);

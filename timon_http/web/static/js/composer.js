@@ -15,7 +15,7 @@ on("keydown", ".composer textarea", (area, event) => {
 
 // The answer to a request may be lost. Sent again unchanged, it has the same key and counts once.
 on("timon:calling", ".composer", (form, { detail: request }) => {
-  const fields = JSON.stringify(request.fields);
+  const fields = JSON.stringify([request.fields, form.querySelector(".queued")?.textContent]);
   if (attempts.get(form)?.fields !== fields) {
     const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
     attempts.set(form, { fields, key, text: form.querySelector("textarea").value });

@@ -28,8 +28,9 @@ on("keydown", "[role=tab]", (tab, event) => {
   next.focus();
 });
 
-// The browser cannot point at a field in a tab that is closed.
+// The browser cannot point at a field in a tab or a fold that is closed.
 document.addEventListener("invalid", ({ target }) => {
+  target.closest("details")?.setAttribute("open", "");
   const panel = target.closest("[role=tabpanel][hidden]");
   if (panel) select(document.getElementById(`${panel.id}-tab`));
 }, true);

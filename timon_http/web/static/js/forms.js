@@ -17,6 +17,11 @@ function foldFieldsets() {
 document.addEventListener("timon:drawn", foldFieldsets);
 on("change", "select", foldFieldsets);
 
+// An account that may only look gets the same form, with nothing to type in.
+on("timon:drawn", "[data-read-only]", (scope) => {
+  for (const control of scope.querySelectorAll("input, select, textarea, [data-clear]")) control.disabled = true;
+});
+
 // Some operations replace the record of that name, which a form called "New" must not do.
 on("input", "[data-taken]", (input) => {
   const name = input.value.trim();

@@ -15,7 +15,7 @@ function said(control) {
   return control.dataset.says ?? control.selectedOptions?.[0].text ?? control.value;
 }
 
-export function summarise(form) {
+function summarise(form) {
   for (const panel of form.querySelectorAll("[role=tabpanel]")) {
     const controls = [...panel.querySelectorAll("[data-counts], input:checked")];
     const files = panel.querySelectorAll(".attachment").length;

@@ -16,10 +16,11 @@ const terminals = new WeakMap();
 class Terminal {
   #waiting = [];
   #shown = "";
+  #wanted = null;
   #wake = () => {};
 
   constructor(root) {
-    [this.screen, this.input, this.over] = root.children;
+    [this.screen, this.input, this.over, this.windows] = root.children;
     this.root = root;
     this.run();
   }
@@ -29,6 +30,11 @@ class Terminal {
     if (last?.text && !last.key && !last.pasted && !stroke.pasted) Object.assign(last, stroke, { text: last.text + (stroke.text ?? "") });
     else this.#waiting.push(stroke);
     this.root.scrollTop = this.root.scrollHeight;
+    this.#wake();
+  }
+
+  turnTo(window) {
+    this.#wanted = window;
     this.#wake();
   }
 
@@ -42,7 +48,9 @@ class Terminal {
       for (let pause = QUICK; this.root.isConnected; pause = Math.min(pause * 1.5, SLOW)) {
         for (; this.#waiting.length; pause = QUICK) await ask("type", this.#waiting.shift());
         if (!document.hidden && this.root.checkVisibility()) {
-          const seen = await ask("view", this.size());
+          const window = this.#wanted;
+          this.#wanted = null;
+          const seen = await ask("view", { ...this.size(), window });
           if (!seen.open) return this.stop("The terminal is closed.");
           if (this.draw(seen)) pause = Math.min(pause, 4 * QUICK);
         }
@@ -76,6 +84,9 @@ class Terminal {
     cursor.style.left = `${seen.cursor_column}ch`;
     this.screen.replaceChildren(...rows(seen.lines));
     this.screen.children[seen.cursor_line]?.append(cursor);
+    this.windows.hidden = seen.windows.length < 2;
+    this.windows.replaceChildren(...seen.windows.map((value, at) =>
+      element("button", { type: "button", value, textContent: at + 1, ariaLabel: `Window ${at + 1}`, ariaPressed: String(value === seen.window) })));
     if (following) this.root.scrollTop = this.root.scrollHeight;
     return true;
   }
@@ -109,6 +120,7 @@ for (const type of ["input", "compositionend"]) {
 
 on("click", ".tty", (root, { target }) => {
   if (target.closest(".tty-over > button")) terminalOf(root).run();
+  if (target.matches(".tty-windows > button")) terminalOf(root).turnTo(Number(target.value));
   if (getSelection().isCollapsed) terminalOf(root).input.focus({ preventScroll: true });
 });
 

@@ -2,11 +2,13 @@
 
 const date = new Intl.DateTimeFormat([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 const fullDate = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
+const zoned = new Intl.DateTimeFormat([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
 const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
 
 export const STYLES = {
   date: (at) => (at.getFullYear() === new Date().getFullYear() ? date : fullDate).format(at),
+  zoned: (at) => zoned.format(at),
   relative(at) {
     const seconds = (at - Date.now()) / 1000;
     const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? [];
