@@ -34,9 +34,9 @@ def test_each_page_of_the_settings_makes_its_change(page, timon):
         page.get_by_role("navigation", name="Settings").get_by_role("link", name=name).click()
 
     page.goto("/settings")
-    form = submit(page, "Edit retry_delay_ms", "Save", {"Milliseconds": "soon"})
+    form = submit(page, "Edit retry_delay_ms", "Save", {"Time": "soon"})
     expect(form.get_by_role("alert")).to_contain_text("'soon' is not a valid retry_delay_ms")
-    fill(form, {"Milliseconds": "90000"})
+    fill(form, {"Time": "90 s"})
     press(form, "Save")
     expect(page.locator("#setting-retry_delay_ms strong")).to_have_text("90 seconds")
     press(page, "Reset retry_delay_ms")

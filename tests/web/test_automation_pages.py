@@ -10,9 +10,13 @@ from tests.web.visitor import expect, fill, press, submit
 def test_pipeline_is_saved_and_its_run_is_followed(stage, page, timon):
     page.goto("/pipelines")
 
-    form = submit(page, "New pipeline", "Save", {"Name": "fix", "Steps": "{steps}"})
-    expect(form.get_by_role("alert")).to_contain_text("is not JSON")
-    fill(form, {"Steps": '{"steps": [{"id": "fix", "title": "Fix {{input.bug.name}}"}]}'})
+    press(page, "New pipeline")
+    form = page.get_by_role("dialog")
+    form.get_by_label("Remove this step").first.click()
+    fill(form, {"Name": "fix", "Title": "Fix {{input.bug.name}}"})
+    press(form, "Save")
+    expect(form.get_by_role("alert")).to_contain_text("'build', which is no step")
+    fill(form, {"After": ""})
     press(form, "Save")
     expect(page.locator("h1")).to_have_text("fix")
     submit(page, "Edit", "Save", {"Description": "For bugs", "Project": "acme"})
@@ -37,7 +41,9 @@ def test_routine_shows_its_next_runs_and_stands_in_the_agenda(stage, page, tmp_p
     submit(page, "Add a calendar", "Add", {"Name": "work", "Or a file": str(tmp_path / "work.ics")})
     expect(page.locator(".record .name")).to_have_text("work")
     press(page, "Later")
-    expect(page.locator(".day", has_text="Offsite").locator("h2")).to_have_text(f"{day:%A %-d %B}")
+    expect(page.locator(".day", has_text="Offsite").locator("h2")).to_contain_text(
+        f"{day:%A %-d %B}"
+    )
 
     page.goto("/routines")
     page.get_by_role("switch", name="Tidy").click()

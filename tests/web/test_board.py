@@ -198,8 +198,6 @@ def test_chain_is_detached_and_deleted_as_a_whole(stage, page, timon):
     form = open_form(page, "Reviewed")
     press(form, "Delete")
     press(question, "Delete")
-    press(form, "Delete the whole chain")
-    press(question, "Delete the whole chain")
     expect(page.locator(".card")).to_have_count(0)
     assert timon.tasks.list().items == ()
 

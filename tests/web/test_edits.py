@@ -1,5 +1,6 @@
 """What is typed is kept or asked about, and is saved only over what its writer saw."""
 
+from tests.kit.workflows import node, publish
 from tests.web.visitor import (
     card,
     expect,
@@ -26,6 +27,16 @@ def test_escape_asks_only_when_something_would_be_lost(stage, page):
     expect(page.get_by_label("Title")).to_have_value("Half a thought")
     page.keyboard.press("Escape")
     press(confirmation(page), "Discard")
+
+    expect(page.locator("dialog")).to_have_count(0)
+
+
+def test_fields_that_a_form_folds_away_are_no_edit(timon, page):
+    timon.workflows.create(slug="flow")
+    page.goto("/workflows/flow")
+
+    open_form(page, "Add a node").get_by_role("textbox").first.click()
+    page.keyboard.press("Escape")
 
     expect(page.locator("dialog")).to_have_count(0)
 
@@ -171,3 +182,40 @@ def test_pipelines_steps_are_a_form_that_keeps_what_it_does_not_show_first(stage
     first, second = saved.definition.steps
     assert (saved.description, first.priority, first.description) == ("B", 5, "Line\n  two")
     assert (second.title, second.type, [*second.depends_on]) == ("Announce", "doc", ["build"])
+
+
+def test_node_that_is_redrawn_live_shows_a_conflict_only_over_an_edit(timon, page):
+    publish(timon, "start > ask", ask=node("approval", question="First"))
+    page.goto("/workflows/flow?node=ask")
+    form, question = page.locator("form[data-node]"), page.get_by_label("Question")
+
+    def elsewhere(text):
+        timon.workflow_drafts.node_update("flow", "ask", settings={"question": text})
+
+    elsewhere("Second")
+    expect(question).to_have_value("Second")
+    question.fill("Mine")
+    press(form, "Save")
+    expect(form.get_by_role("status")).to_have_text("Saved.")
+    question.fill("Mine again")
+    elsewhere("Theirs")
+    press(form, "Save")
+
+    expect(page.locator(".outdated")).to_contain_text("Theirs")
+    expect(question).to_have_value("Mine again")
+    assert timon.workflows.get("flow").draft.node("ask").settings == {"question": "Theirs"}
+    press(form, "Save")
+    expect(form.get_by_role("status")).to_have_text("Saved.")
+    assert timon.workflows.get("flow").draft.node("ask").settings == {"question": "Mine again"}
+
+
+def test_settings_dialog_does_not_put_an_old_value_back(timon, page):
+    page.goto("/settings")
+    press(page, "Edit max_running")
+    expect(page.get_by_label("Value")).to_have_value("4")
+    timon.config.set("max_running", 9)
+
+    press(page, "Save")
+
+    expect(page.get_by_role("alert")).to_contain_text("value to 9")
+    expect(page.get_by_label("Value")).to_have_value("9")

@@ -75,6 +75,8 @@ def test_saving_changes_only_what_was_edited(stage, page, timon):
     expect(tab(form, "Schedule").get_by_label("Start")).to_have_value("2099-01-01T09:00")
     press(form, "Clear")
     press(form, "Save and retry")
+    expect(form.get_by_role("alert")).to_contain_text("description to 'Written meanwhile'")
+    press(form, "Save and retry")
     expect(form).to_be_hidden()
 
     task = stage.task(id)
@@ -170,7 +172,7 @@ def test_files_of_an_existing_task_are_sent_at_once(stage, page, timon):
     expect(form.locator(".attachment")).to_have_count(1)  # It counts twice while it is being sent.
 
     form.locator(".drop").evaluate(DROP, [(f"{number}.txt", 1) for number in range(20)])
-    expect(form).to_contain_text("19.txt was not added: a task holds 20 files at most")
+    expect(form).to_contain_text("19.txt was not added: there is room for 20 files")
     expect(form.locator(".attachments-fragment li")).to_have_count(20)
     press(form.locator(".attachment").first, "Remove")
     press(page.get_by_role("dialog", name="Confirm"), "Remove")

@@ -59,6 +59,8 @@ def test_agent_is_created_and_edited_tab_by_tab(stage, page, timon):
     expect(servers.locator("#built-in .tag")).to_contain_text(["timon", "timon_ask", "grepai"])
     servers.get_by_role("checkbox").check()
     press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("model to 'haiku'")
+    press(page, "Save")
     expect(page.locator("output")).to_have_text("Saved.")
     picture = {"name": "scout.png", "mimeType": "image/png", "buffer": PNG}
     page.get_by_label("Set picture").set_input_files(picture)

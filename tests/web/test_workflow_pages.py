@@ -90,8 +90,10 @@ def test_edit_keeps_typing_through_a_refusal_a_redraw_and_a_stray_click(timon, p
     press(page.get_by_role("dialog", name="Confirm"), "Cancel")
     fill(panel, {"Method": "POST"})
     press(panel, "Save")
-    expect(panel).not_to_contain_text("has no body")
+    expect(panel).to_contain_text("changed meanwhile")
     wait_for_answers(page)
+    press(panel, "Save")
+    expect(panel).to_contain_text("Saved.")
 
     wanted = {"url": "https://example.com/b", "method": "POST", "body": "{}", "repeatable": True}
     assert settings_of(timon, "call") == wanted

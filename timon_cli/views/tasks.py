@@ -173,6 +173,8 @@ def _steers(told: Sequence[Steer], indent: str = "") -> None:
 
 def deleted(_: Timon, result: Deleted) -> None:
     say(f"Deleted {numbers(result.task_ids)}.")
+    for ref in result.rescued:
+        say(f"Work that had not landed is saved as {ref}.")
 
 
 def why(_: Timon, answer: Why) -> None:

@@ -8,10 +8,12 @@ from timon_core.foundation.operation import Arguments, Operation
 from timon_core.rules import versions as rules
 from timon_core.rules.errors import InvalidInput, NotFound, show
 
-# A `get` takes the arguments that name the record. A `list` is searched for its `name`.
+# A `get` takes the arguments that name the record. A `list` is searched for its `name`,
+# and a workflow's draft for its `node`.
 READERS = {
     "agents.update": "get",
     "backends.add": "list",
+    "config.set": "get",
     "ideas.update": "get",
     "identity.put": "get",
     "mcp_servers.put": "get",
@@ -23,6 +25,7 @@ READERS = {
     "tasks.update": "get",
     "triggers.update": "get",
     "users.update": "list",
+    "workflow_drafts.node_update": "node",
     "workflows.update": "get",
 }
 
@@ -46,6 +49,9 @@ def _record(call: Call, operation: Operation, arguments: Arguments) -> object:
     if (reader := READERS.get(operation.name)) is None:
         raise InvalidInput(f"{operation.name} takes no version.", "Call it without one.")
     key = {it.name: arguments.get(it.name) for it in operation.parameters.values() if it.positional}
+    key.pop("value", None)
+    if reader == "node":
+        return call("workflows.get", {"id": key["id"]}).draft.node(key["node_id"])
     if reader == "get":
         return call(f"{operation.area}.get", key or {"id": arguments.get("name")})
     for record in call(f"{operation.area}.list", {}).items:

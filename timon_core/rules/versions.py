@@ -25,14 +25,23 @@ def check_unchanged(seen: Version, fields: Mapping[str, object]) -> None:
     """Only the fields that were seen count: the engine changes others all the time."""
     now = version_of(fields)
     if changed := [name for name in now if seen.get(name, now[name]) != now[name]]:
-        told = "; ".join(f"{name.replace('_', ' ')} to {_told(fields[name])}" for name in changed)
+        told = "; ".join(_told(name, fields[name]) for name in changed)
         raise Outdated(
             f"Nothing was saved, since this was changed meanwhile: {told}.",
-            "The form now has that, with your own changes on top. Look it over, and save again.",
+            "The form now has that, unless you changed the same. Look it over, and save again.",
         )
 
 
-def _told(value: object) -> str:
-    if value in (None, "", [], {}):
-        return "nothing"
-    return some(map(show, value)) if isinstance(value, list) else show(value)
+def _told(name: str, value: object) -> str:
+    """What is too long to say in a line is only named."""
+    label = name.replace("_", " ")
+    match value:
+        case None | "" | []:
+            return f"{label} to nothing"
+        case bool():
+            return f"{label} to {'on' if value else 'off'}"
+        case list() if all(isinstance(each, str | int) for each in value):
+            return f"{label} to {some(map(show, value))}"
+        case str() | int() | float() if "\n" not in str(value):
+            return f"{label} to {show(value)}"
+    return f"its {label}"

@@ -89,10 +89,10 @@ def test_discarded_chain_leaves_its_work_in_a_ref(stage, timon, repo):
         timon.rounds.discard(id)
     assert stage.task(id).delivery == "awaiting_approval"
     timon.rounds.discard(waiting)
-    timon.rounds.discard(id)
+    (ref,) = timon.rounds.discard(id).rescued
 
     assert timon.tasks.list().items == ()
-    assert repo.git("for-each-ref", "--contains", commit, "refs/timon")
+    assert repo.holds(commit, ref)
 
 
 def test_deleted_conversation_leaves_its_spend_and_none_of_its_words(stage, timon, home):
@@ -133,3 +133,16 @@ def test_agent_moves_to_another_project_once_nothing_counts_on_it(stage, timon):
     said = timon.audit.list(kind="agent.updated").items[0].message
     assert "project" in said
     assert "permission_mode from 'acceptEdits' to 'plan'" in said
+
+
+def test_fork_keeps_the_files_of_a_conversation_that_is_deleted(stage, timon):
+    talker = Talker(stage)
+    talker.play("""sed -n 's/^- //p' "$PROMPT" | grep uploads- | xargs cat""")
+    id = talker.spawn(files=[{"name": "a.txt", "content": b"From a file"}])
+    stage.run()
+
+    fork = timon.missions.fork(id, prompt="Again").id
+    timon.missions.delete(id)
+    stage.run()
+
+    assert talker.said(fork)[-1] == ("agent", "From a file")

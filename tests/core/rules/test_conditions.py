@@ -52,6 +52,7 @@ def test_tests_are_joined_and_numbers_compared(condition, holds):
         "input.env=prod or",
         "input.env=prod || input.env=staging",
         "(input.env=prod or input.env=staging)",
+        "input.env=prod, input.env=staging",
         "input.n=>5",
         "input.n>five",
         "input.n>",

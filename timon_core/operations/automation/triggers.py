@@ -197,7 +197,7 @@ class Triggers(Area):
             updated(
                 before,
                 row.trigger(tx.now),
-                {"secret": "secret" in changes, "url": "url" in changes},
+                {"secret": changes.get("secret"), "url": changes.get("url")},
             ),
         )
         return self._settled(row, made, "changed")

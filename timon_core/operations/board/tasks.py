@@ -5,7 +5,7 @@ from datetime import datetime
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.foundation.transaction import Transaction
+from timon_core.foundation.transaction import EventRow, Transaction
 from timon_core.host.folders import remove_folder
 from timon_core.operations.board import blocking, chain_stop, steering, task_fields, task_status
 from timon_core.operations.board.approval import approve
@@ -488,9 +488,10 @@ class Tasks(Area):
         chain_stop.finish_stopping(self._session, id)
         with self._session.writing() as tx:
             ids = task_deletion.delete(tx, task_numbered(id), chain=chain)
+            told = EventRow.where(EventRow.task_id.in_(ids), EventRow.kind == "worktree.rescued")
         for each in ids:
             remove_folder(self._session.home.runs(each))
-        return Deleted(task_ids=tuple(ids))
+        return Deleted(task_ids=tuple(ids), rescued=tuple(each.data["ref"] for each in told))
 
     @read("kanban:read", project=of_task)
     def why(self, id: Id) -> Why:

@@ -51,7 +51,7 @@ from timon_core.rules.values import (
     Slug,
 )
 from timon_core.store.board.usage import SpendRow
-from timon_core.store.conversations.uploads import UploadRow
+from timon_core.store.conversations.uploads import UploadRow, copied
 from timon_core.store.missions import mission_deletion
 from timon_core.store.missions.missions import MissionRow, RunRow, of_mission
 from timon_core.store.missions.transcripts import RemarkRow, last_answer, remark_records
@@ -354,7 +354,11 @@ class Missions(Area):
         said = RemarkRow.turn.is_null(False), RemarkRow.speaker != "notice"
         for row in RemarkRow.where(RemarkRow.mission_id == id, *said):
             words = {"speaker": row.speaker, "author": row.author, "text": row.text}
-            RemarkRow.create(mission_id=fork.id, turn=0, at=row.at, **words)
+            files = [
+                each | {"id": copied(each["id"], fork.id)} for each in row.data.get("files", ())
+            ]
+            data = {"files": files} if files else {}
+            RemarkRow.create(mission_id=fork.id, turn=0, at=row.at, data=data, **words)
         if prompt:
             address(tx, fork, prompt)
         return mission_record(tx, fork)

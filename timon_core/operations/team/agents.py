@@ -172,7 +172,7 @@ class Agents(Area):
 
         Args:
             name: The agent's name.
-            project: The project that it works in.
+            project: The project that it works in. Earlier conversations stay in theirs.
             role: The tasks that it gets: coder, reviewer, merger, docs, worker or researcher.
             backend: What it runs on.
             model: The model.

@@ -48,6 +48,8 @@ def delete(session: Session, slug: str) -> Project:
     folders += [home.gate(project.slug), home.caches(project.slug), home.browsers / project.slug]
     for folder in folders:
         remove_folder(folder)
+    with suppress(OSError):  # Whatever else lies there is not Timon's to remove.
+        home.worktree(project.slug, 0).parent.rmdir()
     for index in home.indexes.glob(f"{project.slug}.db*"):
         index.unlink()
     return record

@@ -14,9 +14,10 @@ Conditions = Annotated[Sequence[Line], AtMost(20)]
 
 _ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?")
-_WORD = r"\s(?i:and|or)\s|&&|\|\|"
+_PATH_START = r"(?:payload|input|nodes|run)\."
+_HARDLY_TEXT = rf"^[<>=!]|\s(?i:and|or)\s|&&|\|\||\b{_PATH_START}[\w.*-]+\s*[=!~<>]"
 # Only a path makes a word join two tests, so `title~salt and pepper` stays one.
-_JOINT = r"\s+(?i:and|or)\s+(?=(?:payload|input|nodes|run)\.|event\s*[=!~])"
+_JOINT = rf"\s+(?i:and|or)\s+(?={_PATH_START}|event\s*[=!~])"
 _TEST = re.compile(
     rf"""(?P<path>[\w*-]+(?:\.[\w*-]+)*)
     (?:\s*(?P<sign>==?|!=|!?~|[<>]=?)\s*?(?P<value>\s*".*?"|\s*'.*?'|.*?))?
@@ -42,7 +43,7 @@ def check(condition: str) -> None:
                 f"{show(condition)} compares with {show(test.wanted)}, which is no number.",
                 f"Give one, as in {test.path}{test.sign}3.",
             )
-        if not test.quoted and re.search(rf"^[<>=!]|{_WORD}", f"{test.wanted} "):
+        if not test.quoted and re.search(_HARDLY_TEXT, f"{test.wanted} "):
             raise InvalidInput(
                 f"{show(condition)} would look for the very text {show(test.wanted)}.",
                 f"Give each test its path, as in {test.path}=a or {test.path}=b. "

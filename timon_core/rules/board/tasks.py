@@ -121,9 +121,10 @@ class Task:
 
 @frozen(kw_only=True)
 class Deleted:
-    """The tasks that are gone."""
+    """The tasks that are gone. `rescued` are the git refs that keep work of theirs."""
 
     task_ids: tuple[int, ...]
+    rescued: tuple[str, ...] = ()
 
 
 def canonical(status: StatusInput) -> str:

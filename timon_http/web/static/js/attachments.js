@@ -96,5 +96,6 @@ addEventListener("beforeunload", (event) => document.querySelector(".composer .q
 on("click", "[data-unqueue]", (button) => {
   const { form } = button;
   button.parentElement.remove();
+  form.querySelector("[data-refusal]").replaceChildren();
   tell(form, "input");
 });

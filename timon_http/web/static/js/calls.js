@@ -1,5 +1,5 @@
 // A button or a form with `data-call` calls that operation, and shows its refusal.
-// With `data-leaves`, the pages below that path are of no use afterwards. `data-undo` is a way back.
+// With `data-ends`, the pages below that path are of no use afterwards. `data-undo` is a way back.
 
 import { ask, complain, leave, toast } from "./dialogs.js";
 import { element } from "./elements.js";
@@ -47,7 +47,7 @@ function offerUndo({ text, operation, fields }) {
 /** Says whether the call was made, and went well. */
 async function perform(source, fields = {}, stays = "stay" in source.dataset || !source.closest("dialog")) {
   // Read now: the event stream may redraw the source, or take it away, before the answer comes.
-  const { call: operation, with: fixed = "{}", confirm: question, then: next, leaves, undo } = source.dataset;
+  const { call: operation, with: fixed = "{}", confirm: question, then: next, ends, undo } = source.dataset;
   if (source.ariaBusy) return false;
   if (question && !(await ask(question, source.ariaLabel ?? source.textContent))) return false;
   const dialog = source.closest("dialog");
@@ -68,7 +68,7 @@ async function perform(source, fields = {}, stays = "stay" in source.dataset || 
     (source.querySelector("[data-refusal]") ?? source.closest("[data-refusal]"))?.replaceChildren();
     source.closest(".toast, [data-once]")?.remove();
     if (next) goOn(next, result);
-    else if (leaves && location.pathname.startsWith(leaves)) location.assign("/");
+    else if (ends && location.pathname.startsWith(ends)) location.assign("/");
     if (undo) offerUndo(JSON.parse(undo));
     if (dialog && !stays) leave(dialog, source);
     tell(document, "timon:changed");

@@ -10,8 +10,16 @@ on("keydown", ".composer textarea", (area, event) => {
   const modified = event.shiftKey || event.ctrlKey || event.metaKey;
   if (event.key !== "Enter" || modified || event.isComposing || !hasKeyboard.matches) return;
   event.preventDefault();
+  captionFiles(area.form);
   if (area.value.trim()) area.form.requestSubmit();
 });
+
+/** Files may go with no words of one's own. */
+function captionFiles(form) {
+  const area = form.querySelector("textarea");
+  if (!area.value.trim() && form.querySelector(".queued > li")) area.value = "See what I have attached.";
+}
+on("click", ".composer .send", ({ form }) => captionFiles(form));
 
 // The answer to a request may be lost. Sent again unchanged, it has the same key and counts once.
 on("timon:calling", ".composer", (form, { detail: request }) => {

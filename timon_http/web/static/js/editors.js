@@ -10,7 +10,7 @@ import { localise } from "./times.js";
 
 /** The part of the version that the form has controls for. One control can have two names. */
 function seen(form) {
-  const shown = [...form.elements].filter((each) => !each.matches("button")).flatMap(({ name }) => name.split(" "));
+  const shown = [...form.elements].filter((each) => !each.matches("button")).flatMap(({ name }) => name.split(/[ .]/));
   return Object.fromEntries(Object.entries(JSON.parse(form.dataset.version)).filter(([name]) => shown.includes(name)));
 }
 
@@ -22,6 +22,7 @@ async function drawAnew(form) {
   // Or they would be left as they are, and show what is older than the version.
   for (const part of scope.querySelectorAll("[data-fragment]")) delete part.dataset.fragment;
   morph(scope, fresh.querySelector("dialog") ?? fresh);
+  if (form.dataset.latest) form.dataset.version = form.dataset.latest;
   for (const each of edits.keys()) each.reset();
   for (const each of edits.keys()) settle(each);
   const covered = [...edits].flatMap(([each, own]) => redo(each, own));
@@ -33,9 +34,9 @@ async function drawAnew(form) {
 }
 
 function shownBeside({ control, text }) {
-  const name = control.labels[0]?.textContent.split("\n")[0] ?? control.name;
+  const name = control.labels[0]?.textContent.split("\n")[0] ?? control.ariaLabel ?? control.name;
   const theirs = element("pre", { className: "verbatim", tabIndex: 0, textContent: text });
-  return element("details", {}, element("summary", {}, `Their “${name}”, which yours would replace`), theirs);
+  return element("details", { open: true }, element("summary", {}, `Their “${name}”, which yours would replace`), theirs);
 }
 
 on("timon:calling", "form[data-version]", (form, { target, detail: request }) => {

@@ -26,6 +26,11 @@ export function settle(form, values = valuesOf(form)) {
   atFirst.set(form, values);
 }
 
+/** A script has changed it, which is nobody's edit. */
+export function settleUntouched(form) {
+  if (!touched.has(form)) settle(form);
+}
+
 export function note(form) {
   if (!atFirst.has(form)) settle(form);
 }

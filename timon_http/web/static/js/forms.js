@@ -1,7 +1,7 @@
 // What the forms of parts/forms.html do beyond calling their operation.
 
 import { complain, show } from "./dialogs.js";
-import { isUnsaved } from "./edits.js";
+import { isUnsaved, settleUntouched } from "./edits.js";
 import { dataUrlOf } from "./files.js";
 import { on, tell } from "./listen.js";
 import { call } from "./server.js";
@@ -12,6 +12,7 @@ function foldFieldsets() {
   for (const part of document.querySelectorAll("fieldset[data-when]")) {
     const { value } = part.form.elements[part.dataset.when];
     part.hidden = part.disabled = !part.dataset.is.split(" ").includes(value);
+    settleUntouched(part.form);
   }
 }
 document.addEventListener("timon:drawn", foldFieldsets);
@@ -40,9 +41,10 @@ on("timon:calling", "form", (form, { detail: request }) => {
 });
 
 const say = (form, text) => form.querySelector("[data-saved-sign]")?.replaceChildren(text);
-on("timon:called", "form", (form, { target }) => target === form && say(form, "Saved."));
+on("timon:called", "form", (form, { target }) => target === form && say(form, isUnsaved(form) ? "Not saved yet." : "Saved."));
 for (const type of ["input", "timon:restored"]) on(type, "form", (form) => say(form, isUnsaved(form) ? "Not saved yet." : ""));
 on("reset", "form", (form) => say(form, ""));
+on("click", "[type=reset]", ({ form }) => form.querySelector("[data-refusal]")?.replaceChildren());
 
 // It waits until the dialog that asked has closed, and has given the focus back.
 document.addEventListener("timon:report", ({ detail }) => setTimeout(() => show(localise(detail).firstElementChild)));

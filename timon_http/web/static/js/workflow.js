@@ -1,6 +1,7 @@
 // The editor of a workflow: a node's settings as one argument, and no typing lost to a click.
 
 import { ask } from "./dialogs.js";
+import { settle } from "./edits.js";
 import { on } from "./listen.js";
 
 const READERS = {
@@ -22,6 +23,14 @@ const unsaved = new WeakSet();
 on("input", "form[data-node]", (form) => unsaved.add(form));
 on("timon:called", "form[data-node]", (form) => unsaved.delete(form));
 
+// What a redraw changes in a form without edits has been seen, and is nobody's edit.
+document.addEventListener("timon:drawn", () => {
+  const form = document.querySelector("form[data-node]");
+  if (!form || unsaved.has(form)) return;
+  form.dataset.version = form.dataset.latest;
+  settle(form);
+});
+
 document.addEventListener("click", async (event) => {
   const button = event.target.closest?.("[data-leaves]");
   const form = document.querySelector("form[data-node]");
@@ -30,5 +39,6 @@ document.addEventListener("click", async (event) => {
   if (!(await ask("This node has changes that are not saved.", "Go on without them"))) return;
   unsaved.delete(form);
   form.reset();
+  settle(form);
   button.click();
 }, true);
