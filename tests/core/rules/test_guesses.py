@@ -66,6 +66,11 @@ def guessed(files, prefix=""):
             f"{VENV} tox",
             ".venv/bin/tox -e py",
         ),
+        (
+            PYTHON | {"tox.ini": "[tox]\nenvlist = py,docs\n[testenv]\ncommands = pytest"},
+            f"{VENV} tox",
+            ".venv/bin/tox -e py",
+        ),
         (PYTHON | {"tox.ini": "[tox]\nenv_list = lint, tests"}, f"{VENV} tox", ".venv/bin/tox"),
         (
             PYTHON | {"tox.ini": "[tox]\nenvlist = py39-a\n[testenv]\ncommands =\n a: pytest"},

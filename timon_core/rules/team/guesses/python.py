@@ -127,8 +127,8 @@ def _tox(folder: Folder) -> Recipe | None:
         if not all(name in folder for name in named):  # As in many a source distribution.
             continue
         listed = str(core.get("env_list") or core.get("envlist") or "")
-        # A list of Pythons asks for more than one machine has. `py` is the one that is here.
-        if re.search(r"\b(py(py|thon)?\{?\d|py\{|3\.\d)", listed) or not listed:
+        # A list with Pythons often asks for more than one machine has. `py` is the one here.
+        if re.search(r"\b(py(py|thon)?\{?\d|py\b(?!-)|3\.\d)", listed) or not listed:
             check = ".venv/bin/tox -e py" if _runs_for_any_python(base.get("commands")) else None
         else:
             check = ".venv/bin/tox"
