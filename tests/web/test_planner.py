@@ -67,6 +67,28 @@ def test_plan_is_launched_from_a_draft_that_outlived_a_reload(stage, ask, chat):
     expect(general(chat).get_by_label("Coder model")).to_have_value("")
 
 
+def test_part_is_edited_and_a_refused_edit_is_kept(stage, ask, chat):
+    ask()
+    open_group(chat, "simple")
+    chat.locator(".parts summary", has_text="Add the flag").first.click()
+    words = chat.get_by_role("group", name="Edit Add the flag")
+    words.get_by_label("Title").fill("Tidy")
+    words.get_by_label("Acceptance criteria").fill("It prints the version.\n\nIt exits 0.\n")
+    assert serious_flaws(chat) == []
+    press(chat, "Launch the plan")
+    expect(chat.locator("form.planner")).to_contain_text("Two parts are called 'Tidy'")
+
+    words.get_by_label("Title").fill("Add -v")
+    chat.reload()
+    press(chat, "Launch the plan")
+
+    expect(chat.locator("#card-1")).to_contain_text("after Add -v")
+    first, rewrite = stage.task(1), stage.task(2)
+    assert (first.title, rewrite.depends_on) == ("Add -v", (1,))
+    assert first.description.startswith("It is `-v`.")
+    assert first.description.endswith("- It prints the version.\n- It exits 0.")
+
+
 def test_draft_is_dropped_although_a_redraw_took_its_form_away_before_the_answer(ask, chat):
     ask()
     general(chat).get_by_label("Coder model").select_option("quick")

@@ -64,6 +64,18 @@ def test_answer_creates_the_tasks_as_the_agents_own_and_drops_a_part(stage, miss
     )
 
 
+def test_answer_edits_a_part_and_what_came_after_it_still_does(stage, plan):
+    words = {"title": "Write it anew", "acceptance": ["It is short."]}
+
+    reply = plan("full", edit=[{"part": "Rewrite", **words}])
+
+    _, rewrite, tidy = map(stage.task, reply.answer["tasks"])
+    assert (rewrite.title, tidy.depends_on) == ("Write it anew", (rewrite.id,))
+    assert "- It is short." in rewrite.description
+    assert reply.answer["parts"][2]["after"] == ["Write it anew"]
+    assert "edited the plan" in reply.message
+
+
 def test_code_group_lands_through_one_merge(stage, plan):
     plan("code-group")
     stage.signal("go")
@@ -146,6 +158,8 @@ def test_bad_plans_and_answers_are_refused(timon, agent, plan):
         ({"models": ["coder=nothing"]}, "no backend"),
         ({"preset": "None such"}, "no preset"),
         ({"drop": ["Polish"]}, "no part 'Polish'"),
+        ({"edit": [{"part": "Polish"}]}, "no part 'Polish'"),
+        ({"edit": [{"part": "Rewrite", "title": "Tidy"}]}, "Two parts are called 'Tidy'"),
     ]:
         with pytest.raises((InvalidInput, NotFound), match=fault):
             plan("full", **data)

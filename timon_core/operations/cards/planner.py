@@ -74,7 +74,7 @@ class PlanForm(Kind):
         answer: planner.Answer = read_argument("data", data, planner.Answer)
         parts = read_argument("parts", self.card.body["parts"], plans.Parts)
         planner.check_groups(parts, [group.name for group in answer.groups])
-        plans.check_parts(parts := plans.without(parts, answer.drop))
+        plans.check_parts(parts := plans.edited(plans.without(parts, answer.drop), answer.edit))
         if slug := answer.project or self.card.body["project"]:
             require_project(tx.caller, project_named(slug).id)
         elif choice in planner.ON_THE_KANBAN:
@@ -91,6 +91,7 @@ class PlanForm(Kind):
             title=self.card.title,
             parts=parts,
             dropped=answer.drop,
+            is_edited=bool(answer.edit),
             mode=choice,
             agent=self.mission.agent().name,
             project=slug,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Annotated, Any, Literal
 
-from attrs import evolve
+from attrs import asdict, evolve
 
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.errors import InvalidInput, show, some
@@ -32,6 +32,16 @@ class Part:
 
 
 Parts = Annotated[Sequence[Part], AtMost(MAX_PARTS)]
+
+
+@frozen(kw_only=True)
+class Edit:
+    """New words for the `part` of that title. What is left out stays."""
+
+    part: Line
+    title: Line | None = None
+    description: Annotated[str, Text(20_000)] | None = None
+    acceptance: Annotated[Sequence[Line], AtMost(30)] | None = None
 
 
 @frozen(kw_only=True)
@@ -99,8 +109,7 @@ def check_drafted(parts: Sequence[Part]) -> None:
 def without(parts: Sequence[Part], titles: Collection[str]) -> list[Part]:
     """What came after a dropped part still comes after all that this needed."""
     dropped = {title.strip() for title in titles}
-    if unknown := dropped - {part.title.strip() for part in parts}:
-        raise InvalidInput(f"The plan has no part {show(min(unknown))}.", "Give a part's title.")
+    _check_named(parts, dropped)
     stands_for: dict[str, list[str]] = {}
     kept = []
     for part in parts:
@@ -110,6 +119,28 @@ def without(parts: Sequence[Part], titles: Collection[str]) -> list[Part]:
         else:
             kept.append(evolve(part, after=(*dict.fromkeys(needs),)))
     return kept
+
+
+def edited(parts: Sequence[Part], edits: Sequence[Edit]) -> list[Part]:
+    """What came after a part still does under its new title."""
+    changes: dict[str, dict[str, Any]] = {part.title.strip(): {} for part in parts}
+    _check_named(parts, {edit.part.strip() for edit in edits})
+    for edit in edits:
+        words = asdict(edit, filter=lambda field, value: field.name != "part" and value is not None)
+        changes[edit.part.strip()] |= words
+    return [
+        evolve(
+            part,
+            after=tuple(changes[name.strip()].get("title", name) for name in part.after),
+            **changes[part.title.strip()],
+        )
+        for part in parts
+    ]
+
+
+def _check_named(parts: Sequence[Part], titles: set[str]) -> None:
+    if unknown := titles - {part.title.strip() for part in parts}:
+        raise InvalidInput(f"The plan has no part {show(min(unknown))}.", "Give a part's title.")
 
 
 def brief_of(part: Part) -> str:

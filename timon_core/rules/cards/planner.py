@@ -4,7 +4,17 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
-from timon_core.rules.board.plans import MAX_GROUPS, MAX_PARTS, Part, brief_of, groups_of, series_of
+from attrs import asdict
+
+from timon_core.rules.board.plans import (
+    MAX_GROUPS,
+    MAX_PARTS,
+    Edit,
+    Part,
+    brief_of,
+    groups_of,
+    series_of,
+)
 from timon_core.rules.board.presets import Assignments, RoleModel
 from timon_core.rules.cards.cards import Choice, Settled
 from timon_core.rules.errors import Forbidden, InvalidInput, show, some
@@ -48,6 +58,7 @@ class Answer(Settings):
     groups: Annotated[Sequence[GroupSettings], AtMost(MAX_GROUPS)] = ()
     project: Slug | None = None
     drop: Annotated[Sequence[Line], AtMost(MAX_PARTS)] = ()
+    edit: Annotated[Sequence[Edit], AtMost(MAX_PARTS)] = ()
 
 
 @frozen(kw_only=True)
@@ -64,6 +75,7 @@ class Job:
     title: str
     parts: Sequence[Part]
     dropped: Sequence[str]
+    is_edited: bool
     mode: str
     agent: str
     project: str | None
@@ -111,6 +123,8 @@ def settle(job: Job, skipped: Sequence[str], task_ids: Sequence[int]) -> Settled
         news += "Timon has created the tasks. Add none, and end your turn: the returns wake you."
     if job.dropped:
         news += f" They have dropped these parts: {some(map(show, job.dropped), MAX_PARTS)}."
+    if job.is_edited:
+        news += " They have edited the plan: go by `parts`."
     if commands := [shlex.join(_spawn(job))] if job.mode == "new-mission" else []:
         news += " If your shell cannot run timon, call the matching tool with the same values."
     chosen = [
@@ -122,6 +136,8 @@ def settle(job: Job, skipped: Sequence[str], task_ids: Sequence[int]) -> Settled
     ]
     series = job.series if job.mode in ON_THE_KANBAN else None
     plan = {"mode": job.mode, "project": job.project, "series": series, "models": chosen}
+    if job.is_edited or job.dropped:
+        plan["parts"] = [asdict(part) for part in job.parts]
     return Settled(
         news, plan | {"skipped": list(skipped), "commands": commands, "tasks": list(task_ids)}
     )

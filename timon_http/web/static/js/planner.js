@@ -66,10 +66,20 @@ on("click", "[data-override]", (button) => {
   update(button.form);
 });
 
+/** Of the parts that stay, those whose words the person has changed. */
+function editsOf(form, drop) {
+  const isChanged = (words) => [...words.querySelectorAll(".input")].some((field) => field.value !== field.defaultValue);
+  const parts = [...form.querySelectorAll("[data-edits]")].filter(isChanged).map((words) => {
+    const [title, description, criteria] = [...words.querySelectorAll(".input")].map((field) => field.value);
+    return { part: words.dataset.edits, title, description, acceptance: criteria.split("\n").filter((line) => line.trim()) };
+  });
+  return parts.filter(({ part }) => !drop.includes(part));
+}
+
 on("timon:calling", ".planner", (form, { target, detail: request }) => {
   if (target !== form) return;
   const { id, choice, project } = request.fields;
   const groups = groupsOf(form).map((group) => ({ name: group.dataset.group, ...columnsOf(group) }));
   const drop = [...form.querySelectorAll("[data-part]:checked")].map((box) => box.dataset.part);
-  request.fields = { id, choice, data: { ...columnsOf(generalOf(form)), groups, drop, project: project || null } };
+  request.fields = { id, choice, data: { ...columnsOf(generalOf(form)), groups, drop, edit: editsOf(form, drop), project: project || null } };
 });
