@@ -126,6 +126,19 @@ def test_each_return_is_a_message_of_the_agent_that_did_the_work(stage, timon, a
     assert serious_flaws(chat) == []
 
 
+def test_result_stands_above_a_message_that_was_written_after_it(stage, agent, chat):
+    id = agent.tasks.create(title="Add a cache", project="acme").id
+    stage.tick_until(lambda: stage.task(id).merged_sha)
+    write(chat, "How is it going?")
+    expect(chat.locator(".mine").last).to_contain_text("How is it going?")
+
+    stage.signal("go")
+    stage.run()
+
+    expect(chat.locator(".return").last).to_contain_text("Merged as")
+    expect(chat.locator(".return, .mine").last).to_contain_text("How is it going?")
+
+
 def test_ended_attempt_at_a_task_is_talked_on_from_in_a_new_conversation(stage, timon, page):
     stage.add()
     stage.run()
