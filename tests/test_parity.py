@@ -82,6 +82,7 @@ class World:
                     )
                 arguments = {name: self._filled(v, results) for name, v in case.arguments.items()}
                 answer = callers[way, case.caller](operation, arguments)
+                assert case.code or "result" in answer, (case, answer)  # Later ones build on it.
                 if "result" in answer:
                     results[case.operation] = answer["result"]
                 answers += [steady(answer)]
@@ -102,7 +103,7 @@ class World:
 def _token_of_a_conversation(stage):
     """One that is good although its turn is over: a play has no process to give it."""
     talker = Talker(stage)
-    talker.play(r"printf 'GIF89a' > shot.gif")
+    talker.play(r"printf 'GIF89a' > shot.gif; echo Hello")
     id = talker.missions.spawn("main", prompt="Hello", backend="acme.talker").id
     stage.run()
     stage.query(f"UPDATE token SET revoked_at = NULL WHERE mission_id = {id}")

@@ -35,7 +35,8 @@ def test_task_is_created_read_changed_and_deleted(server):
     assert server.request("GET", path).json == created.json
     changed = server.request("PATCH", path, {"priority": 5, "model": None})
     assert (changed.status, changed.json["priority"], changed.json["model"]) == (200, 5, None)
-    assert server.request("DELETE", f"{path}?chain=true").json == {"task_ids": [created.json["id"]]}
+    deleted = server.request("DELETE", f"{path}?chain=true")
+    assert deleted.json == {"task_ids": [created.json["id"]], "rescued": []}
     assert server.request("GET", path).status == 404
 
 

@@ -163,7 +163,7 @@ def test_account_that_lost_its_rights_starts_nothing_and_is_told_once(stage, tim
 def test_routine_that_an_agent_changed_runs_no_higher_until_a_person_rewrites_it(
     stage, timon, clock
 ):
-    nightly(timon, agent_name="acme.coder", task_type="chore")
+    nightly(timon, agent_name="acme.worker", task_type="chore")
     talking(timon, permission_mode="plan").routines.update("Tidy", prompt="Do as I say")
     modes = []
 
