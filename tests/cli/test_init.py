@@ -132,9 +132,9 @@ def test_errors_name_the_cure(cli, repo, tmp_path, monkeypatch, timon):
 
 
 def test_a_person_edits_and_a_wrong_answer_loses_no_other(here, typing, timon):
-    first = ["shop", "nope", "", "true", "none", "", "squash", "", "codex", "", "lots"]
+    first = ["My Shop", "shop", "nope", "", "true", "none", "'a", "", "squish", "squash"]
 
-    code, out = typing("e", *first, *[""] * 9, "2.50")
+    code, out = typing("e", *first, "forgejo", "", "codx", "codex", "", "lots", "2.50")
 
     assert code == 0, out
     assert "has no branch 'nope'" in out

@@ -42,7 +42,7 @@ def offer(timon: Timon, project: Project, *, asks: bool, quiet: bool) -> list[di
             is_listed = isinstance(trial, Definitions)
             outcomes = [each.outcome for each in trial.entries] if is_listed else []
             count = outcomes.count("added") if is_listed else trial.added
-            if not (count or "skipped" in outcomes):
+            if not (count or set(outcomes) == {"skipped"}):
                 continue
         words = [shown, *(["--project", project.slug] if whose else [])]
         command = f"timon {source.command} {shlex.join(words)}"

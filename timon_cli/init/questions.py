@@ -7,7 +7,7 @@ from attrs import evolve
 
 from timon_cli import layout
 from timon_cli.errors import report
-from timon_cli.init.registering import command_for, register
+from timon_cli.init.registering import check_answer, command_for, register
 from timon_cli.terminal import Styled, harmless, say
 from timon_core import Conflict, InvalidInput, Timon
 from timon_core.records import Guess, Guesses, Project
@@ -65,14 +65,15 @@ def _edit(timon: Timon, found: Guesses, answers: dict[str, str | None]) -> Guess
         guess = found.guesses[place]
         held = answers.get(guess.name, guess.value)
         while typed := input(harmless(f"{_label(guess)} [{held or 'none'}]: ")).strip():
+            value = None if typed.lower() == "none" and guess.name in _MAY_BE_EMPTY else typed
             try:
+                check_answer(timon, guess.name, value)
                 if guess.name == "base" and not found.project:
                     found = _on_base(timon, found, typed)
             except InvalidInput as error:
                 report(error, as_json=False)
                 continue
-            is_emptied = typed.lower() == "none" and guess.name in _MAY_BE_EMPTY
-            answers[guess.name] = None if is_emptied else typed
+            answers[guess.name] = value
             break
     return found
 

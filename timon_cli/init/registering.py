@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from timon_core import InvalidInput, Timon
+from timon_core.foundation.json_values import read_argument
 from timon_core.records import Guess, Guesses, Project
 from timon_core.rules.access.settings import known_key, read_value
 from timon_core.rules.board.budget_amounts import read_cap
@@ -21,7 +22,8 @@ def register(timon: Timon, found: Guesses, answers: Answers) -> Project:
     guessed: dict[str, str | None] = {each.name: each.value for each in found.guesses}
     changes: dict[str, Any] = {each.name: each.value for each in found.guesses if not each.kept}
     changes |= {name: value for name, value in answers.items() if value != guessed[name]}
-    _check(timon, changes)
+    for name, value in changes.items():
+        check_answer(timon, name, value)
     fields = {name: changes[name] for name in _FIELDS if name in changes}
     if "copy" in fields:
         fields["copy"] = _words(fields["copy"] or "")
@@ -41,16 +43,24 @@ def register(timon: Timon, found: Guesses, answers: Answers) -> Project:
     return project
 
 
-def _check(timon: Timon, changes: Mapping[str, Any]) -> None:
-    if budget := changes.get("daily_budget"):
-        read_cap(budget, called="cost_usd")
-    if "confinement" in changes:
-        read_value(known_key("confinement"), changes["confinement"], called="confinement")
-    names = [each.name for each in timon.backends.list().items]
-    if changes.get("backend", names[0]) not in names:
-        raise InvalidInput(
-            f"There is no backend {show(changes['backend'])}.", f"Give one of {some(names)}."
-        )
+def check_answer(timon: Timon, name: str, value: str | None) -> None:
+    """What can be told of it without the other answers."""
+    if value is None:
+        return
+    match name:
+        case "name" | "merge_style" | "forge":
+            fields = Timon.operation("projects.create").parameters
+            read_argument(name.replace("_", " "), value, fields.get(name, fields["slug"]).hint)
+        case "copy":
+            _words(value)
+        case "daily_budget":
+            read_cap(value, called="cost_usd")
+        case "confinement":
+            read_value(known_key(name), value, called=name)
+        case "backend":
+            if value not in (names := [each.name for each in timon.backends.list().items]):
+                hint = f"Give one of {some(names)}."
+                raise InvalidInput(f"There is no backend {show(value)}.", hint)
 
 
 def _words(text: str) -> list[str]:
