@@ -123,6 +123,13 @@ def guessed(files, prefix=""):
             "go mod download",
             "go test ./a/... ./b/... ./...",
         ),
+        ({"go.work": 'use "./a b"'}, "go mod download", "go test './a b/...'"),
+        (
+            {"go.mod": "", "tools/go.mod": "", "sub/go.mod": "", "sub/a_test.go": ""}
+            | {"testdata/x/go.mod": "", "testdata/x/a_test.go": ""},
+            "go mod download",
+            "go test ./... && (cd ./sub && go test ./...)",
+        ),
         (
             {"Cargo.toml": "[workspace]", "Cargo.lock": ""},
             "cargo fetch --locked",
@@ -240,3 +247,13 @@ def test_backend(signed_in, chosen_by, value, offer, warns):
 
     assert (guess.value, guess.offer, bool(guess.note)) == (value, offer, warns)
     assert guess.kept == (value == "claude")
+
+
+def test_a_workspace_package_whose_tests_are_left_out_is_named():
+    files = {"package.json": '{"workspaces": ["p/*"]}', "p/a/package.json": package(test="jest")}
+    files["p/b/package.json"] = package(test="jest --watchAll")
+
+    _, check = commands(Folder(files), lambda _: True)
+
+    assert check.value == "(cd p/a && npm test)"
+    assert check.note == "The script `test` of p/b/package.json is no check: it never ends."

@@ -11,16 +11,30 @@ def go(folder: Folder) -> Recipe | None:
         return None
     # `./...` stops at the edge of a module.
     listed = re.sub(r"//.*", "", folder.text("go.work"))
-    used = " ".join(map("".join, re.findall(r"(?m)^\s*use\s*(?:\(([^)]*)\)|(\S+))", listed)))
-    modules = [each.strip('"').removeprefix("./").rstrip("/") for each in used.split()] or ["."]
+    used = " ".join(map("".join, re.findall(r"(?m)^\s*use\s*(?:\(([^)]*)\)|(.+))", listed)))
+    named = re.findall(r'"[^"]*"|\S+', used)
+    modules = [each.strip('"').removeprefix("./").rstrip("/") for each in named] or ["."]
     packages = ["./..." if each == "." else f"./{each}/..." for each in modules]
+    inner = [] if named else _inner_modules(folder)
+    steps = [f"(cd {shlex.quote(f'./{each}')} && go test ./...)" for each in inner]
     return Recipe(
         setup=None if "vendor/modules.txt" in folder else "go mod download",
         setup_from=source,
-        check=f"go test {shlex.join(packages)}",
+        check=" && ".join([f"go test {shlex.join(packages)}", *steps]),
         check_from=source,
         programs=("go",),
     )
+
+
+def _inner_modules(folder: Folder) -> list[str]:
+    """Those with tests, outside the folders that Go itself passes over."""
+    found = (path.removesuffix("/go.mod") for path in folder.paths if path.endswith("/go.mod"))
+    return [
+        each
+        for each in found
+        if not re.search(r"(^|/)([._]|(testdata|vendor)(/|$))", each)
+        and any(path.endswith("_test.go") for path in folder.below(each).paths)
+    ]
 
 
 def rust(folder: Folder) -> Recipe | None:

@@ -43,24 +43,31 @@ def recipe(folder: Folder) -> Recipe | None:
     members = _members(folder, package)
     scripts = table(package, "scripts")
     check, check_from = _run(manager, scripts), "the scripts of package.json"
-    if not check and (check := _of_members(manager, folder, members)):
+    notes = [_why_no_check(folder, "package.json")]
+    if not check:
+        notes += [_why_no_check(folder, f"{each}/package.json") for each in members]
+        check = _of_members(manager, folder, members)
         check_from = "the scripts of the workspace's packages"
     must_build = any(map(_is_built, (folder, *map(folder.below, members))))
     if check and must_build and _is_usable("build", scripts):
         tested_by = _whole("test", scripts) + str(scripts.get("pretest"))
         check = check if "build" in tested_by else f"{manager} run build && {check}"
-    note = None
-    if "test" in scripts and not _is_usable("test", scripts):
-        why = "never ends" if _WATCHES.search(_whole("test", scripts)) else "tests nothing"
-        note = f"The script `test` of package.json is no check: it {why}."
     return Recipe(
         setup=setup,
         setup_from=source,
         check=check,
         check_from=check_from,
         programs=(manager,),
-        note=note,
+        note=" ".join(filter(None, notes)) or None,
     )
+
+
+def _why_no_check(folder: Folder, manifest: str) -> str | None:
+    scripts = table(folder.json(manifest), "scripts")
+    if "test" not in scripts or _is_usable("test", scripts):
+        return None
+    why = "never ends" if _WATCHES.search(_whole("test", scripts)) else "tests nothing"
+    return f"The script `test` of {manifest} is no check: it {why}."
 
 
 def _install(folder: Folder) -> tuple[str, str, str]:
