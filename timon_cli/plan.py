@@ -89,6 +89,8 @@ def _await(timon: Timon, id: int, *, quiet: bool) -> PlanDraft:
     if (draft := timon.plans.get(id)).state == "drafting":
         if not quiet:
             note(f"An agent reads the spec and the repository. After Ctrl-C, go on with {again}.")
+            if (wait := timon.tasks.why(id)).until:
+                layout.paragraph(wait.reason, style="dim")
         with warnings_as_lines():
             timon.engine.run_task(id, on_event=tell)
         draft = timon.plans.get(id)

@@ -142,3 +142,26 @@ def test_dropping_a_part_keeps_the_order_of_the_rest():
 
 def test_plan_is_found_among_other_words():
     assert json_in('Use {braces}. {"title": "a\nb"} That is {all}.') == {"title": "a\nb"}
+
+
+def test_json_that_a_sentence_quotes_is_not_taken_for_the_plan():
+    assert json_in('I read {"name": "x"} first. {"parts": []} {"b": 1}') == {"parts": []}
+
+
+def test_long_plan_on_one_line_is_read_whole(cli, drafts):
+    brief = "Do it well. " * 500
+    drafts(PLAN | {"parts": [part(f"Part {n}") | {"description": brief} for n in range(20)]})
+
+    draft = cli.json("plan", "../spec.md", "--dry-run")
+
+    assert [each["description"].strip() for each in draft["parts"]] == [brief.strip()] * 20
+
+
+def test_answer_that_is_too_long_says_what_it_lacks(stage):
+    stage.cast("worker", "seq -w 100000", closes_on_exit=True)
+    id = stage.add(type="chore")
+
+    stage.run()
+
+    first, *_, last = stage.task(id).comment.splitlines()
+    assert (first, last) == ("[500,000 characters left out]", "100000")

@@ -11,6 +11,7 @@ from timon_core.rules.missions.turns import Ending, Entry
 from timon_core.rules.team.confinement.policy import Needs
 
 _USAGE_LIMIT = 75  # EX_TEMPFAIL
+_LONGEST_ANSWER = 200_000
 
 
 class CommandDriver:
@@ -40,8 +41,7 @@ class CommandDriver:
 
     def ending(self, output: Output) -> Ending:
         if output.exit_code == 0:
-            last_lines = deque((line[-2000:] for line in output.lines), maxlen=500)
-            return Ending("finished", answer="\n".join(last_lines).strip())
+            return Ending("finished", answer=_answer_in(output.lines))
         if output.exit_code == _USAGE_LIMIT:
             reset = re.search(r"(?im)^retry-after:\s*(\d{1,12})\s*\Z", output.stderr_tail)
             seconds = int(reset[1]) if reset else None
@@ -49,3 +49,17 @@ class CommandDriver:
         code, detail = output.exit_code, output.stderr_tail.strip()
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
         return Ending("crashed", f"The agent {how}: {detail}" if detail else f"The agent {how}.")
+
+
+def _answer_in(lines: Iterable[str]) -> str:
+    """The end of an output, which may be too large to hold."""
+    kept: deque[str] = deque()
+    size = total = 0
+    for line in lines:
+        kept.append(f"{line}\n")
+        size, total = size + len(line) + 1, total + len(line) + 1
+        while size - len(kept[0]) >= _LONGEST_ANSWER:
+            size -= len(kept.popleft())
+    answer = "".join(kept)[-_LONGEST_ANSWER:]
+    left_out = total - len(answer)
+    return (f"[{left_out:,} characters left out]\n{answer}" if left_out else answer).strip()

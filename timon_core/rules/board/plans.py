@@ -16,6 +16,7 @@ from timon_core.rules.values import AtMost, Label, Line, Text, not_empty
 MAX_GROUPS = 6
 MAX_PARTS = 50
 LONGEST_SPEC = 200_000
+_OBJECT = re.compile(r'\{\s*"')
 
 Spec = Annotated[str, not_empty(LONGEST_SPEC)]
 
@@ -189,15 +190,13 @@ def title_of_request(spec: str) -> str:
 
 
 def json_in(comment: str) -> Any:
-    """Models put a fence or a sentence around it."""
+    """Models put a fence or sentences around it, which may quote other JSON."""
+    decoder, found, end = json.JSONDecoder(strict=False), None, 0
     try:
-        return json.JSONDecoder(strict=False).raw_decode(comment, _start_of_json(comment))[0]
+        while "parts" not in (found or ()) and (start := _OBJECT.search(comment, end)):
+            found, end = decoder.raw_decode(comment, start.start())
+        return found or decoder.decode(comment)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(
             f"The comment is not a plan in JSON: {error}.", "Give the object that the brief shows."
         ) from None
-
-
-def _start_of_json(text: str) -> int:
-    found = re.search(r'\{\s*"', text)
-    return found.start() if found else 0

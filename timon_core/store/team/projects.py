@@ -139,9 +139,9 @@ def project_meant(caller: Caller, slug: str | None) -> ProjectRow:
     if slug is not None:
         return project_named(slug)
     if caller.project_id is None:
-        raise InvalidInput(
-            "No project is named.", Hint("Name one that {} shows.", action("projects.list"))
-        )
+        listed = Hint("Name one that {} shows.", action("projects.list"))
+        cure = listed if ProjectRow.select().exists() else which_project()
+        raise InvalidInput("No project is named.", cure)
     return ProjectRow.by_id(caller.project_id)
 
 
