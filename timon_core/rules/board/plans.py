@@ -19,6 +19,8 @@ LONGEST_SPEC = 200_000
 _OBJECT = re.compile(r'\{\s*"')
 
 Spec = Annotated[str, not_empty(LONGEST_SPEC)]
+_Description = Annotated[str, Text(20_000)]
+_Criteria = Annotated[Sequence[Line], AtMost(30)]
 
 
 @frozen(kw_only=True)
@@ -26,8 +28,8 @@ class Part:
     """One task to be. `acceptance` says when it is done, and `after` names earlier parts."""
 
     title: Line
-    description: Annotated[str, Text(20_000)] = ""
-    acceptance: Annotated[Sequence[Line], AtMost(30)] = ()
+    description: _Description = ""
+    acceptance: _Criteria = ()
     group: Label | None = None
     after: Annotated[Sequence[Line], AtMost(MAX_PARTS)] = ()
 
@@ -41,8 +43,8 @@ class Edit:
 
     part: Line
     title: Line | None = None
-    description: Annotated[str, Text(20_000)] | None = None
-    acceptance: Annotated[Sequence[Line], AtMost(30)] | None = None
+    description: _Description | None = None
+    acceptance: _Criteria | None = None
 
 
 @frozen(kw_only=True)
