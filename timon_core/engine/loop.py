@@ -12,6 +12,7 @@ from typing import NamedTuple
 from timon_core.engine import clock_jumps, housekeeping, outbox
 from timon_core.engine.automation import triggers, workflows
 from timon_core.engine.conversations import conversations, returns
+from timon_core.engine.delivery import warm_start
 from timon_core.engine.delivery.gate.merge_queue import work_gate
 from timon_core.engine.delivery.project_watch import ProjectWatch
 from timon_core.engine.dispatch import dispatch, dispatch_one
@@ -24,6 +25,7 @@ from timon_core.engine.threads import Threads
 from timon_core.foundation.callers import Local
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
+from timon_core.host.delivery.warm.results import lacks_spares
 from timon_core.host.missions.fork_server import FORK_SERVER
 from timon_core.host.missions.shell import install_launcher
 from timon_core.host.team.chromium import Chromium
@@ -62,6 +64,7 @@ class Loop:
         self._chores.every().minute.do(
             threads.submit, "clock", partial(clock_jumps.shorten_waits, session)
         )
+        self._chores.every().minute.do(self._tidy)
         self._chores.every().hour.do(
             threads.submit, "the past", partial(housekeeping.forget_the_old, session)
         )
@@ -220,7 +223,12 @@ class Loop:
         with self._session.reading():
             if spans.untraced(1):
                 self._threads.submit("traces", partial(spans.trace_all, self._session))
+        if lacks_spares(self._session.home):
+            self._tidy()
         self._start_looks()
+
+    def _tidy(self) -> None:
+        self._threads.submit("warm checkouts", partial(warm_start.tidy, self._session))
 
     def _free_gates(self, live_work: LiveWork, occupied: set[object]) -> set[str]:
         """The repositories whose queue has work, and no process."""

@@ -11,7 +11,7 @@ from timon_core.foundation.locks import locked
 from timon_core.rules.errors import NewerDatabase, StorageFailed
 
 MIGRATIONS = Path(__file__).with_name("migrations")
-SCHEMA_VERSION = 9
+SCHEMA_VERSION = 10
 
 
 def open_database(home: Home) -> peewee.SqliteDatabase:

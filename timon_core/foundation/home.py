@@ -20,6 +20,7 @@ class Home:
         self.browsers = self.path / "browsers"
         self.previews = self.path / "previews"
         self.replies = self.path / "replies"  # Of forges, for conditional requests.
+        self.warm = self.path / "warm"  # What set-ups have made, for later tasks.
         self.indexes = self.path / "indexes"
         self.models = self.path / "models"
         self.confined = self.path / "confined"  # There if the latest engine confines its agents.

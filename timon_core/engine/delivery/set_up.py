@@ -1,5 +1,6 @@
 """A worktree's copied files and set-up."""
 
+from timon_core.engine.delivery.warm_start import WarmStart
 from timon_core.engine.step import Step
 from timon_core.host.delivery.checks.linked_workspaces import redirect_links
 from timon_core.host.delivery.worktrees import stashes
@@ -50,16 +51,22 @@ def _run(
     step: Step, work: WorkFolder, project: ProjectRow, script: str, timeout_ms: int
 ) -> str | None:
     """Gives how it failed, if it did."""
+    label, warm = f"set-up `{script}`", WarmStart(step, work, project)
+    if warm.take(label, timeout_ms):
+        return None
 
     def command(_: Job) -> Command:
         work.begin_set_up()
         env = step.environment(project, work.folder)
         return work.confine(script_command(script, work.cwd, env, timeout_ms), is_set_up=True)
 
-    job, ended = step.script("setup", f"set-up `{script}`", command)
+    job, ended = step.script("setup", label, command)
     work.set_up.note_links(work.git)
     if ended.ok:
         redirect_links(work.repository, work.folder)
+    # A run that follows one that was cut off may have built on its remains.
+    warm.settle(is_sound=ended.ok and not step.begun("setup again"))
+    if ended.ok:
         return None
     said = f"The set-up `{script}` {ended}. Try it with `timon project verify {project.slug}`."
     with step.reading() as (tx, _):

@@ -10,11 +10,13 @@ from timon_core.foundation.queries import in_transaction
 from timon_core.foundation.session import Session
 from timon_core.host.cards.tmux import find_tmux
 from timon_core.host.delivery.git import commands
+from timon_core.host.delivery.warm.results import all_results
 from timon_core.host.missions.confinement import bubblewrap
 from timon_core.host.team.chromium import find_chromium
 from timon_core.host.team.devtools import node_version
 from timon_core.operations.team.confinement import is_wanted
 from timon_core.rules.board.tasks import OPEN
+from timon_core.rules.delivery.set_up_inputs import only_installs
 from timon_core.rules.errors import StorageFailed, Unavailable
 from timon_core.rules.team import doctor, pools
 from timon_core.rules.team.browsers import check_node
@@ -22,7 +24,7 @@ from timon_core.rules.team.doctor import Finding
 from timon_core.store.board.tasks import IS_OPEN, TaskRow
 from timon_core.store.team.agents import AgentRow
 from timon_core.store.team.backends import ProbeRow, all_backends
-from timon_core.store.team.projects import ProjectRow
+from timon_core.store.team.projects import ProjectRow, within
 from timon_core.store.team.role_choices import ChoiceRow, PinRow
 from timon_core.store.team.workers import WorkerRow, lack_of, live_workers
 
@@ -108,6 +110,22 @@ def _confinement(session: Session, _thorough: bool) -> Iterator[Finding]:
     )
 
 
+def _warm_checkouts(session: Session, _thorough: bool) -> Iterator[Finding]:
+    with session.reading() as tx:
+        projects = ProjectRow.where(*within(tx.caller, ProjectRow.id))
+        limit_mb = tx.settings.warm_limit_mb
+    states = [(kept, each) for each in all_results(session.home) if (kept := each.kept())]
+    sizes = [kept.size for kept, _ in states if kept.size]
+    if sizes or any(project.setup for project in projects):
+        yield doctor.of_warm_checkouts(sizes, limit_mb)
+    latest = {kept.project: each for kept, each in sorted(states, key=lambda pair: pair[0].used)}
+    for project in (each for each in projects if limit_mb and each.setup):
+        if not (project.setup_inputs or only_installs(str(project.setup))):
+            yield doctor.of_cold_set_up(project.slug, "Timon cannot tell which files it reads")
+        elif project.slug in latest and (obstacle := latest[project.slug].obstacle):
+            yield doctor.of_cold_set_up(project.slug, obstacle)
+
+
 def _extras(session: Session, thorough: bool) -> Iterator[Finding]:
     with session.reading() as tx:
         chromium = tx.settings.host__binaries__chromium
@@ -133,4 +151,13 @@ def _engine(session: Session, _thorough: bool) -> Iterator[Finding]:
     yield doctor.of_engine(running=session.home.engine_is_running())
 
 
-CHECKS: tuple[Check, ...] = (_backends, _pools, _git, _database, _confinement, _extras, _engine)
+CHECKS: tuple[Check, ...] = (
+    _backends,
+    _pools,
+    _git,
+    _database,
+    _confinement,
+    _warm_checkouts,
+    _extras,
+    _engine,
+)

@@ -46,7 +46,7 @@ def delete(session: Session, slug: str) -> Project:
     with suppress(Unavailable):  # Without tmux there is no terminal.
         Tmux(home.tmux, project.slug, home.path).close()
     folders += [home.gate(project.slug), home.caches(project.slug), home.browsers / project.slug]
-    for folder in folders:
+    for folder in (*folders, home.warm / project.slug):
         remove_folder(folder)
     with suppress(OSError):  # Whatever else lies there is not Timon's to remove.
         home.worktree(project.slug, 0).parent.rmdir()

@@ -27,7 +27,8 @@ from timon_core.store.team.projects import ProjectRow, project_holding
 _SHARING = ("remote", "push", "landing", "publish", *forge_fields.FIELDS)
 _GUARDING = ("approval", "protect")
 _SCRIPTS = ("check", "setup", "preview")
-_NEED_GIT = ("base", *_SHARING, *_GUARDING, "merge_style", *_SCRIPTS, "copy", "keep")
+_FILES = ("setup_inputs", "copy", "keep")
+_NEED_GIT = ("base", *_SHARING, *_GUARDING, "merge_style", *_SCRIPTS, *_FILES)
 _OF_THE_HOST = (*_NEED_GIT, "pass_env", "allow", "allow_host")
 
 

@@ -75,6 +75,7 @@ class Projects(Area):
         protect: Globs = (),
         check: ShellCommand | None = None,
         setup: ShellCommand | None = None,
+        setup_inputs: Globs = (),
         preview: ShellCommand | None = None,
         copy: Globs = (),
         keep: Globs = (),
@@ -113,6 +114,8 @@ class Projects(Area):
             protect: Paths whose change is risky, such as migrations/**.
             check: A shell command that every merge must pass, such as the test suite.
             setup: A shell command that prepares a fresh checkout, such as 'npm ci'.
+            setup_inputs: The files that the set-up reads, beside manifests and lock files. While
+                they stay the same, tasks get its earlier result.
             preview: A shell command that serves the app on $PORT, for `timon task preview ID`.
             copy: Untracked files to copy into each checkout, such as .env. They are never
                 committed.
@@ -145,6 +148,7 @@ class Projects(Area):
             protect=protect,
             check=check,
             setup=setup,
+            setup_inputs=setup_inputs,
             preview=preview,
             copy=copy,
             keep=keep,
@@ -270,6 +274,7 @@ class Projects(Area):
         protect: Globs | Unset | None = UNSET,
         check: ShellCommand | Unset | None = UNSET,
         setup: ShellCommand | Unset | None = UNSET,
+        setup_inputs: Globs | Unset | None = UNSET,
         preview: ShellCommand | Unset | None = UNSET,
         copy: Globs | Unset | None = UNSET,
         keep: Globs | Unset | None = UNSET,
@@ -306,6 +311,8 @@ class Projects(Area):
             protect: Paths whose change is risky, such as migrations/**.
             check: A shell command that every merge must pass.
             setup: A shell command that prepares a fresh checkout.
+            setup_inputs: The files that the set-up reads, beside manifests and lock files. While
+                they stay the same, tasks get its earlier result.
             preview: A shell command that serves the app on $PORT, for `timon task preview ID`.
             copy: Untracked files to copy into each checkout.
             keep: Ignored files that stay from one check to the next, such as a build cache.
@@ -336,6 +343,7 @@ class Projects(Area):
             protect=protect or (),
             check=check,
             setup=setup,
+            setup_inputs=setup_inputs or (),
             preview=preview,
             copy=copy or (),
             keep=keep or (),

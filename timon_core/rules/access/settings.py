@@ -55,6 +55,9 @@ class Settings:
     check_timeout_ms: int = _setting(
         60 * _MINUTE, "The longest that a set-up, check or commit hook may run.", Between(1, _WEEK)
     )
+    warm_limit_mb: int = _setting(
+        10_000, "The disk for set-ups' results. With 0, each task runs its own.", Between(0, 10**7)
+    )
     max_previews: int = _setting(4, "Previews that may run at once.", Between(1, 100))
     preview_start_ms: int = _setting(
         _MINUTE, "The longest that a preview's command may take to listen.", Between(1, _WEEK)

@@ -1,11 +1,12 @@
 """Which ignored files stay in the gate's checkout from one check to the next."""
 
-import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import PurePosixPath
 from typing import Literal
+
+from timon_core.rules.delivery.set_up_inputs import inputs_among
 
 # What a set-up made: other people's packages, or anything else, which may come from the sources.
 Product = Literal["packages", "built"]
@@ -13,13 +14,6 @@ Product = Literal["packages", "built"]
 _PACKAGE_FOLDERS = """
     node_modules bower_components .pnpm-store .yarn .yarn/* __pypackages__ .pixi
     vendor vendor/bundle deps .bundle Pods .terraform
-""".split()  # noqa: SIM905
-_MANIFESTS = """
-    *.lock *.lockb *-lock.* *.patch .npmrc .yarnrc* .nvmrc .python-version .tool-versions
-    package.json npm-shrinkwrap.json pnpm-workspace.yaml bower.json composer.json
-    pyproject.toml setup.py setup.cfg Pipfile environment.y*ml pixi.toml
-    *requirements*.txt *requirements*.in *constraints*.txt
-    Gemfile *.gemspec Podfile go.mod go.sum Cargo.toml mix.exs
 """.split()  # noqa: SIM905
 
 
@@ -33,12 +27,8 @@ def still_good(changes: Mapping[str, str], setup: str) -> set[Product]:
     `changes` has git's letter for each path that differs. A set-up seldom takes back what it made
     from a file that is gone, and may skip what is there already.
     """
-    named = {PurePosixPath(word).name for word in re.findall(r"[\w./+-]+", setup)}
-    named |= {"Makefile", "GNUmakefile"} if "make" in named else set()
-    for path in map(PurePosixPath, changes):
-        is_manifest = any(fnmatchcase(path.name, each) for each in _MANIFESTS)
-        if is_manifest or path.name in named or path.parent.name == "requirements":
-            return set()
+    if inputs_among(changes, setup):
+        return set()
     return {"packages", "built"} if set(changes.values()) <= {"A"} else {"packages"}
 
 

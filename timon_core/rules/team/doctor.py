@@ -189,3 +189,21 @@ def of_engine(*, running: bool) -> Finding:
         switches_off="No task starts and nothing lands.",
         hint="Start it with `timon run` or `timon serve`.",
     )
+
+
+def of_warm_checkouts(sizes: Sequence[int], limit_mb: int) -> Finding:
+    detail = (
+        f"Results of set-ups that are kept: {len(sizes)}. They take up to {sum(sizes) / 1e6:,.0f} "
+        f"MB, and warm_limit_mb is {limit_mb:,}."
+    )
+    return Finding(name="warm", status="ok", detail=detail)
+
+
+def of_cold_set_up(slug: str, reason: str) -> Finding:
+    return Finding(
+        name="warm",
+        status="note",
+        detail=f"The set-up of {slug} runs for each task: {reason}.",
+        hint="If it only makes ignored files in the checkout, name the files that it reads with "
+        f"`timon project update {slug} --setup-inputs GLOB`.",
+    )

@@ -63,6 +63,7 @@ class Project:
     protect: tuple[str, ...] = ()
     check: str | None
     setup: str | None
+    setup_inputs: tuple[str, ...] = ()
     preview: str | None = None
     copy: tuple[str, ...]
     keep: tuple[str, ...] = ()

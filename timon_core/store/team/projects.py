@@ -45,6 +45,7 @@ class ProjectRow(Row):
     protect_globs = JsonField[list[str]](default=list)
     check = peewee.TextField(null=True)
     setup = peewee.TextField(null=True)
+    setup_inputs = JsonField[list[str]](default=list)
     preview = peewee.TextField(null=True)
     copy_globs = JsonField[list[str]](default=list)
     keep_globs = JsonField[list[str]](default=list)
@@ -58,7 +59,8 @@ class ProjectRow(Row):
     @property
     def recipe(self) -> str:
         """Changes with whatever could give the check another result on the same tree."""
-        return _digest(self.setup, self.check, self.copy_globs, self.keep_globs, self.pass_env)
+        files = self.copy_globs, self.keep_globs
+        return _digest(self.setup, self.check, *files, self.pass_env, *self.setup_inputs)
 
     @property
     def policy(self) -> str:
@@ -96,6 +98,7 @@ class ProjectRow(Row):
             protect=tuple(self.protect_globs),
             check=self.check,
             setup=self.setup,
+            setup_inputs=tuple(self.setup_inputs),
             preview=self.preview,
             copy=tuple(self.copy_globs),
             keep=tuple(self.keep_globs),

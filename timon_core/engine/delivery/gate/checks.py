@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
+from timon_core.engine.delivery.warm_start import recipe_of
 from timon_core.engine.step import Ran, Step
 from timon_core.host.delivery.checks.environment import trees_of
 from timon_core.host.delivery.checks.kept_files import GateFiles
@@ -80,14 +81,18 @@ class _Run:
         self._step, self._project, self._repository = step, project, repository
         self._commit, self._key, self._purpose, self._limit_ms = commit, key, purpose, limit_ms
         self._folder = step.home.gate(project.slug)
-        self._files = GateFiles(repository, self._folder, project.setup, project.keep_globs)
+        recipe = recipe_of(step.session, project, repository)
+        self._files = GateFiles(repository, self._folder, project.setup, project.keep_globs, recipe)
         self._trees = trees_of(step.home, repository.top, self._folder)
         self._name = f"{step.task_id} {key}"
+        self._is_prepared = False
 
     def result(self) -> tuple[Checked, bool]:
         """Also says whether a process was cut off."""
         seconds, denied = 0.0, list[Denied]()
         for kind, noun, script in _scripts(self._project):
+            if kind == "setup" and self._is_spared():
+                continue
             job, ended = self._run(kind, noun, script)
             seconds += job.seconds()
             denied += job.denied()
@@ -98,6 +103,20 @@ class _Run:
                 checked = Checked("hung" if hung else "failed", seconds, what, job.output(), denied)
                 return checked, ended.cause == "lost"
         return Checked("passed", seconds, denied=denied), False
+
+    def _is_spared(self) -> bool:
+        """Whether this run goes without the set-up. A replay gets the same answer."""
+        if self._step.begun(f"setup {self._key}"):
+            return False
+        if self._step.begun(f"check {self._key}"):
+            return True
+        self._prepare()
+        return self._files.is_warm
+
+    def _prepare(self) -> None:
+        if not self._is_prepared:
+            self._files.prepare(self._commit, self._project.copy_globs, run=self._name)
+            self._is_prepared = True
 
     def _run(self, kind: str, noun: str, script: str) -> Ran:
         key, env = f"{kind} {self._key}", {}
@@ -114,12 +133,12 @@ class _Run:
         """Gives the script's environment."""
         project = self._project
         if kind == "setup" or not project.setup:
-            self._files.prepare(self._commit, project.copy_globs, run=self._name)
-        elif self._files.is_prepared_for(self._name):
+            self._prepare()
+        elif not self._files.is_prepared_for(self._name):
+            raise _Displaced
+        elif not self._files.is_warm:
             redirect_links(self._repository, self._folder)
             self._files.note_set_up()
-        else:
-            raise _Displaced
         env = self._step.environment(project, self._folder)
         if kind == "check":
             refuse_misdirected(self._repository, self._trees, script, env)

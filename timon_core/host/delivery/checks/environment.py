@@ -37,7 +37,7 @@ def _start(folder, trees):
 
 _start({folder!a}, {trees!a})
 """
-_FOLDER = "timon-python-"
+START_UP_FOLDER = "timon-python-"
 
 
 def trees_of(home: Home, top: Path, checkout: Path) -> Trees:
@@ -83,7 +83,13 @@ def venvs_on(path: Sequence[str]) -> list[Path]:
 
 def start_up_folders(checkout: Path) -> list[Path]:
     """All that `redirected` has written for a checkout."""
-    return list(_git_folder(checkout).glob(f"{_FOLDER}*"))
+    return list(_git_folder(checkout).glob(f"{START_UP_FOLDER}*"))
+
+
+def has_installs(checkout: Path) -> bool:
+    """Whether anything has been installed into a stand-in for the user's environment."""
+    found = (each for at in start_up_folders(checkout) for each in at.glob("venv-*/lib/*/*/*"))
+    return any(each.name != "~timon.pth" for each in found)
 
 
 def _holds_project(trees: Trees, venv: Path) -> bool:
@@ -122,10 +128,10 @@ def _provide(trees: Trees, venvs: Sequence[Path]) -> Path:
     """Named for its contents, and never written again: by then an agent could have put links in."""
     fields = [trees.own, trees.user, trees.home, trees.siblings]
     version = zlib.crc32(ascii([_SITECUSTOMIZE, _package(), fields, venvs]).encode())
-    folder = _git_folder(Path(trees.own)) / f"{_FOLDER}{version:08x}"
+    folder = _git_folder(Path(trees.own)) / f"{START_UP_FOLDER}{version:08x}"
     if os.path.lexists(folder):
         return folder
-    draft = Path(tempfile.mkdtemp(prefix=_FOLDER, dir=folder.parent))
+    draft = Path(tempfile.mkdtemp(prefix=START_UP_FOLDER, dir=folder.parent))
     try:
         (draft / "sitecustomize.py").write_text(
             _SITECUSTOMIZE.format(folder=str(folder), trees=fields)

@@ -14,7 +14,9 @@ from timon_core.host.delivery.checks.environment import start_up_folders
 from timon_core.host.delivery.checks.redirect.trees import is_environment, is_within
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.git.untracked import delete, entries, untracked
+from timon_core.host.delivery.warm.recipe import Recipe, now, products_in
 from timon_core.rules.delivery import kept_files
+from timon_core.rules.delivery.warm_checkouts import Moment, is_fresh
 
 # Each path in an ignored folder, or an ignored file alone, with a stamp that changes when it does.
 # They stay or go as one, since a set-up would take half a `node_modules` for the whole.
@@ -29,8 +31,14 @@ class GateFiles:
     """
 
     def __init__(
-        self, repository: Repository, folder: Path, setup: str | None, keep: Sequence[str]
+        self,
+        repository: Repository,
+        folder: Path,
+        setup: str | None,
+        keep: Sequence[str],
+        recipe: Recipe | None = None,
     ) -> None:
+        self._recipe = recipe
         self._repository = repository
         self._folder = folder
         self._setup = setup
@@ -42,12 +50,35 @@ class GateFiles:
         self._records.mkdir(parents=True, exist_ok=True)
         (self._records / "run").unlink(missing_ok=True)
         check_out_privately(self._repository, self._folder, commit)
-        self._wipe(self._still_good(commit))
-        (self._records / "made").unlink(missing_ok=True)
+        made, key = self._read("made"), self._key(copy)
+        if "key" not in made:
+            self._wipe(self._still_good(made, commit))
+            is_warm = False
+        elif made["key"] == key and is_fresh(Moment(*made["at"]), now()):
+            is_warm = self._wipe(made["roots"])
+        else:
+            self._wipe({})
+            is_warm = False
+        if not is_warm:
+            (self._records / "made").unlink(missing_ok=True)
         for folder in start_up_folders(self._folder):
             delete(str(folder))
         copied = self._repository.copy_files(self._folder, copy)
-        self._write("run", {"name": run, "commit": commit, "copied": copied})
+        record = {"name": run, "commit": commit, "copied": copied, "key": key, "warm": is_warm}
+        self._write("run", record)
+
+    def _key(self, copy: Sequence[str]) -> str | None:
+        if self._recipe is None:
+            return None
+        repository = self._repository
+        copied = repository.files_to_copy(self._folder, copy)
+        sources = {path: repository.top / path for path in copied}
+        return self._recipe.key(repository.git_in(self._folder), sources)
+
+    @property
+    def is_warm(self) -> bool:
+        """Whether all that the set-up would make is there already, and untouched."""
+        return bool(self._read("run").get("warm"))
 
     def is_prepared_for(self, run: str) -> bool:
         return self._folder.exists() and self._read("run").get("name") == run
@@ -56,16 +87,31 @@ class GateFiles:
         """Record what is there now, between the set-up and the check."""
         run = self._read("run")
         copied = {str(self._folder / path) for path in run["copied"]}  # They are copied anew.
-        made = {}
-        for root in self._roots():
-            files, cache = self._files(root, []), f"{root}/.cache"
+        made, roots, kept = {}, self._roots(), list[str]()
+        for root in roots:
+            files, cache = self._files(root, kept), f"{root}/.cache"
             if not self._has_redirected_link(root, files):
                 made[root] = {
                     path: stamp
                     for path, stamp in files.items()
                     if path not in copied and not is_within(path, cache)
                 }
-        self._write("made", {"setup": self._setup, "commit": run["commit"], "roots": made})
+        record = {"setup": self._setup, "commit": run["commit"], "roots": made}
+        if len(made) == len(roots) and self._may_serve_again(run, kept):
+            record |= {"key": run["key"], "at": now()}
+        self._write("made", record)
+
+    def _may_serve_again(self, run: dict[str, Any], kept: Sequence[str]) -> bool:
+        """What `--keep` names is not watched, so it may be no part of the packages."""
+        given = [*run["copied"], *(os.path.relpath(path, self._folder) for path in kept)]
+        around = (each for path in kept for each in (Path(path), *Path(path).parents))
+        if self._recipe is None or any(
+            _product_at(str(each)) == "packages" for each in around if self._folder in each.parents
+        ):
+            return False
+        git, copies = self._repository.git_in(self._folder), run["copied"]
+        is_same = run["key"] == self._recipe.key(git, {at: self._folder / at for at in copies})
+        return is_same and not self._recipe.obstacle(git, products_in(git, given), given)
 
     def _has_redirected_link(self, root: str, files: _Files) -> bool:
         """`ln -s`, run again, would follow the old link and write in the folder at its end."""
@@ -76,8 +122,7 @@ class GateFiles:
             for target in targets
         )
 
-    def _still_good(self, commit: str) -> dict[str, _Files]:
-        made = self._read("made")
+    def _still_good(self, made: dict[str, Any], commit: str) -> dict[str, _Files]:
         if not self._setup or made.get("setup") != self._setup:
             return {}
         flags = ("-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none")
@@ -86,24 +131,25 @@ class GateFiles:
             return {}
         words = reply.out.split("\0")[:-1]
         good = kept_files.still_good(dict(zip(words[1::2], words[::2], strict=True)), self._setup)
-        return {
-            root: files
-            for root, files in made["roots"].items()
-            if ("packages" if is_environment(root) else kept_files.product_at(root)) in good
-        }
+        return {root: files for root, files in made["roots"].items() if _product_at(root) in good}
 
-    def _wipe(self, made: dict[str, _Files]) -> None:
+    def _wipe(self, made: dict[str, _Files]) -> bool:
+        """Says whether all of `made` was found as it had been."""
+        intact = {root for root, files in made.items() if not files}
         for root in self._roots():
             if root not in made and not self._keep:
                 delete(root)
                 continue
             kept: list[str] = []
             files, wanted = self._files(root, kept), made.get(root, {})
-            stale = files.keys() - wanted.keys() if wanted.items() <= files.items() else set(files)
+            if wanted.items() <= files.items():
+                intact.add(root)
+            stale = files.keys() - wanted.keys() if root in intact else set(files)
             stale -= {str(parent) for path in kept for parent in Path(path).parents}
             for path in stale:
                 if path.rpartition("/")[0] not in stale:
                     delete(path)
+        return intact >= made.keys()
 
     def _roots(self) -> list[str]:
         return untracked(self._repository.git_in(self._folder))
@@ -123,7 +169,9 @@ class GateFiles:
                     Path(path).chmod(status.st_mode | 0o700)
                 waiting += [entry.path for entry in entries(path)]
             else:
-                files[path] = f"{status.st_mode} {status.st_size} {status.st_mtime_ns}"
+                # No process can set that time back, but each new hard link to a file moves it.
+                changed = status.st_ctime_ns if status.st_nlink == 1 else ""
+                files[path] = f"{status.st_mode} {status.st_size} {status.st_mtime_ns} {changed}"
         return files
 
     def _read(self, name: str) -> dict[str, Any]:
@@ -133,3 +181,7 @@ class GateFiles:
 
     def _write(self, name: str, record: dict[str, Any]) -> None:
         (self._records / name).write_text(json.dumps(record))
+
+
+def _product_at(path: str) -> kept_files.Product:
+    return "packages" if is_environment(path) else kept_files.product_at(path)

@@ -198,14 +198,17 @@ class Repository:
         remove_folder(folder)
         git.attempt("worktree", "remove", "--force", "--force", folder)
 
-    def copy_files(self, folder: Path, globs: Sequence[str]) -> list[str]:
-        """Copy the user's untracked files that match. Gives their paths below the top."""
+    def files_to_copy(self, folder: Path, globs: Sequence[str]) -> list[str]:
         if not globs:
             return []
         patterns = [f":(glob){self.prefix}{glob}" for glob in globs]
         tracked = set(self.git_in(folder).paths("ls-files"))
         wanted = self.git.paths("ls-files", "--others", "--", *patterns)
-        copied = [path for path in wanted if path not in tracked and (self.top / path).is_file()]
+        return [path for path in wanted if path not in tracked and (self.top / path).is_file()]
+
+    def copy_files(self, folder: Path, globs: Sequence[str]) -> list[str]:
+        """Copy the user's untracked files that match. Gives their paths below the top."""
+        copied = self.files_to_copy(folder, globs)
         for path in copied:
             source, target = (self.top / path).resolve(), folder / path
             if source.is_relative_to(self._home.path) and not source.is_relative_to(self.top):

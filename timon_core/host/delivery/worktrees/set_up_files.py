@@ -40,6 +40,12 @@ class SetUpFiles:
             }
             self._notes.write("before", {"at": self._notes.now(), "files": files})
 
+    def begin_untouched(self) -> None:
+        """As `begin`, where nothing has been changed yet. What comes may be of any age."""
+        now = self._notes.now()
+        self._notes.add("runs", [0, now])
+        self._notes.write("before", {"at": now, "files": {}})
+
     def note_links(self, git: Git) -> None:
         """Call it once the set-up has ended, and before its links are redirected."""
         if before := self._notes.read("before"):

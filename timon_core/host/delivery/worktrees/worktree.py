@@ -86,9 +86,15 @@ class WorkFolder:
         self.set_up.abandon()
         self._own.settle()
         if missing := hooks.arrange_hooks(self.repository, self.folder):
+            self.notes.write("hooks", missing)
             self.begin_set_up()
             hooks.copy_hooks(self.repository, self.folder, missing)
             self.finish_set_up()
+
+    @property
+    def hooks(self) -> list[str]:
+        """The user's untracked hooks, which it has copies of."""
+        return list(self.notes.read("hooks", []))
 
     def begin_set_up(self) -> None:
         """What changes from now until `finish_set_up` is not the task's work."""

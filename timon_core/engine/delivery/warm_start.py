@@ -1,0 +1,108 @@
+"""Giving a new worktree the result of an earlier set-up, and keeping its own for later ones."""
+
+import os
+from pathlib import Path
+
+from timon_core.engine.step import Step
+from timon_core.foundation.session import Session
+from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.warm import results, waiting
+from timon_core.host.delivery.warm.recipe import Recipe, changes, products_in
+from timon_core.host.delivery.warm.results import Result
+from timon_core.host.delivery.worktrees.worktree import WorkFolder
+from timon_core.host.missions.jobs import Command
+from timon_core.host.missions.shell import child_environment
+from timon_core.operations.board import task_status
+from timon_core.operations.missions.runs import job_of
+from timon_core.rules.delivery.set_up_inputs import only_installs
+from timon_core.store.team.projects import ProjectRow
+
+
+def recipe_of(session: Session, project: ProjectRow, repository: Repository) -> Recipe | None:
+    """None for a set-up that has to run every time."""
+    script, home = project.setup, session.home
+    if not (script and (project.setup_inputs or only_installs(script)) and _limit(session)):
+        return None
+    surroundings = ascii([str(home.path), bool(repository.confinement), project.allow_host])
+    env = child_environment(home, project.pass_env)
+    return Recipe(script, project.setup_inputs, project.prefix, env, surroundings)
+
+
+def tidy(session: Session) -> None:
+    results.make_room(session.home, _limit(session))
+    results.make_spares(session.home)
+
+
+def _limit(session: Session) -> int:
+    with session.reading() as tx:
+        return tx.settings.warm_limit_mb * 10**6
+
+
+class WarmStart:
+    def __init__(self, step: Step, work: WorkFolder, project: ProjectRow) -> None:
+        self._step, self._work, self._slug = step, work, project.slug
+        self._recipe = recipe_of(step.session, project, work.repository)
+        self._given = {*work.copied, *work.hooks}
+
+    def take(self, label: str, timeout_ms: int) -> bool:
+        """Says whether the set-up need not run. It waits once for another task's run of it."""
+        step, work = self._step, self._work
+        if step.begun("setup"):
+            return False
+        work.notes.forget("claimed")
+        if not self._recipe or products_in(work.git, self._given) or changes(work.git, self._given):
+            return False
+        key = self._key(self._recipe)
+        result = Result(step.home, self._slug, key)
+        with result.sole_use():
+            if result.is_known:
+                return self._receive(result, label)
+            if step.begun("wait") or not waiting.holder_of(result.claim):
+                # Only what people have accepted may shape the files that other tasks get.
+                if work.repository.is_made_of_base(work.git("rev-parse", "HEAD")):
+                    work.notes.write("claimed", key)
+                    job = job_of(step.home, step.record("setup", label))
+                    result.folder.mkdir(parents=True, exist_ok=True)
+                    result.claim.write_bytes(os.fsencode(job.folder))
+                return False
+        wait = Command(
+            argv=waiting.argv(result.claim), cwd=Path("/"), env={}, timeout=timeout_ms / 1000
+        )
+        step.run("wait", f"wait for another task's {label}", lambda _: wait)
+        return False
+
+    def _receive(self, result: Result, label: str) -> bool:
+        work = self._work
+        if result.obstacle:
+            return False
+        work.set_up.begin_untouched()
+        if not result.hand_to(work.folder):
+            return False
+        work.set_up.note_links(work.git)
+        with self._step.writing() as (tx, task):
+            news = f"has the result of an earlier {label}, whose inputs were the same"
+            task_status.announce(tx, task, "setup.reused", news)
+        return True
+
+    def settle(self, *, is_sound: bool) -> None:
+        """Call it when the set-up has ended, and before anything else happens in the worktree."""
+        work, recipe = self._work, self._recipe
+        if (key := work.notes.read("claimed")) is None:
+            return
+        result = Result(self._step.home, self._slug, key)
+        with result.sole_use():
+            if is_sound and recipe and not result.is_known:
+                products = products_in(work.git, self._given)
+                if obstacle := recipe.obstacle(work.git, products, self._given):
+                    result.refuse(obstacle)
+                elif self._key(recipe) != key:
+                    result.refuse("it changes a copied file")
+                else:
+                    result.keep(work.folder, products, _limit(self._step.session))
+            result.claim.unlink(missing_ok=True)
+        work.notes.forget("claimed")
+        results.make_room(self._step.home, _limit(self._step.session))
+
+    def _key(self, recipe: Recipe) -> str:
+        work = self._work
+        return recipe.key(work.git, {path: work.folder / path for path in work.copied})

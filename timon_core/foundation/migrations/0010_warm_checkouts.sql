@@ -1,0 +1,1 @@
+ALTER TABLE project ADD COLUMN setup_inputs TEXT NOT NULL DEFAULT '[]';
