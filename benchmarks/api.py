@@ -49,7 +49,7 @@ def main() -> bool:
     said = f"1 connection: Timon {timon_1:.0f} requests/s; bare route {falcon_1:.0f}; ratio"
     print(f"{said} {timon_1 / falcon_1:.2f}")
     said = f"4 connections: Timon {timon:.0f} requests/s; bare route {falcon:.0f}; ratio"
-    return judge(said, timon / falcon, least=1 / 3)
+    return judge(said, timon / falcon, least=0.4)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """`task create` and `task list` as whole processes, on a board of 10,000 tasks.
 
-The times are the processor's: on a busy machine, the wall clock favours the shortest process.
+With no engine, the times are the processor's: on a busy machine, the wall clock favours the
+shortest process. With one, they are the wall's, since its command server does most of the work.
 """
 
 import contextlib
@@ -58,6 +59,15 @@ def main() -> bool:
                 judge(f"{said} python {python:.0f} ms; ratio", timon / python, most=11),
             ]
             print(f"{said} its libraries' import {imports:.0f} ms; ratio {timon / imports:.2f}")
+        stage.timon.queue.pause()
+        stage.start_engine()
+        for verb, (ours, _) in COMMANDS.items():
+            commands = [TIMON, "task", verb, *ours], [sys.executable, "-c", "pass"]
+            sides = [timed(partial(stage.run, *argv)) for argv in commands]
+            in_turns(1, *sides)  # Starts the server.
+            timon, python = in_turns(ROUNDS, *sides)
+            said = f"{verb}, with an engine: Timon {timon:.0f} ms; python {python:.0f} ms; ratio"
+            met += [judge(said, timon / python, most=5)]
     return all(met)
 
 

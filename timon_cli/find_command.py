@@ -59,11 +59,11 @@ def command_named(name: str) -> Command | None:
 
 def split(words: list[str]) -> tuple[str, list[str]]:
     """The longest command or group of commands that the words start with, and the rest."""
-    name, rest = _split(words, COMMANDS)
-    return (name, rest) if name in COMMANDS or name in PROGRAMS else _split(words, with_plugins())
+    name, rest = split_by(words, COMMANDS)
+    return (name, rest) if name in COMMANDS or name in PROGRAMS else split_by(words, with_plugins())
 
 
-def _split(words: list[str], commands: Iterable[str]) -> tuple[str, list[str]]:
+def split_by(words: list[str], commands: Iterable[str]) -> tuple[str, list[str]]:
     names = [f"{name} " for name in (*commands, *PROGRAMS)]
     taken = 0
     while taken < len(words):

@@ -1,60 +1,20 @@
-"""The entry point: whatever happens, it ends in an exit code and a readable message."""
+"""The entry point. It imports next to nothing until it knows that the command runs here."""
 
-import contextlib
-import gc
-import os
 import sys
-from collections.abc import Iterator, Sequence
+
+from timon_cli.hand_over import hand_over
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: "Sequence[str] | None" = None) -> int:
     """Run one command. Gives 0 when done, 1 when refused or failed, and 2 for wrong usage."""
     try:
-        if argv is not None:
-            return _run(list(argv), contextlib.nullcontext())
-        return _run(sys.argv[1:], _collector_paused())
+        if argv is None and (code := hand_over(sys.argv[1:])) is not None:
+            return code
+        from timon_cli.in_process import run
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        return 1
-    finally:
-        _drop_unwritten_output()
-
-
-def _run(words: list[str], loading: contextlib.AbstractContextManager[None]) -> int:
-    end = words.index("--") if "--" in words else len(words)
-    as_json = "--json" in words[:end]
-    words[:end] = [word for word in words[:end] if word != "--json"]
-    try:
-        with loading:
-            from timon_cli.find_command import prepare
-
-            action = prepare(words, as_json=as_json)
-        return action()
-    except BrokenPipeError:
-        raise
-    except Exception as error:
-        from timon_cli.errors import report
-
-        if sys.flags.dev_mode:
-            raise
-        return report(error, as_json=as_json)
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Imports make many objects and little garbage, so looking for it only slows the start."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def _drop_unwritten_output() -> None:
-    """After a closed pipe or a full disk, Python would try again at exit, and complain."""
-    try:
-        print(end="", flush=True)
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return run(sys.argv[1:], is_whole_process=True) if argv is None else run(list(argv))

@@ -1,6 +1,6 @@
 """The two processes of `timon serve`: `web DESCRIPTOR...` and `engine URL`.
 
-Where no server runs, a confined turn's keeper starts `turn DESCRIPTOR` when its agent first calls.
+Where no server runs, a confined turn gets one of its own when its agent first calls.
 """
 
 import os
@@ -51,6 +51,11 @@ def _stop_at_end_of_input() -> None:
     """The parent holds the other end, so not even `kill -9` on it leaves this process behind."""
     os.read(0, 1)
     os.kill(os.getpid(), signal.SIGTERM)
+
+
+def serve_turn(descriptor: int) -> int:
+    _main("turn", str(descriptor))
+    return 0
 
 
 def _main(role: str, *arguments: str) -> None:

@@ -1,6 +1,7 @@
 """What answers a request once its caller is known."""
 
 import re
+import threading
 from urllib.parse import quote
 
 from falcon import Request, Response
@@ -25,10 +26,19 @@ class Fixed:
 class Operations:
     def __init__(self, waiters: Waiters) -> None:
         self._waiters = waiters
+        self._reading = threading.Lock()
 
     def on_route(self, route: Route, req: Request, resp: Response, /, **fields: str) -> None:
         arguments = arguments_of(req, route.operation, fields)
-        resp.media = to_json(call_as_caller(self._waiters, req, route.operation.name, arguments))
+        # Threads that read at once hand Python's global lock to and fro at each query, which costs
+        # more than the queries do. So they take turns, but none waits for a slow one.
+        has_turn = route.operation.kind == "read" and self._reading.acquire(timeout=0.01)
+        try:
+            result = call_as_caller(self._waiters, req, route.operation.name, arguments)
+        finally:
+            if has_turn:
+                self._reading.release()
+        resp.media = to_json(result)
         resp.status = route.status
 
     def on_post(self, req: Request, resp: Response, name: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from timon_cli import layout
 from timon_cli.terminal import Styled, say
 from timon_core import Timon
-from timon_core.records import Part, PlanDraft, Planned
+from timon_core.rules.board.plans import Part, PlanDraft, Planned
 
 
 def outline(title: str, parts: Sequence[Part]) -> None:

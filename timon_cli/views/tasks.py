@@ -10,7 +10,7 @@ from timon_cli import layout
 from timon_cli.terminal import Style, Styled, note, say
 from timon_cli.views import attachments, models
 from timon_core import Forbidden
-from timon_core.records import Denial
+from timon_core.rules.team.confinement.denials import Denial
 
 if TYPE_CHECKING:
     from timon_core import Timon

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from timon_core.engine import clock_jumps, housekeeping, outbox
 from timon_core.engine.automation import triggers, workflows
+from timon_core.engine.command_socket import taking_commands
 from timon_core.engine.conversations import conversations, returns
 from timon_core.engine.delivery import warm_start
 from timon_core.engine.delivery.gate.merge_queue import work_gate
@@ -81,6 +82,7 @@ class Loop:
             stack.callback(os.close, bell)
             install_launcher(home)
             stack.enter_context(FORK_SERVER.kept())
+            stack.enter_context(taking_commands(home))
             threads = stack.enter_context(contextlib.closing(Threads(session)))
             loop = cls(session, url, bell, threads, leave)
             stack.callback(loop._prober.close)

@@ -24,6 +24,7 @@ class Home:
         self.indexes = self.path / "indexes"
         self.models = self.path / "models"
         self.confined = self.path / "confined"  # There if the latest engine confines its agents.
+        self.commands = self.path / "commands.sock"
         # A FIFO, not a socket: its path may be any length, and it shows whether anyone listens.
         self.bell = self.path / "engine.bell"
 

@@ -130,15 +130,16 @@ class _Reader:
         # In brackets, since SQLite takes a misspelt name in double quotes for text.
         self._quoted = {name: f"[{field.column_name}]" for name, field in fields.items()}
         self.columns = ", ".join(self._quoted[name] for name in self._names)
+        self._select = f"SELECT {self.columns} FROM [{table._meta.table_name}] WHERE 1"
 
     def matching(self, values: dict[str, _Wanted], limit: int = -1) -> list[Any]:
-        sql, parameters = f"SELECT {self.columns} FROM [{self._table._meta.table_name}] WHERE 1", []
+        sql, parameters = self._select, []
         for name, value in values.items():
             column = self._quoted[name]
             if value is None:
                 sql += f" AND {column} IS NULL"
                 continue
-            match [value] if isinstance(value, int | str) else [*{*value} - {None}]:
+            match [value] if isinstance(value, (int, str)) else [*{*value} - {None}]:
                 case []:
                     return []
                 case [one]:
@@ -147,7 +148,8 @@ class _Reader:
                 case many:
                     sql += f" AND {column} IN (SELECT value FROM json_each(?))"
                     parameters += [several(many)]
-        return self.rows(in_transaction().execute_sql(f"{sql} LIMIT {limit}", parameters))
+        found = in_transaction().connection().execute(f"{sql} LIMIT {limit}", parameters).fetchall()
+        return self.rows(found) if found else []
 
     def rows(self, cursor: Iterable[tuple[Any, ...]]) -> list[Any]:
         return [self._row(dict(zip(self._names, values, strict=True))) for values in cursor]
@@ -190,6 +192,8 @@ class JsonField(_Field[T]):
         return None if value is None else json.dumps(value)
 
     def python_value(self, value: str | None) -> Any:
+        if value == "[]":  # Most are, and a task has several.
+            return []
         return None if value is None else json.loads(value)
 
 

@@ -5,10 +5,9 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import git_is_installed
-from timon_core.operations.board import approval, attempts, halts, steering, task_status
+from timon_core.operations.board import attempts, halts, task_status
 from timon_core.operations.board.dependencies import set_dependencies
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.team import mode_limits
 from timon_core.operations.team.agent_choices import check_pair, hand_out
 from timon_core.operations.team.roles import project_awaiting
@@ -107,6 +106,8 @@ def update(tx: Transaction, task: TaskRow, fields: dict[str, Any], status: str |
 
 def _follow_description(tx: Transaction, task: TaskRow) -> None:
     """Work that was approved under another brief is reviewed again."""
+    from timon_core.operations.board import approval, steering
+
     for work in works_of(task):
         work.change(description=task.description)
     steering.tell_of_new_description(tx, task)
@@ -118,6 +119,8 @@ def _follow_description(tx: Transaction, task: TaskRow) -> None:
 
 
 def _follow_approval(tx: Transaction, task: TaskRow) -> None:
+    from timon_core.operations.board import approval
+
     if task.approval is None:
         require_person(tx.caller, "let work land that is held for a person")
     rules.check_not_landed(task.id, task.merged_sha)
@@ -205,12 +208,16 @@ def _rights(values: dict[str, Any]) -> Rights:
 
 def _check_plan(tx: Transaction, task: TaskRow) -> None:
     """The task's own model is refused at once if it can run nowhere. Other clashes make it wait."""
+    from timon_core.operations.board.model_choice import Planner
+
     if task.model is not None and (clash := Planner(tx).plan(task).plan.runs_on.clash):
         raise InvalidInput(clash, "Give the backend that offers it too, or another model.")
 
 
 def _check_fallback(tx: Transaction, task: TaskRow) -> None:
     """Or the user would learn only at a usage limit that it has none."""
+    from timon_core.operations.board.model_choice import Planner
+
     if task.fallback_model is None:
         return
     fallback = Planner(tx).plan(task).plan.fallback

@@ -6,21 +6,12 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow, Transaction
-from timon_core.host.folders import remove_folder
-from timon_core.operations.board import blocking, chain_stop, steering, task_fields, task_status
-from timon_core.operations.board.approval import approve
+from timon_core.operations.board import task_fields, task_status
 from timon_core.operations.board.attachments import attach
 from timon_core.operations.board.attempts import note_pick, plan_attempts
 from timon_core.operations.board.dependencies import task_titled
 from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.operations.board.landing import record_landing
-from timon_core.operations.board.landing_race import ahead_of_landing
-from timon_core.operations.board.merge_claims import proven_merge, vouched_merge
-from timon_core.operations.board.plan_drafts import turn_down
-from timon_core.operations.board.readiness import LiveWork
-from timon_core.operations.board.reverts import open_revert
-from timon_core.operations.board.why import explain
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attachments import NewFiles, check_together
@@ -341,6 +332,8 @@ class Tasks(Area):
             id: The id of any task of the chain.
             message: What the agent is to know or to do differently.
         """
+        from timon_core.operations.board import steering
+
         return steering.steer(self._tx, task_numbered(id), message)
 
     @read("kanban:read", project=of_task, people_only=True)
@@ -350,6 +343,8 @@ class Tasks(Area):
         Args:
             id: The id of any task of the chain.
         """
+        from timon_core.operations.board import steering
+
         return steering.steering_of(task_numbered(id))
 
     @staged("kanban:change", project=of_task)
@@ -379,6 +374,11 @@ class Tasks(Area):
             meant: Paths that a guard sent back and that are meant to land. A person decides.
             attempt: For a review that compares attempts, the one that it picks.
         """
+        from timon_core.operations.board import steering
+        from timon_core.operations.board.landing import record_landing
+        from timon_core.operations.board.merge_claims import proven_merge
+        from timon_core.operations.board.plan_drafts import turn_down
+
         with self._session.reading() as tx:
             is_plan = _closable(tx, id, verdict, merged_sha).planning is not None
         if is_plan:
@@ -407,6 +407,9 @@ class Tasks(Area):
             id: The task's id. That of a finished head stands for the step that its chain is at.
             reason: What is in the way, and what would clear it.
         """
+        from timon_core.operations.board import blocking
+        from timon_core.operations.board.landing_race import ahead_of_landing
+
         with ahead_of_landing(self._session, id) as (tx, landed):
             row = task_numbered(id)
             rules.check_owned(tx.caller, id, row.launched_by, "block")
@@ -422,6 +425,8 @@ class Tasks(Area):
             commit: The commit that you have read. If another waits by now, nothing is approved.
             merge: Where people do the merging, have Timon merge this one.
         """
+        from timon_core.operations.board.approval import approve
+
         head = task_numbered(id).head()
         approve(self._tx, head, commit, to_merge=merge)
         return task_record(head)
@@ -435,6 +440,9 @@ class Tasks(Area):
             sha: The commit that merged it. Unless it holds the work, the task is "not verified".
             comment: A note to add to the task.
         """
+        from timon_core.operations.board.landing import record_landing
+        from timon_core.operations.board.merge_claims import vouched_merge
+
         arrival = vouched_merge(self._session, id, sha)
         with self._session.writing() as tx:
             row = task_numbered(id)
@@ -473,6 +481,8 @@ class Tasks(Area):
         Args:
             id: The task's id.
         """
+        from timon_core.operations.board.reverts import open_revert
+
         return self.get(open_revert(self._session, id))
 
     @staged("kanban:change", project=of_task)
@@ -483,7 +493,8 @@ class Tasks(Area):
             id: The task's id.
             chain: Delete its code task, reviews, repairs and merge together, done ones too.
         """
-        from timon_core.operations.board import task_deletion
+        from timon_core.host.folders import remove_folder
+        from timon_core.operations.board import chain_stop, task_deletion
 
         chain_stop.finish_stopping(self._session, id)
         with self._session.writing() as tx:
@@ -500,6 +511,9 @@ class Tasks(Area):
         Args:
             id: The task's id.
         """
+        from timon_core.operations.board.readiness import LiveWork
+        from timon_core.operations.board.why import explain
+
         running = self._session.home.engine_is_running()
         return explain(LiveWork(self._tx), task_numbered(id), engine_running=running)
 
@@ -515,6 +529,9 @@ class Tasks(Area):
             limit: About the most entries to return.
             cursor: The `next_cursor` or `follow_cursor` of the page before.
         """
+        from timon_core.operations.board.readiness import LiveWork
+        from timon_core.operations.board.why import explain
+
         with self._session.reading() as tx:
             row = task_numbered(id)
             why = explain(LiveWork(tx), row, engine_running=True)
@@ -537,6 +554,8 @@ class Tasks(Area):
 
     def _settled(self, id: int) -> Task:
         """Stop what the change has voided, even with no engine running, and give the task."""
+        from timon_core.operations.board import chain_stop
+
         with self._session.reading():
             task = task_record(task_numbered(id))
         chain_stop.stop_void_runs(self._session)

@@ -8,7 +8,6 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.turn_secrets import scrubber
 from timon_core.operations.missions.runs import job_of
-from timon_core.operations.team.confinement import denials
 from timon_core.rules.missions.turns import Entry, Log
 from timon_core.rules.team.agents import Backend
 from timon_core.rules.team.confinement.denials import reason_of
@@ -102,6 +101,8 @@ def _batches(
 
 
 def _denied(session: Session, run: RunRow) -> Iterator[str]:
+    from timon_core.operations.team.confinement import denials
+
     if not (denied := job_of(session.home, run).denied()):
         return
     with session.reading() as tx:

@@ -5,9 +5,6 @@ from typing import Any
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.host.team import sample_repository
-from timon_core.operations.team import forge_fields, moved_repository, project_fields
-from timon_core.operations.team.agent_fields import hire
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.delivery.guards.flags import Approval
@@ -132,6 +129,8 @@ class Projects(Area):
             with_orchestrator: Also create the agent SLUG.main, to which its agents report.
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
+        from timon_core.operations.team import forge_fields, project_fields
+
         fields = given(
             base=base,
             remote=remote,
@@ -189,6 +188,10 @@ class Projects(Area):
         Args:
             slug: The project's short name.
         """
+        from timon_core.host.team import sample_repository
+        from timon_core.operations.team import project_fields
+        from timon_core.operations.team.agent_fields import hire
+
         with self._session.reading():
             _check_free(slug)
         folder = self._session.home.sample(slug)
@@ -210,6 +213,8 @@ class Projects(Area):
         place: dict[str, Any],
         idempotency_key: str | None,
     ) -> Project:
+        from timon_core.operations.team import project_fields
+
         _check_free(slug)
         row = ProjectRow.create(slug=slug, created_at=self._tx.now)
         self._tx.record("project.created", f"Project {slug} registered", project_id=row.id)
@@ -327,6 +332,8 @@ class Projects(Area):
             members: The only accounts, apart from admins, that may see it.
             with_orchestrator: Create the agent SLUG.main, unless it has an orchestrator.
         """
+        from timon_core.operations.team import forge_fields, moved_repository, project_fields
+
         fields = given(
             base=base,
             remote=remote,

@@ -29,10 +29,11 @@ def task_record(row: TaskRow) -> Task:
 def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     """The number of queries does not grow with the page."""
     ids = [row.id for row in rows]
-    projects = slugs(row.project_id for row in rows)
+    routed = [row.project_id for row in rows if _is_yet_to_be_routed(row)]
+    teams = {project.id: Team(project) for project in ProjectRow.having(id=routed)}
+    projects = slugs({row.project_id for row in rows} - teams.keys())
+    projects |= {id: team.project.slug for id, team in teams.items()}
     agents = agent_names(id for row in rows for id in (row.agent_id, row.run_by_id))
-    routed = {row.project_id for row in rows if _is_yet_to_be_routed(row)}
-    teams = {id: Team(ProjectRow.by_id(id)) for id in routed}
     worktrees = WorktreeRow.having(task_id=[row.head_id for row in rows])
     branches = {worktree.task_id: worktree.branch for worktree in worktrees}
     links = DependencyRow.having(task_id=ids)

@@ -241,7 +241,7 @@ class Confinement:
     def _server(self) -> dict[str, Any]:
         """It has the engine's variables, since some are settings."""
         env = {k: v for k, v in os.environ.items() if k not in ("TIMON_URL", "TIMON_TOKEN")}
-        argv = [sys.executable, "-E", "-P", "-m", "timon_http.children", "turn"]
+        argv = [sys.executable, "-E", "-P", "-m", "timon_cli.turn_server"]
         return {"argv": argv, "env": env | {"TIMON_HOME": str(self.home.path)}}
 
 
