@@ -5,6 +5,7 @@ that script with a reviewer that tells nobody.
 """
 
 import sys
+from functools import partial
 
 from measuring import in_turns, judge, timed
 from stage import TIMON, Stage
@@ -46,9 +47,10 @@ def set_up_project(stage: Stage) -> None:
         stage.timon.agents.create(f"acme.{role}", project="acme")
 
 
-def by_timon() -> float:
+def by_timon(confinement: str) -> float:
     with Stage() as stage:
         set_up_project(stage)
+        stage.timon.config.set("confinement", confinement)
         before: list[int] = []
         for n in range(TASKS):
             task = stage.timon.tasks.create(title=f"Task {n}", project="acme", depends_on=before)
@@ -71,7 +73,11 @@ def seconds(stage: Stage, *argv: object) -> float:
 
 
 if __name__ == "__main__":
-    timon, script, floor = in_turns(ROUNDS, by_timon, by_script, lambda: by_script("FLOOR=1"))
-    print(f"Timon {timon:.1f} s; git alone {floor:.1f} s; ratio {timon / floor:.1f}")
-    met = judge(f"Timon {timon:.1f} s; script {script:.1f} s; ratio", timon / script, most=3)
-    sys.exit(not met)
+    ours = partial(by_timon, "auto"), partial(by_timon, "off")
+    confined, free, script, floor = in_turns(ROUNDS, *ours, by_script, lambda: by_script("FLOOR=1"))
+    print(f"The script {script:.1f} s; its git alone {floor:.1f} s")
+    met = [
+        judge(f"Timon {name} {took:.1f} s; ratio", took / script, most=2)
+        for name, took in (("confined", confined), ("unconfined", free))
+    ]
+    sys.exit(not all(met))

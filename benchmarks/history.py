@@ -1,4 +1,4 @@
-"""A tick, a page of the list and `task why`, behind 100,000 finished tasks and behind 1,000.
+"""A tick, a page of the list and `task why`, behind 1,000,000 finished tasks and behind 1,000.
 
 The past is one chain that really landed, copied with its missions, runs, spend and events.
 """
@@ -15,7 +15,7 @@ from stage import TIMON, Stage
 
 from timon_core import Timon
 
-SIZES = (1_000, 100_000)
+SIZES = (1_000, 1_000_000)
 ROUNDS = 21
 TABLES = ("task", "mission", "run", "spend", "token", "remark", "landing", "event")
 KEYS = ("id", "task_id", "chain_id", "mission_id", "run_id", "closed_order")
@@ -63,8 +63,8 @@ def main() -> bool:
         boards = [fill(small, SIZES[0]), fill(large, SIZES[1])]
         for name in boards[0]:
             few, many = in_turns(ROUNDS, *(timed(b[name], time.process_time) for b in boards))
-            said = f"{name}: 1,000 tasks {few:.1f} ms; 100,000 tasks {many:.1f} ms; ratio"
-            met += [judge(said, many / few, most=1.5)]
+            said = f"{name}: 1,000 tasks {few:.1f} ms; 1,000,000 tasks {many:.1f} ms; ratio"
+            met += [judge(said, many / few, most=1.2)]
     return all(met)
 
 

@@ -115,8 +115,9 @@ def _accepted(connection: socket.socket) -> Callable[[], None] | None:
 def _turn_server(home: str) -> Callable[..., int]:
     from timon_http import children, create_app
 
-    create_app(home)  # The second time is far quicker.
-    return children.serve_turn
+    os.environ["TIMON_RUN"] = str(Home(home).runs(None))  # So it never acts as the owner.
+    app = create_app(home)
+    return partial(children.serve_turn, app)
 
 
 def _rights(pid: int) -> list[object]:

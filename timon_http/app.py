@@ -53,6 +53,7 @@ def create_app(home: str | os.PathLike[str] | None = None) -> App[Request, Respo
         responders[route.path][f"on_{route.method.lower()}"] = partial(operations.on_route, route)
     for path, methods in responders.items():
         app.add_route(path, SimpleNamespace(**methods))
+    router.find("/")  # Compiles the routes, before any fork.
     return app
 
 

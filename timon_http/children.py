@@ -27,7 +27,8 @@ _GUNICORN = {
 class _Web(BaseApplication):  # type: ignore[misc]
     """Unlike the gunicorn command, this runs no gunicorn.conf.py from the current folder."""
 
-    def __init__(self, *descriptors: str, workers: int) -> None:
+    def __init__(self, app: object, *descriptors: str, workers: int) -> None:
+        self._app = app
         bind = [f"fd://{each}" for each in descriptors]
         self._settings = _GUNICORN | {"bind": bind, "workers": workers}
         super().__init__()
@@ -37,7 +38,7 @@ class _Web(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> object:
-        return create_app()
+        return self._app
 
 
 def _run_engine(url: str) -> None:
@@ -53,8 +54,9 @@ def _stop_at_end_of_input() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def serve_turn(descriptor: int) -> int:
-    _main("turn", str(descriptor))
+def serve_turn(app: object, descriptor: int) -> int:
+    threading.Thread(target=_stop_at_end_of_input, daemon=True).start()
+    _Web(app, str(descriptor), workers=1).run()
     return 0
 
 
@@ -64,7 +66,7 @@ def _main(role: str, *arguments: str) -> None:
         if role == "engine":
             _run_engine(*arguments)
         else:
-            _Web(*arguments, workers=2 if role == "web" else 1).run()
+            _Web(create_app(), *arguments, workers=2).run()
     except TimonError as error:
         sys.exit(str(error))
 

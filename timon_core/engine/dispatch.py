@@ -27,10 +27,11 @@ def dispatch_one(session: Session, id: int) -> None:
 
 
 def dispatch(session: Session) -> None:
-    with session.writing() as tx:
+    with session.writing(durable=False) as tx:  # Each step commits before it starts anything.
         while task := (live_work := LiveWork(tx)).next_to_start():
             if task.undecided and not live_work.wait_of(task):
                 picking.proceed(tx, task)
+                tx.home.wake_engine()  # It may have voided the other attempts.
             elif not needs_an_agent(task):
                 task_status.start(tx, task, f"is at the gate: {task.title}")
             elif spent := live_work.totals.spent_for(task):

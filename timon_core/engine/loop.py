@@ -102,7 +102,9 @@ class Loop:
             live_work, ready = self._look()
         if ready:
             dispatch(self._session)
-            live_work, _ = self._look()
+            live_work, ready = self._look()
+            if ready:
+                self._session.home.wake_engine()
 
         occupied = set(busy) | {
             live_work.tasks[task_id].lane
@@ -200,7 +202,7 @@ class Loop:
             self._confine(tx.settings.confinement)
             live_work = LiveWork(tx)
             if live_work.next_to_start():
-                return live_work, True  # Its start rings the bell, so no time need be kept.
+                return live_work, True  # The next look is at once, so no time need be kept.
             self._next_due = live_work.next_due()
             return live_work, False
 

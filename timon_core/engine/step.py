@@ -58,8 +58,8 @@ class Step:
             yield tx, self._task()
 
     @contextmanager
-    def writing(self) -> Iterator[tuple[Transaction, TaskRow]]:
-        with self.session.writing() as tx:
+    def writing(self, *, durable: bool = True) -> Iterator[tuple[Transaction, TaskRow]]:
+        with self.session.writing(durable=durable) as tx:
             yield tx, self._task()
 
     def _task(self) -> TaskRow:
@@ -87,7 +87,8 @@ class Step:
         """The row of that process, made now if it has none."""
         row = self.begun(key)
         if row is None:
-            with self.writing() as (tx, task):
+            # A turn's token is committed after its row, and before its process starts.
+            with self.writing(durable=mission_id is None) as (tx, task):
                 if unstarted := live_run(task.id):
                     end_run(tx, unstarted)
                 row = RunRow.create(

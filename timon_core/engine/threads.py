@@ -57,7 +57,7 @@ class Threads:
             log.exception("The engine could not finish a step.")
             self._closing.wait(_PAUSE_AFTER_ERROR)
         finally:
-            self._session.close()  # Only its own thread can close a connection.
+            self._session.pass_on()
             done.set()
             self._session.home.wake_engine()
 
@@ -72,3 +72,4 @@ class Threads:
     def close(self) -> None:
         self._closing.set()
         self.wait(self._work, None)
+        self._session.close_passed_on()

@@ -1,5 +1,6 @@
 """Opening the SQLite file and keeping its schema current."""
 
+import contextlib
 import os
 import sqlite3
 from pathlib import Path
@@ -14,11 +15,37 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 SCHEMA_VERSION = 10
 
 
-def open_database(home: Home) -> peewee.SqliteDatabase:
+class Database(peewee.SqliteDatabase):
+    """A new connection takes milliseconds to read the schema, so a thread may pass its own on."""
+
+    def __init__(self, path: Path) -> None:
+        pragmas = {"synchronous": "full", "foreign_keys": 1}
+        super().__init__(str(path), timeout=30, pragmas=pragmas, check_same_thread=False)
+        self._passed_on: list[sqlite3.Connection] = []
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            return self._passed_on.pop()
+        except IndexError:
+            return super()._connect()
+
+    def pass_on(self) -> None:
+        """As `close`, but the next thread that needs a connection gets this one."""
+        if self.is_closed() or self.connection().in_transaction or len(self._passed_on) >= 8:
+            self.close()
+        else:
+            self._passed_on.append(self.connection())
+            self._state.reset()
+
+    def close_passed_on(self) -> None:
+        with contextlib.suppress(IndexError):
+            while True:
+                self._passed_on.pop().close()
+
+
+def open_database(home: Home) -> Database:
     home.create()
-    database = peewee.SqliteDatabase(
-        str(home.database), timeout=30, pragmas={"synchronous": "full", "foreign_keys": 1}
-    )
+    database = Database(home.database)
     database.register_function(casefold, "casefold", 1, True)
     if checked_version(database) < SCHEMA_VERSION:
         # Racing first switches to WAL fail in spite of the busy timeout.

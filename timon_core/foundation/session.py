@@ -12,7 +12,7 @@ import peewee
 
 from timon_core.foundation.ancestry import is_inside_a_run
 from timon_core.foundation.callers import Credential, Local, identify
-from timon_core.foundation.database import checked_version, open_database
+from timon_core.foundation.database import Database, checked_version, open_database
 from timon_core.foundation.home import Home
 from timon_core.foundation.idempotency import once
 from timon_core.foundation.operation import Arguments, Operation, Port
@@ -42,7 +42,7 @@ _calling = ContextVar("calling", default=False)  # A refusal is that of the oute
 
 class Session:
     def __init__(
-        self, home: Home, database: peewee.SqliteDatabase, clock: Clock, credential: Credential
+        self, home: Home, database: Database, clock: Clock, credential: Credential
     ) -> None:
         self.home = home
         self.clock = clock
@@ -63,6 +63,13 @@ class Session:
     def close(self) -> None:
         """Close this thread's connection. The next call opens another."""
         self._database.close()
+
+    def pass_on(self) -> None:
+        """For a thread that ends. Whoever started it calls `close_passed_on` in the end."""
+        self._database.pass_on()
+
+    def close_passed_on(self) -> None:
+        self._database.close_passed_on()
 
     def invoke(
         self, operation: Operation, area: Any, arguments: Arguments, first: Check | None = None
@@ -109,11 +116,25 @@ class Session:
     def reading(self) -> AbstractContextManager[Transaction]:
         return self._transaction(writable=False)
 
-    def writing(self) -> AbstractContextManager[Transaction]:
-        return self._transaction(writable=True)
+    def writing(self, *, durable: bool = True) -> AbstractContextManager[Transaction]:
+        """One that is not `durable` wakes no engine, and a power cut may undo it.
+
+        The next durable commit saves it too. Until then, nothing outside may depend on it.
+        """
+        return self._transaction(writable=True) if durable else self._unsynced()
 
     @contextmanager
-    def _transaction(self, *, writable: bool) -> Iterator[Transaction]:
+    def _unsynced(self) -> Iterator[Transaction]:
+        with _storage_errors(self.home):
+            self._database.pragma("synchronous", "normal")
+        try:
+            with self._transaction(writable=True, wakes=False) as tx:
+                yield tx
+        finally:
+            self._database.pragma("synchronous", "full")
+
+    @contextmanager
+    def _transaction(self, *, writable: bool, wakes: bool = True) -> Iterator[Transaction]:
         database = self._database
         outer = _open.get() if current_database.get() is database else None
         if outer is not None and writable and not outer.writable:
@@ -134,7 +155,7 @@ class Session:
                     _open.reset(opening)
         finally:
             current_database.reset(binding)
-        if writable and outer is None:
+        if writable and wakes and outer is None:
             self.home.wake_engine()
 
 

@@ -20,15 +20,18 @@ def commit_leftovers(
     """Put all of the agent's work on the branch. Gives what the agent must mend first, if any."""
     with step.reading() as (tx, task):
         project, timeout_ms = task.project(), tx.settings.check_timeout_ms
+    is_clean = False
     if not step.begun("commit"):
         work.unlock()
         if problem := work.return_to_branch():
             return problem
+        is_clean = not conflicts and work.is_all_committed()
+    if not (is_clean or step.begun("commit")):
         if unresolved := work.unresolved(conflicts):
             return f"Conflicts are not resolved in {some(map(printable, unresolved))}."
         if problem := work.out_of_reach():
             return problem
-    if step.begun("commit") or work.stage():
+    if not is_clean and (step.begun("commit") or work.stage()):
         job, ended = step.script(
             "commit",
             "commit of what was left uncommitted",

@@ -41,10 +41,10 @@ def _worktree(head_id: int) -> WorktreeRow:
 def _catch_up(step: Step, work: WorkFolder, additions: dict[str, str]) -> None:
     """A coder starts from its dependencies' work, and repairs the tree that failed at the gate."""
     repository, tip = work.repository, work.tip()
-    lacking = [sha for sha in _landed_needs(step) if not work.git.holds(tip, sha)]
+    lacking = [sha for sha in _landed_needs(step) if not repository.git.holds(tip, sha)]
     if not all(map(repository.in_base, lacking)):
         _follow_rewrite(step)
-        lacking = [sha for sha in _landed_needs(step) if not work.git.holds(tip, sha)]
+        lacking = [sha for sha in _landed_needs(step) if not repository.git.holds(tip, sha)]
     with step.reading() as (_, task):
         needs, fork = _needs(task), _worktree(task.head_id).fork
         failed_at_gate = task.merge() is not None and not task.asks_for_message
@@ -62,7 +62,7 @@ def _catch_up(step: Step, work: WorkFolder, additions: dict[str, str]) -> None:
     with contextlib.suppress(*(() if lacking or wanted else (GitFailed,))):
         if (lacking or failed_at_gate) and repository.is_made_of_base(fork):
             wanted = {repository.base: repository.base_tip(), **wanted}
-        missing = {name: sha for name, sha in wanted.items() if not work.git.holds(tip, sha)}
+        missing = {name: sha for name, sha in wanted.items() if not repository.git.holds(tip, sha)}
         while missing and work.git.commit("MERGE_HEAD") is None:
             name = next(iter(missing))
             conflicts = work.merge_in(sha := missing.pop(name), name, conclude=True)

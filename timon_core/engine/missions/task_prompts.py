@@ -44,7 +44,8 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
     if row.in_worktree:
         work = work_folder(step.session, head.id)
         base = work.repository.base_name()
-        cwd, conflicts = work.cwd, [printable(path) for path in work.unmerged()]
+        cwd = work.cwd
+        conflicts = [] if task.type == "review" else [*map(printable, work.unmerged())]
         cwd.mkdir(parents=True, exist_ok=True)  # The base may not have this subfolder yet.
         reach = work.reach()
         if task.type == "review" and task.commit:

@@ -32,7 +32,7 @@ def conduct(step: Step, mission: MissionRow) -> None:
     if mission.turn == 0:
         if not prepare(step):
             return
-        with step.writing() as (tx, task):
+        with step.writing(durable=False) as (tx, task):
             if held_back(tx, task, mission):  # Others may have spent it during the set-up.
                 return
             if not LiveWork(tx).may_begin(mission):

@@ -1,7 +1,7 @@
 """Runs one command to its end, whatever becomes of the engine that asked for it.
 
 This file is a script for `python -I -S`: it uses the standard library alone. Its standard input is
-a socket, and it forks a keeper for each message there. The keeper holds the job's lock until it
+a socket, and a fork of it takes each message there. The keeper holds the job's lock until it
 exits. For a confined command it is also the way out to the network. For a live agent it runs
 the bridge too, and the job lasts only as long as both. For a preview it serves the link.
 """
@@ -36,6 +36,7 @@ LAST_BREATH = 15.0  # Seconds of silence that are allowed after a command's last
 EXCUSE_LASTS = 2.0  # Seconds.
 MAX_EXCUSED = 24 * 3600.0  # So that an agent that asks without end is still stopped.
 PR_SET_CHILD_SUBREAPER = 36
+DOOR_CLOSED = b"x"
 
 
 def main() -> None:
@@ -48,21 +49,41 @@ def main() -> None:
     # Lets a few of Timon's modules be imported without the package's own, which needs libraries.
     sys.modules["timon_core"] = package = type(sys)("timon_core")
     package.__path__ = [os.path.abspath(f"{__file__}/../../..")]
-    while (message := socket.recv_fds(door, 1, 3))[1]:
-        kind, descriptors, *_ = message
+    while True:
+        told, tell = os.pipe()
+        if os.fork() == 0:
+            os.close(told)
+            await_job(door, tell)
+            break
+        os.close(tell)
+        kind = os.read(told, 1)
+        os.close(told)
+        if kind == DOOR_CLOSED:
+            break
         if kind == b"c":  # Confined. What its keeper needs is imported once, for all that follow.
             from timon_core.host.missions.confinement import denied, inner_network  # noqa: F401
-        if os.fork() == 0:
-            door.close()
-            take_job(*descriptors)
-            break
-        for each in descriptors:
-            os.close(each)
     os._exit(0)  # Python's own clean-up would hold the lock for longer.
 
 
+def await_job(door: socket.socket, tell: int) -> None:
+    """One keeper is always forked ahead, and has done what it can without knowing its job."""
+    kind, descriptors = DOOR_CLOSED, list[int]()
+    try:
+        os.setsid()
+        if sys.platform == "linux":
+            # Orphans come to us, not to init: this finds daemons that groups and markers miss.
+            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        kind, descriptors, *_ = socket.recv_fds(door, 1, 3)
+    finally:
+        door.close()
+        with contextlib.suppress(BrokenPipeError):
+            os.write(tell, kind or DOOR_CLOSED)
+        os.close(tell)
+    if descriptors:
+        take_job(*descriptors)
+
+
 def take_job(channel: int, lock: int, log: int) -> None:
-    os.setsid()
     os.set_inheritable(lock, False)
     os.dup2(log, 2)
     os.close(log)
@@ -94,9 +115,6 @@ def listen() -> int:
 def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     if os.path.exists("stop"):
         return -signal.SIGTERM, "stopped"
-    if sys.platform == "linux":
-        # Orphans come to us, not to init: this finds daemons that groups and markers miss.
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     sign_ins = give_sign_ins(job)
     bridge = start_bridge(job, folder) if job["bridge"] else None
     relay = open_relay(job) if job["preview"] else None

@@ -46,6 +46,12 @@ class WorkFolder:
         git, confinement = Git(self.folder), self.repository.confinement
         return git.within(confinement.git_prefix(self.reach())) if confinement else git
 
+    @cached_property
+    def _admin(self) -> Path:
+        """Its own git directory. A confined git would take five times as long to say."""
+        repository = self.repository
+        return repository.admin_of(self.folder) if repository.confinement else self.git.git_dir()
+
     @property
     def _own(self) -> OwnWork:
         return OwnWork(self.repository, self.git, self.branch, self.copied, self.notes)
@@ -120,17 +126,16 @@ class WorkFolder:
     def unlock(self) -> None:
         """Remove the locks that a killed git left. Only for when no process works here."""
         branch_lock = self.repository.git_dir / f"refs/heads/{self.branch}.lock"
-        for lock in (*self.git.git_dir().glob("*.lock"), branch_lock):
+        for lock in (*self._admin.glob("*.lock"), branch_lock):
             if lock.exists():  # With reftable, `refs/heads` is a file, and `unlink` would fail.
                 lock.unlink(missing_ok=True)
 
     def return_to_branch(self) -> str | None:
         """Bring the agent's commits onto the branch, wherever HEAD is. Gives what prevents it."""
-        git_dir = self.git.git_dir()
         for name, activity in _UNFINISHED.items():
-            if (git_dir / name).exists():
+            if (self._admin / name).exists():
                 return f"The worktree was left in the middle of {activity}. Finish or abort it."
-        if self.git.branch() == self.branch:
+        if self._head_names_branch() or self.git.branch() == self.branch:
             return None
         head, tip = self.git.commit("HEAD"), self.git.find_tip(self.branch)
         if head is None:
@@ -143,6 +148,19 @@ class WorkFolder:
         self.git("update-ref", f"refs/heads/{self.branch}", head)
         self.git("symbolic-ref", "HEAD", f"refs/heads/{self.branch}")
         return None
+
+    def _head_names_branch(self) -> bool:
+        head, line = self._admin / "HEAD", f"ref: refs/heads/{self.branch}\n".encode()
+        return head.is_file() and head.stat().st_size == len(line) and head.read_bytes() == line
+
+    def is_all_committed(self) -> bool:
+        """The usual case, in two commands: it equals the branch's tip, and holds no repository."""
+        if (self._admin / "MERGE_HEAD").exists() or staging.status(self.git):
+            return False
+        listed = self.repository.git.paths("ls-tree", "-r", f"refs/heads/{self.branch}")
+        return not any(
+            line.startswith("160000") or line.partition("\t")[2] in self.copied for line in listed
+        )
 
     def unresolved(self, conflicts: Sequence[str] = ()) -> list[str]:
         """Paths that still have markers, or a conflict without markers that nobody has decided."""
