@@ -33,7 +33,7 @@ _QUICK = ("tasks.done", "tasks.block")
 _RIGHTS = ("Uid", "Gid", "Groups", "Cap", "NoNewPrivs", "Seccomp")
 _VIEWS = ("root", "ns/mnt", "ns/net", "ns/pid", "ns/user")
 _REHEARSED = """
-    task create --title T; task list; task get 1; task why 1; task done 1; status
+    project create p --cwd .; task create T; task list; task get 1; task why 1; task done 1; status
 """
 
 
@@ -63,6 +63,8 @@ def _rehearse() -> None:
     quiet = io.StringIO()
     with (
         tempfile.TemporaryDirectory() as os.environ["TIMON_HOME"],
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
         contextlib.redirect_stdout(quiet),
         contextlib.redirect_stderr(quiet),
     ):

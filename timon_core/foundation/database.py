@@ -4,6 +4,7 @@ import contextlib
 import os
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 import peewee
 
@@ -16,25 +17,30 @@ SCHEMA_VERSION = 10
 
 
 class Database(peewee.SqliteDatabase):
-    """A new connection takes milliseconds to read the schema, so a thread may pass its own on."""
+    """A new connection takes milliseconds to read the schema, so a thread may pass its own on.
+
+    Peewee's own pool would keep for ever those of threads that end without closing theirs.
+    """
+
+    _state: Any  # What peewee holds for each thread.
 
     def __init__(self, path: Path) -> None:
         pragmas = {"synchronous": "full", "foreign_keys": 1}
         super().__init__(str(path), timeout=30, pragmas=pragmas, check_same_thread=False)
         self._passed_on: list[sqlite3.Connection] = []
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self) -> Any:
         try:
             return self._passed_on.pop()
         except IndexError:
-            return super()._connect()
+            return super()._connect()  # type: ignore[misc]
 
     def pass_on(self) -> None:
         """As `close`, but the next thread that needs a connection gets this one."""
-        if self.is_closed() or self.connection().in_transaction or len(self._passed_on) >= 8:
+        if self.is_closed() or self._state.conn.in_transaction or len(self._passed_on) >= 8:
             self.close()
         else:
-            self._passed_on.append(self.connection())
+            self._passed_on.append(self._state.conn)
             self._state.reset()
 
     def close_passed_on(self) -> None:

@@ -63,7 +63,7 @@ def task_records(rows: Sequence[TaskRow]) -> list[Task]:
     def one(row: TaskRow) -> Task:
         run_by, reason = agents.get(row.run_by_id), row.run_by_reason
         if _is_yet_to_be_routed(row):
-            route = teams[row.project_id].route(row.type, row.agent_id, row.creator_id)
+            route = teams[cast(int, row.project_id)].route(row.type, row.agent_id, row.creator_id)
             run_by, reason = route.name, route.reason
         step, landing = current_step(steps[row.id]), landings.get(row.id)
         is_there = landing is not None and not landing.dropped
