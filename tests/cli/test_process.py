@@ -15,14 +15,14 @@ print(*sys.modules, file=sys.stderr)
 sys.exit(code)
 """
 UNUSED = ["engine", "operations.delivery", "operations.access.config", "operations.access.events"]
-UNUSED += ["backends", "operations.missions.remarks", "store.pipelines", "store.triggers"]
+UNUSED += ["backends", "records", "host.delivery.git.repository", "host.missions.confinement.wall"]
 
 
 @pytest.mark.parametrize(
     ("command", "absent"),
     [
         ("task create --title T", UNUSED),
-        ("task list --json", [*UNUSED, "records"]),
+        ("task list --json", [*UNUSED, "operations.board.readiness"]),
         ("config list", ["engine", "operations.board", "operations.team", "host"]),
         ("serve --help", ["engine", "operations"]),
     ],

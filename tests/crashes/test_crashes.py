@@ -17,7 +17,12 @@ from tests.crashes.trial import Trial
 WHOLE = os.environ.get("TESTS_CRASHES") == "all"
 SEED = int(os.environ.get("TESTS_SEED", "1"))
 KILLS = int(os.environ.get("TESTS_KILLS", "1000" if WHOLE else "1"))
-STORIES = {"plain": Trial.add, "rough": Trial.roughen, "crowd": Trial.crowd}
+STORIES = {
+    "plain": Trial.add,
+    "rough": Trial.roughen,
+    "crowd": Trial.crowd,
+    "warm": Trial.share_set_up,
+}
 QUEUE = re.compile(
     r" in (admission|base_branch|base_rewrites|check_runs|guards|landing|merge_queue)\."
 )
@@ -69,7 +74,8 @@ def choose(root):
     known = set(map(site, plain))
     in_queue = [point for point in crowd if point.turn == 1 and QUEUE.search(point.name)]
     if WHOLE:
-        rest = [point for point in crowd + points_of(root, "rough") if site(point) not in known]
+        others = crowd + points_of(root, "rough") + points_of(root, "warm")
+        rest = [point for point in others if site(point) not in known]
         return list(dict.fromkeys(plain + in_queue + rest))
     # Traces are made on a timer, so only a slow run has their points.
     certain = sorted(point for point in plain if " in spans." not in point.name)

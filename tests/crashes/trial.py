@@ -84,6 +84,19 @@ class Trial(Stage):
         self.cast("reviewer", _ROUGH_REVIEWER.format(repo=shlex.quote(str(self.repo.path))))
         self.cast("merger", "printf 'agent\\nuser\\n' > shared")
 
+    def share_set_up(self):
+        """The second task gets the first one's result. Each needs a whole one, and spoils it."""
+        is_whole = '[ "$(cat build/dep more/dep)" = "$PWD$PWD" ]'
+        setup = 'mkdir -p build more; printf %s "$PWD" | tee build/dep > more/dep'
+        check = self.timon.projects.get("acme").check
+        self.repo.write({".git/info/exclude": "more"})
+        self.configure(
+            setup=setup, setup_inputs=["README.md"], check=f"{is_whole} || exit; {check}"
+        )
+        self.cast("coder", f"{is_whole}\necho spoilt > build/dep\n{_CODER}")
+        self.add()
+        self.add(depends_on=self.heads[:])
+
     def launch(self, **fuse):
         return launcher.launch(self.home, self.folder, **fuse)
 

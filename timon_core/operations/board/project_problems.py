@@ -6,7 +6,6 @@ from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.team.confinement import what_is_lacking
 from timon_core.operations.team.repositories import is_in_place, repository_of
 from timon_core.rules.board import readiness
@@ -33,5 +32,9 @@ def problem_of(tx: Transaction, project: ProjectRow | None) -> Wait | None:
 
 
 def has_slow_fetch(home: Home, project: ProjectRow) -> bool:
-    repository = repository_of(home, project) if project.remote else None
+    if not project.remote:
+        return False
+    from timon_core.host.delivery.remote_base import SharedRepository
+
+    repository = repository_of(home, project)
     return isinstance(repository, SharedRepository) and repository.fetching_for() > SLOW_FETCH

@@ -13,7 +13,6 @@ from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.board.project_problems import has_slow_fetch, problem_of
 from timon_core.operations.missions.runs import job_of
 from timon_core.operations.team.confinement import denials, what_is_lacking
-from timon_core.operations.team.grants import permissions_on_base
 from timon_core.rules.board import budgets, readiness, slots
 from timon_core.rules.board.readiness import StartFacts, Wait
 from timon_core.rules.conversations import conversations
@@ -116,6 +115,8 @@ class LiveWork:
 
     def on_base(self, project: ProjectRow) -> Permissions:
         """What its repository allows and denies. A fault in that file is told at a turn."""
+        from timon_core.operations.team.grants import permissions_on_base
+
         if project.id not in self._on_base:
             self._on_base[project.id] = Permissions()
             with suppress(InvalidInput):

@@ -1,25 +1,31 @@
 """The confinement that is in force for a home, and what it has denied."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.missions.confinement import bubblewrap
-from timon_core.host.missions.confinement.checkout import Checkout
-from timon_core.host.missions.confinement.wall import Confinement
-from timon_core.host.team.chromium import stop_unconfined
 from timon_core.rules.team.confinement.denials import Denial, Denied, Granted, explained
 from timon_core.rules.team.confinement.policy import Lack, check_attended, check_registration
 from timon_core.rules.team.projects import top_of
 from timon_core.store.missions.missions import calling_mission
 from timon_core.store.team.projects import ProjectRow, project_holding
 
+if TYPE_CHECKING:  # Each `task why` loads this file, and needs none of these.
+    from timon_core.host.missions.confinement.checkout import Checkout
+    from timon_core.host.missions.confinement.wall import Confinement
+
 
 def decide(session: Session, setting: str) -> None:
     """For the engine. Its decision binds every process that runs git in an agent's folder."""
+    from timon_core.host.team.chromium import stop_unconfined
+
     if setting == "off":
         session.home.confined.unlink(missing_ok=True)
     else:
@@ -53,6 +59,8 @@ def in_force(
 
 
 def as_configured(session: Session, project: ProjectRow | None) -> Confinement:
+    from timon_core.host.missions.confinement.wall import Confinement
+
     with session.reading() as tx:
         settings, projects = tx.settings, [each for each in ProjectRow.having() if each.cwd]
     backups = session.home.path / Path(settings.backup__folder).expanduser()
@@ -70,6 +78,8 @@ def as_configured(session: Session, project: ProjectRow | None) -> Confinement:
 
 
 def checkout_of(project: ProjectRow) -> Checkout | None:
+    from timon_core.host.missions.confinement.checkout import Checkout
+
     if not (project.cwd and project.git_dir and project.base):
         return None
     top, globs = top_of(project.cwd, project.prefix), tuple(project.copy_globs)

@@ -1,17 +1,21 @@
 """From a project's row to its repository on this machine."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from timon_core.foundation.home import Home
-from timon_core.host.delivery.git.repository import Repository
-from timon_core.host.delivery.remote_base import SharedRepository
-from timon_core.host.missions.confinement.wall import Confinement
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.projects import top_of
 from timon_core.store.team.projects import ProjectRow
+
+if TYPE_CHECKING:  # Each `task why` loads this file, and needs none of these.
+    from timon_core.host.delivery.git.repository import Repository
+    from timon_core.host.missions.confinement.wall import Confinement
 
 
 def is_in_place(project: ProjectRow) -> bool:
@@ -25,6 +29,9 @@ def repository_of(
     home: Home, project: ProjectRow | None, confinement: Confinement | None = None
 ) -> Repository:
     """Give it the confinement in force if it is to work in a checkout of Timon's."""
+    from timon_core.host.delivery.git.repository import Repository
+    from timon_core.host.delivery.remote_base import SharedRepository
+
     if project is None or not (project.cwd and project.git_dir and project.base):
         raise Conflict(
             f"{project.slug if project else 'This task'} was not registered as a git repository.",
