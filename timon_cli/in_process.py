@@ -9,9 +9,8 @@ from collections.abc import Iterator
 
 def run(words: list[str], *, is_whole_process: bool = False) -> int:
     try:
-        return _run(
-            list(words), _collector_paused() if is_whole_process else contextlib.nullcontext()
-        )
+        with _collecting_seldom() if is_whole_process else contextlib.nullcontext():
+            return _run(list(words))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -20,16 +19,14 @@ def run(words: list[str], *, is_whole_process: bool = False) -> int:
         _drop_unwritten_output()
 
 
-def _run(words: list[str], loading: contextlib.AbstractContextManager[None]) -> int:
+def _run(words: list[str]) -> int:
     end = words.index("--") if "--" in words else len(words)
     as_json = "--json" in words[:end]
     words[:end] = [word for word in words[:end] if word != "--json"]
     try:
-        with loading:
-            from timon_cli.find_command import prepare
+        from timon_cli.find_command import prepare
 
-            action = prepare(words, as_json=as_json)
-        return action()
+        return prepare(words, as_json=as_json)()
     except BrokenPipeError:
         raise
     except Exception as error:
@@ -41,14 +38,13 @@ def _run(words: list[str], loading: contextlib.AbstractContextManager[None]) -> 
 
 
 @contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Imports make many objects and little garbage, so looking for it only slows the start."""
-    gc.disable()
+def _collecting_seldom() -> Iterator[None]:
+    """Imports make many objects and little garbage, so looking for it only slows a command."""
+    gc.set_threshold(100_000)
     try:
         yield
     finally:
-        gc.freeze()
-        gc.enable()
+        gc.freeze()  # Or Python searches them all as it exits.
 
 
 def _drop_unwritten_output() -> None:

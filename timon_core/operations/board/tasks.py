@@ -5,19 +5,14 @@ from datetime import datetime
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.foundation.transaction import EventRow, Transaction
-from timon_core.operations.board import task_fields, task_status
-from timon_core.operations.board.attachments import attach
-from timon_core.operations.board.attempts import note_pick, plan_attempts
-from timon_core.operations.board.dependencies import task_titled
+from timon_core.foundation.transaction import EventRow
 from timon_core.operations.board.filters import in_column, matching
-from timon_core.operations.board.idea_progress import follow_work
-from timon_core.operations.missions.logs import LogCursor, Source, read_log
+from timon_core.operations.missions.logs import LogCursor
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attachments import NewFiles, check_together
-from timon_core.rules.board.attempts import AttemptNumber, Runners, check_decided
+from timon_core.rules.board.attempts import AttemptNumber, Runners
 from timon_core.rules.board.queue import Counts
-from timon_core.rules.board.readiness import ENDED, Why
+from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.steering import Steered, Steering, SteeringText
 from timon_core.rules.board.tasks import (
     Deleted,
@@ -32,7 +27,6 @@ from timon_core.rules.board.tasks import (
     Verdict,
 )
 from timon_core.rules.delivery.guards.flags import Meant
-from timon_core.rules.errors import Conflict, NotMerged
 from timon_core.rules.missions.turns import Log
 from timon_core.rules.team.agents import Names, PermissionMode
 from timon_core.rules.team.pools import Pool
@@ -56,7 +50,6 @@ from timon_core.rules.values import (
     Unset,
     given,
 )
-from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.task_records import task_record, task_records
 from timon_core.store.board.tasks import (
     TaskRow,
@@ -64,11 +57,6 @@ from timon_core.store.board.tasks import (
     status_counts,
     task_numbered,
 )
-from timon_core.store.delivery.check_runs import checks_of
-from timon_core.store.delivery.landings import landing_of
-from timon_core.store.delivery.submissions import propose
-from timon_core.store.missions.missions import MissionRow, RunRow
-from timon_core.store.team.backends import all_backends
 from timon_core.store.team.projects import in_project
 
 
@@ -139,6 +127,11 @@ class Tasks(Area):
             start_at: Not before this time. Without an offset, it is in your time zone.
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
+        from timon_core.operations.board import task_fields
+        from timon_core.operations.board.attachments import attach
+        from timon_core.operations.board.attempts import plan_attempts
+        from timon_core.operations.board.dependencies import task_titled
+
         fields = given(
             title=title,
             description=description,
@@ -294,6 +287,8 @@ class Tasks(Area):
             todo_id: The idea that it carries out, which closes when its work lands.
             start_at: Not before this time. Without an offset, it is in your time zone.
         """
+        from timon_core.operations.board import task_fields
+
         fields = given(
             title=title,
             description=description,
@@ -374,29 +369,19 @@ class Tasks(Area):
             meant: Paths that a guard sent back and that are meant to land. A person decides.
             attempt: For a review that compares attempts, the one that it picks.
         """
-        from timon_core.operations.board import steering
-        from timon_core.operations.board.landing import record_landing
-        from timon_core.operations.board.merge_claims import proven_merge
-        from timon_core.operations.board.plan_drafts import turn_down
+        from timon_core.operations.board import task_results
 
-        with self._session.reading() as tx:
-            is_plan = _closable(tx, id, verdict, merged_sha).planning is not None
-        if is_plan:
-            with self._session.writing() as tx:
-                fault = turn_down(tx, _closable(tx, id, verdict, merged_sha), comment)
-            if fault:
-                raise fault
-        arrival = proven_merge(self._session, id, merged_sha) if merged_sha else None
-        with self._session.writing() as tx:
-            row = _closable(tx, id, verdict, merged_sha)
-            steering.check_verdict(tx, verdict)
-            note_pick(row, attempt)
-            if (commit_message or meant) and row.in_worktree and row.type != "review":
-                propose(row, commit_message, meant)
-            task_status.overtake(tx, row)
-            task_status.finish(tx, row, comment=comment, summary=summary, verdict=verdict)
-            if arrival:
-                record_landing(tx, row, arrival, docs=True)
+        task_results.close(
+            self._session,
+            id,
+            comment=comment,
+            summary=summary,
+            verdict=verdict,
+            merged_sha=merged_sha,
+            commit_message=commit_message,
+            meant=meant,
+            attempt=attempt,
+        )
         return self._settled(id)
 
     @staged("kanban:change", project=of_task)
@@ -440,19 +425,9 @@ class Tasks(Area):
             sha: The commit that merged it. Unless it holds the work, the task is "not verified".
             comment: A note to add to the task.
         """
-        from timon_core.operations.board.landing import record_landing
-        from timon_core.operations.board.merge_claims import vouched_merge
+        from timon_core.operations.board import task_results
 
-        arrival = vouched_merge(self._session, id, sha)
-        with self._session.writing() as tx:
-            row = task_numbered(id)
-            if (landing := landing_of(row.head())) and landing.stands:
-                rules.check_not_landed(id, row.head().merged_sha)
-            rules.check_markable(id, row.type, row.status)
-            note = None if arrival.verified else f"Marked as merged in {sha}, not verified."
-            notes = "\n\n".join(filter(None, (row.comment, comment, note)))
-            task_status.change(tx, row, comment=notes or None)
-            record_landing(tx, row, arrival)
+        task_results.mark_merged(self._session, id, sha, comment)
         return self._settled(id)
 
     @write("kanban:change", project=of_task, people_only=True)
@@ -462,16 +437,9 @@ class Tasks(Area):
         Args:
             id: The task's id.
         """
-        row = task_numbered(id)
-        gone = row.reverted_by or ((landing := landing_of(row)) and landing.dropped)
-        if not (row.no_changes or gone or row.status not in (*rules.OPEN, "DONE")):
-            raise Conflict(
-                f"Task #{id} changed something, and was not cancelled, reverted or dropped.",
-                f"See `timon task why {id}`.",
-            )
-        task_status.change(self._tx, row, released=True)
-        task_status.announce(self._tx, row, "task.released", "no longer holds its dependents")
-        follow_work(self._tx, row.todo_id)
+        from timon_core.operations.board import task_results
+
+        task_results.release(self._tx, row := task_numbered(id))
         return task_record(row)
 
     @staged("kanban:change", project=of_task, people_only=True)
@@ -529,28 +497,9 @@ class Tasks(Area):
             limit: About the most entries to return.
             cursor: The `next_cursor` or `follow_cursor` of the page before.
         """
-        from timon_core.operations.board.readiness import LiveWork
-        from timon_core.operations.board.why import explain
+        from timon_core.operations.board.task_log import log_of
 
-        with self._session.reading() as tx:
-            row = task_numbered(id)
-            why = explain(LiveWork(tx), row, engine_running=True)
-            ids = [id, *(step.id for step in row.steps() if row.heads_chain)]
-            ids += [each.id for each in TaskRow.having("id", attempt_of=id)]
-            known = all_backends(tx.now)
-            backends = {
-                mission.id: known.get(mission.backend)
-                for mission in MissionRow.where(MissionRow.task_id.in_(ids))
-            }
-            runs = RunRow.where(RunRow.task_id.in_(ids))
-            if row.heads_chain or row.type == "merge":
-                runs = sorted({*runs, *_runs_in_batches(row.head_id)}, key=lambda run: run.id)
-        wanted = [run for run in runs if not checks or run.kind in ("setup", "check")]
-        sources = [Source(run, backends.get(run.mission_id or 0)) for run in wanted]
-        step_is_over = row.chain_id is not None and row.status == "DONE" and not row.follow_up
-        at_rest = step_is_over or why.needs_person or why.kind in ENDED
-        live = not at_rest or any(run.ended_at is None for run in runs)
-        return read_log(self._session, sources, cursor=cursor, limit=limit, live=live)
+        return log_of(self._session, id, checks=checks, limit=limit, cursor=cursor)
 
     def _settled(self, id: int) -> Task:
         """Stop what the change has voided, even with no engine running, and give the task."""
@@ -560,31 +509,3 @@ class Tasks(Area):
             task = task_record(task_numbered(id))
         chain_stop.stop_void_runs(self._session)
         return task
-
-
-def _runs_in_batches(head_id: int) -> list[RunRow]:
-    """The processes of a batch's check belong to one of its merges."""
-    return [
-        run
-        for check in checks_of(head_id)
-        for run in RunRow.having(task_id=check.host_id, kind=("setup", "check"))
-        if check.commit in run.key
-    ]
-
-
-def _closable(tx: Transaction, id: int, verdict: Verdict | None, merged_sha: str | None) -> TaskRow:
-    row = task_numbered(id)
-    rules.check_owned(tx.caller, id, row.launched_by, "close")
-    rules.check_open(id, row.status)
-    rules.check_verdict(tx.caller, id, row.type, verdict)
-    rules.check_not_held(tx.caller, id, row.taken_by)
-    if row.undecided:
-        check_decided(id, attempts_of(id))
-    if row.type == "code" and row.chain_id is None:
-        rules.check_sha_given(id, row.pipeline, merged_sha)
-    if row.type == "merge" and tx.caller.task_id != id and merged_sha is None:
-        raise NotMerged(
-            f"The merge #{id} is done only once its work is in the base.",
-            f"If you have merged it yourself, run `timon task mark-merged {id} --sha SHA`.",
-        )
-    return row

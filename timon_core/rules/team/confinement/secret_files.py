@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import translate
+from functools import cache
 
 _SECRETS = """
     .env .env.* .env-* .env_* *.env .envrc .dev.vars .netrc .npmrc .pypirc .pgpass .htpasswd
@@ -11,7 +12,6 @@ _SECRETS = """
     *serviceaccount*.json token token.* tokens.json *.token auth.json local_settings.py
     *.local.json *.local.y*ml *.local.toml local.settings.json local.properties database.yml
 """.split()  # noqa: SIM905
-_SECRET = re.compile("|".join(map(translate, _SECRETS)))
 _BUILT = re.compile(r".*\.(py[co]|so|o|class|map|egg-info)")
 # What lies in these was installed or built, and holds names such as `secrets.py` and `cacert.pem`.
 _NOT_SEARCHED = re.compile(
@@ -28,8 +28,14 @@ RUN_AS_THE_USER = """
 SETTINGS_FOLDERS = (".claude", ".codex")
 
 
+@cache
+def _secret() -> re.Pattern[str]:
+    """Built on first use, since every command imports this file."""
+    return re.compile("|".join(map(translate, _SECRETS)))
+
+
 def is_secret(name: str) -> bool:
-    return bool(_SECRET.match(name.lower())) and not _BUILT.fullmatch(name)
+    return bool(_secret().match(name.lower())) and not _BUILT.fullmatch(name)
 
 
 def is_searched(folder_name: str) -> bool:
