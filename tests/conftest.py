@@ -15,6 +15,7 @@ from tests.kit.isolation import OUTER_ENVIRONMENT, own_network, scrub_environmen
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import Timon
+from timon_core.host.delivery.warm.reads import records_reads
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -51,6 +52,12 @@ def confined(request, monkeypatch):
     if wanted := getattr(request, "param", True):
         monkeypatch.delenv("TIMON_CONFINEMENT")
     return wanted
+
+
+@pytest.fixture
+def reads_recorded(tmp_path):
+    if not records_reads(tmp_path):
+        pytest.skip("This file system keeps no times of access.")
 
 
 @pytest.fixture

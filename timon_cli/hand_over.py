@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import TextIO
 
 SOCKET = "commands.sock"  # In the home.
-_PATIENCE = 3  # Seconds for the server to start, or to find that its engine is suspended.
+_PATIENCE = 3  # Seconds for the server to start.
 
 
 def installation() -> tuple[str, ...]:
@@ -59,12 +59,18 @@ def _offer(connection: _socket.socket, words: list[str]) -> int | None:
         connection.connect(f"/proc/self/fd/{home}/{SOCKET}")
     finally:
         os.close(home)
-    if peer_of(connection)[1] != os.geteuid():
+    engine, user = peer_of(connection)
+    if user != os.geteuid() or _is_suspended(engine):
         return None
     os.umask(mask := os.umask(0o077))
     streams = [(each.encoding, each.errors) for each in _streams()]
     connection.sendall(marshal.dumps((installation(), words, dict(os.environ), mask, streams)))
     return int(connection.recv(16) or 0)
+
+
+def _is_suspended(pid: int) -> bool:
+    with open(f"/proc/{pid}/stat", "rb") as about:  # noqa: PTH123
+        return about.read().rpartition(b") ")[2].startswith(b"T")
 
 
 def _start(connection: _socket.socket, passed: tuple[int, ...]) -> None:

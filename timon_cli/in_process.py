@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 
 def run(words: list[str], *, is_whole_process: bool = False) -> int:
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # It may be closed.  # noqa: PTH123, SIM115
     try:
         with _collecting_seldom() if is_whole_process else contextlib.nullcontext():
             return _run(list(words))

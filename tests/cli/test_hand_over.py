@@ -183,3 +183,16 @@ def test_a_signal_to_the_caller_ends_the_command(cli, engine, tmp_path, number, 
         assert caller.communicate()[0] == b""  # It ends only once the runner has let go too.
 
     assert (caller.returncode, len(cli.json("task", "list")["items"])) == (code, 1)
+
+
+def test_a_suspended_engine_is_not_waited_for(engine):
+    engine.send_signal(signal.SIGSTOP)
+    os.waitpid(engine.pid, os.WUNTRACED)
+    try:
+        assert run("task", "list")[0] == "here"
+    finally:
+        engine.send_signal(signal.SIGCONT)
+
+
+def test_a_closed_output_is_no_error(engine):
+    assert run("task", "get", 1, before=["sh", "-c", '"$@" >&-', "sh"])[1] == (0, b"", [])

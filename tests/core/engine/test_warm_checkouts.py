@@ -29,6 +29,7 @@ each_way = pytest.mark.parametrize(
 @pytest.fixture
 def stage(stage, repo):
     repo.commit({".gitignore": ".env\nnode_modules\n.venv\n*.out\n", "deps.txt": "one\n"})
+    repo.commit({"config/first": ""})
     stage.configure(setup=INSTALL, setup_inputs=["config/*"])
     stage.cast("coder", f'{LOOK} > "$STAGE/seen-$TIMON_TASK_ID"\n{DAMAGE}\n{WORK}')
     return stage
@@ -102,6 +103,16 @@ def test_changed_inputs_mean_a_fresh_set_up(stage, change):
     assert set_ups(stage) == (2, 2)
 
 
+def test_switching_it_off_frees_the_disk(stage):
+    land(stage)
+    assert [*stage.home.glob("warm/acme/*")]
+
+    stage.timon.config.set("warm_limit_mb", 0)
+    land(stage)
+
+    assert not [*stage.home.glob("warm/acme/*")]
+
+
 def test_tasks_that_start_together_share_one_set_up(stage):
     stage.configure(setup=f"until [ -e {stage.folder}/go ]; do sleep 0.02; done; {INSTALL}")
     ids = [stage.add() for _ in range(3)]
@@ -150,11 +161,16 @@ def test_a_set_up_on_work_that_has_not_landed_serves_no_other_task(stage):
     ("setup", "inputs", "reason"),
     [
         (INSTALL, None, "Timon cannot tell which files it reads"),
-        (f"{INSTALL}; touch made", ["x"], "it changes made, which git does not ignore"),
-        (f"{INSTALL}; echo B=1 >> .env", ["x"], "it changes a copied file"),
-        (f"{INSTALL}; : poetry install", ["x"], "an environment outside the checkout"),
-        (f"{INSTALL}; printf '\\0%s' $PWD > a.out", ["x"], "a.out holds its own path"),
-        (f"{INSTALL}; head -c 600000 /dev/urandom > a.out", ["x"], "1 MB exceed warm_limit_mb"),
+        (INSTALL, ["config", "configs/*"], "its input 'configs/*' matches no tracked file"),
+        (f"{INSTALL}; touch made", ["config"], "it changes made, which git does not ignore"),
+        (f"{INSTALL}; echo B=1 >> .env", ["config"], "it changes a copied file"),
+        (f"{INSTALL}; : poetry install", ["config"], "an environment outside the checkout"),
+        (f"{INSTALL}; printf '\\0%s' $PWD > a.out", ["config"], "a.out holds its own path"),
+        (
+            f"{INSTALL}; head -c 600000 /dev/urandom > a.out",
+            ["config"],
+            "1 MB exceed warm_limit_mb",
+        ),
     ],
 )
 def test_a_result_that_cannot_be_reused_is_made_anew_and_doctor_says_why(
@@ -229,7 +245,7 @@ def package(tmp_path):
 
 @pytest.mark.needs("npm")
 @pytest.mark.parametrize("builds", [False, True])
-def test_npm_ci_is_reused_by_default_unless_it_builds_from_the_sources(stage, package, builds):
+def test_npm_ci_is_reused_by_default_unless_it_builds(stage, package, builds, reads_recorded):
     manifest = {"name": "acme", "dependencies": {"dep": f"{package}/dep.tgz"}}
     dep = {"version": "1.0.0", "resolved": f"{package}/dep.tgz"}
     lock = {"lockfileVersion": 3, "packages": {"": manifest, "node_modules/dep": dep}}
@@ -244,3 +260,26 @@ def test_npm_ci_is_reused_by_default_unless_it_builds_from_the_sources(stage, pa
     assert set_ups(stage) == ((2, 2) if builds else (1, 1))
     assert seen(stage, second).replace("work\n", "") == seen(stage, first)
     assert ("work" in seen(stage, second)) == builds
+
+
+@pytest.mark.needs("npm")
+def test_an_install_that_copies_sources_is_seen_to_read_them(stage, reads_recorded):
+    stage.repo.commit(
+        {
+            ".npmrc": "install-links=true\noffline=true\naudit=false\npackage-lock=false\n",
+            "package.json": '{"dependencies": {"x": "./libs/x"}}',
+            "libs/x/package.json": '{"name": "x", "version": "1.0.0"}',
+            "libs/x/index.js": "",  # npm does not read what is empty.
+            "libs/x/other.js": "1",
+        }
+    )
+    stage.configure(setup="npm install", setup_inputs=None, check="node -e 'require(\"x\")'")
+    stage.cast("coder", WORK)
+    land(stage)
+    stage.cast("coder", "echo 'throw 1' > libs/x/index.js")
+
+    breaking = stage.add()
+    stage.run()
+
+    assert not stage.task(breaking).merged_sha
+    assert warm_findings(stage)[1].endswith("it reads libs/x/other.js.")

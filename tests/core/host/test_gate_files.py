@@ -71,11 +71,24 @@ def test_folder_of_the_set_ups_that_a_check_changed_goes_whole(gate, damage):
         ({".gitignore": "build/\n"}, set()),
     ],
 )
-def test_what_the_set_up_made_from_another_tree_goes(gate, repo, change, left):
+def test_what_the_set_up_made_from_another_tree_goes(gate, repo, reads_recorded, change, left):
     gate.check()
     repo.commit(change)
 
     assert gate.prepare() == left
+
+
+def test_packages_go_with_a_source_that_only_their_first_set_up_read(gate, repo, reads_recorded):
+    setup = "test -d node_modules || cp -r src node_modules"
+    gate.check(setup=setup)
+    repo.commit({"notes.txt": ""})
+    gate.check("touch node_modules/added", setup)
+    assert gate.prepare(setup) == {"node_modules/a.c"}
+    gate.files.note_set_up()
+
+    repo.commit({"src/a.c": "edited"})
+
+    assert gate.prepare(setup) == set()
 
 
 @pytest.mark.parametrize("setup", ["true", None])

@@ -15,10 +15,16 @@ from timon_core.rules.delivery.kept_files import is_kept, product_at, still_good
         ({"requirements/dev.txt": "M"}, set()),
         ({"scripts/bootstrap.sh": "M"}, set()),
         ({"Makefile": "M"}, set()),
+        ({"wheels/a.whl": "M"}, set()),
+        ({"wheels/newer/a.whl": "A"}, set()),
+        ({"README.md": "M", "new.txt": "A"}, {"packages"}),
+        ({"README.md": "D"}, set()),
     ],
 )
 def test_what_a_set_up_made_outlasts_only_changes_that_it_was_not_made_from(changes, good):
-    assert still_good(changes, "./scripts/bootstrap.sh && make deps") == good
+    read = ["Makefile", "README.md", "wheels/a.whl"]
+
+    assert still_good(changes, "./scripts/bootstrap.sh && make deps", read) == good
 
 
 def test_installed_packages_are_known_by_their_folder():

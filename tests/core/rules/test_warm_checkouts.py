@@ -57,10 +57,10 @@ def test_inputs_are_manifests_lock_files_and_what_the_command_names():
     assert found == inputs
 
 
-def test_only_the_outermost_packages_matter_to_an_editable_install():
+def test_only_the_outermost_packages_and_the_readme_matter_to_an_editable_install():
     paths = ["api/pyproject.toml", "api/src/a/b/c.py", "api/README.md"]
 
-    assert set_up_inputs.importable_names(paths) == {"api", "api/src", "api/src/a"}
+    assert set_up_inputs.names_in_an_install(paths) == {"api", "api/src", "api/src/a", paths[2]}
 
 
 @pytest.mark.parametrize(
@@ -94,10 +94,11 @@ def test_which_python_packages_build(files, said):
     assert found.endswith(said) if said else found is None
 
 
-def test_requirements_may_include_others():
-    text = "# -r no\n-r ../base.txt\n--constraint=pins\nrich"
+def test_a_set_up_may_read_its_inputs_and_descriptions():
+    harmless = ["uv.lock", "a/README.rst", "LICENSE-MIT", "a/.gitignore"]
+    sources = ["bin/tool", "license.py", "notice/a.md"]
 
-    assert warm_checkouts.included_by("a/dev.txt", text) == ["base.txt", "a/pins"]
+    assert set_up_inputs.sources_among([*harmless, *sources], "uv sync") == sources
 
 
 @pytest.mark.parametrize(

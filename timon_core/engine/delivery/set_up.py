@@ -58,7 +58,9 @@ def _run(
     def command(_: Job) -> Command:
         work.begin_set_up()
         env = step.environment(project, work.folder)
-        return work.confine(script_command(script, work.cwd, env, timeout_ms), is_set_up=True)
+        ready = work.confine(script_command(script, work.cwd, env, timeout_ms), is_set_up=True)
+        warm.watch()
+        return ready
 
     job, ended = step.script("setup", label, command)
     work.set_up.note_links(work.git)

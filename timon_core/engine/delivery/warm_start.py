@@ -7,6 +7,7 @@ from timon_core.engine.step import Step
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.warm import results, waiting
+from timon_core.host.delivery.warm.reads import files_read, forget_reads
 from timon_core.host.delivery.warm.recipe import Recipe, changes, products_in
 from timon_core.host.delivery.warm.results import Result
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
@@ -15,6 +16,7 @@ from timon_core.host.missions.shell import child_environment
 from timon_core.operations.board import task_status
 from timon_core.operations.missions.runs import job_of
 from timon_core.rules.delivery.set_up_inputs import only_installs
+from timon_core.rules.delivery.warm_checkouts import Obstacle
 from timon_core.store.team.projects import ProjectRow
 
 
@@ -84,24 +86,30 @@ class WarmStart:
             task_status.announce(tx, task, "setup.reused", news)
         return True
 
+    def watch(self) -> None:
+        """Call it just before the set-up starts."""
+        if self._work.notes.read("claimed") is not None:
+            forget_reads(self._work.git)
+
     def settle(self, *, is_sound: bool) -> None:
         """Call it when the set-up has ended, and before anything else happens in the worktree."""
-        work, recipe = self._work, self._recipe
-        if (key := work.notes.read("claimed")) is None:
-            return
-        result = Result(self._step.home, self._slug, key)
-        with result.sole_use():
-            if is_sound and recipe and not result.is_known:
-                products = products_in(work.git, self._given)
-                if obstacle := recipe.obstacle(work.git, products, self._given):
-                    result.refuse(obstacle)
-                elif self._key(recipe) != key:
-                    result.refuse("it changes a copied file")
-                else:
-                    result.keep(work.folder, products, _limit(self._step.session))
-            result.claim.unlink(missing_ok=True)
-        work.notes.forget("claimed")
+        if (key := self._work.notes.read("claimed")) is not None:
+            result = Result(self._step.home, self._slug, key)
+            with result.sole_use():
+                if is_sound and self._recipe and not result.is_known:
+                    self._keep(result, self._recipe, key)
+                result.claim.unlink(missing_ok=True)
+            self._work.notes.forget("claimed")
         results.make_room(self._step.home, _limit(self._step.session))
+
+    def _keep(self, result: Result, recipe: Recipe, key: str) -> None:
+        git = self._work.git
+        if obstacle := recipe.obstacle(git, self._given, files_read(git)):
+            result.refuse(obstacle)
+        elif self._key(recipe) != key:
+            result.refuse(Obstacle("it changes a copied file", "set-up"))
+        else:
+            result.keep(git.folder, products_in(git, self._given), _limit(self._step.session))
 
     def _key(self, recipe: Recipe) -> str:
         work = self._work

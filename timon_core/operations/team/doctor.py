@@ -17,6 +17,7 @@ from timon_core.host.team.devtools import node_version
 from timon_core.operations.team.confinement import is_wanted
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.delivery.set_up_inputs import only_installs
+from timon_core.rules.delivery.warm_checkouts import Obstacle
 from timon_core.rules.errors import StorageFailed, Unavailable
 from timon_core.rules.team import doctor, pools
 from timon_core.rules.team.browsers import check_node
@@ -121,7 +122,8 @@ def _warm_checkouts(session: Session, _thorough: bool) -> Iterator[Finding]:
     latest = {kept.project: each for kept, each in sorted(states, key=lambda pair: pair[0].used)}
     for project in (each for each in projects if limit_mb and each.setup):
         if not (project.setup_inputs or only_installs(str(project.setup))):
-            yield doctor.of_cold_set_up(project.slug, "Timon cannot tell which files it reads")
+            unknown = Obstacle("Timon cannot tell which files it reads", "inputs")
+            yield doctor.of_cold_set_up(project.slug, unknown)
         elif project.slug in latest and (obstacle := latest[project.slug].obstacle):
             yield doctor.of_cold_set_up(project.slug, obstacle)
 

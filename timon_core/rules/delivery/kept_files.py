@@ -1,12 +1,13 @@
 """Which ignored files stay in the gate's checkout from one check to the next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import PurePosixPath
+from posixpath import dirname
 from typing import Literal
 
-from timon_core.rules.delivery.set_up_inputs import inputs_among
+from timon_core.rules.delivery.set_up_inputs import inputs_among, sources_among
 
 # What a set-up made: other people's packages, or anything else, which may come from the sources.
 Product = Literal["packages", "built"]
@@ -21,13 +22,19 @@ def product_at(path: str) -> Product:
     return "packages" if any(map(PurePosixPath(path).match, _PACKAGE_FOLDERS)) else "built"
 
 
-def still_good(changes: Mapping[str, str], setup: str) -> set[Product]:
+def still_good(changes: Mapping[str, str], setup: str, read: Collection[str]) -> set[Product]:
     """What a set-up made for one tree and may find again in the next.
 
     `changes` has git's letter for each path that differs. A set-up seldom takes back what it made
-    from a file that is gone, and may skip what is there already.
+    from a file that is gone, and may skip what is there already. So nothing stays after a change
+    in a folder whose sources it has `read`.
     """
-    if inputs_among(changes, setup):
+    folders = {dirname(path) for path in sources_among(read, setup)}
+    around = tuple(f"{folder}/" for folder in folders)
+    if inputs_among(changes, setup) or any(
+        dirname(path) in folders or path.startswith(around) or (letter == "D" and path in read)
+        for path, letter in changes.items()
+    ):
         return set()
     return {"packages", "built"} if set(changes.values()) <= {"A"} else {"packages"}
 

@@ -16,6 +16,11 @@ _MANIFESTS = """
     Gemfile *.gemspec Podfile go.mod go.sum Cargo.toml mix.exs
 """.split()  # noqa: SIM905
 _IS_MANIFEST = re.compile("|".join(map(translate, _MANIFESTS)))
+# Read for a package's description, or by git. What they say changes nothing that is installed.
+_DESCRIBES = re.compile(
+    r"(?i)(.*/)?((readme|licen[cs]e|copying|notice|authors)([-_][\w-]+)?(\.(md|rst|txt))?"
+    r"|\.git(ignore|attributes|modules))"
+)
 _IN_THEIR_FOLDER = re.compile(r"(.*/)?(requirements/[^/]+|\.yarn/.+)")
 
 _FOR_PYTHON = r"""
@@ -45,11 +50,17 @@ def inputs_among(paths: Collection[str], setup: str) -> list[str]:
     ]
 
 
-def importable_names(paths: Collection[str]) -> set[str]:
-    """An editable install may list its project's outermost packages, so a new one changes it."""
+def sources_among(read: Collection[str], setup: str) -> list[str]:
+    """Of the files that a set-up has read, those that are neither inputs nor descriptions."""
+    inputs = {*inputs_among(read, setup)}
+    return [path for path in read if path not in inputs and not _DESCRIBES.fullmatch(path)]
+
+
+def names_in_an_install(paths: Collection[str]) -> set[str]:
+    """An editable install may list its outermost packages, and fails without its readme."""
     tops = [posixpath.dirname(p) for p in paths if posixpath.basename(p) == "pyproject.toml"]
     starts = [posixpath.join(top, inner) for top in {"", *tops} for inner in ("", "src/")]
-    return {
+    return {*filter(_DESCRIBES.fullmatch, paths)} | {
         start + path.removeprefix(start).partition("/")[0]
         for path in paths
         if path.endswith(".py")

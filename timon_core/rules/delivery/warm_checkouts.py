@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from timon_core.rules.delivery.kept_files import product_at
 
@@ -28,6 +28,13 @@ _BUILD_STEPS = re.compile(
     re.VERBOSE,
 )
 _BY_PRODUCTS = ("*.egg-info", "__pycache__", ".husky/_", ".pnp.*", ".pdm-python")
+
+
+class Obstacle(NamedTuple):
+    """Why a result is not reused, and what would have to change."""
+
+    reason: str
+    cure: Literal["inputs", "environment", "limit", "set-up"]
 
 
 class Moment(NamedTuple):
@@ -82,12 +89,6 @@ def _keys(table: Mapping[str, Any], above: str = "") -> Iterator[str]:
         yield above + name
         if isinstance(value, dict):
             yield from _keys(value, f"{above}{name}.")
-
-
-def included_by(path: str, requirements: str) -> list[str]:
-    """The other files that pip reads for this one."""
-    named = re.findall(r"(?m)^\s*(?:-[rc]|--requirement|--constraint)[ =]*(\S+)", requirements)
-    return [posixpath.normpath(posixpath.join(posixpath.dirname(path), each)) for each in named]
 
 
 class Kept(NamedTuple):

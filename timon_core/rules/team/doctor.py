@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from timon_core.rules.delivery.warm_checkouts import Obstacle
 from timon_core.rules.errors import Unavailable, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team import closed_backends
@@ -199,11 +200,14 @@ def of_warm_checkouts(sizes: Sequence[int], limit_mb: int) -> Finding:
     return Finding(name="warm", status="ok", detail=detail)
 
 
-def of_cold_set_up(slug: str, reason: str) -> Finding:
-    return Finding(
-        name="warm",
-        status="note",
-        detail=f"The set-up of {slug} runs for each task: {reason}.",
-        hint="If it only makes ignored files in the checkout, name the files that it reads with "
-        f"`timon project update {slug} --setup-inputs GLOB`.",
-    )
+def of_cold_set_up(slug: str, obstacle: Obstacle) -> Finding:
+    cures = {
+        "inputs": "If it only makes ignored files in the checkout, name the files that it reads "
+        f"with `timon project update {slug} --setup-inputs GLOB`.",
+        "environment": "Have it make a .venv in the checkout. For Poetry, start the set-up with "
+        "POETRY_VIRTUALENVS_IN_PROJECT=true.",
+        "limit": "Raise it with `timon config set warm_limit_mb MB`.",
+        "set-up": "That costs only time. See `timon docs search warm checkouts`.",
+    }
+    detail = f"The set-up of {slug} runs for each task: {obstacle.reason}."
+    return Finding(name="warm", status="note", detail=detail, hint=cures[obstacle.cure])

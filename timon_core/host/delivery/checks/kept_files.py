@@ -14,7 +14,8 @@ from timon_core.host.delivery.checks.environment import start_up_folders
 from timon_core.host.delivery.checks.redirect.trees import is_environment, is_within
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.git.untracked import delete, entries, untracked
-from timon_core.host.delivery.warm.recipe import Recipe, now, products_in
+from timon_core.host.delivery.warm.reads import files_read, forget_reads
+from timon_core.host.delivery.warm.recipe import Recipe, now
 from timon_core.rules.delivery import kept_files
 from timon_core.rules.delivery.warm_checkouts import Moment, is_fresh
 
@@ -51,20 +52,24 @@ class GateFiles:
         (self._records / "run").unlink(missing_ok=True)
         check_out_privately(self._repository, self._folder, commit)
         made, key = self._read("made"), self._key(copy)
+        made = made if "read" in made else {}
         if "key" not in made:
-            self._wipe(self._still_good(made, commit))
-            is_warm = False
+            staying = self._still_good(made, commit)
         elif made["key"] == key and is_fresh(Moment(*made["at"]), now()):
-            is_warm = self._wipe(made["roots"])
+            staying = made["roots"]
         else:
-            self._wipe({})
-            is_warm = False
+            staying = {}
+        is_warm = self._wipe(staying) and "key" in made and bool(staying)
         if not is_warm:
             (self._records / "made").unlink(missing_ok=True)
         for folder in start_up_folders(self._folder):
             delete(str(folder))
         copied = self._repository.copy_files(self._folder, copy)
         record = {"name": run, "commit": commit, "copied": copied, "key": key, "warm": is_warm}
+        if staying:  # A set-up that finds its work done does not read what it read to do it.
+            record["read"] = made["read"]
+        elif self._setup and (made.get("setup"), made.get("roots")) != (self._setup, {}):
+            forget_reads(self._repository.git_in(self._folder))
         self._write("run", record)
 
     def _key(self, copy: Sequence[str]) -> str | None:
@@ -86,6 +91,9 @@ class GateFiles:
     def note_set_up(self) -> None:
         """Record what is there now, between the set-up and the check."""
         run = self._read("run")
+        if "read" not in run:
+            run["read"] = files_read(self._repository.git_in(self._folder))
+            self._write("run", run)
         copied = {str(self._folder / path) for path in run["copied"]}  # They are copied anew.
         made, roots, kept = {}, self._roots(), list[str]()
         for root in roots:
@@ -96,7 +104,7 @@ class GateFiles:
                     for path, stamp in files.items()
                     if path not in copied and not is_within(path, cache)
                 }
-        record = {"setup": self._setup, "commit": run["commit"], "roots": made}
+        record = {"setup": self._setup, "commit": run["commit"], "roots": made, "read": run["read"]}
         if len(made) == len(roots) and self._may_serve_again(run, kept):
             record |= {"key": run["key"], "at": now()}
         self._write("made", record)
@@ -111,7 +119,7 @@ class GateFiles:
             return False
         git, copies = self._repository.git_in(self._folder), run["copied"]
         is_same = run["key"] == self._recipe.key(git, {at: self._folder / at for at in copies})
-        return is_same and not self._recipe.obstacle(git, products_in(git, given), given)
+        return is_same and not self._recipe.obstacle(git, given, run["read"])
 
     def _has_redirected_link(self, root: str, files: _Files) -> bool:
         """`ln -s`, run again, would follow the old link and write in the folder at its end."""
@@ -130,7 +138,8 @@ class GateFiles:
         if reply.code != 0:  # Git has collected the earlier candidate.
             return {}
         words = reply.out.split("\0")[:-1]
-        good = kept_files.still_good(dict(zip(words[1::2], words[::2], strict=True)), self._setup)
+        changes = dict(zip(words[1::2], words[::2], strict=True))
+        good = kept_files.still_good(changes, self._setup, {*made["read"]})
         return {root: files for root, files in made["roots"].items() if _product_at(root) in good}
 
     def _wipe(self, made: dict[str, _Files]) -> bool:

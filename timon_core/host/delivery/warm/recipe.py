@@ -16,9 +16,11 @@ from timon_core.host.delivery.checks.redirect.trees import is_environment
 from timon_core.host.delivery.git import staging
 from timon_core.host.delivery.git.commands import Git, printable
 from timon_core.host.delivery.git.untracked import entries, untracked
+from timon_core.host.delivery.warm.reads import records_reads
 from timon_core.rules.delivery import set_up_inputs, warm_checkouts
 from timon_core.rules.delivery.kept_files import is_kept
-from timon_core.rules.delivery.warm_checkouts import Moment
+from timon_core.rules.delivery.warm_checkouts import Moment, Obstacle
+from timon_core.rules.errors import show, some
 
 _TOOLS = ("node", "npm", "pnpm", "yarn", "bun", "python", "python3", "uv", "poetry", "pdm")
 _OF_ONE_LOGIN = ("SSH_AUTH_SOCK", "TERM", "XDG_SESSION")
@@ -41,8 +43,7 @@ class Recipe(NamedTuple):
         tracked = {path: version for version, _, path in listed}
         inputs = {*set_up_inputs.inputs_among(tracked, self.script)}
         inputs |= {path for path, version in tracked.items() if version.startswith("160000")}
-        if globs := [glob.escape(self.prefix) + each for each in self.named]:
-            inputs |= {path for path in tracked if is_kept(path, globs)}
+        inputs |= {path for pattern in self.named for path in self._matching(pattern, tracked)}
         is_python = set_up_inputs.is_for_python(self.script)
         state = [
             [self.script, self.named, self.prefix, self.surroundings],
@@ -50,45 +51,57 @@ class Recipe(NamedTuple):
             [*map(self._tool, _TOOLS)],
             [(path, tracked[path]) for path in sorted(inputs)],
             [(path, _digest(copied[path])) for path in sorted(copied)],
-            sorted(set_up_inputs.importable_names(tracked)) if is_python else [],
+            sorted(set_up_inputs.names_in_an_install(tracked)) if is_python else [],
         ]
         return sha256(json.dumps(state).encode()).hexdigest()[:20]
+
+    def _matching(self, pattern: str, tracked: Collection[str]) -> list[str]:
+        globs = [glob.escape(self.prefix) + pattern]
+        return [path for path in tracked if is_kept(path, globs)]
 
     def _tool(self, name: str) -> tuple[str, int] | None:
         found = shutil.which(name, path=self.env["PATH"])
         return (os.path.realpath(found), Path(found).stat().st_mtime_ns) if found else None
 
-    def obstacle(self, git: Git, products: Sequence[str], given: Collection[str]) -> str | None:
+    def obstacle(self, git: Git, given: Collection[str], read: Sequence[str]) -> Obstacle | None:
         """Why what it has just made cannot serve another tree. `given` are Timon's own files."""
+        products, tracked = products_in(git, given), git.paths("ls-files")
         venvs = [path for path in products if is_environment(str(git.folder / path))]
         if changed := changes(git, given):
-            return f"it changes {printable(changed[0])}, which git does not ignore"
+            said = f"it changes {printable(changed[0])}, which git does not ignore"
+            return Obstacle(said, "set-up")
         if has_installs(git.folder) or (set_up_inputs.is_for_python(self.script) and not venvs):
-            return "it installs into an environment outside the checkout"
+            return Obstacle("it installs into an environment outside the checkout", "environment")
         if not products:
-            return "it leaves nothing in the checkout"
+            return Obstacle("it leaves nothing in the checkout", "set-up")
+        for pattern in self.named:
+            if not self._matching(pattern, tracked):
+                return Obstacle(f"its input {show(pattern)} matches no tracked file", "inputs")
         if self.named:
             return None
-        found = next(filter(None, self._uses_of_sources(git, products, venvs)), None)
-        return found and printable(found)
+        # Both, since a package manager's cache can spare it the reading.
+        uses = *self._builds(git, tracked, products, venvs), self._reading(git, read)
+        return next((Obstacle(printable(use), "inputs") for use in uses if use), None)
 
-    def _uses_of_sources(
-        self, git: Git, products: Sequence[str], venvs: Sequence[str]
+    def _reading(self, git: Git, read: Sequence[str]) -> str | None:
+        if not (sources := set_up_inputs.sources_among(read, self.script)):
+            return None
+        if not records_reads(git.folder):
+            return "the file system does not record which files it reads"
+        return f"it reads {some(sources, 3)}"
+
+    def _builds(
+        self, git: Git, tracked: Sequence[str], products: Sequence[str], venvs: Sequence[str]
     ) -> Iterator[str | None]:
         for path in products:
             if path not in venvs and not warm_checkouts.is_of_a_package_manager(path):
                 yield f"it makes {path}"
-        tracked = git.paths("ls-files")
-        inputs = set_up_inputs.inputs_among(tracked, self.script)
         if any(Path(path).name in ("node_modules", ".pnp.cjs") for path in products):
             for path in tracked:
                 if Path(path).name == "package.json":
                     yield warm_checkouts.node_builds(path, _text(git.folder / path))
                 elif Path(path).name == "binding.gyp":
                     yield f"{path} builds from the sources"
-        for path in (each for each in inputs if venvs and each.endswith((".txt", ".in"))):
-            for other in warm_checkouts.included_by(path, _text(git.folder / path)):
-                yield None if other in inputs else f"{path} includes {other}"
         for venv in venvs:
             yield from _local_installs(git.folder, git.folder / venv)
 

@@ -22,7 +22,7 @@ from timon_core.host.delivery.warm.recipe import now
 from timon_core.host.delivery.worktrees.notes import Notes
 from timon_core.host.folders import remove_folder
 from timon_core.rules.delivery import warm_checkouts
-from timon_core.rules.delivery.warm_checkouts import Kept, Moment
+from timon_core.rules.delivery.warm_checkouts import Kept, Moment, Obstacle
 
 
 class Result:
@@ -49,8 +49,9 @@ class Result:
         return bool(self._record())
 
     @property
-    def obstacle(self) -> str | None:
-        return self._record().get("obstacle")
+    def obstacle(self) -> Obstacle | None:
+        refusal = self._record().get("refusal")
+        return Obstacle(*refusal) if refusal else None
 
     def kept(self) -> Kept | None:
         with contextlib.suppress(FileNotFoundError):
@@ -59,9 +60,9 @@ class Result:
                 return Kept(self.project, 2 * record.get("size", 0), used)
         return None
 
-    def refuse(self, obstacle: str) -> None:
+    def refuse(self, obstacle: Obstacle) -> None:
         self._empty()
-        self._notes.write("record", {"made": now(), "obstacle": obstacle})
+        self._notes.write("record", {"made": now(), "refusal": obstacle})
 
     def keep(self, checkout: Path, products: Sequence[str], limit: int) -> None:
         self._empty()
@@ -71,9 +72,10 @@ class Result:
                 copies.copy(checkout / path, files / path)
             size, naming = copies.survey(files, name)
         except (copies.Immovable, OSError) as error:
-            return self.refuse(str(error))
+            return self.refuse(Obstacle(str(error), "set-up"))
         if 2 * size > limit:
-            return self.refuse(f"two copies of its {size / 1e6:,.0f} MB exceed warm_limit_mb")
+            said = f"two copies of its {size / 1e6:,.0f} MB exceed warm_limit_mb"
+            return self.refuse(Obstacle(said, "limit"))
         made = {"made": now(), "size": size, "products": products, "name": name, "naming": naming}
         self._notes.write("record", made)
         return _ask_for_spares(self._home)
