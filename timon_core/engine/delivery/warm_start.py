@@ -104,12 +104,13 @@ class WarmStart:
 
     def _keep(self, result: Result, recipe: Recipe, key: str) -> None:
         git = self._work.git
-        if obstacle := recipe.obstacle(git, self._given, files_read(git)):
+        read, products = files_read(git), products_in(git, self._given)
+        if obstacle := recipe.obstacle(git, products, self._given, read):
             result.refuse(obstacle)
         elif self._key(recipe) != key:
             result.refuse(Obstacle("it changes a copied file", "set-up"))
         else:
-            result.keep(git.folder, products_in(git, self._given), _limit(self._step.session))
+            result.keep(git.folder, products, _limit(self._step.session))
 
     def _key(self, recipe: Recipe) -> str:
         work = self._work

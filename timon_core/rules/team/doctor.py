@@ -1,15 +1,17 @@
 """What `doctor` makes of a machine: each lack, what it switches off, and the cure."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from timon_core.rules.delivery.warm_checkouts import Obstacle
 from timon_core.rules.errors import Unavailable, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team import closed_backends
 from timon_core.rules.team.agents import INSTALL, SIGN_IN, WITHOUT_KEYRING, Backend
 from timon_core.rules.team.confinement.policy import Lack
 from timon_core.rules.team.probes import TESTED_VERSIONS
+
+if TYPE_CHECKING:  # Creating a task loads this file.
+    from timon_core.rules.delivery.warm_checkouts import Obstacle
 
 Status = Literal["ok", "note", "failed"]
 
@@ -200,7 +202,7 @@ def of_warm_checkouts(sizes: Sequence[int], limit_mb: int) -> Finding:
     return Finding(name="warm", status="ok", detail=detail)
 
 
-def of_cold_set_up(slug: str, obstacle: Obstacle) -> Finding:
+def of_cold_set_up(slug: str, obstacle: "Obstacle") -> Finding:
     cures = {
         "inputs": "If it only makes ignored files in the checkout, name the files that it reads "
         f"with `timon project update {slug} --setup-inputs GLOB`.",

@@ -15,7 +15,7 @@ from timon_core.host.delivery.checks.redirect.trees import is_environment, is_wi
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.git.untracked import delete, entries, untracked
 from timon_core.host.delivery.warm.reads import files_read, forget_reads
-from timon_core.host.delivery.warm.recipe import Recipe, now
+from timon_core.host.delivery.warm.recipe import Recipe, now, products_in
 from timon_core.rules.delivery import kept_files
 from timon_core.rules.delivery.warm_checkouts import Moment, is_fresh
 
@@ -52,7 +52,7 @@ class GateFiles:
         (self._records / "run").unlink(missing_ok=True)
         check_out_privately(self._repository, self._folder, commit)
         made, key = self._read("made"), self._key(copy)
-        made = made if "read" in made else {}
+        made = made if "read" in made else {}  # Nothing is known to be good without that.
         if "key" not in made:
             staying = self._still_good(made, commit)
         elif made["key"] == key and is_fresh(Moment(*made["at"]), now()):
@@ -119,7 +119,9 @@ class GateFiles:
             return False
         git, copies = self._repository.git_in(self._folder), run["copied"]
         is_same = run["key"] == self._recipe.key(git, {at: self._folder / at for at in copies})
-        return is_same and not self._recipe.obstacle(git, given, run["read"])
+        return is_same and not self._recipe.obstacle(
+            git, products_in(git, given), given, run["read"]
+        )
 
     def _has_redirected_link(self, root: str, files: _Files) -> bool:
         """`ln -s`, run again, would follow the old link and write in the folder at its end."""

@@ -63,9 +63,11 @@ class Recipe(NamedTuple):
         found = shutil.which(name, path=self.env["PATH"])
         return (os.path.realpath(found), Path(found).stat().st_mtime_ns) if found else None
 
-    def obstacle(self, git: Git, given: Collection[str], read: Sequence[str]) -> Obstacle | None:
+    def obstacle(
+        self, git: Git, products: Sequence[str], given: Collection[str], read: Sequence[str]
+    ) -> Obstacle | None:
         """Why what it has just made cannot serve another tree. `given` are Timon's own files."""
-        products, tracked = products_in(git, given), git.paths("ls-files")
+        tracked = git.paths("ls-files")
         venvs = [path for path in products if is_environment(str(git.folder / path))]
         if changed := changes(git, given):
             said = f"it changes {printable(changed[0])}, which git does not ignore"
