@@ -202,6 +202,9 @@ def test_node_that_is_redrawn_live_shows_a_conflict_only_over_an_edit(timon, pag
     press(form, "Save")
 
     expect(page.locator(".outdated")).to_contain_text("Theirs")
+    timon.workflow_drafts.node_add("flow", "later", type="approval", settings={"question": "Q"})
+    expect(page.get_by_text("later").first).to_be_visible()  # A redraw, which it must outlast.
+    expect(page.locator(".outdated")).to_contain_text("Theirs")
     expect(question).to_have_value("Mine again")
     assert timon.workflows.get("flow").draft.node("ask").settings == {"question": "Theirs"}
     press(form, "Save")
