@@ -209,7 +209,7 @@ def of_cold_set_up(slug: str, obstacle: "Obstacle") -> Finding:
         "environment": "Have it make a .venv in the checkout. For Poetry, start the set-up with "
         "POETRY_VIRTUALENVS_IN_PROJECT=true.",
         "limit": "Raise it with `timon config set warm_limit_mb MB`.",
-        "set-up": "That costs only time. See `timon docs search warm checkouts`.",
+        "set-up": "That costs only time. See `timon docs read warm-checkouts`.",
     }
     detail = f"The set-up of {slug} runs for each task: {obstacle.reason}."
     return Finding(name="warm", status="note", detail=detail, hint=cures[obstacle.cure])
