@@ -10,11 +10,11 @@ from measuring import in_turns, judge
 from stage import Stage
 
 from timon_core.foundation.home import Home
-from timon_core.host.missions.confinement.checkout import Checkout
-from timon_core.host.missions.confinement.wall import Confinement, Openings
+from timon_core.host.confinement.project_checkout import Checkout
+from timon_core.host.confinement.wall import Confinement, Openings
 from timon_core.host.missions.fork_server import FORK_SERVER
 from timon_core.host.missions.jobs import Command, Job
-from timon_core.rules.team.confinement.policy import Reach
+from timon_core.rules.confinement.policy import Reach
 
 ROUNDS = 100
 

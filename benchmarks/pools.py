@@ -20,7 +20,7 @@ from tests.kit.server import timon_serve
 from tests.kit.stage import Stage
 from tests.kit.temporal import Farm, temporal_server
 from timon_core import Timon
-from timon_core.pools.client import Coordinator
+from timon_core.pools.coordinator_client import Coordinator
 from timon_core.pools.messages import Report
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 

@@ -15,7 +15,7 @@ from tests.kit.isolation import OUTER_ENVIRONMENT, own_network, scrub_environmen
 from tests.kit.repository import Repo
 from tests.kit.stage import Stage
 from timon_core import Timon
-from timon_core.host.delivery.warm.reads import records_reads
+from timon_core.host.delivery.warm_checkouts.observed_reads import records_reads
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

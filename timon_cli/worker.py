@@ -31,7 +31,7 @@ def add_flags(parser: Parser) -> None:
 def execute(options: Options, *, as_json: bool) -> int:
     if find_spec("temporalio") is None:
         raise Unavailable("A worker needs temporalio, which is not installed.", GET_THE_EXTRA)
-    from timon_core.pools.client import Coordinator
+    from timon_core.pools.coordinator_client import Coordinator
     from timon_core.pools.messages import CheckIn
     from timon_core.pools.worker import work
 

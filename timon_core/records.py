@@ -63,6 +63,7 @@ from timon_core.rules.board.usage import (
 from timon_core.rules.cards.cards import Card, CardStatus, Choice
 from timon_core.rules.cards.commands import Ruling, Terminal
 from timon_core.rules.cards.inbox import Inbox, Need
+from timon_core.rules.confinement.denials import Denial
 from timon_core.rules.conversations.conversations import (
     Awaited,
     Remark,
@@ -74,7 +75,7 @@ from timon_core.rules.conversations.history import Hit, Rebuilt, Span, Trace
 from timon_core.rules.conversations.memory import AgentMemory, MemorySize, Recollection, Rule
 from timon_core.rules.conversations.messages import HeldPair, Message
 from timon_core.rules.conversations.notifications import Forwarding
-from timon_core.rules.conversations.returns import Return
+from timon_core.rules.conversations.orchestrator_returns import Return
 from timon_core.rules.delivery.chains import Landing, Worktree
 from timon_core.rules.delivery.check_runs import CheckRecord
 from timon_core.rules.delivery.comments import Comment, CommentReply
@@ -99,7 +100,6 @@ from timon_core.rules.team.browsers import Browser
 from timon_core.rules.team.claude_files.results import Definition, Definitions
 from timon_core.rules.team.commands.missing_grants import Refusal
 from timon_core.rules.team.commands.suggested_grants import Suggestion
-from timon_core.rules.team.confinement.denials import Denial
 from timon_core.rules.team.doctor import Checkup, Finding
 from timon_core.rules.team.guesses.guess import Guess, Guesses
 from timon_core.rules.team.identity import IdentityDoc

@@ -12,7 +12,7 @@ from falcon.routing import CompiledRouter
 
 from timon_core import Forbidden, Timon, Unauthenticated
 from timon_core.foundation.home import Home
-from timon_core.pools.worker_api import WorkerApi
+from timon_core.pools.coordinator import WorkerApi
 from timon_core.rules.access import host_names
 from timon_http import incoming_webhooks, problems, web, worker_api
 from timon_http.mcp import Mcp

@@ -6,8 +6,8 @@ from falcon import App, Request, Response
 
 from timon_core import InvalidInput
 from timon_core.foundation.json_values import read_argument, to_json
+from timon_core.pools.coordinator import Pass, WorkerApi
 from timon_core.pools.messages import LARGEST_BUNDLE, CheckIn, Claim, Commit, Report, Ticket
-from timon_core.pools.worker_api import Pass, WorkerApi
 from timon_core.rules.missions.live_turns import Progress
 from timon_core.rules.values import Id
 from timon_http.arguments import TooLarge, read_json, typed

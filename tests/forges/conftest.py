@@ -5,7 +5,7 @@ import pytest
 
 from tests.forges.kit.team import Team
 from timon_core.host.forges.adapters import connect
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 
 # Each of these modules of the kit has `site(request, path)`, a context manager that gives a `Site`.
 KINDS = [

@@ -5,7 +5,7 @@ import pytest
 from tests.kit.clock import wait_for
 from timon_core.host.forges.adapters import connect
 from timon_core.rules.forges.failures import ForgeFailed, ForgeRefused
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 
 BRANCH = "timon/a1b2/1-work"
 CODE = "one\ntwo\nthree\nfour\n"

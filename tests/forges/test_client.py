@@ -10,7 +10,7 @@ import pytest
 
 from timon_core.host.forges.client import MOST_PAGES, Client
 from timon_core.rules.forges.failures import ForgeFailed, ForgeRefused
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 
 TOKEN = "s3cret-0123456789"
 NOON, NOON_AS_NUMBER = "Wed, 01 Jan 2025 12:00:00 GMT", 1735732800

@@ -7,8 +7,8 @@ from tests.kit.clock import wait_for
 from tests.kit.missions import talking
 from tests.kit.pictures import PNG
 from tests.kit.workflows import graph, node, publish, say
+from timon_core.pools.coordinator import WorkerApi
 from timon_core.pools.messages import CheckIn
-from timon_core.pools.worker_api import WorkerApi
 
 _CODER = """
 echo "Working on $TIMON_TASK_ID"

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.kit.isolation import OUTER_ENVIRONMENT
-from timon_core.host.missions.confinement import bubblewrap
+from timon_core.host.confinement import bubblewrap
 
 
 def pytest_addoption(parser):

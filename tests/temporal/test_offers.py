@@ -1,7 +1,7 @@
 """What a pool offers, by what its workers have said. It takes the extra, and no server."""
 
+from timon_core.pools.coordinator import WorkerApi
 from timon_core.pools.messages import CheckIn
-from timon_core.pools.worker_api import WorkerApi
 
 
 def test_pool_offers_a_cli_only_if_all_its_workers_have_it(timon, stage, home):

@@ -11,7 +11,7 @@ TICKET, ANOTHER = "a" * 32, "b" * 32
 
 def test_only_the_holder_of_a_live_turn_is_heard(stage, farm, tmp_path):
     from timon_core.host.missions.jobs import Exit
-    from timon_core.pools.client import Coordinator
+    from timon_core.pools.coordinator_client import Coordinator
     from timon_core.pools.messages import CheckIn, Chunk, Report
 
     coordinator = Coordinator(farm.url, farm.token)
@@ -75,7 +75,7 @@ def test_worker_that_cannot_start_says_why(farm, tmp_path, monkeypatch):
 
 
 def test_reviewer_delivers_nothing_and_no_bundle_passes_a_gibibyte(stage, farm, tmp_path):
-    from timon_core.pools.client import Coordinator
+    from timon_core.pools.coordinator_client import Coordinator
     from timon_core.pools.messages import CheckIn
 
     coordinator = Coordinator(farm.url, farm.token)

@@ -71,7 +71,7 @@ _VIEWS: dict[str, Callable[[Timon, Any], None]] = {
     "Diff": kanban.diff,
     "worktrees.dispose": tasks.worktree_disposed,
     "previews.status": previews.details,
-    "Preview": previews.standing,
+    "Preview": previews.state,
     "attachments.remove": attachments.removed,
     "File": attachments.content,
     "Imported": transfer.imported,

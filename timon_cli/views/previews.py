@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from timon_core.records import Preview
 
 
-def standing(_: Timon, preview: Preview) -> None:
+def state(_: Timon, preview: Preview) -> None:
     subject = f"The preview of #{preview.task_id}"
     if preview.state == "running":
         say(f"{subject} is running, {'confined' if preview.confined else 'with all your rights'}:")
@@ -25,7 +25,7 @@ def standing(_: Timon, preview: Preview) -> None:
 
 
 def details(timon: Timon, preview: Preview) -> None:
-    standing(timon, preview)
+    state(timon, preview)
     if preview.output.strip():
         layout.quoted(preview.output, "  | ")
     if preview.hint:

@@ -89,10 +89,10 @@ def seen(_: Timon, result: Seen) -> None:
 
 def sent_back(timon: Timon, task: Task) -> None:
     layout.paragraph(f"Sent back to the coder, in #{task.id}: {task.title}", style="bold")
-    tasks.standing(timon.tasks.why(task.id))
+    tasks.show_wait(timon.tasks.why(task.id))
 
 
 def moved_on(timon: Timon, task: Task) -> None:
     tasks.changed(timon, task)
     tasks.attempts(task.attempts)
-    tasks.standing(timon.tasks.why(task.id))
+    tasks.show_wait(timon.tasks.why(task.id))

@@ -10,7 +10,7 @@ from timon_cli import layout
 from timon_cli.terminal import Style, Styled, note, say
 from timon_cli.views import attachments, models
 from timon_core import Forbidden
-from timon_core.rules.team.confinement.denials import Denial
+from timon_core.rules.confinement.denials import Denial
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -113,7 +113,7 @@ def details(timon: Timon, task: Task) -> None:
     flags(task.flags)
     if task.delivery == "unverified" or not task.merged_sha:
         say()
-        standing(timon.tasks.why(task.id))
+        show_wait(timon.tasks.why(task.id))
 
 
 def attempts(found: Sequence[Attempt]) -> None:
@@ -144,7 +144,7 @@ def attempts(found: Sequence[Attempt]) -> None:
 def created(timon: Timon, task: Task) -> None:
     where = f" in {task.project}" if task.project else ""
     layout.paragraph(f"Created #{task.id}{where}: {task.title}", style="bold")
-    standing(timon.tasks.why(task.id))
+    show_wait(timon.tasks.why(task.id))
 
 
 def changed(_: Timon, task: Task) -> None:
@@ -179,7 +179,7 @@ def deleted(_: Timon, result: Deleted) -> None:
 
 def why(_: Timon, answer: Why) -> None:
     _title(answer.task_id, answer.title)
-    standing(answer)
+    show_wait(answer)
     flags(answer.flags)
     if answer.plan:
         models.plan(answer.plan)
@@ -258,7 +258,7 @@ def _title(id: int, title: str) -> None:
     layout.paragraph(title, lead=Styled(f"#{id} ", "bold"), style="bold")
 
 
-def standing(answer: Why) -> None:
+def show_wait(answer: Why) -> None:
     layout.paragraph(answer.reason)
     layout.paragraph(answer.hint)
 

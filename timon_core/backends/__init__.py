@@ -4,7 +4,7 @@ import importlib
 
 from timon_core.backends.command import CommandDriver
 from timon_core.backends.driver import Driver
-from timon_core.backends.plugged import plugged_driver
+from timon_core.backends.plugin_drivers import plugged_driver
 from timon_core.rules.team.agents import Backend
 
 

@@ -13,7 +13,7 @@ from timon_core.backends.allow_list import instructions_of
 from timon_core.backends.driver import Invocation, Live, Turn
 from timon_core.backends.live.rights import Rights
 from timon_core.backends.live_driver import LiveDriver
-from timon_core.rules.team.confinement.policy import Needs
+from timon_core.rules.confinement.policy import Needs
 
 
 class AcpDriver(LiveDriver):

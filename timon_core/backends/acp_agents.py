@@ -7,12 +7,12 @@ from pathlib import Path
 from attrs import Factory, frozen
 
 from timon_core.backends import copilot, opencode
+from timon_core.backends.confinement import copilot as copilot_needs
+from timon_core.backends.confinement import gemini, goose, qwen
+from timon_core.backends.confinement import opencode as opencode_needs
 from timon_core.backends.driver import TOOL_TIMEOUT_MS, Turn, write_file
 from timon_core.backends.live.acp_usage import Covers
-from timon_core.backends.needs import copilot as copilot_needs
-from timon_core.backends.needs import gemini, goose, qwen
-from timon_core.backends.needs import opencode as opencode_needs
-from timon_core.rules.team.confinement.policy import Needs
+from timon_core.rules.confinement.policy import Needs
 
 Start = tuple[list[str], Mapping[str, str]]  # The command, and its environment.
 

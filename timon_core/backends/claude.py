@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from timon_core.backends.allow_list import instructions_of
+from timon_core.backends.confinement import claude as confined
 from timon_core.backends.driver import (
     TOOL_TIMEOUT_MS,
     Invocation,
@@ -15,11 +16,10 @@ from timon_core.backends.driver import (
 )
 from timon_core.backends.hooks import approval_hook
 from timon_core.backends.live_driver import LiveDriver
-from timon_core.backends.needs import claude as confined
+from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands import grants, repository_grants
-from timon_core.rules.team.confinement.policy import Needs
 from timon_core.rules.team.mcp_servers import BUILT_IN
 
 # Its own `plan` blocks Timon's tools, and its `auto` has a model judge each command.

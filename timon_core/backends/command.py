@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from timon_core.backends.driver import Invocation, Output, Turn, write_file
+from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.missions.turns import Ending, Entry
-from timon_core.rules.team.confinement.policy import Needs
 
 _USAGE_LIMIT = 75  # EX_TEMPFAIL
 _LONGEST_ANSWER = 200_000

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from timon_core.backends.allow_list import instructions_of
+from timon_core.backends.confinement import copilot as confined
 from timon_core.backends.driver import (
     TOOL_TIMEOUT_MS,
     Invocation,
@@ -15,9 +16,8 @@ from timon_core.backends.driver import (
 )
 from timon_core.backends.live.rights import Rights
 from timon_core.backends.live_driver import LiveDriver
-from timon_core.backends.needs import copilot as confined
+from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.team.agents import Trust
-from timon_core.rules.team.confinement.policy import Needs
 
 # It exits if it cannot replace its `config.json`, which may hold a token. So that no copy reaches
 # the disk, its folder lies in the confined /tmp, with links to its sessions and settings.

@@ -10,10 +10,10 @@ from typing import Any, Literal, Protocol
 
 from attrs import Factory, frozen
 
+from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.missions.turns import Ending, Entry, Spend
 from timon_core.rules.team.agents import Trust, runs_anything
 from timon_core.rules.team.commands.grants import Rule, commands_of, everyday
-from timon_core.rules.team.confinement.policy import Needs
 
 # Longer than a ten-minute test suite or form, and shorter than the silence that ends a turn.
 TOOL_TIMEOUT_MS = 15 * 60_000

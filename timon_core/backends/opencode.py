@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from timon_core.backends.allow_list import instructions_of
+from timon_core.backends.confinement import opencode as confined
 from timon_core.backends.driver import (
     TOOL_TIMEOUT_MS,
     Invocation,
@@ -15,13 +16,12 @@ from timon_core.backends.driver import (
     write_file,
 )
 from timon_core.backends.live_driver import LiveDriver
-from timon_core.backends.needs import opencode as confined
 from timon_core.backends.streams import (
     event_of,
 )
+from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands import grants
-from timon_core.rules.team.confinement.policy import Needs
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 # It waits for ever for a shell that a signal has killed. This one outlives its command.

@@ -1,13 +1,13 @@
 """Starting the tasks that are ready."""
 
 from timon_core.engine.board.budgets import tell_of_caps
-from timon_core.engine.missions.sessions import carry_on
+from timon_core.engine.missions.resumed_sessions import carry_on
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
-from timon_core.operations.delivery import picking
+from timon_core.operations.delivery import attempt_picking
 from timon_core.operations.missions import transcripts
 from timon_core.operations.team.agent_fields import hire
 from timon_core.rules.access.escalation import lowest
@@ -30,7 +30,7 @@ def dispatch(session: Session) -> None:
     with session.writing(durable=False) as tx:  # Each step commits before it starts anything.
         while task := (live_work := LiveWork(tx)).next_to_start():
             if task.undecided and not live_work.wait_of(task):
-                picking.proceed(tx, task)
+                attempt_picking.proceed(tx, task)
                 tx.home.wake_engine()  # It may have voided the other attempts.
             elif not needs_an_agent(task):
                 task_status.start(tx, task, f"is at the gate: {task.title}")

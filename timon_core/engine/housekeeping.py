@@ -7,7 +7,7 @@ from datetime import timedelta
 from timon_core.foundation.idempotency import ReceiptRow
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow
-from timon_core.host.folders import remove_folder
+from timon_core.host.folder_removal import remove_folder
 from timon_core.operations.access.backups import Backups, back_up
 from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import job_of

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from timon_core.engine import clock_jumps, housekeeping, outbox
 from timon_core.engine.automation import triggers, workflows
 from timon_core.engine.command_socket import taking_commands
-from timon_core.engine.conversations import conversations, returns
-from timon_core.engine.delivery import warm_start
+from timon_core.engine.conversations import conversations, orchestrator_returns
+from timon_core.engine.delivery import warm_checkouts
 from timon_core.engine.delivery.gate.merge_queue import work_gate
 from timon_core.engine.delivery.project_watch import ProjectWatch
 from timon_core.engine.dispatch import dispatch, dispatch_one
@@ -26,7 +26,7 @@ from timon_core.engine.threads import Threads
 from timon_core.foundation.callers import Local
 from timon_core.foundation.locks import locked
 from timon_core.foundation.session import Session
-from timon_core.host.delivery.warm.results import lacks_spares
+from timon_core.host.delivery.warm_checkouts.kept_results import lacks_spares
 from timon_core.host.missions.fork_server import FORK_SERVER
 from timon_core.host.missions.shell import install_launcher
 from timon_core.host.team.chromium import Chromium
@@ -131,7 +131,7 @@ class Loop:
         conversations.attend(self._session, live_work, self._threads, self._url)
         fired = triggers.attend(self._session, horizon)
         fired |= workflows.attend(self._session, self._threads)
-        fired |= returns.deliver(self._session)
+        fired |= orchestrator_returns.deliver(self._session)
         fired |= outbox.attend(self._session, self._threads)
         return fired or live_work.is_under_way()
 
@@ -232,7 +232,7 @@ class Loop:
         self._start_looks()
 
     def _tidy(self) -> None:
-        self._threads.submit("warm checkouts", partial(warm_start.tidy, self._session))
+        self._threads.submit("warm checkouts", partial(warm_checkouts.tidy, self._session))
 
     def _free_gates(self, live_work: LiveWork, occupied: set[object]) -> set[str]:
         """The repositories whose queue has work, and no process."""

@@ -1,6 +1,6 @@
 """What an engine asks before it starts. A server asks too, or it would start one without end."""
 
-from timon_core.host.missions.confinement import bubblewrap
+from timon_core.host.confinement import bubblewrap
 
 
 def check_confinement(setting: str) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from timon_core.engine.missions.bridge import Ledger, serve
-from timon_core.pools.client import Coordinator
+from timon_core.pools.coordinator_client import Coordinator
 
 
 def _remote_ledger(address: Mapping[str, Any]) -> Ledger:

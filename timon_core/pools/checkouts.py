@@ -6,13 +6,13 @@ from pathlib import Path
 from timon_core.engine.missions.pool_turns import Checkout, File
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
+from timon_core.host.confinement.wall import Confinement
 from timon_core.host.delivery.git.commands import Git
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.worktrees import snapshots
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
-from timon_core.host.missions.confinement.wall import Confinement
+from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.team.confinement.policy import Reach
 
 
 def check_out(

@@ -15,21 +15,21 @@ from attrs import evolve, frozen
 from timon_core.backends import driver_for
 from timon_core.backends.driver import Turn
 from timon_core.engine.missions.confined_turns import confined
-from timon_core.engine.missions.launch import LedgerAt, command_of
 from timon_core.engine.missions.pool_turns import PoolTurn
+from timon_core.engine.missions.turn_command import LedgerAt, command_of
 from timon_core.foundation.home import Home
+from timon_core.host.confinement.wall import Confinement
 from timon_core.host.delivery.worktrees import snapshots
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
-from timon_core.host.folders import remove_folder
-from timon_core.host.missions.confinement.wall import Confinement
+from timon_core.host.folder_removal import remove_folder
 from timon_core.host.missions.jobs import Command, Exit, Job
 from timon_core.host.missions.shell import child_environment, script_command
 from timon_core.pools.checkouts import below, check_out, lay_out, outgoing, reach_of
-from timon_core.pools.client import Coordinator
+from timon_core.pools.coordinator_client import Coordinator
 from timon_core.pools.messages import Chunk, Report, Spool
+from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.errors import Conflict, GitFailed, TimonError, Unavailable
 from timon_core.rules.missions.quoting import with_output
-from timon_core.rules.team.confinement.policy import Reach
 
 T = TypeVar("T")
 

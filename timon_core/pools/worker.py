@@ -19,12 +19,12 @@ from temporalio.worker import Worker
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
-from timon_core.host.folders import remove_folder
-from timon_core.host.missions.confinement import bubblewrap
-from timon_core.host.missions.confinement.wall import Confinement
+from timon_core.host.confinement import bubblewrap
+from timon_core.host.confinement.wall import Confinement
+from timon_core.host.folder_removal import remove_folder
 from timon_core.host.missions.shell import install_launcher
 from timon_core.operations.team import probes
-from timon_core.pools.client import Coordinator
+from timon_core.pools.coordinator_client import Coordinator
 from timon_core.pools.messages import CheckIn, Welcome
 from timon_core.pools.temporal import ACTIVITY, check_namespace, connect
 from timon_core.pools.turn import Post, WorkerTurn, log, set_aside

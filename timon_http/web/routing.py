@@ -28,19 +28,10 @@ from timon_http.web import assets, cookies, exhibits
 from timon_http.web.forms import arguments_from
 from timon_http.web.prose import markdown
 from timon_http.web.screen import Screen, render, report
+from timon_http.web.security_headers import SECURITY_HEADERS
 from timon_http.web.site import PAGES
 
 _OURS = re.compile(r"/(?!(api|mcp)(/|$))")
-_GUARDS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-        "media-src 'self'; frame-src 'self'; connect-src 'self'; form-action 'self'; "
-        "base-uri 'none'; frame-ancestors 'none'"
-    ),
-    "Cross-Origin-Opener-Policy": "same-origin",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "same-origin",
-}
 
 _Responder = Callable[..., None]
 
@@ -79,7 +70,7 @@ def install(app: App[Request, Response], owner: Timon, home: Path, waiters: Wait
 def _signed_in(
     cookie: cookies.Cookie, responder: _Responder, req: Request, resp: Response, /, **fields: str
 ) -> None:
-    resp.set_headers(_GUARDS)
+    resp.set_headers(SECURITY_HEADERS)
     req.context.timon = cookie.admit(req)
     responder(req, resp, **fields)
 
@@ -157,5 +148,5 @@ def _refuse(req: Request, resp: Response, error: TimonError) -> None:
 
 
 def _send(resp: Response, html: str) -> None:
-    resp.set_headers(_GUARDS)
+    resp.set_headers(SECURITY_HEADERS)
     resp.content_type, resp.text = MEDIA_HTML, html

@@ -255,17 +255,17 @@ def test_move_that_fails_leaves_the_work_to_be_cancelled(stage, timon, repo):
 def test_work_that_is_stopped_at_the_last_moment_stays_out_of_its_batch(
     stage, timon, repo, monkeypatch
 ):
-    from timon_core.host.delivery import base_branch
+    from timon_core.host.delivery import local_base
 
     id, other = stage.queue_up(2)
-    busy, once = base_branch.busy, [id]
+    busy, once = local_base.busy, [id]
 
     def cancel_first(repository):  # The gate asks this between its last look and the move.
         if once and stage.query("SELECT 1 FROM entry WHERE candidate IS NOT NULL")[1:]:
             timon.rounds.cancel(once.pop())
         return busy(repository)
 
-    monkeypatch.setattr(base_branch, "busy", cancel_first)
+    monkeypatch.setattr(local_base, "busy", cancel_first)
     stage.run()
 
     assert (stage.task(id).delivery, stage.task(other).delivery) == ("cancelled", "landed")

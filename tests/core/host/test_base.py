@@ -6,7 +6,7 @@ import pytest
 
 from timon_core import GitFailed
 from timon_core.foundation.home import Home
-from timon_core.host.delivery import base_branch
+from timon_core.host.delivery import local_base
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.missions.jobs import Job
 
@@ -23,10 +23,10 @@ def planned_move(repo, repository, tmp_path):
     def plan():
         tip = repo.tip("main")
         work = repo.git("commit-tree", "-p", "main", "-m", "Work", "side^{tree}")
-        candidate = base_branch.build_merge(repository, tip, work, "Land")
+        candidate = local_base.build_merge(repository, tip, work, "Land")
         job = Job(tmp_path / "move")
         job.make_folder()
-        command = base_branch.move_command(repository, tip, candidate, job.folder, os.environ)
+        command = local_base.move_command(repository, tip, candidate, job.folder, os.environ)
 
         def move():
             job.start(command, tmp_path / "bell")
@@ -83,7 +83,7 @@ def test_base_that_the_user_checks_out_is_not_moved_under_them(repo, planned_mov
 
 def test_bad_commit_is_not_taken_for_a_conflict(repo, repository):
     with pytest.raises(GitFailed):
-        base_branch.build_merge(repository, repo.tip(), "1" * 40, "Land")
+        local_base.build_merge(repository, repo.tip(), "1" * 40, "Land")
 
 
 def test_git_variables_of_a_calling_hook_do_not_redirect_timon(repo, repository, monkeypatch):

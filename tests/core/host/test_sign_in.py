@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from timon_core.host.missions.confinement.sign_in import SignIn
-from timon_core.rules.team.confinement.sign_in import is_due, renewed
+from timon_core.host.confinement.sign_in import SignIn
+from timon_core.rules.confinement.sign_in import is_due, renewed
 
 OLD = {"openai": {"type": "oauth", "access": "a", "refresh": "r", "expires": 2**50}}
 

@@ -3,15 +3,15 @@ from pathlib import Path
 import pytest
 
 from timon_core import Forbidden, InvalidInput
-from timon_core.host.missions.confinement import toolchains
-from timon_core.host.missions.confinement.visible_paths import VisiblePaths
+from timon_core.host.confinement import toolchains
+from timon_core.host.confinement.mount_table import MountTable
 from timon_core.rules.access.settings import read_value
+from timon_core.rules.confinement import policy, registries
+from timon_core.rules.confinement.mounts import Mount, View
+from timon_core.rules.confinement.network import Access, direct_routes, host_of, hosts_of
+from timon_core.rules.confinement.policy import check_registration
+from timon_core.rules.confinement.secret_files import is_secret
 from timon_core.rules.team import doctor
-from timon_core.rules.team.confinement import policy, registries
-from timon_core.rules.team.confinement.mounts import Mount, View
-from timon_core.rules.team.confinement.network import Access, direct_routes, host_of, hosts_of
-from timon_core.rules.team.confinement.policy import check_registration
-from timon_core.rules.team.confinement.secret_files import is_secret
 from timon_core.rules.team.projects import read_hosts
 
 
@@ -36,7 +36,7 @@ def test_link_opens_nothing_if_it_leads_into_the_home_or_an_agent_could_have_mad
         (tmp_path / name).mkdir(parents=True)
     (tmp_path / "cache").symlink_to(tmp_path / "home/runs")
     (tmp_path / "shared/inner").symlink_to(tmp_path / "private")
-    files = VisiblePaths(str(tmp_path), str(tmp_path / "home"), [])
+    files = MountTable(str(tmp_path), str(tmp_path / "home"), [])
     before = dict(files.view.mounts)
 
     files.open([tmp_path / name for name in ("cache", "shared", "shared/inner")], "write")

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from timon_core import InvalidInput
-from timon_core.rules.forges import directions, issues, pulls, texts
-from timon_core.rules.forges.places import place_of
+from timon_core.rules.forges import coder_feedback, issues, pulls, texts
+from timon_core.rules.forges.locations import place_of
 from timon_core.rules.forges.records import CiJob, Issue, Note, PullRequest
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
@@ -64,7 +64,7 @@ def note(key, author="mate", text="Words.", **fields):
 
 
 def unheard(*notes):
-    return [each.key for each in directions.unheard(notes, ["old"], lambda who: who == "mate")]
+    return [each.key for each in coder_feedback.unheard(notes, ["old"], lambda who: who == "mate")]
 
 
 def test_which_notes_start_a_round():

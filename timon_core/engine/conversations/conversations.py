@@ -6,23 +6,23 @@ from functools import partial
 from pathlib import Path
 
 from timon_core.engine.missions import turn_endings
-from timon_core.engine.missions.launch import Assignment
+from timon_core.engine.missions.turn_command import Assignment
 from timon_core.engine.missions.turns import note_turn, take_turn
 from timon_core.engine.step import Overtaken, StillRunning
 from timon_core.engine.threads import Threads, log
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.folders import remove_folder
+from timon_core.host.folder_removal import remove_folder
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import conversation_outcomes, transcripts
 from timon_core.operations.missions.runs import end_run, is_void, supervise
 from timon_core.operations.team.working_folders import home_folder
 from timon_core.rules.board.readiness import Wait
+from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.conversations import conversations as rules
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team import closed_backends
-from timon_core.rules.team.confinement.policy import Reach
 from timon_core.store.board.usage import spend_of
 from timon_core.store.conversations.uploads import UploadRow
 from timon_core.store.missions.missions import MissionRow, RunRow
@@ -140,11 +140,11 @@ class Conversation:
             purpose="edit",
             skills=["timon-chat" if mission.driven else "timon-errand"],
             env={},
-            readable=[uploads] if self._hand_out(uploads) else [],
+            readable=[uploads] if self._write_uploads(uploads) else [],
             web=True,
         )
 
-    def _hand_out(self, folder: Path) -> bool:
+    def _write_uploads(self, folder: Path) -> bool:
         """Fresh copies for each turn, since an unconfined agent can change them."""
         remove_folder(folder)
         with self._session.reading():

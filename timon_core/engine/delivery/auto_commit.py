@@ -8,10 +8,10 @@ from timon_core.host.delivery.worktrees import stashes
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.host.missions.shell import commit_command
 from timon_core.operations.team.confinement import denials
+from timon_core.rules.confinement.denials import in_words, named_in
 from timon_core.rules.delivery.chains import leak
 from timon_core.rules.errors import Conflict, some
 from timon_core.rules.missions.quoting import with_output
-from timon_core.rules.team.confinement.denials import in_words, named_in
 
 
 def commit_leftovers(

@@ -3,7 +3,7 @@
 from timon_core.engine.delivery.auto_commit import commit_leftovers
 from timon_core.engine.delivery.gate.commit_messages import MessageRefused, first_accepted
 from timon_core.engine.delivery.gate.guards import inspect
-from timon_core.engine.delivery.reviews import act_on_verdict
+from timon_core.engine.delivery.review_verdicts import act_on_verdict
 from timon_core.engine.step import Step
 from timon_core.host.delivery.git.hooks import has_hook
 from timon_core.host.delivery.landed_work import bringer, own_commits, span_of

@@ -1,10 +1,10 @@
 """Seeing what people have done in a project's repository or on its remote."""
 
-from timon_core.engine.delivery import holds
+from timon_core.engine.delivery import held_merges
 from timon_core.engine.delivery.base_watch import BaseWatch
 from timon_core.engine.delivery.hand_merges import HandMerges, resting_chains
-from timon_core.engine.delivery.pull_requests import PullRequests
-from timon_core.engine.forges.watch import ForgeWatch
+from timon_core.engine.delivery.published_branches import PullRequests
+from timon_core.engine.forges.poll_schedule import ForgeWatch
 from timon_core.foundation.session import Session
 from timon_core.operations.board.project_problems import has_slow_fetch
 from timon_core.store.board.tasks import TaskRow
@@ -44,7 +44,7 @@ class ProjectWatch:
             self._forges.look(project, before_rest=before_rest)
             self._bases.look(project)
             self._hand_merges.look(project)
-            holds.look_again(self._session, project_id)
+            held_merges.look_again(self._session, project_id)
 
 
 def _waiting() -> set[int]:

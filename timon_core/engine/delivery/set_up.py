@@ -1,6 +1,6 @@
 """A worktree's copied files and set-up."""
 
-from timon_core.engine.delivery.warm_start import WarmStart
+from timon_core.engine.delivery.warm_checkouts import WarmStart
 from timon_core.engine.step import Step
 from timon_core.host.delivery.checks.linked_workspaces import redirect_links
 from timon_core.host.delivery.worktrees import stashes
@@ -9,8 +9,8 @@ from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import script_command
 from timon_core.operations.board import task_status
 from timon_core.operations.team.confinement import denials
+from timon_core.rules.confinement.denials import in_words
 from timon_core.rules.missions.quoting import with_output
-from timon_core.rules.team.confinement.denials import in_words
 from timon_core.rules.values import clip
 from timon_core.store.delivery.worktrees import worktree_of
 from timon_core.store.team.projects import ProjectRow

@@ -4,7 +4,7 @@ import contextlib
 
 from timon_core.engine.delivery.gate.conflicts import begin_merge
 from timon_core.engine.delivery.set_up import set_up
-from timon_core.engine.forges.pushing import take_additions
+from timon_core.engine.forges.branch_pushes import take_additions
 from timon_core.engine.step import Overtaken, Step
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status

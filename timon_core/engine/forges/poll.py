@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator
 from datetime import timedelta
 
-from timon_core.engine.delivery.holds import reword
-from timon_core.engine.forges import issues, pulls
-from timon_core.engine.forges.look import Look
+from timon_core.engine.delivery.held_merges import reword
+from timon_core.engine.forges import issues, pull_sync
+from timon_core.engine.forges.poll_context import PollContext
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.forges import issues as issue_rules
 from timon_core.rules.forges import pulls as rules
@@ -22,27 +22,27 @@ _SERVER_ERRORS = 3  # In one poll. From then on the forge counts as down.
 class Poll:
     """What the forge refuses of one issue or pull request does not hold up the others."""
 
-    def __init__(self, look: Look) -> None:
-        self._look = look
+    def __init__(self, context: PollContext) -> None:
+        self._context = context
         self._refusals: list[TimonError] = []
         self._server_errors = 0
 
     def run(self) -> TimonError | None:
-        look, project = self._look, self._look.project
+        context, project = self._context, self._context.project
         try:
             self._read_issues()
         except ForgeRefused as refusal:
             self._refusals.append(refusal)
-        with look.session.reading():
+        with context.session.reading():
             rows = live_pulls(project.id)
-        stamps = look.forge.open_pulls() if rows else {}
+        stamps = context.forge.open_pulls() if rows else {}
         for row in rows:
             self._attend(row.id, stamps.get(row.number or 0))
-        with look.session.reading():
+        with context.session.reading():
             followed = issues.followed(project)
         for issue, task in followed:
             with self._alone():
-                issues.report(look, issue, task)
+                issues.report(context, issue, task)
         return next(iter(self._refusals), None)
 
     @contextlib.contextmanager
@@ -60,32 +60,32 @@ class Poll:
             self._refusals.append(refusal)
 
     def _read_issues(self) -> None:
-        look, label = self._look, self._look.project.issue_label
-        labelled = look.forge.labelled(label) if label else []
+        context, label = self._context, self._context.project.issue_label
+        labelled = context.forge.labelled(label) if label else []
         listed = {issue.number for issue in labelled}
-        with look.session.reading():
-            followed = issues.followed(look.project)
+        with context.session.reading():
+            followed = issues.followed(context.project)
         for row, task in followed:
             if task and not (row.number in listed or row.withdrawn or issue_rules.is_over(task)):
                 with self._alone():
-                    issues.let_go_if_withdrawn(look, row, task)
-        for issue in issues.to_consider(look, labelled):
+                    issues.let_go_if_withdrawn(context, row, task)
+        for issue in issues.to_consider(context, labelled):
             with self._alone():
-                issues.consider(look, issue)
+                issues.consider(context, issue)
 
     def _attend(self, id: int, stamp: str | None) -> None:
-        look = self._look
-        with look.session.reading() as tx:
+        context = self._context
+        with context.session.reading() as tx:
             row = PullRow.by_id(id)
             seen = f"{stamp} {chain_of(row)}"
         is_new = seen != row.stamp
         is_time = not (row.look_at and timedelta() < row.look_at - tx.now <= rules.LONGEST_GAP)
-        if not (look.thorough or is_new or is_time):
+        if not (context.thorough or is_new or is_time):
             return
         earlier = len(self._refusals)
         with self._alone():
-            pulls.attend(look, row)
-        with look.session.writing() as tx:
+            pull_sync.attend(context, row)
+        with context.session.writing() as tx:
             merge, refusal = waiting_merge(row), next(iter(self._refusals[earlier:]), None)
             may_pass = isinstance(refusal, ServerError)
             if merge and refusal:  # Then it is this chain's wait, not the forge's.

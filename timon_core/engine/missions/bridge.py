@@ -29,10 +29,10 @@ from timon_core.host.missions.jobs import Job
 from timon_core.operations.board.live_turns import exchange
 from timon_core.rules.board.prices import Call, spend_of_call
 from timon_core.rules.errors import TimonError
-from timon_core.rules.missions.live_turns import Orders, Progress
+from timon_core.rules.missions.live_turns import Progress, ProgressReply
 from timon_core.rules.missions.turns import Spend
 
-Ledger = Callable[[Progress], Orders]
+Ledger = Callable[[Progress], ProgressReply]
 
 _GLANCE = 0.05  # Seconds, like those below.
 _SHOW_EVERY = 0.1
@@ -46,13 +46,13 @@ class Bridge:
     def __init__(self, order: Mapping[str, Any], ledger: Ledger, descriptors: list[int]) -> None:
         self._job = Job(Path(os.environ["TIMON_RUN"]))
         self._ledger, self._progress = ledger, Progress()
-        self._orders = ledger(self._progress)
+        self._reply = ledger(self._progress)
         self._began, self._ask_at = time.monotonic(), math.inf
         self._sent: dict[int, str] = {}
         self._partial = self._shown = ""
         self._shown_at = self._told_at = 0.0
         self._is_told_to_stop = False
-        opening = {**order["opening"], "before": attrs.asdict(self._orders.before)}
+        opening = {**order["opening"], "before": attrs.asdict(self._reply.before)}
         self._dialogue = dialogue_for(order["dialogue"], opening, self)
         from_cli, to_cli, *self._start_lock = descriptors
         if (kind := self._dialogue.channel) == "http":
@@ -111,7 +111,7 @@ class Bridge:
 
     def _pass_on_messages(self) -> None:
         dialogue = self._dialogue
-        for message in self._orders.messages:
+        for message in self._reply.messages:
             is_at_work = not (dialogue.halted or dialogue.ended) and dialogue.takes_messages
             if is_at_work and message.id not in self._sent:
                 self._sent[message.id] = message.text
@@ -122,7 +122,7 @@ class Bridge:
         if time.monotonic() < self._ask_at < math.inf:
             return
         try:
-            self._orders, self._ask_at = self._ledger(self._progress), math.inf
+            self._reply, self._ask_at = self._ledger(self._progress), math.inf
         except TimonError:
             self._ask_at = time.monotonic() + _ASK_AGAIN
 
@@ -144,11 +144,11 @@ class Bridge:
 
     def book(self, spend: Spend) -> bool:
         self._progress = attrs.evolve(self._progress, spend=spend)
-        if not self._orders.allowance.has_room(spend):
+        if not self._reply.allowance.has_room(spend):
             self._ask_at = 0  # The CLI is stopped first, since a write takes time.
             return False
         self._exchange()
-        if has_room := self._orders.allowance.has_room(spend):
+        if has_room := self._reply.allowance.has_room(spend):
             self._pass_on_messages()
         return has_room
 
@@ -171,7 +171,7 @@ def serve(ledger_of: Callable[[Mapping[str, Any]], Ledger]) -> NoReturn:
 def _own_ledger(address: Mapping[str, Any]) -> Ledger:
     session = Session.open(address["home"], None).acting_as(Local.ENGINE)
 
-    def ledger(progress: Progress) -> Orders:
+    def ledger(progress: Progress) -> ProgressReply:
         with session.writing() as tx:
             return exchange(tx, address["run_id"], progress)
 

@@ -11,13 +11,13 @@ from attrs import evolve
 from timon_core.backends import driver_for
 from timon_core.backends.command import CommandDriver
 from timon_core.backends.driver import Driver, Turn
-from timon_core.host.missions.confinement.wall import Confinement, Openings
+from timon_core.host.confinement.wall import Confinement, Openings
 from timon_core.host.missions.jobs import Command
+from timon_core.rules.confinement import policy
+from timon_core.rules.confinement.network import TIMON_PORT
+from timon_core.rules.confinement.policy import Needs, Reach
+from timon_core.rules.confinement.secret_files import SETTINGS_FOLDERS
 from timon_core.rules.team.agents import Backend
-from timon_core.rules.team.confinement import policy
-from timon_core.rules.team.confinement.network import TIMON_PORT
-from timon_core.rules.team.confinement.policy import Needs, Reach
-from timon_core.rules.team.confinement.secret_files import SETTINGS_FOLDERS
 
 # Where a turn finds Timon when no server runs. Its keeper answers there.
 OWN_SERVER = f"http://127.0.0.1:{TIMON_PORT}"

@@ -22,7 +22,7 @@ def dependencies_of(task: TaskRow) -> tuple[list[Task], list[int]]:
     )
 
 
-def hand_out(needs: Sequence[Task], parent: Path) -> Path:
+def write_reports(needs: Sequence[Task], parent: Path) -> Path:
     """Their reports as files, since Codex and Copilot show only part of a tool's long answer."""
     folder = parent / "dependencies"
     for each in needs:

@@ -13,7 +13,7 @@ from pathlib import Path
 from attrs import frozen
 
 from timon_core.backends.driver import Turn
-from timon_core.engine.missions.launch import Assignment, Launcher
+from timon_core.engine.missions.turn_command import Assignment, Launcher
 from timon_core.engine.step import Step
 from timon_core.foundation.callers import AccountRow
 from timon_core.foundation.json_values import read_result, to_json

@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import Literal
 
 from timon_core.engine.missions import earlier_work
-from timon_core.engine.missions.launch import Assignment
+from timon_core.engine.missions.turn_command import Assignment
 from timon_core.engine.step import Step
 from timon_core.host.delivery.git.commands import printable
-from timon_core.host.folders import remove_folder
+from timon_core.host.folder_removal import remove_folder
 from timon_core.operations.delivery.worktree_lifecycle import work_folder
 from timon_core.operations.missions import transcripts
 from timon_core.operations.missions.logs import conversation
 from timon_core.operations.team.working_folders import home_folder
+from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.conversations import conversations
 from timon_core.rules.missions import task_prompts
-from timon_core.rules.team.confinement.policy import Reach
 from timon_core.store.board.attachments import AttachmentRow, attachments_of
 from timon_core.store.board.steers import steers_of
 from timon_core.store.board.task_records import task_record
@@ -56,8 +56,9 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         cwd = home_folder(step.home, agent, project)
         reach = Reach(readable=[cwd]) if task.type == "research" else Reach(writable=[cwd])
 
-    attachments = _hand_out(step, {row.budget_id, head.id, task.id})  # It empties the folder.
-    reports = earlier_work.hand_out(needs, step.home.attachments(task.id))
+    # First, since it empties the folder.
+    attachments = _write_attachments(step, {row.budget_id, head.id, task.id})
+    reports = earlier_work.write_reports(needs, step.home.attachments(task.id))
     brief = task_prompts.Brief(
         task=task,
         head=head,
@@ -99,7 +100,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
     )
 
 
-def _hand_out(step: Step, task_ids: set[int]) -> list[Path]:
+def _write_attachments(step: Step, task_ids: set[int]) -> list[Path]:
     """Fresh copies for each turn, each in a folder of its own since names may recur."""
     folder = step.home.attachments(step.task_id)
     remove_folder(folder)

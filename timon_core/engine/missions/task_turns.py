@@ -12,7 +12,7 @@ from timon_core.engine.step import Step
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.budget_totals import BudgetTotals
-from timon_core.operations.board.plan_drafts import turn_down
+from timon_core.operations.board.plan_validation import turn_down
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.missions import transcripts
 from timon_core.operations.missions.runs import end_mission, job_of

@@ -11,7 +11,7 @@ from timon_core.foundation import turn_secrets
 from timon_core.foundation.home import Home
 from timon_core.foundation.sealing import unseal
 from timon_core.host.missions.jobs import Job
-from timon_core.host.missions.redaction import wipe
+from timon_core.host.missions.spool_redaction import wipe
 from timon_core.host.team.chromium import Chromium
 from timon_core.host.team.devtools import server_program
 from timon_core.host.team.semantic_index import IndexFile, grepai_server

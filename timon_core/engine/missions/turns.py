@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from timon_core.engine.missions import turn_endings
-from timon_core.engine.missions.launch import Assignment, Fenced, Launcher, binary_of
+from timon_core.engine.missions.turn_command import Assignment, Fenced, Launcher, binary_of
 from timon_core.engine.step import result_of
 from timon_core.engine.team.closed_backends import note_ending
 from timon_core.foundation.session import Session

@@ -8,11 +8,11 @@ from typing import Any
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import is_locked, locked
-from timon_core.host.delivery.base_branch import build_merge
 from timon_core.host.delivery.git import shallow_clones
 from timon_core.host.delivery.git.commands import QUIET
 from timon_core.host.delivery.git.network import TIMEOUT, ask
 from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.local_base import build_merge
 from timon_core.host.missions.jobs import Command
 
 

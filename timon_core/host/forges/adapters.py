@@ -7,7 +7,7 @@ from pathlib import Path
 
 from timon_core.host.forges.client import Client
 from timon_core.host.forges.forge import Forge
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 
 
 @contextmanager

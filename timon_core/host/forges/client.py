@@ -13,7 +13,7 @@ import httpx2
 from timon_core.host.delivery.git import network
 from timon_core.rules.forges import failures
 from timon_core.rules.forges.failures import ForgeFailed, ForgeRefused
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 from timon_core.rules.team.redaction import Scrubber
 from timon_core.rules.values import clip
 

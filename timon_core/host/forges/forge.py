@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from timon_core.host.forges.client import Client
 from timon_core.rules.delivery.chains import MergeStyle
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 from timon_core.rules.forges.records import (
     CiJob,
     Issue,

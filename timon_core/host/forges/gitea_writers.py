@@ -54,8 +54,8 @@ class Writers:
         return self._status(f"/teams/{team['id']}/members/{user}") == 200
 
     def _is_owner(self, user: str) -> bool:
-        standing = self._client.find(f"/users/{user}/orgs/{self._owner}/permissions")
-        return bool(standing and standing["is_owner"])
+        rights = self._client.find(f"/users/{user}/orgs/{self._owner}/permissions")
+        return bool(rights and rights["is_owner"])
 
     def _is_outside(self, user: str) -> bool:
         """Then they are in no team. Only a member is told of every other."""

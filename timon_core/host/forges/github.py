@@ -10,7 +10,7 @@ from timon_core.host.forges.forge import Forge
 from timon_core.host.forges.github_ci import GitHubCi
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.forges.failures import ForgeFailed, ForgeRefused
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 from timon_core.rules.forges.records import (
     CiJob,
     Issue,

@@ -12,7 +12,7 @@ from timon_core.host.forges.gitlab_notes import escape, unescape
 from timon_core.host.forges.gitlab_pipelines import Pipelines
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.forges.failures import ForgeRefused
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 from timon_core.rules.forges.records import (
     CiJob,
     Issue,
@@ -29,7 +29,7 @@ _SETTLED = timedelta(seconds=90)
 _PULL_STAMP = ("updated_at", "sha", "user_notes_count", "detailed_merge_status")
 _ISSUE_STAMP = ("updated_at", "user_notes_count", "state", "labels")
 _UNCHECKED = "GitLab has yet to work out whether it can be merged."
-_OBSTACLES = {
+_BLOCKERS = {
     "approvals_syncing": _UNCHECKED,
     "checking": _UNCHECKED,
     "preparing": _UNCHECKED,
@@ -131,8 +131,8 @@ class GitLab(Forge):
             return MergeAnswer("merged")
         if self._is_on_train(request):
             return MergeAnswer("queued")
-        if obstacle := _obstacle(request, style, _merge_styles(self._project)):
-            return obstacle
+        if blocker := _blocker(request, style, _merge_styles(self._project)):
+            return blocker
         fields = {"sha": pull.head, "squash": style == "squash"}
         try:
             if self._project.get("merge_trains_enabled"):
@@ -243,14 +243,14 @@ def _merge_styles(project: Any) -> tuple[MergeStyle, ...]:
     return (plain,) if squashing == "never" else (plain, "squash")
 
 
-def _obstacle(request: Any, style: MergeStyle, offered: tuple[str, ...]) -> MergeAnswer | None:
+def _blocker(request: Any, style: MergeStyle, offered: tuple[str, ...]) -> MergeAnswer | None:
     status = request.get("detailed_merge_status") or _status_on_old_server(request)
     if style not in offered:
         return MergeAnswer("refused", f"The project allows {' or '.join(offered)}, not {style}.")
     if status == "need_rebase":
         return MergeAnswer("behind", "The project wants the branch to hold all of the base.")
     if status != "mergeable":
-        return MergeAnswer("refused", _OBSTACLES.get(status, f"GitLab holds it as {status}."))
+        return MergeAnswer("refused", _BLOCKERS.get(status, f"GitLab holds it as {status}."))
     if not request["user"]["can_merge"]:  # Trying would get a 401, like an expired token.
         base = request["target_branch"]
         return MergeAnswer("refused", f"The token's account is not allowed to merge into {base}.")

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from timon_core.host.missions.confinement.inner_network import sockets_inside
+from timon_core.host.confinement.inner_network import sockets_inside
 from timon_core.host.missions.jobs import LONGEST_LINE, Job
 
 OPEN = b""  # The first message received: the CLI can be talked to.

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from timon_core.foundation.locks import is_locked, locked
+from timon_core.rules.confinement.denials import Denied
 from timon_core.rules.lazy import frozen
-from timon_core.rules.team.confinement.denials import Denied
 
 LONGEST_LINE = 32 << 20
 

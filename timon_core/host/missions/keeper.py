@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from timon_core.host.confinement.sign_in import SignIn
     from timon_core.host.delivery.previews.relay import Relay
-    from timon_core.host.missions.confinement.sign_in import SignIn
 
 GRACE = 5.0  # Seconds from SIGTERM to SIGKILL.
 BRIDGE_GRACE = 6.0  # Seconds for a bridge to hear what its agent has used.
@@ -61,7 +61,7 @@ def main() -> None:
         if kind == DOOR_CLOSED:
             break
         if kind == b"c":  # Confined. What its keeper needs is imported once, for all that follow.
-            from timon_core.host.missions.confinement import denied, inner_network  # noqa: F401
+            from timon_core.host.confinement import denied, inner_network  # noqa: F401
     os._exit(0)  # Python's own clean-up would hold the lock for longer.
 
 
@@ -151,7 +151,7 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
     for each in sign_ins:
         each.close()
     if job["wall"]:
-        from timon_core.host.missions.confinement.denied import read_complaints
+        from timon_core.host.confinement.denied import read_complaints
 
         with contextlib.suppress(OSError, ValueError):  # No note is worth the exit's record.
             read_complaints(job["wall"])
@@ -162,7 +162,7 @@ def keep(job: dict[str, Any], folder: str, signals: int) -> tuple[int, str]:
 def give_sign_ins(job: dict[str, Any]) -> list[SignIn]:
     if not (job["wall"] and job["wall"]["sign_in"]):
         return []
-    from timon_core.host.missions.confinement.sign_in import SignIn
+    from timon_core.host.confinement.sign_in import SignIn
 
     sign_ins = [SignIn(users, copy) for users, copy in job["wall"]["sign_in"].items()]
     for each in sign_ins:
@@ -248,7 +248,7 @@ def start_confined(job: dict[str, Any], folder: str) -> tuple[int, Callable[[], 
     child = start(job, folder)
     for each in (tell, wait):
         os.close(each)
-    from timon_core.host.missions.confinement.inner_network import InnerNetwork
+    from timon_core.host.confinement.inner_network import InnerNetwork
 
     network = InnerNetwork(job["wall"], folder)
     with open(told, "rb") as info, open(go, "wb"):  # Bubblewrap waits for `go` to be closed.

@@ -12,13 +12,13 @@ from attrs import evolve
 
 from timon_core.foundation.home import Home
 from timon_core.foundation.locks import locked
-from timon_core.host.missions.confinement.wall import Confinement, Openings
+from timon_core.host.confinement.wall import Confinement, Openings
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import child_environment
 from timon_core.host.team.devtools import DevTools
+from timon_core.rules.confinement.network import PROXY_PORT
+from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.errors import Unavailable, show
-from timon_core.rules.team.confinement.network import PROXY_PORT
-from timon_core.rules.team.confinement.policy import Reach
 
 _OTHER_NAMES = (
     "chromium-browser",

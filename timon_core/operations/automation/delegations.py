@@ -4,7 +4,7 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.task_fields import lineage
-from timon_core.operations.team.agent_choices import hand_out
+from timon_core.operations.team.agent_limits import give_rights
 from timon_core.rules.access.escalation import NOTHING
 
 
@@ -13,7 +13,7 @@ def delegation_columns(tx: Transaction) -> dict[str, Any]:
     origin = lineage(tx)
     return {
         "account_id": tx.caller.account_id,
-        "ceiling": hand_out(tx, NOTHING),
+        "ceiling": give_rights(tx, NOTHING),
         "depth": origin.get("depth", 0),
         "causes": origin.get("causes", []),
     }

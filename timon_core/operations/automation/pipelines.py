@@ -11,7 +11,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.lookup import found
 from timon_core.operations.board.tasks import Tasks
-from timon_core.operations.team.agent_choices import chosen_backend, hand_out
+from timon_core.operations.team.agent_limits import chosen_backend, give_rights
 from timon_core.operations.team.roles import check_runs, project_awaiting
 from timon_core.rules.access.escalation import NOTHING, lowest
 from timon_core.rules.access.permissions import require_project
@@ -72,7 +72,7 @@ class Pipelines(Area):
         values = {
             "description": description,
             "project_id": project_named(project).id if project else None,
-            "ceiling": hand_out(tx, NOTHING),
+            "ceiling": give_rights(tx, NOTHING),
             "definition": to_json(definition),
         }
         if row is None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import halts, task_status
-from timon_core.operations.team.agent_choices import chosen_backend
+from timon_core.operations.team.agent_limits import chosen_backend
 from timon_core.rules.board import attempts as rules
 from timon_core.rules.board import readiness
 from timon_core.rules.board.attempts import Attempt

@@ -7,11 +7,19 @@ from typing import NamedTuple
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.actions import action
 from timon_core.rules.board import readiness
-from timon_core.rules.board.model_choice import Level, Pick, Plan, a_model_of, choose, with_defaults
+from timon_core.rules.board.model_choice import (
+    Level,
+    Pick,
+    Plan,
+    a_model_of,
+    choose,
+    levels_of_series,
+    with_defaults,
+)
 from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.routing import ROLE_OF_TYPE, Route
 from timon_core.rules.team import pools
-from timon_core.rules.team.agents import BUILT_IN_BACKENDS, Backend
+from timon_core.rules.team.agents import Backend
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.team.agents import AgentRow
 from timon_core.store.team.backends import all_backends
@@ -112,10 +120,8 @@ class Planner:
 
     def _lack(self, pool: str, backend: str) -> pools.Lack | None:
         workers = self.workers.get(pool, [])
-        without = [each.name for each in workers if backend not in each.backends]
-        if without and backend in BUILT_IN_BACKENDS:
-            return pools.not_offered(pool, backend, without)
-        return lack_of(self._tx, pool, workers)
+        offers = {each.name: each.backends for each in workers}
+        return pools.lack_of_backend(pool, backend, offers) or lack_of(self._tx, pool, workers)
 
     def first_open(self, names: list[str], pool: str | None = None) -> int | Wait:
         """The place of the first backend that is not closed, or else the shortest wait."""
@@ -136,23 +142,9 @@ class Planner:
         return self._teams[project_id]
 
     def _chosen(self, task: TaskRow, purpose: str) -> list[Level]:
-        """The group before the series; in each, the task's own role before every role."""
         if (series := task.series) is None:
             return []
         if series not in self._series:
             self._series[series] = ChoiceRow.where(ChoiceRow.series == series)
-        rows = [
-            row
-            for row in self._series[series]
-            if row.purpose == purpose
-            and row.plan_group.lower() in ("", (task.plan_group or "").lower())
-            and row.role in ("", ROLE_OF_TYPE[task.type])
-        ]
-        return [
-            Level(
-                f"the group {row.plan_group}" if row.plan_group else f"the series {series}",
-                row.backend,
-                row.model,
-            )
-            for row in sorted(rows, key=lambda row: (not row.plan_group, not row.role))
-        ]
+        choices = [row.record() for row in self._series[series] if row.purpose == purpose]
+        return levels_of_series(series, choices, task.plan_group, ROLE_OF_TYPE[task.type])

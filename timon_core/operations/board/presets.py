@@ -6,7 +6,7 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.series import set_choice
-from timon_core.operations.team.agent_choices import chosen_backend
+from timon_core.operations.team.agent_limits import chosen_backend
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import presets as rules
 from timon_core.rules.board.presets import Assignments, Preset, PresetApplied, Purpose

@@ -15,12 +15,12 @@ from timon_core.operations.missions.runs import job_of
 from timon_core.operations.team.confinement import denials, what_is_lacking
 from timon_core.rules.board import budgets, readiness, slots
 from timon_core.rules.board.readiness import StartFacts, Wait
+from timon_core.rules.confinement.denials import Denial
 from timon_core.rules.conversations import conversations
 from timon_core.rules.delivery import merge_queue
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.team import pools
 from timon_core.rules.team.commands.repository_grants import Permissions
-from timon_core.rules.team.confinement.denials import Denial
 from timon_core.store.automation import workflows
 from timon_core.store.board.ready_tasks import unhindered
 from timon_core.store.board.tasks import TaskRow, current_step

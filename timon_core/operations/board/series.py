@@ -3,7 +3,7 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.agent_choices import chosen_backend
+from timon_core.operations.team.agent_limits import chosen_backend
 from timon_core.rules.board.model_choice import RoleInput, SeriesChoice, canonical_role
 from timon_core.rules.board.presets import Purpose
 from timon_core.rules.errors import Forbidden, InvalidInput

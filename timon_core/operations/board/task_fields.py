@@ -9,7 +9,7 @@ from timon_core.operations.board import attempts, halts, task_status
 from timon_core.operations.board.dependencies import set_dependencies
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.team import mode_limits
-from timon_core.operations.team.agent_choices import check_pair, hand_out
+from timon_core.operations.team.agent_limits import check_pair, give_rights
 from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import Rights
@@ -182,7 +182,7 @@ def _columns(tx: Transaction, fields: dict[str, Any], task: TaskRow | None) -> d
         values["agent_id"] = agent.id if agent else None
     check_pair(tx, values, task)
     check_pair(tx, values, task, "fallback_")
-    hand_out(tx, _rights(values), _rights(task.__data__ if task else {}))
+    give_rights(tx, _rights(values), _rights(task.__data__ if task else {}))
     if values.get("start_at"):
         values["start_at"] = tx.settings.zoned(values["start_at"])
     if values.get("todo_id"):

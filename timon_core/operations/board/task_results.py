@@ -9,7 +9,7 @@ from timon_core.operations.board.attempts import note_pick
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.landing import record_landing
 from timon_core.operations.board.merge_claims import proven_merge, vouched_merge
-from timon_core.operations.board.plan_drafts import turn_down
+from timon_core.operations.board.plan_validation import turn_down
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.board.tasks import Verdict

@@ -8,7 +8,7 @@ from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.missions.runs import end_mission, is_void
 from timon_core.rules.board import retries
 from timon_core.rules.board.readiness import headline
-from timon_core.rules.conversations import returns
+from timon_core.rules.conversations import orchestrator_returns
 from timon_core.store.board.tasks import TaskRow, next_closed_order
 from timon_core.store.delivery.check_runs import last_check_id
 from timon_core.store.delivery.queue_entries import EntryRow, entry_of
@@ -30,7 +30,7 @@ def change(tx: Transaction, task: TaskRow, **values: object) -> None:
 
 def announce(tx: Transaction, task: TaskRow, kind: str, news: str, **data: Any) -> None:
     tx.record(kind, f"#{task.id} {news}", project_id=task.project_id, task_id=task.id, **data)
-    launcher = task.head().launched_by if kind in returns.NEWS else None
+    launcher = task.head().launched_by if kind in orchestrator_returns.NEWS else None
     if launcher and MissionRow.by_id(launcher).task_id is None:
         merges = [step for step in task.steps() if step.type == "merge" and step.merged_sha]
         for each in (task, *merges):

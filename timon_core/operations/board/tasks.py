@@ -461,7 +461,7 @@ class Tasks(Area):
             id: The task's id.
             chain: Delete its code task, reviews, repairs and merge together, done ones too.
         """
-        from timon_core.host.folders import remove_folder
+        from timon_core.host.folder_removal import remove_folder
         from timon_core.operations.board import chain_stop, task_deletion
 
         chain_stop.finish_stopping(self._session, id)

@@ -6,7 +6,7 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.foundation.turn_secrets import scrubber
-from timon_core.host.files import path_within, read_limited
+from timon_core.host.named_files import path_within, read_limited
 from timon_core.operations.cards.kind import Kind
 from timon_core.operations.cards.new_cards import own_mission, raise_card, status_of
 from timon_core.operations.conversations.mission_records import readable

@@ -11,7 +11,7 @@ from timon_core.operations.board.plans import create_tasks
 from timon_core.operations.board.presets import preset_named
 from timon_core.operations.board.series import set_choice
 from timon_core.operations.cards.kind import Kind
-from timon_core.operations.team.agent_choices import chosen_backend
+from timon_core.operations.team.agent_limits import chosen_backend
 from timon_core.rules.access.escalation import may_choose_backend
 from timon_core.rules.access.permissions import Delegation, require, require_project
 from timon_core.rules.actions import Hint, action

@@ -8,7 +8,7 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.folders import remove_folder
+from timon_core.host.folder_removal import remove_folder
 from timon_core.operations.board import task_status
 from timon_core.operations.conversations import mission_records, mission_stop
 from timon_core.operations.conversations.listed_tools import toolset_of_caller

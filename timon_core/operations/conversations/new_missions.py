@@ -6,7 +6,7 @@ from typing import Any
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.missions import transcripts
 from timon_core.operations.team import mode_limits
-from timon_core.operations.team.agent_choices import chosen_backend, hand_out
+from timon_core.operations.team.agent_limits import chosen_backend, give_rights
 from timon_core.rules.access.escalation import Rights, lowest
 from timon_core.rules.access.permissions import Delegation
 from timon_core.rules.actions import Hint, action
@@ -52,7 +52,7 @@ def open_conversation(
         skills=dict.fromkeys(extra_skills, ()),
         mcp_servers=extra_mcp_servers,
     )
-    ceiling = hand_out(tx, asked, target=agent)
+    ceiling = give_rights(tx, asked, target=agent)
     mode = lowest(permission_mode or agent.permission_mode, agent.ceiling, ceiling)
     new = [grant for grant in extra_allowed_tools if grant not in agent.allowed_tools]
     own = (

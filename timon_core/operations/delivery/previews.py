@@ -13,11 +13,11 @@ from timon_core.operations.delivery.worktree_lifecycle import sole_use, work_fol
 from timon_core.operations.team.confinement import as_configured, denials, is_wanted
 from timon_core.rules.actions import Hint
 from timon_core.rules.board.attempts import check_decided
+from timon_core.rules.confinement.denials import in_words, to_blame
 from timon_core.rules.delivery import previews as rules
 from timon_core.rules.delivery.previews import Preview
 from timon_core.rules.errors import Conflict
 from timon_core.rules.missions.quoting import with_output
-from timon_core.rules.team.confinement.denials import in_words, to_blame
 from timon_core.rules.values import Id
 from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.tasks import TaskRow, of_task, task_numbered

@@ -12,7 +12,7 @@ from timon_core.operations.board import task_fields, task_status
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.delivery import comments
-from timon_core.operations.delivery.shown_work import ShownWork, shown_work
+from timon_core.operations.delivery.diff_range import ShownWork, shown_work
 from timon_core.operations.team.vault_values import vault_scrubber
 from timon_core.rules.board import tasks
 from timon_core.rules.board.tasks import Task

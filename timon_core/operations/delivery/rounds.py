@@ -9,7 +9,7 @@ from timon_core.operations.board.chain_stop import finish_stopping, stop_void_ru
 from timon_core.operations.board.landing_race import ahead_of_landing
 from timon_core.operations.board.task_fields import check_not_its_own
 from timon_core.operations.board.tasks import Tasks
-from timon_core.operations.delivery import comments, hand_work, picking, send_backs
+from timon_core.operations.delivery import attempt_picking, comments, send_backs, take_over
 from timon_core.operations.delivery.worktree_lifecycle import clean_up
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.board import tasks as rules
@@ -97,9 +97,9 @@ class Rounds(Area):
             head = task_numbered(id).head()
             if landed:
                 raise too_late(head.id, landed)
-            task, is_new = hand_work.take(tx, head)
+            task, is_new = take_over.take(tx, head)
         finish_stopping(self._session, head.id)
-        return hand_work.hand_out(self._session, task, is_new=is_new)
+        return take_over.prepare(self._session, task, is_new=is_new)
 
     @write("kanban:change", project=of_task, people_only=True)
     def hand_back(self, id: Id, *, comment: Reason | None = None) -> Task:
@@ -110,7 +110,7 @@ class Rounds(Area):
             comment: What you did, for the reviewer.
         """
         head = task_numbered(id).head()
-        hand_work.hand_back(self._tx, head, comment)
+        take_over.hand_back(self._tx, head, comment)
         return task_record(TaskRow.by_id(head.id))
 
     @staged("kanban:change", project=of_task, people_only=True)
@@ -132,7 +132,7 @@ class Rounds(Area):
         """
         with self._session.writing() as tx:
             head = TaskRow.by_id(task_numbered(id).budget_id)
-            picking.follow_person(tx, head, attempt, commit, comment)
+            attempt_picking.follow_person(tx, head, attempt, commit, comment)
         self._wind_up(head, [])
         with self._session.reading():
             return task_record(TaskRow.by_id(head.id))

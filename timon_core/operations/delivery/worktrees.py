@@ -8,14 +8,14 @@ from timon_core.foundation.session import Area
 from timon_core.host.delivery.git.diffs import on_top_of
 from timon_core.operations.board.chain_stop import finish_stopping, still_running
 from timon_core.operations.board.readiness import LiveWork
-from timon_core.operations.delivery import merge_requests
+from timon_core.operations.delivery import landing_requests
 from timon_core.operations.delivery.chains import lands_itself
-from timon_core.operations.delivery.relanding import land_again_if_dropped
-from timon_core.operations.delivery.shown_work import (
+from timon_core.operations.delivery.diff_range import (
     chain_in_worktree,
     existing_worktree,
     shown_work,
 )
+from timon_core.operations.delivery.relanding import land_again_if_dropped
 from timon_core.operations.delivery.worktree_lifecycle import (
     close_worktree,
     open_worktree,
@@ -164,13 +164,13 @@ class Worktrees(Area):
         if offers:
             with session.writing():
                 afresh = propose(head, commit_message, meant)
-            if known := merge_requests.offer_branch(session, head.id, afresh=afresh):
+            if known := landing_requests.offer_branch(session, head.id, afresh=afresh):
                 return known
         elif head.merged_sha:
             land_again_if_dropped(session, head)
-        merge_requests.ask_again(session, head.id)
+        landing_requests.ask_again(session, head.id)
         while True:
-            landing = merge_requests.answer(session, head.id)
+            landing = landing_requests.answer(session, head.id)
             in_time = time.monotonic() < deadline and session.home.engine_is_running()
             if landing.state != "queued" or not in_time:
                 return landing

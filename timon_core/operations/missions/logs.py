@@ -8,9 +8,9 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.session import Session
 from timon_core.foundation.turn_secrets import scrubber
 from timon_core.operations.missions.runs import job_of
+from timon_core.rules.confinement.denials import reason_of
 from timon_core.rules.missions.turns import Entry, Log
 from timon_core.rules.team.agents import Backend
-from timon_core.rules.team.confinement.denials import reason_of
 from timon_core.rules.values import Text, clip
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow, RunRow

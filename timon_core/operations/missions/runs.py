@@ -9,7 +9,7 @@ from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.foundation.turn_secrets import scrubber
 from timon_core.host.missions.jobs import Job
-from timon_core.host.missions.redaction import wipe
+from timon_core.host.missions.spool_redaction import wipe
 from timon_core.rules.errors import some
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow, RunRow

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
-from timon_core.host.files import path_within, read_limited
+from timon_core.host.named_files import path_within, read_limited
 from timon_core.rules.board.attachments import MB, File
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, show
 from timon_core.rules.screen.panes import MAX_FILE

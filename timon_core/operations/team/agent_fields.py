@@ -6,7 +6,7 @@ from typing import Any
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.team import mode_limits
-from timon_core.operations.team.agent_choices import check_pair, giver_of, hand_out
+from timon_core.operations.team.agent_limits import check_pair, give_rights, giver_of
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_person, require_project
@@ -216,7 +216,7 @@ def _columns(tx: Transaction, fields: dict[str, Any], row: AgentRow | None) -> d
         mcp_servers=values.get("mcp_servers", ()),
         cwd=values.get("cwd"),
     )
-    hand_out(tx, asked, held := row.rights() if row else NOTHING)
+    give_rights(tx, asked, held := row.rights() if row else NOTHING)
     if asked.cwd not in (None, held.cwd) and not os.path.isdir(values["cwd"]):  # noqa: PTH112
         raise InvalidInput(
             f"There is no folder {show(fields['cwd'])}.", "Give an existing folder's path."

@@ -7,7 +7,7 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.operations.team import agent_fields
-from timon_core.operations.team.agent_choices import giver_of
+from timon_core.operations.team.agent_limits import giver_of
 from timon_core.rules.access import escalation
 from timon_core.rules.board.attachments import NewFile
 from timon_core.rules.board.routing import ORCHESTRATOR, role_in_name

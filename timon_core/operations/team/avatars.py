@@ -5,7 +5,7 @@ from pathlib import Path
 from timon_core.foundation.home import Home
 from timon_core.foundation.operation import read, staged
 from timon_core.foundation.session import Area
-from timon_core.host.files import path_within, read_limited
+from timon_core.host.named_files import path_within, read_limited
 from timon_core.operations.team.agent_fields import announce
 from timon_core.operations.team.working_folders import home_folder
 from timon_core.rules.access.permissions import Caller

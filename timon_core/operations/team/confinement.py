@@ -10,16 +10,16 @@ from attrs import evolve
 
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.host.missions.confinement import bubblewrap
-from timon_core.rules.team.confinement.denials import Denial, Denied, Granted, explained
-from timon_core.rules.team.confinement.policy import Lack, check_attended, check_registration
+from timon_core.host.confinement import bubblewrap
+from timon_core.rules.confinement.denials import Denial, Denied, Granted, explained
+from timon_core.rules.confinement.policy import Lack, check_attended, check_registration
 from timon_core.rules.team.projects import top_of
 from timon_core.store.missions.missions import calling_mission
 from timon_core.store.team.projects import ProjectRow, project_holding
 
 if TYPE_CHECKING:  # Each `task why` loads this file, and needs none of these.
-    from timon_core.host.missions.confinement.checkout import Checkout
-    from timon_core.host.missions.confinement.wall import Confinement
+    from timon_core.host.confinement.project_checkout import Checkout
+    from timon_core.host.confinement.wall import Confinement
 
 
 def decide(session: Session, setting: str) -> None:
@@ -59,7 +59,7 @@ def in_force(
 
 
 def as_configured(session: Session, project: ProjectRow | None) -> Confinement:
-    from timon_core.host.missions.confinement.wall import Confinement
+    from timon_core.host.confinement.wall import Confinement
 
     with session.reading() as tx:
         settings, projects = tx.settings, [each for each in ProjectRow.having() if each.cwd]
@@ -78,7 +78,7 @@ def as_configured(session: Session, project: ProjectRow | None) -> Confinement:
 
 
 def checkout_of(project: ProjectRow) -> Checkout | None:
-    from timon_core.host.missions.confinement.checkout import Checkout
+    from timon_core.host.confinement.project_checkout import Checkout
 
     if not (project.cwd and project.git_dir and project.base):
         return None

@@ -9,15 +9,15 @@ from pathlib import Path
 from timon_core.foundation.queries import in_transaction
 from timon_core.foundation.session import Session
 from timon_core.host.cards.tmux import find_tmux
+from timon_core.host.confinement import bubblewrap
 from timon_core.host.delivery.git import commands
-from timon_core.host.delivery.warm.results import all_results
-from timon_core.host.missions.confinement import bubblewrap
+from timon_core.host.delivery.warm_checkouts.kept_results import all_results
 from timon_core.host.team.chromium import find_chromium
 from timon_core.host.team.devtools import node_version
 from timon_core.operations.team.confinement import is_wanted
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.delivery.set_up_inputs import only_installs
-from timon_core.rules.delivery.warm_checkouts import Obstacle
+from timon_core.rules.delivery.warm_checkouts import ColdReason
 from timon_core.rules.errors import StorageFailed, Unavailable
 from timon_core.rules.team import doctor, pools
 from timon_core.rules.team.browsers import check_node
@@ -122,10 +122,10 @@ def _warm_checkouts(session: Session, _thorough: bool) -> Iterator[Finding]:
     latest = {kept.project: each for kept, each in sorted(states, key=lambda pair: pair[0].used)}
     for project in (each for each in projects if limit_mb and each.setup):
         if not (project.setup_inputs or only_installs(str(project.setup))):
-            unknown = Obstacle("Timon cannot tell which files it reads", "inputs")
+            unknown = ColdReason("Timon cannot tell which files it reads", "inputs")
             yield doctor.of_cold_set_up(project.slug, unknown)
-        elif project.slug in latest and (obstacle := latest[project.slug].obstacle):
-            yield doctor.of_cold_set_up(project.slug, obstacle)
+        elif project.slug in latest and (cold_reason := latest[project.slug].cold_reason):
+            yield doctor.of_cold_set_up(project.slug, cold_reason)
 
 
 def _extras(session: Session, thorough: bool) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from timon_core.foundation.sealing import unseal
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.git.network import ask
 from timon_core.rules.forges import tokens
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 from timon_core.store.team.projects import ProjectRow
 from timon_core.store.team.secrets import SecretRow
 

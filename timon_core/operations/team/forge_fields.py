@@ -9,7 +9,7 @@ from timon_core.rules.access import permissions
 from timon_core.rules.access.network_addresses import origin_of
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.forges import tokens
-from timon_core.rules.forges.places import place_of
+from timon_core.rules.forges.locations import place_of
 from timon_core.store.delivery.queue_entries import EntryRow, published_merges
 from timon_core.store.forges.polls import PollRow, nudge
 from timon_core.store.forges.pulls import live_pulls

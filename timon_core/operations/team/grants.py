@@ -6,7 +6,7 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.host.delivery.git.commands import git_is_installed
-from timon_core.host.files import read_limited
+from timon_core.host.named_files import read_limited
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.team.commands import repository_grants, suggested_grants
 from timon_core.rules.team.commands.repository_grants import Permissions

@@ -3,7 +3,7 @@
 from typing import Any
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.agent_choices import giver_of
+from timon_core.operations.team.agent_limits import giver_of
 from timon_core.rules.access.escalation import check_rewriter, is_above, lowest
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow

@@ -7,7 +7,7 @@ from timon_core.foundation.callers import MemberRow
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import EventRow, Transaction
 from timon_core.host.cards.tmux import Tmux
-from timon_core.host.folders import remove_folder
+from timon_core.host.folder_removal import remove_folder
 from timon_core.host.team.chromium import Chromium
 from timon_core.operations.team import agent_fields
 from timon_core.rules.actions import Hint, action

@@ -10,15 +10,15 @@ from timon_core.host.delivery.git.commands import Git
 from timon_core.host.team.repository_location import locate
 from timon_core.operations.access.users import account_named
 from timon_core.operations.team import forge_fields
-from timon_core.operations.team.agent_choices import check_pair, giver_of
 from timon_core.operations.team.agent_fields import hire
+from timon_core.operations.team.agent_limits import check_pair, giver_of
 from timon_core.operations.team.confinement import check_new_folder
 from timon_core.operations.team.workspaces import workspace_named
 from timon_core.rules.access import escalation, permissions
 from timon_core.rules.board.routing import MAIN_AGENT, ORCHESTRATOR
+from timon_core.rules.confinement.policy import OPENING_FIELDS
 from timon_core.rules.delivery import remotes
 from timon_core.rules.errors import InvalidInput, show, some
-from timon_core.rules.team.confinement.policy import OPENING_FIELDS
 from timon_core.rules.team.projects import read_hosts
 from timon_core.store.missions.missions import chains_of
 from timon_core.store.team.agents import AgentRow

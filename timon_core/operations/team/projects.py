@@ -10,7 +10,7 @@ from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.delivery.guards.flags import Approval
 from timon_core.rules.delivery.remotes import LandingMode, Remote
 from timon_core.rules.errors import Conflict, NotFound, show
-from timon_core.rules.forges.places import ForgeKind, ForgeRepo, ForgeUrl, IssueLabel
+from timon_core.rules.forges.locations import ForgeKind, ForgeRepo, ForgeUrl, IssueLabel
 from timon_core.rules.team.guesses.guess import Guesses
 from timon_core.rules.team.projects import (
     Branch,
@@ -177,7 +177,7 @@ class Projects(Area):
             cwd: A folder in the repository, on the machine that runs Timon.
             base: The branch whose files and history to go by. By default, that is guessed too.
         """
-        from timon_core.operations.team.guessing import guesses
+        from timon_core.operations.team.guesses import guesses
 
         return guesses(self._session, cwd, base)
 
@@ -404,7 +404,7 @@ class Projects(Area):
             slug: The project's short name.
         """
         from timon_core.operations.team.forge_trials import forge_trials
-        from timon_core.operations.team.verification import trials
+        from timon_core.operations.team.project_verification import trials
 
         with self._session.reading():
             row = project_named(slug)

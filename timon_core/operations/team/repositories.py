@@ -14,8 +14,8 @@ from timon_core.rules.team.projects import top_of
 from timon_core.store.team.projects import ProjectRow
 
 if TYPE_CHECKING:  # Each `task why` loads this file, and needs none of these.
+    from timon_core.host.confinement.wall import Confinement
     from timon_core.host.delivery.git.repository import Repository
-    from timon_core.host.missions.confinement.wall import Confinement
 
 
 def is_in_place(project: ProjectRow) -> bool:

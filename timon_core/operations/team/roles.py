@@ -3,8 +3,8 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.agent_choices import check_pair, hand_out
 from timon_core.operations.team.agent_fields import check_not_own_reviewer
+from timon_core.operations.team.agent_limits import check_pair, give_rights
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.board import routing
@@ -60,7 +60,7 @@ class Roles(Area):
         if agent is not UNSET:
             if pinned := agent_named(agent) if agent else None:
                 held = pinned.rights() if row and row.agent_id == pinned.id else NOTHING
-                hand_out(tx, Rights(mode=pinned.permission_mode), held, target=pinned)
+                give_rights(tx, Rights(mode=pinned.permission_mode), held, target=pinned)
             changes["agent_id"] = pinned.id if pinned else None
         if not changes:
             raise InvalidInput("Nothing is given for the role.", "Give an agent, backend or model.")

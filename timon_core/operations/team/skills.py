@@ -5,8 +5,8 @@ from attrs import evolve
 from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.host.team.skills import SkillFolder, skill_ids
-from timon_core.operations.team.agent_choices import hand_out
 from timon_core.operations.team.agent_fields import instruct_carriers, withdraw
+from timon_core.operations.team.agent_limits import give_rights
 from timon_core.rules.access.escalation import Rights
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team import skills as rules
@@ -62,7 +62,7 @@ class Skills(Area):
             held = folder.look()
             rules.check_writer(tx.caller, held, tools)
             if carriers("skills", id):  # Otherwise its tools are judged when it is given to one.
-                hand_out(tx, Rights(tools=rules.grants(tools)), Rights(tools=held.allowed_tools))
+                give_rights(tx, Rights(tools=rules.grants(tools)), Rights(tools=held.allowed_tools))
             instruct_carriers(tx, "skills", id)
             tx.record("skill.written", f"Skill {id} written", skill=id, allowed_tools=tools)
             folder.write(content)

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from attrs import evolve
 
+from timon_core.rules.confinement import network
 from timon_core.rules.errors import Forbidden, InvalidInput, show
 from timon_core.rules.lazy import frozen
-from timon_core.rules.team.confinement import network
 
 _PORTS = {"http": 80, "https": 443}
 _HOST = r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f]*:[0-9a-f:.]+"

@@ -11,9 +11,9 @@ from timon_core.rules.access.backups import EVERY_HOURS, KEEP
 from timon_core.rules.access.host_names import read_hosts
 from timon_core.rules.access.network_addresses import read_origins
 from timon_core.rules.board.budget_amounts import read_cap
+from timon_core.rules.confinement.policy import CHOICES
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.lazy import frozen
-from timon_core.rules.team.confinement.policy import CHOICES
 from timon_core.rules.values import Between
 
 _MINUTE = 60_000

@@ -152,6 +152,18 @@ def choose(levels: Sequence[Level], backends: Mapping[str, Backend]) -> Pick | N
     return pick(notes=tuple(notes))
 
 
+def levels_of_series(
+    series: str, choices: Sequence[SeriesChoice], group: str | None, role: str
+) -> list[Level]:
+    """The group before the series; in each, the task's own role before every role."""
+    groups = ("", (group or "").lower())
+    fitting = [c for c in choices if (c.group or "").lower() in groups and c.role in (None, role)]
+    return [
+        Level(f"the group {c.group}" if c.group else f"the series {series}", c.backend, c.model)
+        for c in sorted(fitting, key=lambda c: (not c.group, not c.role))
+    ]
+
+
 def with_defaults(levels: Sequence[Level], orchestrator: Level, default: str) -> list[Level]:
     """Work follows an orchestrator that is not on Claude, unless some level says anything."""
     unset = not any(level.backend or level.model for level in levels)

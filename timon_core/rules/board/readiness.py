@@ -9,6 +9,8 @@ import attrs
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.actions import FROM_HINT, Action, Hint, action, restored
 from timon_core.rules.board.model_choice import Plan
+from timon_core.rules.confinement.denials import Denial
+from timon_core.rules.confinement.policy import Lack
 from timon_core.rules.delivery.chains import NEED_NOBODY, Hold, HoldKind
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.errors import some
@@ -16,8 +18,6 @@ from timon_core.rules.lazy import frozen
 from timon_core.rules.team import closed_backends
 from timon_core.rules.team.agents import Closure
 from timon_core.rules.team.commands.missing_grants import Refusal
-from timon_core.rules.team.confinement.denials import Denial
-from timon_core.rules.team.confinement.policy import Lack
 
 WhyKind = Literal[
     HoldKind,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.confinement.denials import Denial
 from timon_core.rules.errors import Conflict, some
 from timon_core.rules.lazy import frozen
-from timon_core.rules.team.confinement.denials import Denial
 
 State = Literal["stopped", "starting", "running", "failed"]
 

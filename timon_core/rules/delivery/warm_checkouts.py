@@ -30,7 +30,7 @@ _BUILD_STEPS = re.compile(
 _BY_PRODUCTS = ("*.egg-info", "__pycache__", ".husky/_", ".pnp.*", ".pdm-python")
 
 
-class Obstacle(NamedTuple):
+class ColdReason(NamedTuple):
     """Why a result is not reused, and what would have to change."""
 
     reason: str

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from timon_core.rules.errors import Unavailable
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 from timon_core.rules.lazy import frozen
 
 Cause = Literal["outage", "rate_limit", "token", "refused"]

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from timon_core.rules.automation.templates import UNTRUSTED_NOTICE, one_line, untrusted
 from timon_core.rules.board.backlogs.github import waits_for
 from timon_core.rules.board.tasks import Task
-from timon_core.rules.forges.directions import MayWrite
+from timon_core.rules.forges.coder_feedback import MayWrite
 from timon_core.rules.forges.records import Issue, Note
 from timon_core.rules.forges.texts import closing_nothing, is_timons
 from timon_core.rules.values import clip

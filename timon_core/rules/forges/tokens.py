@@ -2,7 +2,7 @@
 
 from timon_core.rules.errors import Conflict
 from timon_core.rules.forges.failures import ForgeFailed
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 
 # The first is the one to tell users of.
 VARIABLES = {

@@ -37,7 +37,7 @@ class Message:
 
 
 @frozen(kw_only=True)
-class Orders:
+class ProgressReply:
     allowance: Allowance
     messages: Sequence[Message]  # Those that the model has yet to be given.
     before: Spend  # What earlier turns have used in the same session.

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
+from timon_core.rules.confinement.policy import Lack
 from timon_core.rules.errors import Unavailable, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team import closed_backends
 from timon_core.rules.team.agents import INSTALL, SIGN_IN, WITHOUT_KEYRING, Backend
-from timon_core.rules.team.confinement.policy import Lack
 from timon_core.rules.team.probes import TESTED_VERSIONS
 
 if TYPE_CHECKING:  # Creating a task loads this file.
-    from timon_core.rules.delivery.warm_checkouts import Obstacle
+    from timon_core.rules.delivery.warm_checkouts import ColdReason
 
 Status = Literal["ok", "note", "failed"]
 
@@ -202,7 +202,7 @@ def of_warm_checkouts(sizes: Sequence[int], limit_mb: int) -> Finding:
     return Finding(name="warm", status="ok", detail=detail)
 
 
-def of_cold_set_up(slug: str, obstacle: "Obstacle") -> Finding:
+def of_cold_set_up(slug: str, cold: "ColdReason") -> Finding:
     cures = {
         "inputs": "If it only makes ignored files in the checkout, name the files that it reads "
         f"with `timon project update {slug} --setup-inputs GLOB`.",
@@ -211,5 +211,5 @@ def of_cold_set_up(slug: str, obstacle: "Obstacle") -> Finding:
         "limit": "Raise it with `timon config set warm_limit_mb MB`.",
         "set-up": "That costs only time. See `timon docs read warm-checkouts`.",
     }
-    detail = f"The set-up of {slug} runs for each task: {obstacle.reason}."
-    return Finding(name="warm", status="note", detail=detail, hint=cures[obstacle.cure])
+    detail = f"The set-up of {slug} runs for each task: {cold.reason}."
+    return Finding(name="warm", status="note", detail=detail, hint=cures[cold.cure])

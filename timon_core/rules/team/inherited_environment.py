@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
-from timon_core.rules.team.confinement import registries
+from timon_core.rules.confinement import registries
 
 _ALWAYS = """
     PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ XDG_*

@@ -1,6 +1,6 @@
 """Pools: groups of other machines that take turns of tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated
 
@@ -8,6 +8,7 @@ from timon_core.rules.actions import Action, Hint
 from timon_core.rules.board.readiness import Wait
 from timon_core.rules.errors import InvalidInput, some
 from timon_core.rules.lazy import frozen
+from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 from timon_core.rules.team.doctor import Finding
 from timon_core.rules.values import Text
 
@@ -65,10 +66,13 @@ def lack_of(pool: str, *, has_extra: bool, address: str, workers: int) -> Lack |
     return None
 
 
-def not_offered(pool: str, backend: str, workers: Sequence[str]) -> Lack:
+def lack_of_backend(pool: str, backend: str, offers: Mapping[str, Sequence[str]]) -> Lack | None:
     """Any worker of a pool may be handed any of its turns, so all must have the CLI."""
+    without = [worker for worker, backends in offers.items() if backend not in backends]
+    if not without or backend not in BUILT_IN_BACKENDS:
+        return None
     return Lack(
-        f"In the pool {pool}, {backend} is missing or signed out on {some(workers)}.",
+        f"In the pool {pool}, {backend} is missing or signed out on {some(without)}.",
         "Install it and sign in there, then start that worker again.",
     )
 

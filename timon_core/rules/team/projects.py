@@ -6,14 +6,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
+from timon_core.rules.confinement.denials import Denial
+from timon_core.rules.confinement.network import address_of, host_of
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.delivery.guards.flags import Approval
 from timon_core.rules.delivery.remotes import LandingMode
 from timon_core.rules.errors import InvalidInput, show
-from timon_core.rules.forges.places import ForgeKind
+from timon_core.rules.forges.locations import ForgeKind
 from timon_core.rules.lazy import frozen
-from timon_core.rules.team.confinement.denials import Denial
-from timon_core.rules.team.confinement.network import address_of, host_of
 from timon_core.rules.values import AtMost, Grant, Name, Text
 
 _NO_NAME = re.compile(r"(.*\.)?[0-9]+|none")

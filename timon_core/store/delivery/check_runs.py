@@ -8,8 +8,8 @@ from typing import Any, cast
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.rules.confinement.denials import Denied
 from timon_core.rules.delivery.check_runs import RECENT, Run
-from timon_core.rules.team.confinement.denials import Denied
 from timon_core.store.team.projects import ProjectRow
 
 _FACTS = ("project_id", "recipe", "purpose", "tree", "base_tree", "outcome", "seconds")

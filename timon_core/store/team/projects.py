@@ -14,7 +14,7 @@ from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
-from timon_core.rules.forges.places import Place
+from timon_core.rules.forges.locations import Place
 from timon_core.rules.team.projects import Project
 
 

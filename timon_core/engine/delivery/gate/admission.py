@@ -8,10 +8,10 @@ from timon_core.engine.delivery.gate.commit_messages import (
 )
 from timon_core.engine.delivery.set_up import set_up
 from timon_core.engine.step import Step
-from timon_core.host.delivery.base_branch import build_merge
 from timon_core.host.delivery.git.hooks import has_hook
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.git.trees import stand_in, tree_of, with_files_of
+from timon_core.host.delivery.local_base import build_merge
 from timon_core.operations.board import attempts, task_status
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import open_worktree

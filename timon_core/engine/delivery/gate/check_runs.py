@@ -10,13 +10,13 @@ from timon_core.operations.board import task_status
 from timon_core.operations.delivery import chains
 from timon_core.operations.team.confinement import denials
 from timon_core.rules.actions import Hint
+from timon_core.rules.confinement.denials import in_words, to_blame
 from timon_core.rules.delivery import chains as rules
 from timon_core.rules.delivery.chains import Hold
 from timon_core.rules.delivery.check_runs import Run, failures_of, flakiness, record_of
 from timon_core.rules.delivery.merge_queue import Check, Reject, Tip
 from timon_core.rules.errors import some
 from timon_core.rules.missions.quoting import LONGEST_OUTPUT, with_output
-from timon_core.rules.team.confinement.denials import in_words, to_blame
 from timon_core.rules.values import clip
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
-from timon_core.engine.delivery.warm_start import recipe_of
+from timon_core.engine.delivery.warm_checkouts import recipe_of
 from timon_core.engine.step import Ran, Step
 from timon_core.host.delivery.checks.environment import trees_of
 from timon_core.host.delivery.checks.kept_files import GateFiles
@@ -18,7 +18,7 @@ from timon_core.host.delivery.checks.misdirected_checks import (
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.missions.shell import script_command
 from timon_core.operations.missions.runs import job_of
-from timon_core.rules.team.confinement.denials import Denied
+from timon_core.rules.confinement.denials import Denied
 from timon_core.store.team.projects import ProjectRow
 
 

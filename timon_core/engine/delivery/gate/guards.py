@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from timon_core.engine.delivery import holds
+from timon_core.engine.delivery import held_merges
 from timon_core.engine.step import Step
 from timon_core.foundation.json_values import to_json
 from timon_core.foundation.sealing import unseal
@@ -75,7 +75,7 @@ def ask_person(tx: Transaction, merge: TaskRow) -> None:
     """People are notified once for each commit."""
     said, commit = submission_of(merge.head_id), str(merge.commit)
     cause = chains.awaiting_approval(merge.head_id, commit, said.found)
-    holds.put_on_hold(tx, merge, cause, seen=None)
+    held_merges.put_on_hold(tx, merge, cause, seen=None)
     if said.told != commit:
         amend(merge.head_id, told=commit)
         news = f"waits: {cause.reason} {cause.hint}"

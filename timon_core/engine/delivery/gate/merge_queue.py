@@ -7,16 +7,16 @@ import contextlib
 from collections.abc import Sequence
 from typing import assert_never
 
-from timon_core.engine.delivery import holds
-from timon_core.engine.delivery.gate import base_branch, check_runs, conflicts, guards, landing
-from timon_core.engine.delivery.publishing import publish
-from timon_core.engine.forges.pushing import push_for_forge
+from timon_core.engine.delivery import held_merges
+from timon_core.engine.delivery.gate import base_update, check_runs, conflicts, guards, landing
+from timon_core.engine.delivery.manual_landing import publish
+from timon_core.engine.forges.branch_pushes import push_for_forge
 from timon_core.engine.step import Overtaken, Step, StillRunning
 from timon_core.engine.step_errors import block_for
 from timon_core.foundation.session import Session
 from timon_core.host.delivery import candidates
-from timon_core.host.delivery.base_branch import fingerprint
 from timon_core.host.delivery.git.trees import merged_tree, tree_of
+from timon_core.host.delivery.local_base import fingerprint
 from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board import attempts
 from timon_core.operations.board.base_rewrites import follow_base
@@ -95,7 +95,7 @@ class _Gate:
         if there := landing.arrived(repository, built):
             top, entry = there[-1]
             if project.push and top.head_id in self._queue:
-                base_branch.follow_push(
+                base_update.follow_push(
                     self._step(top.head_id), project, repository, str(entry.candidate)
                 )
             landing.record_arrived(session, repository, there)
@@ -164,7 +164,7 @@ class _Gate:
                 with self._step(id).writing() as (tx, merge):
                     if denied := check_runs.denied_by_the_wall(tx, project, action.run):
                         entry_of(merge.id).change(**UNBUILT)
-                        holds.hold(tx, merge, denied, None)
+                        held_merges.hold(tx, merge, denied, None)
                     else:
                         check_runs.reject(tx, merge, repository.base, action)
             case merge_queue.WaitForBase(tasks, run):
@@ -188,7 +188,7 @@ class _Gate:
 
     def _fetch(self) -> None:
         self._fetched, self._concerned = True, [*self._queue]
-        if cause := base_branch.fetch(self._repository, self._concerned[0]):
+        if cause := base_update.fetch(self._repository, self._concerned[0]):
             self._hold(self._concerned, cause)
             return
         self._look_at_base()
@@ -256,16 +256,16 @@ class _Gate:
         self._concerned = tasks
         self._note_passed(tasks)
         if project.push and isinstance(repository, SharedRepository):
-            cause = base_branch.push_base(step, project, repository, base.commit, commit)
+            cause = base_update.push_base(step, project, repository, base.commit, commit)
         else:
-            cause = base_branch.move_base(step, project, repository, self._local, commit)
+            cause = base_update.move_base(step, project, repository, self._local, commit)
         if cause and cause.kind == "files_in_the_way":  # The others go on without these.
             spans = {
                 id: (str(self._queue[id][1].onto), str(self._queue[id][1].candidate))
                 for id in tasks
             }
             tasks = [
-                id for id in tasks if base_branch.files_in_the_way(repository, cause, spans[id])
+                id for id in tasks if base_update.files_in_the_way(repository, cause, spans[id])
             ] or tasks
         if cause:
             self._hold(tasks, cause, unless_moved_from=base)
@@ -281,4 +281,4 @@ class _Gate:
         with self._session.writing():
             for id in tasks:
                 with self._step(id).writing() as (tx, merge):
-                    holds.hold(tx, merge, cause, seen)
+                    held_merges.hold(tx, merge, cause, seen)

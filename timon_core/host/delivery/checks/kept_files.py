@@ -14,8 +14,8 @@ from timon_core.host.delivery.checks.environment import start_up_folders
 from timon_core.host.delivery.checks.redirect.trees import is_environment, is_within
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.git.untracked import delete, entries, untracked
-from timon_core.host.delivery.warm.reads import files_read, forget_reads
-from timon_core.host.delivery.warm.recipe import Recipe, now, products_in
+from timon_core.host.delivery.warm_checkouts.observed_reads import files_read, forget_reads
+from timon_core.host.delivery.warm_checkouts.set_up_recipe import Recipe, now, products_in
 from timon_core.rules.delivery import kept_files
 from timon_core.rules.delivery.warm_checkouts import Moment, is_fresh
 
@@ -119,7 +119,7 @@ class GateFiles:
             return False
         git, copies = self._repository.git_in(self._folder), run["copied"]
         is_same = run["key"] == self._recipe.key(git, {at: self._folder / at for at in copies})
-        return is_same and not self._recipe.obstacle(
+        return is_same and not self._recipe.cold_reason(
             git, products_in(git, given), given, run["read"]
         )
 

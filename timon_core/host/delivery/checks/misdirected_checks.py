@@ -13,7 +13,7 @@ from timon_core.host.delivery.checks.redirect.finder import REFUSAL
 from timon_core.host.delivery.checks.redirect.trees import Trees, is_within
 from timon_core.host.delivery.git.commands import printable
 from timon_core.host.delivery.git.repository import Repository
-from timon_core.host.files import read_limited
+from timon_core.host.named_files import read_limited
 from timon_core.rules.delivery import misdirected_checks
 from timon_core.rules.errors import CheckMisdirected
 

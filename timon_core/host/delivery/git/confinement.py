@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from timon_core.rules.team.confinement.policy import Reach
+from timon_core.rules.confinement.policy import Reach
 
 
 def checkout_reach(folder: Path, admin: Path, top: Path, git_dir: Path) -> Reach:

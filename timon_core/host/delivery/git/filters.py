@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from timon_core.host.delivery.git.commands import Git
-from timon_core.host.files import read_limited
+from timon_core.host.named_files import read_limited
 
 # Git's own files, and those of LFS, which finds the shared directory by itself.
 _NO_STATE = re.compile(

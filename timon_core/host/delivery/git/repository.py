@@ -9,16 +9,16 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from timon_core.foundation.home import Home
+from timon_core.host.confinement.wall import Confinement, Openings
 from timon_core.host.delivery.git import filters, network, shallow_clones
 from timon_core.host.delivery.git.commands import QUIET, Git
 from timon_core.host.delivery.git.confinement import checkout_reach
 from timon_core.host.delivery.worktrees.submodules import submodules
-from timon_core.host.folders import remove_folder
-from timon_core.host.missions.confinement.wall import Confinement, Openings
+from timon_core.host.folder_removal import remove_folder
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.errors import Conflict
-from timon_core.rules.team.confinement.policy import Reach
 from timon_core.rules.team.projects import top_of
 
 

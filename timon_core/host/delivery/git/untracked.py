@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 from timon_core.host.delivery.git.commands import Git
-from timon_core.host.folders import remove_folder
+from timon_core.host.folder_removal import remove_folder
 
 
 def checked_out_submodules(git: Git) -> list[Git]:

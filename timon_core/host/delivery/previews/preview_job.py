@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from timon_core.foundation.home import Home
+from timon_core.host.confinement.wall import Confinement, Openings
 from timon_core.host.delivery.checks.environment import redirected, trees_of
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
-from timon_core.host.folders import remove_folder
-from timon_core.host.missions.confinement.wall import Confinement, Openings
+from timon_core.host.folder_removal import remove_folder
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import child_environment
+from timon_core.rules.confinement.mounts import Mount
+from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.delivery.previews import LONGEST_COPY_MINUTES, LONGEST_LIFE_HOURS
-from timon_core.rules.team.confinement.mounts import Mount
-from timon_core.rules.team.confinement.policy import Reach
 
 _LIVE_COPY = Path(__file__).with_name("live_copy.py")
 

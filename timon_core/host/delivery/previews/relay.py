@@ -15,9 +15,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from timon_core.host.folders import remove_folder
-from timon_core.host.missions.confinement.inner_network import sockets_inside
-from timon_core.host.missions.confinement.proxy import Stream, send_head
+from timon_core.host.confinement.inner_network import sockets_inside
+from timon_core.host.confinement.proxy import Stream, send_head
+from timon_core.host.folder_removal import remove_folder
 from timon_core.rules.delivery import preview_links as links
 
 _TO_SEND_HEAD = 30  # Seconds.

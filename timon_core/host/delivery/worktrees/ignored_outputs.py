@@ -11,7 +11,7 @@ from timon_core.foundation.locks import locked
 from timon_core.host.delivery.git.commands import Git, printable
 from timon_core.host.delivery.worktrees.notes import Notes
 from timon_core.host.delivery.worktrees.set_up_files import SetUpFiles
-from timon_core.host.folders import remove_folder
+from timon_core.host.folder_removal import remove_folder
 from timon_core.rules.delivery import ignored_outputs
 from timon_core.rules.errors import Conflict, some
 

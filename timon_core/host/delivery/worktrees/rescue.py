@@ -5,8 +5,8 @@ from pathlib import Path
 
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.worktrees import stashes
+from timon_core.host.delivery.worktrees.commit_rewriting import commits_of
 from timon_core.host.delivery.worktrees.notes import Notes
-from timon_core.host.delivery.worktrees.rewriting import commits_of
 from timon_core.host.delivery.worktrees.task_work import for_keeping
 from timon_core.rules.delivery.rescue import Move, ancestry, left_behind, made_in, tips_of
 

@@ -8,8 +8,8 @@ from timon_core.host.delivery.checks.linked_workspaces import links_since, remov
 from timon_core.host.delivery.git import staging
 from timon_core.host.delivery.git.commands import Git
 from timon_core.host.delivery.git.staging import Change
+from timon_core.host.delivery.worktrees.commit_rewriting import Commit, Correction
 from timon_core.host.delivery.worktrees.notes import Notes
-from timon_core.host.delivery.worktrees.rewriting import Commit, Correction
 from timon_core.rules.delivery import set_up_files
 from timon_core.rules.delivery.set_up_files import Replaced
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from timon_core.foundation.home import Home
 from timon_core.host.delivery.git.repository import Repository
+from timon_core.host.delivery.worktrees.commit_rewriting import commits_of
 from timon_core.host.delivery.worktrees.notes import Notes
-from timon_core.host.delivery.worktrees.rewriting import commits_of
-from timon_core.host.files import read_limited
+from timon_core.host.named_files import read_limited
 
 _SCRIPT = Path(__file__).with_name("stash_wrapper.py")
 _LOG = "timon-stash/logs/refs/stash"

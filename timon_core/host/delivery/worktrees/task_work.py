@@ -12,8 +12,13 @@ from timon_core.host.delivery.git.commands import Git
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.git.staging import Change, Env
 from timon_core.host.delivery.worktrees import unedited_files
+from timon_core.host.delivery.worktrees.commit_rewriting import (
+    Commit,
+    commits_of,
+    rewrite,
+    unsigned,
+)
 from timon_core.host.delivery.worktrees.notes import Notes
-from timon_core.host.delivery.worktrees.rewriting import Commit, commits_of, rewrite, unsigned
 from timon_core.host.delivery.worktrees.set_up_files import Made, SetUpFiles, correction
 from timon_core.rules.delivery.rescue import ancestry
 from timon_core.rules.delivery.set_up_files import Replaced

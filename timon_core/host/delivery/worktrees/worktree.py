@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from timon_core.host.confinement.wall import Openings
 from timon_core.host.delivery.git import hooks, staging
 from timon_core.host.delivery.git.commands import Git, printable
 from timon_core.host.delivery.git.confinement import branch_reach
@@ -15,11 +16,10 @@ from timon_core.host.delivery.worktrees.notes import Notes
 from timon_core.host.delivery.worktrees.rescue import Rescue
 from timon_core.host.delivery.worktrees.set_up_files import SetUpFiles
 from timon_core.host.delivery.worktrees.task_work import OwnWork
-from timon_core.host.missions.confinement.wall import Openings
 from timon_core.host.missions.jobs import Command
+from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.delivery import chains
 from timon_core.rules.errors import Conflict
-from timon_core.rules.team.confinement.policy import Reach
 
 _MARKER = re.compile(rb"^(<{7,}|>{7,}) ", re.MULTILINE)
 _UNFINISHED = {"rebase-merge": "a rebase", "rebase-apply": "a rebase", "BISECT_START": "a bisect"}

@@ -112,7 +112,7 @@ class Loop(Kind):
 
 
 class Join(Kind):
-    """`walking` gathers the arrivals, and lets it go."""
+    """`workflow_steps` gathers the arrivals, and lets it go."""
 
     type = NodeType(
         name="join",

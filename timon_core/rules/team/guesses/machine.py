@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from timon_core.rules.access.settings import Setting
+from timon_core.rules.confinement.policy import Lack
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS, INSTALL, SIGN_IN, Backend
-from timon_core.rules.team.confinement.policy import Lack
 from timon_core.rules.team.guesses.guess import Guess
 
 FIRST_BUDGET = 50  # Dollars a day. The setting's default is a backstop, and no plan.

@@ -8,7 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from timon_core.rules.errors import InvalidInput, some
-from timon_core.rules.forges.places import NAMES, ForgeKind, place_of
+from timon_core.rules.forges.locations import NAMES, ForgeKind, place_of
 from timon_core.rules.team.guesses.folder import Folder
 from timon_core.rules.team.guesses.guess import Guess
 

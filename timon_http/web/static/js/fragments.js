@@ -3,11 +3,11 @@
 import { OWN } from "./account.js";
 import { hold, isRevisit, put } from "./address.js";
 import { complain } from "./dialogs.js";
-import { keepingFocus } from "./focus.js";
+import { keepingFocus } from "./redraw-focus.js";
 import { on, tell } from "./listen.js";
 import { morph } from "./morph.js";
 import { load } from "./server.js";
-import "./stream.js";
+import "./event-stream.js";
 import { localise } from "./times.js";
 
 const PAUSE = 250; // Milliseconds between two drawings of one fragment, at least.
