@@ -30,7 +30,10 @@ def become_gunicorn(order, listener, output):
     os.environ.update(order["env"])
     sys.argv[1:] = [f"--bind=fd://{listener}", "--no-control-socket", "--graceful-timeout=0"]
     sys.argv += ["--preload", *order["options"], "timon_http:create_app()"]
-    sys.exit(run())
+    try:
+        run()
+    except SystemExit as end:  # A worker ends here too. Python's own clean-up takes long.
+        os._exit(end.code or 0)
 
 
 def main():

@@ -1,5 +1,7 @@
 """The options `--quick` and `--slow` split the suite in two. Without them, all of it runs."""
 
+import pytest
+
 QUICK = (
     "tests/core/backends",
     "tests/core/engine/test_review.py",
@@ -15,6 +17,12 @@ QUICK = (
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="only the quick part of the suite")
     parser.addoption("--slow", action="store_true", help="all that --quick leaves out")
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """Scenarios and pages wait a fifth of their time, so one more worker keeps the cores busy."""
+    return (yield) + (config.option.slow or config.option.markexpr == "browser")
 
 
 def pytest_ignore_collect(collection_path, config):

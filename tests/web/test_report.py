@@ -33,7 +33,9 @@ def test_scorecard_plots_each_figure_with_its_count_and_fits_a_phone(stage, page
     cast_billed_coder(stage, read=10, written=5, cost=1.25)
     stage.add()
     stage.run()
+    expect(page.get_by_text("No code task has ended yet")).to_be_hidden()
     stage.query("UPDATE spend SET cost_usd = 0.25 WHERE backend = 'acme.reviewer'")
+    page.reload()  # No event tells of that.
 
     models = tab(page, "Model")
 

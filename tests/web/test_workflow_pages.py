@@ -141,10 +141,11 @@ def test_approval_is_answered_from_the_cockpit(timon, page):
     page.goto("/cockpit")
     id = timon.workflows.run("flow").id
     timon.engine.tick()
+    expect(question := page.get_by_role("main").get_by_text("Ship it?")).to_be_visible()
 
     submit(page, "Reject", "Reject")
 
-    expect(page.get_by_text("Ship it?")).to_have_count(0)
+    expect(question).to_have_count(0)
     assert timon.workflows.status(id).state == "failed"
 
 

@@ -34,6 +34,7 @@ SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
+INTERNAL_TOKEN = {password}
 PASSWORD_HASH_ALGO = pbkdf2$1$8
 DISABLE_WEBHOOKS = true
 [oauth2]
@@ -85,7 +86,7 @@ class Server:
     def start(self):
         folder, log = self._folder, self._folder / "log.txt"
         shutil.copy(shutil.which("gitea"), folder / "gitea")
-        (folder / "app.ini").write_text(_SETTINGS.format(port=self._port))
+        (folder / "app.ini").write_text(_SETTINGS.format(port=self._port, password=PASSWORD))
         for path in (folder, folder / "app.ini", folder / "gitea"):
             os.chown(path, self._as.get("user", -1), self._as.get("group", -1))
         with log.open("w") as output:
@@ -119,13 +120,20 @@ class Server:
     def settle(self):
         """Pull requests follow a push in the background, of which only the stacks tell."""
         busy = re.compile(r"gitea/services/(pull|repository)\.")
-        wait_for(lambda: not busy.search(self._run("manager", "processes", "--stacktraces")))
+        wait_for(lambda: not busy.search(self._stacks()))
         # The API calls one that waits for its check unmergeable, as it does one that conflicts.
         checking = "SELECT 1 FROM pull_request JOIN issue ON issue.id = issue_id"
         checking += " WHERE status = 1 AND NOT is_closed"
         database = f"file:{self._folder}/data/gitea.db?mode=ro"
         with closing(sqlite3.connect(database, uri=True)) as connection:
             wait_for(lambda: not connection.execute(checking).fetchall())
+
+    def _stacks(self):
+        """As `gitea manager processes --stacktraces` asks. That program is slow to start."""
+        url = f"{self.url}/api/internal/manager/processes?stacktraces=true"
+        answer = self._http.get(url, headers={"x-gitea-internal-auth": f"Bearer {PASSWORD}"})
+        assert "Goroutines:" in answer.text, answer.text
+        return answer.text
 
     def _make_token(self, user):
         wanted = {"name": "tests", "scopes": SCOPES if user == "timon" else ["all"]}
