@@ -115,7 +115,7 @@ def _accepted(connection: socket.socket) -> Callable[[], None] | None:
 
 @cache
 def _turn_server(home: str) -> Callable[..., int]:
-    from timon_http import children, create_app
+    from timon_http import children, create_app, embedded_gunicorn  # noqa: F401  Once for all forks.
 
     os.environ["TIMON_RUN"] = str(Home(home).runs(None))  # So it never acts as the owner.
     app = create_app(home)

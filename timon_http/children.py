@@ -8,37 +8,14 @@ import signal
 import sys
 import threading
 
-from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped]
-
 from timon_core import Timon, TimonError
-from timon_http.app import create_app
-
-_GUNICORN = {
-    "worker_class": "gthread",
-    "threads": 32,
-    "preload_app": True,
-    "keepalive": 30,
-    "graceful_timeout": 20,
-    "control_socket_disable": True,
-    "loglevel": "warning",
-}
 
 
-class _Web(BaseApplication):  # type: ignore[misc]
-    """Unlike the gunicorn command, this runs no gunicorn.conf.py from the current folder."""
+def _run_web(*descriptors: str) -> None:
+    from timon_http.app import create_app
+    from timon_http.embedded_gunicorn import Gunicorn
 
-    def __init__(self, app: object, *descriptors: str, workers: int) -> None:
-        self._app = app
-        bind = [f"fd://{each}" for each in descriptors]
-        self._settings = _GUNICORN | {"bind": bind, "workers": workers}
-        super().__init__()
-
-    def load_config(self) -> None:
-        for name, value in self._settings.items():
-            self.cfg.set(name, value)
-
-    def load(self) -> object:
-        return self._app
+    Gunicorn(create_app(), *descriptors, workers=2).run()
 
 
 def _run_engine(url: str) -> None:
@@ -55,8 +32,10 @@ def _stop_at_end_of_input() -> None:
 
 
 def serve_turn(app: object, descriptor: int) -> int:
+    from timon_http.embedded_gunicorn import Gunicorn
+
     threading.Thread(target=_stop_at_end_of_input, daemon=True).start()
-    _Web(app, str(descriptor), workers=1).run()
+    Gunicorn(app, str(descriptor), workers=1).run()
     return 0
 
 
@@ -66,7 +45,7 @@ def _main(role: str, *arguments: str) -> None:
         if role == "engine":
             _run_engine(*arguments)
         else:
-            _Web(create_app(), *arguments, workers=2).run()
+            _run_web(*arguments)
     except TimonError as error:
         sys.exit(str(error))
 
