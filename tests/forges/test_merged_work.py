@@ -46,7 +46,9 @@ def test_other_work_on_its_branch_is_neither_merged_nor_a_landing(team, stage, s
     assert (stage.task(id).merged_sha, stage.task(dependent).waiting_on) == (None, (id,))
     assert "merged into main with other work" in stage.why(id).reason
 
-    timon.rounds.cancel(id)
+    accept, cancel = stage.why(id).actions
+    assert accept.arguments == {"id": id, "sha": stage.repo.tip("origin/main")}
+    timon.call(cancel.operation, cancel.arguments)
     team.run()
     timon.tasks.update(id, status="PENDING")
     team.run()

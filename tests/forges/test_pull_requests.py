@@ -238,13 +238,16 @@ def test_with_no_ci_it_waits_a_little_and_never_merges_in_a_pause(team, stage, t
     assert "has no CI result" in stage.why(id).reason
 
     clock.advance(minutes=1)
-    timon.queue.pause()
+    timon.queue.pause(project="acme")
+    timon.queue.pause(series="Other work")
     team.run()
     assert team.pull(id).state == "open"
 
-    timon.queue.resume()
+    (cure,) = stage.why(id).actions
+    timon.call(cure.operation, cure.arguments)
     team.run()
     assert stage.task(id).delivery == "landed"
+    assert timon.queue.status().paused_series == ("Other work",)
 
 
 @on_one_forge

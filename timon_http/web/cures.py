@@ -10,11 +10,12 @@ _AT_ONCE = {
     *("backends.reopen", "budgets.chain_set", "budgets.day_set", "queue.resume"),
     *("tasks.approve", "tasks.release", "tasks.update", "worktrees.dispose", "worktrees.land"),
     *("browsers.start", "previews.stop", "triggers.enable", "worktrees.create"),
-    *("reviews.follow_up", "rounds.hand_back"),
+    *("backends.refresh", "reviews.follow_up", "rounds.hand_back"),
 }
 _ASKED_FIRST = {
     *("agents.update", "config.set", "missions.stop_scope", "plugins.set_enabled", "queue.stop"),
     *("tasks.block", "tasks.create", "tasks.delete", "tasks.revert", "users.update"),
+    *("rounds.cancel", "rounds.send_back", "tasks.mark_merged", "workflows.cancel"),
 }
 _HARMLESS_SETTINGS = ("max_running", "max_checks")
 

@@ -100,7 +100,7 @@ def move(*states, **facts):
         ("passed stopped", {}, "pull_request"),
         ("passed", {"may_merge": False}, "pull_request"),
         ("passed", {"objectors": ["mate"]}, "pull_request"),
-        ("passed", {"paused": True}, "pull_request"),
+        ("passed", {"pause": "Resume it."}, "pull_request"),
         ("passed", {"conflicts": True}, "resolve"),
         ("passed", {"is_replaced": True}, "pull_request"),
         ("failed", {"is_replaced": True, "conflicts": True}, "pull_request"),

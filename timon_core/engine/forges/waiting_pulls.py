@@ -14,6 +14,7 @@ from timon_core.host.delivery.local_base import build_merge
 from timon_core.operations.board import halts, task_status
 from timon_core.operations.board.landing_race import asking_forge
 from timon_core.operations.delivery import chains, comments
+from timon_core.rules.board import readiness
 from timon_core.rules.delivery.chains import Hold
 from timon_core.rules.delivery.comments import for_coder
 from timon_core.rules.errors import some
@@ -101,7 +102,7 @@ class OpenPull:
                 repairs=row.repairs,
                 rounds=row.rounds,
                 may_merge=_may_merge(merge) and pull.base == context.repository.base,
-                paused=_is_paused(merge),
+                pause=pause.hint if (pause := _pause_of(merge)) else None,
             )
 
     def _wait(self, hold: Hold, **columns: object) -> None:
@@ -158,7 +159,7 @@ class OpenPull:
             return False
         with asking_forge(context.session.home, facts.task_id):
             with self._writing() as (_, merge):
-                if _is_paused(merge) or not _may_merge(merge):
+                if _pause_of(merge) or not _may_merge(merge):
                     raise Overtaken
                 style = ProjectRow.by_id(merge.project_id).record().merge_style
                 row.change(enqueued=True)  # It may be, for all that the next engine knows.
@@ -180,6 +181,7 @@ def _may_merge(merge: TaskRow) -> bool:
     return ProjectRow.by_id(merge.project_id).landing == "auto" or is_to_merge(merge)
 
 
-def _is_paused(merge: TaskRow) -> bool:
-    pauses = paused()
-    return bool(pauses.board or merge.project_id in pauses.projects or pauses.holding(merge.series))
+def _pause_of(merge: TaskRow) -> readiness.Wait | None:
+    pauses, project = paused(), ProjectRow.by_id(merge.project_id)
+    slug = project.slug if project.id in pauses.projects else None
+    return readiness.paused(pauses.board, slug, pauses.holding(merge.series))

@@ -55,7 +55,7 @@ def check_own_record(head: TaskRow) -> None:
     if head.attempt_of:
         raise Conflict(
             f"Task #{head.id} is an attempt of #{head.attempt_of}, and goes only with that.",
-            f"To end it, run `timon task cancel {head.id}`.",
+            Hint("To end it, run {}.", action("rounds.cancel", id=head.id)),
         )
     if run := run_keeping(head.id):
         raise Conflict(

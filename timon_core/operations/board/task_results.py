@@ -10,6 +10,7 @@ from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.board.landing import record_landing
 from timon_core.operations.board.merge_claims import proven_merge, vouched_merge
 from timon_core.operations.board.plan_validation import turn_down
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.board.tasks import Verdict
@@ -88,7 +89,7 @@ def release(tx: Transaction, row: TaskRow) -> None:
     if not (row.no_changes or gone or row.status not in (*rules.OPEN, "DONE")):
         raise Conflict(
             f"Task #{row.id} changed something, and was not cancelled, reverted or dropped.",
-            f"See `timon task why {row.id}`.",
+            Hint("See {}.", action("tasks.why", id=row.id)),
         )
     task_status.change(tx, row, released=True)
     task_status.announce(tx, row, "task.released", "no longer holds its dependents")

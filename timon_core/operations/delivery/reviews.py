@@ -14,6 +14,7 @@ from timon_core.operations.board.why import explain
 from timon_core.operations.delivery import comments
 from timon_core.operations.delivery.diff_range import ShownWork, shown_work
 from timon_core.operations.team.vault_values import vault_scrubber
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.board.usage import Used
@@ -141,8 +142,11 @@ class Reviews(Area):
         if head.merged_sha is None:
             raise Conflict(
                 f"The work of task #{head.id} is not recorded as landed.",
-                f"Run `timon task send-back {head.id}`. If it has just landed, first let an "
-                "engine see that: `timon run --once`.",
+                Hint(
+                    "Run {}. If it has just landed, first let an engine see that: "
+                    "`timon run --once`.",
+                    action("rounds.send_back", id=head.id),
+                ),
             )
         if comment:
             comments.add_once(tx, head, comment)

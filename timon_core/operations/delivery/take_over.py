@@ -33,11 +33,11 @@ def take(tx: Transaction, head: TaskRow) -> tuple[TaskRow, bool]:
     halts.check_stoppable(head)
     check_decided(head.id, attempts_of(head.id))
     if not head.lands or (head.type == "merge" and head.commit is None):
+        close = action("tasks.done", id=head.id)
+        by_hand = Hint("To do it yourself, close it afterwards with {}.", close)
         raise Conflict(
             f"Task #{head.id} has no worktree to take over.",
-            f"To do it yourself, close it afterwards with `timon task done {head.id}`."
-            if not head.lands
-            else "Take over a task of its group.",
+            "Take over a task of its group." if head.lands else by_hand,
         )
     task, name = head if head.no_changes else halts.coders_task(head), tx.caller.name
     if task and task.taken_by:

@@ -60,7 +60,10 @@ def _check_work_is_over(project: ProjectRow) -> None:
         heads = sorted({task.head_id for task in unlanded})
         raise Conflict(
             f"{project.slug} has work that has not landed: {some(f'#{id}' for id in heads)}.",
-            f"Let it land, or end each with `timon task cancel {heads[0]}`. A ref keeps its work.",
+            Hint(
+                "Let it land, or end each with {}. A ref keeps its work.",
+                action("rounds.cancel", id=heads[0]),
+            ),
         )
     own = TaskRow.select(TaskRow.id).where(TaskRow.project_id == project.id)
     in_use = WorktreeRow.state.not_in(("removed", "detached"))

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from attrs import evolve
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.confinement import network
 from timon_core.rules.errors import Forbidden, InvalidInput, show
 from timon_core.rules.lazy import frozen
@@ -94,5 +95,6 @@ def check_reachable(origin: Origin, allowed: str, resolved: Sequence[str] = ()) 
     if not origin.is_public or origin.scheme != "https" or inside:
         what = f"stands for {inside[0]}, which is" if inside else "is"
         cure = "Give one that is, or have an admin add it to the setting private_addresses"
-        command = f": `timon config set private_addresses {origin.url}`" * (allowed == "none")
-        raise Forbidden(f"{origin.url} {what} not a public https address.", f"{cure}{command}.")
+        add = action("config.set", key="private_addresses", value=origin.url)
+        hint = Hint("{}: {}.", cure, add) if allowed == "none" else f"{cure}."
+        raise Forbidden(f"{origin.url} {what} not a public https address.", hint)

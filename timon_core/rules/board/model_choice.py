@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal
 
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen
@@ -114,12 +115,11 @@ def check_offered(backend: Backend, model: str | None) -> None:
         known = f"its own models, such as {a_model_of(backend)}"
         if _lists_all(backend):
             known = some(backend.models)
-        ask_again = " If the account has just gained it, run `timon backend refresh`."
-        raise InvalidInput(
-            f"{backend.name} does not offer the model {show(model)}.",
-            f"Give one of {known}, or another backend."
-            + (ask_again if backend.models_complete and backend.signed_in else ""),
-        )
+        cure = f"Give one of {known}, or another backend."
+        if backend.models_complete and backend.signed_in:
+            ask = action("backends.refresh")
+            cure = Hint("{} If the account has just gained it, run {}.", cure, ask)
+        raise InvalidInput(f"{backend.name} does not offer the model {show(model)}.", cure)
 
 
 def choose(levels: Sequence[Level], backends: Mapping[str, Backend]) -> Pick | None:

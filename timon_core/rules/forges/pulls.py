@@ -41,7 +41,7 @@ class Facts:
     repairs: int = 0
     rounds: int = 0
     may_merge: bool = False
-    paused: bool = False
+    pause: str | None = None  # How to lift the pause that holds it.
 
 
 @frozen
@@ -118,8 +118,8 @@ def _before_merging(facts: Facts) -> Hold | None:
         return _for_people(facts, "waits for people to merge it", "Timon sees the merge by itself.")
     if facts.pull.draft:
         return _for_people(facts, "is a draft", "Mark it as ready there.")
-    if facts.paused:
-        return _for_people(facts, "is not merged during a pause", "Run `timon resume`.")
+    if facts.pause:
+        return _for_people(facts, "is not merged during a pause", facts.pause)
     grace = _GRACE_WITH_CI if facts.on_base else _GRACE
     if not facts.jobs and abs(facts.now - facts.pushed_at) < grace:
         until = (facts.pushed_at + grace).astimezone().isoformat(timespec="seconds")
@@ -137,7 +137,7 @@ def _hold(kind: HoldKind, pull: PullRequest, state: str, hint: str) -> Hold:
 
 def _for_people(facts: Facts, state: str, cure: str) -> Hold:
     another = f"For another round, run `timon task send-back {facts.task_id} --comment TEXT`."
-    return _hold("pull_request", facts.pull, state, f"{cure} {another}")
+    return _hold("pull_request", facts.pull, state, Hint("{} {}", cure, another))
 
 
 def _busy(facts: Facts, state: str) -> Hold:
@@ -181,9 +181,10 @@ def merged_elsewhere(task_id: int, pull: PullRequest, base: str) -> Hold:
 
 
 def merged_without_it(task_id: int, pull: PullRequest, base: str) -> Hold:
-    cure = (
-        f"If that will do, run `timon task mark-merged {task_id} --sha {pull.merged_sha}`. "
-        f"If not, `timon task cancel {task_id}` saves the work, and a restart opens a new one."
+    cure = Hint(
+        "If that will do, run {}. If not, {} saves the work, and a restart opens a new one.",
+        action("tasks.mark_merged", id=task_id, sha=pull.merged_sha),
+        action("rounds.cancel", id=task_id),
     )
     state = f"was merged into {base} with other work in place of the task's"
     return _hold("pull_request", pull, state, cure)

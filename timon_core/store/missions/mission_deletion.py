@@ -44,7 +44,7 @@ def _check_unneeded(ids: list[int]) -> None:
     if visit := VisitRow.first(VisitRow.mission_id.in_(ids), VisitRow.run_id.in_(running)):
         raise Conflict(
             f"Mission {visit.mission_id} is part of workflow run {visit.run_id}.",
-            f"Let that end, or run `timon workflow cancel {visit.run_id}`.",
+            Hint("Let that end, or run {}.", action("workflows.cancel", run_id=visit.run_id)),
         )
 
 
