@@ -97,8 +97,9 @@ def test_documented_commands_and_their_flags_exist():
         unknown += [f"{page_name}: {name} {word}".split() for word in wrong]
 
     forbidden_by_name = [["backends.md:", word] for word in ("update", "daemon", "app")]
-    examples = [["plugins.md:", "standup"], ["CONTRIBUTING.md:", "preset", "copy"]]
-    assert sorted(unknown) == sorted([*forbidden_by_name, *examples])
+    worked_change = ["CONTRIBUTING.md:", "preset", "copy"]  # It exists for whoever follows it.
+    unknown = [each for each in unknown if each != worked_change]
+    assert sorted(unknown) == sorted([*forbidden_by_name, ["plugins.md:", "standup"]])
 
 
 def test_every_error_code_is_documented():

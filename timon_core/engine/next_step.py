@@ -6,6 +6,7 @@ from timon_core.engine.delivery.gate.conflicts import accept_resolution
 from timon_core.engine.missions.task_turns import conduct
 from timon_core.engine.step import Overtaken, Step, StillRunning
 from timon_core.engine.step_errors import block_for
+from timon_core.host.delivery.git import network
 from timon_core.operations.board.chain_stop import at_work_on
 from timon_core.rules.errors import StorageFailed
 from timon_core.store.delivery.queue_entries import PLANNED, entry_of
@@ -16,7 +17,8 @@ def advance(step: Step) -> None:
     try:
         with step.reading() as (_, task):
             lane = task.lane
-        with at_work_on(step.home, lane):
+        # Whoever stops the task waits for this lock.
+        with at_work_on(step.home, lane), network.abandoned_once(step.is_overtaken):
             _take(step)
     except (StillRunning, Overtaken):
         pass

@@ -6,7 +6,7 @@ takes its decisions from stored facts, and a process is started once under its k
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,6 +61,11 @@ class Step:
     def writing(self, *, durable: bool = True) -> Iterator[tuple[Transaction, TaskRow]]:
         with self.session.writing(durable=durable) as tx:
             yield tx, self._task()
+
+    def is_overtaken(self) -> bool:
+        with suppress(Overtaken), self.reading():
+            return False
+        return True
 
     def _task(self) -> TaskRow:
         task = TaskRow.find(id=self.task_id, attempt=self._attempt)

@@ -47,11 +47,11 @@ class Threads:
         self._work[key] = _Work(group, thread, done)
 
     def _run(self, work: Callable[[], object], done: threading.Event) -> None:
-        network.leaving.set(self._closing)
         try:
-            work()
+            with network.abandoned_once(self._closing.is_set):
+                work()
         except network.Abandoned:
-            pass  # The next engine plays it again.
+            pass  # If it is still owed, it is played again.
         except Exception:
             # Not even the failure could be recorded, as on a full disk. It will be tried again.
             log.exception("The engine could not finish a step.")

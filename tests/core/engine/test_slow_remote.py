@@ -8,6 +8,8 @@ import pytest
 from tests.kit.clock import wait_for
 from tests.kit.remote import Team
 from tests.kit.repository import Repo
+from timon_core.foundation.home import Home
+from timon_core.foundation.locks import is_locked
 from timon_core.host.delivery.git import network
 
 WORK = 'echo work > "task-$TIMON_TASK_ID.txt"'
@@ -127,3 +129,36 @@ def test_tasks_behind_a_fetch_that_timed_out_do_not_each_wait_as_long(stage, mon
         wait_for(lambda: len(stage.runs()) == 4)
 
         assert len((stage.folder / "asked").read_text()) < 4
+
+
+@pytest.mark.parametrize("place", [0, 1], ids=["asking", "behind the one that asks"])
+def test_cancel_does_not_wait_for_a_fetch(stage, place):
+    ids = [stage.add()]
+
+    with engine_during_a_hang(stage):
+        ids.append(stage.add())
+        wait_for(lambda: is_locked(Home(stage.home).runs(ids[1]) / "step.lock"))
+        cancel = threading.Thread(target=stage.timon.rounds.cancel, args=[ids[place]])
+        cancel.start()
+        wait_for(lambda: not cancel.is_alive())
+
+        assert stage.task(ids[place]).status == "CANCELLED"
+        stage.signal("answer")
+        assert wait_for(lambda: stage.task(ids[1 - place]).merged_sha)
+
+
+def test_merge_queue_that_waits_for_a_push_takes_no_slot(stage):
+    stage.timon.config.set("max_checks", 1)
+    stage.configure(push=True)
+    answer = f"cd '{stage.folder}'; touch asked; until [ -e answer ]; do sleep 0.02; done"
+    stage.repo.git("config", "remote.origin.receivepack", f"{answer}; git receive-pack")
+    stage.repo.git("config", "--unset", "remote.origin.uploadpack")
+    hung = stage.add()
+
+    with engine_during_a_hang(stage):
+        id = stage.add(project="other")
+        wait_for(lambda: stage.task(id).merged_sha)
+
+        assert stage.why(hung).reason.endswith("Timon is waiting for origin to take a push.")
+        stage.signal("answer")
+        wait_for(lambda: stage.task(hung).merged_sha)

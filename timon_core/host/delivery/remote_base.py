@@ -10,7 +10,7 @@ from timon_core.foundation.home import Home
 from timon_core.foundation.locks import is_locked, locked
 from timon_core.host.delivery.git import shallow_clones
 from timon_core.host.delivery.git.commands import QUIET
-from timon_core.host.delivery.git.network import TIMEOUT, ask
+from timon_core.host.delivery.git.network import TIMEOUT, ask, in_turn
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.local_base import build_merge
 from timon_core.host.missions.jobs import Command
@@ -127,7 +127,7 @@ class SharedRepository(Repository):
     @contextmanager
     def _asking(self) -> Iterator[None]:
         """One request at a time. The lock's file tells `fetching_for` when it began."""
-        with locked(self._fetching):
+        with in_turn(self._fetching):
             self._fetching.touch()
             yield
 

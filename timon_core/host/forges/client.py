@@ -123,9 +123,8 @@ class Client:
         self, method: str, path: str, keep: int | None = None, **request: Any
     ) -> tuple[httpx2.Response, str]:
         url = self._api + path if path.startswith("/") else path
-        deadline, left, content = time.monotonic() + _WHOLE, network.leaving.get(), bytearray()
-        if left and left.is_set():
-            raise network.Abandoned
+        deadline, content = time.monotonic() + _WHOLE, bytearray()
+        network.check_wanted()
         try:
             # The client keeps the token from another host. A write would be redirected as a read.
             with self._http.stream(method, url, follow_redirects=method == "GET", **request) as got:

@@ -73,8 +73,11 @@ class LiveWork:
         # These go on from where they are once their problem has gone.
         self.stalled = {id for id, task in self.tasks.items() if self._is_stalled(task)}
         preparing = {id for id, each in self.missions.items() if each.turn == 0} - self.runs.keys()
-        self._checking = {self.gates[id] for id in self.queued if id in self.runs}
-        building = {id for id in self.queued if self.gates[id] not in self._checking}
+        kinds = {self.gates[id]: self.runs[id].kind for id in self.queued if id in self.runs}
+        self.pushing = {gate for gate, kind in kinds.items() if kind == "push"}
+        self._checking = {gate for gate, kind in kinds.items() if kind not in slots.NEED_NONE}
+        self._handing_over = kinds.keys() - self._checking
+        building = {id for id in self.queued if self.gates[id] not in kinds}
         projects = {id: self._project(self.tasks[id]) for id in preparing | building}
         self._slow = {
             p.id: p.remote for p in {*projects.values()} if p and has_slow_fetch(tx.home, p)
@@ -317,7 +320,7 @@ class LiveWork:
         else:
             moving = (merge.id for merge in self._merging if merge.id not in self.stalled)
             ids = [id for id in moving if self.entries[id].state != "conflicted"]
-            lent = {self.gates[id] for id in ids if id in self.fetching}
+            lent = {self.gates[id] for id in ids if id in self.fetching} | self._handing_over
             gates = {self.gates[id] for id in ids}
             if own in gates:
                 return None

@@ -165,6 +165,8 @@ def _activity(live_work: LiveWork, task: TaskRow) -> str:
     run, mission = live_work.runs.get(task.id), live_work.missions.get(task.id)
     if task.id in live_work.fetching:
         return f"Timon is waiting for {ProjectRow.by_id(task.project_id).remote} to answer a fetch"
+    if task.id in live_work.queued and live_work.gates[task.id] in live_work.pushing:
+        return f"Timon is waiting for {ProjectRow.by_id(task.project_id).remote} to take a push"
     if task.id in live_work.without_slot:
         return "It is ready for its agent, and goes on when another has finished"
     if task.id in live_work.queued and task.attempt_of:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 SLOW_FETCH = 0.4  # Seconds.
+NEED_NONE = ("push", "publish")  # A merge queue's runs that only wait for a remote.
 
 
 class Slot(NamedTuple):

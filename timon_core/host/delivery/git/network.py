@@ -2,26 +2,55 @@
 
 import os
 import signal
-import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from timon_core.foundation.locks import locked
 from timon_core.host.delivery.git.commands import printable
 from timon_core.rules.delivery.remotes import SIGN_IN
 from timon_core.rules.team import inherited_environment
 
 TIMEOUT = 120  # Seconds.
 _GLANCE = 0.25
+_RETRY_LOCK = 0.02
 
-# On an engine's thread: set once that engine is leaving.
-leaving: ContextVar[threading.Event | None] = ContextVar("leaving", default=None)
+_signs: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("signs", default=())
 
 
 class Abandoned(BaseException):
-    """The engine left before the remote had answered. It is no fault of the task's, or git's."""
+    """Nobody waits for the remote's answer any more. It is no fault of the task's, or git's."""
+
+
+@contextmanager
+def abandoned_once(sign: Callable[[], bool]) -> Iterator[None]:
+    """On this thread, a wait for a remote raises `Abandoned` once `sign` is true."""
+    before = _signs.set((*_signs.get(), sign))
+    try:
+        yield
+    finally:
+        _signs.reset(before)
+
+
+def check_wanted() -> None:
+    if any(sign() for sign in _signs.get()):
+        raise Abandoned
+
+
+@contextmanager
+def in_turn(lock: Path) -> Iterator[None]:
+    """Whoever holds the lock may be waiting for the remote, so this wait can be abandoned too."""
+    with ExitStack() as stack:
+        while True:
+            with suppress(BlockingIOError):
+                stack.enter_context(locked(lock, wait=False))
+                break
+            time.sleep(_RETRY_LOCK)
+            check_wanted()
+        yield
 
 
 class Answer(NamedTuple):
@@ -39,14 +68,18 @@ def ask(argv: list[str], cwd: Path) -> Answer:
     with subprocess.Popen(
         argv, cwd=cwd, env=env, stderr=subprocess.PIPE, start_new_session=True, **quiet
     ) as git:
-        deadline, left = time.monotonic() + TIMEOUT, leaving.get() or threading.Event()
-        while True:
-            with suppress(subprocess.TimeoutExpired):
-                out, said = git.communicate(timeout=_GLANCE)
-                break
-            if left.is_set() or time.monotonic() > deadline:
-                with suppress(ProcessLookupError):
-                    os.killpg(git.pid, signal.SIGTERM)
-                raise Abandoned if left.is_set() else TimeoutError
+        deadline = time.monotonic() + TIMEOUT
+        try:
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    out, said = git.communicate(timeout=_GLANCE)
+                    break
+                check_wanted()
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+        except BaseException:
+            with suppress(ProcessLookupError):
+                os.killpg(git.pid, signal.SIGTERM)
+            raise
     complaint = (printable(said).strip() or "git failed.") if git.returncode else None
     return Answer(printable(out), complaint)
