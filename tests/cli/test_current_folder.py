@@ -58,6 +58,8 @@ def test_pause_and_resume_mean_the_whole_board(cli, acme):
     assert "`timon resume`" in cli.text("stop")
     assert not cli.json("resume")["paused"]
     assert cli.json("pause", "--project", "acme")["paused_projects"] == ["acme"]
+    told = " ".join(cli.text("pause", "--series", "v 2").split())
+    assert "`timon resume --project acme` or `timon resume --series 'v 2'`" in told
     assert cli.json("resume")["paused_projects"] == []
 
 

@@ -39,7 +39,7 @@ def surrounded(command, surroundings):
 @given(LINES)
 def test_any_line_gets_a_verdict_and_a_hint(line):
     objection = POLICY.objection(line)
-    told = refusal(line, "copilot", Holder("timon project update acme", "--allow", ()))
+    told = refusal(line, "copilot", Holder("project", "acme", ()))
 
     assert objection is None or objection.endswith(".")
     assert told.grant is None or told.grant in shlex.split(told.hint.split("`")[1])

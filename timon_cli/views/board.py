@@ -12,6 +12,7 @@ from timon_cli.views import workflows
 from timon_cli.views.budgets import so_far
 from timon_cli.views.inbox import needs
 from timon_cli.views.tasks import gist, numbers, tally
+from timon_core.rules.actions import action, command
 from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _first_steps(timon: Timon) -> None:
 
 def _next_step(board: QueueStatus) -> str | None:
     if _pauses(board):
-        return "Go on with `timon resume`."
+        return _how_to_resume(board)
     if board.busy or board.next_at:
         if board.engine_running:
             return "Watch it with `timon run`."
@@ -76,9 +77,17 @@ def _next_step(board: QueueStatus) -> str | None:
 
 def switched(_: Timon, board: QueueStatus) -> None:
     if pauses := _pauses(board):
-        layout.paragraph(f"{pauses} What runs there now finishes. Go on with `timon resume`.")
+        layout.paragraph(f"{pauses} What runs there now finishes. {_how_to_resume(board)}")
     else:
         layout.paragraph(f"Nothing is paused. {_next_step(board) or ''}".rstrip())
+
+
+def _how_to_resume(board: QueueStatus) -> str:
+    """Plain `timon resume` lifts every pause, so it is named only for that of the board."""
+    ways = [action("queue.resume", project=slug) for slug in board.paused_projects]
+    ways += [action("queue.resume", series=name) for name in board.paused_series]
+    ways = [action("queue.resume")] if board.paused else ways
+    return f"Go on with {' or '.join(f'`{command(each)}`' for each in ways)}."
 
 
 def _pauses(board: QueueStatus) -> str:

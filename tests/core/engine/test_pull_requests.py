@@ -144,6 +144,8 @@ def test_squash_that_was_undone_is_not_called_merged(stage, team):
 
     assert stage.task(id).merged_sha is None
     assert f"mark-merged {id} --sha {merged}" in stage.why(id).hint
+    confirm = stage.why(id).actions[-1]
+    assert stage.timon.call(confirm.operation, confirm.arguments).merged_sha == merged
 
 
 def test_branch_deleted_without_a_merge_is_told_once_and_published_again_on_request(

@@ -125,10 +125,11 @@ def test_grant_that_opens_everything_is_known(grant, opens):
     ],
 )
 def test_refusal_names_the_narrowest_grant(line, backend, grant):
-    found = refusal(line, backend, Holder("update", "--allow", ["Bash(make lint:*)"]))
+    found = refusal(line, backend, Holder("project", "acme", ["Bash(make lint:*)"]))
 
     assert found.grant == grant
-    assert (f"`update --allow 'Bash(make lint:*)' --allow '{grant}'`" in found.hint) == bool(grant)
+    cure = {"slug": "acme", "allow": ["Bash(make lint:*)", grant]}
+    assert [each.arguments for each in found.actions] == [cure] * bool(grant)
 
 
 @pytest.mark.parametrize("line", ["uv sync --locked", "uv run ruff check", "npm run lint"])
@@ -177,7 +178,7 @@ def test_repository_settings_that_cannot_be_read_are_not_passed_over(text):
 
 def test_no_grant_is_offered_where_none_would_help():
     on_base = repository_grants.Permissions(allow=("Bash(make:*)",), deny=("Bash(make deploy)",))
-    holder = Holder("update", "--allow", [], repository=on_base)
+    holder = Holder("project", "acme", [], repository=on_base)
 
     told = [
         refusal("ls && make deploy", "claude", holder),

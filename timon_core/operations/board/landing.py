@@ -48,7 +48,7 @@ def close_merge(tx: Transaction, merge: TaskRow, arrival: Arrival) -> None:
 def suspect_merge(tx: Transaction, task: TaskRow, base: str, sha: str) -> None:
     """`sha` may be a squash of the chain's work. A person has to say, and is told once."""
     if (worktree := worktree_of(task.head_id)) and worktree.doubt is None:
-        worktree.change(doubt=doubt(task.head_id, base, sha))
+        worktree.change(doubt=doubt(task.head_id, base, sha), doubted_sha=sha)
         task_status.announce(tx, task, "merge.suspected", f"may be merged. {worktree.doubt}")
 
 

@@ -5,6 +5,7 @@ import attrs
 from timon_core.operations.board import attempts, halts
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
 from timon_core.operations.missions.runs import is_unconfined
+from timon_core.rules.actions import action
 from timon_core.rules.board import readiness
 from timon_core.rules.board.readiness import Wait, Why
 from timon_core.rules.board.tasks import OPEN
@@ -45,6 +46,9 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
     worktree = worktree_of(cause.head_id) if wait.needs_person else None
     if worktree and worktree.doubt and worktree.doubt not in wait.reason:
         wait = attrs.evolve(wait, hint=f"{wait.hint} {worktree.doubt}")
+    if worktree and worktree.doubted_sha:
+        confirm = action("tasks.mark_merged", id=cause.head_id, sha=worktree.doubted_sha)
+        wait = attrs.evolve(wait, actions=(*wait.actions, confirm))
     planned = task.status in ("PENDING", "BLOCKED") and needs_an_agent(task)
     plan = live_work.planner.plan(task).plan if planned else None
     own = [task.id, *(step.id for step in task.steps())]
@@ -53,7 +57,7 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
     runs = RunRow.having(task_id=own)
     denied = live_work.denials(task, runs)
     if wait.kind in ("blocked", "base_fails", "backend"):  # A denial may well be the cause.
-        grants = (action for each in denied for action in each.actions)
+        grants = (grant for each in denied for grant in each.actions)
         wait = attrs.evolve(wait, actions=tuple(dict.fromkeys([*grants, *wait.actions])))
     why = Why(
         task_id=task.id,
@@ -74,11 +78,12 @@ def _refused(live_work: LiveWork, task: TaskRow, own: list[int]) -> tuple[Refusa
     for mission in reversed([each for each in MissionRow.having(task_id=own) if each.refused]):
         agent = mission.agent()
         if project := task.project():
-            update, on_base = f"timon project update {project.slug}", live_work.on_base(project)
-            holder = Holder(update, "--allow", project.allow, project.check, project.setup, on_base)
+            on_base = live_work.on_base(project)
+            holder = Holder(
+                "project", project.slug, project.allow, project.check, project.setup, on_base
+            )
         else:
-            update = f"timon agent update {agent.name}"
-            holder = Holder(update, "--allowed-tools", agent.allowed_tools)
+            holder = Holder("agent", agent.name, agent.allowed_tools)
         excluded, free = agent.excluded_tools, _needed_no_grant(live_work, mission)
         for line in mission.refused:
             told = refusal(line, mission.backend, holder, excluded=excluded, free=free)

@@ -24,6 +24,7 @@ class WorktreeRow(Row):
     saved = peewee.TextField(null=True)  # and the ref that has its files, uncommitted ones too.
     problem = peewee.TextField(null=True)
     doubt = peewee.TextField(null=True)  # It may have been merged by hand; a person has to say.
+    doubted_sha = peewee.TextField(null=True)
 
 
 def worktree_of(head_id: int) -> WorktreeRow | None:

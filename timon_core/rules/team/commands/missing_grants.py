@@ -1,11 +1,12 @@
 """From a command that an agent was refused to the grant that would allow it."""
 
 import re
-import shlex
 from collections.abc import Sequence
+from typing import Literal
 
 from attrs import Factory
 
+from timon_core.rules.actions import FROM_HINT, Action, Hint, action
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.commands import shell_syntax
 from timon_core.rules.team.commands.forbidden import forbidden_in
@@ -21,18 +22,25 @@ class Refusal:
     command: str
     grant: str | None = None
     hint: str
+    actions: tuple[Action, ...] = FROM_HINT
 
 
 @frozen
 class Holder:
-    """The project or agent that a grant goes to, and the command that replaces its list."""
+    """The project or agent that a grant goes to."""
 
-    update: str
-    flag: str
+    kind: Literal["project", "agent"]
+    name: str
     grants: Sequence[str]
     check: str | None = None
     setup: str | None = None
     repository: Permissions = Factory(Permissions)
+
+    def granting(self, grants: list[str]) -> Action:
+        """The call replaces its list."""
+        if self.kind == "project":
+            return action("projects.update", "Allow it", slug=self.name, allow=grants)
+        return action("agents.update", "Allow it", name=self.name, allowed_tools=grants)
 
 
 def refusal(
@@ -69,8 +77,7 @@ def refusal(
         hint = "This cannot be granted. Put it in a script of the project's, and grant that."
         return Refusal(command=line, hint=hint)
     wanted = dict.fromkeys([*holder.grants, *map(str, lacking)])
-    flags = " ".join(f"{holder.flag} {shlex.quote(grant)}" for grant in wanted)
-    hint = f"To allow it, run `{holder.update} {flags}`."
+    hint = Hint("To allow it, run {}.", holder.granting([*wanted]))
     return Refusal(command=line, grant=str(lacking[0]), hint=hint)
 
 

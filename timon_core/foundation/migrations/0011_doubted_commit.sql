@@ -1,0 +1,1 @@
+ALTER TABLE worktree ADD COLUMN doubted_sha TEXT;
