@@ -23,6 +23,18 @@ def test_report_has_what_needs_a_person_first_and_gives_markdown(stage, timon, p
     expect(page.locator("#report h2")).to_have_text(["Landed 1", "Waiting 1"])
 
 
+def test_report_leads_to_the_attempts_that_await_a_pick(stage, page):
+    stage.configure(approval="all")
+    id = stage.add(attempts=2)
+    stage.run()
+    page.goto("/report")
+
+    expect(row := page.locator(f"#report-task-{id}")).not_to_contain_text("timon task")
+    row.get_by_role("link", name="Compare").click()
+
+    expect(page.locator("#pick-1")).to_be_visible()
+
+
 def test_scorecard_plots_each_figure_with_its_count_and_fits_a_phone(stage, page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto("/scorecard")

@@ -10,7 +10,7 @@ from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation.calendars import calendars_of, read_calendar
-from timon_core.operations.automation.trigger_upkeep import users_zone
+from timon_core.operations.automation.trigger_fields import users_zone
 from timon_core.rules.automation.agenda import AgendaDays, AgendaEntry, Days, folded, in_zone
 from timon_core.rules.automation.schedules import zone_named
 from timon_core.rules.errors import TimonError

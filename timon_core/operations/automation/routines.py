@@ -5,7 +5,7 @@ from typing import Any
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.operations.automation import trigger_upkeep
+from timon_core.operations.automation import trigger_fields, trigger_upkeep
 from timon_core.operations.automation.trigger_firing import act, undone
 from timon_core.rules.automation.ownership import Cron, IdOrName
 from timon_core.rules.automation.triggers import Routine, TriggerEvent
@@ -59,8 +59,8 @@ class Routines(Area):
             idempotency_key: Sending the same key again gives the first result and adds nothing.
         """
         tx = self._tx
-        columns = trigger_upkeep.schedule_columns(tx, cron, timezone)
-        columns |= trigger_upkeep.task_columns(tx, agent_name, project, task_type)
+        columns = trigger_fields.schedule_columns(tx, cron, timezone)
+        columns |= trigger_fields.task_columns(tx, agent_name, project, task_type)
         row = trigger_upkeep.set_up(
             tx, "routine", name, enabled=enabled, action="task", title="", text=prompt, **columns
         )
@@ -132,7 +132,7 @@ class Routines(Area):
             row.change(**words)
         if when := given(cron=cron, timezone=timezone):
             kept: dict[str, Any] = {"cron": row.cron, "timezone": row.timezone}
-            row.change(**trigger_upkeep.schedule_columns(tx, **kept | when))
+            row.change(**trigger_fields.schedule_columns(tx, **kept | when))
             trigger_upkeep.wind(tx, row)
         if who := given(agent=agent_name, project=project, task_type=task_type):
             held: dict[str, Any] = {
@@ -140,7 +140,7 @@ class Routines(Area):
                 "project": row.project,
                 "task_type": row.task_type,
             }
-            row.change(**trigger_upkeep.task_columns(tx, **held | who))
+            row.change(**trigger_fields.task_columns(tx, **held | who))
             if project is None:
                 row.change(project_id=None)
         if enabled is not UNSET:

@@ -1,4 +1,4 @@
-"""From what is said of a trigger to its columns, for a new one and a changed one alike."""
+"""From what is said of a trigger or a routine to its columns, new or changed."""
 
 import json
 import os
@@ -7,10 +7,16 @@ from typing import Any
 from timon_core.foundation.home import Home
 from timon_core.foundation.sealing import seal
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.automation import trigger_upkeep, workflow_validation
+from timon_core.operations.automation import workflow_validation
 from timon_core.operations.automation.outgoing_requests import reachable
+from timon_core.operations.team.roles import check_runs, project_awaiting
+from timon_core.rules.access.settings import Settings
 from timon_core.rules.automation import conditions, templates, webhooks
 from timon_core.rules.automation import triggers as rules
+from timon_core.rules.automation.schedules import read_schedule
+from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.errors import InvalidInput
+from timon_core.store.team.agents import AgentRow, agent_named
 from timon_core.store.team.projects import project_named
 
 _AS_GIVEN = ("action", "event", "webhook", "priority", "per_hour")
@@ -33,9 +39,9 @@ def columns_of(
     columns |= {"title": title, "text": text, "conditions": shape["filter"]}
     columns["project_id"] = project_named(project).id if project else tx.caller.project_id
     if shape["cron"] is not None:
-        columns |= trigger_upkeep.schedule_columns(tx, shape["cron"], shape["timezone"])
+        columns |= schedule_columns(tx, shape["cron"], shape["timezone"])
     if shape["action"] == "task":
-        columns |= trigger_upkeep.task_columns(tx, shape["agent"], project, shape["task_type"])
+        columns |= task_columns(tx, shape["agent"], project, shape["task_type"])
     if shape["workflow"] is not None:
         target = workflow_validation.visible(tx, shape["workflow"])
         workflow_validation.admit(
@@ -59,3 +65,41 @@ def columns_of(
     made = {each: webhooks.secret_from(os.urandom(24)) for each in secrets if secrets[each] is None}
     columns["sealed"] = seal(home, json.dumps(secrets | made)) if secrets else None
     return columns, made
+
+
+def schedule_columns(tx: Transaction, cron: str, timezone: str | None) -> dict[str, str]:
+    schedule = read_schedule(cron, timezone or users_zone(tx.settings), tx.now)
+    return {"cron": schedule.cron, "timezone": schedule.timezone}
+
+
+def users_zone(settings: Settings) -> str:
+    if settings.timezone != "local":
+        return settings.timezone
+    from tzlocal import get_localzone_name
+
+    try:
+        return get_localzone_name() or "UTC"
+    except (LookupError, ValueError):
+        raise InvalidInput(
+            "This machine's time zone has no name that Timon can keep.",
+            "Name yours, as in `timon config set timezone Europe/Paris`.",
+        ) from None
+
+
+def task_columns(
+    tx: Transaction, agent: str | None, project: str | None, task_type: TaskType | None
+) -> dict[str, Any]:
+    """Who runs its tasks, and where. It is settled now, so no payload has a say."""
+    if awaited := project_awaiting(tx, agent, task_type or "code", project):
+        agent, project = None, awaited
+    runner: AgentRow | None = agent_named(agent) if agent else None
+    project_id = project_named(project).id if project else runner.project_id if runner else None
+    project_id = project_id or tx.caller.project_id
+    task_type = task_type or ("code" if project_id else "chore")
+    if runner:
+        check_runs(runner, task_type, project_id)
+    return {
+        "agent_id": runner.id if runner else None,
+        "project_id": project_id,
+        "task_type": task_type,
+    }

@@ -8,18 +8,12 @@ from timon_core.foundation.sealing import unseal
 from timon_core.foundation.transaction import Transaction, last_event_id
 from timon_core.operations.automation.delegations import delegation_columns
 from timon_core.operations.automation.lookup import found
-from timon_core.operations.team.roles import check_runs, project_awaiting
 from timon_core.rules.access.escalation import lowest
-from timon_core.rules.access.settings import Settings
 from timon_core.rules.automation import ownership
 from timon_core.rules.automation.ownership import IdOrName
-from timon_core.rules.automation.schedules import read_schedule
 from timon_core.rules.automation.triggers import merged
-from timon_core.rules.board.tasks import TaskType
-from timon_core.rules.errors import Conflict, InvalidInput
+from timon_core.rules.errors import Conflict
 from timon_core.store.automation.triggers import TriggerRow, visible_triggers
-from timon_core.store.team.agents import AgentRow, agent_named
-from timon_core.store.team.projects import project_named
 
 
 def set_up(tx: Transaction, noun: str, name: str, *, enabled: bool, **columns: Any) -> TriggerRow:
@@ -62,44 +56,6 @@ def take_on(tx: Transaction, row: TriggerRow, *, rewritten: bool) -> None:
 def wind(tx: Transaction, row: TriggerRow) -> None:
     """From now, so that ticks that were missed count as one."""
     row.change(next_at=row.schedule.next_after(tx.now) if row.schedule and row.enabled else None)
-
-
-def schedule_columns(tx: Transaction, cron: str, timezone: str | None) -> dict[str, str]:
-    schedule = read_schedule(cron, timezone or users_zone(tx.settings), tx.now)
-    return {"cron": schedule.cron, "timezone": schedule.timezone}
-
-
-def users_zone(settings: Settings) -> str:
-    if settings.timezone != "local":
-        return settings.timezone
-    from tzlocal import get_localzone_name
-
-    try:
-        return get_localzone_name() or "UTC"
-    except (LookupError, ValueError):
-        raise InvalidInput(
-            "This machine's time zone has no name that Timon can keep.",
-            "Name yours, as in `timon config set timezone Europe/Paris`.",
-        ) from None
-
-
-def task_columns(
-    tx: Transaction, agent: str | None, project: str | None, task_type: TaskType | None
-) -> dict[str, Any]:
-    """Who runs its tasks, and where. It is settled now, so no payload has a say."""
-    if awaited := project_awaiting(tx, agent, task_type or "code", project):
-        agent, project = None, awaited
-    runner: AgentRow | None = agent_named(agent) if agent else None
-    project_id = project_named(project).id if project else runner.project_id if runner else None
-    project_id = project_id or tx.caller.project_id
-    task_type = task_type or ("code" if project_id else "chore")
-    if runner:
-        check_runs(runner, task_type, project_id)
-    return {
-        "agent_id": runner.id if runner else None,
-        "project_id": project_id,
-        "task_type": task_type,
-    }
 
 
 def visible(tx: Transaction, noun: str, id: IdOrName) -> TriggerRow:

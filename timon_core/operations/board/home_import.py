@@ -1,7 +1,7 @@
 """Filling a new home from the export of another."""
 
 from timon_core.foundation.transaction import EventRow, Transaction
-from timon_core.operations.board.chain_stop import stop_everything
+from timon_core.operations.board.stop_everything import stop_everything
 from timon_core.rules.board.home_export import SET_UP
 from timon_core.rules.board.transfer import Imported
 from timon_core.rules.errors import Conflict, InvalidInput, show, some

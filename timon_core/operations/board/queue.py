@@ -10,9 +10,9 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import last_event_id
 from timon_core.host.delivery.previews.preview_job import PreviewJob
 from timon_core.operations.board import task_status
-from timon_core.operations.board.chain_stop import stop_everything
 from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.report import report
+from timon_core.operations.board.stop_everything import stop_everything
 from timon_core.operations.board.why import explain
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project

@@ -1,9 +1,9 @@
 """A task's own page."""
 
+from functools import partial
+
 from timon_core import Timon
-from timon_core.records import Review
-from timon_core.rules.board.readiness import ENDED
-from timon_core.rules.delivery.chains import PUBLISHED
+from timon_core.rules.delivery.stepping_in import ways_to_step_in
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 
@@ -21,7 +21,7 @@ def task(timon: Timon, *, id: int = 0) -> Names:
     rivals = timon.tasks.get(review.task.attempt_of).attempts if review.task.attempt_of else ()
     return {
         "review": review,
-        "offers": _offers(timon, review, ids),
+        "offers": ways_to_step_in(review, ids, partial(_lands_manually, timon)),
         "rivals": rivals,
         "chain": chain,
         "tile": chain[ids.index(id)],
@@ -51,24 +51,5 @@ def log(
     }
 
 
-def _offers(timon: Timon, review: Review, chain: list[int]) -> set[str]:
-    """What the chain's state allows. It only decides which buttons to show."""
-    head, why = review.task, review.why
-    if head.merged_sha:
-        return {"follow_up"}
-    if why.kind in ENDED:
-        return set()
-    offers = {"cancel"}
-    if head.attempts and all(each.state != "picked" for each in head.attempts):
-        return offers
-    if head.taken_by:
-        return offers | {"hand_back"}
-    offers |= {"take_over", "send_back"} if review.commit else set()
-    offers |= {"send_back"} if any(each.state == "open" for each in review.comments) else set()
-    # A member of a group waits for an approval too, but of work that this page does not show.
-    if any(it.operation == "tasks.approve" and it.arguments["id"] in chain for it in why.actions):
-        offers.add("approve")
-    at_gate = "approve" in offers or (why.kind in PUBLISHED and head.pipeline != "code-group")
-    if at_gate and head.project and timon.projects.get(head.project).landing == "manual":
-        offers.add("merge")
-    return offers
+def _lands_manually(timon: Timon, project: str) -> bool:
+    return timon.projects.get(project).landing == "manual"
