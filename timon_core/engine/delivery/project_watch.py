@@ -3,7 +3,7 @@
 from timon_core.engine.delivery import held_merges
 from timon_core.engine.delivery.base_watch import BaseWatch
 from timon_core.engine.delivery.hand_merges import HandMerges, resting_chains
-from timon_core.engine.delivery.published_branches import PullRequests
+from timon_core.engine.delivery.published_branches import PublishedBranches
 from timon_core.engine.forges.poll_schedule import ForgeWatch
 from timon_core.foundation.session import Session
 from timon_core.operations.board.project_problems import has_slow_fetch
@@ -19,7 +19,7 @@ class ProjectWatch:
         self._session = session
         self._bases = BaseWatch(session)
         self._hand_merges = HandMerges(session)
-        self._pull_requests = PullRequests(session)
+        self._published = PublishedBranches(session)
         self._forges = ForgeWatch(session)
 
     def due(self, *, before_rest: bool) -> dict[int, bool]:
@@ -37,7 +37,7 @@ class ProjectWatch:
         with self._session.reading():
             project = ProjectRow.find(id=project_id)
         if project and waits:  # A project in which nothing waits is not fetched.
-            self._pull_requests.look(project)
+            self._published.look(project)
             with self._session.reading():  # The fetch may have taken minutes.
                 project = ProjectRow.find(id=project_id)
         if project:

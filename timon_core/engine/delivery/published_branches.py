@@ -18,7 +18,7 @@ from timon_core.store.forges.pulls import published_branch, pull_of
 from timon_core.store.team.projects import ProjectRow
 
 
-class PullRequests:
+class PublishedBranches:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._fetched: dict[int, datetime] = {}
