@@ -30,10 +30,8 @@ def deliver(session: Session) -> bool:
             TaskRow.update(unreturned=False).where(TaskRow.id.in_([t.id for t in tasks])).execute()
             ended = (task for task in tasks if task.status in ("DONE", "BLOCKED"))
             if cards := sorted(map(_card, ended), key=lambda card: card.task_id):
-                mission, text = (
-                    MissionRow.by_id(mission_id),
-                    orchestrator_returns.batch(cards, left),
-                )
+                mission = MissionRow.by_id(mission_id)
+                text = orchestrator_returns.batch(cards, left)
                 transcripts.tell(tx, mission, text, kind="task_returns", returns=to_json(cards))
     return True
 

@@ -57,10 +57,7 @@ def publish(step: Step, project: ProjectRow, repository: Repository) -> None:
             failure = push(step, project, repository, commit, branch)
         result = failure or (project.publish and _run(step, project, repository, commit))
         if isinstance(result, Hold):
-            seen = fingerprint(repository, ())
-            with step.writing() as (tx, task):
-                entry.change(state="queued")
-                held_merges.hold(tx, task, result, seen)
+            hold_unpublished(step, repository, entry, result)
             return
         with step.writing() as (tx, task):
             entry.change(state="published", link=result or entry.link)
@@ -70,6 +67,13 @@ def publish(step: Step, project: ProjectRow, repository: Repository) -> None:
         return
     with step.writing() as (tx, task):
         _await_merge(tx, task, repository, entry)
+
+
+def hold_unpublished(step: Step, repository: Repository, entry: EntryRow, cause: Hold) -> None:
+    seen = fingerprint(repository, ())
+    with step.writing() as (tx, merge):
+        entry.change(state="queued")
+        held_merges.hold(tx, merge, cause, seen)
 
 
 def _await_merge(tx: Transaction, merge: TaskRow, repository: Repository, entry: EntryRow) -> None:

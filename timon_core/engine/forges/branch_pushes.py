@@ -1,11 +1,16 @@
 """A chain's branch on a forge: pushing checked work to it, and keeping what people have pushed."""
 
 from timon_core.engine.delivery import held_merges
-from timon_core.engine.delivery.manual_landing import needs_publishing_again, push, put_on_branch
+from timon_core.engine.delivery.manual_landing import (
+    hold_unpublished,
+    needs_publishing_again,
+    push,
+    put_on_branch,
+)
 from timon_core.engine.step import Step
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.repository import Repository
-from timon_core.host.delivery.local_base import build_merge, fingerprint
+from timon_core.host.delivery.local_base import build_merge
 from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status
@@ -35,10 +40,7 @@ def push_for_forge(step: Step, project: ProjectRow, repository: Repository) -> N
             return
         put_on_branch(step, head.id, commit)
         if failure := push(step, project, repository, commit, branch):
-            seen = fingerprint(repository, ())
-            with step.writing() as (tx, merge):
-                entry.change(state="queued")
-                held_merges.hold(tx, merge, failure, seen)
+            hold_unpublished(step, repository, entry, failure)
             return
     with step.writing() as (tx, merge):
         entry.change(state="published")
