@@ -1,12 +1,12 @@
 """Made from the catalog, so a new operation is covered as soon as it exists."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal, get_args, get_origin
+from typing import get_args
 
 import pytest
 
+from tests.kit.arguments import NAME, a_value, least_arguments
 from timon_core import Forbidden, InvalidInput, Timon, TimonError, Unauthenticated
-from timon_core.foundation.json_values import read_argument, to_json
+from timon_core.foundation.json_values import to_json
 from timon_core.rules.access.permissions import Permission
 
 CATALOG = Timon.catalog()
@@ -50,32 +50,13 @@ def test_every_operation_for_people_refuses_the_owners_mission(stage):
             mission.call(operation.name, {"no such argument": 1})
 
 
-# In the private project, each first record has the id 1 and this name, and its text this word.
-NAME, TEXT = "zebra", "okapi"
+# In the private project, each first record has the id 1 and `NAME`, and its text this word.
+TEXT = "okapi"
 FILTERS = ("project", "agent", "task_id", "chain_id", "series", "search")
 
 
-def a_value(name, hint):
-    """A valid argument, which points into the private project if it can."""
-    bare = get_args(hint)[0] if get_origin(hint) is Annotated else hint
-    if get_origin(bare) is Literal:
-        return get_args(bare)[0]
-    if get_origin(bare) is Sequence:
-        return [a_value(name, get_args(bare)[0])]
-    for value in NAME, 1, True, b"x", "1234567", "2030-01-31", "Bash(ls:*)":
-        try:
-            read_argument(name, value, hint)
-        except InvalidInput:
-            continue
-        return value
-    return None
-
-
 def calls_of(operation):
-    parameters = operation.parameters
-    least = {name: a_value(name, each.hint) for name, each in parameters.items() if each.required}
-    least |= {name: 0 for name in ("seconds", "wait") if name in parameters}
-    least |= {"cursor": "0"} if operation.name == "events.wait" else {}
+    parameters, least = operation.parameters, least_arguments(operation)
     filters = (name for name in FILTERS if name in parameters and name not in least)
     return [least, *(least | {name: a_value(name, parameters[name].hint)} for name in filters)]
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 import peewee
 
 from timon_core.foundation.queries import Prepared, blank, current_database, in_transaction, several
+from timon_core.rules.errors import NotFound
 from timon_core.rules.values import Page
 
 _Wanted = int | str | Iterable[int | str | None] | None
@@ -73,9 +74,13 @@ class Row(peewee.Model):
 
     @classmethod
     def by_id(cls, id: int | None) -> Self:
-        """A row that a foreign key guarantees."""
-        (row,) = cls.having(id=id)
-        return row
+        """A row that a foreign key guarantees, or that an earlier transaction has found."""
+        if found := cls.having(id=id):
+            return found[0]
+        raise NotFound(
+            f"The {cls._meta.table_name} with the id {id} has just been deleted.",
+            "Look again at what is there now.",
+        )
 
     @classmethod
     def having(cls, *only: str, **values: _Wanted) -> list[Self]:
