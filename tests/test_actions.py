@@ -12,10 +12,11 @@ import pytest
 import timon_core
 from timon_cli.commands import COMMANDS
 from timon_cli.main import main
-from timon_core import Conflict, NotFound, Timon
+from timon_core import Conflict, NotFound, Timon, TimonError
 from timon_core.rules.action_names import NAMES
 from timon_core.rules.actions import Hint, action, command
 from timon_http.web import cures
+from timon_http.web.site import PAGES
 from timon_mcp.tools import call_tool
 
 AWKWARD = """Bob's "big" {launch} $HOME"""
@@ -31,7 +32,7 @@ def calls_of(name):
 
 def test_every_action_in_the_source_fits_its_operation_and_its_label():
     used = set()
-    for call in calls_of("action"):
+    for call in *calls_of("action"), *calls_of("partial_action"):
         operation, given = Timon.operation(call.args[0].value), {each.arg for each in call.keywords}
         required = {name for name, each in operation.parameters.items() if each.required}
         assert required <= given - {None} <= operation.parameters.keys(), ast.unparse(call)
@@ -118,6 +119,39 @@ def test_page_names_the_button_only_for_those_who_get_it(stage, paused):
     assert (button.label, button.arguments) == (f"Resume {AWKWARD}", {"series": AWKWARD})
     assert cures.with_labels(why.hint, why.actions, lambda _: True) == f"Run “{button.label}”."
     assert cures.with_labels(why.hint, why.actions, lambda _: False) == why.hint
+
+
+def test_partial_action_is_a_command_and_a_tool_call_with_a_blank(stage):
+    id = stage.add()
+    with pytest.raises(TimonError) as refusal:
+        stage.timon.tasks.update(id, status="BLOCKED")
+    (cure,) = refusal.value.partial_actions
+    told = call_tool(stage.timon.call, "kanban_update", {"id": id, "status": "BLOCKED"})
+
+    assert (refusal.value.actions, cure.missing) == ((), {"reason": "TEXT"})
+    assert refusal.value.hint == "Use `timon task block 1 --reason TEXT`."
+    assert '`kanban_mark_as_failed {"id": 1, "reason": "<TEXT>"}`' in told["content"][0][
+        "text"
+    ].replace("\\", "")
+    stage.timon.call(cure.operation, cure.arguments | {"reason": "Later."})
+    assert stage.task(id).blocked_reason == "Later."
+
+
+def test_cure_in_the_reason_of_a_blocked_task_is_an_action(stage):
+    stage.configure(setup="false")
+    id = stage.add()
+    stage.run()
+
+    retry, verify = stage.why(id).actions
+
+    assert (retry.operation, verify) == ("tasks.update", action("projects.verify", slug="acme"))
+    stage.timon.tasks.block(id, reason="Not now.")
+    assert stage.why(id).actions == (retry,)
+
+
+def test_every_link_leads_to_a_page():
+    assert {*cures.PAGES.values()} <= PAGES.keys()
+    assert cures.PAGES.keys() <= NAMES.keys()
 
 
 def test_error_has_its_actions(timon):

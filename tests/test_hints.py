@@ -307,7 +307,10 @@ def test_cure_ends_the_wait(stage, name):
         # It would wait for an engine.
         waits = {"wait": 0} if each.operation == "worktrees.land" else {}
         stage.timon.call(each.operation, json.loads(json.dumps(each.arguments)) | waits)
-    if not changes:
+    if kind == "pull_request":
+        (cure,) = why.partial_actions
+        stage.timon.call(cure.operation, cure.arguments | dict.fromkeys(cure.missing, "Say more."))
+    elif not changes:
         printed = re.findall("`(.*?)`", why.hint)[0]
         subprocess.run(printed, shell=True, check=True, capture_output=True)
 

@@ -8,7 +8,7 @@ from timon_core.rules.access.permissions import AccountRole, Token, User
 from timon_core.rules.access.plugins import Plugin
 from timon_core.rules.access.settings import Setting
 from timon_core.rules.access.signins import SignIn
-from timon_core.rules.actions import Action
+from timon_core.rules.actions import Action, PartialAction
 from timon_core.rules.automation.agenda import AgendaDays, AgendaEntry, Calendar
 from timon_core.rules.automation.pipelines import (
     PipelineDefinition,
@@ -205,6 +205,7 @@ __all__ = [
     "OnboardingProfile",
     "Page",
     "Part",
+    "PartialAction",
     "Passage",
     "Pick",
     "PipelineDefinition",

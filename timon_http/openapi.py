@@ -12,6 +12,14 @@ Json = dict[str, Any]
 
 _TEXT = {"type": "string"}
 _OBJECT = {"type": "object"}
+
+
+def _calls(description: str, **more: Json) -> Json:
+    properties = {"label": _TEXT, "operation": _TEXT, "arguments": _OBJECT, **more}
+    items = {"type": "object", "properties": properties, "required": [*properties]}
+    return {"type": "array", "description": description, "items": items}
+
+
 _PROBLEM = {
     "type": "object",
     "title": "Problem",
@@ -23,15 +31,8 @@ _PROBLEM = {
         "detail": _TEXT,
         "code": _TEXT,
         "hint": _TEXT,
-        "actions": {
-            "type": "array",
-            "description": "What `hint` names, each for POST /api/operations/{operation}.",
-            "items": {
-                "type": "object",
-                "properties": {"label": _TEXT, "operation": _TEXT, "arguments": _OBJECT},
-                "required": ["label", "operation", "arguments"],
-            },
-        },
+        "actions": _calls("What `hint` names, each for POST /api/operations/{operation}."),
+        "partial_actions": _calls("Those that lack the arguments in `missing`.", missing=_OBJECT),
     },
     "required": ["type", "title", "status", "detail", "code", "hint"],
 }

@@ -96,8 +96,6 @@ def _write(resp: Response, status: int, error: TimonError) -> None:
         "title": HTTPStatus(status).phrase,
         "status": status,
         "detail": error.message,
-        "code": error.code,
-        "hint": error.hint,
-        "actions": error.as_json()["actions"],
+        **{name: value for name, value in error.as_json().items() if name != "message"},
     }
     resp.data = json.dumps(problem).encode()

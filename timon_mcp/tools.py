@@ -128,10 +128,12 @@ def call_tool(call: Call, name: str, arguments: Arguments, server: str = SERVER)
         if isinstance(result, File):
             check_inline(arguments["id"], result)
         if isinstance(result, Why):
-            result = attrs.evolve(result, hint=with_tools(result.hint, result.actions))
+            named = result.actions + result.partial_actions
+            reason, hint = with_tools(result.reason, named), with_tools(result.hint, named)
+            result = attrs.evolve(result, reason=reason, hint=hint)
         return _result(to_json(result), failed=False)
     except TimonError as error:
-        hint = with_tools(error.hint, error.actions)
+        hint = with_tools(error.hint, error.actions + error.partial_actions)
         return _result(error.as_json() | {"hint": hint}, failed=True)
     except Exception:
         log.exception("The tool %s failed.", name)

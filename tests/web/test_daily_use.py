@@ -255,3 +255,20 @@ def test_phone_shows_the_main_column_of_a_table(stage, page):
         page.goto(path)
         box = page.locator("td.long").first.bounding_box()
         assert 200 < box["width"] < box["x"] + box["width"] < 375
+
+
+def test_cure_that_needs_words_asks_for_them_and_a_refusal_has_a_link(stage, timon, page):
+    stage.configure(landing="manual", publish="true")
+    id = stage.add()
+    stage.run(max_wait=0)
+    page.goto(f"/tasks/{id}")
+    expect(page.locator("#why")).to_contain_text("For another round, run “Send #1 back”.")
+
+    press(page.locator("#why"), "Send #1 back")
+    dialog = page.get_by_role("dialog", name="Send #1 back")
+    dialog.get_by_label("Comment").fill("""Bob's "other" way""")
+    press(dialog, "Send #1 back")
+
+    expect(dialog).to_have_count(0)
+    assert """Bob's "other" way""" in timon.tasks.get(stage.steps(id)[-1].id).description
+    assert "See “List the agents”" in page.request.get("/agents/nobody").text()

@@ -13,7 +13,7 @@ from timon_cli.views.budgets import so_far
 from timon_cli.views.inbox import needs
 from timon_cli.views.tasks import gist, numbers, tally
 from timon_core.rules.actions import action, command
-from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait
+from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait, is_told
 
 if TYPE_CHECKING:
     from timon_core import Timon
@@ -122,7 +122,7 @@ def summary(run: RunSummary, asking: Sequence[NodeVisit] = ()) -> None:
 
 def _forges(waits: Sequence[ForgeWait], told: Sequence[Why]) -> None:
     for wait in waits:
-        if not any(wait.reason in why.reason for why in told):
+        if not is_told(wait, told):
             layout.heading(f"The forge of {wait.project}")
             layout.paragraph(f"{wait.reason} {wait.hint}", lead="  ")
 

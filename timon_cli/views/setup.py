@@ -75,8 +75,7 @@ def trial(step: Trial, width: int) -> None:
     if step.hint:
         layout.paragraph(step.hint, lead=margin)
     for denial in step.denied:
-        if denial.reason not in (step.hint or ""):
-            layout.paragraph(f"{denial.reason} {denial.hint}", lead=margin, style="yellow")
+        layout.paragraph(f"{denial.reason} {denial.hint}", lead=margin, style="yellow")
 
 
 def setting_changed(_: Timon, setting: Setting) -> None:

@@ -6,6 +6,7 @@ from timon_core.engine.step import Overtaken, Step
 from timon_core.engine.threads import log
 from timon_core.operations.board import task_status
 from timon_core.operations.board.project_problems import problem_of
+from timon_core.rules.actions import named_in, restored
 from timon_core.rules.errors import TimonError
 
 
@@ -16,6 +17,7 @@ def block_for(step: Step, error: Exception) -> None:
         if problem_of(tx, task.project()):
             return  # The step is played again when that has gone.
         if task.head().merged_sha is None:
-            task_status.block(tx, task, str(error) or repr(error))
+            cures = named_in(error.hint) if isinstance(error, TimonError) else ()
+            task_status.block(tx, task, restored(str(error) or repr(error), cures))
         else:
             task_status.overtake(tx, task)

@@ -13,7 +13,7 @@ from timon_core.foundation.locks import locked
 from timon_core.rules.errors import NewerDatabase, StorageFailed
 
 MIGRATIONS = Path(__file__).with_name("migrations")
-SCHEMA_VERSION = 11
+SCHEMA_VERSION = 12
 
 
 class Database(peewee.SqliteDatabase):

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from timon_core.foundation.json_values import read_result, to_json
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.waits import Wait, seconds_of, waits
-from timon_core.rules.actions import Action, Hint, action, restored
+from timon_core.rules.actions import Action, Hint, PartialAction, action, restored
 from timon_core.rules.errors import InvalidInput, Unauthenticated, Unavailable, error_from, show
 
 _CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
@@ -72,7 +72,9 @@ class Remote:
             if response.status < 300:
                 return read_result(reply, operation.result)
             actions = read_result(reply.get("actions", ()), tuple[Action, ...])
-            refusal = error_from(reply["code"], reply["detail"], restored(reply["hint"], actions))
+            partial = read_result(reply.get("partial_actions", ()), tuple[PartialAction, ...])
+            hint = restored(reply["hint"], (*actions, *partial))
+            refusal = error_from(reply["code"], reply["detail"], hint)
         except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError) as error:
             raise Unavailable(
                 f"No Timon server answered at {self.url}: {error}.",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 import peewee
 
 from timon_core.foundation.queries import Prepared, blank, current_database, in_transaction, several
+from timon_core.rules.actions import Action, AnyAction, PartialAction
 from timon_core.rules.errors import NotFound
 from timon_core.rules.values import Page
 
@@ -200,6 +201,15 @@ class JsonField(_Field[T]):
         if value == "[]":  # Most are, and a task has several.
             return []
         return None if value is None else json.loads(value)
+
+
+class ActionsField(JsonField[tuple[AnyAction, ...]]):
+    def db_value(self, value: Any) -> str | None:
+        return json.dumps([vars(each) for each in value]) if value else None
+
+    def python_value(self, value: str | None) -> tuple[AnyAction, ...]:
+        stored = json.loads(value) if value else ()
+        return tuple((PartialAction if "missing" in each else Action)(**each) for each in stored)
 
 
 def contains(column: Any, text: str) -> Any:

@@ -27,14 +27,50 @@ class Action:
         return f"timon.{self.operation}({arguments})"
 
 
+class Blank(str):
+    """Stands for an argument that only the reader can give, as the word that its command shows."""
+
+
+TEXT, NAME, SHA, ID = map(Blank, ("TEXT", "NAME", "SHA", "ID"))
+
+
+@frozen(kw_only=True)
+class PartialAction:
+    """An action once its `missing` arguments are added. Each has the word that stands for it."""
+
+    label: str
+    operation: str
+    arguments: dict[str, Any] = attrs.field(hash=False)
+    missing: dict[str, str] = attrs.field(hash=False)
+
+
+AnyAction = Action | PartialAction
+
+
 def action(operation: str, /, label: str | None = None, **arguments: object) -> Action:
     label = label or NAMES[operation].label.format_map(arguments)
     return Action(label=label, operation=operation, arguments=arguments)
 
 
-def command(action: Action) -> str:
+def partial_action(
+    operation: str, /, label: str | None = None, **arguments: object
+) -> PartialAction:
+    missing = {name: str(value) for name, value in arguments.items() if isinstance(value, Blank)}
+    return PartialAction(
+        label=label or NAMES[operation].label.format_map(arguments),
+        operation=operation,
+        arguments={name: value for name, value in arguments.items() if name not in missing},
+        missing=missing,
+    )
+
+
+def missing_in(action: AnyAction) -> dict[str, str]:
+    return action.missing if isinstance(action, PartialAction) else {}
+
+
+def command(action: AnyAction) -> str:
     """As it is typed in a shell."""
-    words, flags = ["timon"], dict(action.arguments)
+    words, flags = ["timon"], action.arguments | missing_in(action)
     for text, name, _, _ in Formatter().parse(NAMES[action.operation].command):
         words += text.split()
         if name in flags:
@@ -59,36 +95,48 @@ def _flag(name: str, value: object) -> list[str]:
 class Hint(str):
     """A cure in words, which knows the actions that it names. An f-string would forget them."""
 
-    actions: tuple[Action, ...]
+    named: tuple[AnyAction, ...]
 
     def __new__(cls, words: str, *parts: object) -> Self:
         """Each `{}` in the words takes an action, another hint or a plain value."""
-        shown = [_quoted(part) if isinstance(part, Action) else part for part in parts]
+        shown = [_quoted(part) if isinstance(part, AnyAction) else part for part in parts]
         hint = super().__new__(cls, words.format(*shown) if parts else words)
-        named = ((part,) if isinstance(part, Action) else actions_in(part) for part in parts)
-        hint.actions = tuple(each for some in named for each in some)
+        named = ((part,) if isinstance(part, AnyAction) else named_in(part) for part in parts)
+        hint.named = tuple(each for some in named for each in some)
         return hint
 
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        return tuple(each for each in self.named if isinstance(each, Action))
 
-def _quoted(action: Action) -> str:
+    @property
+    def partial_actions(self) -> tuple[PartialAction, ...]:
+        return tuple(each for each in self.named if isinstance(each, PartialAction))
+
+
+def _quoted(action: AnyAction) -> str:
     return f"`{command(action)}`"
 
 
-def actions_in(hint: object) -> tuple[Action, ...]:
-    return hint.actions if isinstance(hint, Hint) else ()
+def named_in(hint: object) -> tuple[AnyAction, ...]:
+    return hint.named if isinstance(hint, Hint) else ()
 
 
-def restored(text: str, actions: Iterable[Action]) -> Hint:
+def restored(text: str, actions: Iterable[AnyAction]) -> Hint:
     """A hint that has been stored or sent as its text and its actions."""
     hint = Hint(text)
-    hint.actions = tuple(actions)
+    hint.named = tuple(actions)
     return hint
 
 
-def reworded(hint: str, action: Action, words: str) -> str:
+def reworded(hint: str, action: AnyAction, words: str) -> str:
     """The hint with a surface's own words in place of this action's command."""
     return hint.replace(_quoted(action), words)
 
 
-# The default of a record's `actions`.
-FROM_HINT: Any = attrs.Factory(lambda record: actions_in(record.hint), takes_self=True)
+def _from_hint(name: str) -> Any:
+    return attrs.Factory(lambda record: getattr(record.hint, name, ()), takes_self=True)
+
+
+# The defaults of a record's `actions` and `partial_actions`.
+FROM_HINT, PARTIAL_FROM_HINT = _from_hint("actions"), _from_hint("partial_actions")

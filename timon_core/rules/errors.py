@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
-    from timon_core.rules.actions import Action
+    from timon_core.rules.actions import Action, PartialAction
 
 
 class TimonError(Exception):
     """The root error: a stable `code`, a `message` naming the value, a `hint` giving the cure.
 
-    `actions` are the calls that the hint names.
+    `actions` are the calls that the hint names, and `partial_actions` those that lack an argument.
     """
 
     code: ClassVar[str] = "error"
@@ -25,13 +25,19 @@ class TimonError(Exception):
         self.message = message
         self.hint = hint
         self.actions: tuple[Action, ...] = getattr(hint, "actions", ())
+        self.partial_actions: tuple[PartialAction, ...] = getattr(hint, "partial_actions", ())
 
     def __str__(self) -> str:
         return f"{self.message} {self.hint}"
 
     def as_json(self) -> dict[str, Any]:
-        actions = [dict(vars(each)) for each in self.actions]
-        return {"code": self.code, "message": self.message, "hint": self.hint, "actions": actions}
+        return {
+            "code": self.code,
+            "message": self.message,
+            "hint": self.hint,
+            "actions": [dict(vars(each)) for each in self.actions],
+            "partial_actions": [dict(vars(each)) for each in self.partial_actions],
+        }
 
 
 class InvalidInput(TimonError):

@@ -34,7 +34,7 @@ def _read(parameter: Parameter, text: str) -> object:
     if parameter.hint == Pairs:
         return _pairs(parameter.name, lines)
     if schema.get("type") == "object":
-        return _document(parameter.name, text)
+        return document(parameter.name, text)
     if is_concealed(parameter.hint) and len(lines) == 1:
         return text.strip("\r\n")  # A pasted token brings a line's end. A key file needs its own.
     return typed(text, schema)
@@ -53,7 +53,7 @@ def _pairs(field: str, lines: list[str]) -> dict[str, str]:
     return pairs
 
 
-def _document(field: str, text: str) -> object:
+def document(field: str, text: str) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:

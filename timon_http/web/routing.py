@@ -24,7 +24,7 @@ from timon_http.arguments import check_folders, read_json
 from timon_http.problems import status_of
 from timon_http.resources import Download, EventStream
 from timon_http.waits import Waiters
-from timon_http.web import assets, cookies, exhibits
+from timon_http.web import assets, cookies, cures, exhibits
 from timon_http.web.forms import arguments_from
 from timon_http.web.prose import markdown
 from timon_http.web.screen import Screen, render, report
@@ -144,7 +144,7 @@ def _refuse(req: Request, resp: Response, error: TimonError) -> None:
     resp.status = status_of(error)
     signed_out = isinstance(error, Unauthenticated)
     names = {"error": error, "signed_out": signed_out, "theme": cookies.theme(req)}
-    _send(resp, render("pages/refused.html", names))
+    _send(resp, render("pages/refused.html", names | {"has_page": cures.PAGES.__contains__}))
 
 
 def _send(resp: Response, html: str) -> None:

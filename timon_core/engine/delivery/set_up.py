@@ -9,6 +9,7 @@ from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import script_command
 from timon_core.operations.board import task_status
 from timon_core.operations.team.confinement import denials
+from timon_core.rules.actions import Hint, action, restored
 from timon_core.rules.confinement.denials import in_words
 from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.values import clip
@@ -70,7 +71,8 @@ def _run(
     warm.settle(is_sound=ended.ok and not step.begun("setup again"))
     if ended.ok:
         return None
-    said = f"The set-up `{script}` {ended}. Try it with `timon project verify {project.slug}`."
     with step.reading() as (tx, _):
-        said += in_words(denials(tx, project, job.denied()))
-    return with_output(said, clip(job.output(), 5000))
+        denied = in_words(denials(tx, project, job.denied()))
+    verify = action("projects.verify", slug=project.slug)
+    said = Hint("The set-up `{}` {}. Try it with {}.{}", script, ended, verify, denied)
+    return restored(with_output(said, clip(job.output(), 5000)), said.named)

@@ -103,13 +103,8 @@ class Poll:
 
 def chain_of(row: PullRow) -> str:
     """It changes when the chain does something that its pull request should follow."""
-    head, pauses = TaskRow.find("status", "merged_sha", "series", id=[row.task_id]), paused()
-    is_paused = (
-        pauses.board,
-        row.project_id in pauses.projects,
-        head and pauses.holding(head.series),
-    )
+    head = TaskRow.find("status", "merged_sha", "series", id=[row.task_id])
+    pause = paused().holding(row.project_id, head.series if head else None)
     ended = head is None or head.status == "CANCELLED", head and head.merged_sha
-    return (
-        f"{row.id} {row.asked} {ended} {is_paused} {bool(row.enqueued and not offered_merge(row))}"
-    )
+    withdrawn = bool(row.enqueued and not offered_merge(row))
+    return f"{row.id} {row.asked} {ended} {pause and pause.reason} {withdrawn}"

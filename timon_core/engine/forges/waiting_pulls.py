@@ -182,6 +182,4 @@ def _may_merge(merge: TaskRow) -> bool:
 
 
 def _pause_of(merge: TaskRow) -> readiness.Wait | None:
-    pauses, project = paused(), ProjectRow.by_id(merge.project_id)
-    slug = project.slug if project.id in pauses.projects else None
-    return readiness.paused(pauses.board, slug, pauses.holding(merge.series))
+    return paused().holding(merge.project_id, merge.series)

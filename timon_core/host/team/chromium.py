@@ -16,6 +16,7 @@ from timon_core.host.confinement.wall import Confinement, Openings
 from timon_core.host.missions.jobs import Command, Job
 from timon_core.host.missions.shell import child_environment
 from timon_core.host.team.devtools import DevTools
+from timon_core.rules.actions import Blank, Hint, partial_action
 from timon_core.rules.confinement.network import PROXY_PORT
 from timon_core.rules.confinement.policy import Reach
 from timon_core.rules.errors import Unavailable, show
@@ -38,6 +39,9 @@ _FLAGS = (
     "--use-mock-keychain",
 )
 _TO_START, _TO_CLOSE = 60, 5  # Seconds.
+_GIVE_PATH = partial_action(
+    "config.set", "Give its path", key="host.binaries.chromium", value=Blank("PATH")
+)
 
 
 def find_chromium(wanted: str) -> str:
@@ -46,8 +50,7 @@ def find_chromium(wanted: str) -> str:
             return str(Path(path).absolute())
     raise Unavailable(
         f"The browser needs Chromium, and {show(wanted)} was not found.",
-        "Install it, as with `apt install chromium`, or give its path with "
-        "`timon config set host.binaries.chromium PATH`.",
+        Hint("Install it, as with `apt install chromium`, or give its path with {}.", _GIVE_PATH),
     )
 
 
@@ -128,8 +131,10 @@ class Chromium:
             self.stop()
             raise Unavailable(
                 f"Chromium did not start: {said}",
-                "Mend what it reports, or name another build with "
-                "`timon config set host.binaries.chromium PATH`. A snap cannot be used.",
+                Hint(
+                    "Mend what it reports, or name another build with {}. A snap cannot be used.",
+                    _GIVE_PATH,
+                ),
             )
 
     def stop(self) -> None:

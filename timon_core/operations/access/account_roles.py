@@ -6,7 +6,7 @@ from timon_core.foundation.callers import AccountRoleRow, AccountRow, permission
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.access import permissions as rules
 from timon_core.rules.access.permissions import ROLE_PERMISSIONS, AccountRole, Permission
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import Blank, Hint, action, partial_action
 from timon_core.rules.errors import Conflict, NotFound, show, some
 
 
@@ -32,7 +32,12 @@ def create(tx: Transaction, name: str, permissions: Collection[Permission]) -> A
     if name.lower() in permissions_by_role():
         raise Conflict(
             f"There is already a role {show(name)}.",
-            f"Change it with `timon user role update {name} --grant PERMISSION`.",
+            Hint(
+                "Change it with {}.",
+                partial_action(
+                    "users.role_update", f"Change {name}", name=name, grant=Blank("PERMISSION")
+                ),
+            ),
         )
     return _store(tx, name.lower(), permissions, "created")
 

@@ -17,6 +17,7 @@ from timon_core.rules.access import backups as rules
 from timon_core.rules.access.backups import Backup, BackupStatus
 from timon_core.rules.access.permissions import require_person
 from timon_core.rules.access.settings import Settings
+from timon_core.rules.actions import Blank, Hint, partial_action
 from timon_core.rules.errors import InvalidInput, StorageFailed
 from timon_core.rules.values import Folder
 
@@ -127,7 +128,10 @@ def _save(home: Home, target: Path, *, surplus: list[Backup]) -> None:
     except OSError as error:
         raise StorageFailed(
             f"The backup in {target.parent} failed: {error}.",
-            "Mend that, or choose another place with `timon backup enable --folder DIR`.",
+            Hint(
+                "Mend that, or choose another place with {}.",
+                partial_action("backups.enable", folder=Blank("DIR")),
+            ),
         ) from error
 
 

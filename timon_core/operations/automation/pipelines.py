@@ -15,6 +15,7 @@ from timon_core.operations.team.agent_limits import chosen_backend, give_rights
 from timon_core.operations.team.roles import check_runs, project_awaiting
 from timon_core.rules.access.escalation import NOTHING, lowest
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import NAME, Hint, partial_action
 from timon_core.rules.automation import ownership, templates
 from timon_core.rules.automation import pipelines as rules
 from timon_core.rules.automation.ownership import IdOrName
@@ -164,7 +165,10 @@ class Pipelines(Area):
         """
         if run := PipelineRunRow.first(PipelineRunRow.id == run_id, self._visible_runs()):
             return run.record()
-        raise NotFound(f"There is no pipeline run {run_id}.", "See `timon pipeline runs NAME`.")
+        raise NotFound(
+            f"There is no pipeline run {run_id}.",
+            Hint("See {}.", partial_action("pipelines.runs", id=NAME)),
+        )
 
     @read("kanban:read")
     def runs(

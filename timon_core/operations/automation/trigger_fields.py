@@ -11,6 +11,7 @@ from timon_core.operations.automation import workflow_validation
 from timon_core.operations.automation.outgoing_requests import reachable
 from timon_core.operations.team.roles import check_runs, project_awaiting
 from timon_core.rules.access.settings import Settings
+from timon_core.rules.actions import Blank, Hint, partial_action
 from timon_core.rules.automation import conditions, templates, webhooks
 from timon_core.rules.automation import triggers as rules
 from timon_core.rules.automation.schedules import read_schedule
@@ -82,7 +83,12 @@ def users_zone(settings: Settings) -> str:
     except (LookupError, ValueError):
         raise InvalidInput(
             "This machine's time zone has no name that Timon can keep.",
-            "Name yours, as in `timon config set timezone Europe/Paris`.",
+            Hint(
+                "Name yours, as in {}.",
+                partial_action(
+                    "config.set", "Set the time zone", key="timezone", value=Blank("Europe/Paris")
+                ),
+            ),
         ) from None
 
 

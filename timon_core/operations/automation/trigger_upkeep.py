@@ -9,6 +9,7 @@ from timon_core.foundation.transaction import Transaction, last_event_id
 from timon_core.operations.automation.delegations import delegation_columns
 from timon_core.operations.automation.lookup import found
 from timon_core.rules.access.escalation import lowest
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import ownership
 from timon_core.rules.automation.ownership import IdOrName
 from timon_core.rules.automation.triggers import merged
@@ -72,7 +73,10 @@ def secrets_of(home: Home, row: TriggerRow) -> dict[str, str]:
     if row.sealed is None:
         raise Conflict(
             f"The {row.label} came from an export, which holds no secrets.",
-            f"Run `timon trigger update {row.name}` for new ones, with --url if it sends webhooks.",
+            Hint(
+                "Run {} for new ones, with --url if it sends webhooks.",
+                action("triggers.update", id=row.name),
+            ),
         )
     secrets: dict[str, str] = json.loads(unseal(home, row.sealed))
     return secrets

@@ -365,7 +365,11 @@ class Triggers(Area):
             with trigger_firing.undone(self._session):
                 trigger_firing.act(self._session, row, trigger_events.of_tick(tx.now))
         if tx.caller.is_mission:
-            cure = f"See `timon trigger get {row.name}`, then run `timon trigger enable {row.name}`"
+            cure = Hint(
+                "See {}, then run {}",
+                action("triggers.get", id=row.name),
+                action("triggers.enable", id=row.name),
+            )
             trigger_upkeep.alert(tx, row, f"was {deed} by {tx.caller.name}, and is off. {cure}")
         return attrs.evolve(
             row.trigger(tx.now),

@@ -5,6 +5,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.team import mode_limits
+from timon_core.rules.actions import ID, Hint, partial_action
 from timon_core.rules.board import attachments as rules
 from timon_core.rules.board.attachments import Attachment, File, FileName, NewFiles
 from timon_core.rules.errors import NotFound
@@ -18,7 +19,10 @@ def _of_attachment(arguments: Arguments) -> list[int | None]:
     owner = AttachmentRow.select(AttachmentRow.task_id).where(AttachmentRow.id == id)
     if task := TaskRow.first(TaskRow.id.in_(owner)):
         return [task.project_id]
-    raise NotFound(f"There is no attachment {id}.", "`timon task get ID` lists a task's files.")
+    raise NotFound(
+        f"There is no attachment {id}.",
+        Hint("{} lists a task's files.", partial_action("tasks.get", "Show a task", id=ID)),
+    )
 
 
 def attach(tx: Transaction, task: TaskRow, name: str, content: bytes) -> Attachment:

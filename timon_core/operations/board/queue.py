@@ -33,7 +33,6 @@ from timon_core.store.team.projects import (
     in_project,
     paused,
     project_named,
-    slugs,
     within,
 )
 
@@ -64,7 +63,7 @@ class Queue(Area):
             at=tx.now,
             engine_running=running,
             paused=pauses.board,
-            paused_projects=tuple(slugs(pauses.projects - hidden).values()),
+            paused_projects=tuple(slug for id, slug in pauses.projects.items() if id not in hidden),
             paused_series=tuple(sorted(_known(pauses.series, hidden))),
             counts=status_counts(*visible),
             busy=live_work.is_busy(),

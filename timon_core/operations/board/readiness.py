@@ -78,7 +78,7 @@ class LiveWork:
         self._checking = {gate for gate, kind in kinds.items() if kind not in slots.NEED_NONE}
         self._handing_over = kinds.keys() - self._checking
         building = {id for id in self.queued if self.gates[id] not in kinds}
-        projects = {id: self._project(self.tasks[id]) for id in preparing | building}
+        projects = {id: self.project(self.tasks[id]) for id in preparing | building}
         self._slow = {
             p.id: p.remote for p in {*projects.values()} if p and has_slow_fetch(tx.home, p)
         }
@@ -94,14 +94,14 @@ class LiveWork:
         # Their slots were lent during a fetch, and are still in use.
         self.without_slot = {id for id in preparing if not self.may_begin(self.missions[id])}
 
-    def _project(self, task: TaskRow) -> ProjectRow | None:
+    def project(self, task: TaskRow) -> ProjectRow | None:
         if task.project_id not in self._projects:
             self._projects[task.project_id] = task.project()
         return self._projects[task.project_id]
 
     def repository(self, task: TaskRow) -> str:
         """The projects of one repository share its threads, and take turns at its gate."""
-        project = self._project(task)
+        project = self.project(task)
         return (project and (project.git_dir or project.slug)) or "no project"
 
     def _slot(self, task_id: int, pool: str | None) -> slots.Slot:
@@ -128,13 +128,13 @@ class LiveWork:
 
     def problem(self, task: TaskRow) -> Wait | None:
         if task.project_id not in self._problems:
-            self._problems[task.project_id] = problem_of(self._tx, self._project(task))
+            self._problems[task.project_id] = problem_of(self._tx, self.project(task))
         return self._problems[task.project_id]
 
     def denials(self, task: TaskRow, runs: Sequence[RunRow]) -> tuple[Denial, ...]:
         """What the wall has kept from these runs, the last of them first."""
         jobs = (job_of(self.home, run) for run in reversed(runs))
-        return denials(self._tx, self._project(task), (e for job in jobs for e in job.denied()))
+        return denials(self._tx, self.project(task), (e for job in jobs for e in job.denied()))
 
     def plan_of(self, project: ProjectRow) -> merge_queue.Action | None:
         """What its merge queue does next, with the base as the gate last saw it."""
@@ -177,10 +177,8 @@ class LiveWork:
 
     def choice_for(self, mission: MissionRow) -> tuple[str, str | None] | Wait:
         """The backend and model of a conversation's next turn, or why it cannot start."""
-        paused = mission.project_id in self._paused.projects
         pause = conversations.pause_wait(
-            board=self._paused.board,
-            project=ProjectRow.by_id(mission.project_id).slug if paused else None,
+            self._paused.holding(mission.project_id),
             addressed=any(each.speaker == "person" for each in queued(mission.id)),
         )
         if wait := pause or budgets.wait_of([self.totals.day(mission.project_id).budget]):
@@ -245,15 +243,12 @@ class LiveWork:
         needs_agent = needs_an_agent(task)
         busy_lanes = {*self.spent_worktrees, *(live.lane for live in self.tasks.values())}
         head = self.tasks.get(task.head_id)
-        is_paused = task.project_id in self._paused.projects
         on_a_pool = needs_agent and self._pool_of(task)
         start_facts = StartFacts(
             task_id=task.id,
             now=self._tx.now,
             taken_by=task.taken_by,
-            board_paused=self._paused.board,
-            paused_project=project.slug if project and is_paused else None,
-            paused_series=self._paused.holding(task.series),
+            pause=self._paused.holding(task.project_id, task.series),
             problem=self.problem(task),
             unmet=tuple(needed.id for needed in unmet_needs(task)),
             awaits_review=entry is not None and _is_disarmed(task, entry),

@@ -133,6 +133,7 @@ def _line(head: TaskRow, why: Why) -> _Line:
         summary=in_its_words(head.summary, submission.message, head.comment),
         repairs=tuple(filter(None, said)),
         actions=why.actions,
+        partial_actions=why.partial_actions,
         reason=why.reason,
         hint=why.hint,
         updated_at=head.updated_at,

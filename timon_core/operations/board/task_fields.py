@@ -14,7 +14,7 @@ from timon_core.operations.team.roles import project_awaiting
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import Rights
 from timon_core.rules.access.permissions import require_person, require_project
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import TEXT, Hint, action, partial_action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.halts import attempt_is_over
 from timon_core.rules.board.tasks import Pipeline, TaskType
@@ -280,7 +280,7 @@ def _set_status(tx: Transaction, task: TaskRow, status: str, *, changed: bool) -
     if status != "PENDING":
         cure = {
             "DONE": Hint("Close it with {}.", action("tasks.done", id=task.id)),
-            "BLOCKED": f"Use `timon task block {task.id} --reason TEXT`.",
+            "BLOCKED": Hint("Use {}.", partial_action("tasks.block", id=task.id, reason=TEXT)),
             "IN_PROGRESS": "Leave it PENDING, and run `timon run`.",
         }
         raise InvalidInput(f"An update cannot set the status {status}.", cure[status])

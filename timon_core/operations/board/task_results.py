@@ -14,6 +14,7 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.board.tasks import Verdict
+from timon_core.rules.delivery.chains import marking_merged
 from timon_core.rules.errors import Conflict, NotMerged
 from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.tasks import TaskRow, task_numbered
@@ -66,7 +67,7 @@ def _closable(tx: Transaction, id: int, verdict: Verdict | None, merged_sha: str
     if row.type == "merge" and tx.caller.task_id != id and merged_sha is None:
         raise NotMerged(
             f"The merge #{id} is done only once its work is in the base.",
-            f"If you have merged it yourself, run `timon task mark-merged {id} --sha SHA`.",
+            Hint("If you have merged it yourself, run {}.", marking_merged(id)),
         )
     return row
 

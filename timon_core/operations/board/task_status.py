@@ -6,6 +6,7 @@ from typing import Any
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.missions.runs import end_mission, is_void
+from timon_core.rules.actions import Hint, named_in
 from timon_core.rules.board import retries
 from timon_core.rules.board.readiness import headline
 from timon_core.rules.conversations import orchestrator_returns
@@ -110,7 +111,8 @@ def reopen(tx: Transaction, task: TaskRow, news: str) -> None:
 def block(tx: Transaction, task: TaskRow, reason: str) -> None:
     overtake(tx, task)
     change(tx, task, status="BLOCKED", blocked_reason=reason, follow_up=False, not_before=None)
-    task.change(blocked_by_person=tx.caller.kind == "person", closed_order=None)
+    by_person = tx.caller.kind == "person"
+    task.change(blocked_cures=named_in(reason), blocked_by_person=by_person, closed_order=None)
     if task.type == "merge":
         entry_of(task.id).change(hold=None)
     announce(tx, task, "task.blocked", f"blocked: {headline(reason)}")
@@ -135,7 +137,7 @@ def interrupt(tx: Transaction, task: TaskRow) -> None:
 def fail(tx: Transaction, task: TaskRow, error: str) -> None:
     change(tx, task, failures=task.failures + 1)
     if retries.after_failure(task.failures) == "block":
-        block(tx, task, f"It failed {task.failures} times. {error}")
+        block(tx, task, Hint("It failed {} times. {}", task.failures, error))
         return
     when = after_retry_delay(tx)
     requeue(tx, task, not_before=when, setback=error)

@@ -5,7 +5,7 @@ import attrs
 from timon_core.operations.board import attempts, halts
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
 from timon_core.operations.missions.runs import is_unconfined
-from timon_core.rules.actions import action
+from timon_core.rules.actions import action, restored
 from timon_core.rules.board import readiness
 from timon_core.rules.board.readiness import Wait, Why
 from timon_core.rules.board.tasks import OPEN
@@ -33,9 +33,7 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         if behind is None:
             break
         if behind.project_id in live_work.caller.hidden_projects:
-            wait = attrs.evolve(
-                wait, hint="Ask a member of that task's project how it stands.", actions=()
-            )
+            wait = wait.with_hint("Ask a member of that task's project how it stands.")
             break
         cause = behind
         wait, behind = _look(live_work, cause, engine_running)
@@ -43,12 +41,8 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         reason = f"{first.reason} {cause.type.title()} task #{cause.id}: {wait.reason}"
         kind = "dependency" if first.kind == "dependency" else wait.kind
         wait = attrs.evolve(wait, kind=kind, reason=reason)
-    worktree = worktree_of(cause.head_id) if wait.needs_person else None
-    if worktree and worktree.doubt and worktree.doubt not in wait.reason:
-        wait = attrs.evolve(wait, hint=f"{wait.hint} {worktree.doubt}")
-    if worktree and worktree.doubted_sha:
-        confirm = action("tasks.mark_merged", id=cause.head_id, sha=worktree.doubted_sha)
-        wait = attrs.evolve(wait, actions=(*wait.actions, confirm))
+    if wait.needs_person:
+        wait = _with_suspected_merge(wait, cause.head_id)
     planned = task.status in ("PENDING", "BLOCKED") and needs_an_agent(task)
     plan = live_work.planner.plan(task).plan if planned else None
     own = [task.id, *(step.id for step in task.steps())]
@@ -62,6 +56,7 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
     why = Why(
         task_id=task.id,
         title=task.title,
+        project=project.slug if (project := live_work.project(task)) else None,
         plan=plan,
         refused=refused,
         flags=flags,
@@ -70,6 +65,18 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         **attrs.asdict(wait, recurse=False),
     )
     return readiness.for_reader(why, live_work.caller)
+
+
+def _with_suspected_merge(wait: Wait, head_id: int) -> Wait:
+    worktree = worktree_of(head_id)
+    if not (worktree and worktree.doubt):
+        return wait
+    sha = worktree.doubted_sha  # 0.1.0 stored only the words.
+    confirm = [action("tasks.mark_merged", id=head_id, sha=sha)] if sha else []
+    if any(each in wait.actions for each in confirm):
+        return wait
+    hint = f"{wait.hint} {worktree.doubt}"
+    return attrs.evolve(wait, hint=hint, actions=(*wait.actions, *confirm))
 
 
 def _refused(live_work: LiveWork, task: TaskRow, own: list[int]) -> tuple[Refusal, ...]:
@@ -115,7 +122,7 @@ def _look(live_work: LiveWork, task: TaskRow, engine_running: bool) -> tuple[Wai
     if task.status == "CANCELLED" and task.chain_id is None:
         return _cancelled(task), None
     if task.blocked_reason:
-        return readiness.blocked(task.id, task.blocked_reason), None
+        return readiness.blocked(task.id, restored(task.blocked_reason, task.blocked_cures)), None
     if live_work.is_owed_a_step(task):
         if problem := live_work.problem(task):
             return problem, None

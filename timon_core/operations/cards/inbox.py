@@ -12,7 +12,6 @@ from timon_core.operations.cards.cards import Cards
 from timon_core.operations.conversations.messages import Messages
 from timon_core.rules.cards import inbox as rules
 from timon_core.store.forges.polls import forge_waits
-from timon_core.store.team.projects import slugs
 
 
 class Inbox(Area):
@@ -23,15 +22,13 @@ class Inbox(Area):
         """List all that needs you: forms, approvals, blocked tasks and caps, each with its cure."""
         port, live_work = self._port, LiveWork(self._tx)
         chains = open_chains(live_work, engine_running=self._session.home.engine_is_running())
-        slug_of = slugs(head.project_id for head in chains.heads)
-        projects = {head.id: slug_of.get(head.project_id) for head in chains.heads}
         cards = Cards(port).list(waiting=True, limit=1000)
         visits = WorkflowNodes(port).waiting().items
         proposals = WorkflowProposals(port).list(state="pending", limit=100).items
         pairs = Messages(port).held_pairs().items
         needs = [
             *map(rules.of_card, cards.items),
-            *rules.of_tasks(chains.whys, projects),
+            *rules.of_tasks(chains.whys),
             *_of_conversations(live_work, {why.hint for why in chains.whys}),
             *rules.of_forges(forge_waits(self._tx.caller.hidden_projects), chains.whys),
             *map(rules.of_visit, visits),

@@ -7,6 +7,7 @@ from timon_core.operations.cards.kind import Kind
 from timon_core.operations.cards.new_cards import raise_card, status_of
 from timon_core.operations.screen.tour import dismiss, guided
 from timon_core.operations.team.identity import Identity
+from timon_core.rules.actions import TEXT, Hint, partial_action
 from timon_core.rules.cards.cards import Caption, CardStatus, Choice, Json, Settled
 from timon_core.rules.errors import Conflict
 from timon_core.rules.screen.onboarding import (
@@ -57,7 +58,10 @@ class Setup(Area):
         if status.state == "done":
             raise Conflict(
                 f"{status.agent} is set up already.",
-                f"Change it with `timon agent doc put {status.agent} SOUL.md --content TEXT`.",
+                Hint(
+                    "Change it with {}.",
+                    partial_action("identity.put", name=status.agent, doc="SOUL.md", content=TEXT),
+                ),
             )
         if (
             status.state == "skipped"

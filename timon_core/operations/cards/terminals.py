@@ -8,6 +8,7 @@ from timon_core.foundation.operation import staged, write
 from timon_core.foundation.session import Area
 from timon_core.host.cards.tmux import Tmux
 from timon_core.operations.cards.new_cards import raise_card, status_of, subject_of
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.cards import commands
 from timon_core.rules.cards.cards import Caption, CardStatus
 from timon_core.rules.cards.commands import CommandLine, Terminal
@@ -93,7 +94,7 @@ class Terminals(Area):
         if not tmux.is_open():
             raise Conflict(
                 f"The terminal {tmux.session} is closed.",
-                f"Open it with `timon terminal {project or '--no-project'}`.",
+                Hint("Open it with {}.", action("terminals.open", project=project)),
             )
         if text:
             tmux.write(text, pasted=pasted)

@@ -4,6 +4,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.readiness import LiveWork, needs_an_agent
 from timon_core.operations.missions import conversation_outcomes
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.conversations import conversations
 from timon_core.rules.conversations.conversations import ScopeStopped
 from timon_core.store.board.tasks import TaskRow
@@ -41,7 +42,7 @@ def stop_project(tx: Transaction, project: ProjectRow) -> ScopeStopped:
     return ScopeStopped(
         mission_ids=_stop_all(tx, talking),
         task_ids=tuple(sorted(task.id for task in running)),
-        hint=f"Run `timon resume --project {project.slug}` to let its tasks go on.",
+        hint=Hint("Run {} to let its tasks go on.", action("queue.resume", project=project.slug)),
     )
 
 

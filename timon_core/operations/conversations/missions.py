@@ -23,7 +23,7 @@ from timon_core.operations.missions import conversation_outcomes, transcripts
 from timon_core.operations.missions.logs import LogCursor, Source, read_log
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import TEXT, Hint, action, partial_action
 from timon_core.rules.board.attachments import File, NewFiles
 from timon_core.rules.conversations.conversations import (
     HEARD,
@@ -34,6 +34,7 @@ from timon_core.rules.conversations.conversations import (
     Toolset,
     title_of,
 )
+from timon_core.rules.delivery.chains import sending_back
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
 from timon_core.rules.missions.turns import Log, Mission
 from timon_core.rules.team.agents import Names, PermissionMode
@@ -135,9 +136,11 @@ class Missions(Area):
         if mission.task_id and mission.ended_at:
             raise Conflict(
                 f"Mission {id} was an attempt at task #{mission.task_id}, and has ended.",
-                f"To have its work changed, run `timon task send-back {mission.task_id} --comment "
-                f"TEXT`. To only talk, in the project's folder: `timon mission fork {id} --prompt "
-                "TEXT`.",
+                Hint(
+                    "To have its work changed, run {}. To only talk, in the project's folder: {}.",
+                    sending_back(mission.task_id),
+                    partial_action("missions.fork", id=id, prompt=TEXT),
+                ),
             )
         address(self._tx, mission, message, files)
         return mission_record(self._tx, mission)

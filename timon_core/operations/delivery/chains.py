@@ -3,6 +3,7 @@
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import halts, task_status
 from timon_core.operations.board.idea_progress import follow_work
+from timon_core.rules.actions import TEXT, Hint, action, partial_action
 from timon_core.rules.board.readiness import headline
 from timon_core.rules.delivery import chains, comments
 from timon_core.rules.delivery.guards.flags import for_reviewer
@@ -110,8 +111,9 @@ def ask_for_message(tx: Transaction, head: TaskRow, refusal: str, commit: str | 
     asked = sum(step.asks_for_message for step in head.steps())
     step = _ask_coder(tx, head, "Commit message", brief, commit=commit, about_id=head.id)
     if asked >= chains.MESSAGE_REQUESTS:
-        cure = f"Give one with `timon task done {step.id} --commit-message TEXT`."
-        task_status.block(tx, step, f"Its coder finds no commit message. {cure} {refusal}")
+        give = partial_action("tasks.done", "Give a message", id=step.id, commit_message=TEXT)
+        reason = Hint("Its coder finds no commit message. Give one with {}. {}", give, refusal)
+        task_status.block(tx, step, reason)
 
 
 def _take_out_of_queue(tx: Transaction, head: TaskRow, findings: str) -> bool:
@@ -149,7 +151,7 @@ def close_unchanged(tx: Transaction, head: TaskRow) -> None:
     task_status.retire_worktree(head)
     news = "changed nothing, so nothing lands"
     if not head.released and dependents_of([head.id]):
-        news += f"; `timon task release {head.id}` lets its dependents start"
+        news += Hint("; {} lets its dependents start", action("tasks.release", id=head.id))
     task_status.announce(
         tx, head, "attempt.checked" if head.attempt_of else "task.no_changes", news
     )

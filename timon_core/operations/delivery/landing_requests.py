@@ -9,7 +9,7 @@ from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import work_folder
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.delivery import chains as rules
-from timon_core.rules.delivery.chains import Landing
+from timon_core.rules.delivery.chains import Landing, marking_merged
 from timon_core.rules.errors import Conflict, some
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.groups import group_merge_of
@@ -69,7 +69,7 @@ def ask_again(session: Session, head_id: int) -> None:
         if (landing := landing_of(head)) and not landing.verified:
             raise Conflict(
                 f"Task #{head.id} was marked as merged, so Timon no longer lands it.",
-                f"Merge its branch, then run `timon task mark-merged {head.id} --sha SHA`.",
+                Hint("Merge its branch, then run {}.", marking_merged(head.id)),
             )
         entry = entry_of(merge.id) if merge else None
         if merge and entry and entry.hold_kind not in (None, "awaiting_approval"):
@@ -94,7 +94,9 @@ def answer(session: Session, head_id: int) -> Landing:
         state="waiting" if why.needs_person else "queued",
         merged_sha=None,
         reason=why.reason,
-        hint=why.hint if why.needs_person else f"Ask again with `timon worktree land {head_id}`.",
+        hint=why.hint
+        if why.needs_person
+        else Hint("Ask again with {}.", action("worktrees.land", id=head_id)),
     )
 
 

@@ -10,7 +10,7 @@ from timon_core.operations.team.agent_limits import check_pair, give_rights, giv
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_person, require_project
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import NAME, TEXT, Hint, action, partial_action
 from timon_core.rules.board.routing import ORCHESTRATOR
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.changes import updated
@@ -123,7 +123,10 @@ def retire(tx: Transaction, row: AgentRow) -> None:
     if row.id == MAIN_ID:
         raise Conflict(
             f"{row.name} is the main agent, which is never deleted.",
-            f"Change it with `timon agent update {row.name}`.",
+            Hint(
+                "Change it with {}.",
+                partial_action("agents.update", name=row.name, system_prompt=TEXT),
+            ),
         )
     check_not_own_reviewer(tx, row.name)
     check_unused(row)
@@ -153,7 +156,12 @@ def check_unused(row: AgentRow) -> None:
     if waiting:
         raise Conflict(
             f"{row.name} is still assigned to {some(f'#{task.id}' for task in waiting)}.",
-            f"Delete those, or hand them on with `timon task update {waiting[0].id} --agent NAME`.",
+            Hint(
+                "Delete those, or hand them on with {}.",
+                partial_action(
+                    "tasks.update", f"Hand #{waiting[0].id} on", id=waiting[0].id, agent=NAME
+                ),
+            ),
         )
     if triggers := TriggerRow.where(TriggerRow.agent_id == row.id):
         raise Conflict(

@@ -9,7 +9,7 @@ from timon_core.foundation.turn_secrets import note_known
 from timon_core.host import http
 from timon_core.rules.access.network_addresses import origin_named
 from timon_core.rules.access.permissions import Caller, require
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import NAME, Hint, action, partial_action
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, TimonError, Unavailable
 from timon_core.rules.team import secrets as rules
 from timon_core.rules.team.redaction import Scrubber
@@ -125,5 +125,5 @@ def usable(caller: Caller, name: str) -> SecretRow:
         raise NotFound(f"There is no secret {name}.", Hint("See {}.", action("secrets.list")))
     raise Forbidden(
         f"{caller.name} has not been granted a secret {name}.",
-        f"Ask a person to run `timon secret grant {name} --agent NAME`.",
+        Hint("Ask a person to run {}.", partial_action("secrets.grant", name=name, agent=NAME)),
     )

@@ -8,6 +8,7 @@ from timon_core.foundation.session import Session
 from timon_core.operations.team.agents import Agents
 from timon_core.operations.team.mcp_servers import McpServers
 from timon_core.operations.team.skills import Skills
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attachments import NewFile
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, NotFound
 from timon_core.rules.team.claude_files import agents, servers
@@ -31,7 +32,9 @@ def import_servers(
     def add(written: str, entry: object) -> Definition:
         name = as_name(written) or written
         if held := ServerRow.first(ServerRow.name == name):
-            cure = f"To replace it, first run `timon mcp-server rm {held.name}`."
+            cure = Hint(
+                "To replace it, first run {}.", action("mcp_servers.remove", name=held.name)
+            )
             return Definition(name=name, outcome="known", detail=cure)
         found = servers.server(entry, variables)
         McpServers(session).put(name, **found.fields)

@@ -30,8 +30,8 @@ from timon_core.operations.team.confinement import as_configured, denials, is_wa
 from timon_core.operations.team.editable_installs import Installs
 from timon_core.operations.team.grants import suggestion_for
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.actions import Hint
-from timon_core.rules.confinement.denials import in_words, to_blame
+from timon_core.rules.actions import Blank, Hint, partial_action
+from timon_core.rules.confinement.denials import to_blame
 from timon_core.rules.errors import CheckMisdirected, TimonError, some
 from timon_core.rules.team.projects import Trial
 from timon_core.rules.values import clip
@@ -91,8 +91,8 @@ def _steps(
             denied = denials(tx, project, job.denied())
         if ended.ok:
             return Trial(name=name, ok=True, detail=f"{what} passed.", denied=denied)
-        if blamed := to_blame(denied, ()):
-            hint = Hint("It ran confined.{}", in_words(blamed))
+        if to_blame(denied, ()):
+            hint = "It ran confined, and may have needed what it was denied."
         elif repository.confinement:
             hint += " It ran confined, with a home of its own that no later step sees."
         output, detail = clip(job.output(), 20_000), f"{what} {ended}."
@@ -146,7 +146,10 @@ def _steps(
     if project.check:
         yield from run_script("check", project.check)
     else:
-        cure = f"Set one with `timon project update {project.slug} --check CMD`."
+        cure = Hint(
+            "Set one with {}.",
+            partial_action("projects.update", slug=project.slug, check=Blank("CMD")),
+        )
         yield Trial(name="check", ok=True, detail="There is none: work lands unchecked.", hint=cure)
 
     status = git.paths("status", "--porcelain", "--no-renames")

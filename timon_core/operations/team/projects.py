@@ -6,6 +6,7 @@ from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.delivery.chains import MergeStyle
 from timon_core.rules.delivery.guards.flags import Approval
 from timon_core.rules.delivery.remotes import LandingMode, Remote
@@ -419,5 +420,8 @@ def _check_free(slug: str) -> None:
     if ProjectRow.first(ProjectRow.slug == slug):
         raise Conflict(
             f"There is already a project {show(slug)}.",
-            f"Change it with `timon project update {slug}`, or choose another name.",
+            Hint(
+                "Choose another name, or change that one: see {}.",
+                action("projects.get", slug=slug),
+            ),
         )

@@ -8,6 +8,7 @@ from timon_core.host.team.skills import SkillFolder, skill_ids
 from timon_core.operations.team.agent_fields import instruct_carriers, withdraw
 from timon_core.operations.team.agent_limits import give_rights
 from timon_core.rules.access.escalation import Rights
+from timon_core.rules.actions import TEXT, Hint, partial_action
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team import skills as rules
 from timon_core.rules.team.projects import Grants
@@ -84,7 +85,9 @@ class Skills(Area):
             if held.product and not held.edited:
                 raise Conflict(
                     f"The skill {id} ships with Timon, and has no edited copy to remove.",
-                    f"To change it, run `timon skill put {id} --content-file SKILL.md`.",
+                    Hint(
+                        "To change it, run {}.", partial_action("skills.put", id=id, content=TEXT)
+                    ),
                 )
             if not held.product:
                 withdraw(tx, "skills", id)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated
 
+from timon_core.rules.actions import ID, Hint, action, partial_action
 from timon_core.rules.errors import Conflict, InvalidInput, show
 from timon_core.rules.lazy import frozen
 from timon_core.rules.text import decoded
@@ -145,7 +146,11 @@ def _is_plain_text(content: bytes) -> bool:
 
 
 def check_room(task_id: int, held: Sequence[Attachment], name: str, size: int) -> None:
-    remove = f"Remove one with `timon attachment remove ID`; `timon task get {task_id}` lists them."
+    remove = Hint(
+        "Remove one with {}; {} lists them.",
+        partial_action("attachments.remove", id=ID),
+        action("tasks.get", id=task_id),
+    )
     if len(held) >= MAX_FILES:
         raise Conflict(
             f"Task #{task_id} has {MAX_FILES} files, so {show(name)} does not fit.", remove

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import Blank, Hint, action, partial_action
 from timon_core.rules.delivery.guards.flags import Flag, listed
 from timon_core.rules.errors import Conflict, InvalidInput, some
 from timon_core.rules.lazy import frozen
@@ -91,8 +91,9 @@ def none_passed(head_id: int, attempts: Sequence[Attempt]) -> str:
     )
     opening = f"None of its {len(attempts)} attempts has passed. A restart has each repaired."
     if checked := some(each.number for each in attempts if each.commit):
-        opening += f" For only one of {checked}, run `timon task pick {head_id} --attempt K`."
-    return "\n\n".join([opening, *causes])
+        pick = partial_action("rounds.pick", "Pick one", id=head_id, attempt=Blank("K"))
+        opening = Hint("{} For only one of {}, run {}.", opening, checked, pick)
+    return Hint("{}\n\n{}", opening, "\n\n".join(causes))
 
 
 def chosen(head_id: int, attempts: Sequence[Attempt], number: int | None) -> Attempt:

@@ -7,11 +7,22 @@ from typing import Literal
 import attrs
 
 from timon_core.rules.access.permissions import Caller
-from timon_core.rules.actions import FROM_HINT, Action, Hint, action, restored
+from timon_core.rules.actions import (
+    FROM_HINT,
+    PARTIAL_FROM_HINT,
+    Action,
+    Blank,
+    Hint,
+    PartialAction,
+    action,
+    named_in,
+    partial_action,
+    restored,
+)
 from timon_core.rules.board.model_choice import Plan
 from timon_core.rules.confinement.denials import Denial
 from timon_core.rules.confinement.policy import Lack
-from timon_core.rules.delivery.chains import NEED_NOBODY, Hold, HoldKind
+from timon_core.rules.delivery.chains import NEED_NOBODY, Hold, HoldKind, marking_merged
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.errors import some
 from timon_core.rules.lazy import frozen
@@ -67,6 +78,10 @@ class Wait:
     until: datetime | None = None
     needs_person: bool = False
     actions: tuple[Action, ...] = FROM_HINT
+    partial_actions: tuple[PartialAction, ...] = PARTIAL_FROM_HINT
+
+    def with_hint(self, hint: str) -> "Wait":
+        return Wait(self.kind, self.reason, hint, self.until, self.needs_person)
 
 
 @frozen(kw_only=True)
@@ -75,10 +90,12 @@ class Why:
 
     task_id: int
     title: str
+    project: str | None = None
     kind: WhyKind
     reason: str
     hint: str
     actions: tuple[Action, ...] = ()
+    partial_actions: tuple[PartialAction, ...] = ()
     until: datetime | None
     needs_person: bool
     plan: Plan | None = None
@@ -95,9 +112,7 @@ class StartFacts:
     task_id: int
     now: datetime
     taken_by: str | None = None
-    board_paused: bool = False
-    paused_project: str | None = None
-    paused_series: str | None = None
+    pause: Wait | None = None
     problem: Wait | None = None
     unmet: tuple[int, ...] = ()
     awaits_review: bool = False
@@ -119,8 +134,8 @@ def wait_of(task: StartFacts) -> Wait | None:
     id = task.task_id
     if task.taken_by:
         return _taken_over(id, task.taken_by)
-    if pause := paused(task.board_paused, task.paused_project, task.paused_series):
-        return pause
+    if task.pause:
+        return task.pause
     if task.problem:
         return task.problem
     if task.unmet:
@@ -137,7 +152,7 @@ def wait_of(task: StartFacts) -> Wait | None:
     if task.attempts_wait:
         return task.attempts_wait
     if task.hold:
-        hint = restored(task.hold.hint, task.hold.actions)
+        hint = restored(task.hold.hint, (*task.hold.actions, *task.hold.partial_actions))
         return Wait(
             task.hold.kind, task.hold.reason, hint, needs_person=task.hold.kind not in NEED_NOBODY
         )
@@ -200,26 +215,8 @@ def for_reader(why: Why, caller: Caller) -> Why:
     spans = any(a.operation == "queue.resume" and "project" not in a.arguments for a in why.actions)
     if spans and caller.hidden_projects:
         hint = "Ask an admin to resume it: it can reach projects that you are not a member of."
-        return attrs.evolve(why, hint=hint, actions=())
+        return attrs.evolve(why, hint=hint, actions=(), partial_actions=())
     return why
-
-
-def paused(board: bool, project: str | None, series: str | None = None) -> Wait | None:
-    """The widest pause that holds something. A name is given only if it is paused."""
-    if board:
-        return Wait(
-            "paused",
-            "The board is paused.",
-            Hint("Run {}.", action("queue.resume")),
-            needs_person=True,
-        )
-    if project:
-        hint = Hint("Run {}.", action("queue.resume", f"Resume {project}", project=project))
-        return Wait("paused", f"The project {project} is paused.", hint, needs_person=True)
-    if series:
-        hint = Hint("Run {}.", action("queue.resume", f"Resume {series}", series=series))
-        return Wait("paused", f"The series {series} is paused.", hint, needs_person=True)
-    return None
 
 
 def ready(*, engine_running: bool) -> Wait:
@@ -240,11 +237,15 @@ def blocked(task_id: int, reason: str) -> Wait:
     hint = Hint(
         "Mend the cause, then run {}.", action("tasks.update", id=task_id, status="PENDING")
     )
-    return Wait("blocked", f"Blocked: {reason}", hint, needs_person=True)
+    both = restored(hint, (*hint.named, *named_in(reason)))  # The reason may name a cure too.
+    return Wait("blocked", f"Blocked: {reason}", both, needs_person=True)
 
 
 def folder_gone(project: str, cwd: str) -> Wait:
-    hint = f"Put it back, or run `timon project update {project} --cwd .` where it lies now."
+    hint = Hint(
+        "Put it back, or say where it lies now with {}.",
+        partial_action("projects.update", "Give its new folder", slug=project, cwd=Blank("DIR")),
+    )
     return Wait("folder_gone", f"{project} is no longer at {cwd}.", hint, needs_person=True)
 
 
@@ -391,9 +392,10 @@ def landed(task_id: int, sha: str, base: str, *, checked: bool, verified: bool) 
     reason = f"It {landing(sha, base, checked, verified)}."
     if verified:
         return Wait("landed", reason, _NO_MORE)
-    hint = (
+    hint = Hint(
         "Timon does not find its work in that commit, and has kept its branch, if it had one. If "
-        f"another commit holds it, run `timon task mark-merged {task_id} --sha SHA`."
+        "another commit holds it, run {}.",
+        marking_merged(task_id),
     )
     return Wait("unverified", reason, hint)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Literal
 
-from timon_core.rules.actions import Action
+from timon_core.rules.actions import Action, PartialAction
 from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.usage import Used
 from timon_core.rules.delivery.check_runs import CheckRecord
@@ -64,6 +64,7 @@ class ReportRow:
     summary: str | None = None
     repairs: tuple[str, ...] = ()
     actions: tuple[Action, ...] = ()
+    partial_actions: tuple[PartialAction, ...] = ()
 
 
 @frozen(kw_only=True)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import TEXT, Hint, action, partial_action
 from timon_core.rules.board.tasks import OPEN, Task
+from timon_core.rules.delivery.chains import sending_back
 from timon_core.rules.errors import Conflict
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import Backend
@@ -82,9 +83,9 @@ def check_heard(head_id: int, *, heard: bool) -> None:
         raise Conflict(
             f"No agent has a turn to come on task #{head_id}, so none would hear this.",
             Hint(
-                "See {}. Until it has landed, run `timon task send-back {} --comment TEXT`.",
+                "See {}. Until it has landed, run {}.",
                 action("tasks.why", id=head_id),
-                head_id,
+                sending_back(head_id),
             ),
         )
 
@@ -102,5 +103,10 @@ def check_room(head_id: int, earlier: int) -> None:
     if earlier >= MOST_OF_A_CHAIN:
         raise Conflict(
             f"Task #{head_id} has been steered {earlier} times, which is the limit.",
-            f"Say it in the description: `timon task update {head_id} --description TEXT`.",
+            Hint(
+                "Say it in the description: {}.",
+                partial_action(
+                    "tasks.update", "Rewrite the description", id=head_id, description=TEXT
+                ),
+            ),
         )

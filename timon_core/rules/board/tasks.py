@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from timon_core.rules.access.permissions import Caller
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import Blank, Hint, action, partial_action
 from timon_core.rules.board.attachments import Attachment
 from timon_core.rules.board.attempts import Attempt
 from timon_core.rules.delivery.guards.flags import Flag
@@ -167,7 +167,12 @@ def check_feasible(
     if project.cwd is None:
         raise Conflict(
             f"The project {project.slug} has no folder for a {task_type} task to work in.",
-            f"Give it one with `timon project update {project.slug} --cwd DIR`.",
+            Hint(
+                "Give it one with {}.",
+                partial_action(
+                    "projects.update", "Give it a folder", slug=project.slug, cwd=Blank("DIR")
+                ),
+            ),
         )
     if project.base is not None and not has_git:
         raise Unavailable(

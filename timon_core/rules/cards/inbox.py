@@ -1,18 +1,18 @@
 """All that waits for a person, as one list."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import Literal, get_args
 
 import attrs
 
-from timon_core.rules.actions import Action, Hint, action
+from timon_core.rules.actions import Action, Hint, PartialAction, action
 from timon_core.rules.automation.workflows.drafts import WorkflowProposal
 from timon_core.rules.automation.workflows.runs import NodeVisit
 from timon_core.rules.board.readiness import Wait, Why, headline
 from timon_core.rules.cards.cards import Card
 from timon_core.rules.conversations.messages import HeldPair
-from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait
+from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait, is_told
 from timon_core.rules.lazy import frozen
 
 # In the list's order. A form comes first, since its agent may be waiting in mid-turn.
@@ -41,6 +41,7 @@ class Need:
     reason: str
     hint: str
     actions: tuple[Action, ...] = ()
+    partial_actions: tuple[PartialAction, ...] = ()
     project: str | None = None
     task_ids: tuple[int, ...] = ()
     until: datetime | None = None
@@ -78,7 +79,7 @@ def in_order(needs: Iterable[Need]) -> tuple[Need, ...]:
     return tuple(sorted(needs, key=lambda need: get_args(NeedKind).index(need.kind)))
 
 
-def of_tasks(whys: Iterable[Why], projects: Mapping[int, str | None]) -> Iterator[Need]:
+def of_tasks(whys: Iterable[Why]) -> Iterator[Need]:
     """One for each cure: a pause or a blocked dependency holds many tasks, and is one decision."""
     by_cure: dict[str, list[Why]] = {}
     for why in sorted(filter(is_listed, whys), key=lambda why: why.kind == "dependency"):
@@ -86,7 +87,7 @@ def of_tasks(whys: Iterable[Why], projects: Mapping[int, str | None]) -> Iterato
     for first, *others in by_cure.values():
         need = _of_wait(f"task-{first.task_id}", first.title, first)
         ids = tuple(why.task_id for why in (first, *others))
-        yield attrs.evolve(need, project=projects[first.task_id], task_ids=ids)
+        yield attrs.evolve(need, project=first.project, task_ids=ids)
 
 
 def of_conversation(id: int, agent: str, project: str | None, wait: Wait) -> Need:
@@ -102,6 +103,7 @@ def _of_wait(key: str, title: str, wait: Why | Wait) -> Need:
         reason=wait.reason,
         hint=wait.hint,
         actions=wait.actions,
+        partial_actions=wait.partial_actions,
         until=wait.until,
     )
 
@@ -109,7 +111,7 @@ def _of_wait(key: str, title: str, wait: Why | Wait) -> Need:
 def of_forges(waits: Iterable[ForgeWait], whys: Collection[Why]) -> Iterator[Need]:
     """Unless a task's entry says the same."""
     for wait in waits:
-        if wait.cause in NEED_A_PERSON and not any(wait.reason in why.reason for why in whys):
+        if wait.cause in NEED_A_PERSON and not is_told(wait, whys):
             yield Need(
                 key=f"forge-{wait.project}",
                 kind="wait",

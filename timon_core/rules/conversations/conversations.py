@@ -8,7 +8,8 @@ from typing import Any, Literal
 from attrs import evolve
 
 from timon_core.rules.access.permissions import Caller
-from timon_core.rules.board.readiness import Wait, paused
+from timon_core.rules.actions import TEXT, Hint, partial_action
+from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.usage import Used
 from timon_core.rules.errors import Forbidden
 from timon_core.rules.lazy import frozen
@@ -130,13 +131,16 @@ def check_steering(caller: Caller, id: int, account_id: int, ancestors: Sequence
     if not may_read(caller, account_id):
         raise Forbidden(
             f"Mission {id} acts for another account than {caller.name}.",
-            "Start one of your own with `timon spawn main --prompt TEXT`.",
+            Hint(
+                "Start one of your own with {}.",
+                partial_action("missions.spawn", agent="main", prompt=TEXT),
+            ),
         )
 
 
-def pause_wait(*, board: bool, project: str | None, addressed: bool) -> Wait | None:
+def pause_wait(pause: Wait | None, *, addressed: bool) -> Wait | None:
     """A pause holds what would start by itself. A person who writes is still answered."""
-    return None if addressed else paused(board, project)
+    return None if addressed else pause
 
 
 def is_answer(speaker: str, data: Mapping[str, object]) -> bool:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from timon_core.rules.access.permissions import Caller, require
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import ID, Hint, action, partial_action
 from timon_core.rules.conversations.history import Hit
 from timon_core.rules.errors import Conflict, Forbidden, NotFound, some
 from timon_core.rules.lazy import frozen
@@ -94,7 +94,7 @@ def check_room(duplicate_id: int | None, count: int) -> None:
     if count >= MOST_IN_A_SCOPE:
         raise Conflict(
             f"That scope has {MOST_IN_A_SCOPE} rules, which is the limit.",
-            "Remove one with `timon memory rule rm ID`.",
+            Hint("Remove one with {}.", partial_action("memory.rule_remove", id=ID)),
         )
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
+from timon_core.rules.actions import TEXT, Hint, partial_action
 from timon_core.rules.errors import Conflict
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import not_empty
@@ -59,10 +60,10 @@ def pair_alert(first: str, second: str, count: int, conversation: int | None) ->
 
 def how_to_release(agent: str, conversation: int | None) -> str:
     if conversation:
-        command = f"`timon mission send {conversation} --message TEXT`"
+        write = partial_action("missions.send", id=conversation, message=TEXT)
     else:
-        command = f"`timon spawn {agent} --prompt TEXT`"
-    return f"To let them go on, write to either: {command}."
+        write = partial_action("missions.spawn", agent=agent, prompt=TEXT)
+    return Hint("To let them go on, write to either: {}.", write)
 
 
 def check_listening(agent: str, mission_id: int, outcome: str | None) -> None:

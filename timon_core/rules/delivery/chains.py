@@ -7,7 +7,17 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal, get_args
 
-from timon_core.rules.actions import FROM_HINT, Action, Hint, action
+from timon_core.rules.actions import (
+    FROM_HINT,
+    PARTIAL_FROM_HINT,
+    SHA,
+    TEXT,
+    Action,
+    Hint,
+    PartialAction,
+    action,
+    partial_action,
+)
 from timon_core.rules.delivery.guards.flags import Flag, to_mend
 from timon_core.rules.errors import some
 from timon_core.rules.lazy import frozen
@@ -87,6 +97,7 @@ class Hold:
     hint: str
     files: tuple[str, ...] = ()
     actions: tuple[Action, ...] = FROM_HINT
+    partial_actions: tuple[PartialAction, ...] = PARTIAL_FROM_HINT
 
 
 def own_branch(task_id: int) -> str:
@@ -174,9 +185,11 @@ def conflict(base: str, files: Sequence[str]) -> str:
 
 def nothing_kept(task_id: int, base: str, tip: str) -> str:
     """Landing it would release dependents onto a base that has none of the work."""
-    return (
-        f"The conflict was resolved by dropping all of this work: the result equals {base}. "
-        f"If {base} already does the job, run `timon task mark-merged {task_id} --sha {tip}`."
+    return Hint(
+        "The conflict was resolved by dropping all of this work: the result equals {0}. "
+        "If {0} already does the job, run {1}.",
+        base,
+        action("tasks.mark_merged", id=task_id, sha=tip),
     )
 
 
@@ -203,21 +216,34 @@ def work_in_submodule(paths: Sequence[str]) -> str:
 
 
 def landed(task_id: int, sha: str, base: str) -> Landing:
-    hint = f"If the task is still open, close it: `timon task done {task_id} --merged-sha {sha}`."
+    hint = Hint(
+        "If the task is still open, close it: {}.", action("tasks.done", id=task_id, merged_sha=sha)
+    )
     reason = f"It is in {base} as {sha}."
     return Landing(task_id=task_id, state="landed", merged_sha=sha, reason=reason, hint=hint)
 
 
 def refused(task_id: int, findings: str) -> Landing:
-    hint = f"Mend that, commit, and run `timon worktree land {task_id}` again."
+    hint = Hint("Mend that, commit, and run {} again.", action("worktrees.land", id=task_id))
     return Landing(task_id=task_id, state="refused", merged_sha=None, reason=findings, hint=hint)
 
 
 def doubt(task_id: int, base: str, sha: str) -> str:
-    return (
-        f"Its work seems to have been merged into {base} as {sha[:10]}, but Timon cannot confirm "
-        f"that {base} still holds it. If so, run `timon task mark-merged {task_id} --sha {sha}`."
+    return Hint(
+        "Its work seems to have been merged into {0} as {1}, but Timon cannot confirm that {0} "
+        "still holds it. If so, run {2}.",
+        base,
+        sha[:10],
+        action("tasks.mark_merged", id=task_id, sha=sha),
     )
+
+
+def sending_back(task_id: int) -> PartialAction:
+    return partial_action("rounds.send_back", id=task_id, comment=TEXT)
+
+
+def marking_merged(task_id: int) -> PartialAction:
+    return partial_action("tasks.mark_merged", id=task_id, sha=SHA)
 
 
 _BY_ITSELF = "The merge then goes on by itself."
@@ -236,10 +262,10 @@ def awaiting_approval(task_id: int, commit: str, flags: Sequence[Flag]) -> Hold:
         kind="awaiting_approval",
         reason=f"A person has to approve {commit[:10]}. {causes}",
         hint=Hint(
-            "Read {}. Then run {}, or `timon task send-back {} --comment TEXT`.",
+            "Read {}. Then run {}, or {}.",
             action("worktrees.diff", id=task_id),
             action("tasks.approve", id=task_id, commit=commit[:10]),
-            task_id,
+            sending_back(task_id),
         ),
     )
 
@@ -249,10 +275,10 @@ def denied(task_id: int, failure: str, denials: Hint) -> Hold:
         kind="denied",
         reason=f"With this work, {failure}, and confinement denied it something.",
         hint=Hint(
-            "No round is used.{} {} To refuse, run `timon task send-back {} --comment TEXT`.",
+            "No round is used.{} {} To refuse, run {}.",
             denials,
             _BY_ITSELF,
-            task_id,
+            sending_back(task_id),
         ),
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import ID, Blank, Hint, PartialAction, action, partial_action
 from timon_core.rules.confinement.denials import Denial
 from timon_core.rules.errors import Conflict, some
 from timon_core.rules.lazy import frozen
@@ -38,10 +38,16 @@ def command_to_run(slug: str, command: str | None) -> str:
     if command is None:
         raise Conflict(
             f"The project {slug} has no preview command.",
-            f"Set one that listens on $PORT, as with `timon project update {slug} --preview "
-            "'npm run dev -- --port $PORT'`.",
+            Hint(
+                "Set one that listens on $PORT, as with {}.",
+                _setting(slug, "npm run dev -- --port $PORT"),
+            ),
         )
     return command
+
+
+def _setting(slug: str, example: str) -> PartialAction:
+    return partial_action("projects.update", "Set the preview", slug=slug, preview=Blank(example))
 
 
 def check_worktree(id: int, state: str | None, *, exists: bool, has_set_up: bool) -> None:
@@ -68,7 +74,11 @@ def check_room(running: int, most: int, visible: Sequence[int]) -> None:
     """`visible` are the tasks with a preview that the caller may know of."""
     if running >= most:
         which = f": {some(f'#{id}' for id in visible)}" if visible else ""
-        stop = action("previews.stop", id=visible[0]) if visible else "`timon task preview-stop ID`"
+        stop = (
+            action("previews.stop", id=visible[0])
+            if visible
+            else partial_action("previews.stop", "Stop a preview", id=ID)
+        )
         raise Conflict(
             f"As many previews run as max_previews allows, which is {most}{which}.",
             Hint(
@@ -81,7 +91,7 @@ def check_room(running: int, most: int, visible: Sequence[int]) -> None:
 
 def ending(cause: str, how: str, slug: str) -> tuple[State, str, str | None]:
     """The state, reason and hint of a preview that has ended. `how` ends a sentence about it."""
-    change = f"`timon project update {slug} --preview CMD`"
+    change = Hint("{}", _setting(slug, "CMD"))
     if cause == "stopped":
         return "stopped", "It was stopped.", None
     if cause == "idle":

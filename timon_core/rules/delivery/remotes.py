@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.delivery.chains import Hold, base_locked
+from timon_core.rules.delivery.chains import Hold, base_locked, marking_merged, sending_back
 from timon_core.rules.errors import InvalidInput, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text, clip
@@ -63,9 +63,8 @@ def comments(author: str, comment: str, additions: str | None) -> str:
 
 
 def remote_failed(task_id: int, what: str, said: str, *, of_branch: bool = False) -> Hold:
-    behind = (
-        f" If others have pushed to the branch, `timon task send-back {task_id} --comment TEXT` "
-        "has its coder merge that."
+    behind = Hint(
+        " If others have pushed to the branch, {} has its coder merge that.", sending_back(task_id)
     )
     return Hold(
         kind="remote_failed",
@@ -73,7 +72,7 @@ def remote_failed(task_id: int, what: str, said: str, *, of_branch: bool = False
         hint=Hint(
             "Mend that, then run {}. It is also tried by itself.{}",
             action("worktrees.land", id=task_id),
-            behind * of_branch,
+            behind if of_branch else "",
         ),
     )
 
@@ -91,9 +90,8 @@ def awaits_merge(task_id: int, branch: str, base: str, link: str | None) -> Hold
     return Hold(
         kind="pull_request",
         reason=f"{branch} waits for you to merge it into {base}{f': {link}' if link else '.'}",
-        hint=(
-            "Timon sees the merge by itself. For another round, run "
-            f"`timon task send-back {task_id} --comment TEXT`."
+        hint=Hint(
+            "Timon sees the merge by itself. For another round, run {}.", sending_back(task_id)
         ),
     )
 
@@ -107,10 +105,10 @@ def branch_deleted(task_id: int, branch: str, remote: str, link: str | None) -> 
             f"{f': {link}' if link else '.'}"
         ),
         hint=Hint(
-            "If it was merged, run `timon task mark-merged {} --sha SHA`. If its request was "
-            "closed, publish it again with {}, or run `timon task send-back {} --comment TEXT`.",
-            task_id,
+            "If it was merged, run {}. If its request was closed, publish it again with {}, or "
+            "run {}.",
+            marking_merged(task_id),
             action("worktrees.land", "Publish it again", id=task_id),
-            task_id,
+            sending_back(task_id),
         ),
     )

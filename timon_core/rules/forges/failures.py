@@ -1,9 +1,10 @@
 """How a forge can fail Timon, and how long Timon then leaves it alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from timon_core.rules.board.readiness import Why
 from timon_core.rules.errors import Unavailable
 from timon_core.rules.forges.locations import Place
 from timon_core.rules.lazy import frozen
@@ -25,6 +26,12 @@ class ForgeWait:
     reason: str
     hint: str
     retry_at: datetime | None
+
+
+def is_told(wait: ForgeWait, whys: Iterable[Why]) -> bool:
+    """Whether a task of its project is held by it, and so says the same."""
+    kind = "forge_refused" if wait.cause in NEED_A_PERSON else "forge_unreachable"
+    return any((why.project, why.kind) == (wait.project, kind) for why in whys)
 
 
 class ForgeFailed(Unavailable):

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.delivery.chains import Hold, HoldKind
+from timon_core.rules.delivery.chains import Hold, HoldKind, marking_merged, sending_back
 from timon_core.rules.errors import some
 from timon_core.rules.forges.records import CiJob, CiState, PullRequest
 from timon_core.rules.lazy import frozen
@@ -136,8 +136,8 @@ def _hold(kind: HoldKind, pull: PullRequest, state: str, hint: str) -> Hold:
 
 
 def _for_people(facts: Facts, state: str, cure: str) -> Hold:
-    another = f"For another round, run `timon task send-back {facts.task_id} --comment TEXT`."
-    return _hold("pull_request", facts.pull, state, Hint("{} {}", cure, another))
+    hint = Hint("{} For another round, run {}.", cure, sending_back(facts.task_id))
+    return _hold("pull_request", facts.pull, state, hint)
 
 
 def _busy(facts: Facts, state: str) -> Hold:
@@ -175,9 +175,9 @@ def being_asked(task_id: int, link: str | None) -> Hold:
 
 
 def merged_elsewhere(task_id: int, pull: PullRequest, base: str) -> Hold:
-    cure = f"Once it is there, run `timon task mark-merged {task_id} --sha SHA`."
+    hint = Hint("Timon keeps looking. Once it is there, run {}.", marking_merged(task_id))
     state = f"was merged into {pull.base}, and {base} does not hold it"
-    return _hold("pull_request", pull, state, f"Timon keeps looking. {cure}")
+    return _hold("pull_request", pull, state, hint)
 
 
 def merged_without_it(task_id: int, pull: PullRequest, base: str) -> Hold:

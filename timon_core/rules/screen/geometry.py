@@ -6,6 +6,7 @@ from typing import Annotated
 
 from attrs import evolve
 
+from timon_core.rules.actions import Blank, Hint, partial_action
 from timon_core.rules.errors import Conflict
 from timon_core.rules.lazy import frozen
 from timon_core.rules.screen.islands import SMALLEST, Direction, Node, shares
@@ -63,7 +64,13 @@ def dividers(tree: Node) -> Iterator[Divider]:
 
 def resized(tree: Node, divider: str, share: int) -> Node:
     if divider not in {each.name for each in dividers(tree)}:
-        raise Conflict(f"There is no divider {divider}.", "See `timon islands get VIEW --json`.")
+        raise Conflict(
+            f"There is no divider {divider}.",
+            Hint(
+                "The tree names them: see {}, with --json.",
+                partial_action("islands.get", view=Blank("VIEW")),
+            ),
+        )
     return _resized(tree, divider, share)
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import get_args
 
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import Blank, Hint, action, partial_action
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team.agents import INSTALL, SIGN_IN, WITHOUT_KEYRING, Closure
 
@@ -52,8 +52,9 @@ def cure(backend: str, closure: Closure, pool: str | None = None) -> str:
 
 def how_to_install(backend: str) -> str:
     if backend not in INSTALL:
-        return "Install the program that `timon backend list` shows for it, or add it anew."
-    return (
-        f"Install it with `{INSTALL[backend]}`, or give its path with "
-        f"`timon config set host.binaries.{backend} PATH`."
-    )
+        return Hint(
+            "Install the program that {} shows for it, or add it anew.", action("backends.list")
+        )
+    key = f"host.binaries.{backend}"
+    give = partial_action("config.set", "Give its path", key=key, value=Blank("PATH"))
+    return Hint("Install it with `{}`, or give its path with {}.", INSTALL[backend], give)

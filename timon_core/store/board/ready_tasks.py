@@ -8,10 +8,10 @@ import peewee
 
 from timon_core.foundation.queries import Prepared, blank, blanks, several
 from timon_core.rules.board.budgets import Scope
+from timon_core.rules.board.pauses import Pauses
 from timon_core.store.board.budgets import NO_PROJECT
 from timon_core.store.board.tasks import BUDGET_ID, POSITION, DependencyRow, TaskRow
 from timon_core.store.delivery.queue_entries import EntryRow
-from timon_core.store.team.projects import Pauses
 
 
 class _Account(Protocol):
@@ -42,7 +42,7 @@ def unhindered(
         free_of: Only those that draw on none of these.
     """
     values = {
-        "paused_projects": several(pauses.projects),
+        "paused_projects": several(pauses.projects.keys()),
         "paused_series": several(pauses.series),
         "due_at": _soon_after(due_at),
         "rested_at": _soon_after(rested_at),

@@ -7,7 +7,7 @@ from typing import Any
 import peewee
 
 from timon_core.foundation.operation import Arguments
-from timon_core.foundation.rows import JsonField, Row, TimeField
+from timon_core.foundation.rows import ActionsField, JsonField, Row, TimeField
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.queue import Counts
 from timon_core.rules.board.tasks import OPEN
@@ -75,6 +75,7 @@ class TaskRow(Row):
     created_at = TimeField[datetime]()
     updated_at = TimeField[datetime]()
     blocked_reason = peewee.TextField(null=True)
+    blocked_cures = ActionsField()  # The calls that the reason names.
     setback = peewee.TextField(null=True)  # What the next attempt is told about the last.
     summary = peewee.TextField(null=True)
     comment = peewee.TextField(null=True)

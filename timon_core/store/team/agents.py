@@ -9,7 +9,7 @@ import peewee
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.escalation import Rights
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import Blank, Hint, action, partial_action
 from timon_core.rules.board.routing import ORCHESTRATOR
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.team.agents import Agent, MemoryScope, PermissionMode
@@ -138,9 +138,9 @@ def agent_named(name: str) -> AgentRow:
     raise NotFound(
         f"There is no agent {show(name)}.",
         Hint(
-            "See {}, or make it with `timon agent create {} --project SLUG`.",
+            "See {}, or make it with {}.",
             action("agents.list"),
-            name,
+            partial_action("agents.create", name=name, project=Blank("SLUG")),
         ),
     )
 

@@ -9,7 +9,7 @@ import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import Blank, Hint, action, partial_action
 from timon_core.rules.errors import Conflict, NotFound, show, some
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS, Backend, Gauge
 from timon_core.rules.team.probes import DEFAULT_MODELS, FALLBACK_MODELS, Answer, is_fresh
@@ -99,8 +99,11 @@ def backend_named(name: str) -> Backend:
             return backend
     raise NotFound(
         f"There is no backend {show(name)}.",
-        f"Use one of {some(backend.name for backend in backends)}, "
-        f"or add it with `timon backend add {name} --command 'PROGRAM ARGS'`.",
+        Hint(
+            "Use one of {}, or add it with {}.",
+            some(backend.name for backend in backends),
+            partial_action("backends.add", name=name, command=Blank("PROGRAM ARGS")),
+        ),
     )
 
 

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import PurePath
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import peewee
 
@@ -12,7 +12,8 @@ from timon_core.foundation.callers import AccountRow, MemberRow
 from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.permissions import Caller
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import Blank, Hint, action, partial_action
+from timon_core.rules.board.pauses import Pauses
 from timon_core.rules.errors import InvalidInput, NotFound, show, some
 from timon_core.rules.forges.locations import Place
 from timon_core.rules.team.projects import Project
@@ -121,16 +122,6 @@ class PauseRow(Row):
     series = peewee.TextField(null=True)
 
 
-class Pauses(NamedTuple):
-    board: bool
-    projects: set[int]
-    series: set[str]
-
-    def holding(self, series: str | None) -> str | None:
-        """The paused series of that name, as its pause spells it."""
-        return next((each for each in self.series if each.lower() == (series or "").lower()), None)
-
-
 def project_named(slug: str) -> ProjectRow:
     if row := ProjectRow.find(slug=slug):
         return row
@@ -150,12 +141,14 @@ def project_meant(caller: Caller, slug: str | None) -> ProjectRow:
 
 def which_project(slug: str | None = None) -> str:
     """The caller is not known here, so no project is named while one has members."""
-    register = f"`timon project create {slug} --cwd DIR`" if slug else "`timon init` in its folder"
+    register: object = "`timon init` in its folder"
+    if slug:
+        register = partial_action("projects.create", slug=slug, cwd=Blank("DIR"))
     if MemberRow.select().exists():
         return Hint("See {}, or register it with {}.", action("projects.list"), register)
     if known := [row.slug for row in ProjectRow.where()]:
-        return f"Use one of {some(known)}, or register it with {register}."
-    return f"Register it with {register}."
+        return Hint("Use one of {}, or register it with {}.", some(known), register)
+    return Hint("Register it with {}.", register)
 
 
 def project_holding(folder: str) -> ProjectRow | None:
@@ -171,7 +164,7 @@ def paused() -> Pauses:
     rows = PauseRow.where()
     return Pauses(
         board=any(row.project_id is None and row.series is None for row in rows),
-        projects={row.project_id for row in rows if row.project_id},
+        projects=slugs(row.project_id for row in rows),
         series={row.series for row in rows if row.series},
     )
 

@@ -2,6 +2,7 @@
 
 from timon_core import NotFound, Timon
 from timon_core.foundation.json_values import to_json
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import show
 from timon_core.rules.text import decoded
 from timon_http.web.view import Names
@@ -26,4 +27,6 @@ def plugin_widget(timon: Timon, *, name: str = "") -> Names:
     for widget in timon.widgets.get("cockpit").catalog:
         if widget.name == name and widget.operation:
             return {"title": widget.title, "result": to_json(timon.call(widget.operation, {}))}
-    raise NotFound(f"No plugin offers you the widget {show(name)}.", "See `timon plugin list`.")
+    raise NotFound(
+        f"No plugin offers you the widget {show(name)}.", Hint("See {}.", action("plugins.list"))
+    )

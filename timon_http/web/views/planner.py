@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from timon_core import NotFound, Timon
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.presets import read_assignments
 from timon_core.rules.cards import planner
 from timon_core.rules.errors import show
@@ -15,7 +16,9 @@ def form(timon: Timon, *, id: int = 0) -> Names:
     """It holds the menus of every mode. The script shows those of the mode that is chosen."""
     card = timon.cards.get(id)
     if card.kind != "plan":
-        raise NotFound(f"Card {id} is no plan.", f"See it with `timon card get {id}`.")
+        raise NotFound(
+            f"Card {id} is no plan.", Hint("See it with {}.", action("cards.get", id=id))
+        )
     return {
         "card": card,
         "backends": lookups.backends(timon),

@@ -6,6 +6,7 @@ from typing import Literal
 from timon_core import Conflict, Timon
 from timon_core.foundation.operation import Parameter
 from timon_core.records import NodeSetting, NodeType, WorkflowDefinition, WorkflowEdge, WorkflowRun
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.values import Cursor
 from timon_http.web import flowchart
 from timon_http.web.fields import Field, field_of
@@ -108,16 +109,19 @@ def answer(
     raise Conflict(f"Run {run_id} no longer waits at {node_id}.", "Look at its steps.")
 
 
-def _idle(timon: Timon, run: WorkflowRun) -> str | None:
+def _idle(timon: Timon, run: WorkflowRun) -> Hint | None:
     """Why a run that could move does not."""
     if run.state != "running":
         return None
     status = timon.queue.status()
     if status.paused:
-        return "The board is paused. Run `timon resume`."
+        return Hint("The board is paused. Run {}.", action("queue.resume"))
     if run.project in status.paused_projects:
-        return f"The project is paused. Run `timon resume --project {run.project}`."
-    return None if status.engine_running else "No engine is running. Start one with `timon run`."
+        resume = action("queue.resume", f"Resume {run.project}", project=run.project)
+        return Hint("The project is paused. Run {}.", resume)
+    return (
+        None if status.engine_running else Hint("No engine is running. Start one with `timon run`.")
+    )
 
 
 def _parts(definition: WorkflowDefinition) -> set[str | WorkflowEdge]:

@@ -1,4 +1,4 @@
-PRAGMA user_version = 11;
+PRAGMA user_version = 12;
 CREATE TABLE account (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -7,8 +7,8 @@ CREATE TABLE account (
     created_at TEXT NOT NULL,
     CHECK (id <> 1 OR (role = 'admin' AND NOT disabled))
 );
-INSERT INTO "account" VALUES (1, 'owner', 'admin', 0, '2027-01-01T06:18:08.909000+00:00');
-INSERT INTO "account" VALUES (2, 'guest', 'lead', 0, '2027-01-01T06:18:09.855670+00:00');
+INSERT INTO "account" VALUES (1, 'owner', 'admin', 0, '2027-01-01T08:40:34.175000+00:00');
+INSERT INTO "account" VALUES (2, 'guest', 'lead', 0, '2027-01-01T08:40:36.710949+00:00');
 CREATE TABLE accountrole (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -28,17 +28,17 @@ CREATE TABLE token (
     expires_at TEXT,
     revoked_at TEXT
 );
-INSERT INTO "token" VALUES (1, '98bcde098febed3d15f68775381d0f5935dcb2f4e9a0c10489e9bbf7cf3e6b51', 1, 'acme.expert', NULL, 1, NULL, 1, '2027-01-01T06:18:09.177040+00:00', NULL, '2027-01-01T06:18:09.240874+00:00');
-INSERT INTO "token" VALUES (2, 'd4d34714e7521de05cea89305caf96218f782b9d931678cf2adff077eaa3054d', 1, 'acme.coder', NULL, 2, 1, 1, '2027-01-01T06:18:09.227845+00:00', NULL, '2027-01-01T06:18:09.258508+00:00');
-INSERT INTO "token" VALUES (3, '0d83447837284bcff3f653c9a326063c52756e2d31e11e1e94be2c994e861624', 1, 'acme.reviewer', NULL, 3, 2, 1, '2027-01-01T06:18:09.396657+00:00', NULL, '2027-01-01T06:18:09.621642+00:00');
-INSERT INTO "token" VALUES (4, 'e038b6fe13cfab5e90521995a7191f1b75401206549c4cf3cc70c54aced4155f', 2, NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:09.888058+00:00', NULL, NULL);
-INSERT INTO "token" VALUES (5, '43a86f10fdd58a70b13b278757c3dda6d8b778285b30f8d4af61ed4ddec03f84', 1, 'acme.coder', NULL, 4, 5, 1, '2027-01-01T06:18:10.346849+00:00', NULL, '2027-01-01T06:18:10.428277+00:00');
-INSERT INTO "token" VALUES (6, 'ffa023f47f6794cf13a6dab99572958acf4219ac2d8122f8007b5cd484ed9835', 1, 'acme.reviewer', NULL, 5, 6, 1, '2027-01-01T06:18:10.602647+00:00', NULL, '2027-01-01T06:18:10.848162+00:00');
-INSERT INTO "token" VALUES (7, '89cd2d87c98162f7748caba1c3a1ebb92b91f3f93f47dd1e21e6e3a3006d28d5', 1, 'acme.coder', NULL, 6, 8, 1, '2027-01-01T06:18:11.009537+00:00', NULL, '2027-01-01T06:18:11.092300+00:00');
-INSERT INTO "token" VALUES (8, '61f4bb85a5df75fe52f30ee18da9b97895145b3ffaca7e330fd0e9892f55f590', 1, 'acme.reviewer', NULL, 7, 9, 1, '2027-01-01T06:18:11.269532+00:00', NULL, NULL);
-INSERT INTO "token" VALUES (9, 'f527e9b6061be7bb372310ca20a30eb5a59fc487bccd0e274c8eac789f7d3263', 1, 'acme.coder', NULL, 8, 10, 1, '2027-01-01T06:18:11.447127+00:00', NULL, NULL);
-INSERT INTO "token" VALUES (10, 'dc14243cd47ea899702767fa2bfd438b0189b8ca25fe2d6ae95cb801b7619ddb', 1, 'agent', NULL, 10, NULL, NULL, '2027-01-01T06:18:11.525927+00:00', NULL, NULL);
-INSERT INTO "token" VALUES (11, '959235e72779e9619234e4af3303a3c542171a6cc3411aba8591a6e6c4ce6ffd', 1, NULL, 'farm', NULL, NULL, NULL, '2027-01-01T06:18:11.543777+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (1, '0fe7a795d0b755d907d810e6ec4103a741b1d8076183d5185055f92f426adebf', 1, 'acme.expert', NULL, 1, NULL, 1, '2027-01-01T08:40:34.893441+00:00', NULL, '2027-01-01T08:40:35.013414+00:00');
+INSERT INTO "token" VALUES (2, 'b5ea35a61bdb53d1ac3c68b1aa0e712758cb68b1959b7db88a7572463ed98cd5', 1, 'acme.coder', NULL, 2, 1, 1, '2027-01-01T08:40:34.992748+00:00', NULL, '2027-01-01T08:40:35.052313+00:00');
+INSERT INTO "token" VALUES (3, '65cbfcf62cc140ce7d801750917546d6e33fe6a24498c0bd7f89ac3432e43f04', 1, 'acme.reviewer', NULL, 3, 2, 1, '2027-01-01T08:40:35.426994+00:00', NULL, '2027-01-01T08:40:36.157038+00:00');
+INSERT INTO "token" VALUES (4, '679088fe8b51a619547495773b038721b2eba5f5543ddc88ce82d89830902bcf', 2, NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:36.811902+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (5, 'd44d29dfc49d85a6380f70db008d528e4fe9860f6440c2fb6f330f8e447c493d', 1, 'acme.coder', NULL, 4, 5, 1, '2027-01-01T08:40:38.342241+00:00', NULL, '2027-01-01T08:40:38.523554+00:00');
+INSERT INTO "token" VALUES (6, '0d641150fd349bfcb3fdd7da27db00078400300cc0fbf7f6615d02ed2314e475', 1, 'acme.reviewer', NULL, 5, 6, 1, '2027-01-01T08:40:38.935012+00:00', NULL, '2027-01-01T08:40:39.627664+00:00');
+INSERT INTO "token" VALUES (7, 'e79529b9f52aa77de190c7eb6c125cbc48bb0b00cf808d961c01e69c55a0c734', 1, 'acme.coder', NULL, 6, 8, 1, '2027-01-01T08:40:40.101951+00:00', NULL, '2027-01-01T08:40:40.295033+00:00');
+INSERT INTO "token" VALUES (8, 'bba043ca4b64f438085fc4f434346254304f732cec07039669aec4e6fc45391a', 1, 'acme.reviewer', NULL, 7, 9, 1, '2027-01-01T08:40:40.729780+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (9, '0fd19c2b4fda1f8c00026e5b8eb6389383136d1321c81264daf54b8886b2f683', 1, 'acme.coder', NULL, 8, 10, 1, '2027-01-01T08:40:41.042061+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (10, '6893b94b4e5d67c0ba6bed9b5ed6695329bc7c0d6ee7b7cbedc0d39e6ebf2d52', 1, 'agent', NULL, 10, NULL, NULL, '2027-01-01T08:40:41.217420+00:00', NULL, NULL);
+INSERT INTO "token" VALUES (11, 'd267a3b9d32c0f9cb44a35af5d6aa3d3c44f4223bcd1e318494fcbf9ff54ea44', 1, NULL, 'farm', NULL, NULL, NULL, '2027-01-01T08:40:41.277549+00:00', NULL, NULL);
 CREATE TABLE signin (
     id INTEGER PRIMARY KEY,
     digest TEXT NOT NULL UNIQUE,
@@ -47,7 +47,7 @@ CREATE TABLE signin (
     expires_at TEXT NOT NULL,
     used INTEGER NOT NULL
 );
-INSERT INTO "signin" VALUES (1, 'df2ed3999e92672f91ad9ef335b547e5581bdce15c01e6e37da2b5882d70fa52', 2, 'https://timon.example', '2027-01-01T06:33:09.858763+00:00', 0);
+INSERT INTO "signin" VALUES (1, '80fe44cd283d59be8b01d1d48861d19b07bc634c3e07c72d44a80e173e608d84', 2, 'https://timon.example', '2027-01-01T08:55:36.719281+00:00', 0);
 CREATE TABLE setting (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
@@ -71,119 +71,119 @@ CREATE TABLE event (
     task_id INTEGER,
     data TEXT NOT NULL
 );
-INSERT INTO "event" VALUES (1, '2027-01-01T06:18:09.012705+00:00', 'project.created', 'owner', 'owner', NULL, NULL, 'Project acme registered', 1, NULL, '{}');
-INSERT INTO "event" VALUES (2, '2027-01-01T06:18:09.017843+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'retry_delay_ms set to 0', NULL, NULL, '{"key": "retry_delay_ms", "value": 0}');
-INSERT INTO "event" VALUES (3, '2027-01-01T06:18:09.019958+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'writable_paths set to @ROOT@/stage', NULL, NULL, '{"key": "writable_paths", "value": "@ROOT@/stage"}');
-INSERT INTO "event" VALUES (4, '2027-01-01T06:18:09.021735+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.coder added', NULL, NULL, '{"backend": "acme.coder"}');
-INSERT INTO "event" VALUES (5, '2027-01-01T06:18:09.025128+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.coder created', 1, NULL, '{"agent": "acme.coder"}');
-INSERT INTO "event" VALUES (6, '2027-01-01T06:18:09.027834+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.reviewer added', NULL, NULL, '{"backend": "acme.reviewer"}');
-INSERT INTO "event" VALUES (7, '2027-01-01T06:18:09.028526+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.reviewer created', 1, NULL, '{"agent": "acme.reviewer"}');
-INSERT INTO "event" VALUES (8, '2027-01-01T06:18:09.029671+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'max_running set to 8', NULL, NULL, '{"key": "max_running", "value": 8}');
-INSERT INTO "event" VALUES (9, '2027-01-01T06:18:09.030821+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.coder added', NULL, NULL, '{"backend": "acme.coder"}');
-INSERT INTO "event" VALUES (10, '2027-01-01T06:18:09.031558+00:00', 'agent.replaced', 'owner', 'owner', NULL, NULL, 'Agent acme.coder replaced', 1, NULL, '{"agent": "acme.coder"}');
-INSERT INTO "event" VALUES (11, '2027-01-01T06:18:09.033180+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.reviewer added', NULL, NULL, '{"backend": "acme.reviewer"}');
-INSERT INTO "event" VALUES (12, '2027-01-01T06:18:09.033771+00:00', 'agent.replaced', 'owner', 'owner', NULL, NULL, 'Agent acme.reviewer replaced', 1, NULL, '{"agent": "acme.reviewer"}');
-INSERT INTO "event" VALUES (13, '2027-01-01T06:18:09.034911+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.expert added', NULL, NULL, '{"backend": "acme.expert"}');
-INSERT INTO "event" VALUES (14, '2027-01-01T06:18:09.035475+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.expert created', 1, NULL, '{"agent": "acme.expert"}');
-INSERT INTO "event" VALUES (15, '2027-01-01T06:18:09.036376+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'default_backend set to acme.expert', NULL, NULL, '{"key": "default_backend", "value": "acme.expert"}');
-INSERT INTO "event" VALUES (16, '2027-01-01T06:18:09.038160+00:00', 'project.updated', 'owner', 'owner', NULL, NULL, 'Project acme updated: check', 1, NULL, '{}');
-INSERT INTO "event" VALUES (17, '2027-01-01T06:18:09.040929+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#1 created: Landed: Grüße 🎉', 1, 1, '{"chain_id": null}');
-INSERT INTO "event" VALUES (18, '2027-01-01T06:18:09.050397+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 1 (acme.expert) is opened', 1, NULL, '{"mission_id": 1}');
-INSERT INTO "event" VALUES (19, '2027-01-01T06:18:09.050397+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 1 (acme.expert) has a message from owner', 1, NULL, '{"mission_id": 1, "remark_id": 1}');
-INSERT INTO "event" VALUES (20, '2027-01-01T06:18:09.146386+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#1 started by acme.coder on acme.coder: Landed: Grüße 🎉', 1, 1, '{}');
-INSERT INTO "event" VALUES (21, '2027-01-01T06:18:09.156289+00:00', 'mission.started', 'engine', NULL, NULL, 1, 'Mission 1 (acme.expert) takes turn 1 on acme.expert', 1, NULL, '{"mission_id": 1}');
-INSERT INTO "event" VALUES (22, '2027-01-01T06:18:09.198831+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#1 has a worktree on timon/1/work', 1, 1, '{}');
-INSERT INTO "event" VALUES (23, '2027-01-01T06:18:09.250698+00:00', 'mission.completed', 'engine', NULL, NULL, 1, 'Mission 1 (acme.expert) has answered', 1, NULL, '{"mission_id": 1}');
-INSERT INTO "event" VALUES (24, '2027-01-01T06:18:09.264262+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#1 done: Working on 1', 1, 1, '{"verdict": null}');
-INSERT INTO "event" VALUES (25, '2027-01-01T06:18:09.377716+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#2 created: Review: Landed: Grüße 🎉', 1, 2, '{"chain_id": 1}');
-INSERT INTO "event" VALUES (26, '2027-01-01T06:18:09.383046+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#2 started by acme.reviewer on acme.reviewer: Review: Landed: Grüße 🎉', 1, 2, '{}');
-INSERT INTO "event" VALUES (27, '2027-01-01T06:18:09.555486+00:00', 'task.done', 'acme.reviewer (mission 3)', 'owner', 3, NULL, '#2 approves: Review: Landed: Grüße 🎉', 1, 2, '{"verdict": "approved"}');
-INSERT INTO "event" VALUES (28, '2027-01-01T06:18:09.635044+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#3 created: Merge: Landed: Grüße 🎉', 1, 3, '{"chain_id": 1}');
-INSERT INTO "event" VALUES (29, '2027-01-01T06:18:09.638696+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#3 is at the gate: Merge: Landed: Grüße 🎉', 1, 3, '{}');
-INSERT INTO "event" VALUES (30, '2027-01-01T06:18:09.713793+00:00', 'check.started', 'engine', NULL, NULL, NULL, '#3 runs the check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge of #1', 1, 3, '{}');
-INSERT INTO "event" VALUES (31, '2027-01-01T06:18:09.732207+00:00', 'check.passed', 'engine', NULL, NULL, NULL, '#3 passed the check', 1, 3, '{"commit": "963cf286658a1946ffecbd94a338a5c35763e734", "tasks": [1]}');
-INSERT INTO "event" VALUES (32, '2027-01-01T06:18:09.792286+00:00', 'task.landed', 'engine', NULL, NULL, NULL, '#1 landed on main as 963cf28665: Landed: Grüße 🎉', 1, 1, '{"merged_sha": "963cf286658a1946ffecbd94a338a5c35763e734", "checked": true, "verified": true}');
-INSERT INTO "event" VALUES (33, '2027-01-01T06:18:09.835351+00:00', 'worktree.removed', 'engine', NULL, NULL, NULL, '#1 had its worktree and branch removed', 1, 1, '{}');
-INSERT INTO "event" VALUES (34, '2027-01-01T06:18:09.853498+00:00', 'user.role_created', 'owner', 'owner', NULL, NULL, 'Role lead created: kanban:read, kanban:change, audit:read', NULL, NULL, '{"role": "lead", "permissions": ["kanban:read", "kanban:change", "audit:read"]}');
-INSERT INTO "event" VALUES (35, '2027-01-01T06:18:09.855670+00:00', 'user.created', 'owner', 'owner', NULL, NULL, 'Account guest created as lead', NULL, NULL, '{"user": "guest"}');
-INSERT INTO "event" VALUES (36, '2027-01-01T06:18:09.858763+00:00', 'token.offered', 'owner', 'owner', NULL, NULL, 'Sign-in link made for guest', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (37, '2027-01-01T06:18:09.861242+00:00', 'project.created', 'owner', 'owner', NULL, NULL, 'Project notebook registered', 2, NULL, '{}');
-INSERT INTO "event" VALUES (38, '2027-01-01T06:18:09.863589+00:00', 'queue.paused', 'owner', 'owner', NULL, NULL, 'Paused notebook', 2, NULL, '{}');
-INSERT INTO "event" VALUES (39, '2027-01-01T06:18:09.873001+00:00', 'screen.arranged', 'owner', 'owner', NULL, 1, 'The view chat is rearranged', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (40, '2027-01-01T06:18:09.878197+00:00', 'screen.saved', 'owner', 'owner', NULL, 1, 'A layout of the view chat is saved', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (41, '2027-01-01T06:18:09.884328+00:00', 'screen.menu', 'owner', 'owner', NULL, 1, 'The menu is changed', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (42, '2027-01-01T06:18:09.888058+00:00', 'token.created', 'owner', 'owner', NULL, NULL, 'Token 4 made for guest', NULL, NULL, '{"token_id": 4}');
-INSERT INTO "event" VALUES (43, '2027-01-01T06:18:09.891515+00:00', 'pipeline.saved', 'owner', 'owner', NULL, NULL, 'Pipeline look saved', NULL, NULL, '{"pipeline_id": 1}');
-INSERT INTO "event" VALUES (44, '2027-01-01T06:18:09.897395+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#4 created: Look', 2, 4, '{"chain_id": null}');
-INSERT INTO "event" VALUES (45, '2027-01-01T06:18:09.896359+00:00', 'pipeline.started', 'owner', 'owner', NULL, NULL, 'Pipeline look started', NULL, NULL, '{"pipeline_id": 1, "run_id": 1}');
-INSERT INTO "event" VALUES (46, '2027-01-01T06:18:09.902013+00:00', 'routine.created', 'owner', 'owner', NULL, NULL, 'Routine Leap day created', 1, NULL, '{"routine_id": 1}');
-INSERT INTO "event" VALUES (47, '2027-01-01T06:18:09.911285+00:00', 'trigger.created', 'owner', 'owner', NULL, 1, 'Trigger lab created', NULL, NULL, '{"trigger_id": 2}');
-INSERT INTO "event" VALUES (48, '2027-01-01T06:18:09.926666+00:00', 'notification', 'trigger lab', 'owner', NULL, 1, 'lab: Hi', NULL, NULL, '{"mission_id": null}');
-INSERT INTO "event" VALUES (49, '2027-01-01T06:18:09.925682+00:00', 'trigger.fired', 'owner', 'owner', NULL, 1, 'Trigger lab fired: A notification.', NULL, NULL, '{"trigger_id": 2}');
-INSERT INTO "event" VALUES (50, '2027-01-01T06:18:10.061597+00:00', 'calendar.added', 'owner', 'owner', NULL, 1, 'A calendar was added', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (51, '2027-01-01T06:18:10.064282+00:00', 'workflow.created', 'owner', 'owner', NULL, NULL, 'Workflow gate is created', NULL, NULL, '{"workflow": "gate"}');
-INSERT INTO "event" VALUES (52, '2027-01-01T06:18:10.076251+00:00', 'workflow.published', 'owner', 'owner', NULL, NULL, 'Workflow gate is published as version 1', NULL, NULL, '{"workflow": "gate"}');
-INSERT INTO "event" VALUES (53, '2027-01-01T06:18:10.080197+00:00', 'workflow.started', 'owner', 'owner', NULL, 1, 'Workflow gate, run 1, has started', NULL, NULL, '{"workflow": "gate", "run_id": 1}');
-INSERT INTO "event" VALUES (54, '2027-01-01T06:18:10.085231+00:00', 'agent.doc_written', 'owner', 'owner', NULL, NULL, 'Agent acme.coder has a new SOUL.md', 1, NULL, '{"agent": "acme.coder"}');
-INSERT INTO "event" VALUES (55, '2027-01-01T06:18:10.087524+00:00', 'agent.updated', 'owner', 'owner', NULL, NULL, 'Agent acme.coder has a new picture', 1, NULL, '{"agent": "acme.coder"}');
-INSERT INTO "event" VALUES (56, '2027-01-01T06:18:10.089136+00:00', 'skill.written', 'owner', 'owner', NULL, NULL, 'Skill style written', NULL, NULL, '{"skill": "style", "allowed_tools": []}');
-INSERT INTO "event" VALUES (57, '2027-01-01T06:18:10.091412+00:00', 'mcp_server.declared', 'owner', 'owner', NULL, NULL, 'MCP server docs declared: true', NULL, NULL, '{"server": "docs"}');
-INSERT INTO "event" VALUES (58, '2027-01-01T06:18:10.095055+00:00', 'secret.created', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE created', NULL, NULL, '{"secret": "SAMPLE"}');
-INSERT INTO "event" VALUES (59, '2027-01-01T06:18:10.097171+00:00', 'secret.granted', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE granted to the project notebook', NULL, NULL, '{"secret": "SAMPLE"}');
-INSERT INTO "event" VALUES (60, '2027-01-01T06:18:10.098288+00:00', 'project.role_set', 'owner', 'owner', NULL, NULL, 'The docs role of acme changed', 1, NULL, '{"type": "doc"}');
-INSERT INTO "event" VALUES (61, '2027-01-01T06:18:10.100157+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'host.binaries.codex set to no-such-program', NULL, NULL, '{"key": "host.binaries.codex", "value": "no-such-program"}');
-INSERT INTO "event" VALUES (62, '2027-01-01T06:18:10.213598+00:00', 'plugin.changed', 'owner', 'owner', NULL, NULL, 'Plugin todo-outcomes switched on', NULL, NULL, '{"plugin": "todo-outcomes", "enabled": true}');
-INSERT INTO "event" VALUES (63, '2027-01-01T06:18:10.216386+00:00', 'rule.added', 'owner', 'owner', NULL, NULL, 'Rule 1 added (project)', 1, NULL, '{}');
-INSERT INTO "event" VALUES (64, '2027-01-01T06:18:10.218296+00:00', 'task.attached', 'owner', 'owner', NULL, NULL, '#1 has the file shot.png', 1, 1, '{}');
-INSERT INTO "event" VALUES (65, '2027-01-01T06:18:10.220314+00:00', 'idea.created', 'owner', 'owner', NULL, NULL, 'Idea #1 added', 1, NULL, '{"todo_id": 1}');
-INSERT INTO "event" VALUES (66, '2027-01-01T06:18:10.224934+00:00', 'series.changed', 'owner', 'owner', NULL, 1, 'Series Spring: a primary choice was set', NULL, NULL, '{"series": "Spring"}');
-INSERT INTO "event" VALUES (67, '2027-01-01T06:18:10.227143+00:00', 'preset.saved', 'owner', 'owner', NULL, 1, 'A preset was saved', NULL, NULL, '{"preset_id": 1}');
-INSERT INTO "event" VALUES (68, '2027-01-01T06:18:10.230880+00:00', 'budget.changed', 'owner', 'owner', NULL, NULL, 'Changed today''s budget of acme: turns 5000', 1, NULL, '{"scope": "day", "caps": {"turns": 5000}}');
-INSERT INTO "event" VALUES (69, '2027-01-01T06:18:10.237297+00:00', 'backlog.imported', 'owner', 'owner', NULL, NULL, 'Imported 1 into the ideas of notebook', 2, NULL, '{"format": "checklist", "series": null, "added": 1}');
-INSERT INTO "event" VALUES (70, '2027-01-01T06:18:10.240252+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'The notifications'' command is set', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (71, '2027-01-01T06:18:10.241576+00:00', 'notification', 'owner', 'owner', NULL, 1, 'Look here', 1, NULL, '{"mission_id": null}');
-INSERT INTO "event" VALUES (72, '2027-01-01T06:18:10.251750+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, is at start', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "start"}');
-INSERT INTO "event" VALUES (73, '2027-01-01T06:18:10.251750+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, leaves start by done', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "start", "route": "done"}');
-INSERT INTO "event" VALUES (74, '2027-01-01T06:18:10.260178+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, is at ask', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "ask"}');
-INSERT INTO "event" VALUES (75, '2027-01-01T06:18:10.260178+00:00', 'workflow.asked', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, asks "Go?". Run `timon workflow approve 1 ask` or `timon workflow reject 1 ask`.', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "ask"}');
-INSERT INTO "event" VALUES (76, '2027-01-01T06:18:10.289007+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#5 created: Merging', 1, 5, '{"chain_id": null}');
-INSERT INTO "event" VALUES (77, '2027-01-01T06:18:10.304464+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#5 started by acme.coder on acme.coder: Merging', 1, 5, '{}');
-INSERT INTO "event" VALUES (78, '2027-01-01T06:18:10.331610+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#5 has a worktree on timon/5/work', 1, 5, '{}');
-INSERT INTO "event" VALUES (79, '2027-01-01T06:18:10.435727+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#5 done: Working on 5', 1, 5, '{"verdict": null}');
-INSERT INTO "event" VALUES (80, '2027-01-01T06:18:10.585757+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#6 created: Review: Merging', 1, 6, '{"chain_id": 5}');
-INSERT INTO "event" VALUES (81, '2027-01-01T06:18:10.588350+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#6 started by acme.reviewer on acme.reviewer: Review: Merging', 1, 6, '{}');
-INSERT INTO "event" VALUES (82, '2027-01-01T06:18:10.775810+00:00', 'task.done', 'acme.reviewer (mission 5)', 'owner', 5, NULL, '#6 approves: Review: Merging', 1, 6, '{"verdict": "approved"}');
-INSERT INTO "event" VALUES (83, '2027-01-01T06:18:10.860419+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#7 created: Merge: Merging', 1, 7, '{"chain_id": 5}');
-INSERT INTO "event" VALUES (84, '2027-01-01T06:18:10.862981+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#7 is at the gate: Merge: Merging', 1, 7, '{}');
-INSERT INTO "event" VALUES (85, '2027-01-01T06:18:10.912944+00:00', 'check.started', 'engine', NULL, NULL, NULL, '#7 runs the check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge of #5', 1, 7, '{}');
-INSERT INTO "event" VALUES (86, '2027-01-01T06:18:10.950430+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#8 created: In review', 1, 8, '{"chain_id": null}');
-INSERT INTO "event" VALUES (87, '2027-01-01T06:18:10.968209+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#8 started by acme.coder on acme.coder: In review', 1, 8, '{}');
-INSERT INTO "event" VALUES (88, '2027-01-01T06:18:10.994625+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#8 has a worktree on timon/8/work', 1, 8, '{}');
-INSERT INTO "event" VALUES (89, '2027-01-01T06:18:11.099412+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#8 done: Working on 8', 1, 8, '{"verdict": null}');
-INSERT INTO "event" VALUES (90, '2027-01-01T06:18:11.250127+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#9 created: Review: In review', 1, 9, '{"chain_id": 8}');
-INSERT INTO "event" VALUES (91, '2027-01-01T06:18:11.253175+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#9 started by acme.reviewer on acme.reviewer: Review: In review', 1, 9, '{}');
-INSERT INTO "event" VALUES (92, '2027-01-01T06:18:11.370805+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#10 created: Coded', 1, 10, '{"chain_id": null}');
-INSERT INTO "event" VALUES (93, '2027-01-01T06:18:11.372898+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#11 created: Waiting', 1, 11, '{"chain_id": null}');
-INSERT INTO "event" VALUES (94, '2027-01-01T06:18:11.395829+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#10 started by acme.coder on acme.coder: Coded', 1, 10, '{}');
-INSERT INTO "event" VALUES (95, '2027-01-01T06:18:11.427978+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#10 has a worktree on timon/10/work', 1, 10, '{}');
-INSERT INTO "event" VALUES (96, '2027-01-01T06:18:11.516558+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#12 created: Dark mode', 1, 12, '{"chain_id": null}');
-INSERT INTO "event" VALUES (97, '2027-01-01T06:18:11.515477+00:00', 'idea.promoted', 'owner', 'owner', NULL, NULL, 'Idea #1 promoted to task #12', 1, NULL, '{"todo_id": 1}');
-INSERT INTO "event" VALUES (98, '2027-01-01T06:18:11.520151+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 9 (main) is opened', NULL, NULL, '{"mission_id": 9}');
-INSERT INTO "event" VALUES (99, '2027-01-01T06:18:11.520151+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 9 (main) has a message from Timon', NULL, NULL, '{"mission_id": 9, "remark_id": 13}');
-INSERT INTO "event" VALUES (100, '2027-01-01T06:18:11.520151+00:00', 'screen.setup', 'owner', 'owner', NULL, NULL, 'The main agent''s setup is pending', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (101, '2027-01-01T06:18:11.523155+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 10 (main) is opened', NULL, NULL, '{"mission_id": 10}');
-INSERT INTO "event" VALUES (102, '2027-01-01T06:18:11.523155+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 10 (main) has a message from owner', NULL, NULL, '{"mission_id": 10, "remark_id": 14}');
-INSERT INTO "event" VALUES (103, '2027-01-01T06:18:11.527068+00:00', 'mission.noted', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) has a notice', NULL, NULL, '{"mission_id": 10, "remark_id": 15}');
-INSERT INTO "event" VALUES (104, '2027-01-01T06:18:11.527068+00:00', 'card.shown', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) shows something', NULL, NULL, '{"mission_id": 10, "card_id": 1}');
-INSERT INTO "event" VALUES (105, '2027-01-01T06:18:11.533562+00:00', 'mission.noted', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) has a notice', NULL, NULL, '{"mission_id": 10, "remark_id": 16}');
-INSERT INTO "event" VALUES (106, '2027-01-01T06:18:11.533562+00:00', 'card.opened', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) waits for an answer: `timon inbox 2`', NULL, NULL, '{"mission_id": 10, "card_id": 2}');
-INSERT INTO "event" VALUES (107, '2027-01-01T06:18:11.535557+00:00', 'workflow.proposed', 'agent (mission 10)', 'owner', 10, NULL, 'Workflow gate has a proposal: "Shorter". See `timon workflow proposal get 1`.', NULL, NULL, '{"workflow": "gate", "proposal_id": 1}');
-INSERT INTO "event" VALUES (108, '2027-01-01T06:18:11.539472+00:00', 'mission.spawned', 'agent (mission 10)', 'owner', 10, 1, 'Mission 11 (acme.expert) is opened', 1, NULL, '{"mission_id": 11}');
-INSERT INTO "event" VALUES (109, '2027-01-01T06:18:11.539472+00:00', 'mission.told', 'agent (mission 10)', 'owner', 10, 1, 'Mission 11 (acme.expert) has a message from main', 1, NULL, '{"mission_id": 11, "remark_id": 17}');
-INSERT INTO "event" VALUES (110, '2027-01-01T06:18:11.539472+00:00', 'message.sent', 'agent (mission 10)', 'owner', 10, NULL, 'Message 1 is delivered', NULL, NULL, '{}');
-INSERT INTO "event" VALUES (111, '2027-01-01T06:18:11.543777+00:00', 'token.created', 'owner', 'owner', NULL, NULL, 'Token 11 made for the pool farm', NULL, NULL, '{"token_id": 11}');
-INSERT INTO "event" VALUES (112, '2027-01-01T06:18:11.546733+00:00', 'worker.joined', 'engine', NULL, NULL, NULL, 'Worker w of the pool farm joined', NULL, NULL, '{"pool": "farm"}');
-INSERT INTO "event" VALUES (113, '2027-01-01T06:18:11.547992+00:00', 'secret.revealed', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE revealed', NULL, NULL, '{"secret": "SAMPLE"}');
+INSERT INTO "event" VALUES (1, '2027-01-01T08:40:34.413797+00:00', 'project.created', 'owner', 'owner', NULL, NULL, 'Project acme registered', 1, NULL, '{}');
+INSERT INTO "event" VALUES (2, '2027-01-01T08:40:34.426051+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'retry_delay_ms set to 0', NULL, NULL, '{"key": "retry_delay_ms", "value": 0}');
+INSERT INTO "event" VALUES (3, '2027-01-01T08:40:34.432433+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'writable_paths set to @ROOT@/stage', NULL, NULL, '{"key": "writable_paths", "value": "@ROOT@/stage"}');
+INSERT INTO "event" VALUES (4, '2027-01-01T08:40:34.438174+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.coder added', NULL, NULL, '{"backend": "acme.coder"}');
+INSERT INTO "event" VALUES (5, '2027-01-01T08:40:34.450212+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.coder created', 1, NULL, '{"agent": "acme.coder"}');
+INSERT INTO "event" VALUES (6, '2027-01-01T08:40:34.459540+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.reviewer added', NULL, NULL, '{"backend": "acme.reviewer"}');
+INSERT INTO "event" VALUES (7, '2027-01-01T08:40:34.462029+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.reviewer created', 1, NULL, '{"agent": "acme.reviewer"}');
+INSERT INTO "event" VALUES (8, '2027-01-01T08:40:34.465413+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'max_running set to 8', NULL, NULL, '{"key": "max_running", "value": 8}');
+INSERT INTO "event" VALUES (9, '2027-01-01T08:40:34.469650+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.coder added', NULL, NULL, '{"backend": "acme.coder"}');
+INSERT INTO "event" VALUES (10, '2027-01-01T08:40:34.472411+00:00', 'agent.replaced', 'owner', 'owner', NULL, NULL, 'Agent acme.coder replaced', 1, NULL, '{"agent": "acme.coder"}');
+INSERT INTO "event" VALUES (11, '2027-01-01T08:40:34.477808+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.reviewer added', NULL, NULL, '{"backend": "acme.reviewer"}');
+INSERT INTO "event" VALUES (12, '2027-01-01T08:40:34.480004+00:00', 'agent.replaced', 'owner', 'owner', NULL, NULL, 'Agent acme.reviewer replaced', 1, NULL, '{"agent": "acme.reviewer"}');
+INSERT INTO "event" VALUES (13, '2027-01-01T08:40:34.484332+00:00', 'backend.added', 'owner', 'owner', NULL, NULL, 'Backend acme.expert added', NULL, NULL, '{"backend": "acme.expert"}');
+INSERT INTO "event" VALUES (14, '2027-01-01T08:40:34.486399+00:00', 'agent.created', 'owner', 'owner', NULL, NULL, 'Agent acme.expert created', 1, NULL, '{"agent": "acme.expert"}');
+INSERT INTO "event" VALUES (15, '2027-01-01T08:40:34.489547+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'default_backend set to acme.expert', NULL, NULL, '{"key": "default_backend", "value": "acme.expert"}');
+INSERT INTO "event" VALUES (16, '2027-01-01T08:40:34.495161+00:00', 'project.updated', 'owner', 'owner', NULL, NULL, 'Project acme updated: check', 1, NULL, '{}');
+INSERT INTO "event" VALUES (17, '2027-01-01T08:40:34.503423+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#1 created: Landed: Grüße 🎉', 1, 1, '{"chain_id": null}');
+INSERT INTO "event" VALUES (18, '2027-01-01T08:40:34.544900+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 1 (acme.expert) is opened', 1, NULL, '{"mission_id": 1}');
+INSERT INTO "event" VALUES (19, '2027-01-01T08:40:34.544900+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 1 (acme.expert) has a message from owner', 1, NULL, '{"mission_id": 1, "remark_id": 1}');
+INSERT INTO "event" VALUES (20, '2027-01-01T08:40:34.821449+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#1 started by acme.coder on acme.coder: Landed: Grüße 🎉', 1, 1, '{}');
+INSERT INTO "event" VALUES (21, '2027-01-01T08:40:34.853790+00:00', 'mission.started', 'engine', NULL, NULL, 1, 'Mission 1 (acme.expert) takes turn 1 on acme.expert', 1, NULL, '{"mission_id": 1}');
+INSERT INTO "event" VALUES (22, '2027-01-01T08:40:34.929394+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#1 has a worktree on timon/1/work', 1, 1, '{}');
+INSERT INTO "event" VALUES (23, '2027-01-01T08:40:35.034310+00:00', 'mission.completed', 'engine', NULL, NULL, 1, 'Mission 1 (acme.expert) has answered', 1, NULL, '{"mission_id": 1}');
+INSERT INTO "event" VALUES (24, '2027-01-01T08:40:35.068307+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#1 done: Working on 1', 1, 1, '{"verdict": null}');
+INSERT INTO "event" VALUES (25, '2027-01-01T08:40:35.374234+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#2 created: Review: Landed: Grüße 🎉', 1, 2, '{"chain_id": 1}');
+INSERT INTO "event" VALUES (26, '2027-01-01T08:40:35.387470+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#2 started by acme.reviewer on acme.reviewer: Review: Landed: Grüße 🎉', 1, 2, '{}');
+INSERT INTO "event" VALUES (27, '2027-01-01T08:40:35.976165+00:00', 'task.done', 'acme.reviewer (mission 3)', 'owner', 3, NULL, '#2 approves: Review: Landed: Grüße 🎉', 1, 2, '{"verdict": "approved"}');
+INSERT INTO "event" VALUES (28, '2027-01-01T08:40:36.185037+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#3 created: Merge: Landed: Grüße 🎉', 1, 3, '{"chain_id": 1}');
+INSERT INTO "event" VALUES (29, '2027-01-01T08:40:36.195421+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#3 is at the gate: Merge: Landed: Grüße 🎉', 1, 3, '{}');
+INSERT INTO "event" VALUES (30, '2027-01-01T08:40:36.377412+00:00', 'check.started', 'engine', NULL, NULL, NULL, '#3 runs the check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge of #1', 1, 3, '{}');
+INSERT INTO "event" VALUES (31, '2027-01-01T08:40:36.425818+00:00', 'check.passed', 'engine', NULL, NULL, NULL, '#3 passed the check', 1, 3, '{"commit": "67df48d981b9d07ab60143c134f5ca55ce27cc9e", "tasks": [1]}');
+INSERT INTO "event" VALUES (32, '2027-01-01T08:40:36.554735+00:00', 'task.landed', 'engine', NULL, NULL, NULL, '#1 landed on main as 67df48d981: Landed: Grüße 🎉', 1, 1, '{"merged_sha": "67df48d981b9d07ab60143c134f5ca55ce27cc9e", "checked": true, "verified": true}');
+INSERT INTO "event" VALUES (33, '2027-01-01T08:40:36.659605+00:00', 'worktree.removed', 'engine', NULL, NULL, NULL, '#1 had its worktree and branch removed', 1, 1, '{}');
+INSERT INTO "event" VALUES (34, '2027-01-01T08:40:36.703820+00:00', 'user.role_created', 'owner', 'owner', NULL, NULL, 'Role lead created: kanban:read, kanban:change, audit:read', NULL, NULL, '{"role": "lead", "permissions": ["kanban:read", "kanban:change", "audit:read"]}');
+INSERT INTO "event" VALUES (35, '2027-01-01T08:40:36.710949+00:00', 'user.created', 'owner', 'owner', NULL, NULL, 'Account guest created as lead', NULL, NULL, '{"user": "guest"}');
+INSERT INTO "event" VALUES (36, '2027-01-01T08:40:36.719281+00:00', 'token.offered', 'owner', 'owner', NULL, NULL, 'Sign-in link made for guest', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (37, '2027-01-01T08:40:36.727329+00:00', 'project.created', 'owner', 'owner', NULL, NULL, 'Project notebook registered', 2, NULL, '{}');
+INSERT INTO "event" VALUES (38, '2027-01-01T08:40:36.735101+00:00', 'queue.paused', 'owner', 'owner', NULL, NULL, 'Paused notebook', 2, NULL, '{}');
+INSERT INTO "event" VALUES (39, '2027-01-01T08:40:36.767346+00:00', 'screen.arranged', 'owner', 'owner', NULL, 1, 'The view chat is rearranged', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (40, '2027-01-01T08:40:36.787289+00:00', 'screen.saved', 'owner', 'owner', NULL, 1, 'A layout of the view chat is saved', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (41, '2027-01-01T08:40:36.806548+00:00', 'screen.menu', 'owner', 'owner', NULL, 1, 'The menu is changed', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (42, '2027-01-01T08:40:36.811902+00:00', 'token.created', 'owner', 'owner', NULL, NULL, 'Token 4 made for guest', NULL, NULL, '{"token_id": 4}');
+INSERT INTO "event" VALUES (43, '2027-01-01T08:40:36.827497+00:00', 'pipeline.saved', 'owner', 'owner', NULL, NULL, 'Pipeline look saved', NULL, NULL, '{"pipeline_id": 1}');
+INSERT INTO "event" VALUES (44, '2027-01-01T08:40:36.845724+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#4 created: Look', 2, 4, '{"chain_id": null}');
+INSERT INTO "event" VALUES (45, '2027-01-01T08:40:36.842435+00:00', 'pipeline.started', 'owner', 'owner', NULL, NULL, 'Pipeline look started', NULL, NULL, '{"pipeline_id": 1, "run_id": 1}');
+INSERT INTO "event" VALUES (46, '2027-01-01T08:40:36.863270+00:00', 'routine.created', 'owner', 'owner', NULL, NULL, 'Routine Leap day created', 1, NULL, '{"routine_id": 1}');
+INSERT INTO "event" VALUES (47, '2027-01-01T08:40:36.899081+00:00', 'trigger.created', 'owner', 'owner', NULL, 1, 'Trigger lab created', NULL, NULL, '{"trigger_id": 2}');
+INSERT INTO "event" VALUES (48, '2027-01-01T08:40:36.945920+00:00', 'notification', 'trigger lab', 'owner', NULL, 1, 'lab: Hi', NULL, NULL, '{"mission_id": null}');
+INSERT INTO "event" VALUES (49, '2027-01-01T08:40:36.942361+00:00', 'trigger.fired', 'owner', 'owner', NULL, 1, 'Trigger lab fired: A notification.', NULL, NULL, '{"trigger_id": 2}');
+INSERT INTO "event" VALUES (50, '2027-01-01T08:40:37.400255+00:00', 'calendar.added', 'owner', 'owner', NULL, 1, 'A calendar was added', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (51, '2027-01-01T08:40:37.406748+00:00', 'workflow.created', 'owner', 'owner', NULL, NULL, 'Workflow gate is created', NULL, NULL, '{"workflow": "gate"}');
+INSERT INTO "event" VALUES (52, '2027-01-01T08:40:37.436985+00:00', 'workflow.published', 'owner', 'owner', NULL, NULL, 'Workflow gate is published as version 1', NULL, NULL, '{"workflow": "gate"}');
+INSERT INTO "event" VALUES (53, '2027-01-01T08:40:37.450961+00:00', 'workflow.started', 'owner', 'owner', NULL, 1, 'Workflow gate, run 1, has started', NULL, NULL, '{"workflow": "gate", "run_id": 1}');
+INSERT INTO "event" VALUES (54, '2027-01-01T08:40:37.472193+00:00', 'agent.doc_written', 'owner', 'owner', NULL, NULL, 'Agent acme.coder has a new SOUL.md', 1, NULL, '{"agent": "acme.coder"}');
+INSERT INTO "event" VALUES (55, '2027-01-01T08:40:37.481954+00:00', 'agent.updated', 'owner', 'owner', NULL, NULL, 'Agent acme.coder has a new picture', 1, NULL, '{"agent": "acme.coder"}');
+INSERT INTO "event" VALUES (56, '2027-01-01T08:40:37.490022+00:00', 'skill.written', 'owner', 'owner', NULL, NULL, 'Skill style written', NULL, NULL, '{"skill": "style", "allowed_tools": []}');
+INSERT INTO "event" VALUES (57, '2027-01-01T08:40:37.500059+00:00', 'mcp_server.declared', 'owner', 'owner', NULL, NULL, 'MCP server docs declared: true', NULL, NULL, '{"server": "docs"}');
+INSERT INTO "event" VALUES (58, '2027-01-01T08:40:37.510447+00:00', 'secret.created', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE created', NULL, NULL, '{"secret": "SAMPLE"}');
+INSERT INTO "event" VALUES (59, '2027-01-01T08:40:37.520837+00:00', 'secret.granted', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE granted to the project notebook', NULL, NULL, '{"secret": "SAMPLE"}');
+INSERT INTO "event" VALUES (60, '2027-01-01T08:40:37.525509+00:00', 'project.role_set', 'owner', 'owner', NULL, NULL, 'The docs role of acme changed', 1, NULL, '{"type": "doc"}');
+INSERT INTO "event" VALUES (61, '2027-01-01T08:40:37.532310+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'host.binaries.codex set to no-such-program', NULL, NULL, '{"key": "host.binaries.codex", "value": "no-such-program"}');
+INSERT INTO "event" VALUES (62, '2027-01-01T08:40:37.938938+00:00', 'plugin.changed', 'owner', 'owner', NULL, NULL, 'Plugin todo-outcomes switched on', NULL, NULL, '{"plugin": "todo-outcomes", "enabled": true}');
+INSERT INTO "event" VALUES (63, '2027-01-01T08:40:37.948275+00:00', 'rule.added', 'owner', 'owner', NULL, NULL, 'Rule 1 added (project)', 1, NULL, '{}');
+INSERT INTO "event" VALUES (64, '2027-01-01T08:40:37.954172+00:00', 'task.attached', 'owner', 'owner', NULL, NULL, '#1 has the file shot.png', 1, 1, '{}');
+INSERT INTO "event" VALUES (65, '2027-01-01T08:40:37.960471+00:00', 'idea.created', 'owner', 'owner', NULL, NULL, 'Idea #1 added', 1, NULL, '{"todo_id": 1}');
+INSERT INTO "event" VALUES (66, '2027-01-01T08:40:37.974617+00:00', 'series.changed', 'owner', 'owner', NULL, 1, 'Series Spring: a primary choice was set', NULL, NULL, '{"series": "Spring"}');
+INSERT INTO "event" VALUES (67, '2027-01-01T08:40:37.982618+00:00', 'preset.saved', 'owner', 'owner', NULL, 1, 'A preset was saved', NULL, NULL, '{"preset_id": 1}');
+INSERT INTO "event" VALUES (68, '2027-01-01T08:40:37.994937+00:00', 'budget.changed', 'owner', 'owner', NULL, NULL, 'Changed today''s budget of acme: turns 5000', 1, NULL, '{"scope": "day", "caps": {"turns": 5000}}');
+INSERT INTO "event" VALUES (69, '2027-01-01T08:40:38.015219+00:00', 'backlog.imported', 'owner', 'owner', NULL, NULL, 'Imported 1 into the ideas of notebook', 2, NULL, '{"format": "checklist", "series": null, "added": 1}');
+INSERT INTO "event" VALUES (70, '2027-01-01T08:40:38.025422+00:00', 'setting.changed', 'owner', 'owner', NULL, NULL, 'The notifications'' command is set', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (71, '2027-01-01T08:40:38.030550+00:00', 'notification', 'owner', 'owner', NULL, 1, 'Look here', 1, NULL, '{"mission_id": null}');
+INSERT INTO "event" VALUES (72, '2027-01-01T08:40:38.063617+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, is at start', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "start"}');
+INSERT INTO "event" VALUES (73, '2027-01-01T08:40:38.063617+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, leaves start by done', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "start", "route": "done"}');
+INSERT INTO "event" VALUES (74, '2027-01-01T08:40:38.085924+00:00', 'workflow.moved', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, is at ask', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "ask"}');
+INSERT INTO "event" VALUES (75, '2027-01-01T08:40:38.085924+00:00', 'workflow.asked', 'engine', NULL, NULL, 1, 'Workflow gate, run 1, asks "Go?". Run `timon workflow approve 1 ask` or `timon workflow reject 1 ask`.', NULL, NULL, '{"workflow": "gate", "run_id": 1, "node_id": "ask"}');
+INSERT INTO "event" VALUES (76, '2027-01-01T08:40:38.171757+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#5 created: Merging', 1, 5, '{"chain_id": null}');
+INSERT INTO "event" VALUES (77, '2027-01-01T08:40:38.220043+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#5 started by acme.coder on acme.coder: Merging', 1, 5, '{}');
+INSERT INTO "event" VALUES (78, '2027-01-01T08:40:38.295354+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#5 has a worktree on timon/5/work', 1, 5, '{}');
+INSERT INTO "event" VALUES (79, '2027-01-01T08:40:38.544128+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#5 done: Working on 5', 1, 5, '{"verdict": null}');
+INSERT INTO "event" VALUES (80, '2027-01-01T08:40:38.884285+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#6 created: Review: Merging', 1, 6, '{"chain_id": 5}');
+INSERT INTO "event" VALUES (81, '2027-01-01T08:40:38.891135+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#6 started by acme.reviewer on acme.reviewer: Review: Merging', 1, 6, '{}');
+INSERT INTO "event" VALUES (82, '2027-01-01T08:40:39.434590+00:00', 'task.done', 'acme.reviewer (mission 5)', 'owner', 5, NULL, '#6 approves: Review: Merging', 1, 6, '{"verdict": "approved"}');
+INSERT INTO "event" VALUES (83, '2027-01-01T08:40:39.667576+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#7 created: Merge: Merging', 1, 7, '{"chain_id": 5}');
+INSERT INTO "event" VALUES (84, '2027-01-01T08:40:39.676882+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#7 is at the gate: Merge: Merging', 1, 7, '{}');
+INSERT INTO "event" VALUES (85, '2027-01-01T08:40:39.823636+00:00', 'check.started', 'engine', NULL, NULL, NULL, '#7 runs the check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge of #5', 1, 7, '{}');
+INSERT INTO "event" VALUES (86, '2027-01-01T08:40:39.929589+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#8 created: In review', 1, 8, '{"chain_id": null}');
+INSERT INTO "event" VALUES (87, '2027-01-01T08:40:39.982762+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#8 started by acme.coder on acme.coder: In review', 1, 8, '{}');
+INSERT INTO "event" VALUES (88, '2027-01-01T08:40:40.057012+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#8 has a worktree on timon/8/work', 1, 8, '{}');
+INSERT INTO "event" VALUES (89, '2027-01-01T08:40:40.315586+00:00', 'task.done', 'engine', NULL, NULL, NULL, '#8 done: Working on 8', 1, 8, '{"verdict": null}');
+INSERT INTO "event" VALUES (90, '2027-01-01T08:40:40.674540+00:00', 'task.created', 'engine', NULL, NULL, NULL, '#9 created: Review: In review', 1, 9, '{"chain_id": 8}');
+INSERT INTO "event" VALUES (91, '2027-01-01T08:40:40.684796+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#9 started by acme.reviewer on acme.reviewer: Review: In review', 1, 9, '{}');
+INSERT INTO "event" VALUES (92, '2027-01-01T08:40:40.849046+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#10 created: Coded', 1, 10, '{"chain_id": null}');
+INSERT INTO "event" VALUES (93, '2027-01-01T08:40:40.854283+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#11 created: Waiting', 1, 11, '{"chain_id": null}');
+INSERT INTO "event" VALUES (94, '2027-01-01T08:40:40.913041+00:00', 'task.started', 'engine', NULL, NULL, NULL, '#10 started by acme.coder on acme.coder: Coded', 1, 10, '{}');
+INSERT INTO "event" VALUES (95, '2027-01-01T08:40:40.993336+00:00', 'worktree.created', 'engine', NULL, NULL, NULL, '#10 has a worktree on timon/10/work', 1, 10, '{}');
+INSERT INTO "event" VALUES (96, '2027-01-01T08:40:41.188149+00:00', 'task.created', 'owner', 'owner', NULL, NULL, '#12 created: Dark mode', 1, 12, '{"chain_id": null}');
+INSERT INTO "event" VALUES (97, '2027-01-01T08:40:41.185920+00:00', 'idea.promoted', 'owner', 'owner', NULL, NULL, 'Idea #1 promoted to task #12', 1, NULL, '{"todo_id": 1}');
+INSERT INTO "event" VALUES (98, '2027-01-01T08:40:41.199424+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 9 (main) is opened', NULL, NULL, '{"mission_id": 9}');
+INSERT INTO "event" VALUES (99, '2027-01-01T08:40:41.199424+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 9 (main) has a message from Timon', NULL, NULL, '{"mission_id": 9, "remark_id": 13}');
+INSERT INTO "event" VALUES (100, '2027-01-01T08:40:41.199424+00:00', 'screen.setup', 'owner', 'owner', NULL, NULL, 'The main agent''s setup is pending', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (101, '2027-01-01T08:40:41.209051+00:00', 'mission.spawned', 'owner', 'owner', NULL, 1, 'Mission 10 (main) is opened', NULL, NULL, '{"mission_id": 10}');
+INSERT INTO "event" VALUES (102, '2027-01-01T08:40:41.209051+00:00', 'mission.told', 'owner', 'owner', NULL, 1, 'Mission 10 (main) has a message from owner', NULL, NULL, '{"mission_id": 10, "remark_id": 14}');
+INSERT INTO "event" VALUES (103, '2027-01-01T08:40:41.221397+00:00', 'mission.noted', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) has a notice', NULL, NULL, '{"mission_id": 10, "remark_id": 15}');
+INSERT INTO "event" VALUES (104, '2027-01-01T08:40:41.221397+00:00', 'card.shown', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) shows something', NULL, NULL, '{"mission_id": 10, "card_id": 1}');
+INSERT INTO "event" VALUES (105, '2027-01-01T08:40:41.242148+00:00', 'mission.noted', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) has a notice', NULL, NULL, '{"mission_id": 10, "remark_id": 16}');
+INSERT INTO "event" VALUES (106, '2027-01-01T08:40:41.242148+00:00', 'card.opened', 'agent (mission 10)', 'owner', 10, 1, 'Mission 10 (main) waits for an answer: `timon inbox 2`', NULL, NULL, '{"mission_id": 10, "card_id": 2}');
+INSERT INTO "event" VALUES (107, '2027-01-01T08:40:41.251258+00:00', 'workflow.proposed', 'agent (mission 10)', 'owner', 10, NULL, 'Workflow gate has a proposal: "Shorter". See `timon workflow proposal get 1`.', NULL, NULL, '{"workflow": "gate", "proposal_id": 1}');
+INSERT INTO "event" VALUES (108, '2027-01-01T08:40:41.264207+00:00', 'mission.spawned', 'agent (mission 10)', 'owner', 10, 1, 'Mission 11 (acme.expert) is opened', 1, NULL, '{"mission_id": 11}');
+INSERT INTO "event" VALUES (109, '2027-01-01T08:40:41.264207+00:00', 'mission.told', 'agent (mission 10)', 'owner', 10, 1, 'Mission 11 (acme.expert) has a message from main', 1, NULL, '{"mission_id": 11, "remark_id": 17}');
+INSERT INTO "event" VALUES (110, '2027-01-01T08:40:41.264207+00:00', 'message.sent', 'agent (mission 10)', 'owner', 10, NULL, 'Message 1 is delivered', NULL, NULL, '{}');
+INSERT INTO "event" VALUES (111, '2027-01-01T08:40:41.277549+00:00', 'token.created', 'owner', 'owner', NULL, NULL, 'Token 11 made for the pool farm', NULL, NULL, '{"token_id": 11}');
+INSERT INTO "event" VALUES (112, '2027-01-01T08:40:41.286944+00:00', 'worker.joined', 'engine', NULL, NULL, NULL, 'Worker w of the pool farm joined', NULL, NULL, '{"pool": "farm"}');
+INSERT INTO "event" VALUES (113, '2027-01-01T08:40:41.291253+00:00', 'secret.revealed', 'owner', 'owner', NULL, NULL, 'Secret SAMPLE revealed', NULL, NULL, '{"secret": "SAMPLE"}');
 CREATE TABLE receipt (
     id INTEGER PRIMARY KEY,
     account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
@@ -193,7 +193,7 @@ CREATE TABLE receipt (
     created_at TEXT NOT NULL,
     UNIQUE (account_id, key)
 );
-INSERT INTO "receipt" VALUES (1, 1, 'once', '3576ad5aea3ccac621408ddfc8f30f130d1023fdb9ceeffbf003e97b1d0da027', '{"id": 1, "title": "Dark mode", "description": "", "project": "acme", "author": "owner", "urgency": null, "progress": "todo", "done": false, "state": "open", "links": [], "reference": null, "promoted_task_id": null, "task_ids": [], "landed": 0, "linked": 0, "resolution": null, "public_note": null, "duplicate_of": null, "created_at": "2027-01-01T06:18:10.220314+00:00", "updated_at": "2027-01-01T06:18:10.220314+00:00"}', '2027-01-01T06:18:10.220314+00:00');
+INSERT INTO "receipt" VALUES (1, 1, 'once', '3576ad5aea3ccac621408ddfc8f30f130d1023fdb9ceeffbf003e97b1d0da027', '{"id": 1, "title": "Dark mode", "description": "", "project": "acme", "author": "owner", "urgency": null, "progress": "todo", "done": false, "state": "open", "links": [], "reference": null, "promoted_task_id": null, "task_ids": [], "landed": 0, "linked": 0, "resolution": null, "public_note": null, "duplicate_of": null, "created_at": "2027-01-01T08:40:37.960471+00:00", "updated_at": "2027-01-01T08:40:37.960471+00:00"}', '2027-01-01T08:40:37.960471+00:00');
 CREATE TABLE plugin (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -230,8 +230,8 @@ CREATE TABLE project (
     CHECK (merge_style IN ('merge', 'squash', 'rebase')), allow_host TEXT NOT NULL DEFAULT '[]', preview TEXT, forge TEXT, forge_url TEXT, forge_repo TEXT, forge_secret TEXT, issue_label TEXT, issue_account_id INTEGER REFERENCES account, setup_inputs TEXT NOT NULL DEFAULT '[]',
     CHECK ((git_dir IS NULL) = (base IS NULL))
 );
-INSERT INTO "project" VALUES (1, 'acme', 1, '@ROOT@/repo', '@ROOT@/repo/.git', '', 'main', NULL, 0, 'auto', NULL, 'cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }', NULL, '[]', '[]', '[]', NULL, NULL, '2027-01-01T06:18:09.012705+00:00', '[]', '[]', 'risky', 'merge', '[]', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]');
-INSERT INTO "project" VALUES (2, 'notebook', 1, NULL, NULL, '', NULL, NULL, 0, 'auto', NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, '2027-01-01T06:18:09.861242+00:00', '[]', '[]', 'risky', 'merge', '[]', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]');
+INSERT INTO "project" VALUES (1, 'acme', 1, '@ROOT@/repo', '@ROOT@/repo/.git', '', 'main', NULL, 0, 'auto', NULL, 'cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }', NULL, '[]', '[]', '[]', NULL, NULL, '2027-01-01T08:40:34.413797+00:00', '[]', '[]', 'risky', 'merge', '[]', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]');
+INSERT INTO "project" VALUES (2, 'notebook', 1, NULL, NULL, '', NULL, NULL, 0, 'auto', NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, '2027-01-01T08:40:36.727329+00:00', '[]', '[]', 'risky', 'merge', '[]', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]');
 CREATE TABLE member (
     id INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES project,
@@ -271,7 +271,7 @@ CREATE TABLE probe (
     quota TEXT NOT NULL,
     quota_at TEXT
 );
-INSERT INTO "probe" VALUES (1, 'codex', '2027-01-01T06:18:10.210483+00:00', NULL, NULL, NULL, NULL, 0, '[]', 0, NULL, '[]', NULL);
+INSERT INTO "probe" VALUES (1, 'codex', '2027-01-01T08:40:37.933017+00:00', NULL, NULL, NULL, NULL, 0, '[]', 0, NULL, '[]', NULL);
 CREATE TABLE closure (
     id INTEGER PRIMARY KEY,
     backend TEXT NOT NULL,
@@ -289,7 +289,7 @@ CREATE TABLE worker (
     seen_at TEXT NOT NULL,
     UNIQUE (pool, name)
 );
-INSERT INTO "worker" VALUES (1, 'farm', 'w', 1, '[]', '2027-01-01T06:18:11.546733+00:00');
+INSERT INTO "worker" VALUES (1, 'farm', 'w', 1, '[]', '2027-01-01T08:40:41.286944+00:00');
 CREATE TABLE agent (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -313,10 +313,10 @@ CREATE TABLE agent (
     created_at TEXT NOT NULL,
     CHECK (id <> 1 OR (project_id IS NULL AND chief_id IS NULL AND NOT deleted))
 );
-INSERT INTO "agent" VALUES (1, 'main', NULL, 'orchestrator', NULL, NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 1, 0, '2027-01-01T06:18:08.910000+00:00');
-INSERT INTO "agent" VALUES (2, 'acme.coder', 1, 'coder', 'acme.coder', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2027-01-01T06:18:09.025128+00:00');
-INSERT INTO "agent" VALUES (3, 'acme.reviewer', 1, 'reviewer', 'acme.reviewer', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2027-01-01T06:18:09.028526+00:00');
-INSERT INTO "agent" VALUES (4, 'acme.expert', 1, NULL, 'acme.expert', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2027-01-01T06:18:09.035475+00:00');
+INSERT INTO "agent" VALUES (1, 'main', NULL, 'orchestrator', NULL, NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 1, 0, '2027-01-01T08:40:34.176000+00:00');
+INSERT INTO "agent" VALUES (2, 'acme.coder', 1, 'coder', 'acme.coder', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2027-01-01T08:40:34.450212+00:00');
+INSERT INTO "agent" VALUES (3, 'acme.reviewer', 1, 'reviewer', 'acme.reviewer', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2027-01-01T08:40:34.462029+00:00');
+INSERT INTO "agent" VALUES (4, 'acme.expert', 1, NULL, 'acme.expert', NULL, NULL, 'acceptEdits', '', '[]', '[]', '[]', '[]', NULL, NULL, 'agent', NULL, 0, 0, '2027-01-01T08:40:34.486399+00:00');
 CREATE TABLE doc (
     id INTEGER PRIMARY KEY,
     agent_id INTEGER NOT NULL REFERENCES agent,
@@ -325,7 +325,7 @@ CREATE TABLE doc (
     content TEXT NOT NULL,
     UNIQUE (agent_id, name)
 );
-INSERT INTO "doc" VALUES (1, 2, 'SOUL.md', '2027-01-01T06:18:10.085231+00:00', 'Be brief.');
+INSERT INTO "doc" VALUES (1, 2, 'SOUL.md', '2027-01-01T08:40:37.472193+00:00', 'Be brief.');
 CREATE TABLE avatar (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     agent_id INTEGER NOT NULL UNIQUE REFERENCES agent,
@@ -344,7 +344,7 @@ CREATE TABLE server (
     updated_at TEXT NOT NULL,
     CHECK ((url IS NULL) <> (command IS NULL))
 );
-INSERT INTO "server" VALUES (1, 'docs', NULL, 'true', '[]', '{"KEY": "gAAAAABrN0UiC7Ext2H7siI6KGF-Mhme2pb-35qm3aieugRJoJlt0CIk25bSUb9s7-UMgaBktIAMRJ9kkTK6kmAcLePX-UfVFA=="}', NULL, '2027-01-01T06:18:10.091412+00:00');
+INSERT INTO "server" VALUES (1, 'docs', NULL, 'true', '[]', '{"KEY": "gAAAAABrN2aFS8sX_U3NTpFNk6BIZCAdRjzpKS72nKEU5M01XIT8OBZpQ-Lp1ffEcMYeDYCBvRTc9FM2t3on07ikxMZ4CSHYtg=="}', NULL, '2027-01-01T08:40:37.500059+00:00');
 CREATE TABLE secret (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -358,7 +358,7 @@ CREATE TABLE secret (
     updated_at TEXT NOT NULL,
     sealed TEXT NOT NULL
 );
-INSERT INTO "secret" VALUES (1, 'SAMPLE', 'inject', '[]', NULL, NULL, NULL, 0, 'Created by owner; the value is its own.', '2027-01-01T06:18:10.095055+00:00', 'gAAAAABrN0UihQj5xauiCjAiIzNEgbepcGkJH4Qca9slJFPlYDwmYjKNwaK7q-W1I5o2AtI2o87qpPZb4TISvSshG-NBrscorw==');
+INSERT INTO "secret" VALUES (1, 'SAMPLE', 'inject', '[]', NULL, NULL, NULL, 0, 'Created by owner; the value is its own.', '2027-01-01T08:40:37.510447+00:00', 'gAAAAABrN2aFqOEnmvJvI-y1FNboVer5RUyFTvCol2pmTa8ZOA1jCE2ax41Ve2ZNEhxhwyF3J81vO7MFWLb8l8K_7zi-hRnwRw==');
 CREATE TABLE holder (
     id INTEGER PRIMARY KEY,
     secret_id INTEGER NOT NULL REFERENCES secret ON DELETE CASCADE,
@@ -399,7 +399,7 @@ CREATE TABLE preset (
     updated_at TEXT NOT NULL,
     UNIQUE (account_id, key)
 );
-INSERT INTO "preset" VALUES (1, 1, 'Strong', 'strong', '[{"role": "coder", "backend": "claude", "model": "opus"}]', '2027-01-01T06:18:10.227143+00:00');
+INSERT INTO "preset" VALUES (1, 1, 'Strong', 'strong', '[{"role": "coder", "backend": "claude", "model": "opus"}]', '2027-01-01T08:40:37.982618+00:00');
 CREATE TABLE idea (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     title TEXT NOT NULL CHECK (title <> ''),
@@ -418,8 +418,8 @@ CREATE TABLE idea (
     updated_at TEXT NOT NULL,
     description TEXT NOT NULL
 );
-INSERT INTO "idea" VALUES (1, 'Dark mode', 1, 1, 'owner', NULL, 'todo', '[]', NULL, 12, NULL, NULL, NULL, '2027-01-01T06:18:10.220314+00:00', '2027-01-01T06:18:11.515477+00:00', '');
-INSERT INTO "idea" VALUES (2, 'Tea', 2, 1, 'owner', NULL, 'todo', '[]', NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:10.237297+00:00', '2027-01-01T06:18:10.237297+00:00', '');
+INSERT INTO "idea" VALUES (1, 'Dark mode', 1, 1, 'owner', NULL, 'todo', '[]', NULL, 12, NULL, NULL, NULL, '2027-01-01T08:40:37.960471+00:00', '2027-01-01T08:40:41.185920+00:00', '');
+INSERT INTO "idea" VALUES (2, 'Tea', 2, 1, 'owner', NULL, 'todo', '[]', NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:38.015219+00:00', '2027-01-01T08:40:38.015219+00:00', '');
 CREATE TABLE task (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     title TEXT NOT NULL CHECK (title <> ''),
@@ -486,24 +486,24 @@ CREATE TABLE task (
         WHEN status = 'DONE' AND closed_order IS NULL THEN (5 - priority) * (1 << 40) + id
         ELSE coalesce((1 << 50) - closed_order, (1 << 51) - id)
         END
-    ) STORED, approval TEXT, taken_by TEXT, by_hand INTEGER NOT NULL DEFAULT 0, undecided INTEGER NOT NULL DEFAULT 0, attempt_of INTEGER REFERENCES task, planning TEXT,
+    ) STORED, approval TEXT, taken_by TEXT, by_hand INTEGER NOT NULL DEFAULT 0, undecided INTEGER NOT NULL DEFAULT 0, attempt_of INTEGER REFERENCES task, planning TEXT, blocked_cures TEXT,
     CHECK ((status = 'BLOCKED') = (blocked_reason IS NOT NULL)),
     CHECK (merged_sha IS NULL OR status NOT IN ('PENDING', 'IN_PROGRESS', 'BLOCKED')),
     CHECK (type <> 'merge' OR status <> 'DONE' OR merged_sha IS NOT NULL)
 );
-INSERT INTO "task" VALUES (1, 'Landed: Grüße 🎉', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 1, 0, 3, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, '963cf286658a1946ffecbd94a338a5c35763e734', NULL, NULL, '2027-01-01T06:18:09.040929+00:00', '2027-01-01T06:18:09.792286+00:00', NULL, NULL, NULL, 'Working on 1', 'Two
-lines, ''quoted''.', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (2, 'Review: Landed: Grüße 🎉', 'review', 'DONE', 3, 1, NULL, 1, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 1, 0, 0, 0, 1, 1, 0, 0, '679ed5882ca526bafc9c2ab994321b8c06ab6c17', 'approved', NULL, NULL, NULL, '2027-01-01T06:18:09.377716+00:00', '2027-01-01T06:18:09.555486+00:00', NULL, NULL, NULL, NULL, 'Review commit 679ed5882ca526bafc9c2ab994321b8c06ab6c17, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (3, 'Merge: Landed: Grüße 🎉', 'merge', 'DONE', 3, 1, NULL, 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 2, 0, 0, 0, 2, 1, 0, 0, '679ed5882ca526bafc9c2ab994321b8c06ab6c17', NULL, '963cf286658a1946ffecbd94a338a5c35763e734', NULL, NULL, '2027-01-01T06:18:09.635044+00:00', '2027-01-01T06:18:09.792286+00:00', NULL, NULL, NULL, NULL, 'Land the work of task #1 on the base branch.', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (4, 'Look', 'research', 'PENDING', 3, 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:09.897395+00:00', '2027-01-01T06:18:09.897395+00:00', NULL, NULL, NULL, NULL, '', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (5, 'Merging', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:10.289007+00:00', '2027-01-01T06:18:10.435727+00:00', NULL, NULL, NULL, 'Working on 5', '', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (6, 'Review: Merging', 'review', 'DONE', 3, 1, NULL, 5, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 4, 0, 0, 0, 1, 1, 0, 0, '7f951803e9062f88d32612d11a047588a6c7a0fc', 'approved', NULL, NULL, NULL, '2027-01-01T06:18:10.585757+00:00', '2027-01-01T06:18:10.775810+00:00', NULL, NULL, NULL, NULL, 'Review commit 7f951803e9062f88d32612d11a047588a6c7a0fc, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (7, 'Merge: Merging', 'merge', 'IN_PROGRESS', 3, 1, NULL, 5, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, '7f951803e9062f88d32612d11a047588a6c7a0fc', NULL, NULL, NULL, NULL, '2027-01-01T06:18:10.860419+00:00', '2027-01-01T06:18:10.862981+00:00', NULL, NULL, NULL, NULL, 'Land the work of task #5 on the base branch.', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (8, 'In review', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:10.950430+00:00', '2027-01-01T06:18:11.099412+00:00', NULL, NULL, NULL, 'Working on 8', '', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (9, 'Review: In review', 'review', 'IN_PROGRESS', 3, 1, NULL, 8, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, '31c106a13e86cb680742419fe319c46588da8b19', NULL, NULL, NULL, NULL, '2027-01-01T06:18:11.250127+00:00', '2027-01-01T06:18:11.253175+00:00', NULL, NULL, NULL, NULL, 'Review commit 31c106a13e86cb680742419fe319c46588da8b19, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (10, 'Coded', 'code', 'IN_PROGRESS', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:11.370805+00:00', '2027-01-01T06:18:11.395829+00:00', NULL, NULL, NULL, NULL, '', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (11, 'Waiting', 'code', 'PENDING', 3, 1, 'full', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', 'Spring', NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:11.372898+00:00', '2027-01-01T06:18:11.372898+00:00', NULL, NULL, NULL, NULL, '', NULL, NULL, 0, 0, NULL, NULL);
-INSERT INTO "task" VALUES (12, 'Dark mode', 'code', 'PENDING', 3, 1, 'full', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, 1, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:11.516558+00:00', '2027-01-01T06:18:11.516558+00:00', NULL, NULL, NULL, NULL, '', NULL, NULL, 0, 0, NULL, NULL);
+INSERT INTO "task" VALUES (1, 'Landed: Grüße 🎉', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 1, 0, 3, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, '67df48d981b9d07ab60143c134f5ca55ce27cc9e', NULL, NULL, '2027-01-01T08:40:34.503423+00:00', '2027-01-01T08:40:36.554735+00:00', NULL, NULL, NULL, 'Working on 1', 'Two
+lines, ''quoted''.', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (2, 'Review: Landed: Grüße 🎉', 'review', 'DONE', 3, 1, NULL, 1, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 1, 0, 0, 0, 1, 1, 0, 0, '7c661b264049ca79f4646d9d01ef93006fed3b7c', 'approved', NULL, NULL, NULL, '2027-01-01T08:40:35.374234+00:00', '2027-01-01T08:40:35.976165+00:00', NULL, NULL, NULL, NULL, 'Review commit 7c661b264049ca79f4646d9d01ef93006fed3b7c, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (3, 'Merge: Landed: Grüße 🎉', 'merge', 'DONE', 3, 1, NULL, 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 2, 0, 0, 0, 2, 1, 0, 0, '7c661b264049ca79f4646d9d01ef93006fed3b7c', NULL, '67df48d981b9d07ab60143c134f5ca55ce27cc9e', NULL, NULL, '2027-01-01T08:40:36.185037+00:00', '2027-01-01T08:40:36.554735+00:00', NULL, NULL, NULL, NULL, 'Land the work of task #1 on the base branch.', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (4, 'Look', 'research', 'PENDING', 3, 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:36.845724+00:00', '2027-01-01T08:40:36.845724+00:00', NULL, NULL, NULL, NULL, '', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (5, 'Merging', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:38.171757+00:00', '2027-01-01T08:40:38.544128+00:00', NULL, NULL, NULL, 'Working on 5', '', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (6, 'Review: Merging', 'review', 'DONE', 3, 1, NULL, 5, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 1, 0, 4, 0, 0, 0, 1, 1, 0, 0, '750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34', 'approved', NULL, NULL, NULL, '2027-01-01T08:40:38.884285+00:00', '2027-01-01T08:40:39.434590+00:00', NULL, NULL, NULL, NULL, 'Review commit 750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (7, 'Merge: Merging', 'merge', 'IN_PROGRESS', 3, 1, NULL, 5, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, '750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34', NULL, NULL, NULL, NULL, '2027-01-01T08:40:39.667576+00:00', '2027-01-01T08:40:39.676882+00:00', NULL, NULL, NULL, NULL, 'Land the work of task #5 on the base branch.', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (8, 'In review', 'code', 'DONE', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:39.929589+00:00', '2027-01-01T08:40:40.315586+00:00', NULL, NULL, NULL, 'Working on 8', '', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (9, 'Review: In review', 'review', 'IN_PROGRESS', 3, 1, NULL, 8, NULL, 3, 'holds the reviewer role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 0, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, '69f686357a43b05324a9cfc23e6398a5fc95f1f1', NULL, NULL, NULL, NULL, '2027-01-01T08:40:40.674540+00:00', '2027-01-01T08:40:40.684796+00:00', NULL, NULL, NULL, NULL, 'Review commit 69f686357a43b05324a9cfc23e6398a5fc95f1f1, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (10, 'Coded', 'code', 'IN_PROGRESS', 3, 1, 'full', NULL, NULL, 2, 'holds the coder role', NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 1, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:40.849046+00:00', '2027-01-01T08:40:40.913041+00:00', NULL, NULL, NULL, NULL, '', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (11, 'Waiting', 'code', 'PENDING', 3, 1, 'full', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', 'Spring', NULL, NULL, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:40.854283+00:00', '2027-01-01T08:40:40.854283+00:00', NULL, NULL, NULL, NULL, '', NULL, NULL, 0, 0, NULL, NULL, NULL);
+INSERT INTO "task" VALUES (12, 'Dark mode', 'code', 'PENDING', 3, 1, 'full', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', '[]', '[]', NULL, NULL, 1, NULL, NULL, 1, NULL, NULL, NULL, NULL, 0, '[]', 1, 0, 0, 0, NULL, 0, 0, 0, 0, 1, 0, 0, NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:41.188149+00:00', '2027-01-01T08:40:41.188149+00:00', NULL, NULL, NULL, NULL, '', NULL, NULL, 0, 0, NULL, NULL, NULL);
 CREATE TABLE dependency (
     id INTEGER PRIMARY KEY,
     task_id INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
@@ -534,14 +534,14 @@ CREATE TABLE pipeline (
     description TEXT NOT NULL,
     definition TEXT NOT NULL
 );
-INSERT INTO "pipeline" VALUES (1, 'look', NULL, 1, NULL, '2027-01-01T06:18:09.891515+00:00', '', '{"steps": [{"id": "a", "title": "Look", "description": "", "depends_on": [], "type": "research", "agent": null, "project": null, "priority": 3, "pipeline": null, "backend": null, "model": null}]}');
+INSERT INTO "pipeline" VALUES (1, 'look', NULL, 1, NULL, '2027-01-01T08:40:36.827497+00:00', '', '{"steps": [{"id": "a", "title": "Look", "description": "", "depends_on": [], "type": "research", "agent": null, "project": null, "priority": 3, "pipeline": null, "backend": null, "model": null}]}');
 CREATE TABLE pipelinerun (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     pipeline_id INTEGER NOT NULL REFERENCES pipeline ON DELETE CASCADE,
     created_at TEXT NOT NULL,
     input TEXT NOT NULL
 );
-INSERT INTO "pipelinerun" VALUES (1, 1, '2027-01-01T06:18:09.896359+00:00', '{}');
+INSERT INTO "pipelinerun" VALUES (1, 1, '2027-01-01T08:40:36.842435+00:00', '{}');
 CREATE TABLE steptask (
     id INTEGER PRIMARY KEY,
     run_id INTEGER NOT NULL REFERENCES pipelinerun ON DELETE CASCADE,
@@ -583,8 +583,8 @@ CREATE TABLE "trigger" (
     UNIQUE (noun, name),
     CHECK ((cron NOTNULL) + (event NOTNULL) + (webhook NOTNULL) = 1)
 );
-INSERT INTO "trigger" VALUES (1, 'routine', 'Leap day', 0, 1, 1, NULL, 0, '[]', '0 9 29 2 *', 'Europe/Paris', NULL, NULL, NULL, 0, '[]', 60, 'task', 4, 'code', NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-01T06:18:09.902013+00:00', '', 'Tidy');
-INSERT INTO "trigger" VALUES (2, 'trigger', 'lab', 1, NULL, 1, NULL, 0, '[]', NULL, NULL, NULL, 'gitlab', NULL, 46, '[]', 60, 'notification', NULL, NULL, NULL, NULL, NULL, 'gAAAAABrN0UhXtNPE3vTbxZrWE61PpVIokcrT0UmfqPcCoDHGFioqsEp9i4_fbxrLLukLRzOziLA1kf485dZUW4TgKg82NH6ZKscEuVsbdylO-3o2ZBdyZc=', NULL, NULL, '2027-01-01T06:18:09.911285+00:00', 'lab', '{{payload.title}}');
+INSERT INTO "trigger" VALUES (1, 'routine', 'Leap day', 0, 1, 1, NULL, 0, '[]', '0 9 29 2 *', 'Europe/Paris', NULL, NULL, NULL, 0, '[]', 60, 'task', 4, 'code', NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-01T08:40:36.863270+00:00', '', 'Tidy');
+INSERT INTO "trigger" VALUES (2, 'trigger', 'lab', 1, NULL, 1, NULL, 0, '[]', NULL, NULL, NULL, 'gitlab', NULL, 46, '[]', 60, 'notification', NULL, NULL, NULL, NULL, NULL, 'gAAAAABrN2aEp3SuRHpVEY2S5lMW0q1bfkG-zar4SMHwKHuaXKDCKII8_tu9KoXssiBC_1kNegOfcC4MYr9ZXJjxcn-2CZMvBQPqMw8KqvJAJ8UJKJgpbkI=', NULL, NULL, '2027-01-01T08:40:36.899081+00:00', 'lab', '{{payload.title}}');
 CREATE TABLE firing (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     trigger_id INTEGER NOT NULL REFERENCES "trigger" ON DELETE CASCADE,
@@ -602,7 +602,7 @@ CREATE TABLE firing (
     UNIQUE (trigger_id, digest),
     CHECK ((outcome = 'sending') = (retry_at NOTNULL))
 );
-INSERT INTO "firing" VALUES (1, 2, '2027-01-01T06:18:09.925682+00:00', 'fired', NULL, 'ac91590afc42ad4092ee87c24e1d3a02a9ea66b27eae898eec01de8b5047b26a', NULL, NULL, 0, NULL, 'A notification.', NULL);
+INSERT INTO "firing" VALUES (1, 2, '2027-01-01T08:40:36.942361+00:00', 'fired', NULL, 'ac91590afc42ad4092ee87c24e1d3a02a9ea66b27eae898eec01de8b5047b26a', NULL, NULL, 0, NULL, 'A notification.', NULL);
 CREATE TABLE calendar (
     id INTEGER PRIMARY KEY,
     account_id INTEGER NOT NULL REFERENCES account ON DELETE CASCADE,
@@ -658,17 +658,17 @@ CREATE TABLE mission (
     ended_at TEXT, capped INTEGER NOT NULL DEFAULT 0,
     CHECK ((outcome IS NULL) = (ended_at IS NULL))
 );
-INSERT INTO "mission" VALUES (1, NULL, 1, 4, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/repo', NULL, '[]', 1, 1, 0, 'Will it do?', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T06:18:09.050397+00:00', '2027-01-01T06:18:09.250698+00:00', 0);
-INSERT INTO "mission" VALUES (2, 1, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/1', NULL, '[]', 1, 1, 1, 'Landed: Grüße 🎉', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T06:18:09.146386+00:00', '2027-01-01T06:18:09.264262+00:00', 0);
-INSERT INTO "mission" VALUES (3, 2, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/1', NULL, '[]', 1, 1, 1, 'Review: Landed: Grüße 🎉', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T06:18:09.383046+00:00', '2027-01-01T06:18:09.629544+00:00', 0);
-INSERT INTO "mission" VALUES (4, 5, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/5', NULL, '[]', 1, 1, 1, 'Merging', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T06:18:10.304464+00:00', '2027-01-01T06:18:10.435727+00:00', 0);
-INSERT INTO "mission" VALUES (5, 6, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/5', NULL, '[]', 1, 1, 1, 'Review: Merging', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T06:18:10.588350+00:00', '2027-01-01T06:18:10.855243+00:00', 0);
-INSERT INTO "mission" VALUES (6, 8, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/8', NULL, '[]', 1, 1, 1, 'In review', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T06:18:10.968209+00:00', '2027-01-01T06:18:11.099412+00:00', 0);
-INSERT INTO "mission" VALUES (7, 9, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/8', NULL, '[]', 1, 0, 0, 'Review: In review', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, NULL, NULL, '2027-01-01T06:18:11.253175+00:00', NULL, 0);
-INSERT INTO "mission" VALUES (8, 10, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/10', NULL, '[]', 1, 0, 0, 'Coded', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, NULL, NULL, '2027-01-01T06:18:11.395829+00:00', NULL, 0);
-INSERT INTO "mission" VALUES (9, NULL, NULL, 1, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '["timon-setup"]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Setup', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 0, 0, 0, NULL, NULL, '2027-01-01T06:18:11.520151+00:00', NULL, 0);
-INSERT INTO "mission" VALUES (10, NULL, NULL, 1, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Hello', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 0, 0, 1, NULL, NULL, '2027-01-01T06:18:11.523155+00:00', NULL, 0);
-INSERT INTO "mission" VALUES (11, NULL, 1, 4, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Will it still do?', 10, 1, '[]', 0, '[["acme.expert", null]]', 0, 0, 0, 0, NULL, NULL, '2027-01-01T06:18:11.539472+00:00', NULL, 0);
+INSERT INTO "mission" VALUES (1, NULL, 1, 4, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/repo', NULL, '[]', 1, 1, 0, 'Will it do?', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T08:40:34.544900+00:00', '2027-01-01T08:40:35.034310+00:00', 0);
+INSERT INTO "mission" VALUES (2, 1, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/1', NULL, '[]', 1, 1, 1, 'Landed: Grüße 🎉', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T08:40:34.821449+00:00', '2027-01-01T08:40:35.068307+00:00', 0);
+INSERT INTO "mission" VALUES (3, 2, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/1', NULL, '[]', 1, 1, 1, 'Review: Landed: Grüße 🎉', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T08:40:35.387470+00:00', '2027-01-01T08:40:36.175725+00:00', 0);
+INSERT INTO "mission" VALUES (4, 5, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/5', NULL, '[]', 1, 1, 1, 'Merging', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T08:40:38.220043+00:00', '2027-01-01T08:40:38.544128+00:00', 0);
+INSERT INTO "mission" VALUES (5, 6, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/5', NULL, '[]', 1, 1, 1, 'Review: Merging', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T08:40:38.891135+00:00', '2027-01-01T08:40:39.651435+00:00', 0);
+INSERT INTO "mission" VALUES (6, 8, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/8', NULL, '[]', 1, 1, 1, 'In review', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, 'completed', NULL, '2027-01-01T08:40:39.982762+00:00', '2027-01-01T08:40:40.315586+00:00', 0);
+INSERT INTO "mission" VALUES (7, 9, 1, 3, 1, 'acme.reviewer', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/8', NULL, '[]', 1, 0, 0, 'Review: In review', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, NULL, NULL, '2027-01-01T08:40:40.684796+00:00', NULL, 0);
+INSERT INTO "mission" VALUES (8, 10, 1, 2, 1, 'acme.coder', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', '@ROOT@/home/worktrees/acme/10', NULL, '[]', 1, 0, 0, 'Coded', NULL, 0, '[]', 0, '[]', 0, 1, 0, 0, NULL, NULL, '2027-01-01T08:40:40.913041+00:00', NULL, 0);
+INSERT INTO "mission" VALUES (9, NULL, NULL, 1, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '["timon-setup"]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Setup', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 0, 0, 0, NULL, NULL, '2027-01-01T08:40:41.199424+00:00', NULL, 0);
+INSERT INTO "mission" VALUES (10, NULL, NULL, 1, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Hello', NULL, 0, '[]', 1, '[["acme.expert", null]]', 0, 0, 0, 1, NULL, NULL, '2027-01-01T08:40:41.209051+00:00', NULL, 0);
+INSERT INTO "mission" VALUES (11, NULL, 1, 4, 1, 'acme.expert', NULL, NULL, NULL, 'acceptEdits', '[]', '[]', '[]', NULL, NULL, '[]', 0, 0, 0, 'Will it still do?', 10, 1, '[]', 0, '[["acme.expert", null]]', 0, 0, 0, 0, NULL, NULL, '2027-01-01T08:40:41.264207+00:00', NULL, 0);
 CREATE TABLE remark (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
@@ -679,32 +679,32 @@ CREATE TABLE remark (
     data TEXT NOT NULL,
     text TEXT NOT NULL
 );
-INSERT INTO "remark" VALUES (1, 1, 'person', 'owner', 1, '2027-01-01T06:18:09.050397+00:00', '{}', 'Will it do?');
-INSERT INTO "remark" VALUES (2, 2, 'timon', 'Timon', 0, '2027-01-01T06:18:09.146386+00:00', '{"kind": "brief"}', 'Task #1: Landed: Grüße 🎉
+INSERT INTO "remark" VALUES (1, 1, 'person', 'owner', 1, '2027-01-01T08:40:34.544900+00:00', '{}', 'Will it do?');
+INSERT INTO "remark" VALUES (2, 2, 'timon', 'Timon', 0, '2027-01-01T08:40:34.821449+00:00', '{"kind": "brief"}', 'Task #1: Landed: Grüße 🎉
 
 Two
 lines, ''quoted''.');
-INSERT INTO "remark" VALUES (3, 1, 'agent', 'acme.expert', 1, '2027-01-01T06:18:09.250698+00:00', '{}', 'It will do');
-INSERT INTO "remark" VALUES (4, 2, 'agent', 'acme.coder', 1, '2027-01-01T06:18:09.264262+00:00', '{}', 'Working on 1');
-INSERT INTO "remark" VALUES (5, 3, 'timon', 'Timon', 0, '2027-01-01T06:18:09.383046+00:00', '{"kind": "brief"}', 'Task #2: Review: Landed: Grüße 🎉
+INSERT INTO "remark" VALUES (3, 1, 'agent', 'acme.expert', 1, '2027-01-01T08:40:35.034310+00:00', '{}', 'It will do');
+INSERT INTO "remark" VALUES (4, 2, 'agent', 'acme.coder', 1, '2027-01-01T08:40:35.068307+00:00', '{}', 'Working on 1');
+INSERT INTO "remark" VALUES (5, 3, 'timon', 'Timon', 0, '2027-01-01T08:40:35.387470+00:00', '{"kind": "brief"}', 'Task #2: Review: Landed: Grüße 🎉
 
-Review commit 679ed5882ca526bafc9c2ab994321b8c06ab6c17, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "remark" VALUES (6, 4, 'timon', 'Timon', 0, '2027-01-01T06:18:10.304464+00:00', '{"kind": "brief"}', 'Task #5: Merging');
-INSERT INTO "remark" VALUES (7, 4, 'agent', 'acme.coder', 1, '2027-01-01T06:18:10.435727+00:00', '{}', 'Working on 5');
-INSERT INTO "remark" VALUES (8, 5, 'timon', 'Timon', 0, '2027-01-01T06:18:10.588350+00:00', '{"kind": "brief"}', 'Task #6: Review: Merging
+Review commit 7c661b264049ca79f4646d9d01ef93006fed3b7c, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "remark" VALUES (6, 4, 'timon', 'Timon', 0, '2027-01-01T08:40:38.220043+00:00', '{"kind": "brief"}', 'Task #5: Merging');
+INSERT INTO "remark" VALUES (7, 4, 'agent', 'acme.coder', 1, '2027-01-01T08:40:38.544128+00:00', '{}', 'Working on 5');
+INSERT INTO "remark" VALUES (8, 5, 'timon', 'Timon', 0, '2027-01-01T08:40:38.891135+00:00', '{"kind": "brief"}', 'Task #6: Review: Merging
 
-Review commit 7f951803e9062f88d32612d11a047588a6c7a0fc, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "remark" VALUES (9, 6, 'timon', 'Timon', 0, '2027-01-01T06:18:10.968209+00:00', '{"kind": "brief"}', 'Task #8: In review');
-INSERT INTO "remark" VALUES (10, 6, 'agent', 'acme.coder', 1, '2027-01-01T06:18:11.099412+00:00', '{}', 'Working on 8');
-INSERT INTO "remark" VALUES (11, 7, 'timon', 'Timon', 0, '2027-01-01T06:18:11.253175+00:00', '{"kind": "brief"}', 'Task #9: Review: In review
+Review commit 750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "remark" VALUES (9, 6, 'timon', 'Timon', 0, '2027-01-01T08:40:39.982762+00:00', '{"kind": "brief"}', 'Task #8: In review');
+INSERT INTO "remark" VALUES (10, 6, 'agent', 'acme.coder', 1, '2027-01-01T08:40:40.315586+00:00', '{}', 'Working on 8');
+INSERT INTO "remark" VALUES (11, 7, 'timon', 'Timon', 0, '2027-01-01T08:40:40.684796+00:00', '{"kind": "brief"}', 'Task #9: Review: In review
 
-Review commit 31c106a13e86cb680742419fe319c46588da8b19, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
-INSERT INTO "remark" VALUES (12, 8, 'timon', 'Timon', 0, '2027-01-01T06:18:11.395829+00:00', '{"kind": "brief"}', 'Task #10: Coded');
-INSERT INTO "remark" VALUES (13, 9, 'timon', 'Timon', NULL, '2027-01-01T06:18:11.520151+00:00', '{}', 'The user is here to set you up.');
-INSERT INTO "remark" VALUES (14, 10, 'person', 'owner', NULL, '2027-01-01T06:18:11.523155+00:00', '{}', 'Hello');
-INSERT INTO "remark" VALUES (15, 10, 'notice', 'Timon', 0, '2027-01-01T06:18:11.527068+00:00', '{"kind": "card", "card_id": 1}', 'A table');
-INSERT INTO "remark" VALUES (16, 10, 'notice', 'Timon', 0, '2027-01-01T06:18:11.533562+00:00', '{"kind": "card", "card_id": 2}', 'Go on?');
-INSERT INTO "remark" VALUES (17, 11, 'peer', 'main', NULL, '2027-01-01T06:18:11.539472+00:00', '{"kind": "request", "message_id": 1}', 'Request 1. Answer it with agent_reply.
+Review commit 69f686357a43b05324a9cfc23e6398a5fc95f1f1, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.');
+INSERT INTO "remark" VALUES (12, 8, 'timon', 'Timon', 0, '2027-01-01T08:40:40.913041+00:00', '{"kind": "brief"}', 'Task #10: Coded');
+INSERT INTO "remark" VALUES (13, 9, 'timon', 'Timon', NULL, '2027-01-01T08:40:41.199424+00:00', '{}', 'The user is here to set you up.');
+INSERT INTO "remark" VALUES (14, 10, 'person', 'owner', NULL, '2027-01-01T08:40:41.209051+00:00', '{}', 'Hello');
+INSERT INTO "remark" VALUES (15, 10, 'notice', 'Timon', 0, '2027-01-01T08:40:41.221397+00:00', '{"kind": "card", "card_id": 1}', 'A table');
+INSERT INTO "remark" VALUES (16, 10, 'notice', 'Timon', 0, '2027-01-01T08:40:41.242148+00:00', '{"kind": "card", "card_id": 2}', 'Go on?');
+INSERT INTO "remark" VALUES (17, 11, 'peer', 'main', NULL, '2027-01-01T08:40:41.264207+00:00', '{"kind": "request", "message_id": 1}', 'Request 1. Answer it with agent_reply.
 
 Will it still do?');
 CREATE TABLE card (
@@ -725,8 +725,8 @@ CREATE TABLE card (
     body TEXT NOT NULL,
     CHECK ((state = 'answered') = (choice IS NOT NULL))
 );
-INSERT INTO "card" VALUES (1, 10, 'document', '', 0, 'shown', NULL, NULL, NULL, '2027-01-01T06:18:11.527068+00:00', NULL, 'A table', NULL, NULL, '{}');
-INSERT INTO "card" VALUES (2, 10, 'question', 'b816d9febb691df50d2f65fe3f51a0ec3b07cf4a004a827b736a34cdc9c614fc', 1, 'open', NULL, NULL, NULL, '2027-01-01T06:18:11.533562+00:00', NULL, 'Go on?', NULL, NULL, '{"questions": [{"question": "Go on?", "tab": "", "choices": []}]}');
+INSERT INTO "card" VALUES (1, 10, 'document', '', 0, 'shown', NULL, NULL, NULL, '2027-01-01T08:40:41.221397+00:00', NULL, 'A table', NULL, NULL, '{}');
+INSERT INTO "card" VALUES (2, 10, 'question', 'b816d9febb691df50d2f65fe3f51a0ec3b07cf4a004a827b736a34cdc9c614fc', 1, 'open', NULL, NULL, NULL, '2027-01-01T08:40:41.242148+00:00', NULL, 'Go on?', NULL, NULL, '{"questions": [{"question": "Go on?", "tab": "", "choices": []}]}');
 CREATE TABLE exhibit (
     id INTEGER PRIMARY KEY,
     card_id INTEGER NOT NULL UNIQUE REFERENCES card ON DELETE CASCADE,
@@ -754,7 +754,7 @@ CREATE TABLE savedlayout (
     layout TEXT NOT NULL,
     UNIQUE (account_id, view, key)
 );
-INSERT INTO "savedlayout" VALUES (1, 1, 'chat', 'Mine', 'mine', 0, '2027-01-01T06:18:09.878197+00:00', '{"view": "chat", "zones": {"work": ["tasks", "todo"], "missions": ["missions"]}, "columns": [{"name": "aside", "width": 370, "tabs": [{"zone": "work"}], "shown": "work"}, {"name": "missions", "width": 280, "tabs": [{"zone": "missions"}], "shown": "missions"}]}');
+INSERT INTO "savedlayout" VALUES (1, 1, 'chat', 'Mine', 'mine', 0, '2027-01-01T08:40:36.787289+00:00', '{"view": "chat", "zones": {"work": ["tasks", "todo"], "missions": ["missions"]}, "columns": [{"name": "aside", "width": 370, "tabs": [{"zone": "work"}], "shown": "work"}, {"name": "missions", "width": 280, "tabs": [{"zone": "missions"}], "shown": "missions"}]}');
 CREATE TABLE preference (
     id INTEGER PRIMARY KEY,
     account_id INTEGER NOT NULL UNIQUE REFERENCES account ON DELETE CASCADE,
@@ -800,7 +800,7 @@ CREATE TABLE message (
     created_at TEXT NOT NULL,
     text TEXT NOT NULL
 );
-INSERT INTO "message" VALUES (1, 'request', 1, 'main', 1, 10, 4, NULL, 'delivered', 11, 1, '2027-01-01T06:18:11.539472+00:00', 'Will it still do?');
+INSERT INTO "message" VALUES (1, 'request', 1, 'main', 1, 10, 4, NULL, 'delivered', 11, 1, '2027-01-01T08:40:41.264207+00:00', 'Will it still do?');
 CREATE TABLE rule (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     scope TEXT NOT NULL,
@@ -814,7 +814,7 @@ CREATE TABLE rule (
     for_reviews INTEGER NOT NULL DEFAULT 1,
     created_at TEXT NOT NULL
 );
-INSERT INTO "rule" VALUES (1, 'project', NULL, 1, NULL, 'add a file with care', 'Add a file with care.', 'owner', NULL, 1, '2027-01-01T06:18:10.216386+00:00');
+INSERT INTO "rule" VALUES (1, 'project', NULL, 1, NULL, 'add a file with care', 'Add a file with care.', 'owner', NULL, 1, '2027-01-01T08:40:37.948275+00:00');
 CREATE TABLE workflow (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     slug TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -825,7 +825,7 @@ CREATE TABLE workflow (
     description TEXT NOT NULL,
     draft TEXT NOT NULL
 );
-INSERT INTO "workflow" VALUES (1, 'gate', NULL, 1, 1, '2027-01-01T06:18:10.064282+00:00', '', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}');
+INSERT INTO "workflow" VALUES (1, 'gate', NULL, 1, 1, '2027-01-01T08:40:37.406748+00:00', '', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}');
 CREATE TABLE version (
     id INTEGER PRIMARY KEY,
     workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
@@ -835,7 +835,7 @@ CREATE TABLE version (
     definition TEXT NOT NULL,
     UNIQUE (workflow_id, number)
 );
-INSERT INTO "version" VALUES (1, 1, 1, 'owner', '2027-01-01T06:18:10.076251+00:00', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}');
+INSERT INTO "version" VALUES (1, 1, 1, 'owner', '2027-01-01T08:40:37.436985+00:00', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}');
 CREATE TABLE proposal (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
@@ -849,7 +849,7 @@ CREATE TABLE proposal (
     definition TEXT NOT NULL,
     CHECK ((state = 'pending') = (decided_by IS NULL))
 );
-INSERT INTO "proposal" VALUES (1, 1, 'pending', 'agent (mission 10)', NULL, '2027-01-01T06:18:11.535557+00:00', 'Shorter', NULL, '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "tell"}]}');
+INSERT INTO "proposal" VALUES (1, 1, 'pending', 'agent (mission 10)', NULL, '2027-01-01T08:40:41.251258+00:00', 'Shorter', NULL, '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "ask", "type": "approval", "settings": {"question": "Go?"}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "ask"}, {"source": "ask", "port": "approved", "target": "tell"}]}', '{"nodes": [{"id": "start", "type": "start", "settings": {}}, {"id": "tell", "type": "notify", "settings": {"message": "Gone"}}], "edges": [{"source": "start", "port": "done", "target": "tell"}]}');
 CREATE TABLE workflowrun (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     workflow_id INTEGER NOT NULL REFERENCES workflow ON DELETE CASCADE,
@@ -868,7 +868,7 @@ CREATE TABLE workflowrun (
     input TEXT NOT NULL,
     CHECK ((state = 'running') = (ended_at IS NULL))
 );
-INSERT INTO "workflowrun" VALUES (1, 1, 1, NULL, 1, NULL, 0, '[]', 'running', 0, 'owner', '2027-01-01T06:18:10.080197+00:00', NULL, NULL, '{}');
+INSERT INTO "workflowrun" VALUES (1, 1, 1, NULL, 1, NULL, 0, '[]', 'running', 0, 'owner', '2027-01-01T08:40:37.450961+00:00', NULL, NULL, '{}');
 CREATE TABLE visit (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     run_id INTEGER NOT NULL REFERENCES workflowrun ON DELETE CASCADE,
@@ -887,8 +887,8 @@ CREATE TABLE visit (
     output TEXT,
     CHECK ((state IN ('queued', 'active')) = (ended_at IS NULL))
 );
-INSERT INTO "visit" VALUES (1, 1, 'start', 'start', 'done', 'done', NULL, NULL, 0, NULL, '2027-01-01T06:18:10.251750+00:00', '2027-01-01T06:18:10.251750+00:00', '[]', NULL, NULL);
-INSERT INTO "visit" VALUES (2, 1, 'ask', 'approval', 'active', NULL, NULL, NULL, 0, NULL, '2027-01-01T06:18:10.260178+00:00', NULL, '["start"]', 'Go?', NULL);
+INSERT INTO "visit" VALUES (1, 1, 'start', 'start', 'done', 'done', NULL, NULL, 0, NULL, '2027-01-01T08:40:38.063617+00:00', '2027-01-01T08:40:38.063617+00:00', '[]', NULL, NULL);
+INSERT INTO "visit" VALUES (2, 1, 'ask', 'approval', 'active', NULL, NULL, NULL, 0, NULL, '2027-01-01T08:40:38.085924+00:00', NULL, '["start"]', 'Go?', NULL);
 CREATE TABLE forwarding (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     channel TEXT NOT NULL UNIQUE,
@@ -913,20 +913,20 @@ CREATE TABLE run (
     UNIQUE (task_id, attempt, key),
     CHECK (task_id IS NOT NULL OR mission_id IS NOT NULL)
 );
-INSERT INTO "run" VALUES (1, NULL, 1, 'turn 1', 'turn', 'acme.expert on acme.expert', 1, '2027-01-01T06:18:09.156289+00:00', '2027-01-01T06:18:09.240874+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (2, 1, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 2, '2027-01-01T06:18:09.217254+00:00', '2027-01-01T06:18:09.258508+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (3, 1, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2027-01-01T06:18:09.292367+00:00', '2027-01-01T06:18:09.310904+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (4, 2, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 3, '2027-01-01T06:18:09.392092+00:00', '2027-01-01T06:18:09.621642+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (5, 3, 1, 'check 963cf286658a1946ffecbd94a338a5c35763e734 2031805411 1', 'check', 'check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge of #1', NULL, '2027-01-01T06:18:09.713793+00:00', '2027-01-01T06:18:09.724067+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (6, 3, 1, 'move 963cf286658a1946ffecbd94a338a5c35763e734 0', 'move', 'move of main to 963cf28665', NULL, '2027-01-01T06:18:09.745451+00:00', '2027-01-01T06:18:09.778487+00:00', 0, 1, 0);
-INSERT INTO "run" VALUES (7, 5, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 4, '2027-01-01T06:18:10.340642+00:00', '2027-01-01T06:18:10.428277+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (8, 5, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2027-01-01T06:18:10.463983+00:00', '2027-01-01T06:18:10.548183+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (9, 6, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 5, '2027-01-01T06:18:10.598256+00:00', '2027-01-01T06:18:10.848162+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (10, 7, 1, 'check ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643 2031805411 2', 'check', 'check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge of #5', NULL, '2027-01-01T06:18:10.912944+00:00', NULL, 0, 1, 0);
-INSERT INTO "run" VALUES (11, 8, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 6, '2027-01-01T06:18:11.003510+00:00', '2027-01-01T06:18:11.092300+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (12, 8, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2027-01-01T06:18:11.124189+00:00', '2027-01-01T06:18:11.210841+00:00', 0, 1, 1);
-INSERT INTO "run" VALUES (13, 9, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 7, '2027-01-01T06:18:11.264888+00:00', NULL, 0, 1, 0);
-INSERT INTO "run" VALUES (14, 10, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 8, '2027-01-01T06:18:11.440158+00:00', NULL, 0, 1, 0);
+INSERT INTO "run" VALUES (1, NULL, 1, 'turn 1', 'turn', 'acme.expert on acme.expert', 1, '2027-01-01T08:40:34.853790+00:00', '2027-01-01T08:40:35.013414+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (2, 1, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 2, '2027-01-01T08:40:34.969590+00:00', '2027-01-01T08:40:35.052313+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (3, 1, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2027-01-01T08:40:35.144337+00:00', '2027-01-01T08:40:35.186129+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (4, 2, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 3, '2027-01-01T08:40:35.413587+00:00', '2027-01-01T08:40:36.157038+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (5, 3, 1, 'check 67df48d981b9d07ab60143c134f5ca55ce27cc9e 2979978592 1', 'check', 'check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge of #1', NULL, '2027-01-01T08:40:36.377412+00:00', '2027-01-01T08:40:36.403590+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (6, 3, 1, 'move 67df48d981b9d07ab60143c134f5ca55ce27cc9e 0', 'move', 'move of main to 67df48d981', NULL, '2027-01-01T08:40:36.454891+00:00', '2027-01-01T08:40:36.524006+00:00', 0, 1, 0);
+INSERT INTO "run" VALUES (7, 5, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 4, '2027-01-01T08:40:38.322360+00:00', '2027-01-01T08:40:38.523554+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (8, 5, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2027-01-01T08:40:38.609685+00:00', '2027-01-01T08:40:38.785918+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (9, 6, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 5, '2027-01-01T08:40:38.922788+00:00', '2027-01-01T08:40:39.627664+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (10, 7, 1, 'check 80b765cbfb4b79abab28c5870a621ebb78293fee 2979978592 2', 'check', 'check `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }` on the merge of #5', NULL, '2027-01-01T08:40:39.823636+00:00', NULL, 0, 1, 0);
+INSERT INTO "run" VALUES (11, 8, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 6, '2027-01-01T08:40:40.083649+00:00', '2027-01-01T08:40:40.295033+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (12, 8, 1, 'commit', 'commit', 'commit of what was left uncommitted', NULL, '2027-01-01T08:40:40.389403+00:00', '2027-01-01T08:40:40.575365+00:00', 0, 1, 1);
+INSERT INTO "run" VALUES (13, 9, 1, 'turn 1', 'turn', 'acme.reviewer on acme.reviewer', 7, '2027-01-01T08:40:40.717680+00:00', NULL, 0, 1, 0);
+INSERT INTO "run" VALUES (14, 10, 1, 'turn 1', 'turn', 'acme.coder on acme.coder', 8, '2027-01-01T08:40:41.020951+00:00', NULL, 0, 1, 0);
 CREATE TABLE spend (
     id INTEGER PRIMARY KEY,
     run_id INTEGER NOT NULL UNIQUE,
@@ -945,14 +945,14 @@ CREATE TABLE spend (
     output_tokens INTEGER,
     cost_usd REAL
 , estimated INTEGER NOT NULL DEFAULT 0, unpriced TEXT);
-INSERT INTO "spend" VALUES (1, 1, 1, NULL, NULL, 1, 4, 'acme.expert', NULL, NULL, '2027-01-01T06:18:09.177040+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
-INSERT INTO "spend" VALUES (2, 2, 2, 1, 1, 1, 2, 'acme.coder', NULL, NULL, '2027-01-01T06:18:09.227845+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
-INSERT INTO "spend" VALUES (3, 4, 3, 2, 1, 1, 3, 'acme.reviewer', NULL, NULL, '2027-01-01T06:18:09.396657+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
-INSERT INTO "spend" VALUES (4, 7, 4, 5, 5, 1, 2, 'acme.coder', NULL, NULL, '2027-01-01T06:18:10.346849+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
-INSERT INTO "spend" VALUES (5, 9, 5, 6, 5, 1, 3, 'acme.reviewer', NULL, NULL, '2027-01-01T06:18:10.602647+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
-INSERT INTO "spend" VALUES (6, 11, 6, 8, 8, 1, 2, 'acme.coder', NULL, NULL, '2027-01-01T06:18:11.009537+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
-INSERT INTO "spend" VALUES (7, 13, 7, 9, 8, 1, 3, 'acme.reviewer', NULL, NULL, '2027-01-01T06:18:11.269532+00:00', 0, 1, NULL, NULL, NULL, 0, NULL);
-INSERT INTO "spend" VALUES (8, 14, 8, 10, 10, 1, 2, 'acme.coder', NULL, NULL, '2027-01-01T06:18:11.447127+00:00', 0, 1, NULL, NULL, NULL, 0, NULL);
+INSERT INTO "spend" VALUES (1, 1, 1, NULL, NULL, 1, 4, 'acme.expert', NULL, NULL, '2027-01-01T08:40:34.893441+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
+INSERT INTO "spend" VALUES (2, 2, 2, 1, 1, 1, 2, 'acme.coder', NULL, NULL, '2027-01-01T08:40:34.992748+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
+INSERT INTO "spend" VALUES (3, 4, 3, 2, 1, 1, 3, 'acme.reviewer', NULL, NULL, '2027-01-01T08:40:35.426994+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
+INSERT INTO "spend" VALUES (4, 7, 4, 5, 5, 1, 2, 'acme.coder', NULL, NULL, '2027-01-01T08:40:38.342241+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
+INSERT INTO "spend" VALUES (5, 9, 5, 6, 5, 1, 3, 'acme.reviewer', NULL, NULL, '2027-01-01T08:40:38.935012+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
+INSERT INTO "spend" VALUES (6, 11, 6, 8, 8, 1, 2, 'acme.coder', NULL, NULL, '2027-01-01T08:40:40.101951+00:00', 1, 1, NULL, NULL, NULL, 0, NULL);
+INSERT INTO "spend" VALUES (7, 13, 7, 9, 8, 1, 3, 'acme.reviewer', NULL, NULL, '2027-01-01T08:40:40.729780+00:00', 0, 1, NULL, NULL, NULL, 0, NULL);
+INSERT INTO "spend" VALUES (8, 14, 8, 10, 10, 1, 2, 'acme.coder', NULL, NULL, '2027-01-01T08:40:41.042061+00:00', 0, 1, NULL, NULL, NULL, 0, NULL);
 CREATE TABLE budget (
     id INTEGER PRIMARY KEY,
     scope TEXT NOT NULL CHECK (scope IN ('chain', 'day')),
@@ -972,10 +972,10 @@ CREATE TABLE worktree (
     problem TEXT,
     doubt TEXT
 , resume_at TEXT, saved TEXT, doubted_sha TEXT);
-INSERT INTO "worktree" VALUES (1, 1, 'timon/1/work', '749e8c28f0c2ea384464036fc1f21f45c04689bb', 'removed', '[]', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO "worktree" VALUES (2, 5, 'timon/5/work', '963cf286658a1946ffecbd94a338a5c35763e734', 'ready', '[]', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO "worktree" VALUES (3, 8, 'timon/8/work', '963cf286658a1946ffecbd94a338a5c35763e734', 'ready', '[]', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO "worktree" VALUES (4, 10, 'timon/10/work', '963cf286658a1946ffecbd94a338a5c35763e734', 'ready', '[]', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO "worktree" VALUES (1, 1, 'timon/1/work', 'b2895d6216a240c969f98433b275374f306cf52e', 'removed', '[]', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO "worktree" VALUES (2, 5, 'timon/5/work', '67df48d981b9d07ab60143c134f5ca55ce27cc9e', 'ready', '[]', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO "worktree" VALUES (3, 8, 'timon/8/work', '67df48d981b9d07ab60143c134f5ca55ce27cc9e', 'ready', '[]', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO "worktree" VALUES (4, 10, 'timon/10/work', '67df48d981b9d07ab60143c134f5ca55ce27cc9e', 'ready', '[]', NULL, NULL, NULL, NULL, NULL);
 CREATE TABLE entry (
     id INTEGER PRIMARY KEY,
     task_id INTEGER NOT NULL UNIQUE REFERENCES task ON DELETE CASCADE,
@@ -1009,11 +1009,11 @@ CREATE TABLE entry (
 INSERT INTO "entry" VALUES (1, 3, 'landed', 0, 0, 'Landed: Grüße 🎉
 
 Timon-Task: 1
-', 0, '749e8c28f0c2ea384464036fc1f21f45c04689bb', '963cf286658a1946ffecbd94a338a5c35763e734', '7965a13b1f80f55d4c6df7bf91a0633928d0576b', 1, 0, '[]', NULL, NULL, NULL, 0, 0, 0, NULL, 0, NULL, NULL);
+', 0, 'b2895d6216a240c969f98433b275374f306cf52e', '67df48d981b9d07ab60143c134f5ca55ce27cc9e', '7965a13b1f80f55d4c6df7bf91a0633928d0576b', 1, 0, '[]', NULL, NULL, NULL, 0, 0, 0, NULL, 0, NULL, NULL);
 INSERT INTO "entry" VALUES (2, 7, 'queued', 1, 0, 'Merging
 
 Timon-Task: 5
-', 0, '963cf286658a1946ffecbd94a338a5c35763e734', 'ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643', '8565384b7b95ce8dc25dccd3287932ba57d9255d', 0, 0, '[]', NULL, NULL, NULL, 0, 0, 0, NULL, 0, NULL, NULL);
+', 0, '67df48d981b9d07ab60143c134f5ca55ce27cc9e', '80b765cbfb4b79abab28c5870a621ebb78293fee', '8565384b7b95ce8dc25dccd3287932ba57d9255d', 0, 0, '[]', NULL, NULL, NULL, 0, 0, 0, NULL, 0, NULL, NULL);
 CREATE TABLE landing (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id INTEGER NOT NULL UNIQUE REFERENCES task ON DELETE CASCADE,
@@ -1024,8 +1024,8 @@ CREATE TABLE landing (
     work_to TEXT,
     dropped TEXT
 );
-INSERT INTO "landing" VALUES (1, 3, 'main', 1, 1, '749e8c28f0c2ea384464036fc1f21f45c04689bb', '963cf286658a1946ffecbd94a338a5c35763e734', NULL);
-INSERT INTO "landing" VALUES (2, 1, 'main', 1, 1, '749e8c28f0c2ea384464036fc1f21f45c04689bb', '963cf286658a1946ffecbd94a338a5c35763e734', NULL);
+INSERT INTO "landing" VALUES (1, 3, 'main', 1, 1, 'b2895d6216a240c969f98433b275374f306cf52e', '67df48d981b9d07ab60143c134f5ca55ce27cc9e', NULL);
+INSERT INTO "landing" VALUES (2, 1, 'main', 1, 1, 'b2895d6216a240c969f98433b275374f306cf52e', '67df48d981b9d07ab60143c134f5ca55ce27cc9e', NULL);
 CREATE TABLE submission (
     id INTEGER PRIMARY KEY,
     task_id INTEGER NOT NULL UNIQUE REFERENCES task ON DELETE CASCADE,
@@ -1037,9 +1037,9 @@ CREATE TABLE submission (
     told TEXT,
     approved TEXT
 , rebriefed INTEGER NOT NULL DEFAULT 0, to_merge TEXT);
-INSERT INTO "submission" VALUES (1, 1, NULL, '[]', '679ed5882ca526bafc9c2ab994321b8c06ab6c17', '90e281ea', '[]', NULL, NULL, 0, NULL);
-INSERT INTO "submission" VALUES (2, 5, NULL, '[]', '7f951803e9062f88d32612d11a047588a6c7a0fc', '90e281ea', '[]', NULL, NULL, 0, NULL);
-INSERT INTO "submission" VALUES (3, 8, NULL, '[]', '31c106a13e86cb680742419fe319c46588da8b19', '90e281ea', '[]', NULL, NULL, 0, NULL);
+INSERT INTO "submission" VALUES (1, 1, NULL, '[]', '7c661b264049ca79f4646d9d01ef93006fed3b7c', 'c13aba48', '[]', NULL, NULL, 0, NULL);
+INSERT INTO "submission" VALUES (2, 5, NULL, '[]', '750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34', 'c13aba48', '[]', NULL, NULL, 0, NULL);
+INSERT INTO "submission" VALUES (3, 8, NULL, '[]', '69f686357a43b05324a9cfc23e6398a5fc95f1f1', 'c13aba48', '[]', NULL, NULL, 0, NULL);
 CREATE TABLE gate (
     id INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL UNIQUE REFERENCES project ON DELETE CASCADE,
@@ -1049,7 +1049,7 @@ CREATE TABLE gate (
     followed TEXT NOT NULL,
     followed_to INTEGER NOT NULL
 );
-INSERT INTO "gate" VALUES (1, 1, '963cf286658a1946ffecbd94a338a5c35763e734', '7965a13b1f80f55d4c6df7bf91a0633928d0576b', 0, '["963cf286658a1946ffecbd94a338a5c35763e734"]', 2);
+INSERT INTO "gate" VALUES (1, 1, '67df48d981b9d07ab60143c134f5ca55ce27cc9e', '7965a13b1f80f55d4c6df7bf91a0633928d0576b', 0, '["67df48d981b9d07ab60143c134f5ca55ce27cc9e"]', 2);
 CREATE TABLE checkrun (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL REFERENCES project ON DELETE CASCADE,
@@ -1067,8 +1067,8 @@ CREATE TABLE checkrun (
     what TEXT NOT NULL,
     output TEXT NOT NULL
 , denied TEXT NOT NULL DEFAULT '[]');
-INSERT INTO "checkrun" VALUES (1, 1, '8b4bbe64', 'merge', '963cf286658a1946ffecbd94a338a5c35763e734', '7965a13b1f80f55d4c6df7bf91a0633928d0576b', '1560ca923f97262bf61666bd7a83aab8f9d406c7', 3, 1, 3600000, '2027-01-01T06:18:09.682815+00:00', 'passed', 5.120754241943359375e-03, '', '', '[]');
-INSERT INTO "checkrun" VALUES (2, 1, '8b4bbe64', 'merge', 'ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643', '8565384b7b95ce8dc25dccd3287932ba57d9255d', '7965a13b1f80f55d4c6df7bf91a0633928d0576b', 7, 1, 3600000, '2027-01-01T06:18:10.895131+00:00', NULL, 0.0, '', '', '[]');
+INSERT INTO "checkrun" VALUES (1, 1, '818852b0', 'merge', '67df48d981b9d07ab60143c134f5ca55ce27cc9e', '7965a13b1f80f55d4c6df7bf91a0633928d0576b', '1560ca923f97262bf61666bd7a83aab8f9d406c7', 3, 1, 3600000, '2027-01-01T08:40:36.309333+00:00', 'passed', 1.15926265716552734375e-02, '', '', '[]');
+INSERT INTO "checkrun" VALUES (2, 1, '818852b0', 'merge', '80b765cbfb4b79abab28c5870a621ebb78293fee', '8565384b7b95ce8dc25dccd3287932ba57d9255d', '7965a13b1f80f55d4c6df7bf91a0633928d0576b', 7, 1, 3600000, '2027-01-01T08:40:39.776006+00:00', NULL, 0.0, '', '', '[]');
 CREATE TABLE checkmember (
     id INTEGER PRIMARY KEY,
     check_id INTEGER NOT NULL REFERENCES checkrun ON DELETE CASCADE,

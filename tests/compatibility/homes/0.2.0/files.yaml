@@ -29,17 +29,17 @@
 "home/gates/.records 755": !!null "null"
 "home/gates/.records/acme 755": !!null "null"
 "home/gates/.records/acme/run 644":
-- "{\"name\": \"7 ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643 2031805411 2\", \"commit\": \"ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643\", \"copied\": [], \"key\": null, \"warm\": false}"
+- "{\"name\": \"7 80b765cbfb4b79abab28c5870a621ebb78293fee 2979978592 2\", \"commit\": \"80b765cbfb4b79abab28c5870a621ebb78293fee\", \"copied\": [], \"key\": null, \"warm\": false}"
 "home/gates/acme 755": !!null "null"
 "home/gates/acme/.git 755": !!null "null"
 "home/gates/acme/.git/HEAD 644":
-- "ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643\n"
+- "80b765cbfb4b79abab28c5870a621ebb78293fee\n"
 "home/gates/acme/.git/commondir 644":
 - "@ROOT@/repo/.git\n"
 "home/gates/acme/.git/logs 755": !!null "null"
 "home/gates/acme/.git/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784289 +0000\n"
-- "963cf286658a1946ffecbd94a338a5c35763e734 ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643 Test User <user@example.invalid> 1798784290 +0000\tcheckout: moving from 963cf286658a1946ffecbd94a338a5c35763e734 to ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643\n"
+- "0000000000000000000000000000000000000000 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792836 +0000\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e 80b765cbfb4b79abab28c5870a621ebb78293fee Test User <user@example.invalid> 1798792839 +0000\tcheckout: moving from 67df48d981b9d07ab60143c134f5ca55ce27cc9e to 80b765cbfb4b79abab28c5870a621ebb78293fee\n"
 "home/gates/acme/.git/timon-filters 644":
 - "[]"
 "home/gates/acme/.gitignore 644":
@@ -54,7 +54,7 @@
 "home/locks 700": !!null "null"
 "home/locks/base-1 600": []
 "home/locks/engine 600": []
-"home/locks/git-44f3dc79 600": []
+"home/locks/git-8e7058ae 600": []
 "home/locks/migration 600": []
 "home/runs 755": !!null "null"
 "home/runs/1 755": !!null "null"
@@ -65,7 +65,7 @@
 "home/runs/1/2/lock 600": []
 "home/runs/1/2/own 755": !!null "null"
 "home/runs/1/2/started 644":
-- "23770"
+- "4081"
 "home/runs/1/2/stderr 600": []
 "home/runs/1/2/stdin 644":
 - "# Task #1 (code): Landed: Gr\xFC\xDFe \U0001F389\n"
@@ -124,7 +124,7 @@
 "home/runs/1/3/keeper.log 644": []
 "home/runs/1/3/lock 600": []
 "home/runs/1/3/started 644":
-- "23775"
+- "4086"
 "home/runs/1/3/stdin 644":
 - "Landed: Gr\xFC\xDFe \U0001F389"
 "home/runs/1/3/stdout 600": []
@@ -132,7 +132,7 @@
 "home/runs/1/worktree 755": !!null "null"
 "home/runs/1/worktree.lock 600": []
 "home/runs/1/worktree/accepted.json 600":
-- "[\"679ed5882ca526bafc9c2ab994321b8c06ab6c17\"]"
+- "[\"7c661b264049ca79f4646d9d01ef93006fed3b7c\"]"
 "home/runs/10 755": !!null "null"
 "home/runs/10/14 700": !!null "null"
 "home/runs/10/14/exit 644":
@@ -141,9 +141,9 @@
 "home/runs/10/14/lock 600": []
 "home/runs/10/14/own 755": !!null "null"
 "home/runs/10/14/own/mcp.json 600":
-- "{\"mcpServers\": {\"timon\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_7vCe0BNHrR4xbT6vkWYMVFtkHAht7POnom_8c9sqtIo\", \"TIMON_MISSION_ID\": \"8\"}}, \"timon_ask\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon_ask\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_7vCe0BNHrR4xbT6vkWYMVFtkHAht7POnom_8c9sqtIo\", \"TIMON_MISSION_ID\": \"8\"}}}}"
+- "{\"mcpServers\": {\"timon\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_EjiTocWKj9GqtGaiOGGIW4f0XReADQ_qJAFAamdxxeo\", \"TIMON_MISSION_ID\": \"8\"}}, \"timon_ask\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon_ask\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_EjiTocWKj9GqtGaiOGGIW4f0XReADQ_qJAFAamdxxeo\", \"TIMON_MISSION_ID\": \"8\"}}}}"
 "home/runs/10/14/started 644":
-- "24139"
+- "4470"
 "home/runs/10/14/stderr 600": []
 "home/runs/10/14/stdin 644":
 - "# Task #10 (code): Coded\n"
@@ -211,12 +211,12 @@
 "home/runs/2/4/lock 600": []
 "home/runs/2/4/own 755": !!null "null"
 "home/runs/2/4/started 644":
-- "23791"
+- "4102"
 "home/runs/2/4/stderr 600": []
 "home/runs/2/4/stdin 644":
 - "# Task #2 (review): Review: Landed: Gr\xFC\xDFe \U0001F389\n"
 - "\n"
-- "Review commit 679ed5882ca526bafc9c2ab994321b8c06ab6c17, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit 7c661b264049ca79f4646d9d01ef93006fed3b7c, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #1: Landed: Gr\xFC\xDFe \U0001F389\n"
 - "\n"
@@ -233,7 +233,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/1\n"
 - "- Branch: timon/1/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...679ed5882ca526bafc9c2ab994321b8c06ab6c17`\n"
+- "- Under review: `git diff main...7c661b264049ca79f4646d9d01ef93006fed3b7c`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -287,7 +287,7 @@
 "home/runs/3/5/keeper.log 644": []
 "home/runs/3/5/lock 600": []
 "home/runs/3/5/started 644":
-- "23812"
+- "4123"
 "home/runs/3/5/stdin 644": []
 "home/runs/3/5/stdout 600": []
 "home/runs/3/6 700": !!null "null"
@@ -302,7 +302,7 @@
 "home/runs/3/6/keeper.log 644": []
 "home/runs/3/6/lock 600": []
 "home/runs/3/6/started 644":
-- "23841"
+- "4152"
 "home/runs/3/6/stdin 644": []
 "home/runs/3/6/stdout 600": []
 "home/runs/5 755": !!null "null"
@@ -313,7 +313,7 @@
 "home/runs/5/7/lock 600": []
 "home/runs/5/7/own 755": !!null "null"
 "home/runs/5/7/started 644":
-- "23926"
+- "4237"
 "home/runs/5/7/stderr 600": []
 "home/runs/5/7/stdin 644":
 - "# Task #5 (code): Merging\n"
@@ -377,7 +377,7 @@
 "home/runs/5/8/keeper.log 644": []
 "home/runs/5/8/lock 600": []
 "home/runs/5/8/started 644":
-- "23948"
+- "4259"
 "home/runs/5/8/stdin 644":
 - "Merging"
 "home/runs/5/8/stdout 600": []
@@ -385,7 +385,7 @@
 "home/runs/5/worktree 755": !!null "null"
 "home/runs/5/worktree.lock 600": []
 "home/runs/5/worktree/accepted.json 600":
-- "[\"7f951803e9062f88d32612d11a047588a6c7a0fc\"]"
+- "[\"750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34\"]"
 "home/runs/6 755": !!null "null"
 "home/runs/6/9 700": !!null "null"
 "home/runs/6/9/exit 644":
@@ -394,12 +394,12 @@
 "home/runs/6/9/lock 600": []
 "home/runs/6/9/own 755": !!null "null"
 "home/runs/6/9/started 644":
-- "23975"
+- "4286"
 "home/runs/6/9/stderr 600": []
 "home/runs/6/9/stdin 644":
 - "# Task #6 (review): Review: Merging\n"
 - "\n"
-- "Review commit 7f951803e9062f88d32612d11a047588a6c7a0fc, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit 750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #5: Merging\n"
 - "\n"
@@ -413,7 +413,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/5\n"
 - "- Branch: timon/5/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...7f951803e9062f88d32612d11a047588a6c7a0fc`\n"
+- "- Under review: `git diff main...750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -469,7 +469,7 @@
 "home/runs/7/10/keeper.log 644": []
 "home/runs/7/10/lock 600": []
 "home/runs/7/10/started 644":
-- "24017"
+- "4334"
 "home/runs/7/10/stdin 644": []
 "home/runs/7/10/stdout 600": []
 "home/runs/8 755": !!null "null"
@@ -480,7 +480,7 @@
 "home/runs/8/11/lock 600": []
 "home/runs/8/11/own 755": !!null "null"
 "home/runs/8/11/started 644":
-- "24044"
+- "4365"
 "home/runs/8/11/stderr 600": []
 "home/runs/8/11/stdin 644":
 - "# Task #8 (code): In review\n"
@@ -544,7 +544,7 @@
 "home/runs/8/12/keeper.log 644": []
 "home/runs/8/12/lock 600": []
 "home/runs/8/12/started 644":
-- "24069"
+- "4392"
 "home/runs/8/12/stdin 644":
 - "In review"
 "home/runs/8/12/stdout 600": []
@@ -552,21 +552,21 @@
 "home/runs/8/worktree 755": !!null "null"
 "home/runs/8/worktree.lock 600": []
 "home/runs/8/worktree/accepted.json 600":
-- "[\"31c106a13e86cb680742419fe319c46588da8b19\"]"
+- "[\"69f686357a43b05324a9cfc23e6398a5fc95f1f1\"]"
 "home/runs/9 755": !!null "null"
 "home/runs/9/13 700": !!null "null"
 "home/runs/9/13/keeper.log 644": []
 "home/runs/9/13/lock 600": []
 "home/runs/9/13/own 755": !!null "null"
 "home/runs/9/13/own/mcp.json 600":
-- "{\"mcpServers\": {\"timon\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_S5WE9L7NsLq3zNTuscw8TZOFoRdQHHFmwdKRTllulNI\", \"TIMON_MISSION_ID\": \"7\"}}, \"timon_ask\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon_ask\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_S5WE9L7NsLq3zNTuscw8TZOFoRdQHHFmwdKRTllulNI\", \"TIMON_MISSION_ID\": \"7\"}}}}"
+- "{\"mcpServers\": {\"timon\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_GtU2ry9CBUQ6IAYYGHaRBCePZG2f2LfOdHZnYlm3zJI\", \"TIMON_MISSION_ID\": \"7\"}}, \"timon_ask\": {\"type\": \"stdio\", \"command\": \"@ROOT@/home/bin/timon\", \"args\": [\"mcp\", \"serve\", \"--server\", \"timon_ask\"], \"env\": {\"TIMON_HOME\": \"@ROOT@/home\", \"TIMON_TOKEN\": \"timon_GtU2ry9CBUQ6IAYYGHaRBCePZG2f2LfOdHZnYlm3zJI\", \"TIMON_MISSION_ID\": \"7\"}}}}"
 "home/runs/9/13/started 644":
-- "24098"
+- "4426"
 "home/runs/9/13/stderr 600": []
 "home/runs/9/13/stdin 644":
 - "# Task #9 (review): Review: In review\n"
 - "\n"
-- "Review commit 31c106a13e86cb680742419fe319c46588da8b19, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit 69f686357a43b05324a9cfc23e6398a5fc95f1f1, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #8: In review\n"
 - "\n"
@@ -580,7 +580,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/8\n"
 - "- Branch: timon/8/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...31c106a13e86cb680742419fe319c46588da8b19`\n"
+- "- Under review: `git diff main...69f686357a43b05324a9cfc23e6398a5fc95f1f1`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -639,7 +639,7 @@
 "home/runs/conversations/1/lock 600": []
 "home/runs/conversations/1/own 755": !!null "null"
 "home/runs/conversations/1/started 644":
-- "23769"
+- "4079"
 "home/runs/conversations/1/stderr 600": []
 "home/runs/conversations/1/stdin 644":
 - "Will it do?\n"
@@ -672,7 +672,7 @@
 "home/skills/style/SKILL.md 644":
 - "Write short lines."
 "home/vault.key 600":
-- "Ll_AfseJz2Pvr_hSi01vEbzpqGHJEsaToGwhlJ4xmqM=\n"
+- "hbIkoPvcxVFK6zAA9QmjtB9h54_OJQ3HsR8MGEJVcy8=\n"
 "home/worktrees 755": !!null "null"
 "home/worktrees/acme 755": !!null "null"
 "home/worktrees/acme/10 755": !!null "null"
@@ -718,7 +718,7 @@
 "repo/.git/HEAD 644":
 - "ref: refs/heads/main\n"
 "repo/.git/ORIG_HEAD 644":
-- "749e8c28f0c2ea384464036fc1f21f45c04689bb\n"
+- "b2895d6216a240c969f98433b275374f306cf52e\n"
 "repo/.git/branches 755": !!null "null"
 "repo/.git/config 644":
 - "[core]\n"
@@ -741,55 +741,55 @@
 - "# *~\n"
 "repo/.git/logs 755": !!null "null"
 "repo/.git/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 749e8c28f0c2ea384464036fc1f21f45c04689bb U <u@example.invalid> 1798784288 +0000\tcommit (initial): Start\n"
-- "749e8c28f0c2ea384464036fc1f21f45c04689bb 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784289 +0000\ttimon: Fast-forward\n"
+- "0000000000000000000000000000000000000000 b2895d6216a240c969f98433b275374f306cf52e U <u@example.invalid> 1798792834 +0000\tcommit (initial): Start\n"
+- "b2895d6216a240c969f98433b275374f306cf52e 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792836 +0000\ttimon: Fast-forward\n"
 "repo/.git/logs/refs 755": !!null "null"
 "repo/.git/logs/refs/heads 755": !!null "null"
 "repo/.git/logs/refs/heads/main 644":
-- "0000000000000000000000000000000000000000 749e8c28f0c2ea384464036fc1f21f45c04689bb U <u@example.invalid> 1798784288 +0000\tcommit (initial): Start\n"
-- "749e8c28f0c2ea384464036fc1f21f45c04689bb 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784289 +0000\ttimon: Fast-forward\n"
+- "0000000000000000000000000000000000000000 b2895d6216a240c969f98433b275374f306cf52e U <u@example.invalid> 1798792834 +0000\tcommit (initial): Start\n"
+- "b2895d6216a240c969f98433b275374f306cf52e 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792836 +0000\ttimon: Fast-forward\n"
 "repo/.git/logs/refs/heads/timon 755": !!null "null"
 "repo/.git/logs/refs/heads/timon/10 755": !!null "null"
 "repo/.git/logs/refs/heads/timon/10/work 644":
-- "0000000000000000000000000000000000000000 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784291 +0000\tbranch: Created from 963cf286658a1946ffecbd94a338a5c35763e734\n"
+- "0000000000000000000000000000000000000000 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792840 +0000\tbranch: Created from 67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
 "repo/.git/logs/refs/heads/timon/5 755": !!null "null"
 "repo/.git/logs/refs/heads/timon/5/work 644":
-- "0000000000000000000000000000000000000000 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784290 +0000\tbranch: Created from 963cf286658a1946ffecbd94a338a5c35763e734\n"
-- "963cf286658a1946ffecbd94a338a5c35763e734 7f951803e9062f88d32612d11a047588a6c7a0fc Test User <user@example.invalid> 1798784290 +0000\tcommit: Merging\n"
+- "0000000000000000000000000000000000000000 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792838 +0000\tbranch: Created from 67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e 750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34 Test User <user@example.invalid> 1798792838 +0000\tcommit: Merging\n"
 "repo/.git/logs/refs/heads/timon/8 755": !!null "null"
 "repo/.git/logs/refs/heads/timon/8/work 644":
-- "0000000000000000000000000000000000000000 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784290 +0000\tbranch: Created from 963cf286658a1946ffecbd94a338a5c35763e734\n"
-- "963cf286658a1946ffecbd94a338a5c35763e734 31c106a13e86cb680742419fe319c46588da8b19 Test User <user@example.invalid> 1798784291 +0000\tcommit: In review\n"
+- "0000000000000000000000000000000000000000 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792840 +0000\tbranch: Created from 67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e 69f686357a43b05324a9cfc23e6398a5fc95f1f1 Test User <user@example.invalid> 1798792840 +0000\tcommit: In review\n"
 "repo/.git/packed-refs 644":
 - "# pack-refs with: peeled fully-peeled sorted \n"
 "repo/.git/refs 755": !!null "null"
 "repo/.git/refs/heads 755": !!null "null"
 "repo/.git/refs/heads/main 644":
-- "963cf286658a1946ffecbd94a338a5c35763e734\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
 "repo/.git/refs/heads/timon 755": !!null "null"
 "repo/.git/refs/heads/timon/10 755": !!null "null"
 "repo/.git/refs/heads/timon/10/work 644":
-- "963cf286658a1946ffecbd94a338a5c35763e734\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
 "repo/.git/refs/heads/timon/5 755": !!null "null"
 "repo/.git/refs/heads/timon/5/work 644":
-- "7f951803e9062f88d32612d11a047588a6c7a0fc\n"
+- "750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34\n"
 "repo/.git/refs/heads/timon/8 755": !!null "null"
 "repo/.git/refs/heads/timon/8/work 644":
-- "31c106a13e86cb680742419fe319c46588da8b19\n"
+- "69f686357a43b05324a9cfc23e6398a5fc95f1f1\n"
 "repo/.git/refs/tags 755": !!null "null"
 "repo/.git/refs/timon 755": !!null "null"
 "repo/.git/refs/timon/candidates 755": !!null "null"
 "repo/.git/refs/timon/candidates/5 644":
-- "ca3ff13f7b0b91e4b3c03fc5b6bd36ba131c2643\n"
+- "80b765cbfb4b79abab28c5870a621ebb78293fee\n"
 "repo/.git/refs/timon/landed 755": !!null "null"
 "repo/.git/refs/timon/landed/acme 644":
-- "963cf286658a1946ffecbd94a338a5c35763e734\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
 "repo/.git/worktrees 755": !!null "null"
 "repo/.git/worktrees/10 755": !!null "null"
 "repo/.git/worktrees/10/HEAD 644":
 - "ref: refs/heads/timon/10/work\n"
 "repo/.git/worktrees/10/ORIG_HEAD 644":
-- "963cf286658a1946ffecbd94a338a5c35763e734\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
 "repo/.git/worktrees/10/commondir 644":
 - "../..\n"
 "repo/.git/worktrees/10/config.worktree 644": []
@@ -797,15 +797,15 @@
 - "@ROOT@/home/worktrees/acme/10/.git\n"
 "repo/.git/worktrees/10/logs 755": !!null "null"
 "repo/.git/worktrees/10/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784291 +0000\n"
-- "963cf286658a1946ffecbd94a338a5c35763e734 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784291 +0000\treset: moving to HEAD\n"
+- "0000000000000000000000000000000000000000 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792840 +0000\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792840 +0000\treset: moving to HEAD\n"
 "repo/.git/worktrees/5 755": !!null "null"
 "repo/.git/worktrees/5/COMMIT_EDITMSG 644":
 - "Merging\n"
 "repo/.git/worktrees/5/HEAD 644":
 - "ref: refs/heads/timon/5/work\n"
 "repo/.git/worktrees/5/ORIG_HEAD 644":
-- "963cf286658a1946ffecbd94a338a5c35763e734\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
 "repo/.git/worktrees/5/commondir 644":
 - "../..\n"
 "repo/.git/worktrees/5/config.worktree 644": []
@@ -813,16 +813,16 @@
 - "@ROOT@/home/worktrees/acme/5/.git\n"
 "repo/.git/worktrees/5/logs 755": !!null "null"
 "repo/.git/worktrees/5/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784290 +0000\n"
-- "963cf286658a1946ffecbd94a338a5c35763e734 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784290 +0000\treset: moving to HEAD\n"
-- "963cf286658a1946ffecbd94a338a5c35763e734 7f951803e9062f88d32612d11a047588a6c7a0fc Test User <user@example.invalid> 1798784290 +0000\tcommit: Merging\n"
+- "0000000000000000000000000000000000000000 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792838 +0000\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792838 +0000\treset: moving to HEAD\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e 750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34 Test User <user@example.invalid> 1798792838 +0000\tcommit: Merging\n"
 "repo/.git/worktrees/8 755": !!null "null"
 "repo/.git/worktrees/8/COMMIT_EDITMSG 644":
 - "In review\n"
 "repo/.git/worktrees/8/HEAD 644":
 - "ref: refs/heads/timon/8/work\n"
 "repo/.git/worktrees/8/ORIG_HEAD 644":
-- "963cf286658a1946ffecbd94a338a5c35763e734\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e\n"
 "repo/.git/worktrees/8/commondir 644":
 - "../..\n"
 "repo/.git/worktrees/8/config.worktree 644": []
@@ -830,9 +830,9 @@
 - "@ROOT@/home/worktrees/acme/8/.git\n"
 "repo/.git/worktrees/8/logs 755": !!null "null"
 "repo/.git/worktrees/8/logs/HEAD 644":
-- "0000000000000000000000000000000000000000 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784290 +0000\n"
-- "963cf286658a1946ffecbd94a338a5c35763e734 963cf286658a1946ffecbd94a338a5c35763e734 Test User <user@example.invalid> 1798784290 +0000\treset: moving to HEAD\n"
-- "963cf286658a1946ffecbd94a338a5c35763e734 31c106a13e86cb680742419fe319c46588da8b19 Test User <user@example.invalid> 1798784291 +0000\tcommit: In review\n"
+- "0000000000000000000000000000000000000000 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792840 +0000\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e 67df48d981b9d07ab60143c134f5ca55ce27cc9e Test User <user@example.invalid> 1798792840 +0000\treset: moving to HEAD\n"
+- "67df48d981b9d07ab60143c134f5ca55ce27cc9e 69f686357a43b05324a9cfc23e6398a5fc95f1f1 Test User <user@example.invalid> 1798792840 +0000\tcommit: In review\n"
 "repo/.gitignore 644":
 - ".env\n"
 - "build/\n"
@@ -1089,7 +1089,7 @@
 "stage/prompt-2 644":
 - "# Task #2 (review): Review: Landed: Gr\xFC\xDFe \U0001F389\n"
 - "\n"
-- "Review commit 679ed5882ca526bafc9c2ab994321b8c06ab6c17, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit 7c661b264049ca79f4646d9d01ef93006fed3b7c, the work of task #1. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #1: Landed: Gr\xFC\xDFe \U0001F389\n"
 - "\n"
@@ -1106,7 +1106,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/1\n"
 - "- Branch: timon/1/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...679ed5882ca526bafc9c2ab994321b8c06ab6c17`\n"
+- "- Under review: `git diff main...7c661b264049ca79f4646d9d01ef93006fed3b7c`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -1209,7 +1209,7 @@
 "stage/prompt-6 644":
 - "# Task #6 (review): Review: Merging\n"
 - "\n"
-- "Review commit 7f951803e9062f88d32612d11a047588a6c7a0fc, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit 750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34, the work of task #5. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #5: Merging\n"
 - "\n"
@@ -1223,7 +1223,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/5\n"
 - "- Branch: timon/5/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...7f951803e9062f88d32612d11a047588a6c7a0fc`\n"
+- "- Under review: `git diff main...750eb4b8eb150ba2f6c4e05bb35e38af5ac6ec34`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"
@@ -1330,7 +1330,7 @@
 "stage/prompt-9 644":
 - "# Task #9 (review): Review: In review\n"
 - "\n"
-- "Review commit 31c106a13e86cb680742419fe319c46588da8b19, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
+- "Review commit 69f686357a43b05324a9cfc23e6398a5fc95f1f1, the work of task #8. Its author left changes uncommitted, and Timon committed them as they were: look out for stray files.\n"
 - "\n"
 - "## The original task, #8: In review\n"
 - "\n"
@@ -1344,7 +1344,7 @@
 - "\n"
 - "- Folder: @ROOT@/home/worktrees/acme/8\n"
 - "- Branch: timon/8/work, which Timon will merge into main\n"
-- "- Under review: `git diff main...31c106a13e86cb680742419fe319c46588da8b19`\n"
+- "- Under review: `git diff main...69f686357a43b05324a9cfc23e6398a5fc95f1f1`\n"
 - "- The project's check: `cd @ROOT@/stage; [ ! -e hold-check ] || { touch checking; until [ -e go ]; do sleep 0.05; done; }`\n"
 - "\n"
 - "## When you have finished\n"

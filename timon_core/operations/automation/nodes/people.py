@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from timon_core.operations.automation.nodes.kind import Kind, Leave, Move, Settings, Walk
 from timon_core.operations.automation.nodes.routing import YEAR
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import templates
 from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.rules.values import clip
@@ -40,8 +41,11 @@ class Approval(Kind):
 
 
 def _how_to_answer(visit: VisitRow) -> str:
-    which = f"{visit.run_id} {visit.node_id}"
-    return f"Run `timon workflow approve {which}` or `timon workflow reject {which}`."
+    return Hint(
+        "Run {} or {}.",
+        action("workflow_nodes.approve", run_id=visit.run_id, node_id=visit.node_id),
+        action("workflow_nodes.reject", run_id=visit.run_id, node_id=visit.node_id),
+    )
 
 
 class Notify(Kind):

@@ -12,6 +12,7 @@ from timon_core.operations.conversations.new_missions import address, open_conve
 from timon_core.operations.missions import transcripts
 from timon_core.operations.team.roles import check_runs
 from timon_core.rules.access.permissions import require_project
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import templates
 from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.rules.automation.workflows.runs import LARGEST_VALUE, MOST_WORK
@@ -102,9 +103,10 @@ class Agent(Kind):
     def needs(self, visit: VisitRow) -> tuple[str, str] | None:
         if (mission := MissionRow.by_id(visit.mission_id)).outcome != "stopped":
             return None
-        return f"Mission {mission.id} was stopped.", (
-            f"Run `timon mission send {mission.id} --message 'Go on'` "
-            f"or `timon workflow cancel {visit.run_id}`."
+        return f"Mission {mission.id} was stopped.", Hint(
+            "Run {} or {}.",
+            action("missions.send", id=mission.id, message="Go on"),
+            action("workflows.cancel", run_id=visit.run_id),
         )
 
     def abandon(self, walk: Walk, visit: VisitRow, reason: str) -> None:
