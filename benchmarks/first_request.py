@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import pytest
 from measuring import judge
 
-from timon_core.backends.driver import Turn
+from timon_core.backends.turn_rights import Turn
 
 ROLES = {
     "code": "coder",

@@ -11,7 +11,7 @@ from typing import get_args
 import pytest
 
 from timon_core.rules.actions import command
-from timon_core.rules.board.readiness import WhyKind
+from timon_core.rules.board.wait_reasons import WhyKind
 
 WAITS = {}
 WORK = 'echo work > "task-$TIMON_TASK_ID.txt"'

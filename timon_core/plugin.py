@@ -3,7 +3,8 @@
 from typing import Any, ClassVar
 
 from timon_core.backends.command import CommandDriver
-from timon_core.backends.driver import Driver, Invocation, Output, Turn
+from timon_core.backends.driver import Driver, Invocation, Output
+from timon_core.backends.turn_rights import Turn
 from timon_core.foundation import session
 from timon_core.foundation.operation import operations_of, read, staged, write
 from timon_core.handle import Timon

@@ -45,7 +45,6 @@ from timon_core.rules.board.model_choice import Pick, Plan, ProjectRole, SeriesC
 from timon_core.rules.board.plans import Part, PlanDraft, Planned
 from timon_core.rules.board.presets import Preset, PresetApplied, RoleModel, Skipped
 from timon_core.rules.board.queue import Counts, QueueStatus, RunSummary, Stopped
-from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.report import DiffSize, Report, ReportRow
 from timon_core.rules.board.scorecard import Figure, Score, Scorecard
 from timon_core.rules.board.steering import Steer, Steered, Steering
@@ -60,6 +59,7 @@ from timon_core.rules.board.usage import (
     Usage,
     Used,
 )
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.cards.cards import Card, CardStatus, Choice
 from timon_core.rules.cards.commands import Ruling, Terminal
 from timon_core.rules.cards.inbox import Inbox, Need
@@ -76,11 +76,12 @@ from timon_core.rules.conversations.memory import AgentMemory, MemorySize, Recol
 from timon_core.rules.conversations.messages import HeldPair, Message
 from timon_core.rules.conversations.notifications import Forwarding
 from timon_core.rules.conversations.orchestrator_returns import Return
-from timon_core.rules.delivery.chains import Landing, Worktree
+from timon_core.rules.delivery.chains import Worktree
 from timon_core.rules.delivery.check_runs import CheckRecord
 from timon_core.rules.delivery.comments import Comment, CommentReply
 from timon_core.rules.delivery.diffs import Diff, FileDiff
 from timon_core.rules.delivery.guards.flags import Flag
+from timon_core.rules.delivery.landings import Landing
 from timon_core.rules.delivery.previews import Preview
 from timon_core.rules.delivery.remotes import Distance
 from timon_core.rules.delivery.reviews import LastCheck, Review, RoundReport, Seen
@@ -106,7 +107,8 @@ from timon_core.rules.team.identity import IdentityDoc
 from timon_core.rules.team.mcp_servers import McpServer
 from timon_core.rules.team.pools import Worker
 from timon_core.rules.team.projects import Project, Trial, Verification, Workspace
-from timon_core.rules.team.secrets import GitCredential, Reply, Revealed, Secret
+from timon_core.rules.team.secret_broker import GitCredential, Reply
+from timon_core.rules.team.secrets import Revealed, Secret
 from timon_core.rules.team.semantic_index import Index, Match
 from timon_core.rules.team.skills import Skill
 from timon_core.rules.values import Page

@@ -10,7 +10,7 @@ from typing import Any
 
 from timon_core import Timon, Unavailable
 from timon_core.foundation.operation import Arguments
-from timon_core.foundation.waits import Wait
+from timon_core.foundation.waits import WaitingCall
 from timon_core.records import Event, Page
 
 _THREADS_ELSEWHERE = 8  # Assumed of a server that is not gunicorn.
@@ -37,7 +37,7 @@ class Waiters:
 
     def call(self, timon: Timon, name: str, arguments: Arguments) -> object:
         """As `Timon.call`, except that a long wait needs a seat."""
-        wait = Wait(partial(timon.call, name), timon.operation(name), arguments)
+        wait = WaitingCall(partial(timon.call, name), timon.operation(name), arguments)
         if wait.seconds <= 1:
             return timon.call(name, arguments)
         with self.seat() as seated:

@@ -52,8 +52,8 @@ class _Resource:
                 f"The branch adds more than {LARGEST_BUNDLE >> 30} GiB to the base.",
                 "Keep large files out of its commits.",
             )
-        parcel = read_argument("parcel", req.get_param("parcel"), Commit)
-        self._api.deliver(_pass(req, run), parcel, cast(Any, req.bounded_stream))
+        snapshot = read_argument("parcel", req.get_param("parcel"), Commit)
+        self._api.deliver(_pass(req, run), snapshot, cast(Any, req.bounded_stream))
         resp.media = {}
 
 

@@ -15,7 +15,7 @@ from timon_core.foundation.json_values import to_json
 from timon_core.foundation.operation import Arguments, Operation
 from timon_core.foundation.schema import arguments_schema
 from timon_core.rules.board.attachments import File, check_inline
-from timon_core.rules.board.readiness import Why
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.errors import show, some
 from timon_mcp.cures import with_tools
 from timon_mcp.short_lists import SHORT_LISTS

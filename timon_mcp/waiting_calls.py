@@ -4,7 +4,7 @@ from functools import partial
 
 from timon_core import Timon
 from timon_core.foundation.operation import Arguments
-from timon_core.foundation.waits import Wait, seconds_of
+from timon_core.foundation.waits import WaitingCall, seconds_of
 from timon_mcp.tools import Call
 
 # Seconds. A client gives up on a call that stays silent for minutes.
@@ -16,7 +16,7 @@ class Stepwise:
 
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._wait: Wait | None = None
+        self._wait: WaitingCall | None = None
         self._answered: dict[str, object] = {}  # What the request asked before it came to wait.
         self.pending = False
         self.steps = 0
@@ -35,7 +35,7 @@ class Stepwise:
             if name not in self._answered:
                 self._answered[name] = self._call(name, arguments)
             return self._answered[name]
-        self._wait = self._wait or Wait(partial(self._call, name), operation, arguments)
+        self._wait = self._wait or WaitingCall(partial(self._call, name), operation, arguments)
         result = self._wait.step(1 if self.steps else 0)
         self.steps += 1
         self.pending = not self._wait.over

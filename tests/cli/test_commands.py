@@ -93,7 +93,7 @@ def hints():
     for path in Path(timon_core.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             found.update(re.findall(r"`timon ([^`]+?)(?: [>|] [^`]+)?`", text(node)))
-    assert "task mark-merged 1 --sha SHA" in found
+    assert "task why 1" in found
     return sorted(found)
 
 

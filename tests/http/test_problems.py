@@ -19,7 +19,8 @@ BESIDE_THE_ROUTES = [
 def problem(answer, status):
     assert answer.headers["Content-Type"] == "application/problem+json"
     assert answer.status == answer.json["status"] == status
-    assert answer.json.keys() == {"type", "title", "status", "detail", "code", "hint", "actions"}
+    own = {"code", "hint", "actions", "partial_actions"}
+    assert answer.json.keys() == {"type", "title", "status", "detail", *own}
     return answer.json
 
 

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from timon_core.backends import driver_for
-from timon_core.backends.driver import Output, Turn
+from timon_core.backends.driver import Output
 from timon_core.backends.live import events
 from timon_core.backends.live.dialogue import dialogue_for
 from timon_core.backends.streams import event_of
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.missions.live_turns import Allowance
 from timon_core.rules.team.agents import Backend, Trust
 

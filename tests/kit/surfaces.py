@@ -20,7 +20,7 @@ from timon_cli.commands import COMMANDS
 from timon_cli.main import main
 from timon_core import Timon, TimonError
 from timon_core.foundation.json_values import is_concealed, to_json
-from timon_core.rules.actions import Action, command
+from timon_core.rules.actions import Action, PartialAction, command
 from timon_core.rules.values import Pairs
 from timon_http.routes import routes
 from timon_mcp.cures import tool_call
@@ -49,7 +49,7 @@ def rest(server, token):
         status, _, data = server.request(route.method, path, body, {"Authorization": bearer})
         if status < 300:
             return {"result": data}
-        error = {name: data[name] for name in ("code", "hint", "actions")}
+        error = {name: data[name] for name in ("code", "hint", "actions", "partial_actions")}
         return {"error": error | {"message": data["detail"]}}
 
     bearer = f"Bearer {token}"
@@ -178,7 +178,8 @@ def _tools(connect):
         data = json.loads(result.content[0].text)
         assert result.structured_content == data or operation.name == "forms.approve"
         if result.is_error or operation.name == "tasks.why":
-            for each in (Action(**fields) for fields in data["actions"]):
+            named = [Action(**fields) for fields in data["actions"]]
+            for each in named + [PartialAction(**fields) for fields in data["partial_actions"]]:
                 if own_words := tool_call(each):
                     data["hint"] = data["hint"].replace(own_words, f"`{command(each)}`")
         return {"error" if result.is_error else "result": data}

@@ -27,20 +27,20 @@ def test_only_the_holder_of_a_live_turn_is_heard(stage, farm, tmp_path):
         Coordinator(farm.url, farm.server.token).claim(run, TICKET, "person")
     with pytest.raises(Forbidden, match="no turn of the pool other"):
         stranger.claim(run, TICKET, "stranger")
-    parcel = coordinator.claim(run, TICKET, "by-hand").checkout.parcel
+    snapshot = coordinator.claim(run, TICKET, "by-hand").checkout.parcel
     with pytest.raises(Forbidden, match="does not have task"):
         coordinator.claim(run, ANOTHER, "second")
     with pytest.raises(Forbidden, match="does not have task"):
-        coordinator.deliver(run, ANOTHER, parcel, bundle)
+        coordinator.deliver(run, ANOTHER, snapshot, bundle)
     with pytest.raises(Conflict, match="bundle"):
-        coordinator.deliver(run, TICKET, parcel, bundle)
+        coordinator.deliver(run, TICKET, snapshot, bundle)
     coordinator.report(run, TICKET, said)
     coordinator.report(run, TICKET, said)
     assert [entry.text for entry in stage.timon.tasks.log(id).items][1:] == ["Once"]
 
     coordinator.report(run, TICKET, Report(exit=Exit(1)))
     with pytest.raises(Conflict, match="is over"):
-        coordinator.deliver(run, TICKET, parcel, bundle)
+        coordinator.deliver(run, TICKET, snapshot, bundle)
     as_worker = {"Authorization": f"Bearer {farm.token}"}
     assert farm.server.request("GET", "/api/tasks", headers=as_worker).status == 401
     assert farm.server.request("POST", "/mcp/timon", {}, headers=as_worker).status == 401
@@ -84,11 +84,13 @@ def test_reviewer_delivers_nothing_and_no_bundle_passes_a_gibibyte(stage, farm, 
     stage.add()
     (pool_turn,) = wait_for(lambda: list(stage.home.glob("runs/*/*/order")))
     wait_for((pool_turn.parent / "started").exists)
-    parcel = coordinator.claim(run := int(pool_turn.parent.name), TICKET, "by-hand").checkout.parcel
+    snapshot = coordinator.claim(
+        run := int(pool_turn.parent.name), TICKET, "by-hand"
+    ).checkout.parcel
     (bundle := tmp_path / "bundle").write_text("No bundle")
 
     with pytest.raises(Forbidden, match="A review task delivers no code"):
-        coordinator.deliver(run, TICKET, parcel, bundle)
+        coordinator.deliver(run, TICKET, snapshot, bundle)
     headers = {"Authorization": f"Bearer {farm.token}", "Content-Length": str((1 << 30) + 1)}
     refusal = farm.server.request("PUT", f"/api/worker/runs/{run}/code", headers=headers)
     assert (refusal.status, "1 GiB" in refusal.json["detail"]) == (413, True)

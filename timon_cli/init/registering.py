@@ -7,7 +7,8 @@ from typing import Any, get_args
 from timon_core import InvalidInput, Timon
 from timon_core.foundation.json_values import read_argument
 from timon_core.records import Guess, Guesses, Project
-from timon_core.rules.access.settings import known_key, read_value
+from timon_core.rules.access.setting_values import read_value
+from timon_core.rules.access.settings import known_key
 from timon_core.rules.board.budget_amounts import read_cap
 from timon_core.rules.board.tasks import TaskType
 from timon_core.rules.errors import show, some

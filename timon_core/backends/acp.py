@@ -10,9 +10,10 @@ from attrs import asdict
 
 from timon_core.backends.acp_agents import agent_of
 from timon_core.backends.allow_list import instructions_of
-from timon_core.backends.driver import Invocation, Live, Turn
+from timon_core.backends.driver import Invocation, Live
 from timon_core.backends.live.rights import Rights
 from timon_core.backends.live_driver import LiveDriver
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.confinement.policy import Needs
 
 

@@ -10,8 +10,9 @@ from timon_core.backends import copilot, opencode
 from timon_core.backends.confinement import copilot as copilot_needs
 from timon_core.backends.confinement import gemini, goose, qwen
 from timon_core.backends.confinement import opencode as opencode_needs
-from timon_core.backends.driver import TOOL_TIMEOUT_MS, Turn, write_file
+from timon_core.backends.driver import TOOL_TIMEOUT_MS, write_file
 from timon_core.backends.live.acp_usage import Covers
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.confinement.policy import Needs
 
 Start = tuple[list[str], Mapping[str, str]]  # The command, and its environment.

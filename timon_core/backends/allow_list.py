@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from timon_core.backends.driver import Turn
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands.grants import Rule
 

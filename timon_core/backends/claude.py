@@ -7,15 +7,10 @@ from typing import Any
 
 from timon_core.backends.allow_list import instructions_of
 from timon_core.backends.confinement import claude as confined
-from timon_core.backends.driver import (
-    TOOL_TIMEOUT_MS,
-    Invocation,
-    Live,
-    Turn,
-    write_file,
-)
+from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Live, write_file
 from timon_core.backends.hooks import approval_hook
 from timon_core.backends.live_driver import LiveDriver
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.team.agents import Trust

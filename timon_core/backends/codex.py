@@ -8,9 +8,10 @@ from typing import Any
 from attrs import asdict
 
 from timon_core.backends.confinement import codex as confined
-from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Live, Turn
+from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Live
 from timon_core.backends.hooks import approval_hook, objections_only
 from timon_core.backends.live_driver import LiveDriver
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.team.agents import Trust
 

@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from timon_core.backends.driver import Invocation, Output, Turn, write_file
+from timon_core.backends.driver import Invocation, Output, write_file
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.missions.turns import Ending, Entry
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import attrs
 
-from timon_core.backends.driver import Turn, write_file
+from timon_core.backends.driver import write_file
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.team.commands.grants import Policy
 
 

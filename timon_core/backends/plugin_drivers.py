@@ -1,7 +1,8 @@
 """The drivers that plugins bring."""
 
 from timon_core.backends.command import CommandDriver
-from timon_core.backends.driver import Driver, Invocation, Turn
+from timon_core.backends.driver import Driver, Invocation
+from timon_core.backends.turn_rights import Turn
 from timon_core.foundation.plugins import installed
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Unavailable

@@ -8,7 +8,7 @@ import schedule
 from timon_core.foundation.session import Session
 from timon_core.operations.automation import trigger_upkeep
 from timon_core.operations.board import task_status
-from timon_core.rules.automation import triggers
+from timon_core.rules.automation import trigger_limits
 from timon_core.rules.team import closed_backends
 from timon_core.store.automation.triggers import FiringRow, TriggerRow
 from timon_core.store.board.tasks import TaskRow
@@ -48,7 +48,7 @@ def shorten_waits(session: Session) -> None:
             ClosureRow.until > tx.now + closed_backends.LONGEST
         ).execute()
         FiringRow.update(retry_at=tx.now).where(
-            FiringRow.retry_at > tx.now + max(triggers.RETRY_DELAYS)
+            FiringRow.retry_at > tx.now + max(trigger_limits.RETRY_DELAYS)
         ).execute()
         soon = tx.now + _CORRECTION
         ForwardingRow.update(retry_at=None).where(ForwardingRow.retry_at > soon).execute()

@@ -5,8 +5,8 @@ from timon_core.engine.missions.resumed_sessions import carry_on
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
+from timon_core.operations.board.live_work import LiveWork, needs_an_agent
 from timon_core.operations.board.model_choice import Planner
-from timon_core.operations.board.readiness import LiveWork, needs_an_agent
 from timon_core.operations.delivery import attempt_picking
 from timon_core.operations.missions import transcripts
 from timon_core.operations.team.agent_fields import hire

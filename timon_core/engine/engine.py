@@ -18,8 +18,8 @@ from timon_core.operations.delivery.worktrees import Worktrees
 from timon_core.rules.access import permissions
 from timon_core.rules.access.events import Event
 from timon_core.rules.board.queue import QueueStatus, RunSummary, goes_on_soon, is_idle
-from timon_core.rules.board.readiness import Why
-from timon_core.rules.delivery.chains import WORTH_RETRYING
+from timon_core.rules.board.wait_reasons import Why
+from timon_core.rules.delivery.merge_holds import WORTH_RETRYING
 from timon_core.rules.errors import (
     Forbidden,
     InvalidInput,

@@ -30,7 +30,7 @@ from timon_core.host.delivery.warm_checkouts.kept_results import lacks_spares
 from timon_core.host.missions.fork_server import FORK_SERVER
 from timon_core.host.missions.shell import install_launcher
 from timon_core.host.team.chromium import Chromium
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.delivery import worktree_lifecycle
 from timon_core.operations.missions import spans
 from timon_core.operations.missions.runs import end_run, job_of, supervise

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from timon_core.foundation.json_values import read_result, to_json
 from timon_core.foundation.operation import Arguments, Operation
-from timon_core.foundation.waits import Wait, seconds_of, waits
+from timon_core.foundation.waits import WaitingCall, seconds_of, waits
 from timon_core.rules.actions import Action, Hint, PartialAction, action, restored
 from timon_core.rules.errors import InvalidInput, Unauthenticated, Unavailable, error_from, show
 
@@ -48,7 +48,7 @@ class Remote:
     def invoke(self, operation: Operation, area: Any, arguments: Arguments) -> Any:
         if seconds_of(operation, arguments) <= _LONGEST_SILENCE:
             return self._request(operation, arguments)
-        wait = Wait(partial(self._request, operation), operation, arguments)
+        wait = WaitingCall(partial(self._request, operation), operation, arguments)
         result = wait.step(0)
         while not wait.over:
             try:

@@ -11,7 +11,7 @@ import peewee
 from timon_core.foundation.home import Home
 from timon_core.foundation.queries import Prepared
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules.access import settings
+from timon_core.rules.access import setting_values, settings
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.access.settings import Setting, Settings
 
@@ -83,7 +83,7 @@ def _stored() -> dict[str, int | str]:
 
 
 def _resolved(stored: Mapping[str, int | str], variables: Mapping[str, str]) -> list[Setting]:
-    return [settings.resolve(key, stored, variables) for key in settings.KEYS]
+    return [setting_values.resolve(key, stored, variables) for key in settings.KEYS]
 
 
 @lru_cache(maxsize=8)

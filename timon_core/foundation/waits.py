@@ -25,7 +25,7 @@ def seconds_of(operation: Operation, arguments: Arguments) -> int:
     return seconds
 
 
-class Wait:
+class WaitingCall:
     def __init__(
         self, call: Callable[[Arguments], Any], operation: Operation, arguments: Arguments
     ) -> None:

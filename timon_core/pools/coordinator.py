@@ -22,6 +22,7 @@ from timon_core.operations.board import task_status
 from timon_core.operations.board.live_turns import exchange
 from timon_core.operations.delivery.worktree_lifecycle import sole_use, work_folder
 from timon_core.operations.missions.runs import job_of
+from timon_core.pools.delivered_work import take_in
 from timon_core.pools.messages import CheckIn, Reply, Report, Welcome
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
@@ -105,7 +106,7 @@ class WorkerApi:
             snapshots.write_bundle(work.repository.git, file, commits, known=known)
             return file.open("rb")
 
-    def deliver(self, shown: Pass, parcel: str, bundle: BinaryIO) -> None:
+    def deliver(self, shown: Pass, snapshot: str, bundle: BinaryIO) -> None:
         """Make the task's worktree what the worker's checkout is. No worker names the branch."""
         task, _, job = turn = self._held(shown)
         if not turn.checkout().comes_back:
@@ -116,21 +117,7 @@ class WorkerApi:
             # Whatever follows the turn takes this lock first, so a late worker cannot cross it.
             with sole_use(self._session, task.head_id):
                 self._held(shown)
-                self._apply(turn, file, parcel)
-
-    def _apply(self, turn: _Turn, bundle: Path, parcel: str) -> None:
-        task, work = turn.task, work_folder(self._session, turn.task.head_id)
-        snapshots.read_bundle(work.repository.git, bundle, parcel)
-        latest = turn.job.folder / "parcel"
-        before = latest.read_text() if latest.exists() else turn.checkout().parcel
-        work.unlock()
-        edited_here = snapshots.pack(work) not in (before, parcel)
-        if edited_here and (ref := work.rescue(task.head_id, safe=parcel)):
-            with self._session.writing() as tx:
-                news = f"had changes in its worktree that its worker lacks; they are saved as {ref}"
-                task_status.announce(tx, task, "worktree.rescued", news, ref=ref)
-        snapshots.unpack(work, parcel)
-        latest.write_text(parcel)
+                take_in(self._session, task, job, turn.checkout(), file, snapshot)
 
     def report(self, shown: Pass, report: Report) -> Reply:
         job = self._held(shown).job

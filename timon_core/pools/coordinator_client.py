@@ -56,9 +56,9 @@ class Coordinator:
             "GET", f"runs/{run_id}/code", ticket, into=bundle, params=params, timeout=_FOR_CODE
         )
 
-    def deliver(self, run_id: int, ticket: str, parcel: str, bundle: Path) -> None:
+    def deliver(self, run_id: int, ticket: str, snapshot: str, bundle: Path) -> None:
         with bundle.open("rb") as content:
-            path, params = f"runs/{run_id}/code", {"parcel": parcel}
+            path, params = f"runs/{run_id}/code", {"parcel": snapshot}
             self._send("PUT", path, ticket, params=params, content=content, timeout=_FOR_CODE)
 
     def _ask(self, path: str, ticket: str | None, body: object, result: type[T]) -> T:

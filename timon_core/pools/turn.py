@@ -13,7 +13,7 @@ from typing import TypeVar, get_args
 from attrs import evolve, frozen
 
 from timon_core.backends import driver_for
-from timon_core.backends.driver import Turn
+from timon_core.backends.turn_rights import Turn
 from timon_core.engine.missions.confined_turns import confined
 from timon_core.engine.missions.pool_turns import PoolTurn
 from timon_core.engine.missions.turn_command import LedgerAt, command_of
@@ -222,18 +222,18 @@ class WorkerTurn:
                 return
             if work.git.branch() != work.branch or work.out_of_reach():  # As during a rebase.
                 return
-            parcel = snapshots.pack(work)
+            snapshot = snapshots.pack(work)
         except (GitFailed, OSError):  # The agent is at work, and files come and go.
             return
-        self._deliver(work, parcel)
+        self._deliver(work, snapshot)
         self._tip, self._save_at = tip, time.monotonic() + _SAVE_EVERY
 
-    def _deliver(self, work: WorkFolder, parcel: str) -> None:
-        if parcel != self._delivered:
+    def _deliver(self, work: WorkFolder, snapshot: str) -> None:
+        if snapshot != self._delivered:
             bundle, base_tip = outgoing(self._root), self._pool_turn.checkout.base_tip
-            snapshots.write_bundle(work.git, bundle, [parcel], known=base_tip)
-            self._ask(self._post.coordinator.deliver, parcel, bundle)
-            self._delivered = parcel
+            snapshots.write_bundle(work.git, bundle, [snapshot], known=base_tip)
+            self._ask(self._post.coordinator.deliver, snapshot, bundle)
+            self._delivered = snapshot
 
     def _remark(self, text: str) -> None:
         with (self._job.folder / "stderr").open("a", encoding="utf-8", errors="replace") as spool:

@@ -28,7 +28,8 @@ from timon_core.pools.coordinator_client import Coordinator
 from timon_core.pools.messages import CheckIn, Welcome
 from timon_core.pools.temporal import ACTIVITY, check_namespace, connect
 from timon_core.pools.turn import Post, WorkerTurn, log, set_aside
-from timon_core.rules.access.settings import KEYS, Settings, resolve, variable_of
+from timon_core.rules.access.setting_values import resolve
+from timon_core.rules.access.settings import KEYS, Settings, variable_of
 from timon_core.rules.errors import Conflict, TimonError, Unavailable
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS
 

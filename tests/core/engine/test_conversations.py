@@ -3,7 +3,7 @@ import pytest
 from tests.kit.clock import zone_at_noon
 from tests.kit.talk import Talker
 from timon_core import Conflict, Forbidden, Unauthenticated
-from timon_core.rules.conversations import conversations
+from timon_core.rules.conversations import conversation_limits
 
 
 @pytest.fixture
@@ -171,7 +171,7 @@ def test_pause_holds_a_wake_up_but_not_an_answer_to_a_person(stage, talker):
 
 
 def test_agent_that_keeps_delegating_is_stopped(stage, talker, monkeypatch):
-    monkeypatch.setattr(conversations, "MAX_UNATTENDED", 2)
+    monkeypatch.setattr(conversation_limits, "MAX_UNATTENDED", 2)
     stage.cast("helper", "echo done")
     talker.play("timon spawn acme.helper --prompt Again")
     id = talker.spawn()
@@ -185,10 +185,10 @@ def test_agent_that_keeps_delegating_is_stopped(stage, talker, monkeypatch):
 @pytest.mark.parametrize("over", [{"depth": 4}, {"spawned": 50}, {"at_once": 20}])
 def test_spawning_has_bounds(over):
     within = {"depth": 3, "spawned": 49, "at_once": 19}
-    conversations.check_spawn(**within)
+    conversation_limits.check_spawn(**within)
 
     with pytest.raises(Forbidden):
-        conversations.check_spawn(**within | over)
+        conversation_limits.check_spawn(**within | over)
 
 
 def test_message_to_a_working_coder_reaches_it_before_the_review(stage):

@@ -43,7 +43,7 @@ def test_moved_repository_holds_its_work_until_it_is_found(stage, repo, tmp_path
     )
     assert str(repo.path) in left[0].reason
     if cure == "follow":
-        follow(left[0].hint, cwd=moved.path)
+        follow(left[0].hint.replace("DIR", "."), cwd=moved.path)
     else:
         moved = Repo(moved.path.rename(repo.path))
 

@@ -22,11 +22,11 @@ def other(repo, tmp_path):
 
 
 def send(source, target):
-    parcel, bundle = snapshots.pack(work_in(source)), source.path.parent / "bundle"
-    snapshots.write_bundle(work_in(source).git, bundle, [parcel], known=None)
-    snapshots.read_bundle(work_in(target).git, bundle, parcel)
-    snapshots.unpack(work_in(target), parcel)
-    assert snapshots.pack(work_in(target)) == parcel
+    snapshot, bundle = snapshots.pack(work_in(source)), source.path.parent / "bundle"
+    snapshots.write_bundle(work_in(source).git, bundle, [snapshot], known=None)
+    snapshots.read_bundle(work_in(target).git, bundle, snapshot)
+    snapshots.unpack(work_in(target), snapshot)
+    assert snapshots.pack(work_in(target)) == snapshot
 
 
 def test_commits_edits_and_deletions_arrive_and_copied_files_do_not(repo, other):
@@ -66,7 +66,7 @@ def test_merge_in_progress_arrives_with_what_has_been_decided(repo, other):
     assert (other.read("decided"), (other.path / "deleted").exists()) == ("3", False)
 
 
-def test_bundle_moves_no_ref_and_must_hold_a_parcel(repo, other, tmp_path):
+def test_bundle_moves_no_ref_and_must_hold_a_snapshot(repo, other, tmp_path):
     before, tip = other.tip("main"), repo.commit({"a": "1"})
     repo.git("branch", "-f", "main")
     repo.git("bundle", "create", str(tmp_path / "bundle"), "--all")

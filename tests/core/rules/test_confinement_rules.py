@@ -5,7 +5,7 @@ import pytest
 from timon_core import Forbidden, InvalidInput
 from timon_core.host.confinement import toolchains
 from timon_core.host.confinement.mount_table import MountTable
-from timon_core.rules.access.settings import read_value
+from timon_core.rules.access.setting_values import read_value
 from timon_core.rules.confinement import policy, registries
 from timon_core.rules.confinement.mounts import Mount, View
 from timon_core.rules.confinement.network import Access, direct_routes, host_of, hosts_of

@@ -86,7 +86,7 @@ def move(*states, **facts):
     )
     if isinstance(found, pulls.Repair):
         return f"repair {len(found.jobs)}"
-    return found.hold.kind if isinstance(found, pulls.Wait) else found
+    return found.hold.kind if isinstance(found, pulls.Held) else found
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import asdict, frozen
 
-from timon_core.backends.driver import Turn
+from timon_core.backends.turn_rights import Turn
 from timon_core.rules.team.agents import Trust
 from timon_core.rules.team.commands.grants import Policy
 

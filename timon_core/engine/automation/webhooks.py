@@ -6,8 +6,7 @@ from timon_core.foundation.queries import Prepared, blank
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.automation import outgoing_requests, trigger_upkeep
-from timon_core.rules.automation import triggers as rules
-from timon_core.rules.automation import webhooks
+from timon_core.rules.automation import trigger_limits, webhooks
 from timon_core.rules.errors import TimonError
 from timon_core.store.automation.triggers import FiringRow, TriggerRow
 
@@ -34,8 +33,10 @@ def send_next(session: Session, trigger_id: int) -> None:
         if firing is None or trigger is None:
             return
         # Counted before it is made, so that an engine that dies of it does not try at once again.
-        retry_at = rules.after_refusal(firing.attempts + 1, tx.now)
-        firing.change(attempts=firing.attempts + 1, retry_at=retry_at or tx.now + rules.HOUR)
+        retry_at = trigger_limits.after_refusal(firing.attempts + 1, tx.now)
+        firing.change(
+            attempts=firing.attempts + 1, retry_at=retry_at or tx.now + trigger_limits.HOUR
+        )
     assert firing.request is not None
     id, hops, body = (firing.request[name] for name in ("id", "hops", "body"))
     try:

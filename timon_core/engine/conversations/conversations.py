@@ -13,13 +13,13 @@ from timon_core.engine.threads import Threads, log
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.folder_removal import remove_folder
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.missions import conversation_outcomes, transcripts
 from timon_core.operations.missions.runs import end_run, is_void, supervise
 from timon_core.operations.team.working_folders import home_folder
-from timon_core.rules.board.readiness import Wait
+from timon_core.rules.board.wait_reasons import Wait
 from timon_core.rules.confinement.policy import Reach
-from timon_core.rules.conversations import conversations as rules
+from timon_core.rules.conversations import conversation_limits, conversation_prompts
 from timon_core.rules.errors import StorageFailed, TimonError
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team import closed_backends
@@ -99,7 +99,7 @@ class Conversation:
             or isinstance(choice := LiveWork(tx).choice_for(mission), Wait)
         ):
             return
-        if mission.unattended >= rules.MAX_UNATTENDED:
+        if mission.unattended >= conversation_limits.MAX_UNATTENDED:
             reason = f"It has taken {mission.unattended} turns with no word from a person."
             conversation_outcomes.stop(tx, mission, f"{reason} Write to it, and it goes on.")
             return
@@ -132,11 +132,13 @@ class Conversation:
                 earlier = remark_records(RemarkRow.where(RemarkRow.mission_id == mission.id, *past))
                 cut_short = self._cut_short(tx, mission)
         cwd, uploads = home_folder(home, agent, project), home.uploads(mission.id)
-        new, earlier = ([rules.with_files(it, uploads) for it in each] for each in (new, earlier))
+        new, earlier = (
+            [conversation_prompts.with_files(it, uploads) for it in each] for each in (new, earlier)
+        )
         return Assignment(
             cwd=cwd,
             reach=Reach(writable=[cwd]),
-            prompt=rules.prompt(new, earlier, cut_short),
+            prompt=conversation_prompts.prompt(new, earlier, cut_short),
             purpose="edit",
             skills=["timon-chat" if mission.driven else "timon-errand"],
             env={},
@@ -174,7 +176,7 @@ class Conversation:
                 transcripts.announce(tx, mission, "mission.deferred", "will take its turn again")
             elif ending.kind == "capped":
                 transcripts.note_answer(tx, mission, ending.answer)
-                transcripts.tell(tx, mission, rules.GO_ON)
+                transcripts.tell(tx, mission, conversation_prompts.GO_ON)
             elif ending.kind != "finished":
                 conversation_outcomes.fail(tx, mission, ending.error or "The agent crashed.")
             else:

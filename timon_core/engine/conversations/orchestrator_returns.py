@@ -5,10 +5,10 @@ from collections import defaultdict
 from timon_core.foundation.json_values import to_json
 from timon_core.foundation.session import Session
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.missions import transcripts
-from timon_core.rules.board.readiness import Why
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.conversations import orchestrator_returns
 from timon_core.rules.conversations.orchestrator_returns import Return
 from timon_core.rules.values import clip

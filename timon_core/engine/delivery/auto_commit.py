@@ -9,7 +9,7 @@ from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.host.missions.shell import commit_command
 from timon_core.operations.team.confinement import denials
 from timon_core.rules.confinement.denials import in_words, named_in
-from timon_core.rules.delivery.chains import leak
+from timon_core.rules.delivery.unlandable_files import leak
 from timon_core.rules.errors import Conflict, some
 from timon_core.rules.missions.quoting import with_output
 

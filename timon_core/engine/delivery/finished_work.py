@@ -11,8 +11,8 @@ from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board.landing import record_landing
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import open_worktree
-from timon_core.rules.delivery.chains import Arrival
 from timon_core.rules.delivery.guards import flags
+from timon_core.rules.delivery.landings import Arrival
 from timon_core.store.delivery.landings import landed_by_gate
 from timon_core.store.delivery.submissions import submission_of
 from timon_core.store.delivery.worktrees import worktree_of

@@ -15,9 +15,9 @@ from timon_core.host.delivery.landed_work import (
     span_of,
 )
 from timon_core.operations.board.landing import record_landing, suspect_merge
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery.chains import Arrival
+from timon_core.rules.delivery.landings import Arrival
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.board.tasks import IS_OPEN, TaskRow
 from timon_core.store.delivery.groups import group_merge_of

@@ -9,7 +9,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.local_base import fingerprint
 from timon_core.operations.board import task_status
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery.chains import LOOK_AGAIN_AFTER, PUBLISHED, WORTH_RETRYING, Hold
+from timon_core.rules.delivery.merge_holds import LOOK_AGAIN_AFTER, PUBLISHED, WORTH_RETRYING, Hold
 from timon_core.rules.errors import TimonError
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import entry_of, held_entries, lift_holds

@@ -15,7 +15,8 @@ from timon_core.operations.board import task_status
 from timon_core.operations.board.chain_stop import at_work_on
 from timon_core.operations.delivery.worktree_lifecycle import open_worktree, tell_of_unapproved
 from timon_core.rules.delivery import remotes
-from timon_core.rules.delivery.chains import Arrival, Hold
+from timon_core.rules.delivery.landings import Arrival
+from timon_core.rules.delivery.merge_holds import Hold
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import EntryRow, entry_of
 from timon_core.store.delivery.worktrees import branch_of

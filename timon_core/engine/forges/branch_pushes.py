@@ -15,7 +15,7 @@ from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status
 from timon_core.operations.delivery import chains
-from timon_core.rules.delivery.chains import shared_branch
+from timon_core.rules.delivery.branch_names import shared_branch
 from timon_core.rules.errors import some
 from timon_core.rules.forges import coder_feedback, pulls
 from timon_core.store.board.tasks import TaskRow

@@ -14,9 +14,9 @@ from timon_core.host.delivery.local_base import build_merge
 from timon_core.operations.board import halts, task_status
 from timon_core.operations.board.landing_race import asking_forge
 from timon_core.operations.delivery import chains, comments
-from timon_core.rules.board import readiness
-from timon_core.rules.delivery.chains import Hold
+from timon_core.rules.board import wait_reasons
 from timon_core.rules.delivery.comments import for_coder
+from timon_core.rules.delivery.merge_holds import Hold
 from timon_core.rules.errors import some
 from timon_core.rules.forges import coder_feedback, pulls
 from timon_core.rules.forges.pulls import Facts
@@ -66,7 +66,7 @@ class OpenPull:
         match pulls.plan(facts):
             case pulls.Repair(jobs):
                 self._repair(jobs, fresh, notes)
-            case pulls.Wait(hold, excuses):
+            case pulls.Held(hold, excuses):
                 self._wait(hold, **({"excused": pull.head} if excuses else {}))
             case "resolve":
                 self._gate_again(pull.head, f"conflicts with {pull.base} on the forge")
@@ -181,5 +181,5 @@ def _may_merge(merge: TaskRow) -> bool:
     return ProjectRow.by_id(merge.project_id).landing == "auto" or is_to_merge(merge)
 
 
-def _pause_of(merge: TaskRow) -> readiness.Wait | None:
+def _pause_of(merge: TaskRow) -> wait_reasons.Wait | None:
     return paused().holding(merge.project_id, merge.series)

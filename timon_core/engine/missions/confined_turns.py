@@ -10,7 +10,8 @@ from attrs import evolve
 
 from timon_core.backends import driver_for
 from timon_core.backends.command import CommandDriver
-from timon_core.backends.driver import Driver, Turn
+from timon_core.backends.driver import Driver
+from timon_core.backends.turn_rights import Turn
 from timon_core.host.confinement.wall import Confinement, Openings
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.confinement import policy

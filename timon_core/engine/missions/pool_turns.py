@@ -12,7 +12,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from timon_core.backends.driver import Turn
+from timon_core.backends.turn_rights import Turn
 from timon_core.engine.missions.turn_command import Assignment, Launcher
 from timon_core.engine.step import Step
 from timon_core.foundation.callers import AccountRow
@@ -45,7 +45,7 @@ class Checkout:
     branch: str
     base: str
     base_tip: str
-    parcel: str
+    parcel: str  # Its snapshot, by the name that stored turns and the protocol have.
     needed: Sequence[str]  # The commits of dependencies that it may be told to merge.
     copied: Sequence[str]
     identity: Mapping[str, str]  # Git settings.
@@ -140,11 +140,11 @@ def _checkout(step: Step, task: TaskRow, project: ProjectRow) -> Checkout:
         work = work_folder(step.session, task.head_id)
         git, base_tip = work.repository.git, work.repository.base_tip()
         if not task.in_worktree:
-            parcel = snapshots.make(git, f"{base_tip}^{{tree}}", [base_tip])
+            snapshot = snapshots.make(git, f"{base_tip}^{{tree}}", [base_tip])
         elif problem := work.return_to_branch():
             raise Conflict(f"{work.folder} cannot be sent to a pool.", problem)
         else:
-            parcel = snapshots.pack(work)
+            snapshot = snapshots.pack(work)
     with step.reading():
         needs = [each for each in needs_of(task.head_id) if each.project_id == project.id]
     identity = {key: git.attempt("config", key).out for key in ("user.name", "user.email")}
@@ -154,7 +154,7 @@ def _checkout(step: Step, task: TaskRow, project: ProjectRow) -> Checkout:
         branch=work.branch,
         base=work.repository.base_name(),
         base_tip=base_tip,
-        parcel=parcel,
+        parcel=snapshot,
         needed=[each.commit for each in needs if each.commit and not each.released],
         copied=work.copied,
         identity={key: value for key, value in identity.items() if value},

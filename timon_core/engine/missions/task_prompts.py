@@ -13,7 +13,7 @@ from timon_core.operations.missions import transcripts
 from timon_core.operations.missions.logs import conversation
 from timon_core.operations.team.working_folders import home_folder
 from timon_core.rules.confinement.policy import Reach
-from timon_core.rules.conversations import conversations
+from timon_core.rules.conversations import conversation_prompts
 from timon_core.rules.missions import task_prompts
 from timon_core.store.board.attachments import AttachmentRow, attachments_of
 from timon_core.store.board.steers import steers_of
@@ -37,7 +37,7 @@ def assignment_of(step: Step, mission: MissionRow) -> Assignment:
         needs, closed = earlier_work.dependencies_of(row) if needs_past else ([], [])
         other_side = entry_of(row.id).other_side if row.type == "merge" else None
         steers = [each for id in sorted({row.budget_id, head.id}) for each in steers_of(id)]
-        heard = conversations.spoken(transcripts.heard_in_turn(mission))
+        heard = conversation_prompts.spoken(transcripts.heard_in_turn(mission))
 
     conflicts: list[str] = []
     base, last_review = project.base if project else None, None

@@ -12,13 +12,13 @@ from timon_core.engine.step import Step
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
 from timon_core.operations.board.budget_totals import BudgetTotals
-from timon_core.operations.board.plan_validation import turn_down
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.invalid_plans import turn_down
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.missions import transcripts
 from timon_core.operations.missions.runs import end_mission, job_of
 from timon_core.rules.board import retries
-from timon_core.rules.board.readiness import headline
-from timon_core.rules.conversations.conversations import MAX_UNATTENDED
+from timon_core.rules.board.wait_reasons import headline
+from timon_core.rules.conversations.conversation_limits import MAX_UNATTENDED
 from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.missions.turns import Ending
 from timon_core.rules.team.agents import Backend

@@ -14,7 +14,7 @@ from attrs import evolve, frozen
 
 from timon_core.backends import driver_for
 from timon_core.backends.binaries import find_binary
-from timon_core.backends.driver import Turn
+from timon_core.backends.turn_rights import Turn
 from timon_core.engine.missions.confined_turns import OWN_SERVER, confined
 from timon_core.engine.missions.toolsets import tools_for
 from timon_core.engine.missions.turn_endings import open_spend

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from timon_core.host.delivery.git.blobs import Blobs, Edit, Entry, Tree, blobs_of
+from timon_core.host.delivery.git.blobs import Blobs, Edit, Tree, TreeEntry, blobs_of
 from timon_core.host.delivery.git.commands import printable
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.rules.delivery.guards import (
@@ -64,7 +64,7 @@ def flags_of(repository: Repository, since: str, commit: str, policy: Policy) ->
     ]
 
 
-def _edited(entries: Mapping[str, Entry], edits: Sequence[Edit]) -> dict[str, Entry]:
+def _edited(entries: Mapping[str, TreeEntry], edits: Sequence[Edit]) -> dict[str, TreeEntry]:
     result = {**entries, **{edit.path: edit.after for edit in edits}}
     return {path: entry for path, entry in result.items() if entry}
 
@@ -72,7 +72,7 @@ def _edited(entries: Mapping[str, Entry], edits: Sequence[Edit]) -> dict[str, En
 def _decrypted(blobs: Blobs, change: Change, edits: Sequence[Edit]) -> Change:
     """With git-crypt's files in plain text. A key is at home there, but a marker is not."""
 
-    def plain(files: Files, entries: Mapping[str, Entry | None]) -> dict[str, str]:
+    def plain(files: Files, entries: Mapping[str, TreeEntry | None]) -> dict[str, str]:
         texts = {path: files[path] for path, entry in entries.items() if entry}
         for path, entry in entries.items():
             if entry and texts[path].startswith("\0GITCRYPT"):
@@ -88,8 +88,8 @@ def _decrypted(blobs: Blobs, change: Change, edits: Sequence[Edit]) -> Change:
 
 def _new_files(
     blobs: Blobs,
-    base: Mapping[str, Entry],
-    tip: Mapping[str, Entry],
+    base: Mapping[str, TreeEntry],
+    tip: Mapping[str, TreeEntry],
     steps: Sequence[Sequence[Edit]],
 ) -> list[NewFile]:
     moved = {entry.id for path, entry in base.items() if path not in tip}
@@ -186,7 +186,7 @@ def _versions(
     left, right = ({e.old_path: e for e in blobs.between(fork, side, "-M")} for side in sides)
     renamed = {e.path for e in (*left.values(), *right.values()) if e.path != e.old_path}
 
-    def text(entry: Entry | None) -> str | None:
+    def text(entry: TreeEntry | None) -> str | None:
         return blobs.text(entry) if entry else None
 
     for old in sorted({*left, *right, *(paths - renamed)}):

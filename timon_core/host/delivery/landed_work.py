@@ -6,7 +6,7 @@ from typing import NamedTuple
 from timon_core.host.delivery.git.commands import Git, printable
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.git.trees import merged_tree, tree_of
-from timon_core.rules.delivery.chains import Arrival
+from timon_core.rules.delivery.landings import Arrival
 
 # The user's `grep.patternType` and `log.follow` would change which commits are listed.
 _LOG = ("log", "--no-show-signature", "--basic-regexp", "--no-follow")

@@ -16,8 +16,8 @@ from timon_core.host.delivery.git.staging import status
 from timon_core.host.delivery.git.trees import merged_tree
 from timon_core.host.delivery.worktrees import unedited_files
 from timon_core.host.missions.jobs import Command
-from timon_core.rules.delivery import chains
-from timon_core.rules.delivery.chains import Hold
+from timon_core.rules.delivery import merge_holds
+from timon_core.rules.delivery.merge_holds import Hold
 
 # A fast-forward first writes ORIG_HEAD, so this runs before git touches a file.
 _GUARD = """#!/bin/sh
@@ -72,20 +72,20 @@ def busy(repository: Repository) -> Hold | None:
             if {base, f"refs/heads/{base}"} & set(_words(admin / name)):
                 link = _words(admin / "gitdir")
                 folder = Path(link[0]).parent if link else repository.top
-                return chains.checkout_busy(str(folder), base, activity)
+                return merge_holds.checkout_busy(str(folder), base, activity)
     checkouts = checkouts_of_base(repository)
     if len(checkouts) > 1:
-        return chains.base_locked(
+        return merge_holds.base_locked(
             base, "it is checked out twice.", _run(checkouts[-1], "switch --detach")
         )
     for folder in checkouts:
         if not folder.is_dir():
             gone = f"it is checked out in {folder}, which is gone."
-            return chains.base_locked(base, gone, _run(repository.top, "worktree prune"))
+            return merge_holds.base_locked(base, gone, _run(repository.top, "worktree prune"))
         admin = Git(folder).git_dir()
         for name, activity in _WHILE_CHECKED_OUT.items():
             if (admin / name).exists():
-                return chains.checkout_busy(str(folder), base, activity)
+                return merge_holds.checkout_busy(str(folder), base, activity)
     return None
 
 
@@ -150,13 +150,13 @@ def refusal(repository: Repository, candidate: str, said: str, *, torn: bool) ->
         lock = git.git_dir() / "index.lock"
         files = [printable(path) for path in _in_the_way(git, touched)]
         if torn and (files or lock.exists()):
-            return chains.torn(str(folder), str(lock), candidate, files or touched)
+            return merge_holds.torn(str(folder), str(lock), candidate, files or touched)
         if files:
-            return chains.files_in_the_way(str(folder), files)
+            return merge_holds.files_in_the_way(str(folder), files)
         if lock.exists():
             cure = f"If no git command is running there, run `rm {shlex.quote(str(lock))}`."
-            return chains.base_locked(repository.base, f"{lock} exists.", cure)
-    return chains.base_locked(repository.base, said.strip())
+            return merge_holds.base_locked(repository.base, f"{lock} exists.", cure)
+    return merge_holds.base_locked(repository.base, said.strip())
 
 
 def _in_the_way(git: Git, touched: Sequence[str]) -> Iterator[str]:

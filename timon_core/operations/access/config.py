@@ -3,7 +3,8 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import SettingRow, Transaction, read_settings
-from timon_core.rules.access.settings import Setting, known_key, read_value
+from timon_core.rules.access.setting_values import read_value
+from timon_core.rules.access.settings import Setting, known_key
 from timon_core.rules.values import Line, Page
 from timon_core.store.team.backends import backend_named
 

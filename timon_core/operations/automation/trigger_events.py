@@ -5,7 +5,8 @@ from typing import Any
 
 from timon_core.foundation.callers import delegated
 from timon_core.foundation.transaction import EventRow
-from timon_core.rules.automation.triggers import TOLD, TriggerEvent, merged
+from timon_core.rules.automation.trigger_limits import merged
+from timon_core.rules.automation.triggers import TOLD, TriggerEvent
 from timon_core.rules.errors import Unauthenticated
 from timon_core.store.automation.triggers import TriggerRow
 from timon_core.store.board.ideas import IdeaRow, visible_ideas

@@ -18,7 +18,7 @@ from timon_core.operations.board.ideas import Ideas
 from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.conversations.notifications import Notifications
 from timon_core.rules.access import permissions
-from timon_core.rules.automation import conditions, templates
+from timon_core.rules.automation import conditions, templates, trigger_limits
 from timon_core.rules.automation import triggers as rules
 from timon_core.rules.automation.triggers import Firing, Outcome, TriggerEvent
 from timon_core.rules.errors import InvalidInput, StorageFailed, TimonError
@@ -55,7 +55,7 @@ def passed_over(row: TriggerRow, cause: TriggerEvent) -> tuple[Outcome, str] | N
             return "filtered", f"The filter {unmet} does not hold."
     except InvalidInput as error:
         return "skipped", error.message
-    if loop := rules.loop_in(row.id, cause.causes):
+    if loop := trigger_limits.loop_in(row.id, cause.causes):
         return "skipped", loop
     if row.cron and TaskRow.select().where(TaskRow.id == row.last_task_id, IS_OPEN).exists():
         return "skipped", f"Its last task, #{row.last_task_id}, is still open."
@@ -69,12 +69,12 @@ def held_until(row: TriggerRow, now: datetime) -> datetime | None:
     """When a trigger that has used up its hour may fire again."""
     recent = FiringRow.select(FiringRow.at).where(
         FiringRow.trigger_id == row.id,
-        FiringRow.at > now - rules.HOUR,
-        FiringRow.at < now + rules.HOUR,  # The clock may be set back.
+        FiringRow.at > now - trigger_limits.HOUR,
+        FiringRow.at < now + trigger_limits.HOUR,  # The clock may be set back.
         FiringRow.outcome != "skipped",
     )
     oldest = recent.order_by(FiringRow.at.desc()).offset(row.per_hour - 1).first()
-    return oldest.at + rules.HOUR if oldest else None
+    return oldest.at + trigger_limits.HOUR if oldest else None
 
 
 def fire(session: Session, tx: Transaction, row: TriggerRow, cause: TriggerEvent) -> Firing:

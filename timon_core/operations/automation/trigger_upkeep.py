@@ -12,7 +12,7 @@ from timon_core.rules.access.escalation import lowest
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import ownership
 from timon_core.rules.automation.ownership import IdOrName
-from timon_core.rules.automation.triggers import merged
+from timon_core.rules.automation.trigger_limits import merged
 from timon_core.rules.errors import Conflict
 from timon_core.store.automation.triggers import TriggerRow, visible_triggers
 

@@ -15,8 +15,8 @@ from timon_core.operations.automation import (
     trigger_upkeep,
 )
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.automation import trigger_limits, webhooks
 from timon_core.rules.automation import triggers as rules
-from timon_core.rules.automation import webhooks
 from timon_core.rules.automation.conditions import Conditions
 from timon_core.rules.automation.ownership import Cron, IdOrName
 from timon_core.rules.automation.triggers import (
@@ -271,7 +271,7 @@ class Triggers(Area):
         if passed := trigger_firing.passed_over(row, cause):
             detail = passed[1]
         elif until := trigger_firing.held_until(row, self._tx.now):
-            detail = rules.rate_limited(row.per_hour, until).message
+            detail = trigger_limits.rate_limited(row.per_hour, until).message
         else:
             try:
                 with trigger_firing.undone(self._session):
@@ -351,7 +351,7 @@ class Triggers(Area):
             else:
                 fired = trigger_firing.fire(self._session, tx, row, cause)
         if until:
-            raise rules.rate_limited(row.per_hour, until)
+            raise trigger_limits.rate_limited(row.per_hour, until)
         if fired.outcome == "failed":  # So that the sender shows it, and can deliver it again.
             raise Conflict(
                 f"The {row.label} failed.", Hint("See {}.", action("triggers.history", id=name))

@@ -8,7 +8,7 @@ from timon_core.operations.automation.nodes import kind_of
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation.workflows.runs import NodeVisit, WorkflowRun, WorkflowRunSummary
-from timon_core.rules.conversations.conversations import reads_all
+from timon_core.rules.conversations.conversation_access import reads_all
 from timon_core.rules.errors import NotFound
 from timon_core.store.automation.workflows import VisitRow, WorkflowRow, WorkflowRunRow
 from timon_core.store.team.projects import slugs, within

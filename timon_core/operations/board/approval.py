@@ -5,7 +5,7 @@ from timon_core.operations.board import task_status
 from timon_core.operations.board.landing_race import check_not_landing
 from timon_core.rules.access.permissions import require
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.delivery.chains import PUBLISHED
+from timon_core.rules.delivery.merge_holds import PUBLISHED
 from timon_core.rules.errors import Conflict
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import PLANNED, entry_of

@@ -6,10 +6,10 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import halts, task_status
 from timon_core.operations.team.agent_limits import chosen_backend
 from timon_core.rules.board import attempts as rules
-from timon_core.rules.board import readiness
+from timon_core.rules.board import wait_reasons
 from timon_core.rules.board.attempts import Attempt
-from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.tasks import OPEN
+from timon_core.rules.board.wait_reasons import Wait
 from timon_core.rules.errors import InvalidInput
 from timon_core.store.board.attempts import AttemptRow, attempts_of
 from timon_core.store.board.tasks import DependencyRow, TaskRow, current_step, needs_of
@@ -47,13 +47,15 @@ def wait_of(head: TaskRow) -> Wait | None:
     """Why an undecided head has no step to take."""
     attempts = attempts_of(head.id)
     if current_step(head.steps()):
-        return readiness.for_attempts("It waits for its attempts to be compared.")
+        return wait_reasons.for_attempts("It waits for its attempts to be compared.")
     match rules.next_step(attempts, person_picks=head.needs_approval()):
         case "wait":
             left = len(rules.under_way(attempts))
-            return readiness.for_attempts(f"It waits for {left} of its {len(attempts)} attempts.")
+            return wait_reasons.for_attempts(
+                f"It waits for {left} of its {len(attempts)} attempts."
+            )
         case "ask" if submission_of(head.id).told == offer(attempts):
-            return readiness.awaiting_pick(head.id, [a.number for a in rules.passing(attempts)])
+            return wait_reasons.awaiting_pick(head.id, [a.number for a in rules.passing(attempts)])
     return None
 
 
@@ -109,9 +111,9 @@ def adopt(tx: Transaction, head: TaskRow, number: int, reason: str | None) -> No
     own = ("run_by_id", "run_by_reason", "backend", "model", "summary", "comment")
     head.change(**{name: getattr(work, name) for name in own}, undecided=False)
     task_status.change(tx, head, status="DONE", blocked_reason=None, setback=None)
-    news = f"goes on with attempt {number}: {readiness.headline(reason or 'no reason is given')}"
+    news = f"goes on with attempt {number}: {wait_reasons.headline(reason or 'no reason is given')}"
     task_status.announce(tx, head, "task.picked", news, attempt=number)
-    news = f"done: {readiness.headline(head.summary or head.comment or head.title)}"
+    news = f"done: {wait_reasons.headline(head.summary or head.comment or head.title)}"
     task_status.announce(tx, head, "task.done", news, verdict=None)
 
 

@@ -10,8 +10,8 @@ from timon_core.host.delivery.landed_work import find_rewritten
 from timon_core.operations.board import task_status
 from timon_core.operations.board.landing import mark_reverted
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.board import readiness
-from timon_core.rules.delivery.chains import Arrival
+from timon_core.rules.board import wait_reasons
+from timon_core.rules.delivery.landings import Arrival
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import gate_of, note_gate
 from timon_core.store.delivery.landings import LandingRow, landing_of, last_landing_id, note_arrival
@@ -98,7 +98,7 @@ def _move(tx: Transaction, head: TaskRow, base: str, found: Arrival, *, was_drop
         task.change(merged_sha=found.sha, released=True)
     if was_dropped:
         _follow_revert(tx, head, holds=True)
-    how = readiness.landing(found.sha, base, found.checked, found.verified)
+    how = wait_reasons.landing(found.sha, base, found.checked, found.verified)
     news = f"follows a rewrite of {base}: it {how}"
     task_status.announce(tx, head, "task.relocated", news, merged_sha=found.sha)
 
@@ -108,7 +108,7 @@ def _drop(tx: Transaction, head: TaskRow, base: str, ref: str) -> None:
         landing.change(dropped=ref)
     task_status.change(tx, head, released=False)
     _follow_revert(tx, head, holds=False)
-    wait = readiness.dropped(head.id, base, ref, released=False)
+    wait = wait_reasons.dropped(head.id, base, ref, released=False)
     task_status.announce(
         tx, head, "task.dropped", f"is dropped. {wait.reason} {wait.hint}", ref=ref
     )

@@ -10,8 +10,8 @@ import attrs
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.board import budgets
 from timon_core.rules.board.budgets import Budget, Scope
-from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.usage import Used
+from timon_core.rules.board.wait_reasons import Wait
 from timon_core.store.board.budgets import NO_PROJECT, BudgetRow
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.board.usage import (

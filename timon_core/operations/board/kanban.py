@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.rules.board.kanban import Neighbour, Tile
 from timon_core.rules.board.routing import ROLE_OF_TYPE

@@ -4,11 +4,11 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import attempts, task_status
 from timon_core.operations.board.halts import end_attempts, is_still_an_attempt
 from timon_core.operations.board.idea_progress import follow_work
-from timon_core.rules.board import readiness
+from timon_core.rules.board import wait_reasons
 from timon_core.rules.board.halts import attempt_is_over
 from timon_core.rules.board.routing import wants_docs_task
 from timon_core.rules.board.tasks import OPEN
-from timon_core.rules.delivery.chains import Arrival, doubt
+from timon_core.rules.delivery.landings import Arrival, doubt
 from timon_core.store.board.attempts import AttemptRow
 from timon_core.store.board.tasks import TaskRow, next_closed_order
 from timon_core.store.delivery.groups import members_of
@@ -59,7 +59,7 @@ def _close_chain(tx: Transaction, head: TaskRow, arrival: Arrival) -> None:
     end_attempts(tx, head)
     task_status.retire_worktree(head)
     base = ProjectRow.by_id(head.project_id).base or ""
-    how = readiness.landing(arrival.sha, base, arrival.checked, arrival.verified)
+    how = wait_reasons.landing(arrival.sha, base, arrival.checked, arrival.verified)
     facts = {"merged_sha": arrival.sha, "checked": arrival.checked, "verified": arrival.verified}
     kind = "task.landed" if arrival.verified else "task.unverified"
     task_status.announce(tx, head, kind, f"{how}: {head.title}", **facts)

@@ -6,7 +6,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.budget_totals import BudgetTotals
 from timon_core.operations.missions import transcripts
 from timon_core.rules.board import budgets
-from timon_core.rules.conversations.conversations import spoken
+from timon_core.rules.conversations.conversation_prompts import spoken
 from timon_core.rules.missions.live_turns import Message, Progress, ProgressReply
 from timon_core.store.board.usage import spend_of, spent_before
 from timon_core.store.missions.missions import MissionRow

@@ -6,7 +6,7 @@ from timon_core.host.delivery.landed_work import carries, is_undone, own_commits
 from timon_core.host.delivery.remote_base import refresh
 from timon_core.operations.team.repositories import repository_of
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.delivery.chains import Arrival
+from timon_core.rules.delivery.landings import Arrival
 from timon_core.rules.errors import InvalidInput, NotMerged
 from timon_core.store.board.tasks import TaskRow, task_numbered
 from timon_core.store.delivery.groups import members_of

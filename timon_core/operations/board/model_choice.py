@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.actions import action
-from timon_core.rules.board import readiness
+from timon_core.rules.board import wait_reasons
 from timon_core.rules.board.model_choice import (
     Level,
     Pick,
@@ -16,8 +16,8 @@ from timon_core.rules.board.model_choice import (
     levels_of_series,
     with_defaults,
 )
-from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.routing import ROLE_OF_TYPE, Route
+from timon_core.rules.board.wait_reasons import Wait
 from timon_core.rules.team import pools
 from timon_core.rules.team.agents import Backend
 from timon_core.store.board.tasks import TaskRow
@@ -102,7 +102,7 @@ class Planner:
         first, second = plan.runs_on, plan.fallback
         if first.clash:
             backend = self.backends.get(first.backend) or self.backends["claude"]
-            return readiness.model_clash(task.id, first.clash, backend.name, a_model_of(backend))
+            return wait_reasons.model_clash(task.id, first.clash, backend.name, a_model_of(backend))
         usable = [first, *([second] if second and not second.clash else [])]
         if plan.pool and (lack := self._lack(plan.pool, first.backend)):
             if task.pool:
@@ -133,7 +133,7 @@ class Planner:
             if backend is None or backend.closed_until is None or backend.closed_for is None:
                 return index
             until = backend.closed_until.astimezone()
-            waits.append(readiness.backend_closed(backend.name, backend.closed_for, until, pool))
+            waits.append(wait_reasons.backend_closed(backend.name, backend.closed_for, until, pool))
         return min(waits, key=lambda wait: wait.until.timestamp() if wait.until else math.inf)
 
     def _team(self, project_id: int) -> Team:

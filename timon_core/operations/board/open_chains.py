@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.why import explain
-from timon_core.rules.board.readiness import Why
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.store.board.tasks import IS_OPEN, POSITION, TaskRow
 from timon_core.store.team.projects import within
 

@@ -8,7 +8,7 @@ from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_fields
-from timon_core.operations.board.plan_validation import outline_in
+from timon_core.operations.board.invalid_plans import outline_in
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import plans as rules

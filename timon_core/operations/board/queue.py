@@ -10,7 +10,7 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import last_event_id
 from timon_core.host.delivery.previews.preview_job import PreviewJob
 from timon_core.operations.board import task_status
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.report import report
 from timon_core.operations.board.stop_everything import stop_everything
 from timon_core.operations.board.why import explain

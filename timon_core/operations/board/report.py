@@ -13,11 +13,10 @@ from timon_core.foundation.session import Session
 from timon_core.host.delivery.git.diffs import diff_size
 from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board.base_rewrites import follow_base
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.open_chains import open_chains
-from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.report import (
     SINCE_BY_DEFAULT,
     DiffSize,
@@ -27,6 +26,7 @@ from timon_core.rules.board.report import (
     known_cost,
     outcome_of,
 )
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.delivery.check_runs import record_of
 from timon_core.rules.delivery.remotes import Distance
 from timon_core.rules.errors import TimonError

@@ -2,7 +2,7 @@
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.missions import conversation_outcomes
 from timon_core.store.board.tasks import TaskRow
 

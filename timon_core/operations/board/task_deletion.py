@@ -6,6 +6,7 @@ from timon_core.operations.board.chain_stop import still_running
 from timon_core.operations.board.dependencies import unlinking
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.board import agent_task_limits
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.errors import Conflict, some
 from timon_core.store.automation.pipelines import run_keeping
@@ -18,7 +19,7 @@ def delete(tx: Transaction, task: TaskRow, *, chain: bool) -> list[int]:
     head = task.head()
     steps = [*task.steps(), *reversed(TaskRow.having(attempt_of=head.id))]
     together = action("tasks.delete", "Delete the whole chain", id=head.id, chain=True)
-    rules.check_deleter(tx.caller, task.id, head.launched_by)
+    agent_task_limits.check_deleter(tx.caller, task.id, head.launched_by)
     check_own_record(head)
     if steps and not chain:
         raise Conflict(

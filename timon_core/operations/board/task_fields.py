@@ -15,6 +15,7 @@ from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import Rights
 from timon_core.rules.access.permissions import require_person, require_project
 from timon_core.rules.actions import TEXT, Hint, action, partial_action
+from timon_core.rules.board import agent_task_limits
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.halts import attempt_is_over
 from timon_core.rules.board.tasks import Pipeline, TaskType
@@ -140,7 +141,7 @@ def _check_holdable(task: TaskRow) -> None:
 
 def check_not_its_own(tx: Transaction, task: TaskRow) -> None:
     own = {tx.caller.task_id, *(head.budget_id for head in chains_of(tx.caller))}
-    rules.check_editable(tx.caller, task.id, in_own_chain=task.budget_id in own)
+    agent_task_limits.check_editable(tx.caller, task.id, in_own_chain=task.budget_id in own)
 
 
 def _type_columns(
@@ -262,7 +263,9 @@ def lineage(tx: Transaction) -> dict[str, object]:
             "Make it a part of the plan.",
         )
     attempts = MissionRow.where(MissionRow.task_id == mission.task_id) if mission.task_id else []
-    rules.check_launch(mission.depth + 1, sum(each.launched for each in attempts or [mission]))
+    agent_task_limits.check_launch(
+        mission.depth + 1, sum(each.launched for each in attempts or [mission])
+    )
     mission.change(launched=mission.launched + 1)
     origin = {"launched_by": mission.id, "depth": mission.depth + 1, "causes": mission.causes}
     if escalation.may_choose_backend(tx.caller, mission.backend):

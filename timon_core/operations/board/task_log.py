@@ -1,10 +1,10 @@
 """Which processes make up a task's log, and whether more of it can come."""
 
 from timon_core.foundation.session import Session
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.missions.logs import Source, read_log
-from timon_core.rules.board.readiness import ENDED
+from timon_core.rules.board.wait_reasons import ENDED
 from timon_core.rules.missions.turns import Log
 from timon_core.store.board.tasks import TaskRow, task_numbered
 from timon_core.store.delivery.check_runs import checks_of

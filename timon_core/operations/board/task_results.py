@@ -7,14 +7,15 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import steering, task_status
 from timon_core.operations.board.attempts import note_pick
 from timon_core.operations.board.idea_progress import follow_work
+from timon_core.operations.board.invalid_plans import turn_down
 from timon_core.operations.board.landing import record_landing
 from timon_core.operations.board.merge_claims import proven_merge, vouched_merge
-from timon_core.operations.board.plan_validation import turn_down
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.board import agent_task_limits
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.board.tasks import Verdict
-from timon_core.rules.delivery.chains import marking_merged
+from timon_core.rules.delivery.merge_holds import marking_merged
 from timon_core.rules.errors import Conflict, NotMerged
 from timon_core.store.board.attempts import attempts_of
 from timon_core.store.board.tasks import TaskRow, task_numbered
@@ -56,10 +57,10 @@ def close(
 
 def _closable(tx: Transaction, id: int, verdict: Verdict | None, merged_sha: str | None) -> TaskRow:
     row = task_numbered(id)
-    rules.check_owned(tx.caller, id, row.launched_by, "close")
+    agent_task_limits.check_owned(tx.caller, id, row.launched_by, "close")
     rules.check_open(id, row.status)
     rules.check_verdict(tx.caller, id, row.type, verdict)
-    rules.check_not_held(tx.caller, id, row.taken_by)
+    agent_task_limits.check_not_held(tx.caller, id, row.taken_by)
     if row.undecided:
         check_decided(id, attempts_of(id))
     if row.type == "code" and row.chain_id is None:

@@ -8,7 +8,7 @@ from timon_core.operations.board.idea_progress import follow_work
 from timon_core.operations.missions.runs import end_mission, is_void
 from timon_core.rules.actions import Hint, named_in
 from timon_core.rules.board import retries
-from timon_core.rules.board.readiness import headline
+from timon_core.rules.board.wait_reasons import headline
 from timon_core.rules.conversations import orchestrator_returns
 from timon_core.store.board.tasks import TaskRow, next_closed_order
 from timon_core.store.delivery.check_runs import last_check_id

@@ -8,11 +8,11 @@ from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import EventRow
 from timon_core.operations.board.filters import in_column, matching
 from timon_core.operations.missions.logs import LogCursor
+from timon_core.rules.board import agent_task_limits
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attachments import NewFiles, check_together
 from timon_core.rules.board.attempts import AttemptNumber, Runners
 from timon_core.rules.board.queue import Counts
-from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.steering import Steered, Steering, SteeringText
 from timon_core.rules.board.tasks import (
     Deleted,
@@ -26,6 +26,7 @@ from timon_core.rules.board.tasks import (
     Titles,
     Verdict,
 )
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.delivery.guards.flags import Meant
 from timon_core.rules.missions.turns import Log
 from timon_core.rules.team.agents import Names, PermissionMode
@@ -397,7 +398,7 @@ class Tasks(Area):
 
         with ahead_of_landing(self._session, id) as (tx, landed):
             row = task_numbered(id)
-            rules.check_owned(tx.caller, id, row.launched_by, "block")
+            agent_task_limits.check_owned(tx.caller, id, row.launched_by, "block")
             blocking.block(tx, row, reason, landed)
         return self._settled(id)
 
@@ -479,7 +480,7 @@ class Tasks(Area):
         Args:
             id: The task's id.
         """
-        from timon_core.operations.board.readiness import LiveWork
+        from timon_core.operations.board.live_work import LiveWork
         from timon_core.operations.board.why import explain
 
         running = self._session.home.engine_is_running()

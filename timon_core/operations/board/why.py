@@ -3,12 +3,12 @@
 import attrs
 
 from timon_core.operations.board import attempts, halts
-from timon_core.operations.board.readiness import LiveWork, needs_an_agent
+from timon_core.operations.board.live_work import LiveWork, needs_an_agent
 from timon_core.operations.missions.runs import is_unconfined
 from timon_core.rules.actions import action, restored
-from timon_core.rules.board import readiness
-from timon_core.rules.board.readiness import Wait, Why
+from timon_core.rules.board import wait_reasons
 from timon_core.rules.board.tasks import OPEN
+from timon_core.rules.board.wait_reasons import Wait, Why
 from timon_core.rules.delivery import merge_queue
 from timon_core.rules.team.agents import TRUST_OF, runs_anything
 from timon_core.rules.team.commands.missing_grants import Holder, Refusal, refusal
@@ -64,7 +64,7 @@ def explain(live_work: LiveWork, task: TaskRow, *, engine_running: bool) -> Why:
         unconfined=any(is_unconfined(live_work.home, run) for run in runs),
         **attrs.asdict(wait, recurse=False),
     )
-    return readiness.for_reader(why, live_work.caller)
+    return wait_reasons.for_reader(why, live_work.caller)
 
 
 def _with_suspected_merge(wait: Wait, head_id: int) -> Wait:
@@ -111,25 +111,27 @@ def _needed_no_grant(live_work: LiveWork, mission: MissionRow) -> bool:
 def _look(live_work: LiveWork, task: TaskRow, engine_running: bool) -> tuple[Wait, TaskRow | None]:
     """The task's own state, and the task that it waits for, if any."""
     if task.reverted_by:
-        return readiness.reverted(task.id, task.reverted_by, released=task.released), None
+        return wait_reasons.reverted(task.id, task.reverted_by, released=task.released), None
     if landing := landing_of(task):
         sha, base, id = str(task.merged_sha), landing.base, task.head_id
         if landing.dropped:
-            return readiness.dropped(id, base, landing.dropped, released=task.released), None
-        return readiness.landed(
+            return wait_reasons.dropped(id, base, landing.dropped, released=task.released), None
+        return wait_reasons.landed(
             id, sha, base, checked=landing.checked, verified=landing.verified
         ), None
     if task.status == "CANCELLED" and task.chain_id is None:
         return _cancelled(task), None
     if task.blocked_reason:
-        return readiness.blocked(task.id, restored(task.blocked_reason, task.blocked_cures)), None
+        return wait_reasons.blocked(
+            task.id, restored(task.blocked_reason, task.blocked_cures)
+        ), None
     if live_work.is_owed_a_step(task):
         if problem := live_work.problem(task):
             return problem, None
         activity = _activity(live_work, task)
-        return readiness.running(task.id, activity, engine_running=engine_running), None
+        return wait_reasons.running(task.id, activity, engine_running=engine_running), None
     if task.status == "PENDING":
-        wait = live_work.wait_of(task) or readiness.ready(engine_running=engine_running)
+        wait = live_work.wait_of(task) or wait_reasons.ready(engine_running=engine_running)
         if wait.kind == "dependency":
             return wait, unmet_needs(task)[0]
         if wait.kind == "attempts":
@@ -144,33 +146,35 @@ def _cancelled(head: TaskRow) -> Wait:
     ref = worktree.saved if (worktree := worktree_of(head.id)) else None
     if head.attempt_of and not halts.is_still_an_attempt(head):
         picked = AttemptRow.find(work_id=head.id, picked=True) is not None
-        return readiness.attempt_ended(head.attempt_of, ref, picked=picked)
+        return wait_reasons.attempt_ended(head.attempt_of, ref, picked=picked)
     waiting = TaskRow.find("id", id=dependents_of([head.id]), status=OPEN)
     problem = worktree.problem if worktree else None
-    return readiness.cancelled(head.id, ref, problem, is_needed=bool(waiting) and not head.released)
+    return wait_reasons.cancelled(
+        head.id, ref, problem, is_needed=bool(waiting) and not head.released
+    )
 
 
 def _look_at_closed(live_work: LiveWork, task: TaskRow) -> tuple[Wait, TaskRow | None]:
     if task.chain_id is not None:
-        return readiness.step_done(), task.head()
+        return wait_reasons.step_done(), task.head()
     if task.released:
-        return readiness.finished(), None
+        return wait_reasons.finished(), None
     if task.status != "DONE":
-        return readiness.closed(task.id, task.status), None
+        return wait_reasons.closed(task.id, task.status), None
     if task.no_changes:
         output = live_work.home.output(task.id)
-        return readiness.no_changes(task.id, str(output) if output.exists() else None), None
+        return wait_reasons.no_changes(task.id, str(output) if output.exists() else None), None
     if task.attempt_of and (row := AttemptRow.find(work_id=task.id)) and row.passed is not None:
         said = row.findings or "It is ready to be compared."
-        return readiness.for_attempts(said), None
+        return wait_reasons.for_attempts(said), None
     if task.pipeline != "code-group":
-        return readiness.not_landed(), current_step(task.steps())
+        return wait_reasons.not_landed(), current_step(task.steps())
     if ahead := current_step(task.steps()) or group_merge_of(task):
-        return readiness.not_landed(), ahead
+        return wait_reasons.not_landed(), ahead
     alike = (TaskRow.project_id == task.project_id, TaskRow.pipeline == "code-group")
     members = TaskRow.where(IS_OPEN, TaskRow.chain_id.is_null(), *alike)
     loose = [m.id for m in members if m.series == task.series and not group_merge_of(m)]
-    return readiness.ungathered(ProjectRow.by_id(task.project_id).slug, loose), None
+    return wait_reasons.ungathered(ProjectRow.by_id(task.project_id).slug, loose), None
 
 
 def _activity(live_work: LiveWork, task: TaskRow) -> str:

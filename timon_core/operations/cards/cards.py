@@ -24,7 +24,7 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attachments import File
 from timon_core.rules.cards import cards as rules
 from timon_core.rules.cards.cards import Card, Choice
-from timon_core.rules.conversations.conversations import may_read
+from timon_core.rules.conversations.conversation_access import may_read
 from timon_core.rules.errors import NotFound
 from timon_core.rules.values import Cursor, Id, Label, Limit, Page, Slug
 from timon_core.store.cards.cards import CardRow, ExhibitRow, card_numbered, of_card

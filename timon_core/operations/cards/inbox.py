@@ -6,8 +6,8 @@ from timon_core.foundation.operation import read
 from timon_core.foundation.session import Area
 from timon_core.operations.automation.workflow_nodes import WorkflowNodes
 from timon_core.operations.automation.workflow_proposals import WorkflowProposals
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.open_chains import open_chains
-from timon_core.operations.board.readiness import LiveWork
 from timon_core.operations.cards.cards import Cards
 from timon_core.operations.conversations.messages import Messages
 from timon_core.rules.cards import inbox as rules

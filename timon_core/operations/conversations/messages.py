@@ -11,7 +11,8 @@ from timon_core.operations.missions import transcripts
 from timon_core.operations.team import mode_limits
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.conversations import messages as rules
-from timon_core.rules.conversations.conversations import reads_all, title_of
+from timon_core.rules.conversations.conversation_access import reads_all
+from timon_core.rules.conversations.conversations import title_of
 from timon_core.rules.conversations.messages import (
     Body,
     HeldPair,

@@ -5,10 +5,10 @@ from typing import Any, cast
 
 from timon_core.foundation.callers import AccountRow
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.rules.access.permissions import Caller, require_project
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.conversations import conversations
+from timon_core.rules.conversations import conversation_access
 from timon_core.rules.conversations.conversations import Summary
 from timon_core.rules.conversations.memory import check_remembers
 from timon_core.rules.errors import Conflict, Forbidden
@@ -26,7 +26,7 @@ def readable(caller: Caller, id: int) -> MissionRow:
     """The mission of a task is its project's to read, and a conversation its account's."""
     mission = mission_numbered(id)
     require_project(caller, mission.project_id)
-    if mission.task_id is None and not conversations.may_read(caller, mission.account_id):
+    if mission.task_id is None and not conversation_access.may_read(caller, mission.account_id):
         raise Forbidden(
             f"Mission {id} is a conversation of another account than {caller.name}.",
             Hint("See your own with {}.", action("missions.list")),
@@ -36,7 +36,7 @@ def readable(caller: Caller, id: int) -> MissionRow:
 
 def steerable(caller: Caller, id: int) -> MissionRow:
     mission = readable(caller, id)
-    conversations.check_steering(caller, id, mission.account_id, mission.ancestors())
+    conversation_access.check_steering(caller, id, mission.account_id, mission.ancestors())
     return mission
 
 
@@ -52,7 +52,7 @@ def own_conversation(caller: Caller, id: int) -> MissionRow:
 def visible(caller: Caller, project: str | None = None, *, own: bool = False) -> list[Any]:
     """`readable`, as conditions on `MissionRow`."""
     wanted = within(caller, MissionRow.project_id, project)
-    if own or not conversations.reads_all(caller):
+    if own or not conversation_access.reads_all(caller):
         wanted += [MissionRow.task_id.is_null(False) | (MissionRow.account_id == caller.account_id)]
     return wanted
 

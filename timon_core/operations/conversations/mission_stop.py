@@ -2,10 +2,10 @@
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
-from timon_core.operations.board.readiness import LiveWork, needs_an_agent
+from timon_core.operations.board.live_work import LiveWork, needs_an_agent
 from timon_core.operations.missions import conversation_outcomes
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.conversations import conversations
+from timon_core.rules.conversations import conversation_access
 from timon_core.rules.conversations.conversations import ScopeStopped
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow
@@ -76,7 +76,7 @@ def _stop_all(tx: Transaction, missions: list[MissionRow]) -> tuple[int, ...]:
     """Gives those that were at work. The caller's own is left to report."""
     caller = tx.caller
     others = [each for each in missions if each.id != caller.mission_id]
-    stopped = [each for each in others if conversations.may_read(caller, each.account_id)]
+    stopped = [each for each in others if conversation_access.may_read(caller, each.account_id)]
     at_work = tuple(sorted(each.id for each in stopped if each.ended_at is None))
     for mission in stopped:
         conversation_outcomes.stop(tx, mission, f"{caller.name} has stopped it.")

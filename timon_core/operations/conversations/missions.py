@@ -34,7 +34,7 @@ from timon_core.rules.conversations.conversations import (
     Toolset,
     title_of,
 )
-from timon_core.rules.delivery.chains import sending_back
+from timon_core.rules.delivery.merge_holds import sending_back
 from timon_core.rules.errors import Conflict, InvalidInput, NotFound
 from timon_core.rules.missions.turns import Log, Mission
 from timon_core.rules.team.agents import Names, PermissionMode

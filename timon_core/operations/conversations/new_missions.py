@@ -13,7 +13,7 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import attachments
 from timon_core.rules.board.attachments import NewFile
 from timon_core.rules.board.model_choice import Level, choose
-from timon_core.rules.conversations import conversations
+from timon_core.rules.conversations import conversation_limits
 from timon_core.rules.errors import Conflict, InvalidInput
 from timon_core.store.conversations.uploads import UploadRow
 from timon_core.store.missions.missions import MissionRow, calling_mission, live_missions
@@ -155,6 +155,6 @@ def _lineage(parent: MissionRow | None, delegation: Delegation | None) -> dict[s
     if parent is None:
         return {"depth": delegation.depth, "causes": delegation.causes} if delegation else {}
     at_once = sum(each.parent_id is not None for each in live_missions())
-    conversations.check_spawn(depth=parent.depth + 1, spawned=parent.spawned, at_once=at_once)
+    conversation_limits.check_spawn(depth=parent.depth + 1, spawned=parent.spawned, at_once=at_once)
     parent.change(spawned=parent.spawned + 1)
     return {"parent_id": parent.id, "depth": parent.depth + 1, "causes": parent.causes}

@@ -4,7 +4,7 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import attempts, halts, task_status
 from timon_core.operations.delivery import chains
 from timon_core.rules.board import attempts as rules
-from timon_core.rules.board import readiness
+from timon_core.rules.board import wait_reasons
 from timon_core.store.board.attempts import AttemptRow, attempts_of
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.submissions import amend
@@ -22,7 +22,7 @@ def proceed(tx: Transaction, head: TaskRow) -> None:
             task_status.block(tx, head, rules.none_passed(head.id, found))
         case "ask":
             amend(head.id, told=attempts.offer(found))
-            wait = readiness.awaiting_pick(head.id, [each.number for each in passed])
+            wait = wait_reasons.awaiting_pick(head.id, [each.number for each in passed])
             news = f"waits: {wait.reason} {wait.hint}"
             task_status.announce(tx, head, "task.awaiting_approval", news)
         case "take":

@@ -4,8 +4,8 @@ from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import halts, task_status
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.rules.actions import TEXT, Hint, action, partial_action
-from timon_core.rules.board.readiness import headline
-from timon_core.rules.delivery import chains, comments
+from timon_core.rules.board.wait_reasons import headline
+from timon_core.rules.delivery import chains, comments, commit_messages
 from timon_core.rules.delivery.guards.flags import for_reviewer
 from timon_core.store.board.tasks import TaskRow, dependents_of, next_closed_order
 from timon_core.store.delivery.comments import comments_of
@@ -105,12 +105,14 @@ def _own_commit(head: TaskRow) -> str | None:
 
 def ask_for_message(tx: Transaction, head: TaskRow, refusal: str, commit: str | None) -> None:
     """It costs no round. If the branch is still at `commit` afterwards, it costs no review."""
-    brief = f"{refusal}\n\n{chains.message_wanted(head.id, lands_itself=lands_itself(head))}"
+    brief = (
+        f"{refusal}\n\n{commit_messages.message_wanted(head.id, lands_itself=lands_itself(head))}"
+    )
     if _take_out_of_queue(tx, head, brief):
         return
     asked = sum(step.asks_for_message for step in head.steps())
     step = _ask_coder(tx, head, "Commit message", brief, commit=commit, about_id=head.id)
-    if asked >= chains.MESSAGE_REQUESTS:
+    if asked >= commit_messages.MESSAGE_REQUESTS:
         give = partial_action("tasks.done", "Give a message", id=step.id, commit_message=TEXT)
         reason = Hint("Its coder finds no commit message. Give one with {}. {}", give, refusal)
         task_status.block(tx, step, reason)

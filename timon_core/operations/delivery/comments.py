@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_status
-from timon_core.rules.board.readiness import headline
+from timon_core.rules.board.wait_reasons import headline
 from timon_core.rules.delivery import comments as rules
 from timon_core.rules.delivery.comments import Comment
 from timon_core.store.board.tasks import TaskRow

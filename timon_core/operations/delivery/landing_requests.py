@@ -3,13 +3,14 @@
 from timon_core.foundation.session import Session
 from timon_core.host.delivery.landed_work import bringer, own_commits
 from timon_core.operations.board import task_status
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import work_folder
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.delivery import chains as rules
-from timon_core.rules.delivery.chains import Landing, marking_merged
+from timon_core.rules.delivery import landings, merge_holds, unlandable_files
+from timon_core.rules.delivery.landings import Landing
+from timon_core.rules.delivery.merge_holds import marking_merged
 from timon_core.rules.errors import Conflict, some
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.groups import group_merge_of
@@ -34,13 +35,13 @@ def offer_branch(session: Session, head_id: int, *, afresh: bool) -> Landing | N
     if work.exists() and (problem := work.out_of_reach()):
         raise Conflict(problem, "Then ask again.")
     if leaked := work.leaked(tip):
-        raise Conflict(rules.leak(leaked, work.branch), "Then ask again.")
+        raise Conflict(unlandable_files.leak(leaked, work.branch), "Then ask again.")
     with session.reading():
         gated = landed_by_gate(TaskRow.by_id(head_id), tip)
     if gated:
-        return rules.landed(head_id, gated.sha, repository.base)
+        return landings.landed(head_id, gated.sha, repository.base)
     if repository.in_base(tip) and own_commits(repository, work.branch):
-        return rules.landed(head_id, bringer(repository, tip), repository.base)
+        return landings.landed(head_id, bringer(repository, tip), repository.base)
     if not repository.adds_to_base(tip):
         raise Conflict(
             f"{work.branch} changes nothing in {repository.base}.",
@@ -73,7 +74,7 @@ def ask_again(session: Session, head_id: int) -> None:
             )
         entry = entry_of(merge.id) if merge else None
         if merge and entry and entry.hold_kind not in (None, "awaiting_approval"):
-            if entry.hold_kind in rules.WORTH_RETRYING:
+            if entry.hold_kind in merge_holds.WORTH_RETRYING:
                 lift_holds(merge.project_id, entry.hold_kind)
             entry.change(hold=None)
             task_status.announce(tx, merge, "merge.requested", "is tried again")
@@ -85,9 +86,9 @@ def answer(session: Session, head_id: int) -> Landing:
         merge = _merge_of(head)
         for task in filter(None, (head, merge)):
             if (landing := landing_of(task)) and landing.stands:
-                return rules.landed(head_id, str(task.merged_sha), landing.base)
+                return landings.landed(head_id, str(task.merged_sha), landing.base)
         if merge is not None and merge.commit is None and entry_of(merge.id).refused:
-            return rules.refused(head_id, merge.setback or "")
+            return landings.refused(head_id, merge.setback or "")
         why = explain(LiveWork(tx), merge or head, engine_running=session.home.engine_is_running())
     return Landing(
         task_id=head_id,

@@ -9,13 +9,13 @@ from timon_core.foundation.operation import staged, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board import task_fields, task_status
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.why import explain
 from timon_core.operations.delivery import comments
 from timon_core.operations.delivery.diff_range import ShownWork, shown_work
 from timon_core.operations.team.vault_values import vault_scrubber
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.board import tasks
+from timon_core.rules.board import agent_task_limits
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.board.usage import Used
 from timon_core.rules.delivery import comments as rules
@@ -180,7 +180,7 @@ def _commentable(tx: Transaction, id: int) -> TaskRow:
     """An agent comments on the chain that it works in, and on those that it has created."""
     head = task_numbered(id).head()
     if not any(task.id == tx.caller.task_id for task in head.steps()):
-        tasks.check_owned(tx.caller, head.id, head.launched_by, "comment on")
+        agent_task_limits.check_owned(tx.caller, head.id, head.launched_by, "comment on")
     return head
 
 

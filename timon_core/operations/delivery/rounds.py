@@ -12,7 +12,7 @@ from timon_core.operations.board.tasks import Tasks
 from timon_core.operations.delivery import attempt_picking, comments, send_backs, take_over
 from timon_core.operations.delivery.worktree_lifecycle import clean_up
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.board import tasks as rules
+from timon_core.rules.board import agent_task_limits
 from timon_core.rules.board.attempts import AttemptNumber
 from timon_core.rules.board.halts import TakenOver, too_late
 from timon_core.rules.board.tasks import Deleted, Task
@@ -162,6 +162,6 @@ def _own(tx: Transaction, id: int, action: str) -> TaskRow:
     """An agent steps only into the chains that it has created."""
     head = task_numbered(id).head()
     check_not_its_own(tx, head)
-    rules.check_owned(tx.caller, head.id, head.launched_by, action)
-    rules.check_not_held(tx.caller, head.id, task_record(head).taken_by)
+    agent_task_limits.check_owned(tx.caller, head.id, head.launched_by, action)
+    agent_task_limits.check_not_held(tx.caller, head.id, task_record(head).taken_by)
     return head

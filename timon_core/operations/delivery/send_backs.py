@@ -6,7 +6,7 @@ from timon_core.operations.delivery import chains, comments
 from timon_core.operations.team import mode_limits
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board.attempts import check_decided
-from timon_core.rules.board.readiness import headline
+from timon_core.rules.board.wait_reasons import headline
 from timon_core.rules.delivery import remotes
 from timon_core.rules.delivery.chains import after_setback
 from timon_core.rules.delivery.comments import for_coder

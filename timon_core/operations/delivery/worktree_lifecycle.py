@@ -15,7 +15,7 @@ from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status
 from timon_core.operations.team.confinement import in_force
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery.chains import candidate_ref
+from timon_core.rules.delivery.branch_names import candidate_ref
 from timon_core.rules.delivery.ignored_outputs import output_news
 from timon_core.rules.errors import Conflict, Unavailable
 from timon_core.store.board.tasks import TaskRow

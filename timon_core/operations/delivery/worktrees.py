@@ -7,7 +7,7 @@ from timon_core.foundation.operation import staged
 from timon_core.foundation.session import Area
 from timon_core.host.delivery.git.diffs import on_top_of
 from timon_core.operations.board.chain_stop import finish_stopping, still_running
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.delivery import landing_requests
 from timon_core.operations.delivery.chains import lands_itself
 from timon_core.operations.delivery.diff_range import (
@@ -23,12 +23,14 @@ from timon_core.operations.delivery.worktree_lifecycle import (
     work_folder,
 )
 from timon_core.rules.actions import Hint, action
+from timon_core.rules.board import agent_task_limits
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.halts import is_over
-from timon_core.rules.delivery.chains import Landing, Worktree
+from timon_core.rules.delivery.chains import Worktree
 from timon_core.rules.delivery.comments import FilePath
 from timon_core.rules.delivery.diffs import MOST_FILES, Diff
 from timon_core.rules.delivery.guards.flags import Meant
+from timon_core.rules.delivery.landings import Landing
 from timon_core.rules.errors import Conflict, NotFound, some
 from timon_core.rules.values import Between, CommitMessage, Id
 from timon_core.store.board.tasks import of_task
@@ -102,7 +104,7 @@ class Worktrees(Area):
         """
         with self._session.reading() as tx:
             head = chain_in_worktree(id)
-            rules.check_owned(tx.caller, id, head.launched_by, "make a worktree for")
+            agent_task_limits.check_owned(tx.caller, id, head.launched_by, "make a worktree for")
             rules.check_not_landed(id, head.merged_sha)
             if head.status == "CANCELLED":
                 raise is_over(head.id, head.status)
@@ -118,7 +120,7 @@ class Worktrees(Area):
         """
         with self._session.reading() as tx:
             head = chain_in_worktree(id)
-            rules.check_owned(tx.caller, id, head.launched_by, "remove the worktree of")
+            agent_task_limits.check_owned(tx.caller, id, head.launched_by, "remove the worktree of")
         finish_stopping(self._session, head.id)
         with sole_use(self._session, head.id):
             with self._session.reading() as tx:
@@ -158,7 +160,7 @@ class Worktrees(Area):
         session, deadline = self._session, time.monotonic() + wait
         with session.reading() as tx:
             head = chain_in_worktree(id)
-            rules.check_owned(tx.caller, id, head.launched_by, "land")
+            agent_task_limits.check_owned(tx.caller, id, head.launched_by, "land")
             if offers := lands_itself(head):
                 existing_worktree(head)
         if offers:

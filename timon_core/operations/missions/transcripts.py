@@ -3,7 +3,7 @@
 from typing import Literal
 
 from timon_core.foundation.transaction import Transaction
-from timon_core.rules.automation.triggers import merged
+from timon_core.rules.automation.trigger_limits import merged
 from timon_core.rules.conversations.conversations import HEARD, Remark
 from timon_core.rules.values import clip
 from timon_core.store.conversations.messages import release_pairs

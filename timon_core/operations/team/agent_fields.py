@@ -7,6 +7,7 @@ from typing import Any
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.team import mode_limits
 from timon_core.operations.team.agent_limits import check_pair, give_rights, giver_of
+from timon_core.operations.team.own_reviewer import check_not_own_reviewer
 from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_person, require_project
@@ -14,11 +15,11 @@ from timon_core.rules.actions import NAME, TEXT, Hint, action, partial_action
 from timon_core.rules.board.routing import ORCHESTRATOR
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.changes import updated
-from timon_core.rules.errors import Conflict, Forbidden, InvalidInput, show, some
+from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.team import identity
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.conversations.memory import RuleRow
-from timon_core.store.missions.missions import MissionRow, chains_of, live_missions
+from timon_core.store.missions.missions import MissionRow, live_missions
 from timon_core.store.team.agents import (
     MAIN_ID,
     AgentRow,
@@ -31,7 +32,6 @@ from timon_core.store.team.mcp_servers import Kind, carriers, detach
 from timon_core.store.team.projects import project_named
 from timon_core.store.team.role_choices import PinRow
 from timon_core.store.team.secrets import HolderRow
-from timon_core.store.team.teams import Team
 
 _LISTS = {"allowed_tools", "excluded_tools", "skills", "mcp_servers"}
 # These change neither what an agent is told, nor what it can reach, nor the work that it gets.
@@ -174,17 +174,6 @@ def check_unused(row: AgentRow) -> None:
 def announce(tx: Transaction, row: AgentRow, verb: str, news: str | None = None) -> None:
     message = f"Agent {row.name} {news or verb}"
     tx.record(f"agent.{verb}", message, project_id=row.project_id, agent=row.name)
-
-
-def check_not_own_reviewer(tx: Transaction, name: str) -> None:
-    """An agent that could rewrite or replace its reviewer would approve its own work."""
-    for head in chains_of(tx.caller):
-        if (project := head.project()) and Team(project).route("review").name == name:
-            raise Forbidden(
-                f"{tx.caller.name} works on task #{head.id}, and may not change who reviews it: "
-                f"{name}.",
-                "Say what should change in your closing comment.",
-            )
 
 
 def _check_team(tx: Transaction, row: AgentRow) -> None:

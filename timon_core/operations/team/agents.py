@@ -6,7 +6,7 @@ from typing import Annotated
 from timon_core.foundation.operation import read, staged, write
 from timon_core.foundation.rows import page_of
 from timon_core.foundation.session import Area
-from timon_core.operations.team import agent_fields
+from timon_core.operations.team import agent_fields, own_reviewer
 from timon_core.operations.team.agent_limits import giver_of
 from timon_core.rules.access import escalation
 from timon_core.rules.board.attachments import NewFile
@@ -222,7 +222,7 @@ class Agents(Area):
         row = agent_named(name)
         if AgentRow.first(AgentRow.name == new_name, AgentRow.id != row.id):
             raise Conflict(f"There is already an agent {new_name}.", "Choose another name.")
-        agent_fields.check_not_own_reviewer(self._tx, row.name)
+        own_reviewer.check_not_own_reviewer(self._tx, row.name)
         agent_fields.announce(self._tx, row, "renamed", f"is now called {new_name}")
         named_agents.follow(row.name, new_name)
         row.change(name=new_name)

@@ -11,9 +11,10 @@ from timon_core.rules.access.network_addresses import origin_named
 from timon_core.rules.access.permissions import Caller, require
 from timon_core.rules.actions import NAME, Hint, action, partial_action
 from timon_core.rules.errors import Forbidden, InvalidInput, NotFound, TimonError, Unavailable
-from timon_core.rules.team import secrets as rules
+from timon_core.rules.team import secret_broker
 from timon_core.rules.team.redaction import Scrubber
-from timon_core.rules.team.secrets import GitCredential, Host, Method, Reply, SecretName, UrlPath
+from timon_core.rules.team.secret_broker import GitCredential, Method, Reply, UrlPath
+from timon_core.rules.team.secrets import Host, SecretName
 from timon_core.rules.values import Between, Pairs
 from timon_core.store.missions.missions import calling_mission
 from timon_core.store.team.secrets import SecretRow, granted_to
@@ -52,13 +53,13 @@ class Broker(Area):
             with self._session.reading() as tx:
                 row = usable(tx.caller, identity)
                 secret = row.record()
-            origin = rules.destination(secret, host)
+            origin = secret_broker.destination(secret, host)
             value = unseal(self._session.home, row.sealed)
-            signed = rules.signed(secret, value, headers or {})
+            signed = secret_broker.signed(secret, value, headers or {})
         except (Forbidden, InvalidInput) as refusal:
             self._journal("refused", identity, f"{call} was refused: {refusal.message}")
             raise
-        scrub = Scrubber([value, rules.credential(secret, value)])
+        scrub = Scrubber([value, secret_broker.credential(secret, value)])
         call = scrub(f"{call} on {origin}")
         self._journal("called", identity, call, host=str(origin))
         try:

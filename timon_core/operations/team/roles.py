@@ -3,8 +3,8 @@
 from timon_core.foundation.operation import read, write
 from timon_core.foundation.session import Area
 from timon_core.foundation.transaction import Transaction
-from timon_core.operations.team.agent_fields import check_not_own_reviewer
 from timon_core.operations.team.agent_limits import check_pair, give_rights
+from timon_core.operations.team.own_reviewer import check_not_own_reviewer
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.board import routing

@@ -1,7 +1,7 @@
 """When this happens, do that. A routine is a trigger with a schedule and a task."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from operator import eq
 from typing import Annotated, Any, Literal
 
@@ -10,7 +10,7 @@ from attrs import Factory, asdict
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.automation import templates
 from timon_core.rules.board.tasks import TaskType
-from timon_core.rules.errors import Forbidden, InvalidInput, RateLimited, some
+from timon_core.rules.errors import Forbidden, InvalidInput, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between, Text
 
@@ -26,9 +26,6 @@ Url = Annotated[str, Text(2000)]
 SigningSecret = Annotated[str, Text(500, r"\S([^\r\n]*\S)?", "one line", concealed=True)]
 
 ROOTS = ("payload", "event")
-LONGEST_CHAIN = 3  # Triggers in a row, each set off by the work of the one before.
-HOUR = timedelta(hours=1)
-RETRY_DELAYS = tuple(timedelta(minutes=each) for each in (1, 5, 30, 120, 480))
 
 TOLD = {  # What an event's payload has of its subject. It may leave Timon, so no description.
     "task": ("id", "title", "type", "chain_id", "summary", "blocked_reason", "merged_sha"),
@@ -214,35 +211,9 @@ def deed_of(trigger: Trigger) -> str:
     }[trigger.action]
 
 
-def loop_in(trigger_id: int, causes: Sequence[int]) -> str | None:
-    if trigger_id in causes:
-        return "Its own work led to this, and it does not set itself off."
-    if len(causes) >= LONGEST_CHAIN:
-        return f"{LONGEST_CHAIN} triggers in a row led to this, which is the limit."
-    return None
-
-
-def merged(chains: Sequence[Sequence[int]]) -> tuple[int, ...]:
-    """The causes of what has several. The longest stays as it is, since it may repeat a 0."""
-    longest = max(chains, key=len, default=())
-    return (*longest, *sorted({id for chain in chains for id in chain} - {*longest}))
-
-
-def rate_limited(per_hour: int, until: datetime) -> RateLimited:
-    return RateLimited(
-        f"The trigger has fired {per_hour} times within an hour, which is its limit.",
-        f"Send it again after {until.isoformat(timespec='seconds')}.",
-    )
-
-
 def brief(title: str, text: str, cause: TriggerEvent) -> str:
     """What an agent may come to read. Every value from outside is marked."""
     if not any(templates.paths_in(f"{title}\n{text}", root) for root in ROOTS):
         return text
     marked = templates.render(text, cause.values, write=templates.untrusted, lenient=True)
     return f"{templates.UNTRUSTED_NOTICE}\n\n{marked}".strip()
-
-
-def after_refusal(attempts: int, now: datetime) -> datetime | None:
-    """When an outgoing webhook is tried again, if it is."""
-    return now + RETRY_DELAYS[attempts - 1] if attempts <= len(RETRY_DELAYS) else None

@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args
 from timon_core.rules.access.settings import Settings
 from timon_core.rules.actions import Action, Hint, action
 from timon_core.rules.board.budget_amounts import limit_of
-from timon_core.rules.board.readiness import Wait
 from timon_core.rules.board.usage import Used
+from timon_core.rules.board.wait_reasons import Wait
 from timon_core.rules.lazy import frozen
 from timon_core.rules.missions.live_turns import Allowance
 from timon_core.rules.missions.turns import Spend

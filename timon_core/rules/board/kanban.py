@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from timon_core.rules.board.ideas import Progress, Urgency
-from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.board.usage import Used
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.lazy import frozen
 
 

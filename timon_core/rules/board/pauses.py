@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from timon_core.rules.actions import Action, Hint, action
-from timon_core.rules.board.readiness import Wait
+from timon_core.rules.board.wait_reasons import Wait
 
 
 class Pauses(NamedTuple):

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.tasks import Task
 from timon_core.rules.board.usage import ChainUsage
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.forges.failures import ForgeWait
 from timon_core.rules.lazy import frozen
 

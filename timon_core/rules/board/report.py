@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from timon_core.rules.actions import Action, PartialAction
-from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.usage import Used
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.delivery.check_runs import CheckRecord
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.delivery.remotes import Distance

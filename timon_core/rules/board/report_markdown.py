@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from timon_core.rules.board.readiness import headline
 from timon_core.rules.board.report import Report, ReportRow, facts, notes, sections, shows_cure
+from timon_core.rules.board.wait_reasons import headline
 from timon_core.rules.errors import some
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")

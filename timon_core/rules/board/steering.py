@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from timon_core.rules.actions import TEXT, Hint, action, partial_action
 from timon_core.rules.board.tasks import OPEN, Task
-from timon_core.rules.delivery.chains import sending_back
+from timon_core.rules.delivery.merge_holds import sending_back
 from timon_core.rules.errors import Conflict
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import Backend

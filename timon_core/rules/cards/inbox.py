@@ -9,7 +9,7 @@ import attrs
 from timon_core.rules.actions import Action, Hint, PartialAction, action
 from timon_core.rules.automation.workflows.drafts import WorkflowProposal
 from timon_core.rules.automation.workflows.runs import NodeVisit
-from timon_core.rules.board.readiness import Wait, Why, headline
+from timon_core.rules.board.wait_reasons import Wait, Why, headline
 from timon_core.rules.cards.cards import Card
 from timon_core.rules.conversations.messages import HeldPair
 from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait, is_told

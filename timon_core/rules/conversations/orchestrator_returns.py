@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from timon_core.rules.board.readiness import ENDED, Why
+from timon_core.rules.board.wait_reasons import ENDED, Why
 from timon_core.rules.lazy import frozen
 from timon_core.rules.missions.quoting import with_output
 from timon_core.rules.values import clip

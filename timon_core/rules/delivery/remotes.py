@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.delivery.chains import Hold, base_locked, marking_merged, sending_back
+from timon_core.rules.delivery.merge_holds import Hold, base_locked, marking_merged, sending_back
 from timon_core.rules.errors import InvalidInput, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Text, clip

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from timon_core.rules.board.readiness import Why
 from timon_core.rules.board.tasks import Task, Verdict
 from timon_core.rules.board.usage import Used
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.delivery.check_runs import Outcome
 from timon_core.rules.delivery.comments import Comment
 from timon_core.rules.lazy import frozen

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection
 
-from timon_core.rules.board.readiness import ENDED
-from timon_core.rules.delivery.chains import PUBLISHED
+from timon_core.rules.board.wait_reasons import ENDED
+from timon_core.rules.delivery.merge_holds import PUBLISHED
 from timon_core.rules.delivery.reviews import Review
 
 

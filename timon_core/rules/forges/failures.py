@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from timon_core.rules.board.readiness import Why
+from timon_core.rules.board.wait_reasons import Why
 from timon_core.rules.errors import Unavailable
 from timon_core.rules.forges.locations import Place
 from timon_core.rules.lazy import frozen

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.delivery.chains import Hold, HoldKind, marking_merged, sending_back
+from timon_core.rules.delivery.merge_holds import Hold, HoldKind, marking_merged, sending_back
 from timon_core.rules.errors import some
 from timon_core.rules.forges.records import CiJob, CiState, PullRequest
 from timon_core.rules.lazy import frozen
@@ -52,13 +52,13 @@ class Repair:
 
 
 @frozen
-class Wait:
+class Held:
     hold: Hold
     excuses: bool = False
 
 
 # To `update` is to merge the base into it, and to `resolve` is to have the merger do that.
-Move = Repair | Wait | Literal["resolve", "update", "merge"]
+Move = Repair | Held | Literal["resolve", "update", "merge"]
 
 
 def ci_state(jobs: Sequence[CiJob]) -> CiState | None:
@@ -80,7 +80,7 @@ def on_base(commits: Sequence[Sequence[CiJob]]) -> dict[str, CiState]:
 def plan(facts: Facts) -> Move:
     if facts.is_replaced:
         state = "has other work in place of the task's"
-        return Wait(_for_people(facts, state, "Put the task's commits back, or close it."))
+        return Held(_for_people(facts, state, "Put the task's commits back, or close it."))
     failed = [job for job in facts.jobs if job.state == "failed"]
     own = [job for job in failed if facts.on_base.get(job.name) not in ("failed", "pending")]
     is_stale = bool(own) and facts.excused and facts.is_behind  # The base has been mended since.
@@ -93,17 +93,17 @@ def plan(facts: Facts) -> Move:
     elif is_stale:
         move = "update"
     if move:
-        return move if facts.rounds < ROUNDS else Wait(out_of_rounds(facts))
+        return move if facts.rounds < ROUNDS else Held(out_of_rounds(facts))
     if own:
         tried = "its coder changed nothing" if facts.repaired else f"after {facts.repairs} repairs"
-        return Wait(_for_people(facts, f"fails {_names(own)}, {tried}", "Run CI again there."))
+        return Held(_for_people(facts, f"fails {_names(own)}, {tried}", "Run CI again there."))
     if any(facts.on_base.get(job.name) == "failed" for job in failed):
         state = f"fails {_names(failed)}, and so does {facts.pull.base}"
-        return Wait(_for_people(facts, state, f"Mend {facts.pull.base}."), excuses=True)
+        return Held(_for_people(facts, state, f"Mend {facts.pull.base}."), excuses=True)
     if failed:
-        return Wait(_busy(facts, f"fails {_names(failed)}, which {facts.pull.base} is running"))
+        return Held(_busy(facts, f"fails {_names(failed)}, which {facts.pull.base} is running"))
     hold = _before_merging(facts)
-    return Wait(hold) if hold else "merge"
+    return Held(hold) if hold else "merge"
 
 
 def _before_merging(facts: Facts) -> Hold | None:

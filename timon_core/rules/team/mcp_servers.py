@@ -10,7 +10,8 @@ from timon_core.rules.access.permissions import Caller
 from timon_core.rules.errors import Forbidden, InvalidInput, show
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.redaction import MASK
-from timon_core.rules.team.secrets import VARIABLE, check_headers
+from timon_core.rules.team.secret_broker import check_headers
+from timon_core.rules.team.secrets import VARIABLE
 from timon_core.rules.values import AtMost, Text
 
 Transport = Literal["http", "stdio"]

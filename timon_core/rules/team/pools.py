@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from timon_core.rules.actions import Action, Hint
-from timon_core.rules.board.readiness import Wait
+from timon_core.rules.board.wait_reasons import Wait
 from timon_core.rules.errors import InvalidInput, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import BUILT_IN_BACKENDS

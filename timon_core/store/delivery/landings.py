@@ -3,7 +3,7 @@
 import peewee
 
 from timon_core.foundation.rows import Row
-from timon_core.rules.delivery.chains import Arrival
+from timon_core.rules.delivery.landings import Arrival
 from timon_core.store.board.tasks import TaskRow
 
 

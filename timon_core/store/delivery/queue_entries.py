@@ -6,7 +6,7 @@ import peewee
 
 from timon_core.foundation.json_values import read_result
 from timon_core.foundation.rows import JsonField, Row
-from timon_core.rules.delivery.chains import Hold
+from timon_core.rules.delivery.merge_holds import Hold
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import last_check_id
 

@@ -3,7 +3,7 @@
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row
-from timon_core.rules.delivery.chains import own_branch, shared_branch
+from timon_core.rules.delivery.branch_names import own_branch, shared_branch
 from timon_core.store.board.tasks import TaskRow
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 import peewee
 
 from timon_core.foundation.rows import JsonField, Row, TimeField
-from timon_core.rules.delivery.chains import PUBLISHED
+from timon_core.rules.delivery.merge_holds import PUBLISHED
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import entry_of
 from timon_core.store.delivery.worktrees import branch_of

@@ -17,9 +17,9 @@ from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import open_worktree
 from timon_core.operations.team.confinement import in_force
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery import chains as rules
-from timon_core.rules.delivery.chains import Arrival
+from timon_core.rules.delivery import branch_names, commit_messages
 from timon_core.rules.delivery.guards import flags
+from timon_core.rules.delivery.landings import Arrival
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import last_check_id
 from timon_core.store.delivery.groups import members_of
@@ -105,9 +105,11 @@ def _settle_message(step: Step, project: ProjectRow, repository: Repository, com
         by_timon = lands_here(project, merge)
     if entry.message:
         return True
-    forms = rules.messages(head.id, head.title, head.summary, proposed)
+    forms = commit_messages.messages(head.id, head.title, head.summary, proposed)
     wanted = guards.without_credentials(step, forms)
-    message: str | MessageRefused = wanted[0] if wanted else MessageRefused(rules.MESSAGE_LEAKS)
+    message: str | MessageRefused = (
+        wanted[0] if wanted else MessageRefused(commit_messages.MESSAGE_LEAKS)
+    )
     squash = False
     if wanted and by_timon and has_hook(repository, "commit-msg"):
         work = open_worktree(step.session, head.id)
@@ -155,7 +157,7 @@ def _pass_guards(
         git, start = repository.git, guards.start_of(step, repository, commit)
         if tree := with_files_of(git, commit, start, [p for flag in found for p in flag.paths]):
             proof = {"tree": tree, "candidate": stand_in(git, tree, commit)}
-            git("update-ref", rules.candidate_ref(merge.head_id), proof["candidate"])
+            git("update-ref", branch_names.candidate_ref(merge.head_id), proof["candidate"])
         else:
             outcome = "ask"
     with step.writing() as (tx, merge):

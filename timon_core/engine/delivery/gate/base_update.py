@@ -10,7 +10,7 @@ from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board import task_status
 from timon_core.rules.delivery import remotes
-from timon_core.rules.delivery.chains import Hold
+from timon_core.rules.delivery.merge_holds import Hold
 from timon_core.store.delivery.queue_entries import entry_of
 from timon_core.store.team.projects import ProjectRow
 

@@ -11,9 +11,9 @@ from timon_core.operations.delivery import chains
 from timon_core.operations.team.confinement import denials
 from timon_core.rules.actions import Hint
 from timon_core.rules.confinement.denials import in_words, to_blame
-from timon_core.rules.delivery import chains as rules
-from timon_core.rules.delivery.chains import Hold
+from timon_core.rules.delivery import merge_holds
 from timon_core.rules.delivery.check_runs import Run, failures_of, flakiness, record_of
+from timon_core.rules.delivery.merge_holds import Hold
 from timon_core.rules.delivery.merge_queue import Check, Reject, Tip
 from timon_core.rules.errors import some
 from timon_core.rules.missions.quoting import LONGEST_OUTPUT, with_output
@@ -114,7 +114,7 @@ def denied_by_the_wall(tx: Transaction, project: ProjectRow, run: Run) -> Hold |
     passed = CheckRunRow.having("denied", tree=run.base_tree, outcome="passed")
     harmless = (each for row in passed for each in row.denied)
     if blamed := to_blame(denials(tx, project, failure.denied), harmless):
-        return rules.denied(run.tasks[-1], failure.what, in_words(blamed))
+        return merge_holds.denied(run.tasks[-1], failure.what, in_words(blamed))
     return None
 
 
@@ -132,7 +132,7 @@ def reject(tx: Transaction, merge: TaskRow, base: str, action: Reject) -> None:
 def base_fails(tx: Transaction, project: ProjectRow, run: Run) -> Hold:
     """People are told once, until the base has passed again."""
     failure = CheckRunRow.by_id(run.id)
-    cause = rules.base_fails(project.base or "", project.slug, failure.what)
+    cause = merge_holds.base_fails(project.base or "", project.slug, failure.what)
     if blamed := to_blame(denials(tx, project, failure.denied), ()):
         hint = Hint("It ran confined.{} Otherwise: {}", in_words(blamed), cause.hint)
         cause = attrs.evolve(cause, hint=hint, actions=hint.actions)

@@ -8,7 +8,7 @@ from timon_core.engine.step import Step
 from timon_core.host.delivery.commit_messages import history_command, message_command
 from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.host.missions.jobs import Command, Job
-from timon_core.rules.delivery import chains
+from timon_core.rules.delivery import commit_messages
 from timon_core.rules.missions.quoting import with_output
 
 
@@ -30,7 +30,7 @@ def first_accepted(step: Step, work: WorkFolder, messages: Sequence[str]) -> str
         job, ended = step.script(f"hook {zlib.crc32(message.encode())}", "commit-msg hook", command)
         if ended.ok and (accepted := job.output(20_000)).strip():
             return accepted.replace("\0", "")
-        refusals += [with_output(chains.message_refused(message), job.tail(most=10_000))]
+        refusals += [with_output(commit_messages.message_refused(message), job.tail(most=10_000))]
     return MessageRefused(refusals[0])
 
 

@@ -11,7 +11,7 @@ from timon_core.host.delivery.worktrees.worktree import WorkFolder
 from timon_core.operations.board import task_status
 from timon_core.operations.delivery import chains
 from timon_core.operations.delivery.worktree_lifecycle import open_worktree, tell_of_unapproved
-from timon_core.rules.delivery import chains as rules
+from timon_core.rules.delivery import conflicts
 from timon_core.rules.errors import some
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.queue_entries import UNBUILT, EntryRow, entry_of
@@ -24,8 +24,8 @@ def meet_base(tx: Transaction, merge: TaskRow, base: str, tip: str, files: list[
     """`base` is what to call `tip` in a git command."""
     head, entry = merge.head(), entry_of(merge.id)
     if chains.lands_itself(head):
-        chains.send_back(tx, head, rules.conflict(base, files))
-    elif rules.after_conflict(entry.resolutions) == "block":
+        chains.send_back(tx, head, conflicts.conflict(base, files))
+    elif conflicts.after_conflict(entry.resolutions) == "block":
         task_status.block(tx, merge, f"It conflicts with {base} yet again, in {some(files)}.")
     else:
         entry.change(resolutions=entry.resolutions + 1)
@@ -70,7 +70,7 @@ def begin_merge(step: Step, work: WorkFolder) -> None:
     with step.writing() as (tx, merge):
         purposes = _purposes(merge, entry, changes)
         entry.change(
-            incoming=incoming, conflicts=files, other_side=rules.other_side(name, purposes)
+            incoming=incoming, conflicts=files, other_side=conflicts.other_side(name, purposes)
         )
         if not entry.member_id:
             WorktreeRow.get(WorktreeRow.task_id == merge.head_id).change(fork=incoming)
@@ -115,12 +115,12 @@ def accept_resolution(step: Step) -> None:
             if problem:
                 task_status.fail(tx, merge, problem)
             else:
-                task_status.block(tx, merge, rules.nothing_kept(head.id, name, theirs))
+                task_status.block(tx, merge, conflicts.nothing_kept(head.id, name, theirs))
         return
 
     guards.inspect(step, work.repository, resolved)
     commits = git("rev-list", "--reverse", resolved, "--not", ours, theirs).split() or [resolved]
-    brief = rules.resolution_brief(commits, entry.conflicts, entry.other_side or "")
+    brief = conflicts.resolution_brief(commits, entry.conflicts, entry.other_side or "")
     with step.writing() as (tx, merge):
         task_status.requeue(tx, merge, commit=resolved, setback=None)
         entry.start_over("reviewing", incoming=None, member_id=None)

@@ -9,7 +9,7 @@ from timon_core.foundation.sealing import unseal
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.repository import Repository
 from timon_core.operations.board import task_status
-from timon_core.rules.delivery import chains
+from timon_core.rules.delivery import merge_holds
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.submissions import amend, submission_of
@@ -74,7 +74,7 @@ def lost_fork(step: Step, repository: Repository, commit: str) -> str | None:
 def ask_person(tx: Transaction, merge: TaskRow) -> None:
     """People are notified once for each commit."""
     said, commit = submission_of(merge.head_id), str(merge.commit)
-    cause = chains.awaiting_approval(merge.head_id, commit, said.found)
+    cause = merge_holds.awaiting_approval(merge.head_id, commit, said.found)
     held_merges.put_on_hold(tx, merge, cause, seen=None)
     if said.told != commit:
         amend(merge.head_id, told=commit)

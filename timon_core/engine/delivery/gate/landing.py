@@ -9,8 +9,9 @@ from timon_core.host.delivery.git.repository import Repository
 from timon_core.host.delivery.landed_work import bringer, carries, find_squash, is_undone, span_of
 from timon_core.operations.board import task_status
 from timon_core.operations.board.landing import close_merge, record_landing
-from timon_core.rules.delivery import chains
-from timon_core.rules.delivery.chains import Arrival, candidate_ref
+from timon_core.rules.delivery import landings
+from timon_core.rules.delivery.branch_names import candidate_ref
+from timon_core.rules.delivery.landings import Arrival
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.delivery.check_runs import note_gate
 from timon_core.store.delivery.merge_queue import Queued
@@ -84,5 +85,5 @@ def merged_by_hand(step: Step, repository: Repository, commit: str) -> bool:
             record(tx, merge, Arrival(sha, span=span), by_timon=False)
         else:
             entry.change(doubted=True)
-            task_status.block(tx, merge, chains.doubt(merge.head_id, repository.base, sha))
+            task_status.block(tx, merge, landings.doubt(merge.head_id, repository.base, sha))
     return True

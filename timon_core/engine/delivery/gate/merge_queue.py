@@ -20,14 +20,15 @@ from timon_core.host.delivery.local_base import fingerprint
 from timon_core.host.delivery.remote_base import SharedRepository
 from timon_core.operations.board import attempts
 from timon_core.operations.board.base_rewrites import follow_base
-from timon_core.operations.board.readiness import LiveWork
+from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.delivery import chains
 from timon_core.operations.team.confinement import in_force
 from timon_core.operations.team.repositories import repository_of
-from timon_core.rules.delivery import chains as rules
-from timon_core.rules.delivery import merge_queue
-from timon_core.rules.delivery.chains import Hold, candidate_ref
+from timon_core.rules.delivery import merge_holds, merge_queue
+from timon_core.rules.delivery.branch_names import candidate_ref
 from timon_core.rules.delivery.check_runs import Run
+from timon_core.rules.delivery.conflicts import base_rewritten
+from timon_core.rules.delivery.merge_holds import Hold
 from timon_core.rules.delivery.merge_queue import Action, Facts, Tip
 from timon_core.rules.errors import CheckMisdirected, StorageFailed
 from timon_core.store.delivery.check_runs import CheckRunRow, check_under_way, gate_of, note_gate
@@ -66,7 +67,7 @@ class _Gate:
         except (StillRunning, Overtaken, StorageFailed):
             raise
         except CheckMisdirected as error:
-            self._hold([*self._queue], rules.check_misdirected(error.message, error.hint))
+            self._hold([*self._queue], merge_holds.check_misdirected(error.message, error.hint))
         except Exception as error:  # noqa: BLE001
             for id in self._concerned:
                 block_for(self._step(id), error)
@@ -228,7 +229,7 @@ class _Gate:
         repository.git("update-ref", "-d", candidate_ref(id))
         with step.writing() as (tx, merge):
             if fork:
-                chains.send_back(tx, merge.head(), rules.base_rewritten(name, fork))
+                chains.send_back(tx, merge.head(), base_rewritten(name, fork))
             elif isinstance(files, list):
                 conflicts.meet_base(tx, merge, name, base.commit, files)
             else:  # The repository's merge settings have changed since it was built.

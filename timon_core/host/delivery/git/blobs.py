@@ -13,15 +13,15 @@ LARGEST_READ = 16 * 1024 * 1024
 _LINK, _SUBMODULE = "120000", "160000"
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     id: str
 
 
 class Edit(NamedTuple):
     path: str
-    before: Entry | None
-    after: Entry | None
+    before: TreeEntry | None
+    after: TreeEntry | None
     old_path: str
 
 
@@ -51,10 +51,10 @@ class Blobs:
             raise self._git.failure(command, reply)
         return reply
 
-    def size(self, entry: Entry) -> int:
+    def size(self, entry: TreeEntry) -> int:
         return 0 if entry.mode == _SUBMODULE else self._ask("info", entry.id)
 
-    def text(self, entry: Entry) -> str:
+    def text(self, entry: TreeEntry) -> str:
         """What cannot be read stands as a binary file that equals only itself."""
         if entry.mode == _SUBMODULE or self.size(entry) > LARGEST_READ:
             return f"\0{entry.id}"
@@ -64,10 +64,10 @@ class Blobs:
         header, _, message = self._contents(id).partition("\n\n")
         return Commit(header.split()[1], message)
 
-    def entries(self, tree: str) -> dict[str, Entry]:
+    def entries(self, tree: str) -> dict[str, TreeEntry]:
         rows = self.run("ls-tree", "-r", "-z", "--full-tree", tree).out.split("\0")[:-1]
         return {
-            path: Entry(about[:6], about.rpartition(" ")[2])
+            path: TreeEntry(about[:6], about.rpartition(" ")[2])
             for about, path in (row.split("\t", 1) for row in rows)
         }
 
@@ -109,9 +109,9 @@ class Blobs:
 class Tree(Mapping[str, str]):
     """Text by path, read when asked for. A link gives the text of the file that it leads to."""
 
-    def __init__(self, blobs: Blobs, entries: Mapping[str, Entry]) -> None:
+    def __init__(self, blobs: Blobs, entries: Mapping[str, TreeEntry]) -> None:
         self._blobs, self._entries = blobs, entries
-        self._small: dict[Entry, str] = {}
+        self._small: dict[TreeEntry, str] = {}
 
     def __getitem__(self, path: str) -> str:
         entry = self._entries[path]
@@ -155,7 +155,7 @@ def _edit(field: str, rest: Iterator[str]) -> Edit:
     """`:mode mode id id status`, with one more colon, mode and id for each further parent."""
     *words, status = field.lstrip(":").split()
     modes, ids = words[: len(words) // 2], words[len(words) // 2 :]
-    before, after = (Entry(modes[at], ids[at]) if int(modes[at]) else None for at in (0, -1))
+    before, after = (TreeEntry(modes[at], ids[at]) if int(modes[at]) else None for at in (0, -1))
     old_path = next(rest)
     moved = len(ids) == 2 and status.startswith("R")
     return Edit(next(rest) if moved else old_path, before, after, old_path)

@@ -1,7 +1,7 @@
 """A checkout's whole state as one commit, and the bundles that carry it between machines.
 
-A parcel's tree is the folder as it stands. Its parents are HEAD and the commit being merged, if
-any, and its message lists the paths that are still in conflict. Equal states give equal parcels.
+A snapshot's tree is the folder as it stands. Its parents are HEAD and the commit being merged, if
+any, and its message lists the paths that are still in conflict. Equal states give equal snapshots.
 """
 
 import json
@@ -30,17 +30,17 @@ def make(git: Git, tree: str, parents: Sequence[str], conflicts: Sequence[str] =
     return git.commit_tree(tree, parents, json.dumps(conflicts), env=_ALWAYS_THE_SAME)
 
 
-def unpack(work: WorkFolder, parcel: str) -> None:
-    """Make the checkout and its branch what the parcel says, whatever they hold now."""
-    (head, *merging), conflicts = _label(work.git, parcel)
+def unpack(work: WorkFolder, snapshot: str) -> None:
+    """Make the checkout and its branch what the snapshot says, whatever they hold now."""
+    (head, *merging), conflicts = _label(work.git, snapshot)
     work.force_to(head)
     if merging:
         work.merge_in(merging[0], merging[0][:10], conclude=False)
-    work.overlay(parcel, undecided=conflicts)
+    work.overlay(snapshot, undecided=conflicts)
 
 
-def _label(git: Git, parcel: str) -> tuple[list[str], list[str]]:
-    header, _, message = git("cat-file", "commit", parcel).partition("\n\n")
+def _label(git: Git, snapshot: str) -> tuple[list[str], list[str]]:
+    header, _, message = git("cat-file", "commit", snapshot).partition("\n\n")
     parents = [line[7:] for line in header.splitlines() if line.startswith("parent ")]
     try:
         conflicts = json.loads(message)
@@ -48,7 +48,7 @@ def _label(git: Git, parcel: str) -> tuple[list[str], list[str]]:
         conflicts = None
     if len(parents) not in (1, 2) or not isinstance(conflicts, list):
         raise InvalidInput(
-            f"{parcel[:10]} is no checkout that a worker packed.", "Run one version of Timon."
+            f"{snapshot[:10]} is no checkout that a worker packed.", "Run one version of Timon."
         )
     return parents, conflicts
 
@@ -67,8 +67,8 @@ def write_bundle(git: Git, file: Path, commits: Sequence[str], *, known: str | N
             git("update-ref", "-d", ref)
 
 
-def read_bundle(git: Git, file: Path, parcel: str) -> None:
+def read_bundle(git: Git, file: Path, snapshot: str) -> None:
     """Takes its objects, and none of its refs: a bundle cannot move a branch."""
     git("bundle", "unbundle", file)
-    git("rev-list", "--objects", "--quiet", parcel, "--not", "--all")  # Fails if any is missing.
-    _label(git, parcel)
+    git("rev-list", "--objects", "--quiet", snapshot, "--not", "--all")  # Fails if any is missing.
+    _label(git, snapshot)

@@ -18,7 +18,7 @@ from timon_core.host.delivery.worktrees.set_up_files import SetUpFiles
 from timon_core.host.delivery.worktrees.task_work import OwnWork
 from timon_core.host.missions.jobs import Command
 from timon_core.rules.confinement.policy import Reach
-from timon_core.rules.delivery import chains
+from timon_core.rules.delivery import unlandable_files
 from timon_core.rules.errors import Conflict
 
 _MARKER = re.compile(rb"^(<{7,}|>{7,}) ", re.MULTILINE)
@@ -186,9 +186,9 @@ class WorkFolder:
     def out_of_reach(self) -> str | None:
         """Says what work here would be missing from a commit of everything."""
         if paths := self.not_set_up(submodules.undeclared(self.git, self.repository.base)):
-            return chains.nested_repository(paths)
+            return unlandable_files.nested_repository(paths)
         if paths := submodules.stranded(self.git, self.repository.top):
-            return chains.work_in_submodule(paths)
+            return unlandable_files.work_in_submodule(paths)
         return None
 
     def not_set_up(self, repositories: Sequence[str]) -> list[str]:

@@ -11,7 +11,7 @@ from timon_core.operations.team.broker import Broker, usable
 from timon_core.rules.automation.workflows import http_requests
 from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.rules.errors import InvalidInput
-from timon_core.rules.team import secrets
+from timon_core.rules.team import secret_broker
 from timon_core.store.automation.workflows import VisitRow
 
 
@@ -57,7 +57,7 @@ class Http(Kind):
     def admit(self, tx: Transaction, settings: Settings, project: str | None) -> None:
         origin, _ = http_requests.split(settings["url"])
         if settings["identity"]:
-            secrets.destination(usable(tx.caller, settings["identity"]).record(), origin)
+            secret_broker.destination(usable(tx.caller, settings["identity"]).record(), origin)
         else:
             outgoing_requests.reachable(origin, tx.settings)
 

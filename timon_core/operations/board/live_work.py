@@ -13,8 +13,9 @@ from timon_core.operations.board.model_choice import Planner
 from timon_core.operations.board.project_problems import has_slow_fetch, problem_of
 from timon_core.operations.missions.runs import job_of
 from timon_core.operations.team.confinement import denials, what_is_lacking
-from timon_core.rules.board import budgets, readiness, slots
-from timon_core.rules.board.readiness import StartFacts, Wait
+from timon_core.rules.board import budgets, readiness, slots, wait_reasons
+from timon_core.rules.board.readiness import StartFacts
+from timon_core.rules.board.wait_reasons import Wait
 from timon_core.rules.confinement.denials import Denial
 from timon_core.rules.conversations import conversations
 from timon_core.rules.delivery import merge_queue
@@ -184,7 +185,7 @@ class LiveWork:
         if wait := pause or budgets.wait_of([self.totals.day(mission.project_id).budget]):
             return wait
         if lack := what_is_lacking(self._tx):
-            return readiness.cannot_confine(lack)
+            return wait_reasons.cannot_confine(lack)
         index = self.planner.first_open([backend for backend, _ in mission.choices])
         return index if isinstance(index, Wait) else mission.choices[index]
 
