@@ -10,7 +10,7 @@ from timon_core.records import Guess, Guesses, Project
 from timon_core.rules.access.setting_values import read_value
 from timon_core.rules.access.settings import known_key
 from timon_core.rules.board.budget_amounts import read_cap
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_core.rules.errors import show, some
 
 Answers = Mapping[str, str | None]

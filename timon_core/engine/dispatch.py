@@ -11,8 +11,8 @@ from timon_core.operations.delivery import attempt_picking
 from timon_core.operations.missions import transcripts
 from timon_core.operations.team.agent_fields import hire
 from timon_core.rules.access.escalation import lowest
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE
 from timon_core.rules.board.model_choice import Pick
-from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.store.board.tasks import TaskRow
 from timon_core.store.missions.missions import MissionRow
 from timon_core.store.team.agents import AgentRow

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from timon_core.records import Agent
-from timon_core.rules.board.routing import role_in_name, route, wants_docs_task
+from timon_core.rules.board.agent_choice import role_in_name, route, wants_docs_task
 
 
 def agent(name, role=None, project="acme", automatic=False):

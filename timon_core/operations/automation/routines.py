@@ -9,7 +9,7 @@ from timon_core.operations.automation import trigger_fields, trigger_upkeep
 from timon_core.operations.automation.trigger_firing import act, undone
 from timon_core.rules.automation.ownership import Cron, IdOrName
 from timon_core.rules.automation.triggers import Routine, TriggerEvent
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_core.rules.changes import updated
 from timon_core.rules.values import (
     UNSET,

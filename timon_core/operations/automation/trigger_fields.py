@@ -15,7 +15,7 @@ from timon_core.rules.actions import Blank, Hint, partial_action
 from timon_core.rules.automation import conditions, templates, webhooks
 from timon_core.rules.automation import triggers as rules
 from timon_core.rules.automation.schedules import read_schedule
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_core.rules.errors import InvalidInput
 from timon_core.store.team.agents import AgentRow, agent_named
 from timon_core.store.team.projects import project_named

@@ -31,7 +31,8 @@ from timon_core.rules.automation.triggers import (
     TriggerEvent,
     Url,
 )
-from timon_core.rules.board.tasks import Priority, TaskType
+from timon_core.rules.board.task_types import TaskType
+from timon_core.rules.board.tasks import Priority
 from timon_core.rules.changes import updated
 from timon_core.rules.errors import Conflict, NotFound, TimonError, show
 from timon_core.rules.values import (

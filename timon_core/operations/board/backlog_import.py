@@ -9,7 +9,7 @@ import peewee
 from timon_core.foundation.rows import Row
 from timon_core.foundation.transaction import Transaction
 from timon_core.host.delivery.git.commands import git_is_installed
-from timon_core.rules.board import tasks, transfer
+from timon_core.rules.board import task_types, transfer
 from timon_core.rules.board.backlogs.dependencies import Links
 from timon_core.rules.board.backlogs.holds import holds
 from timon_core.rules.board.backlogs.items import Backlog, Item, key_of, one_line
@@ -50,7 +50,7 @@ class Import:
         self._series = None
         if into == "tasks" and self._new:
             for type in {self._items[at].type for at in self._new}:
-                tasks.check_feasible(type, None, project.record(), has_git=git_is_installed())
+                task_types.check_feasible(type, None, project.record(), has_git=git_is_installed())
             taken: Any = TaskRow.select(TaskRow.series).distinct().tuples()
             self._series = transfer.series_name(project.slug, {name for (name,) in taken})
 
@@ -118,7 +118,7 @@ class Import:
             "series": self._series,
             "plan_group": one_line(item.group)[:100].strip() or None,
             # Timon has not seen it land, so one that is done heads no chain and names no commit.
-            "lands": not done and tasks.needs_landing(item.type, in_repository=in_repository),
+            "lands": not done and task_types.needs_landing(item.type, in_repository=in_repository),
             "in_place": not done and item.type == "code" and not in_repository,
             "released": done,
             "closed_order": closed_order if done else None,

@@ -13,7 +13,8 @@ from timon_core.operations.board.model_choice import Planner
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.board.kanban import Column, Columns, Graph, Tile
 from timon_core.rules.board.model_choice import Plan
-from timon_core.rules.board.tasks import StatusInput, TaskType
+from timon_core.rules.board.task_types import TaskType
+from timon_core.rules.board.tasks import StatusInput
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.values import Between, Cursor, Id, Limit, Name, Page, Search, Slug
 from timon_core.store.board.task_records import task_records

@@ -22,7 +22,8 @@ from timon_core.rules.board.ideas import (
     Urgencies,
     Urgency,
 )
-from timon_core.rules.board.tasks import Pipeline, Priority, Task, TaskType
+from timon_core.rules.board.task_types import Pipeline, TaskType
+from timon_core.rules.board.tasks import Priority, Task
 from timon_core.rules.changes import updated
 from timon_core.rules.values import (
     UNSET,

@@ -6,8 +6,8 @@ from typing import Any, cast
 from timon_core.foundation.transaction import Transaction
 from timon_core.operations.board.live_work import LiveWork
 from timon_core.operations.board.why import explain
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE
 from timon_core.rules.board.kanban import Neighbour, Tile
-from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.rules.board.tasks import Task
 from timon_core.store.board.ideas import IdeaRow, visible_ideas
 from timon_core.store.board.task_records import task_records

@@ -5,8 +5,8 @@ from timon_core.operations.board import attempts, task_status
 from timon_core.operations.board.halts import end_attempts, is_still_an_attempt
 from timon_core.operations.board.idea_progress import follow_work
 from timon_core.rules.board import wait_reasons
+from timon_core.rules.board.agent_choice import wants_docs_task
 from timon_core.rules.board.halts import attempt_is_over
-from timon_core.rules.board.routing import wants_docs_task
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.delivery.landings import Arrival, doubt
 from timon_core.store.board.attempts import AttemptRow

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from timon_core.foundation.transaction import Transaction
 from timon_core.rules.actions import action
 from timon_core.rules.board import wait_reasons
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE, Route
 from timon_core.rules.board.model_choice import (
     Level,
     Pick,
@@ -16,7 +17,6 @@ from timon_core.rules.board.model_choice import (
     levels_of_series,
     with_defaults,
 )
-from timon_core.rules.board.routing import ROLE_OF_TYPE, Route
 from timon_core.rules.board.wait_reasons import Wait
 from timon_core.rules.team import pools
 from timon_core.rules.team.agents import Backend

@@ -13,7 +13,7 @@ from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import plans as rules
 from timon_core.rules.board.plans import Part, Parts, PlanDraft, Planned, Spec
-from timon_core.rules.board.tasks import Pipeline
+from timon_core.rules.board.task_types import Pipeline
 from timon_core.rules.errors import Conflict, NotFound
 from timon_core.rules.values import Id, Line, Model, Name, Slug
 from timon_core.store.board.task_records import task_records

@@ -15,10 +15,10 @@ from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import Rights
 from timon_core.rules.access.permissions import require_person, require_project
 from timon_core.rules.actions import TEXT, Hint, action, partial_action
-from timon_core.rules.board import agent_task_limits
+from timon_core.rules.board import agent_task_limits, task_types
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.halts import attempt_is_over
-from timon_core.rules.board.tasks import Pipeline, TaskType
+from timon_core.rules.board.task_types import Pipeline, TaskType
 from timon_core.rules.errors import Conflict, Forbidden, InvalidInput
 from timon_core.rules.team import pools
 from timon_core.store.board.attempts import works_of
@@ -147,21 +147,21 @@ def check_not_its_own(tx: Transaction, task: TaskRow) -> None:
 def _type_columns(
     type: TaskType, pipeline: Pipeline | None, owner: ProjectRow | None
 ) -> dict[str, object]:
-    rules.check_feasible(
+    task_types.check_feasible(
         type, pipeline, owner.record() if owner else None, has_git=git_is_installed()
     )
     in_repository = owner is not None and owner.git_dir is not None
     return {
         "type": type,
         "pipeline": (pipeline or "full") if type == "code" else None,
-        "lands": rules.needs_landing(type, in_repository=in_repository),
+        "lands": task_types.needs_landing(type, in_repository=in_repository),
         "in_place": type == "code" and not in_repository,
     }
 
 
 def _retype(tx: Transaction, task: TaskRow, type: TaskType) -> None:
     begun = task.status not in rules.OPEN or bool(task.run_by_id or worktree_of(task.id))
-    rules.check_retypable(
+    task_types.check_retypable(
         task.id,
         (task.type, type),
         task.pipeline,

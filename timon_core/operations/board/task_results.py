@@ -11,7 +11,7 @@ from timon_core.operations.board.invalid_plans import turn_down
 from timon_core.operations.board.landing import record_landing
 from timon_core.operations.board.merge_claims import proven_merge, vouched_merge
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.board import agent_task_limits
+from timon_core.rules.board import agent_task_limits, task_types
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.attempts import check_decided
 from timon_core.rules.board.tasks import Verdict
@@ -64,7 +64,7 @@ def _closable(tx: Transaction, id: int, verdict: Verdict | None, merged_sha: str
     if row.undecided:
         check_decided(id, attempts_of(id))
     if row.type == "code" and row.chain_id is None:
-        rules.check_sha_given(id, row.pipeline, merged_sha)
+        task_types.check_sha_given(id, row.pipeline, merged_sha)
     if row.type == "merge" and tx.caller.task_id != id and merged_sha is None:
         raise NotMerged(
             f"The merge #{id} is done only once its work is in the base.",

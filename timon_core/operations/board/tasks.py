@@ -14,15 +14,14 @@ from timon_core.rules.board.attachments import NewFiles, check_together
 from timon_core.rules.board.attempts import AttemptNumber, Runners
 from timon_core.rules.board.queue import Counts
 from timon_core.rules.board.steering import Steered, Steering, SteeringText
+from timon_core.rules.board.task_types import Pipeline, TaskType
 from timon_core.rules.board.tasks import (
     Deleted,
     Dependencies,
-    Pipeline,
     Priority,
     StatusInput,
     Task,
     TaskApproval,
-    TaskType,
     Titles,
     Verdict,
 )

@@ -10,10 +10,10 @@ from timon_core.operations.cards import planner
 from timon_core.operations.cards.new_cards import await_answer, own_mission, raise_card, subject_of
 from timon_core.rules.board.plans import Parts, check_parts
 from timon_core.rules.cards import commands
-from timon_core.rules.cards import planner as rules
 from timon_core.rules.cards.cards import LONGEST_WAIT, CardStatus, Patience
 from timon_core.rules.cards.commands import Ruling
-from timon_core.rules.cards.questions import Questions, check_asker, check_questions
+from timon_core.rules.cards.questions import Questions, check_questions
+from timon_core.rules.cards.who_may_ask import check_asker, check_planner
 from timon_core.rules.values import Line, Slug
 from timon_core.store.cards.cards import CardRow
 from timon_core.store.missions.missions import MissionRow
@@ -69,7 +69,7 @@ class Forms(Area):
 
         def ask(tx: Transaction) -> CardRow:
             mission = own_mission(tx)
-            rules.check_planner(driven=mission.driven)
+            check_planner(driven=mission.driven)
             check_parts(parts)
             body = planner.form(tx, mission, parts, project)
             return raise_card(tx, "plan", title, body, subject=subject, blocks=True)

@@ -16,10 +16,10 @@ from timon_core.rules.access.escalation import may_choose_backend
 from timon_core.rules.access.permissions import Delegation, require, require_project
 from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import plans, presets
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE
 from timon_core.rules.board.model_choice import NO_FALLBACK
 from timon_core.rules.board.plans import Part
 from timon_core.rules.board.presets import Purpose, RoleModel
-from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.rules.cards import planner, questions
 from timon_core.rules.cards.cards import Choice, Json, Settled
 from timon_core.rules.cards.planner import Columns

@@ -10,7 +10,7 @@ from timon_core.operations.conversations import mission_records
 from timon_core.operations.conversations.history import hits
 from timon_core.rules.access.permissions import require_project
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.board.routing import ORCHESTRATOR, ROLE_OF_TYPE
+from timon_core.rules.board.agent_choice import ORCHESTRATOR, ROLE_OF_TYPE
 from timon_core.rules.conversations import memory as rules
 from timon_core.rules.conversations.history import words_of
 from timon_core.rules.conversations.memory import (

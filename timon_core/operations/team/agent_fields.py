@@ -12,7 +12,7 @@ from timon_core.rules.access import escalation
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_person, require_project
 from timon_core.rules.actions import NAME, TEXT, Hint, action, partial_action
-from timon_core.rules.board.routing import ORCHESTRATOR
+from timon_core.rules.board.agent_choice import ORCHESTRATOR
 from timon_core.rules.board.tasks import OPEN
 from timon_core.rules.changes import updated
 from timon_core.rules.errors import Conflict, InvalidInput, show, some

@@ -9,8 +9,8 @@ from timon_core.foundation.session import Area
 from timon_core.operations.team import agent_fields, own_reviewer
 from timon_core.operations.team.agent_limits import giver_of
 from timon_core.rules.access import escalation
+from timon_core.rules.board.agent_choice import ORCHESTRATOR, role_in_name
 from timon_core.rules.board.attachments import NewFile
-from timon_core.rules.board.routing import ORCHESTRATOR, role_in_name
 from timon_core.rules.errors import Conflict
 from timon_core.rules.team.agents import Agent, ExcludedTools, MemoryScope, Names, PermissionMode
 from timon_core.rules.team.claude_files.results import MOST_AGENTS, Definitions

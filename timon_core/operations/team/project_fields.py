@@ -15,7 +15,7 @@ from timon_core.operations.team.agent_limits import check_pair, giver_of
 from timon_core.operations.team.confinement import check_new_folder
 from timon_core.operations.team.workspaces import workspace_named
 from timon_core.rules.access import escalation, permissions
-from timon_core.rules.board.routing import MAIN_AGENT, ORCHESTRATOR
+from timon_core.rules.board.agent_choice import MAIN_AGENT, ORCHESTRATOR
 from timon_core.rules.confinement.policy import OPENING_FIELDS
 from timon_core.rules.delivery import remotes
 from timon_core.rules.errors import InvalidInput, show, some

@@ -7,10 +7,10 @@ from timon_core.operations.team.agent_limits import check_pair, give_rights
 from timon_core.operations.team.own_reviewer import check_not_own_reviewer
 from timon_core.rules.access.escalation import NOTHING, Rights
 from timon_core.rules.access.permissions import require_project
-from timon_core.rules.board import routing
+from timon_core.rules.board import agent_choice
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE, project_in_name
 from timon_core.rules.board.model_choice import ProjectRole
-from timon_core.rules.board.routing import ROLE_OF_TYPE, project_in_name
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_core.rules.errors import InvalidInput
 from timon_core.rules.values import UNSET, Model, Name, Page, Slug, Unset, given
 from timon_core.store.team.agents import AgentRow, agent_named
@@ -88,7 +88,7 @@ def check_runs(agent: AgentRow, type: str, project_id: int | None) -> None:
     if project_id := project_id or agent.project_id:
         team = Team(ProjectRow.by_id(project_id))
         pinned = type in team.pins and team.pins[type].agent_id
-        routing.check_runs(agent.record(), type, team.project.slug, pinned=bool(pinned))
+        agent_choice.check_runs(agent.record(), type, team.project.slug, pinned=bool(pinned))
 
 
 def _role(team: Team, type: str) -> ProjectRole:

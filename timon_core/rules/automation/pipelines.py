@@ -7,7 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal
 
 from timon_core.rules.automation import templates
-from timon_core.rules.board.tasks import Pipeline, Priority, TaskType
+from timon_core.rules.board.task_types import Pipeline, TaskType
+from timon_core.rules.board.tasks import Priority
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.json_objects import check_size
 from timon_core.rules.lazy import frozen

@@ -9,7 +9,7 @@ from attrs import Factory, asdict
 
 from timon_core.rules.access.permissions import Caller
 from timon_core.rules.automation import templates
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_core.rules.errors import Forbidden, InvalidInput, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import Between, Text

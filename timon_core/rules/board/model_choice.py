@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from timon_core.rules.actions import Hint, action
-from timon_core.rules.board.routing import ROLE_OF_TYPE
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import Backend

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, get_args
 
 from timon_core.rules.access.escalation import may_choose_backend
 from timon_core.rules.access.permissions import Caller
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE
 from timon_core.rules.board.model_choice import NO_FALLBACK, Role, canonical_role, offers
-from timon_core.rules.board.routing import ROLE_OF_TYPE
 from timon_core.rules.errors import Conflict, InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import Backend

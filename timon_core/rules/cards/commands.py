@@ -4,6 +4,7 @@ import json
 from typing import Annotated, Literal
 
 from timon_core.rules.cards.cards import CardStatus, Choice, Json, Settled
+from timon_core.rules.cards.who_may_ask import refusal_to_ask
 from timon_core.rules.errors import InvalidInput, show
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import TRUST_OF, Trust
@@ -54,9 +55,8 @@ def ruling(status: CardStatus) -> Ruling:
 def refusal_at_once(command: str | None, *, driven: bool) -> Ruling | None:
     if command and (found := forbidden_in(command)):
         return Ruling(behavior="deny", message=f"`{' '.join(found)}` is forbidden to every agent.")
-    if not driven:
-        return Ruling(behavior="deny", message="No person is there to allow it. Take another way.")
-    return None
+    refusal = refusal_to_ask(driven=driven)
+    return Ruling(behavior="deny", message=refusal) if refusal else None
 
 
 def command_of(tool: str, arguments: Json) -> str | None:

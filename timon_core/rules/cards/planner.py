@@ -17,7 +17,7 @@ from timon_core.rules.board.plans import (
 )
 from timon_core.rules.board.presets import Assignments, RoleModel
 from timon_core.rules.cards.cards import Choice, Settled
-from timon_core.rules.errors import Forbidden, InvalidInput, show, some
+from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Label, Line, Slug
 
@@ -84,14 +84,6 @@ class Job:
     @property
     def series(self) -> str:
         return series_of(self.title, self.card_id)
-
-
-def check_planner(*, driven: bool) -> None:
-    if not driven:
-        raise Forbidden(
-            "The planner opens only in a mission that a person drives. Yours has its scope.",
-            "Do the work here.",
-        )
 
 
 def check_groups(parts: Sequence[Part], named: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from timon_core.rules.cards.cards import Caption, Choice, Settled
-from timon_core.rules.errors import Forbidden, InvalidInput, show, some
+from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.values import AtMost, Line, Text, not_empty
 
@@ -47,15 +47,6 @@ FORMER_NAMES = (
     "The tools ask_user and ask_series_plan of the server timon_permission are now question and "
     "kanban_plan of timon_ask. Where your instructions name the former, use these."
 )
-
-
-def check_asker(*, driven: bool, started_by: str | None) -> None:
-    if not driven:
-        ask = f"Ask {started_by}, which started you, with agent_send_message or in your answer."
-        raise Forbidden(
-            "No person is talking to you, so nobody would answer.",
-            ask if started_by else "Decide on your own, and state your assumption.",
-        )
 
 
 def check_questions(questions: Sequence[Question]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import attrs
 
 from timon_core.rules.automation.workflows.definitions import WorkflowDefinition, WorkflowNode
-from timon_core.rules.board.routing import MAIN_AGENT
+from timon_core.rules.board.agent_choice import MAIN_AGENT
 from timon_core.rules.errors import Conflict, some
 from timon_core.store.automation.pipelines import PipelineRow
 from timon_core.store.automation.workflows import (

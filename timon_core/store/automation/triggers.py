@@ -10,7 +10,7 @@ from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.permissions import Caller, sees_every_project
 from timon_core.rules.automation.schedules import Schedule
 from timon_core.rules.automation.triggers import Firing, Routine, Trigger
-from timon_core.rules.board.routing import ROLE_OF_TYPE
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE
 from timon_core.store.automation.delegations import DelegatedRow
 from timon_core.store.automation.workflows import WorkflowRow
 from timon_core.store.team.agents import agent_names

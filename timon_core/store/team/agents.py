@@ -10,7 +10,7 @@ from timon_core.foundation.operation import Arguments
 from timon_core.foundation.rows import JsonField, Row, TimeField
 from timon_core.rules.access.escalation import Rights
 from timon_core.rules.actions import Blank, Hint, action, partial_action
-from timon_core.rules.board.routing import ORCHESTRATOR
+from timon_core.rules.board.agent_choice import ORCHESTRATOR
 from timon_core.rules.errors import NotFound, show
 from timon_core.rules.team.agents import Agent, MemoryScope, PermissionMode
 from timon_core.rules.team.identity import IdentityDoc

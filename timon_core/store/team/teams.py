@@ -1,6 +1,6 @@
 """A project's agents and pinned roles, read once for any number of routings."""
 
-from timon_core.rules.board.routing import Route, route
+from timon_core.rules.board.agent_choice import Route, route
 from timon_core.store.team.agents import AgentRow, agent_records
 from timon_core.store.team.projects import ProjectRow
 from timon_core.store.team.role_choices import PinRow

@@ -2,7 +2,7 @@
 
 from timon_core import Timon
 from timon_core.records import Agent
-from timon_core.rules.board.routing import ROLE_OF_TYPE
+from timon_core.rules.board.agent_choice import ROLE_OF_TYPE
 from timon_core.rules.team.mcp_servers import BUILT_IN
 from timon_http.web.view import Names
 from timon_http.web.views import lookups

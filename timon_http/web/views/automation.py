@@ -8,7 +8,7 @@ import attrs
 from timon_core import Timon
 from timon_core.foundation.json_values import read_argument
 from timon_core.records import AgendaEntry
-from timon_core.rules.board.tasks import Pipeline, TaskType
+from timon_core.rules.board.task_types import Pipeline, TaskType
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from timon_core import Timon
 from timon_core.rules.board.ideas import OUTCOMES_PLUGIN, IdeaState, Urgencies
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_core.rules.values import Limit
 from timon_http.web.view import Names
 from timon_http.web.views import lookups

@@ -4,7 +4,7 @@ from collections import Counter
 
 from timon_core import Timon
 from timon_core.records import Card, Project
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 

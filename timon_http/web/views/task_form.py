@@ -8,7 +8,8 @@ from typing import get_args
 from timon_core import Timon, TimonError
 from timon_core.rules.board import attachments as files
 from timon_core.rules.board import attempts
-from timon_core.rules.board.tasks import Task, TaskType
+from timon_core.rules.board.task_types import TaskType
+from timon_core.rules.board.tasks import Task
 from timon_http.web.view import Names
 from timon_http.web.views import lookups
 

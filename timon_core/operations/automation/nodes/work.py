@@ -16,7 +16,7 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.automation import templates
 from timon_core.rules.automation.workflows.definitions import NodePort, NodeSetting, NodeType
 from timon_core.rules.automation.workflows.runs import LARGEST_VALUE, MOST_WORK
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_core.rules.errors import Conflict, InvalidInput, some
 from timon_core.rules.values import clip
 from timon_core.store.automation.workflows import VisitRow

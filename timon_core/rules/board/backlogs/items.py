@@ -10,7 +10,7 @@ from attrs import field
 
 from timon_core.rules.board.backlogs import languages
 from timon_core.rules.board.backlogs.limits import LONGEST_TITLE, check_length
-from timon_core.rules.board.tasks import TaskType
+from timon_core.rules.board.task_types import TaskType
 from timon_core.rules.board.transfer import Format
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen

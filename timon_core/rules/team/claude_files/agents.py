@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from timon_core.rules.board.routing import ORCHESTRATOR, role_in_name
+from timon_core.rules.board.agent_choice import ORCHESTRATOR, role_in_name
 from timon_core.rules.errors import InvalidInput, show, some
 from timon_core.rules.lazy import frozen
 from timon_core.rules.team.agents import TOOLS

@@ -1,4 +1,4 @@
-"""Who runs a task."""
+"""Which agent runs a task, by its role."""
 
 from collections.abc import Sequence
 
