@@ -12,11 +12,13 @@ import pytest
 import timon_core
 from timon_cli.commands import COMMANDS
 from timon_cli.main import main
-from timon_core import Conflict, NotFound, Timon, TimonError
+from timon_core import Conflict, InvalidInput, NotFound, Timon, TimonError
 from timon_core.rules.action_names import NAMES
 from timon_core.rules.actions import Hint, action, command
+from timon_core.rules.missions.quoting import with_output
 from timon_http.web import cures
 from timon_http.web.site import PAGES
+from timon_http.web.text import sentence
 from timon_mcp.tools import call_tool
 
 AWKWARD = """Bob's "big" {launch} $HOME"""
@@ -92,6 +94,50 @@ def paused(stage):
     return stage.add(series=AWKWARD)
 
 
+def test_cure_of_the_boards_pause_lifts_no_other(stage, paused):
+    other = stage.add()
+    stage.timon.queue.pause()
+
+    (cure,) = stage.why(other).actions
+    stage.timon.call(cure.operation, cure.arguments)
+
+    assert (stage.why(other).kind, stage.why(paused).kind) == ("ready", "paused")
+    with pytest.raises(InvalidInput, match="Both board_only and acme"):
+        stage.timon.queue.resume(project="acme", board_only=True)
+
+
+@pytest.mark.parametrize("attempts", [None, 2])
+def test_pause_hides_no_decision_and_holds_what_is_decided(stage, attempts):
+    id = stage.add(approval="all", attempts=attempts)
+    stage.run()
+    asked = stage.why(id)
+    stage.timon.queue.pause()
+
+    assert stage.why(id) == asked
+    stage.timon.call(asked.actions[-1].operation, asked.actions[-1].arguments)
+    stage.run()
+
+    assert (stage.why(id).kind, stage.task(id).merged_sha) == ("paused", None)
+
+
+def test_wrong_pick_is_told_the_attempts_that_failed(stage):
+    stage.configure(check="test ! -e bug")
+    stage.cast("coder", "touch bug")
+    id = stage.add(attempts=2)
+    stage.run()
+    (pick,) = stage.why(id).partial_actions
+
+    with pytest.raises(InvalidInput, match="Give one of these as attempt: 1, 2"):
+        stage.timon.call(pick.operation, pick.arguments | {"attempt": 3})
+
+
+def test_output_in_a_reason_is_shown_as_code_even_when_cut_short():
+    reason = with_output("It failed.", "<b>```\n#1")
+    shown = 'It failed.<code class="output">&lt;b&gt;```\n#1</code>'
+
+    assert sentence(reason) == sentence(reason.removesuffix("\n``````")) == shown
+
+
 def test_python_call_ends_the_wait(stage, paused):
     (cure,) = stage.why(paused).actions
 
@@ -129,6 +175,7 @@ def test_partial_action_is_a_command_and_a_tool_call_with_a_blank(stage):
     told = call_tool(stage.timon.call, "kanban_update", {"id": id, "status": "BLOCKED"})
 
     assert (refusal.value.actions, cure.missing) == ((), {"reason": "TEXT"})
+    assert str(cure) == "timon.tasks.block(id=1, reason=...)"
     assert refusal.value.hint == "Use `timon task block 1 --reason TEXT`."
     assert '`kanban_mark_as_failed {"id": 1, "reason": "<TEXT>"}`' in told["content"][0][
         "text"

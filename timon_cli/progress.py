@@ -95,7 +95,7 @@ def _introduce(board: QueueStatus, *, endless: bool) -> None:
     elif endless:
         paragraph(f"Starting tasks as they become ready.{leave}")
     if board.paused and endless:
-        paragraph("The board is paused. Go on with `timon resume`.")
+        paragraph("The board is paused. Go on with `timon resume --board-only`.")
 
 
 class _Progress:

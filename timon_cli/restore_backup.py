@@ -25,7 +25,7 @@ def execute(options: Options, *, as_json: bool) -> int:
         f"Restored {restored.backup}. The board is paused: work that has landed since is open "
         "on it again. Tokens that were revoked since work again."
     )
-    steps = {"Look it over": "timon task list --all-projects", "Go on": "timon resume"}
+    steps = {"Look it over": "timon task list --all-projects", "Go on": "timon resume --board-only"}
     if restored.replaced:
         steps["Undo this"] = f"timon backup restore {shlex.quote(restored.replaced)}"
     suggest(steps)

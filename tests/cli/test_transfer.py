@@ -52,5 +52,5 @@ def test_export_through_a_file_gives_the_same_board(cli, acme, tmp_path, monkeyp
 
     monkeypatch.setenv("TIMON_HOME", str(tmp_path / "new"))
 
-    assert "run `timon resume`" in cli.text("import", tmp_path / "timon.json")
+    assert "run `timon resume --board-only`" in cli.text("import", tmp_path / "timon.json")
     assert cli.json("task", "list") == board

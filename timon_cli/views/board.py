@@ -13,6 +13,7 @@ from timon_cli.views.budgets import so_far
 from timon_cli.views.inbox import needs
 from timon_cli.views.tasks import gist, numbers, tally
 from timon_core.rules.actions import action, command
+from timon_core.rules.board.pauses import resuming_board
 from timon_core.rules.forges.failures import NEED_A_PERSON, ForgeWait, is_told
 
 if TYPE_CHECKING:
@@ -83,10 +84,9 @@ def switched(_: Timon, board: QueueStatus) -> None:
 
 
 def _how_to_resume(board: QueueStatus) -> str:
-    """Plain `timon resume` lifts every pause, so it is named only for that of the board."""
     ways = [action("queue.resume", project=slug) for slug in board.paused_projects]
     ways += [action("queue.resume", series=name) for name in board.paused_series]
-    ways = [action("queue.resume")] if board.paused else ways
+    ways = [resuming_board(others=bool(ways))] if board.paused else ways
     return f"Go on with {' or '.join(f'`{command(each)}`' for each in ways)}."
 
 
@@ -97,10 +97,10 @@ def _pauses(board: QueueStatus) -> str:
     return f"Paused: {', '.join(held)}." if held else ""
 
 
-def stopped(_: Timon, result: Stopped) -> None:
+def stopped(timon: Timon, result: Stopped) -> None:
     ids = result.task_ids
     say(f"Stopped {numbers(ids)}. Their work is kept." if ids else "Nothing was running.")
-    layout.paragraph("The board is paused. Go on with `timon resume`.")
+    layout.paragraph(f"The board is paused. {_how_to_resume(timon.queue.status())}")
 
 
 def summary(run: RunSummary, asking: Sequence[NodeVisit] = ()) -> None:

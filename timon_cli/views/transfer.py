@@ -31,7 +31,7 @@ def imported(_: Timon, result: Imported) -> None:
     if result.dry_run:
         said += " Nothing has changed."
     elif result.format == "timon":
-        said += " To start, run `timon resume`."
+        said += " To start, run `timon resume --board-only`."
     elif result.series and any(item.status != "DONE" for item in result.items):
         said += f" Nothing starts until you run `timon resume --series {result.series}`."
     layout.paragraph(said)

@@ -23,8 +23,7 @@ class Action:
     arguments: dict[str, Any] = attrs.field(hash=False)
 
     def __str__(self) -> str:
-        arguments = ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())
-        return f"timon.{self.operation}({arguments})"
+        return _python_call(self)
 
 
 class Blank(str):
@@ -42,6 +41,9 @@ class PartialAction:
     operation: str
     arguments: dict[str, Any] = attrs.field(hash=False)
     missing: dict[str, str] = attrs.field(hash=False)
+
+    def __str__(self) -> str:
+        return _python_call(self)
 
 
 AnyAction = Action | PartialAction
@@ -66,6 +68,12 @@ def partial_action(
 
 def missing_in(action: AnyAction) -> dict[str, str]:
     return action.missing if isinstance(action, PartialAction) else {}
+
+
+def _python_call(action: AnyAction) -> str:
+    given = [f"{name}={value!r}" for name, value in action.arguments.items()]
+    given += [f"{name}=..." for name in missing_in(action)]
+    return f"timon.{action.operation}({', '.join(given)})"
 
 
 def command(action: AnyAction) -> str:

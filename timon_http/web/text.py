@@ -14,7 +14,8 @@ from timon_core.rules.automation.schedules import Schedule
 from timon_http.web.prose import markdown
 
 _IN_A_SENTENCE = re.compile(
-    r"`(?P<code>[^`\n]+)`"
+    r"\n\n(?P<fence>`{3,})\n(?P<output>(?s:.*?))(?:\n(?P=fence)|\Z)"  # Its end may be cut off.
+    r"|`(?P<code>[^`\n]+)`"
     r"|(?<![\w/])#(?P<task>[0-9]{1,15})\b"
     r"|(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d\d:\d\d)"
 )
@@ -38,6 +39,8 @@ def sentence(message: str, *, links: bool = True) -> Markup:
 
 
 def _marked_up(found: re.Match[str], *, links: bool) -> Markup:
+    if found["fence"]:
+        return Markup('<code class="output">{}</code>').format(found["output"])
     if found["code"]:
         return Markup("<code>{}</code>").format(found["code"])
     if found["task"] and links:

@@ -16,8 +16,9 @@ from timon_core.operations.board.stop_everything import stop_everything
 from timon_core.operations.board.why import explain
 from timon_core.operations.missions.runs import see_off
 from timon_core.rules.access.permissions import require_project
-from timon_core.rules.actions import Hint, action
+from timon_core.rules.actions import Hint
 from timon_core.rules.board import report_markdown
+from timon_core.rules.board.pauses import resuming_board
 from timon_core.rules.board.queue import QueueStatus, Stopped
 from timon_core.rules.board.report import Report
 from timon_core.rules.board.scorecard import Scorecard, scorecard
@@ -123,21 +124,26 @@ class Queue(Area):
         return self.status()
 
     @write("kanban:change", project=in_project, people_only=True)
-    def resume(self, *, project: Slug | None = None, series: Label | None = None) -> QueueStatus:
+    def resume(
+        self, *, project: Slug | None = None, series: Label | None = None, board_only: bool = False
+    ) -> QueueStatus:
         """Let tasks start again.
 
         Args:
             project: Only this project. By default, the board and every project and series.
             series: Only this series.
+            board_only: Only the board. Projects and series that were paused by name stay so.
         """
         project_id, name = self._scope(project, series)
+        if board_only and (project or series):
+            raise InvalidInput(f"Both board_only and {name} are given.", "Give one at a time.")
+        if (project or series) and paused().board:
+            raise Conflict(
+                f"The whole board is paused, so {name} cannot go on alone.",
+                Hint("Pause what should wait, then run {}.", resuming_board(others=True)),
+            )
         lifted = PauseRow.delete()
-        if project or series:
-            if paused().board:
-                raise Conflict(
-                    f"The whole board is paused, so {name} cannot go on alone.",
-                    Hint("Run {}, then pause what should wait.", action("queue.resume")),
-                )
+        if project or series or board_only:
             lifted = lifted.where(PauseRow.project_id == project_id, PauseRow.series == series)
         if lifted.execute():
             self._announce("queue.resumed", f"Resumed {name}", project_id, series)

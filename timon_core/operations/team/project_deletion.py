@@ -61,8 +61,8 @@ def _check_work_is_over(project: ProjectRow) -> None:
         raise Conflict(
             f"{project.slug} has work that has not landed: {some(f'#{id}' for id in heads)}.",
             Hint(
-                "Let it land, or end each with {}. A ref keeps its work.",
-                action("rounds.cancel", id=heads[0]),
+                "Let it land, or cancel each, beginning with {}. A ref keeps its work.",
+                action("rounds.cancel", f"End #{heads[0]}", id=heads[0]),
             ),
         )
     own = TaskRow.select(TaskRow.id).where(TaskRow.project_id == project.id)

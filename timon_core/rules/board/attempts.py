@@ -89,10 +89,10 @@ def none_passed(head_id: int, attempts: Sequence[Attempt]) -> str:
         f"Attempt {each.number}: {clip(each.findings or 'It was cancelled.', 4000)}"
         for each in attempts
     )
-    opening = f"None of its {len(attempts)} attempts has passed. A restart has each repaired."
+    opening = f"None of its {len(attempts)} attempts has passed. A retry has them all repaired."
     if checked := some(each.number for each in attempts if each.commit):
         pick = partial_action("rounds.pick", "Pick one", id=head_id, attempt=Blank("K"))
-        opening = Hint("{} For only one of {}, run {}.", opening, checked, pick)
+        opening = Hint("{} To go on with one alone ({}), run {}.", opening, checked, pick)
     return Hint("{}\n\n{}", opening, "\n\n".join(causes))
 
 
@@ -108,13 +108,14 @@ def chosen(head_id: int, attempts: Sequence[Attempt], number: int | None) -> Att
             f"Task #{head_id} has a single attempt, so there is nothing to pick.",
             "Create a task with --attempts for that.",
         )
+    ended = [each for each in attempts if each.commit and each.state in (*_GOOD, "failed")]
     if number is None or number > len(attempts):
-        passed = some(each.number for each in passing(attempts)) or "there is none yet"
+        offered = some(each.number for each in passing(attempts) or ended)
         raise InvalidInput(
             f"Task #{head_id} has {len(attempts)} attempts, and {number or 'none'} is named.",
-            f"Give one of these as attempt: {passed}.",
+            f"Give one of these as attempt: {offered}." if offered else "Wait until one has ended.",
         )
-    if (attempt := attempts[number - 1]).commit is None or attempt.state not in (*_GOOD, "failed"):
+    if (attempt := attempts[number - 1]) not in ended:
         raise Conflict(
             f"Attempt {number} of task #{head_id} has no checked work ({attempt.state}).",
             Hint("See {}.", action("tasks.why", id=attempt.task_id or head_id)),

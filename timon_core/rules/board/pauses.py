@@ -15,7 +15,7 @@ class Pauses(NamedTuple):
     def holding(self, project_id: int | None, series: str | None = None) -> Wait | None:
         """The widest one that does."""
         if self.board:
-            return _paused("The board", action("queue.resume"))
+            return _paused("The board", resuming_board(others=bool(self.projects or self.series)))
         if slug := self.projects.get(project_id):
             resume = action("queue.resume", f"Resume {slug}", project=slug)
             return _paused(f"The project {slug}", resume)
@@ -24,6 +24,11 @@ class Pauses(NamedTuple):
                 resume = action("queue.resume", f"Resume {name}", series=name)
                 return _paused(f"The series {name}", resume)
         return None
+
+
+def resuming_board(*, others: bool) -> Action:
+    """A plain resume would lift the `others` too, such as the pause of an imported backlog."""
+    return action("queue.resume", board_only=True) if others else action("queue.resume")
 
 
 def _paused(what: str, resume: Action) -> Wait:

@@ -39,11 +39,17 @@ class StartFacts:
 
 def wait_of(task: StartFacts) -> Wait | None:
     """The first thing that keeps the task from starting, or None when it is ready."""
+    wait = _apart_from_pauses(task)
+    # A pause starts nothing, but must not hide what a person can decide meanwhile.
+    if wait and wait.kind in ("taken_over", "awaiting_approval", "awaiting_pick"):
+        return wait
+    return task.pause or wait
+
+
+def _apart_from_pauses(task: StartFacts) -> Wait | None:
     id = task.task_id
     if task.taken_by:
         return _taken_over(id, task.taken_by)
-    if task.pause:
-        return task.pause
     if task.problem:
         return task.problem
     if task.unmet:

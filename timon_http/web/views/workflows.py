@@ -115,7 +115,7 @@ def _idle(timon: Timon, run: WorkflowRun) -> Hint | None:
         return None
     status = timon.queue.status()
     if status.paused:
-        return Hint("The board is paused. Run {}.", action("queue.resume"))
+        return Hint("The board is paused. Run {}.", action("queue.resume", board_only=True))
     if run.project in status.paused_projects:
         resume = action("queue.resume", f"Resume {run.project}", project=run.project)
         return Hint("The project is paused. Run {}.", resume)
