@@ -76,7 +76,6 @@ from timon_core.rules.conversations.memory import AgentMemory, MemorySize, Recol
 from timon_core.rules.conversations.messages import HeldPair, Message
 from timon_core.rules.conversations.notifications import Forwarding
 from timon_core.rules.conversations.orchestrator_returns import Return
-from timon_core.rules.delivery.chains import Worktree
 from timon_core.rules.delivery.check_runs import CheckRecord
 from timon_core.rules.delivery.comments import Comment, CommentReply
 from timon_core.rules.delivery.diffs import Diff, FileDiff
@@ -85,6 +84,7 @@ from timon_core.rules.delivery.landings import Landing
 from timon_core.rules.delivery.previews import Preview
 from timon_core.rules.delivery.remotes import Distance
 from timon_core.rules.delivery.reviews import LastCheck, Review, RoundReport, Seen
+from timon_core.rules.delivery.worktrees import Worktree
 from timon_core.rules.forges.failures import ForgeWait
 from timon_core.rules.missions.turns import Entry, Log, Mission
 from timon_core.rules.screen.catalog import Content, ContentKind, Widget

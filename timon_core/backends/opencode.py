@@ -10,9 +10,7 @@ from timon_core.backends.allow_list import instructions_of
 from timon_core.backends.confinement import opencode as confined
 from timon_core.backends.driver import TOOL_TIMEOUT_MS, Invocation, Live, write_file
 from timon_core.backends.live_driver import LiveDriver
-from timon_core.backends.streams import (
-    event_of,
-)
+from timon_core.backends.streams import event_of
 from timon_core.backends.turn_rights import Turn
 from timon_core.rules.confinement.policy import Needs
 from timon_core.rules.team.agents import Trust

@@ -29,13 +29,7 @@ from timon_core.store.board.results import results
 from timon_core.store.board.tasks import IS_OPEN, POSITION, TaskRow, of_series, status_counts
 from timon_core.store.board.usage import used_by_chains
 from timon_core.store.forges.polls import forge_waits
-from timon_core.store.team.projects import (
-    PauseRow,
-    in_project,
-    paused,
-    project_named,
-    within,
-)
+from timon_core.store.team.projects import PauseRow, in_project, paused, project_named, within
 
 _LISTED = 100
 

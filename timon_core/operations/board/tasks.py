@@ -51,12 +51,7 @@ from timon_core.rules.values import (
     given,
 )
 from timon_core.store.board.task_records import task_record, task_records
-from timon_core.store.board.tasks import (
-    TaskRow,
-    of_task,
-    status_counts,
-    task_numbered,
-)
+from timon_core.store.board.tasks import TaskRow, of_task, status_counts, task_numbered
 from timon_core.store.team.projects import in_project
 
 

@@ -26,11 +26,11 @@ from timon_core.rules.actions import Hint, action
 from timon_core.rules.board import agent_task_limits
 from timon_core.rules.board import tasks as rules
 from timon_core.rules.board.halts import is_over
-from timon_core.rules.delivery.chains import Worktree
 from timon_core.rules.delivery.comments import FilePath
 from timon_core.rules.delivery.diffs import MOST_FILES, Diff
 from timon_core.rules.delivery.guards.flags import Meant
 from timon_core.rules.delivery.landings import Landing
+from timon_core.rules.delivery.worktrees import Worktree
 from timon_core.rules.errors import Conflict, NotFound, some
 from timon_core.rules.values import Between, CommitMessage, Id
 from timon_core.store.board.tasks import of_task

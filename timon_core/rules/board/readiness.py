@@ -2,11 +2,7 @@
 
 from datetime import datetime
 
-from timon_core.rules.actions import (
-    Hint,
-    action,
-    restored,
-)
+from timon_core.rules.actions import Hint, action, restored
 from timon_core.rules.board.wait_reasons import GOES_ON, Wait, headline
 from timon_core.rules.delivery.merge_holds import NEED_NOBODY, Hold
 from timon_core.rules.errors import some

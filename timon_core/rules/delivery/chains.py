@@ -2,24 +2,9 @@
 
 from typing import Literal
 
-from timon_core.rules.lazy import frozen
-
 CODE_ROUNDS = 3
 
 MergeStyle = Literal["merge", "squash", "rebase"]
-
-
-@frozen(kw_only=True)
-class Worktree:
-    """The checkout and branch that a code task shares with its reviews, repairs and merge."""
-
-    task_id: int
-    branch: str
-    base: str
-    path: str | None
-    head: str | None
-    changes: tuple[str, ...]
-    problem: str | None
 
 
 def first_step(pipeline: str | None, *, objected: bool) -> Literal["review", "group", "merge"]:

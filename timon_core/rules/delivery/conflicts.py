@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from timon_core.rules.actions import (
-    Hint,
-    action,
-)
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.errors import some
 from timon_core.rules.values import clip
 

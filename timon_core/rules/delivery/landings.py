@@ -2,10 +2,7 @@
 
 from typing import Literal
 
-from timon_core.rules.actions import (
-    Hint,
-    action,
-)
+from timon_core.rules.actions import Hint, action
 from timon_core.rules.lazy import frozen
 
 

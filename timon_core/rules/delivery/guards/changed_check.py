@@ -8,7 +8,7 @@ from timon_core.rules.delivery.guards.checks import commands
 from timon_core.rules.delivery.guards.checks.steps import Part, Site
 from timon_core.rules.delivery.guards.flags import Flag
 from timon_core.rules.delivery.guards.policy import Policy
-from timon_core.rules.delivery.guards.selection import Selection
+from timon_core.rules.delivery.guards.selected_tests import Selection
 
 
 class Followed(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from timon_core.rules.delivery.guards.change import Change, Files, listed
 from timon_core.rules.delivery.guards.flags import Flag, FlagCode
-from timon_core.rules.delivery.guards.selection import Selection
+from timon_core.rules.delivery.guards.selected_tests import Selection
 from timon_core.rules.delivery.guards.suites import go, java, javascript, python, rust
 from timon_core.rules.delivery.guards.suites.functions import UNCOLLECTED, Function, Suite
 

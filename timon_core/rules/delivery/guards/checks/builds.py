@@ -17,7 +17,7 @@ from timon_core.rules.delivery.guards.checks.steps import (
     value,
     values,
 )
-from timon_core.rules.delivery.guards.selection import Selection
+from timon_core.rules.delivery.guards.selected_tests import Selection
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

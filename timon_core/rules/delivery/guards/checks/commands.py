@@ -24,7 +24,7 @@ from timon_core.rules.delivery.guards.checks.steps import (
     operands,
     value,
 )
-from timon_core.rules.delivery.guards.selection import Selection
+from timon_core.rules.delivery.guards.selected_tests import Selection
 from timon_core.rules.team.commands import shell_syntax
 
 # A script can call itself with ever new arguments.

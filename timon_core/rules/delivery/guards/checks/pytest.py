@@ -18,7 +18,7 @@ from timon_core.rules.delivery.guards.checks.steps import (
     value,
     values,
 )
-from timon_core.rules.delivery.guards.selection import Selection
+from timon_core.rules.delivery.guards.selected_tests import Selection
 
 # In pytest's order. The first four count even when they are empty.
 _FILES = {

@@ -6,7 +6,7 @@ from posixpath import basename, dirname, join, normpath
 from typing import Literal, NamedTuple
 
 from timon_core.rules.delivery.guards.change import Files
-from timon_core.rules.delivery.guards.selection import Selection
+from timon_core.rules.delivery.guards.selected_tests import Selection
 
 Words = tuple[str, ...]
 
