@@ -56,6 +56,7 @@ def test_second_invalid_plan_blocks(stage, cli, drafts, by_tool):
     result = cli("plan", "../spec.md", "--yes")
 
     assert (result.code, "acceptance criteria" in result.err) == (1, True)
+    stage.run()  # By its tool, the agent goes on to offer a third plan in the same turn.
     assert [task.status for task in stage.timon.tasks.list().items] == ["BLOCKED"]
 
 

@@ -19,6 +19,8 @@ def turn_down(tx: Transaction, task: TaskRow, comment: str | None) -> InvalidInp
     """What is wrong with it, if it is a plan. Its agent gets one more try, and no third."""
     if task.planning is None:
         return None
+    if task.status == "BLOCKED" and tx.caller.task_id == task.id:  # Its turn has yet to end.
+        return InvalidInput(f"Task #{task.id} is blocked, and takes no plan.", "End your turn.")
     try:
         outline_in(comment)
     except InvalidInput as fault:
