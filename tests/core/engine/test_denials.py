@@ -133,5 +133,5 @@ def test_verify_fails_what_fails_confined_and_its_cure_works(stage, timon, home)
     take(timon, *write.actions)
 
     assert (failed.ok, never.hint, write.kind) == (False, "Nothing opens it.", "write")
-    assert f"config set writable_paths {stage.folder}:{Path.home()}/.pyenv" in failed.steps[-1].hint
+    assert f"config set writable_paths {stage.folder}:{Path.home()}/.pyenv" in write.hint
     assert timon.projects.verify("acme").steps[-1].detail == "All of this ran confined."
